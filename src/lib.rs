@@ -1,0 +1,10 @@
+//! Real-time bounced light for wgpu, by cone tracing a sparse voxel octree.
+
+#![deny(missing_docs)]
+#![forbid(unsafe_code)]
+
+pub use glam;
+pub use wgpu;
+
+mod math;
+pub mod scene;

@@ -1,0 +1,33 @@
+//! The sRGB transfer function (IEC 61966-2-1) and luminance.
+
+use std::sync::LazyLock;
+
+use glam::Vec3;
+
+static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0)));
+
+pub fn srgb_to_linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+pub fn linear_to_srgb(value: f32) -> f32 {
+    if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}
+
+pub fn decode_srgb(byte: u8) -> f32 {
+    SRGB_TO_LINEAR[usize::from(byte)]
+}
+
+pub fn encode_srgb(value: f32) -> u8 {
+    encode_unorm(linear_to_srgb(value))
+}
+
+pub fn encode_unorm(value: f32) -> u8 {
+    (value * 255.0 + 0.5) as u8
+}
+
+/// Rec. 709 luminance of a linear colour.
+pub fn luminance(color: Vec3) -> f32 {
+    color.dot(Vec3::new(0.2126, 0.7152, 0.0722))
+}

@@ -1,0 +1,75 @@
+use glam::{DVec3, Mat3, Quat, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::Bounds;
+
+/// How a camera maps the scene to the image. The aspect ratio is always the image's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Projection {
+    /// Rays fan out from the eye.
+    Perspective {
+        /// The full vertical angle, in radians.
+        fov: f32,
+    },
+    /// Rays are parallel.
+    Orthographic {
+        /// The view's full height, in scene units.
+        height: f32,
+    },
+}
+
+/// A view. It looks along its own −Z with +Y up, as in glTF.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Shown in panels, and matched by `--camera`.
+    pub name: String,
+    /// The eye.
+    pub position: DVec3,
+    /// Camera space to world space.
+    pub rotation: Quat,
+    /// Perspective or orthographic.
+    pub projection: Projection,
+    /// Nothing nearer is drawn. `None` fits it to the scene.
+    pub near: Option<f32>,
+}
+
+impl Camera {
+    /// A perspective view of `target` with +Y up, and a vertical angle in radians.
+    pub fn look_at(eye: DVec3, target: DVec3, fov: f32) -> Self {
+        let back = (eye - target).normalize_or(DVec3::Z).as_vec3();
+        let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
+        Self {
+            name: String::new(),
+            position: eye,
+            rotation: Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)).normalize(),
+            projection: Projection::Perspective { fov },
+            near: None,
+        }
+    }
+
+    /// The direction of view.
+    pub fn forward(&self) -> Vec3 {
+        self.rotation * Vec3::NEG_Z
+    }
+
+    /// The origin and direction of the ray through `ndc`, which runs from −1 to 1 with +Y up.
+    /// A step of the direction's length is one unit along the view axis.
+    pub fn ray(&self, ndc: Vec2, aspect: f32) -> (DVec3, Vec3) {
+        let across = self.rotation * Vec3::new(ndc.x * aspect, ndc.y, 0.0);
+        match self.projection {
+            Projection::Perspective { fov } => (self.position, self.forward() + across * (fov * 0.5).tan()),
+            Projection::Orthographic { height } => {
+                (self.position + (across * height * 0.5).as_dvec3(), self.forward())
+            }
+        }
+    }
+
+    /// The near plane's distance in a scene of these bounds.
+    pub(crate) fn near_plane(&self, scene: Bounds) -> f32 {
+        // Depth is stored reversed in floating point, so a very near plane costs no precision.
+        self.near.unwrap_or((scene.size().length() * 1e-5) as f32).max(f32::MIN_POSITIVE)
+    }
+}

@@ -1,0 +1,72 @@
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// How a light's rays leave it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum LightKind {
+    /// Parallel, from infinitely far away.
+    Directional,
+    /// Evenly in all directions.
+    Point,
+    /// In a cone that fades between two half-angles, in radians.
+    Spot {
+        /// Full strength up to here.
+        inner: f32,
+        /// Dark from here.
+        outer: f32,
+    },
+}
+
+/// A light of no size, as in `KHR_lights_punctual`. Every light casts shadows.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Light {
+    /// Shown in panels and written to files.
+    pub name: String,
+    /// How its rays leave it.
+    pub kind: LightKind,
+    /// Where a point or spot light is.
+    pub position: DVec3,
+    /// The way a directional or spot light shines.
+    pub direction: Vec3,
+    /// Linear colour; multiplies the intensity.
+    pub color: Vec3,
+    /// Lux for a directional light, candela for the others.
+    pub intensity: f32,
+    /// The distance at which a point or spot light has faded out.
+    pub range: Option<f32>,
+    /// A light that is off costs nothing.
+    pub enabled: bool,
+}
+
+impl Light {
+    /// A white directional light that comes from `towards`.
+    pub fn sun(towards: Vec3, lux: f32) -> Self {
+        Self {
+            kind: LightKind::Directional,
+            direction: -towards.normalize_or(Vec3::Y),
+            ..Self::point(DVec3::ZERO, lux)
+        }
+    }
+
+    /// A white point light.
+    pub fn point(position: DVec3, candela: f32) -> Self {
+        Self {
+            name: String::new(),
+            kind: LightKind::Point,
+            position,
+            direction: Vec3::NEG_Y,
+            color: Vec3::ONE,
+            intensity: candela,
+            range: None,
+            enabled: true,
+        }
+    }
+
+    /// A white spot light, with half-angles in radians.
+    pub fn spot(position: DVec3, direction: Vec3, candela: f32, inner: f32, outer: f32) -> Self {
+        Self { kind: LightKind::Spot { inner, outer }, direction, ..Self::point(position, candela) }
+    }
+}

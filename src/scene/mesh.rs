@@ -1,0 +1,91 @@
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{Bounds, SceneError, UvSet};
+
+/// Indexed triangles, counter-clockwise seen from the front. Every attribute but position is
+/// optional, and empty when absent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mesh {
+    positions: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    normals: Vec<Vec3>,
+    uvs: [Vec<Vec2>; 2],
+    colors: Vec<Vec4>,
+    bounds: Bounds,
+}
+
+impl Mesh {
+    /// A flat-shaded mesh.
+    pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, SceneError> {
+        if let Some(vertex) = positions.iter().position(|p| !p.is_finite()) {
+            return Err(SceneError::PositionNotFinite(vertex));
+        }
+        let corners = triangles.as_flattened();
+        if let Some(&index) = corners.iter().find(|&&index| index as usize >= positions.len()) {
+            return Err(SceneError::IndexOutOfRange { index, vertices: positions.len() });
+        }
+        let bounds = Bounds::around(corners.iter().map(|&i| positions[i as usize].as_dvec3()));
+        Ok(Self {
+            positions,
+            triangles,
+            normals: Vec::new(),
+            uvs: Default::default(),
+            colors: Vec::new(),
+            bounds,
+        })
+    }
+
+    /// Adds shading normals. Where one is zero or not finite, the face's normal is used.
+    pub fn with_normals(mut self, normals: Vec<Vec3>) -> Result<Self, SceneError> {
+        self.normals = self.per_vertex("normals", normals)?;
+        self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        Ok(self)
+    }
+
+    /// Adds texture coordinates, with (0, 0) at an image's top left.
+    pub fn with_uvs(mut self, set: UvSet, uvs: Vec<Vec2>) -> Result<Self, SceneError> {
+        self.uvs[set as usize] = self.per_vertex("texture coordinates", uvs)?;
+        Ok(self)
+    }
+
+    /// Adds linear RGBA colours, which multiply the material's base colour.
+    pub fn with_colors(mut self, colors: Vec<Vec4>) -> Result<Self, SceneError> {
+        self.colors = self.per_vertex("colours", colors)?;
+        Ok(self)
+    }
+
+    fn per_vertex<T>(&self, what: &'static str, values: Vec<T>) -> Result<Vec<T>, SceneError> {
+        let (expected, found) = (self.positions.len(), values.len());
+        if found == expected { Ok(values) } else { Err(SceneError::WrongLength { what, expected, found }) }
+    }
+
+    /// Vertex positions.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// Three vertex indices a triangle.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// Shading normals, of unit length or zero.
+    pub fn normals(&self) -> &[Vec3] {
+        &self.normals
+    }
+
+    /// One set of texture coordinates.
+    pub fn uvs(&self, set: UvSet) -> &[Vec2] {
+        &self.uvs[set as usize]
+    }
+
+    /// Linear RGBA vertex colours.
+    pub fn colors(&self) -> &[Vec4] {
+        &self.colors
+    }
+
+    /// The box around the triangles.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+}

@@ -1,0 +1,138 @@
+//! What is lit: meshes, materials, lights, cameras and the sky.
+//!
+//! Units are glTF's. A [`Scene`] shares its parts, so cloning one is cheap, and whoever keeps a
+//! clone can tell later which parts were changed. That is how updates cost only what moved.
+
+mod camera;
+mod light;
+mod material;
+mod mesh;
+mod pool;
+mod sky;
+mod texture;
+
+use glam::DAffine3;
+
+pub use crate::math::Bounds;
+pub use camera::{Camera, Projection};
+pub use light::{Light, LightKind};
+pub use material::{AlphaMode, Material, TextureSlot, UvSet};
+pub use mesh::Mesh;
+pub use pool::{Id, Pool};
+pub use sky::{EnvironmentMap, Sky};
+pub use texture::{Encoding, Filter, Texture, Wrap};
+
+/// Why a part of a scene cannot be used.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SceneError {
+    /// A triangle names a vertex that does not exist.
+    #[error("a triangle uses vertex {index}, but there are only {vertices}")]
+    IndexOutOfRange {
+        /// The index found.
+        index: u32,
+        /// The number of vertices.
+        vertices: usize,
+    },
+    /// A position is NaN or infinite.
+    #[error("vertex {0} has a position that is not a finite number")]
+    PositionNotFinite(usize),
+    /// An array does not have one entry for each vertex or pixel.
+    #[error("expected {expected} {what}, found {found}")]
+    WrongLength {
+        /// What the array holds.
+        what: &'static str,
+        /// The length it needs.
+        expected: usize,
+        /// The length it has.
+        found: usize,
+    },
+    /// An image has no pixels.
+    #[error("an image is empty")]
+    EmptyImage,
+}
+
+/// A mesh with a material, drawn once for each of its transforms.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Object {
+    /// Shown in panels and written to files.
+    pub name: String,
+    /// The shape.
+    pub mesh: Id<Mesh>,
+    /// The surface.
+    pub material: Id<Material>,
+    /// Mesh space to world space, one for each copy.
+    pub transforms: Vec<DAffine3>,
+}
+
+impl Object {
+    /// One copy of `mesh`, placed by `transform`.
+    pub fn new(mesh: Id<Mesh>, material: Id<Material>, transform: DAffine3) -> Self {
+        Self { name: String::new(), mesh, material, transforms: vec![transform] }
+    }
+}
+
+/// Everything that is drawn or gives light.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Scene {
+    /// Shapes that objects use.
+    pub meshes: Pool<Mesh>,
+    /// Images that materials use.
+    pub textures: Pool<Texture>,
+    /// Surfaces that objects use.
+    pub materials: Pool<Material>,
+    /// What is drawn. An object whose mesh or material has been removed is left out.
+    pub objects: Pool<Object>,
+    /// Directional, point and spot lights.
+    pub lights: Pool<Light>,
+    /// The views that came with the scene.
+    pub cameras: Vec<Camera>,
+    /// Light from outside the scene.
+    pub sky: Sky,
+}
+
+/// An object with its mesh and material looked up.
+#[derive(Clone, Copy)]
+pub(crate) struct Drawable<'a> {
+    pub id: Id<Object>,
+    pub object: &'a Object,
+    pub mesh: &'a Mesh,
+    pub material: &'a Material,
+}
+
+impl Drawable<'_> {
+    pub fn bounds(&self) -> Bounds {
+        let local = self.mesh.bounds();
+        self.object.transforms.iter().map(|t| local.transformed(t)).fold(Bounds::EMPTY, Bounds::union)
+    }
+}
+
+impl Scene {
+    /// Adds a mesh with a material of its own, in one place.
+    pub fn add(&mut self, mesh: Mesh, material: Material, transform: DAffine3) -> Id<Object> {
+        let (mesh, material) = (self.meshes.add(mesh), self.materials.add(material));
+        self.objects.add(Object::new(mesh, material, transform))
+    }
+
+    /// The number of triangles, counting every copy.
+    pub fn triangle_count(&self) -> u64 {
+        self.drawables().map(|d| d.mesh.triangles().len() as u64 * d.object.transforms.len() as u64).sum()
+    }
+
+    /// A box around every object.
+    pub fn bounds(&self) -> Bounds {
+        self.drawables().map(|d| d.bounds()).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    pub(crate) fn drawable(&self, id: Id<Object>) -> Option<Drawable<'_>> {
+        let object = self.objects.get(id)?;
+        let (mesh, material) = (self.meshes.get(object.mesh)?, self.materials.get(object.material)?);
+        Some(Drawable { id, object, mesh, material })
+    }
+
+    pub(crate) fn drawables(&self) -> impl Iterator<Item = Drawable<'_>> {
+        self.objects.iter().filter_map(|(id, _)| self.drawable(id))
+    }
+}
