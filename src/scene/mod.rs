@@ -3,7 +3,10 @@
 //! Units are glTF's. A [`Scene`] shares its parts, so cloning one is cheap, and whoever keeps a
 //! clone can tell later which parts were changed. That is how updates cost only what moved.
 
+pub mod builtin;
 mod camera;
+mod daylight;
+mod framing;
 mod light;
 mod material;
 mod mesh;

@@ -1,0 +1,28 @@
+//! Scenes made in code, in metres and real units of light.
+
+mod atrium;
+mod cornell;
+pub(crate) mod shapes;
+#[cfg(test)]
+mod tests;
+mod wobble;
+
+use glam::DAffine3;
+
+use super::{Id, Material, Mesh, Object, Scene};
+
+pub use atrium::atrium;
+pub use cornell::cornell_box;
+pub(crate) use wobble::wobble;
+
+/// Adds a named object with a copy at each of `places`.
+fn add_named(
+    scene: &mut Scene,
+    name: &str,
+    mesh: Mesh,
+    material: Id<Material>,
+    places: impl IntoIterator<Item = DAffine3>,
+) -> Id<Object> {
+    let mesh = scene.meshes.add(mesh);
+    scene.objects.add(Object { name: name.into(), mesh, material, transforms: places.into_iter().collect() })
+}
