@@ -6,5 +6,9 @@
 pub use glam;
 pub use wgpu;
 
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod cli;
+
 mod math;
 pub mod scene;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `voxcone` program.
+
+fn main() -> std::process::ExitCode {
+    voxcone::cli::main()
+}

@@ -1,0 +1,23 @@
+//! Standard output and error. `println!` panics on a closed pipe, so commands print through here.
+
+use std::{fmt::Display, io::Write};
+
+use super::CliError;
+
+/// Prints a result, and a line break, to standard output.
+pub fn print(result: impl Display) -> Result<(), CliError> {
+    writeln!(std::io::stdout(), "{result}").map_err(CliError::Stdout)
+}
+
+/// Prints a message to standard error, as one line.
+pub fn note(message: impl Display) {
+    // Messages quote names from files, which may hold line breaks or terminal escapes.
+    let line = message.to_string().replace(char::is_control, " ");
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = writeln!(std::io::stderr(), "voxcone: {line}");
+}
+
+/// Prints a warning to standard error.
+pub fn warn(warning: impl Display) {
+    note(format_args!("warning: {warning}"));
+}

@@ -1,0 +1,61 @@
+//! The command line. Each command is one file, with its arguments and a `run`.
+
+mod completions;
+mod console;
+mod error;
+mod values;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use error::CliError;
+
+const EXAMPLES: &str = "\
+Examples:
+  voxcone                                          Fly through the built-in atrium
+  voxcone house.glb                                Open a scene in the window
+  voxcone render house.glb -o house.png            Render it without a window
+  voxcone render house.glb -o noon.exr --sun 0.2,1,0.3,90000 --eye -4,1.6,2 --target 0,1,0
+  voxcone info house.glb --json                    Count its triangles and voxels
+  voxcone warnock builtin:cornell -o box.svg       Draw the visible surfaces as vectors
+
+Exit status: 0 done, 1 failed, 2 wrong usage.";
+
+/// Real-time bounced light, by cone tracing a sparse voxel octree.
+#[derive(Debug, Parser)]
+#[command(name = "voxcone", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Print a shell's completion script
+    Completions(completions::CompletionsArgs),
+}
+
+/// Runs the program on the process's arguments.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => run(cli),
+        Err(error) if error.use_stderr() => Err(error.into()),
+        Err(help) => help.print().map_err(CliError::Stdout),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
+        Err(error) => {
+            console::note(&error);
+            error.exit_code()
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<(), CliError> {
+    match cli.command {
+        Some(Command::Completions(args)) => completions::run(&args),
+        None => Err(CliError::Usage("give a command; --help lists them".into())),
+    }
+}

@@ -1,0 +1,136 @@
+//! Parsers of option values. clap puts the option's name and value before their messages.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec3, UVec2, Vec3};
+
+use crate::scene::Light;
+
+/// The longest side of an image or window, in pixels.
+const MAX_SIDE: u32 = 16384;
+
+/// The greatest magnitude of any number, so that its square still fits single precision.
+const MAX_MAGNITUDE: f64 = 1e18;
+
+/// What `--sky` names.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SkySource {
+    Uniform(Vec3),
+    File(PathBuf),
+}
+
+/// A finite number.
+pub fn number(text: &str) -> Result<f64, String> {
+    match text.trim().parse::<f64>() {
+        Ok(value) if value.abs() <= MAX_MAGNITUDE => Ok(value),
+        Ok(value) if value.is_finite() => Err(format!("'{text}' is beyond the limit of {MAX_MAGNITUDE:e}")),
+        _ => Err(format!("'{text}' is not a finite number")),
+    }
+}
+
+/// `N` finite numbers with commas between them.
+pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let values = text.split(',').map(number).collect::<Result<Vec<_>, _>>()?;
+    let found = values.len();
+    values.try_into().map_err(|_| format!("expected {N} numbers with commas between them, found {found}"))
+}
+
+/// `X,Y,Z`.
+pub fn point(text: &str) -> Result<DVec3, String> {
+    numbers(text).map(DVec3::from)
+}
+
+/// A moment of an animation.
+pub fn seconds(text: &str) -> Result<f32, String> {
+    number(text).map(|seconds| seconds as f32)
+}
+
+/// A field of view in degrees, as radians.
+pub fn field_of_view(text: &str) -> Result<f32, String> {
+    let degrees = number(text)?;
+    if !(0.001..=179.0).contains(&degrees) {
+        return Err("the angle must be from 0.001 to 179 degrees".into());
+    }
+    Ok(degrees.to_radians() as f32)
+}
+
+/// `WxH`, in pixels.
+pub fn size(text: &str) -> Result<UVec2, String> {
+    let sides = text.split_once(['x', 'X', '×']).map(|(w, h)| (w.parse::<u64>(), h.parse::<u64>()));
+    let Some((Ok(width), Ok(height))) = sides else {
+        return Err("expected a width and a height, such as 1280x720".into());
+    };
+    if ![width, height].iter().all(|side| (1..=MAX_SIDE.into()).contains(side)) {
+        return Err(format!("each side must be from 1 to {MAX_SIDE} pixels"));
+    }
+    Ok(UVec2::new(width as u32, height as u32))
+}
+
+/// `X,Y,Z,LUX`.
+pub fn sun(text: &str) -> Result<Light, String> {
+    let [x, y, z, lux] = numbers(text)?;
+    let towards = DVec3::new(x, y, z).try_normalize().ok_or("the direction must not be zero")?;
+    if lux < 0.0 {
+        return Err("the illuminance must not be negative".into());
+    }
+    Ok(Light { name: "Sun".into(), ..Light::sun(towards.as_vec3(), lux as f32) })
+}
+
+/// `R,G,B`, or the name of a file. A file is told by its extension, so that a slip in the numbers
+/// is reported as one.
+pub fn sky(value: PathBuf) -> Result<SkySource, String> {
+    if has_lettered_extension(&value) {
+        return Ok(SkySource::File(value));
+    }
+    let radiance = point(&value.to_string_lossy())?;
+    if radiance.min_element() < 0.0 {
+        return Err("radiance must not be negative".into());
+    }
+    Ok(SkySource::Uniform(radiance.as_vec3()))
+}
+
+fn has_lettered_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.as_encoded_bytes().iter().all(u8::is_ascii_alphabetic))
+        && !path.as_os_str().as_encoded_bytes().ends_with(b".")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_may_be_negative_spaced_or_scientific() {
+        assert_eq!(point("-1, 2.5,3e2"), Ok(DVec3::new(-1.0, 2.5, 300.0)));
+    }
+
+    #[test]
+    fn points_need_three_finite_numbers() {
+        for text in ["", "1,2", "1,2,3,4", "1,,3", "nan,0,0", "0,inf,0", "1e300,0,0", "a,b,c"] {
+            assert!(point(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn sizes_stay_within_the_limit() {
+        assert_eq!(size("16384X1"), Ok(UVec2::new(16384, 1)));
+        for text in ["0x10", "16385x10", "10x4294967297", "-4x4", "640", "640x", "1.5x2"] {
+            assert!(size(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_sun_points_away_from_its_direction_whatever_the_length() {
+        for text in ["0,5,0,100", "0,1e-60,0,100"] {
+            let light = sun(text).unwrap();
+            assert_eq!((light.direction, light.intensity), (Vec3::NEG_Y, 100.0));
+        }
+        assert!(sun("0,0,0,100").is_err() && sun("0,1,0,-1").is_err());
+    }
+
+    #[test]
+    fn a_sky_is_a_colour_or_a_file() {
+        assert_eq!(sky("0.5,1,2.".into()), Ok(SkySource::Uniform(Vec3::new(0.5, 1.0, 2.0))));
+        assert_eq!(sky("1,2,3.hdr".into()), Ok(SkySource::File("1,2,3.hdr".into())));
+        assert!(sky("1,2".into()).is_err() && sky("-1,0,0".into()).is_err());
+    }
+}
