@@ -10,5 +10,7 @@ pub use wgpu;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(feature = "io")]
+pub mod io;
 mod math;
 pub mod scene;

@@ -3,6 +3,7 @@
 //! Units are glTF's. A [`Scene`] shares its parts, so cloning one is cheap, and whoever keeps a
 //! clone can tell later which parts were changed. That is how updates cost only what moved.
 
+pub(crate) mod animation;
 pub mod builtin;
 mod camera;
 mod daylight;
@@ -17,6 +18,7 @@ mod texture;
 use glam::DAffine3;
 
 pub use crate::math::Bounds;
+pub use animation::{Animation, Clip};
 pub use camera::{Camera, Projection};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material, TextureSlot, UvSet};

@@ -1,0 +1,80 @@
+//! Reading local files, and finding the ones that a scene names.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use super::{Cause, error::invalid, limits};
+
+/// The extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The size of an ordinary file. Reading a pipe or a device might never end.
+pub fn size(path: &Path) -> Result<u64, Cause> {
+    match fs::metadata(path)? {
+        metadata if metadata.is_file() => Ok(metadata.len()),
+        metadata if metadata.is_dir() => Err(invalid!("this is a folder, not a file")),
+        _ => Err(invalid!("this is not an ordinary file")),
+    }
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, Cause> {
+    limits::FILE_BYTES.check(size(path)?)?;
+    Ok(fs::read(path)?)
+}
+
+/// Reads a file, and names what failed downloads leave in a file's place.
+pub fn read_content(path: &Path) -> Result<Vec<u8>, Cause> {
+    let bytes = read(path)?;
+    let start = without_bom(&bytes).trim_ascii_start();
+    let starts_with =
+        |text: &str| start.get(..text.len()).is_some_and(|s| s.eq_ignore_ascii_case(text.as_bytes()));
+    if bytes.is_empty() {
+        Err(invalid!("the file is empty"))
+    } else if starts_with("<!doctype html") || starts_with("<html") {
+        Err(invalid!("this is an HTML page; download the raw file instead"))
+    } else if starts_with("version https://git-lfs") {
+        Err(invalid!("this is a Git LFS pointer; run `git lfs pull` to get the file"))
+    } else {
+        Ok(bytes)
+    }
+}
+
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+/// Finds the file that a scene in `folder` calls `name`.
+///
+/// Names are often right only on their author's machine. So either slash separates, letter case
+/// is free, and leading folders are dropped one by one until what is left lies in `folder` or in
+/// its `textures`.
+pub fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
+    let name = name.replace('\\', "/");
+    // On Windows, merely looking at `//host/share` sends a request to that host.
+    let is_remote = name.starts_with("//") || name.starts_with("/??/") || name.contains("://");
+    if !is_remote && folder.join(&name).is_file() {
+        return Some(folder.join(&name));
+    }
+    let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+    let tails = (parts.len().saturating_sub(DEEPEST_PATH)..parts.len()).map(|start| parts[start..].to_vec());
+    tails
+        .chain([vec!["textures", parts.last()?]])
+        .filter_map(|tail| tail.iter().try_fold(folder.to_owned(), |path, part| child(&path, part)))
+        .find(|path| path.is_file())
+}
+
+/// The most folders of a name that the search tries.
+const DEEPEST_PATH: usize = 16;
+
+fn child(folder: &Path, name: &str) -> Option<PathBuf> {
+    if !name.contains(':') && folder.join(name).exists() {
+        return Some(folder.join(name));
+    }
+    let name = name.to_lowercase();
+    let entries = fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| entry.file_name());
+    Some(folder.join(entries.filter(|entry| entry.to_string_lossy().to_lowercase() == name).min()?))
+}

@@ -1,0 +1,175 @@
+//! Buffers and their views, from the file itself, data URIs, files beside it or meshopt streams.
+
+use std::{borrow::Cow, cell::OnceCell};
+
+use base64::Engine;
+use gltf::json;
+use meshoptimizer_rs::{Workspace, codec};
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+
+use super::document::{extension, item};
+use crate::io::{
+    Cause,
+    error::invalid,
+    files,
+    import::Import,
+    limits::{self, Budget},
+};
+
+const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+
+pub struct Buffers<'a> {
+    pub root: &'a json::Root,
+    /// Bytes of everything decoded. One accessor may be read any number of times.
+    pub budget: Budget,
+    buffers: Vec<Cow<'a, [u8]>>,
+    unpacked_views: Vec<OnceCell<Vec<u8>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Meshopt {
+    buffer: usize,
+    #[serde(default)]
+    byte_offset: u64,
+    byte_length: u64,
+    byte_stride: usize,
+    count: usize,
+    mode: String,
+    filter: Option<String>,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn load(
+        root: &'a json::Root,
+        mut binary_chunk: Option<Cow<'a, [u8]>>,
+        import: &mut Import,
+    ) -> Result<Self, Cause> {
+        let budget = Budget::new(limits::GEOMETRY_BYTES);
+        let mut buffers = Vec::new();
+        for (index, buffer) in root.buffers.iter().enumerate() {
+            let others = buffer.extensions.as_ref().map(|extensions| &extensions.others);
+            let is_fallback = MESHOPT
+                .iter()
+                .any(|name| others.and_then(|o| o.get(*name)).is_some_and(|m| m["fallback"] == true));
+            let bytes = match &buffer.uri {
+                _ if is_fallback => Cow::default(),
+                Some(uri) => read_buffer(uri, import)
+                    .map_err(|cause| cause.within(format_args!("buffer {index}")))?
+                    .into(),
+                None => binary_chunk.take().unwrap_or_default(),
+            };
+            budget.spend(bytes.len(), 1)?;
+            buffers.push(bytes);
+        }
+        Ok(Self { root, budget, buffers, unpacked_views: vec![OnceCell::new(); root.buffer_views.len()] })
+    }
+
+    /// A view's bytes, and its stride if it has one.
+    pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>), Cause> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0);
+        let bytes = self.view_bytes(view, &self.unpacked_views[index]);
+        Ok((bytes.map_err(|cause| cause.within(format_args!("buffer view {index}")))?, stride))
+    }
+
+    fn view_bytes<'s>(
+        &'s self,
+        view: &json::buffer::View,
+        unpacked: &'s OnceCell<Vec<u8>>,
+    ) -> Result<&'s [u8], Cause> {
+        if let Some(bytes) = unpacked.get() {
+            return Ok(bytes);
+        }
+        for name in MESHOPT {
+            if let Some(packed) = extension(view.extensions.as_ref().map(|e| &e.others), name)? {
+                let bytes = self.unpack(&packed)?;
+                return Ok(unpacked.get_or_init(|| bytes));
+            }
+        }
+        self.range(view.buffer.value(), view.byte_offset.map_or(0, |offset| offset.0), view.byte_length.0)
+    }
+
+    fn range(&self, buffer: usize, offset: u64, length: u64) -> Result<&[u8], Cause> {
+        let (bytes, end) = (item(&self.buffers, buffer, "buffer")?, offset.saturating_add(length));
+        if end > bytes.len() as u64 {
+            let name = self.root.buffers[buffer].uri.as_deref().filter(|uri| !is_data(uri));
+            let name = name.map_or(buffer.to_string(), |name| format!("\"{name}\""));
+            return Err(invalid!(
+                "buffer {name} is cut short: it has {} bytes, and {end} are needed",
+                bytes.len()
+            ));
+        }
+        Ok(&bytes[offset as usize..end as usize])
+    }
+
+    fn unpack(&self, packed: &Meshopt) -> Result<Vec<u8>, Cause> {
+        // The densest stream spends two bits on a byte of each of 256 vertices.
+        const BEST_RATIO: usize = 1024;
+        let source = self.range(packed.buffer, packed.byte_offset, packed.byte_length)?;
+        let (count, stride) = (packed.count, packed.byte_stride);
+        if count.saturating_mul(stride) > source.len().saturating_mul(BEST_RATIO) {
+            return Err(invalid!("{} bytes of meshopt data cannot hold {count} elements", source.len()));
+        }
+        self.budget.spend(count, stride)?;
+        let workspace = &mut Workspace::default();
+        let decoded = codec::Mode::parse(&packed.mode).and_then(|mode| match packed.filter.as_deref() {
+            Some("COLOR") => {
+                let mut bytes = codec::decode_vertex_buffer(count, stride, source, workspace)?;
+                codec::decode_filter_color(&mut bytes, count, stride, workspace).map(|()| bytes)
+            }
+            filter => {
+                let filter = codec::Filter::parse(filter.unwrap_or("NONE"))?;
+                codec::decode_buffer_view(mode, filter, count, stride, source, workspace)
+            }
+        });
+        decoded.map_err(|error| invalid!("the meshopt data is damaged ({error})"))
+    }
+}
+
+/// What a URI stands for.
+pub enum Resource {
+    Embedded(Vec<u8>),
+    /// A file's name, relative to the scene's folder.
+    File(String),
+}
+
+impl Resource {
+    pub fn parse(uri: &str, import: &Import) -> Result<Self, Cause> {
+        if is_data(uri) {
+            let (header, data) = uri.split_once(',').ok_or_else(|| invalid!("the data URI has no comma"))?;
+            let data: Cow<[u8]> = percent_decode_str(data).into();
+            if !header.ends_with(";base64") {
+                return Ok(Self::Embedded(data.into_owned()));
+            }
+            let bytes = base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT.decode(data);
+            return bytes.map(Self::Embedded).map_err(|error| invalid!("the data URI is damaged ({error})"));
+        }
+        let name = uri.strip_prefix("file://").unwrap_or(uri);
+        // Some exporters write a name with a percent sign as it is.
+        let decoded = percent_decode_str(name).decode_utf8_lossy();
+        match [&*decoded, name].into_iter().find(|name| files::locate(&import.folder, name).is_some()) {
+            Some(name) => Ok(Self::File(name.to_owned())),
+            None if name.contains("://") => {
+                Err(Cause::Unsupported(format!("{uri} is on the network, which is never used")))
+            }
+            None => Ok(Self::File(decoded.to_string())),
+        }
+    }
+}
+
+pub fn is_data(uri: &str) -> bool {
+    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+}
+
+fn read_buffer(uri: &str, import: &mut Import) -> Result<Vec<u8>, Cause> {
+    match Resource::parse(uri, import)? {
+        Resource::Embedded(bytes) => Ok(bytes),
+        Resource::File(name) => {
+            let path = import.locate(&import.folder.clone(), &name);
+            let path = path.ok_or_else(|| invalid!("the file \"{name}\" was not found"))?;
+            files::read_content(&path).map_err(|cause| cause.within(name))
+        }
+    }
+}

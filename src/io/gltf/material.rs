@@ -1,0 +1,295 @@
+//! Materials and their textures. Only those that the scene uses are read.
+
+use std::collections::HashMap;
+
+use glam::{Affine2, Vec3, Vec4};
+use gltf::json::{
+    self,
+    extensions::{material as ext, texture::TextureTransform},
+    texture::{MagFilter, WrappingMode},
+    validation::Checked,
+};
+
+use super::{
+    buffers::{self, Buffers, Resource},
+    document::{extension, item, known},
+};
+use crate::{
+    io::{
+        Cause,
+        error::invalid,
+        import::Import,
+        texels::{Recipe, SpecularGlossiness},
+        textures::ImageId,
+    },
+    scene::{AlphaMode, Encoding, Filter, Id, Material, TextureSlot, UvSet, Wrap},
+};
+
+/// A material, and the file's numbers for the two sets of texture coordinates that it reads.
+pub type Surface = (Id<Material>, [u32; 2]);
+
+pub struct Materials<'a> {
+    buffers: &'a Buffers<'a>,
+    surfaces: HashMap<Option<usize>, Surface>,
+    images: HashMap<usize, Option<ImageId>>,
+}
+
+/// One use of a texture, with its image opened.
+#[derive(Clone, Copy)]
+struct Binding {
+    image: ImageId,
+    uv_set: u32,
+    transform: Affine2,
+    wrap: [Wrap; 2],
+    filter: Filter,
+}
+
+/// The bindings of a material's textures. `finish` is metallic-roughness or specular-glossiness.
+struct Bindings {
+    color: Option<Binding>,
+    finish: Option<Binding>,
+    normal: Option<Binding>,
+    emission: Option<Binding>,
+}
+
+impl<'a> Materials<'a> {
+    pub fn new(buffers: &'a Buffers<'a>) -> Self {
+        Self { buffers, surfaces: HashMap::new(), images: HashMap::new() }
+    }
+
+    /// Material `index`, or the format's default.
+    pub fn get(&mut self, index: Option<usize>, import: &mut Import) -> Result<Surface, Cause> {
+        if let Some(&surface) = self.surfaces.get(&index) {
+            return Ok(surface);
+        }
+        let surface = match index {
+            Some(index) => self
+                .read(item(&self.buffers.root.materials, index, "material")?, import)
+                .map_err(|cause| cause.within(format_args!("material {index}")))?,
+            None => self.read(&json::Material::default(), import)?,
+        };
+        self.surfaces.insert(index, surface);
+        Ok(surface)
+    }
+
+    fn read(&mut self, source: &json::Material, import: &mut Import) -> Result<Surface, Cause> {
+        let extensions = source.extensions.clone().unwrap_or_default();
+        warn_of_approximations(&extensions, import);
+        let mut material = factors(source, &extensions)?;
+        let Bindings { color, finish, normal, emission } = self.bindings(source, &extensions, import)?;
+        let uv_sets = choose_uv_sets([color, emission, finish, normal], import);
+        let mut slot =
+            |recipe: Recipe, bindings: [Option<Binding>; 2]| -> Result<Option<TextureSlot>, Cause> {
+                let texture = import.texture(recipe, bindings.map(|binding| binding.map(|b| b.image)))?;
+                Ok(texture.zip(bindings[0].or(bindings[1])).map(|(texture, binding)| {
+                    let Binding { transform, wrap, filter, .. } = binding;
+                    let uv_set = if binding.uv_set == uv_sets[1] { UvSet::Second } else { UvSet::First };
+                    TextureSlot { texture, uv_set, transform, wrap, filter }
+                }))
+            };
+        let (srgb, linear) = (Recipe::Plain(Encoding::Srgb), Recipe::Plain(Encoding::Linear));
+        material.normal_texture = slot(linear, [normal, None])?;
+        material.emission_texture = slot(srgb, [emission, None])?;
+        match extensions.pbr_specular_glossiness.as_ref().map(glossy_factors) {
+            None => {
+                material.base_color_texture = slot(srgb, [color, None])?;
+                material.metallic_roughness_texture = slot(linear, [finish, None])?;
+            }
+            Some(glossy) if color.or(finish).is_some() => {
+                (material.base_color, material.metallic, material.roughness) = (Vec4::ONE, 1.0, 1.0);
+                material.base_color_texture = slot(Recipe::GlossyBaseColor(glossy), [color, finish])?;
+                material.metallic_roughness_texture =
+                    slot(Recipe::GlossyMetalRoughness(glossy), [color, finish])?;
+            }
+            Some(glossy) => {
+                (material.base_color, material.metallic) = glossy.to_metal();
+                material.roughness = 1.0 - glossy.glossiness;
+            }
+        }
+        Ok((import.model.scene.materials.add(material), uv_sets))
+    }
+
+    fn bindings(
+        &mut self,
+        source: &json::Material,
+        extensions: &ext::Material,
+        import: &mut Import,
+    ) -> Result<Bindings, Cause> {
+        let pbr = &source.pbr_metallic_roughness;
+        let (color, finish) = match &extensions.pbr_specular_glossiness {
+            Some(glossy) => (&glossy.diffuse_texture, &glossy.specular_glossiness_texture),
+            None => (&pbr.base_color_texture, &pbr.metallic_roughness_texture),
+        };
+        let normal = match &source.normal_texture {
+            Some(normal) => {
+                let transform =
+                    extension(normal.extensions.as_ref().map(|e| &e.others), "KHR_texture_transform")?;
+                self.bind(normal.index.value(), normal.tex_coord, transform.as_ref(), import)?
+            }
+            None => None,
+        };
+        let mut bind = |info: &Option<json::texture::Info>| {
+            let Some(info) = info else { return Ok(None) };
+            let transform = info.extensions.as_ref().and_then(|e| e.texture_transform.as_ref());
+            self.bind(info.index.value(), info.tex_coord, transform, import)
+        };
+        Ok(Bindings {
+            color: bind(color)?,
+            finish: bind(finish)?,
+            normal,
+            emission: bind(&source.emissive_texture)?,
+        })
+    }
+
+    fn bind(
+        &mut self,
+        texture: usize,
+        uv_set: u32,
+        transform: Option<&TextureTransform>,
+        import: &mut Import,
+    ) -> Result<Option<Binding>, Cause> {
+        let root = self.buffers.root;
+        let texture = item(&root.textures, texture, "texture")?;
+        let Some(image) = self.texture_image(texture, import)? else { return Ok(None) };
+        let sampler =
+            texture.sampler.map(|index| item(&root.samplers, index.value(), "sampler")).transpose()?;
+        let wrap = |mode| match mode {
+            Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+            Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        };
+        let is_nearest = sampler.is_some_and(|s| s.mag_filter == Some(Checked::Valid(MagFilter::Nearest)));
+        // The angle is anticlockwise in the image, whose v runs downward.
+        let matrix = transform.map_or(Affine2::IDENTITY, |t| {
+            Affine2::from_scale_angle_translation(t.scale.0.into(), -t.rotation.0, t.offset.0.into())
+        });
+        if !matrix.is_finite() {
+            return Err(invalid!("a texture transform is not finite"));
+        }
+        Ok(Some(Binding {
+            image,
+            uv_set: transform.and_then(|t| t.tex_coord).unwrap_or(uv_set),
+            transform: matrix,
+            wrap: sampler.map_or([Wrap::Repeat; 2], |s| [wrap(s.wrap_s), wrap(s.wrap_t)]),
+            filter: if is_nearest { Filter::Nearest } else { Filter::Linear },
+        }))
+    }
+
+    fn texture_image(
+        &mut self,
+        texture: &json::Texture,
+        import: &mut Import,
+    ) -> Result<Option<ImageId>, Cause> {
+        let others = texture.extensions.as_ref().map(|extensions| &extensions.others);
+        let webp = others.and_then(|others| others.get("EXT_texture_webp")?["source"].as_u64());
+        // The `gltf` crate gives an absent source the largest index.
+        let plain = Some(texture.source.value()).filter(|&index| index != u32::MAX as usize);
+        let Some(index) = webp.map(|index| index as usize).or(plain) else {
+            import.warn(match others.and_then(|others| others.keys().next()).map(String::as_str) {
+                Some("KHR_texture_basisu") => "KTX2 textures (KHR_texture_basisu) were skipped".into(),
+                Some(name) => format!("textures that need {name} were skipped"),
+                None => "textures with no image were skipped".into(),
+            });
+            return Ok(None);
+        };
+        if let Some(&image) = self.images.get(&index) {
+            return Ok(image);
+        }
+        let source = item(&self.buffers.root.images, index, "image")?;
+        let name = source.uri.clone().filter(|uri| !buffers::is_data(uri)).or(source.name.clone());
+        let name = name.unwrap_or_else(|| format!("image {index}"));
+        let resource = match (source.buffer_view, &source.uri) {
+            (Some(view), _) => {
+                let bytes = self.buffers.view(view.value())?.0;
+                self.buffers.budget.spend(bytes.len(), 1)?;
+                Ok(Resource::Embedded(bytes.to_vec()))
+            }
+            (None, Some(uri)) => Resource::parse(uri, import),
+            (None, None) => Err(invalid!("it has no data")),
+        };
+        let image = match resource {
+            Ok(Resource::File(name)) => import.image_file(&import.folder.clone(), &name)?,
+            Ok(Resource::Embedded(bytes)) => import.image(&name, Ok(bytes))?,
+            Err(cause) => import.image(&name, Err(cause))?,
+        };
+        self.images.insert(index, image);
+        Ok(image)
+    }
+}
+
+fn factors(source: &json::Material, extensions: &ext::Material) -> Result<Material, Cause> {
+    let pbr = &source.pbr_metallic_roughness;
+    let strength = extensions.emissive_strength.as_ref().map_or(1.0, |e| e.emissive_strength.0);
+    let emission = Vec3::from(source.emissive_factor.0) * strength;
+    let normal_scale = source.normal_texture.as_ref().map_or(1.0, |normal| normal.scale);
+    if !emission.is_finite() || !normal_scale.is_finite() {
+        return Err(invalid!("a factor is not a finite number"));
+    }
+    Ok(Material {
+        name: source.name.clone().unwrap_or_default(),
+        base_color: Vec4::from(pbr.base_color_factor.0).clamp(Vec4::ZERO, Vec4::ONE),
+        metallic: pbr.metallic_factor.0.clamp(0.0, 1.0),
+        roughness: pbr.roughness_factor.0.clamp(0.0, 1.0),
+        normal_scale,
+        emission: emission.max(Vec3::ZERO),
+        specular: extensions.specular.as_ref().map_or(1.0, |e| e.specular_factor.0.clamp(0.0, 1.0)),
+        transmission: extensions
+            .transmission
+            .as_ref()
+            .map_or(0.0, |e| e.transmission_factor.0.clamp(0.0, 1.0)),
+        alpha_mode: match known(source.alpha_mode, "alpha mode")? {
+            json::material::AlphaMode::Opaque => AlphaMode::Opaque,
+            json::material::AlphaMode::Mask => {
+                AlphaMode::Mask(source.alpha_cutoff.map_or(0.5, |c| c.0.clamp(0.0, 2.0)))
+            }
+            json::material::AlphaMode::Blend => AlphaMode::Blend,
+        },
+        double_sided: source.double_sided,
+        unlit: extensions.unlit.is_some(),
+        ..Material::default()
+    })
+}
+
+fn glossy_factors(source: &ext::PbrSpecularGlossiness) -> SpecularGlossiness {
+    SpecularGlossiness {
+        diffuse: Vec4::from(source.diffuse_factor.0).clamp(Vec4::ZERO, Vec4::ONE),
+        specular: Vec3::from(source.specular_factor.0).clamp(Vec3::ZERO, Vec3::ONE),
+        glossiness: source.glossiness_factor.0.clamp(0.0, 1.0),
+    }
+}
+
+fn warn_of_approximations(extensions: &ext::Material, import: &mut Import) {
+    if extensions.pbr_specular_glossiness.is_some() {
+        import.warn("KHR_materials_pbrSpecularGlossiness is approximated by metallic-roughness");
+    }
+    if extensions.transmission.as_ref().is_some_and(|e| e.transmission_factor.0 > 0.0) {
+        import.warn("KHR_materials_transmission is approximated by thin, clear glass, with no texture");
+    }
+    if extensions.ior.as_ref().is_some_and(|e| e.ior.0 != 1.5) {
+        import.warn("KHR_materials_ior is approximated by an index of 1.5");
+    }
+    if extensions.specular.as_ref().is_some_and(|e| {
+        e.specular_color_factor.0 != [1.0; 3]
+            || e.specular_texture.is_some()
+            || e.specular_color_texture.is_some()
+    }) {
+        import.warn("KHR_materials_specular is approximated by its factor, with no colour or texture");
+    }
+}
+
+/// Sets 0 and 1, unless the material leaves one of them unused and wants a later one.
+fn choose_uv_sets(bindings: [Option<Binding>; 4], import: &mut Import) -> [u32; 2] {
+    let wanted: Vec<u32> = bindings.iter().flatten().map(|binding| binding.uv_set).collect();
+    let mut sets = [0, 1];
+    for set in &wanted {
+        if !sets.contains(set) {
+            match sets.iter_mut().rfind(|held| !wanted.contains(held)) {
+                Some(free) => *free = *set,
+                None => import.warn(
+                    "a material uses over two sets of texture coordinates; the first stands in for the rest",
+                ),
+            }
+        }
+    }
+    sets
+}

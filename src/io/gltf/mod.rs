@@ -1,0 +1,30 @@
+//! glTF 2.0, as text or binary.
+//!
+//! The `gltf` crate parses the container and the JSON. Its validation and its readers are not
+//! used: they refuse valid compressed files and trust every offset. Each index and range is
+//! checked here instead, where it is followed.
+
+mod accessor;
+mod animation;
+mod buffers;
+mod document;
+mod draco;
+mod material;
+mod nodes;
+mod objects;
+mod primitive;
+
+use super::{Cause, import::Import};
+use crate::scene::Animation;
+use buffers::Buffers;
+use document::Document;
+
+pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
+    let (document, binary_chunk) = Document::parse(bytes)?;
+    document.check_extensions(import)?;
+    let buffers = Buffers::load(&document.root, binary_chunk, import)?;
+    let tree = nodes::read(&document, &buffers, import)?;
+    let clips = animation::read(&document, &buffers, &tree, import)?;
+    import.model.animation = Animation::new(tree.rig, clips);
+    Ok(())
+}

@@ -1,0 +1,134 @@
+//! Morph targets and linear blend skinning.
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3, Vec3A};
+use rayon::prelude::*;
+
+use super::NodeId;
+use crate::scene::{Id, Mesh, Pool, SceneError, UvSet};
+
+/// Offsets at full weight. Each array has one entry for each vertex, or none.
+#[derive(Debug)]
+pub struct MorphTarget {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+}
+
+/// The pull of one joint on one vertex.
+#[derive(Clone, Copy, Debug)]
+pub struct Influence {
+    pub joint: u32,
+    pub weight: f32,
+}
+
+#[derive(Debug)]
+pub struct Skin {
+    /// Each joint with its inverse bind matrix.
+    pub joints: Vec<(NodeId, DAffine3)>,
+    /// The same number for each vertex, in turn. Those with weight name a joint that exists.
+    pub influences: Vec<Influence>,
+    /// Skinned positions are in world space less this point, which keeps them precise in `f32`.
+    pub origin: DVec3,
+}
+
+/// All that a deformed mesh depends on.
+#[derive(Debug, PartialEq)]
+pub(super) struct Shape {
+    morph_weights: Vec<f32>,
+    joints: Vec<Affine3A>,
+}
+
+/// Makes a mesh's shape for any pose: morph targets first, then the skin.
+#[derive(Debug)]
+pub struct Deformer {
+    rest: Mesh,
+    targets: Vec<MorphTarget>,
+    skin: Option<Skin>,
+    /// The last shape and its mesh, so that a figure at rest is not deformed again.
+    latest: Mutex<Option<(Shape, Weak<Mesh>)>>,
+}
+
+impl Deformer {
+    pub fn new(rest: Mesh, targets: Vec<MorphTarget>, skin: Option<Skin>) -> Self {
+        Self { rest, targets, skin, latest: Mutex::new(None) }
+    }
+
+    pub(super) fn joints(&self) -> impl Iterator<Item = NodeId> {
+        self.skin.iter().flat_map(|skin| &skin.joints).map(|&(node, _)| node)
+    }
+
+    pub(super) fn shape(&self, morph_weights: &[f32], world: impl Fn(NodeId) -> DAffine3) -> Shape {
+        let joints = self.skin.iter().flat_map(|skin| {
+            skin.joints.iter().map(|&(node, inverse_bind)| {
+                (DAffine3::from_translation(-skin.origin) * world(node) * inverse_bind).as_affine3a()
+            })
+        });
+        Shape { morph_weights: morph_weights.to_vec(), joints: joints.collect() }
+    }
+
+    /// Gives mesh `id` this shape, unless it has it. A shape that overflows is left out.
+    pub(super) fn update(&self, meshes: &mut Pool<Mesh>, id: Id<Mesh>, shape: Shape) {
+        let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(present) = meshes.shared(id) else { return };
+        if latest()
+            .as_ref()
+            .is_some_and(|(last, mesh)| *last == shape && mesh.as_ptr() == Arc::as_ptr(present))
+        {
+            return;
+        }
+        let Ok(mesh) = self.deform(&shape) else { return };
+        if mesh.positions() != present.positions() || mesh.normals() != present.normals() {
+            meshes.replace(id, mesh);
+        }
+        *latest() = meshes.shared(id).map(|mesh| (shape, Arc::downgrade(mesh)));
+    }
+
+    pub(super) fn deform(&self, shape: &Shape) -> Result<Mesh, SceneError> {
+        let rest = &self.rest;
+        let (mut positions, mut normals) = (rest.positions().to_vec(), rest.normals().to_vec());
+        for (target, &weight) in self.targets.iter().zip(&shape.morph_weights).filter(|(_, w)| **w != 0.0) {
+            positions.iter_mut().zip(&target.positions).for_each(|(p, offset)| *p += *offset * weight);
+            normals.iter_mut().zip(&target.normals).for_each(|(n, offset)| *n += *offset * weight);
+        }
+        if let Some(skin) = self.skin.as_ref().filter(|skin| !skin.influences.is_empty()) {
+            let vertices = skin.influences.par_chunks(skin.influences.len() / positions.len());
+            let blends: Vec<_> = vertices.with_min_len(4096).map(|v| blend(v, &shape.joints)).collect();
+            positions.iter_mut().zip(&blends).for_each(|(p, blend)| *p = blend.transform_point3(*p));
+            normals.iter_mut().zip(&blends).for_each(|(n, blend)| *n = normal_matrix(blend.matrix3) * *n);
+        }
+        let mut mesh = Mesh::new(positions, rest.triangles().to_vec())?;
+        if !normals.is_empty() {
+            mesh = mesh.with_normals(normals)?;
+        }
+        for set in [UvSet::First, UvSet::Second] {
+            if !rest.uvs(set).is_empty() {
+                mesh = mesh.with_uvs(set, rest.uvs(set).to_vec())?;
+            }
+        }
+        if rest.colors().is_empty() { Ok(mesh) } else { mesh.with_colors(rest.colors().to_vec()) }
+    }
+}
+
+/// The weighted mean of the joints. Quantized weights rarely sum to exactly 1.
+fn blend(influences: &[Influence], joints: &[Affine3A]) -> Affine3A {
+    let (mut matrix3, mut translation, mut total) = (Mat3A::ZERO, Vec3A::ZERO, 0.0);
+    for influence in influences.iter().filter(|influence| influence.weight > 0.0) {
+        let joint = joints[influence.joint as usize];
+        matrix3 += joint.matrix3 * influence.weight;
+        translation += joint.translation * influence.weight;
+        total += influence.weight;
+    }
+    if total > 0.0 {
+        Affine3A { matrix3: matrix3 / total, translation: translation / total }
+    } else {
+        joints[0]
+    }
+}
+
+/// The inverse transpose up to a positive factor, defined even where a joint is scaled flat.
+fn normal_matrix(m: Mat3A) -> Mat3A {
+    let cofactors =
+        Mat3A::from_cols(m.y_axis.cross(m.z_axis), m.z_axis.cross(m.x_axis), m.x_axis.cross(m.y_axis));
+    cofactors * m.determinant().signum()
+}
