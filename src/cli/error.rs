@@ -1,11 +1,17 @@
 use std::process::ExitCode;
 
+use crate::io::{LoadError, SaveError};
+
 /// Why a command stopped. Each message is one line that names the file or option and the cause.
 #[derive(Debug, thiserror::Error)]
 pub enum CliError {
     /// The arguments are wrong.
     #[error("{0}")]
     Usage(String),
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error(transparent)]
+    Save(#[from] SaveError),
     #[error("cannot write to standard output: {0}")]
     Stdout(std::io::Error),
 }

@@ -3,6 +3,7 @@
 mod completions;
 mod console;
 mod error;
+mod stage;
 mod values;
 
 use std::process::ExitCode;

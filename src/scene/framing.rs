@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec2};
 
-use super::{Camera, Drawable, Scene};
+use super::{Bounds, Camera, Drawable, Scene};
 
 /// Sides to look from, most natural first, as degrees around +Y from +Z and degrees above level.
 const VIEWPOINTS: [(f64, f64); 10] = [
@@ -35,8 +35,12 @@ impl Camera {
     /// A perspective view that just holds the whole scene, from a side that its surfaces face.
     /// `fov` is the vertical angle in radians, and `aspect` the image's width over its height.
     pub fn framing(scene: &Scene, fov: f32, aspect: f32) -> Self {
+        Self::framing_bounds(scene, scene.bounds(), fov, aspect)
+    }
+
+    /// As [`framing`](Self::framing), holding another box than the scene's own.
+    pub(crate) fn framing_bounds(scene: &Scene, bounds: Bounds, fov: f32, aspect: f32) -> Self {
         let mut camera = Self::look_at(scene.front(), DVec3::ZERO, fov);
-        let bounds = scene.bounds();
         if bounds.is_empty() {
             return camera;
         }

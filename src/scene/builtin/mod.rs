@@ -11,7 +11,7 @@ use glam::DAffine3;
 
 use super::{Id, Material, Mesh, Object, Scene};
 
-pub use atrium::atrium;
+pub use atrium::{animated_atrium, atrium};
 pub use cornell::cornell_box;
 pub(crate) use wobble::wobble;
 

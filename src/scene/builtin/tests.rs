@@ -9,6 +9,18 @@ fn the_atrium_is_a_lit_scene_of_moderate_size() {
 }
 
 #[test]
+fn one_object_of_the_atrium_moves_and_ends_where_it_began() {
+    let (rest, animation) = animated_atrium();
+    let moved = |seconds| {
+        let mut scene = rest.clone();
+        animation.pose(&mut scene, None, seconds);
+        let pairs = rest.objects.iter().zip(scene.objects.iter());
+        pairs.filter(|((_, a), (_, b))| !a.transforms[0].abs_diff_eq(b.transforms[0], 1e-5)).count()
+    };
+    assert_eq!([0.0, 2.0, animation.duration(None)].map(moved), [0, 1, 0]);
+}
+
+#[test]
 fn the_cornell_box_is_lit_by_its_panel_alone() {
     let mut scene = cornell_box();
     assert!(scene.lights.is_empty() && !scene.light_if_dark());

@@ -1,0 +1,102 @@
+use clap::Parser;
+use glam::{DAffine3, Vec3};
+
+use super::*;
+use crate::scene::{
+    Clip, Material,
+    animation::{Channel, Placement, Rig},
+    builtin::shapes,
+};
+
+#[derive(Parser)]
+struct Line {
+    #[command(flatten)]
+    stage: StageArgs,
+}
+
+fn parse(line: &str) -> Result<StageArgs, CliError> {
+    Ok(Line::try_parse_from(["voxcone"].into_iter().chain(line.split_whitespace()))?.stage)
+}
+
+/// An unlit box. With a camera, the camera travels from x = 0 to x = 4 in two seconds; without, the box does.
+fn stage(line: &str, with_camera: bool) -> Stage {
+    let mut model = Model::default();
+    let object = model.scene.add(shapes::cuboid(Vec3::ONE), Material::default(), DAffine3::IDENTITY);
+    let mut rig = Rig::default();
+    let node = rig.add_node(None, Placement::Matrix(DAffine3::IDENTITY));
+    if with_camera {
+        let still = Camera { name: "Still".into(), ..Camera::look_at(DVec3::Z * 9.0, DVec3::ZERO, 0.3) };
+        model.scene.cameras = vec![Camera::look_at(DVec3::Z, DVec3::ZERO, 0.7), still];
+        rig.attach_camera(&mut model.scene, node, 0);
+    } else {
+        rig.attach_object(&mut model.scene, node, object);
+    }
+    let slide = Channel::translation(node, [(0.0, Vec3::ZERO), (2.0, Vec3::X * 4.0)]);
+    model.animation = Animation::new(rig, vec![Clip::new("Slide", vec![slide])]);
+    parse(line).unwrap().arrange(model, 1.0).unwrap()
+}
+
+#[test]
+fn flags_come_before_a_named_camera_and_that_before_the_first() {
+    let camera = stage("--camera Still --eye -1,2,3 --target=-1,2,-5 --fov 90", true).camera;
+    assert_eq!((camera.position, camera.forward()), (DVec3::new(-1.0, 2.0, 3.0), Vec3::NEG_Z));
+    assert_eq!(camera.projection, Projection::Perspective { fov: 90.0_f32.to_radians() });
+    assert_eq!(stage("--camera Still", true).camera.position.z, 9.0);
+    assert_eq!(stage("--camera 1", true).camera.position.z, 9.0);
+    assert_eq!(stage("", true).camera.projection, Projection::Perspective { fov: 0.7 });
+}
+
+#[test]
+fn the_view_follows_an_animated_camera_unless_the_eye_is_given() {
+    let mut following = stage("--time 1 --fov 90 --target 4,0,-1", true);
+    assert_eq!(following.camera.position.x, 2.0);
+    following.pose(7.0);
+    assert_eq!(following.camera.position.x, 4.0);
+    assert!(following.camera.forward().abs_diff_eq(Vec3::NEG_Z, 1e-6));
+    assert_eq!(following.camera.projection, Projection::Perspective { fov: 90.0_f32.to_radians() });
+    assert_eq!(stage("--time 1 --eye 0,0,5", true).camera.position.x, 0.0);
+}
+
+#[test]
+fn the_default_view_stays_still_while_the_model_moves() {
+    let (early, late) = (stage("--clip Slide", false), stage("--clip 0 --time 2", false));
+    assert_eq!(early.camera, late.camera);
+    assert_eq!([early, late].map(|stage| stage.model.scene.bounds().center().x), [0.0, 4.0]);
+}
+
+#[test]
+fn either_flag_turns_the_default_light_off() {
+    let lights = |line| {
+        let scene = stage(line, false).model.scene;
+        (scene.lights.len(), scene.sky != Sky::default())
+    };
+    assert_eq!(lights(""), (1, true));
+    assert_eq!(lights("--sky 0,0,0"), (0, false));
+    assert_eq!(lights("--sky 1,1,1"), (0, true));
+    assert_eq!(lights("--sun -1,1,0,5 --sun 1,1,0,5"), (2, false));
+}
+
+#[test]
+fn a_wrong_value_is_a_usage_error_of_one_line_that_names_it() {
+    let lines = [
+        "--eye nan,0,0",
+        "--target 1,2",
+        "--eye 1,2,3 --target 1,2,3",
+        "--fov -5",
+        "--fov 180",
+        "--sun 0,0,0,10",
+        "--sky -1,0,0",
+        "--time inf",
+        "--camera -1 builtin:cornell",
+        "--camera Back builtin:cornell",
+        "--clip 0 builtin:cornell",
+        "builtin:teapot",
+    ];
+    for line in lines {
+        let Err(CliError::Usage(message)) = parse(line).and_then(|args| args.load(1.0)) else {
+            panic!("{line} was not refused as wrong usage");
+        };
+        let option = line.split(' ').next().unwrap();
+        assert!(message.contains(option) && !message.contains('\n'), "{line}: {message}");
+    }
+}
