@@ -1,6 +1,7 @@
 //! Reading local files, and finding the ones that a scene names.
 
 use std::{
+    borrow::Cow,
     fs,
     path::{Path, PathBuf},
 };
@@ -41,6 +42,11 @@ pub fn read_content(path: &Path) -> Result<Vec<u8>, Cause> {
     } else {
         Ok(bytes)
     }
+}
+
+/// UTF-8, or whatever a byte-order mark says.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 pub fn without_bom(bytes: &[u8]) -> &[u8] {

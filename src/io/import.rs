@@ -5,15 +5,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
 use super::{
     Cause, Model,
     error::{invalid, one_line},
-    files, limits,
+    files,
+    limits::{self, Budget},
     textures::Textures,
 };
-use crate::scene::{Mesh, UvSet};
+use crate::{
+    math::color,
+    scene::{Bounds, Id, Material, Mesh, Object, UvSet},
+};
 
 /// A model being read.
 pub struct Import {
@@ -21,6 +25,8 @@ pub struct Import {
     pub textures: Textures,
     /// Where the files that it names are looked for.
     pub folder: PathBuf,
+    /// Copies of objects.
+    pub instances: Budget,
     warned: HashSet<String>,
 }
 
@@ -34,6 +40,27 @@ pub struct Geometry {
     pub colors: Vec<Vec4>,
 }
 
+impl Geometry {
+    /// Adds `other`. Where only one of the two has an attribute, the rest get one that does nothing.
+    pub fn append(&mut self, other: Self) {
+        fn join<T: Copy>(ours: &mut Vec<T>, theirs: Vec<T>, [before, after]: [usize; 2], neutral: T) {
+            if !ours.is_empty() || !theirs.is_empty() {
+                ours.resize(before, neutral);
+                ours.extend(theirs);
+                ours.resize(after, neutral);
+            }
+        }
+        let lengths = [self.positions.len(), self.positions.len() + other.positions.len()];
+        self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|i| i + lengths[0] as u32)));
+        self.positions.extend(other.positions);
+        join(&mut self.normals, other.normals, lengths, Vec3::ZERO);
+        join(&mut self.colors, other.colors, lengths, Vec4::ONE);
+        for (ours, theirs) in self.uvs.iter_mut().zip(other.uvs) {
+            join(ours, theirs, lengths, Vec2::ZERO);
+        }
+    }
+}
+
 impl Import {
     const MOST_WARNINGS: usize = 200;
 
@@ -42,8 +69,14 @@ impl Import {
             model: Model { files: vec![path.to_owned()], ..Model::default() },
             textures: Textures::default(),
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),
+            instances: Budget::new(limits::INSTANCES),
             warned: HashSet::new(),
         }
+    }
+
+    /// The file's name without its folder or extension.
+    pub fn name(&self) -> String {
+        self.model.files[0].file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// Records a warning, once however often it is given.
@@ -94,6 +127,20 @@ impl Import {
         Ok(if colors.is_empty() { mesh } else { mesh.with_colors(colors)? })
     }
 
+    pub fn add_object(
+        &mut self,
+        name: &str,
+        geometry: Geometry,
+        material: Id<Material>,
+        transforms: Vec<DAffine3>,
+    ) -> Result<(), Cause> {
+        self.instances.spend(transforms.len(), 1)?;
+        let mesh = self.mesh(geometry)?;
+        let mesh = self.model.scene.meshes.add(mesh);
+        self.model.scene.objects.add(Object { name: name.to_owned(), mesh, material, transforms });
+        Ok(())
+    }
+
     pub fn finish(mut self) -> Result<Model, Cause> {
         self.check_surfaces()?;
         for warning in std::mem::take(&mut self.textures).decode_into(&mut self.model.scene) {
@@ -128,3 +175,29 @@ impl Import {
 
 pub const POINTS: &str = "points were skipped: only surfaces are drawn";
 pub const LINES: &str = "lines were skipped: only surfaces are drawn";
+
+/// For a surface that has no material: light grey, or white under colours of its own.
+pub fn plain_material(is_colored: bool) -> Material {
+    Material { name: "default".into(), ..Material::matte(Vec3::splat(if is_colored { 1.0 } else { 0.8 })) }
+}
+
+/// An opaque linear colour.
+pub fn from_srgb(color: Vec3) -> Vec4 {
+    color.map(color::srgb_to_linear).extend(1.0)
+}
+
+/// Makes sRGB colours linear and opaque. Some writers' floats run to 255 rather than 1.
+pub fn decode_vertex_colors(colors: &mut [Vec4]) {
+    let white = if colors.iter().any(|color| color.truncate().max_element() > 2.0) { 255.0 } else { 1.0 };
+    colors.iter_mut().for_each(|color| *color = from_srgb(color.truncate() / white));
+}
+
+/// From here outward, `f32` is coarser than a ten-thousandth of a unit.
+pub const FAR: f64 = 1024.0;
+
+/// The point to measure positions from. Surveyed models lie so far from the origin that their
+/// detail would be rounded away.
+pub fn local_origin(bounds: Bounds) -> DVec3 {
+    let is_far = !bounds.is_empty() && bounds.center().length() > FAR + bounds.size().length();
+    if is_far { bounds.center().round() } else { DVec3::ZERO }
+}

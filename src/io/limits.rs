@@ -15,6 +15,8 @@ pub const TRIANGLES: Limit = Limit { most: 500_000_000, what: "triangles, counti
 pub const INSTANCES: Limit = Limit { most: 16_000_000, what: "instances" };
 pub const GEOMETRY_BYTES: Limit = Limit { most: 8 << 30, what: "bytes of decoded geometry" };
 pub const UNSTORED_ELEMENTS: Limit = Limit { most: 1 << 22, what: "elements in an accessor with no data" };
+pub const FACE_CORNERS: Limit = Limit { most: 65_536, what: "corners in one face" };
+pub const VOX_NODES: Limit = Limit { most: 1_000_000, what: "nodes, counting every use" };
 pub const IMAGE_SIDE: Limit = Limit { most: 16_384, what: "pixels along an image's side" };
 pub const TEXELS: Limit = Limit { most: 1 << 31, what: "pixels in all textures together" };
 

@@ -5,11 +5,16 @@ mod files;
 mod gltf;
 mod import;
 mod limits;
+mod obj;
 mod output;
 mod picture;
+mod ply;
+mod polygon;
 mod sky;
+mod stl;
 mod texels;
 mod textures;
+mod vox;
 
 use std::path::{Path, PathBuf};
 
@@ -53,6 +58,10 @@ fn read_model(path: &Path) -> Result<Model, Cause> {
     files::size(path)?;
     let read = match files::extension(path).as_str() {
         "gltf" | "glb" => gltf::read,
+        "obj" => obj::read,
+        "ply" => ply::read,
+        "stl" => stl::read,
+        "vox" => vox::read,
         _ => return Err(Cause::Unsupported(format!("only .{} files can be opened", EXTENSIONS.join(", .")))),
     };
     let mut import = Import::new(path);

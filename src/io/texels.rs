@@ -14,6 +14,12 @@ use crate::{
 pub enum Recipe {
     /// The image as it is.
     Plain(Encoding),
+    /// A colour image, with alpha from the second: its own if it has any, or else its grey.
+    ColorAndOpacity,
+    /// Two grey images in one.
+    RoughnessAndMetalness,
+    /// Normals, from an image of normals or a grey one of heights.
+    Bump,
     /// The base colour, from a diffuse and a specular-glossiness image.
     GlossyBaseColor(SpecularGlossiness),
     /// Roughness and metalness, from the same two.
@@ -28,6 +34,17 @@ impl Recipe {
                 let image = image?;
                 Texture::new(image.dimensions().into(), image.as_chunks().0.to_vec(), encoding).ok()
             }
+            Self::ColorAndOpacity => {
+                let has_alpha = images[1].iter().flat_map(RgbaImage::pixels).any(|pixel| pixel[3] < 255);
+                combine(&images, Encoding::Srgb, |[r, g, b, _], opacity| {
+                    [r, g, b, opacity[if has_alpha { 3 } else { 1 }]]
+                })
+            }
+            Self::RoughnessAndMetalness => {
+                combine(&images, Encoding::Linear, |rough, metal| [255, rough[1], metal[2], 255])
+            }
+            Self::Bump if is_normal_map(images[0].as_ref()?) => Self::Plain(Encoding::Linear).make(images),
+            Self::Bump => normals_of_heights(images[0].as_ref()?),
             Self::GlossyBaseColor(factors) => combine(&images, Encoding::Srgb, |diffuse, specular| {
                 let base = factors.times(diffuse, specular).to_metal().0;
                 [encode_srgb(base.x), encode_srgb(base.y), encode_srgb(base.z), encode_unorm(base.w)]
@@ -38,6 +55,27 @@ impl Recipe {
             }),
         }
     }
+}
+
+/// Normals point mostly along +Z, which makes their image far bluer than it is red or green.
+fn is_normal_map(image: &RgbaImage) -> bool {
+    let excess: i64 = image.pixels().map(|p| i64::from(p[2]) - i64::from(p[0].midpoint(p[1]))).sum();
+    excess > 64 * image.pixels().len() as i64
+}
+
+fn normals_of_heights(image: &RgbaImage) -> Option<Texture> {
+    /// From black to white, as a share of the image's width. MTL gives heights no unit.
+    const RELIEF: f32 = 0.01;
+    let size = UVec2::from(image.dimensions());
+    let height = |x: u32, y: u32| {
+        f32::from(image.get_pixel(x % size.x, y % size.y)[1]) / 255.0 * RELIEF * size.x as f32
+    };
+    let texels = (0..size.x * size.y).into_par_iter().map(|index| {
+        let (x, y) = (index % size.x + size.x, index / size.x + size.y);
+        let normal = Vec3::new(height(x - 1, y) - height(x + 1, y), height(x, y + 1) - height(x, y - 1), 2.0);
+        (normal.normalize() * 0.5 + 0.5).extend(1.0).to_array().map(encode_unorm)
+    });
+    Texture::new(size, texels.collect(), Encoding::Linear).ok()
 }
 
 /// A texture as large as either image, from the nearest texel of each.

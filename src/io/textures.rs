@@ -18,7 +18,7 @@ use super::{
     limits::{self, Budget},
     texels::Recipe,
 };
-use crate::scene::{Encoding, Id, Scene, Texture};
+use crate::scene::{AlphaMode, Encoding, Id, Material, Scene, Texture};
 
 /// An encoded image whose header has been read.
 pub struct Image {
@@ -81,6 +81,7 @@ pub struct Textures {
     by_path: HashMap<PathBuf, Option<ImageId>>,
     requests: Vec<(Recipe, Sources, Id<Texture>)>,
     texels: Budget,
+    maybe_cut_out: Vec<Id<Material>>,
 }
 
 impl Default for Textures {
@@ -90,6 +91,7 @@ impl Default for Textures {
             by_path: HashMap::new(),
             requests: Vec::new(),
             texels: Budget::new(limits::TEXELS),
+            maybe_cut_out: Vec::new(),
         }
     }
 }
@@ -140,6 +142,11 @@ impl Import {
 }
 
 impl Textures {
+    /// For formats with no alpha mode: `material` is masked if its colour image turns out to have holes.
+    pub fn mask_if_cut_out(&mut self, material: Id<Material>) {
+        self.maybe_cut_out.push(material);
+    }
+
     /// Fills in every texture that was asked for, and returns the warnings.
     pub fn decode_into(self, scene: &mut Scene) -> Vec<String> {
         let made: Vec<_> =
@@ -165,6 +172,16 @@ impl Textures {
                 slot.take_if(|slot| scene.textures.get(slot.texture).is_none());
             }
         }
+        for &id in &self.maybe_cut_out {
+            let Some(material) = scene.materials.get_mut(id) else { continue };
+            if material
+                .base_color_texture
+                .and_then(|slot| scene.textures.get(slot.texture))
+                .is_some_and(has_holes)
+            {
+                material.alpha_mode = AlphaMode::Mask(0.5);
+            }
+        }
         warnings
     }
 
@@ -181,4 +198,10 @@ impl Textures {
 
 fn skipped(name: &str, cause: &Cause) -> String {
     format!("texture \"{name}\" was skipped: {cause}")
+}
+
+/// An image that is clear all over merely has an unused alpha channel.
+fn has_holes(texture: &Texture) -> bool {
+    let texels = &texture.levels()[0].texels;
+    texels.iter().any(|texel| texel[3] < 128) && texels.iter().any(|texel| texel[3] >= 128)
 }

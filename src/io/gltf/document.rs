@@ -113,10 +113,8 @@ impl Document {
         let (text, binary_chunk) =
             if bytes.starts_with(b"glTF") { split(bytes)? } else { (bytes.into(), None) };
         // Some exporters pad the JSON chunk with zeros rather than spaces.
-        let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        let text = String::from_utf8_lossy(files::without_bom(&text[..end]));
-        let mut top: Map<String, Value> =
-            serde_json::from_str(&text).map_err(|error| invalid!("this is not valid glTF JSON: {error}"))?;
+        let mut top: Map<String, Value> = serde_json::from_str(files::text(&text).trim_end_matches('\0'))
+            .map_err(|error| invalid!("this is not valid glTF JSON: {error}"))?;
         match top.get("asset").and_then(|asset| asset["version"].as_str()) {
             Some(version) if version.starts_with('2') => {}
             Some(version) => return Err(old_version(version)),

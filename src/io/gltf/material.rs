@@ -75,6 +75,9 @@ impl<'a> Materials<'a> {
     fn read(&mut self, source: &json::Material, import: &mut Import) -> Result<Surface, Cause> {
         let extensions = source.extensions.clone().unwrap_or_default();
         warn_of_approximations(&extensions, import);
+        if source.occlusion_texture.is_some() {
+            import.warn("baked occlusion textures were skipped: occlusion is traced");
+        }
         let mut material = factors(source, &extensions)?;
         let Bindings { color, finish, normal, emission } = self.bindings(source, &extensions, import)?;
         let uv_sets = choose_uv_sets([color, emission, finish, normal], import);

@@ -14,12 +14,7 @@ use super::{
     primitive::Primitive,
 };
 use crate::{
-    io::{
-        Cause,
-        error::invalid,
-        import::Import,
-        limits::{self, Budget},
-    },
+    io::{Cause, error::invalid, import::Import, limits},
     scene::{
         Id, Material, Mesh, Object,
         animation::{Deformer, NodeId, Placement, Skin},
@@ -41,17 +36,11 @@ pub struct Objects<'a> {
     materials: Materials<'a>,
     /// The meshes that never deform, which nodes share.
     rigid: HashMap<usize, Vec<Part>>,
-    instances: Budget,
 }
 
 impl<'a> Objects<'a> {
     pub fn new(buffers: &'a Buffers<'a>) -> Self {
-        Self {
-            buffers,
-            materials: Materials::new(buffers),
-            rigid: HashMap::new(),
-            instances: Budget::new(limits::INSTANCES),
-        }
+        Self { buffers, materials: Materials::new(buffers), rigid: HashMap::new() }
     }
 
     pub fn add(
@@ -80,7 +69,7 @@ impl<'a> Objects<'a> {
             Some(instancing) => self.instances(instancing, import)?,
             None => vec![DAffine3::IDENTITY],
         };
-        self.instances.spend(parts.len(), copies.len())?;
+        import.instances.spend(parts.len(), copies.len())?;
         for &Part { mesh: shape, material, triangles, fixed } in &parts {
             import.count_triangles(triangles, copies.len())?;
             let name = node.name.clone().or(mesh.name.clone()).unwrap_or_else(|| format!("node {index}"));
