@@ -14,3 +14,4 @@ pub mod cli;
 pub mod io;
 mod math;
 pub mod scene;
+pub mod warnock;

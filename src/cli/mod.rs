@@ -5,6 +5,7 @@ mod console;
 mod error;
 mod stage;
 mod values;
+mod warnock;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,8 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Find the visible surfaces on the CPU, by area subdivision
+    Warnock(Box<warnock::WarnockArgs>),
     /// Print a shell's completion script
     Completions(completions::CompletionsArgs),
 }
@@ -56,6 +59,7 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<(), CliError> {
     match cli.command {
+        Some(Command::Warnock(args)) => warnock::run(&args),
         Some(Command::Completions(args)) => completions::run(&args),
         None => Err(CliError::Usage("give a command; --help lists them".into())),
     }

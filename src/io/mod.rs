@@ -12,6 +12,7 @@ mod ply;
 mod polygon;
 mod sky;
 mod stl;
+mod svg;
 mod texels;
 mod textures;
 mod vox;
@@ -22,6 +23,7 @@ pub use error::{Cause, LoadError, SaveError};
 pub(crate) use output::Output;
 pub(crate) use picture::{save_exr, save_png};
 pub use sky::load_sky;
+pub use svg::Svg;
 
 use crate::scene::{Animation, Scene};
 use import::Import;

@@ -1,0 +1,5 @@
+//! Tests of the `voxcone` program and the public library, in one binary so that it is linked once.
+
+mod cli;
+mod program;
+mod warnock;
