@@ -76,6 +76,7 @@ pub fn add(scene: &mut Scene, materials: &Materials) {
     lower.add(scene, materials);
     upper.add(scene, materials);
     add_trim(scene, materials);
+    add_aisles(scene, materials);
 }
 
 impl Arcade {
@@ -142,6 +143,27 @@ fn add_trim(scene: &mut Scene, materials: &Materials) {
     let balusters = Front::spans(BAY / 2.0, GALLERY + 0.09)
         .flat_map(|span| [-0.28, 0.0, 0.28].map(|along| span * shift(along, 0.0, 0.0)));
     add_named(scene, "Balusters", shapes::lathe(&BALUSTER, 8), materials.trim, balusters);
+}
+
+/// A painted dado on the outer walls, and a pilaster and a beam behind each column.
+fn add_aisles(scene: &mut Scene, materials: &Materials) {
+    const DADO: f32 = 1.1;
+    let wall = COURT + AISLE;
+    add_named(scene, "Dado", shapes::blocks(ring(wall - 0.03, wall, 0.0, DADO)), materials.terracotta, HERE);
+    add_named(
+        scene,
+        "Dado rail",
+        shapes::blocks(ring(wall - 0.07, wall, DADO, DADO + 0.08)),
+        materials.trim,
+        HERE,
+    );
+
+    let storeys = [(0.0, GALLERY - SLAB), (GALLERY, EAVES)];
+    let pilasters =
+        storeys.map(|(low, high)| (Vec3::new(-0.22, low, -AISLE), Vec3::new(0.22, high, 0.14 - AISLE)));
+    add_named(scene, "Pilasters", shapes::blocks(pilasters), materials.masonry, Front::joints(BAY, 0.0));
+    let beams = storeys.map(|(_, high)| (Vec3::new(-0.11, high - 0.24, -AISLE), Vec3::new(0.11, high, 0.0)));
+    add_named(scene, "Beams", shapes::blocks(beams), materials.wood, Front::joints(BAY, 0.0));
 }
 
 /// Four boxes that fill the space between two rectangles of these half-sizes.

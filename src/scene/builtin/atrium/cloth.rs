@@ -19,7 +19,7 @@ pub fn add(scene: &mut Scene, materials: &Materials) {
         }
     };
 
-    let arches = [1.5, 3.5, 4.5].map(|bay| Front::NORTH.at(bay * BAY, SPRING - 0.06));
+    let arches = [2.5, 3.5, 4.5].map(|bay| Front::NORTH.at(bay * BAY, SPRING - 0.06));
     let pair = |arch: DAffine3| vec![arch, arch * DAffine3::from_scale(DVec3::new(-1.0, 1.0, 1.0))];
     hang("Curtains", curtain(), &[(green, pair(arches[0])), (red, pair(arches[1])), (blue, pair(arches[2]))]);
 
@@ -62,7 +62,7 @@ fn curtain() -> Mesh {
         let below_tie = (1.0 - at.y / TIE).max(0.0);
         let spread = 0.42 + 0.58 * (above_tie * PI * 0.5).sin() + 0.16 * (below_tie * PI * 0.5).sin();
         let depth = (0.13 - 0.085 * spread) * folds(at, 6.0);
-        Vec3::new(opening * (at.x * spread - 1.0), drop * (at.y - 1.0), depth)
+        Vec3::new(opening * (at.x * spread - 1.0), drop * (at.y - 1.0) - 0.015, depth)
     })
 }
 
@@ -70,7 +70,7 @@ fn curtain() -> Mesh {
 fn banner() -> Mesh {
     shapes::surface(UVec2::new(24, 16), |at| {
         let (across, down) = (at.x - 0.5, 1.0 - at.y);
-        let clearance = 0.14 + 0.36 * ((down * 3.0).min(1.0) * PI * 0.5).sin();
+        let clearance = 0.09 + 0.41 * ((down * 3.0).min(1.0) * PI * 0.5).sin();
         let depth = clearance + (0.012 + 0.04 * down) * folds(at, 3.5);
         Vec3::new(across * (0.95 - 0.1 * down), -down * (2.3 - 0.7 * across.abs()), depth)
     })

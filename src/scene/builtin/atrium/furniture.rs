@@ -35,18 +35,18 @@ const LAMP_STAND: [[f32; 2]; 8] = [
 const TURN: f32 = 12.0;
 
 pub fn add(scene: &mut Scene, materials: &Materials) -> Animation {
-    let lamps = [shift(-COURT_X - 1.5, 0.0, 0.0), shift(-0.5 * BAY, 0.0, COURT_Z + 0.7)];
+    let lamps = [shift(-COURT_X - 1.5, 0.0, 0.0), shift(0.4 * BAY, 0.0, COURT_Z - 0.7)];
     add_named(scene, "Lamp stands", shapes::lathe(&LAMP_STAND, 12), materials.iron, lamps);
     let globes = lamps.map(|place| place * shift(0.0, 1.52, 0.0));
     add_named(scene, "Globes", shapes::sphere(0.32, 12), materials.glow, globes);
 
-    let spots = [(-5.9, -2.4), (-5.9, 2.4), (-3.4, -2.7), (5.9, -2.4)];
+    let spots = [(-6.0, -2.4), (-6.0, 2.4), (6.0, -2.4), (-3.0, 2.6)];
     add_trees(
         scene,
         materials,
         spots.map(|(x, z)| shift(x, 0.0, z) * DAffine3::from_rotation_y((x * z).into())),
     );
-    add_armillary(scene, materials, shift(-0.4, 0.0, -0.7))
+    add_armillary(scene, materials, shift(0.0, 0.0, -0.6))
 }
 
 fn add_armillary(scene: &mut Scene, materials: &Materials, place: DAffine3) -> Animation {
@@ -79,7 +79,7 @@ fn add_trees(scene: &mut Scene, materials: &Materials, places: [DAffine3; 4]) {
         scene,
         "Trunks",
         shapes::lathe(&[[0.05, 0.5], [0.035, 0.7], [0.03, 1.4]], 6),
-        materials.iron,
+        materials.wood,
         places,
     );
     let crowns = places.map(|place| place * shift(0.0, 1.65, 0.0));
