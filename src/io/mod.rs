@@ -13,6 +13,8 @@ mod polygon;
 mod sky;
 mod stl;
 mod svg;
+#[cfg(test)]
+mod tests;
 mod texels;
 mod textures;
 mod vox;

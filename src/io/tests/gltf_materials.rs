@@ -1,0 +1,155 @@
+use glam::{Vec2, Vec3, Vec4};
+use serde_json::{Value, json};
+
+use super::{gltf_file::*, *};
+use crate::{
+    io::texels::SpecularGlossiness,
+    math::Random,
+    scene::{AlphaMode, Filter, UvSet, Wrap},
+};
+
+/// A triangle with `material`. Texture 0 is grey 128 on the left and red on the right.
+pub fn painted(material: Value) -> File {
+    let mut file = File::new(&TRIANGLE)
+        .with("/materials", json!([material]))
+        .with("/textures", json!([{ "source": 0 }]));
+    file.json["images"] = json!([{ "bufferView": file.view(&png(&[[128; 4], RED])) }]);
+    file.with("/meshes/0/primitives/0/material", 0.into())
+}
+
+fn textured() -> File {
+    painted(json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }))
+}
+
+#[test]
+fn factors_are_read() {
+    let model = painted(json!({
+        "pbrMetallicRoughness": { "baseColorFactor": [0.5, 0.25, 1, 0.5], "metallicFactor": 0.25, "roughnessFactor": 0.75 },
+        "emissiveFactor": [1, 0.5, 0],
+        "alphaMode": "MASK",
+        "alphaCutoff": 0.25,
+        "extensions": {
+            "KHR_materials_emissive_strength": { "emissiveStrength": 8 },
+            "KHR_materials_specular": { "specularFactor": 0 },
+            "KHR_materials_transmission": { "transmissionFactor": 0.5 },
+            "KHR_materials_unlit": {},
+        },
+    }))
+    .open();
+    let expected = Material {
+        base_color: Vec4::new(0.5, 0.25, 1.0, 0.5),
+        metallic: 0.25,
+        roughness: 0.75,
+        emission: Vec3::new(8.0, 4.0, 0.0),
+        specular: 0.0,
+        transmission: 0.5,
+        alpha_mode: AlphaMode::Mask(0.25),
+        double_sided: false,
+        unlit: true,
+        ..Material::default()
+    };
+    assert_eq!(*model.material(0), expected);
+    assert_warns(&model, &["KHR_materials_transmission"]);
+}
+
+#[test]
+fn an_image_is_decoded_once_for_each_encoding() {
+    let slot = json!({ "index": 0 });
+    let pbr = json!({ "baseColorTexture": slot, "metallicRoughnessTexture": slot });
+    let model =
+        painted(json!({ "pbrMetallicRoughness": pbr, "normalTexture": slot, "emissiveTexture": slot }))
+            .open();
+    let greys = model.material(0).texture_slots().map(|slot| model.texel(slot, 0.25).x);
+    assert!(Vec4::from(greys).abs_diff_eq(Vec4::new(0.2159, 0.502, 0.502, 0.2159), 1e-3), "{greys:?}");
+    assert_eq!(model.scene.textures.len(), 2);
+}
+
+#[test]
+fn samplers_transforms_and_later_uv_sets_apply() {
+    let transform =
+        json!({ "offset": [1, 2], "rotation": std::f64::consts::FRAC_PI_2, "scale": [3, 4], "texCoord": 2 });
+    let mut file = painted(
+        json!({ "normalTexture": { "index": 0, "extensions": { "KHR_texture_transform": transform } } }),
+    )
+    .with("/samplers", json!([{ "wrapS": 33071, "wrapT": 33648, "magFilter": 9728 }]))
+    .with("/textures/0/sampler", 0.into());
+    let uvs = file.floats(2, &[0.5; 6]);
+    file.attribute("TEXCOORD_2", uvs);
+    let model = file.open();
+    let slot = model.material(0).normal_texture.unwrap();
+    assert_eq!(
+        (slot.wrap, slot.filter, slot.uv_set),
+        ([Wrap::Clamp, Wrap::Mirror], Filter::Nearest, UvSet::Second)
+    );
+    assert_eq!(model.mesh(0).uvs(slot.uv_set), [Vec2::splat(0.5); 3]);
+    // Scaled to (3, 4), turned a quarter with v downward to (4, −3), then moved.
+    assert!(slot.transform.transform_point2(Vec2::ONE).abs_diff_eq(Vec2::new(5.0, -1.0), 1e-5));
+}
+
+#[test]
+fn webp_is_preferred_to_its_fallback() {
+    let mut file = textured().with("/textures/0/extensions", json!({ "EXT_texture_webp": { "source": 1 } }));
+    file.push("images", json!({ "uri": data_uri(&image(ImageFormat::WebP, &[GREEN])) }));
+    let model = file.open();
+    assert_eq!(model.texel(model.material(0).base_color_texture, 0.75), Vec4::new(0.0, 1.0, 0.0, 1.0));
+}
+
+#[test]
+fn an_image_that_cannot_be_read_is_a_warning() {
+    let whole = png(&[RED; 64]);
+    let ktx2 = json!([{ "extensions": { "KHR_texture_basisu": { "source": 0 } } }]);
+    let cases = [
+        (
+            textured().with("/textures", ktx2).with("/extensionsRequired", json!(["KHR_texture_basisu"])),
+            "KTX2",
+        ),
+        (textured().with("/images", json!([{ "uri": "lost%20one.png" }])), "\"lost one.png\" was skipped"),
+        (textured().with("/images", json!([{ "uri": "http://example.invalid/a.png" }])), "network"),
+        (textured().with("/images", json!([{ "uri": data_uri(b"not an image") }])), "known format"),
+        (textured().with("/images", json!([{ "uri": data_uri(&whole[..45]) }])), "damaged"),
+    ];
+    for (file, words) in cases {
+        let model = file.open();
+        assert_warns(&model, &[words]);
+        assert_eq!((model.material(0).base_color_texture, model.scene.textures.len()), (None, 0));
+    }
+}
+
+#[test]
+fn an_image_is_taken_up_to_the_limit_and_refused_past_it() {
+    let wide =
+        |width: usize| textured().with("/images", json!([{ "uri": data_uri(&png(&vec![RED; width])) }]));
+    assert_eq!(wide(16_384).open().scene.textures.iter().next().unwrap().1.size().x, 16_384);
+    wide(16_385).assert_refused("the limit is 16384");
+}
+
+#[test]
+fn specular_glossiness_inverts_the_metallic_model() {
+    let mut random = Random::new(3);
+    for _ in 0..200 {
+        let base = Vec3::from([(); 3].map(|()| random.between(0.1, 1.0)));
+        let metallic = random.unit();
+        let specular = Vec3::splat(0.04).lerp(base, metallic);
+        let diffuse = base * 0.96 * (1.0 - metallic) / (1.0 - specular.max_element());
+        let (found, found_metallic) =
+            SpecularGlossiness { diffuse: diffuse.extend(0.5), specular, glossiness: 1.0 }.to_metal();
+        assert!(
+            found.abs_diff_eq(base.extend(0.5), 1e-3) && (found_metallic - metallic).abs() < 1e-3,
+            "{base} {metallic}"
+        );
+    }
+}
+
+#[test]
+fn specular_glossiness_textures_are_converted_texel_by_texel() {
+    let glossy = json!({ "diffuseFactor": [0, 0, 0, 1], "glossinessFactor": 0.8, "specularGlossinessTexture": { "index": 0 } });
+    let model = painted(json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": glossy } })).open();
+    let material = model.material(0);
+    assert!(model.texel(material.base_color_texture, 0.75).abs_diff_eq(Vec4::new(1.0, 0.0, 0.0, 1.0), 0.01));
+    let finish = [0.25, 0.75].map(|u| model.texel(material.metallic_roughness_texture, u));
+    assert!(
+        finish[0].abs_diff_eq(Vec4::new(1.0, 0.6, 1.0, 1.0), 0.01) && (finish[1].y - 0.2).abs() < 0.01,
+        "{finish:?}"
+    );
+    assert_eq!((material.base_color, material.metallic, material.roughness), (Vec4::ONE, 1.0, 1.0));
+}
