@@ -60,7 +60,7 @@ impl Recipe {
 /// Normals point mostly along +Z, which makes their image far bluer than it is red or green.
 fn is_normal_map(image: &RgbaImage) -> bool {
     let excess: i64 = image.pixels().map(|p| i64::from(p[2]) - i64::from(p[0].midpoint(p[1]))).sum();
-    excess > 64 * image.pixels().len() as i64
+    excess > 32 * image.pixels().len() as i64
 }
 
 fn normals_of_heights(image: &RgbaImage) -> Option<Texture> {

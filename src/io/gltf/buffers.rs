@@ -113,18 +113,29 @@ impl<'a> Buffers<'a> {
             return Err(invalid!("{} bytes of meshopt data cannot hold {count} elements", source.len()));
         }
         self.budget.spend(count, stride)?;
-        let workspace = &mut Workspace::default();
-        let decoded = codec::Mode::parse(&packed.mode).and_then(|mode| match packed.filter.as_deref() {
-            Some("COLOR") => {
-                let mut bytes = codec::decode_vertex_buffer(count, stride, source, workspace)?;
-                codec::decode_filter_color(&mut bytes, count, stride, workspace).map(|()| bytes)
-            }
-            filter => {
-                let filter = codec::Filter::parse(filter.unwrap_or("NONE"))?;
-                codec::decode_buffer_view(mode, filter, count, stride, source, workspace)
-            }
-        });
-        decoded.map_err(|error| invalid!("the meshopt data is damaged ({error})"))
+        packed.decode(source).map_err(|error| invalid!("the meshopt data is damaged ({error})"))
+    }
+}
+
+impl Meshopt {
+    /// Step by step, since the crate's single call refuses what the KHR extension added.
+    fn decode(&self, source: &[u8]) -> Result<Vec<u8>, meshoptimizer_rs::Error> {
+        let (count, stride, workspace) = (self.count, self.byte_stride, &mut Workspace::default());
+        let mut bytes = match codec::Mode::parse(&self.mode)? {
+            codec::Mode::Attributes => codec::decode_vertex_buffer(count, stride, source, workspace)?,
+            codec::Mode::Triangles => codec::decode_index_buffer(count, stride, source, workspace)?,
+            codec::Mode::Indices => codec::decode_index_sequence(count, stride, source, workspace)?,
+        };
+        let filter = match self.filter.as_deref() {
+            None | Some("NONE") => return Ok(bytes),
+            Some("OCTAHEDRAL") => codec::decode_filter_oct,
+            Some("QUATERNION") => codec::decode_filter_quat,
+            Some("EXPONENTIAL") => codec::decode_filter_exp,
+            Some("COLOR") => codec::decode_filter_color,
+            Some(_) => return Err(meshoptimizer_rs::Error::InvalidParameter),
+        };
+        filter(&mut bytes, count, stride, workspace)?;
+        Ok(bytes)
     }
 }
 

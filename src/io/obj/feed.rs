@@ -131,7 +131,7 @@ impl<'a> Feed<'a> {
     fn face(&mut self, statement: &Statement) -> io::Result<()> {
         let (mut layout, mut corners) = ([true; 3], 0);
         for corner in statement.words() {
-            let mut indices = corner.split('/');
+            let mut indices = corner.splitn(3, '/');
             for (kind, what) in ["vertex", "texture coordinate", "normal"].into_iter().enumerate() {
                 let index = indices.next().filter(|index| !index.is_empty()).unwrap_or("0");
                 let index: i64 = index
@@ -141,7 +141,7 @@ impl<'a> Feed<'a> {
                     (self.counts[kind], kind > 0 && (index == 0 || self.counts[kind] == 0));
                 if !is_absent && (index == 0 || index.unsigned_abs() > count as u64) {
                     return Err(io::Error::other(format!(
-                        "a face uses {what} {index}, but there are only {count}"
+                        "a face uses {what} {index}, but only {count} come before it"
                     )));
                 }
                 layout[kind] &= !is_absent;

@@ -113,6 +113,33 @@ fn draco_and_meshopt_are_decoded() {
 }
 
 #[test]
+fn meshopt_filters_and_index_streams_are_decoded() {
+    let workspace = &mut Workspace::default();
+    // Each number is a 24-bit mantissa under an 8-bit exponent, here 2⁻¹.
+    let halves = [0, 0, 0, 3, 0, 0, 0, 5, 0].map(|mantissa: u32| 0xff00_0000 | mantissa);
+    let vertices = codec::encode_vertex_buffer(
+        bytemuck::cast_slice(&halves),
+        3,
+        12,
+        codec::VertexEncoding::DEFAULT,
+        workspace,
+    );
+    let indices = codec::encode_index_buffer(&[0, 2, 1], codec::IndexEncoding::DEFAULT, workspace);
+    let mut file = File::new(&TRIANGLE);
+    file.primitive()["indices"] = file.accessor(U16, 1, &[0_u16; 3]).into();
+    for (view, packed, stride, mode, filter) in
+        [(0, vertices, 12, "ATTRIBUTES", "EXPONENTIAL"), (1, indices, 2, "TRIANGLES", "NONE")]
+    {
+        let place = file.view(&packed.unwrap());
+        let mut stream = file.json["bufferViews"][place].clone();
+        (stream["byteStride"], stream["count"]) = (stride.into(), 3.into());
+        (stream["mode"], stream["filter"]) = (mode.into(), filter.into());
+        file.json["bufferViews"][view]["extensions"]["KHR_meshopt_compression"] = stream;
+    }
+    assert_eq!(file.open().areas(), [DVec3::NEG_Z * 1.5 * 2.5 / 2.0]);
+}
+
+#[test]
 fn a_primitive_keeps_only_its_part_of_a_shared_array() {
     let mut file = File::new(&Vec::from_iter((0..300).map(|n| n as f32)));
     file.primitive()["indices"] = file.accessor(U16, 1, &[90_u16, 7, 50]).into();
