@@ -15,3 +15,4 @@ pub mod io;
 mod math;
 pub mod scene;
 pub mod warnock;
+pub mod sculpt;

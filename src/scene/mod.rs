@@ -7,6 +7,7 @@ pub(crate) mod animation;
 pub mod builtin;
 mod camera;
 mod daylight;
+mod facing;
 mod framing;
 mod light;
 mod material;
@@ -15,11 +16,12 @@ mod pool;
 mod sky;
 mod texture;
 
-use glam::DAffine3;
+use glam::{DAffine3, Vec3};
 
 pub use crate::math::Bounds;
 pub use animation::{Animation, Clip};
 pub use camera::{Camera, Projection};
+pub(crate) use facing::faces_away;
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material, TextureSlot, UvSet};
 pub use mesh::Mesh;
@@ -69,12 +71,15 @@ pub struct Object {
     pub material: Id<Material>,
     /// Mesh space to world space, one for each copy.
     pub transforms: Vec<DAffine3>,
+    /// Empty, or for each copy the world-space unit normal of the solid that it lies on. The camera
+    /// skips copies on that solid's far side; shadows and voxels use them all.
+    pub facing: Vec<Vec3>,
 }
 
 impl Object {
     /// One copy of `mesh`, placed by `transform`.
     pub fn new(mesh: Id<Mesh>, material: Id<Material>, transform: DAffine3) -> Self {
-        Self { name: String::new(), mesh, material, transforms: vec![transform] }
+        Self { name: String::new(), mesh, material, transforms: vec![transform], facing: Vec::new() }
     }
 }
 

@@ -24,5 +24,11 @@ fn add_named(
     places: impl IntoIterator<Item = DAffine3>,
 ) -> Id<Object> {
     let mesh = scene.meshes.add(mesh);
-    scene.objects.add(Object { name: name.into(), mesh, material, transforms: places.into_iter().collect() })
+    scene.objects.add(Object {
+        name: name.into(),
+        mesh,
+        material,
+        transforms: places.into_iter().collect(),
+        facing: Vec::new(),
+    })
 }

@@ -15,7 +15,13 @@ pub fn add(scene: &mut Scene, materials: &Materials) {
     let mut hang = |name: &str, mesh: Mesh, pieces: &[(_, Vec<DAffine3>)]| {
         let mesh = scene.meshes.add(mesh);
         for (number, (material, transforms)) in (1..).zip(pieces.iter().cloned()) {
-            scene.objects.add(Object { name: format!("{name} {number}"), mesh, material, transforms });
+            scene.objects.add(Object {
+                name: format!("{name} {number}"),
+                mesh,
+                material,
+                transforms,
+                facing: Vec::new(),
+            });
         }
     };
 
