@@ -14,5 +14,5 @@ pub mod cli;
 pub mod io;
 mod math;
 pub mod scene;
-pub mod warnock;
 pub mod sculpt;
+pub mod warnock;

@@ -3,6 +3,7 @@
 mod completions;
 mod console;
 mod error;
+mod sculpt;
 mod stage;
 mod values;
 mod warnock;
@@ -21,6 +22,7 @@ Examples:
   voxcone render house.glb -o noon.exr --sun 0.2,1,0.3,90000 --eye -4,1.6,2 --target 0,1,0
   voxcone info house.glb --json                    Count its triangles and voxels
   voxcone warnock builtin:cornell -o box.svg       Draw the visible surfaces as vectors
+  voxcone sculpt strokes.json -o heap.glb          Sculpt a heap of stones from a stroke file
 
 Exit status: 0 done, 1 failed, 2 wrong usage.";
 
@@ -36,6 +38,8 @@ struct Cli {
 enum Command {
     /// Find the visible surfaces on the CPU, by area subdivision
     Warnock(Box<warnock::WarnockArgs>),
+    /// Replay brush strokes on a heap of pebbles, leaves, berries or bricks
+    Sculpt(sculpt::SculptArgs),
     /// Print a shell's completion script
     Completions(completions::CompletionsArgs),
 }
@@ -60,6 +64,7 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<(), CliError> {
     match cli.command {
         Some(Command::Warnock(args)) => warnock::run(&args),
+        Some(Command::Sculpt(args)) => sculpt::run(&args),
         Some(Command::Completions(args)) => completions::run(&args),
         None => Err(CliError::Usage("give a command; --help lists them".into())),
     }

@@ -137,7 +137,13 @@ impl Import {
         self.instances.spend(transforms.len(), 1)?;
         let mesh = self.mesh(geometry)?;
         let mesh = self.model.scene.meshes.add(mesh);
-        self.model.scene.objects.add(Object { name: name.to_owned(), mesh, material, transforms });
+        self.model.scene.objects.add(Object {
+            name: name.to_owned(),
+            mesh,
+            material,
+            transforms,
+            facing: Vec::new(),
+        });
         Ok(())
     }
 

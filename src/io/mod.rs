@@ -10,8 +10,10 @@ mod output;
 mod picture;
 mod ply;
 mod polygon;
+mod sculpture;
 mod sky;
 mod stl;
+mod strokes;
 mod svg;
 #[cfg(test)]
 mod tests;
@@ -24,7 +26,11 @@ use std::path::{Path, PathBuf};
 pub use error::{Cause, LoadError, SaveError};
 pub(crate) use output::Output;
 pub(crate) use picture::{save_exr, save_png};
+#[cfg(feature = "app")]
+pub(crate) use sculpture::ply_bytes;
+pub use sculpture::{load_sculpture, save_sculpture};
 pub use sky::load_sky;
+pub use strokes::{StrokeFile, load_strokes};
 pub use svg::Svg;
 
 use crate::scene::{Animation, Scene};

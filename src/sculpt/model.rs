@@ -70,6 +70,16 @@ impl ElementModel {
         }
         Ok(Self { mesh: mesh.map_err(|_| SculptError::EmptyModel)?, texture, cutoff })
     }
+
+    /// Whether it is within the ranges that [`Self::from_scene`] gives.
+    #[cfg(feature = "io")]
+    pub(crate) fn is_prepared(&self) -> bool {
+        self.mesh.triangles().len() <= MAX_TRIANGLES
+            && self.mesh.positions().iter().all(|position| position.length() <= 3.0)
+            && self.mesh.colors().iter().all(|&color| color == color.clamp(Vec4::ZERO, Vec4::ONE))
+            && self.mesh.uvs(UvSet::First).iter().all(|uv| uv.is_finite())
+            && self.cutoff.is_none_or(|cutoff| (0.0..=1.0).contains(&cutoff))
+    }
 }
 
 fn shrink(texture: &Texture) -> Texture {

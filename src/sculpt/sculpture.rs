@@ -160,14 +160,15 @@ impl Sculpture {
         stroke.plan(self.settings.detail).map(|_| ())
     }
 
-    /// Applies a whole stroke, and lets the elements come to rest.
-    pub fn apply(&mut self, stroke: &Stroke) -> Result<(), SculptError> {
+    /// Applies a whole stroke, and lets the elements come to rest. Says whether it changed anything.
+    pub fn apply(&mut self, stroke: &Stroke) -> Result<bool, SculptError> {
         let (tool, legs) = stroke.plan(self.settings.detail)?;
         self.finish();
         self.tool = Some(tool);
         legs.into_iter().try_for_each(|leg| self.travel(leg))?;
+        let is_edited = self.is_edited;
         self.finish();
-        Ok(())
+        Ok(is_edited)
     }
 
     /// Puts a brush down with its centre `at` a point, ending any stroke before it.

@@ -159,7 +159,7 @@ impl Document {
 
 type Chunks<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);
 
-fn split(bytes: &[u8]) -> Result<Chunks<'_>, Cause> {
+pub fn split(bytes: &[u8]) -> Result<Chunks<'_>, Cause> {
     let &[_, version, length, ..] = bytes.as_chunks().0 else {
         return Err(invalid!("the file is cut short inside its header"));
     };

@@ -18,6 +18,7 @@ use super::{Cause, import::Import};
 use crate::scene::Animation;
 use buffers::Buffers;
 use document::Document;
+pub use document::split as split_glb;
 
 pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
     let (document, binary_chunk) = Document::parse(bytes)?;

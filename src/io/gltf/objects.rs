@@ -74,7 +74,13 @@ impl<'a> Objects<'a> {
             import.count_triangles(triangles, copies.len())?;
             let name = node.name.clone().or(mesh.name.clone()).unwrap_or_else(|| format!("node {index}"));
             let transforms = copies.iter().map(|&copy| fixed.map_or(copy, |origin| copy * origin)).collect();
-            let object = import.model.scene.objects.add(Object { name, mesh: shape, material, transforms });
+            let object = import.model.scene.objects.add(Object {
+                name,
+                mesh: shape,
+                material,
+                transforms,
+                facing: Vec::new(),
+            });
             if fixed.is_none() {
                 tree.rig.attach_object(&mut import.model.scene, id, object);
             }

@@ -111,7 +111,7 @@ fn elements_are_born_and_vanish_only_under_the_canvas_and_never_jump() {
     for seed in 0..3 {
         let (mut sculpture, mut random) = (random_sculpture(seed, size), Random::new(seed + 10));
         let mut before = poses(&sculpture);
-        for _ in 0..4 {
+        for _ in 0..8 {
             let stroke = random_stroke(&sculpture, &mut random);
             play(&mut sculpture, &stroke, |sculpture| {
                 let after = poses(sculpture);

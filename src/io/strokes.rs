@@ -1,0 +1,225 @@
+//! Stroke files: a start shape and the strokes to replay on it, as JSON.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use glam::Vec3;
+use serde::Deserialize;
+
+use super::{Cause, LoadError, error::invalid, files};
+use crate::sculpt::{Brush, ElementModel, Look, Settings, Shape, Start, Stroke};
+
+const VERSION: u64 = 1;
+
+/// A torus's tube as a share of its radius, unless the file says otherwise.
+const DEFAULT_TUBE: f32 = 0.4;
+
+/// What a stroke file holds. Its numbers are checked when they are used.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StrokeFile {
+    /// Absent from a file that can only continue another sculpture.
+    pub start: Option<Start>,
+    /// Absent unless the file has both `detail` and `element`.
+    pub settings: Option<Settings>,
+    /// In order.
+    pub strokes: Vec<Stroke>,
+    /// What was skipped in the element's model.
+    pub warnings: Vec<String>,
+}
+
+/// Reads a stroke file, and the element's model if it names one.
+pub fn load_strokes(path: impl AsRef<Path>) -> Result<StrokeFile, LoadError> {
+    let path = path.as_ref();
+    let read = || parse(&files::read_content(path)?, path.parent().unwrap_or(Path::new("")));
+    read().map_err(|cause| LoadError::new(path, cause))
+}
+
+/// Read first and alone, so that a later version is not reported as an unknown key.
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `start`, `detail`, `element` and `strokes`")]
+struct Header {
+    version: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    #[serde(rename = "version")]
+    _version: Option<u64>,
+    start: Option<StartEntry>,
+    detail: Option<f32>,
+    element: Option<ElementEntry>,
+    #[serde(default)]
+    seed: u64,
+    strokes: Vec<StrokeEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "shape", rename_all = "lowercase", deny_unknown_fields, expecting = "an object with a `shape`")]
+enum StartEntry {
+    Sphere {
+        radius: f32,
+    },
+    Box {
+        size: Option<Sides>,
+        radius: Option<f32>,
+    },
+    Torus {
+        #[serde(alias = "major_radius")]
+        radius: f32,
+        #[serde(alias = "minor_radius")]
+        tube: Option<f32>,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a box's `size` must be one number or three")]
+enum Sides {
+    Equal(f32),
+    Each([f32; 3]),
+}
+
+/// The names that files give to shapes.
+#[derive(Clone, Copy, Default, Deserialize, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum ShapeName {
+    #[default]
+    Pebble,
+    Leaf,
+    Berry,
+    Brick,
+    Mesh,
+}
+
+impl ShapeName {
+    pub fn of(shape: &Shape) -> Self {
+        match shape {
+            Shape::Pebble => Self::Pebble,
+            Shape::Leaf => Self::Leaf,
+            Shape::Berry => Self::Berry,
+            Shape::Brick => Self::Brick,
+            Shape::Model(_) => Self::Mesh,
+        }
+    }
+
+    /// The shape, provided that there is a model exactly when one is needed.
+    pub fn shape(self, model: Option<ElementModel>) -> Option<Shape> {
+        match (self, model) {
+            (Self::Pebble, None) => Some(Shape::Pebble),
+            (Self::Leaf, None) => Some(Shape::Leaf),
+            (Self::Berry, None) => Some(Shape::Berry),
+            (Self::Brick, None) => Some(Shape::Brick),
+            (Self::Mesh, Some(model)) => Some(Shape::Model(Arc::new(model))),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `shape` and `size`")]
+struct ElementEntry {
+    #[serde(default)]
+    shape: ShapeName,
+    file: Option<PathBuf>,
+    size: f32,
+    squish: Option<f32>,
+    #[serde(default)]
+    emission: [f32; 3],
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum BrushName {
+    Sweep,
+    Inflate,
+    Deflate,
+    Smooth,
+    Twist,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `brush`, `radius` and `path`")]
+struct StrokeEntry {
+    brush: BrushName,
+    radius: f32,
+    amount: Option<f32>,
+    axis: Option<Vec3>,
+    path: Vec<Vec3>,
+}
+
+fn parse(bytes: &[u8], folder: &Path) -> Result<StrokeFile, Cause> {
+    let text = str::from_utf8(files::without_bom(bytes)).map_err(|_| invalid!("this is not UTF-8 text"))?;
+    let header: Header = serde_json::from_str(text).map_err(|error| invalid!("{error}"))?;
+    if let Some(version) = header.version.filter(|&version| version != VERSION) {
+        return Err(Cause::Unsupported(format!(
+            "stroke files of version {version} cannot be read, only {VERSION}"
+        )));
+    }
+    let document: Document = serde_json::from_str(text).map_err(|error| invalid!("{error}"))?;
+    let stroke = |(entry, number): (StrokeEntry, usize)| {
+        entry.stroke().map_err(|cause| cause.within(format_args!("stroke {number}")))
+    };
+    let strokes = document.strokes.into_iter().zip(1..).map(stroke).collect::<Result<_, _>>()?;
+    let mut warnings = Vec::new();
+    let settings = document.detail.zip(document.element).map(|(detail, element)| {
+        let look = element.look(folder, &mut warnings).map_err(|cause| cause.within("`element`"))?;
+        Ok::<_, Cause>(Settings { detail, size: element.size, seed: document.seed, look })
+    });
+    let (start, settings) = (document.start.map(StartEntry::start).transpose()?, settings.transpose()?);
+    Ok(StrokeFile { start, settings, strokes, warnings })
+}
+
+impl StartEntry {
+    fn start(self) -> Result<Start, Cause> {
+        Ok(match self {
+            Self::Sphere { radius } => Start::Sphere { radius },
+            Self::Box { size: Some(Sides::Each(sides)), radius: None } => Start::Box { size: sides.into() },
+            Self::Box { size: Some(Sides::Equal(side)), radius: None } => {
+                Start::Box { size: Vec3::splat(side) }
+            }
+            Self::Box { size: None, radius: Some(half) } => Start::Box { size: Vec3::splat(2.0 * half) },
+            Self::Box { .. } => return Err(invalid!("`start`: a box needs either `size` or `radius`")),
+            Self::Torus { radius, tube } => {
+                Start::Torus { radius, tube: tube.unwrap_or(DEFAULT_TUBE * radius) }
+            }
+        })
+    }
+}
+
+impl ElementEntry {
+    fn look(&self, folder: &Path, warnings: &mut Vec<String>) -> Result<Look, Cause> {
+        let model = self.file.as_ref().map(|name| {
+            let found = files::locate(folder, &name.to_string_lossy());
+            let path = found.ok_or_else(|| invalid!("{} was not found", name.display()))?;
+            let loaded = super::load(path).map_err(|error| error.cause.within(name.display()))?;
+            warnings.extend(loaded.warnings.iter().map(|warning| format!("{}: {warning}", name.display())));
+            ElementModel::from_scene(&loaded.scene).map_err(|error| invalid!("{}: {error}", name.display()))
+        });
+        let shape = self.shape.shape(model.transpose()?);
+        Ok(Look {
+            shape: shape.ok_or_else(|| invalid!("the shape `mesh`, and no other, needs a `file`"))?,
+            squish: self.squish.unwrap_or(Look::default().squish),
+            emission: self.emission.into(),
+        })
+    }
+}
+
+impl StrokeEntry {
+    fn stroke(self) -> Result<Stroke, Cause> {
+        if self.axis.is_some() && self.brush != BrushName::Twist {
+            return Err(invalid!("only `twist` has an `axis`"));
+        }
+        let (brush, amount) = match (self.brush, self.amount) {
+            (BrushName::Sweep, amount) => (Brush::Sweep, amount.unwrap_or(1.0)),
+            (_, None) => return Err(invalid!("this brush needs an `amount`")),
+            (BrushName::Inflate, Some(amount)) => (Brush::Inflate, amount),
+            (BrushName::Deflate, Some(amount)) => (Brush::Inflate, -amount.abs()),
+            (BrushName::Smooth, Some(amount)) => (Brush::Smooth, amount),
+            (BrushName::Twist, Some(amount)) => (Brush::Twist { axis: self.axis }, amount),
+        };
+        Ok(Stroke::new(brush, self.radius, amount, self.path))
+    }
+}
