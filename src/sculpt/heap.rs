@@ -124,8 +124,9 @@ impl Heap {
                 let mut element = self.elements[id];
                 let (pose, anchor) = (element.pose_on(old), nearest(&faces, old.at(element.weights)));
                 element.anchor(canvas, anchor, pose);
-                if let Some((face, _)) = anchor {
-                    entry(&mut self.riders, face).push(id);
+                match anchor {
+                    Some((face, _)) => entry(&mut self.riders, face).push(id),
+                    None => self.sites.iter_mut().for_each(|sites| sites.put(id, None)),
                 }
                 self.elements.put(id, Some(element));
                 self.restless.insert(id);

@@ -141,3 +141,21 @@ fn elements_are_born_and_vanish_only_under_the_canvas_and_never_jump() {
     assert!(births > 500 && deaths > 500, "{births} {deaths}");
     assert!(element::height(f32::from(BURIED) - 0.5) < -0.4);
 }
+
+#[test]
+fn the_elements_of_a_piece_that_wears_away_sink_and_vanish() {
+    let start = Start::Torus { radius: 1.0, tube: 0.25 };
+    let mut sculpture = Sculpture::new(start, Settings::new(DETAIL, 0.1)).unwrap();
+    for side in [Vec3::X, Vec3::NEG_X] {
+        sculpture.apply(&inflate(0.5, -0.35, side)).unwrap();
+    }
+    let parted = state(&sculpture);
+    let mut orphans = 0;
+    play(&mut sculpture, &inflate(2.2, -4.0, Vec3::Z * 1.9), |sculpture| {
+        orphans += sculpture.heap.elements().iter().filter(|(_, element)| element.face.is_none()).count();
+    });
+    assert!(orphans > 0 && pieces_and_genus(&sculpture.canvas) == (1, 0));
+    let near_canvas = |pose: &Pose| sculpture.canvas.grid().any_within(pose.center, DETAIL, |_| true);
+    assert!(poses(&sculpture).values().all(|(element, pose)| element.face.is_some() && near_canvas(pose)));
+    assert!(sculpture.undo() && state(&sculpture) == parted);
+}
