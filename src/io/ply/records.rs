@@ -90,11 +90,19 @@ impl Record {
 pub struct Records<'a> {
     rest: &'a [u8],
     encoding: Encoding,
+    /// The byte that ends a line. Binary data may start with the other one.
+    newline: u8,
 }
 
 impl<'a> Records<'a> {
     pub fn open(bytes: &'a [u8], import: &mut Import) -> Result<(Header, Self), Cause> {
-        let mut records = Self { rest: files::without_bom(bytes), encoding: Encoding::Ascii };
+        let rest = files::without_bom(bytes);
+        let newline = if rest.get(3) == Some(&b'\r') && rest.get(4).is_some_and(u8::is_ascii_alphabetic) {
+            b'\r'
+        } else {
+            b'\n'
+        };
+        let mut records = Self { rest, encoding: Encoding::Ascii, newline };
         if !records.line().is_some_and(|line| line.eq_ignore_ascii_case(b"ply")) {
             return Err(invalid!("this is not PLY: it does not start with \"ply\""));
         }
@@ -102,7 +110,7 @@ impl<'a> Records<'a> {
         while !plain.ends_with("\nend_header\n") {
             let line =
                 records.line().ok_or_else(|| invalid!("the file is cut short: it has no \"end_header\""))?;
-            let line = String::from_utf8_lossy(line).replace('\r', " ");
+            let line = String::from_utf8_lossy(line).replace(['\r', '\n'], " ");
             let lower = line.to_lowercase();
             match lower.split_whitespace().next() {
                 Some("format" | "element" | "property" | "end_header") => plain += &format!("{lower}\n"),
@@ -159,7 +167,7 @@ impl<'a> Records<'a> {
     /// The next line that is not blank, trimmed.
     fn line(&mut self) -> Option<&'a [u8]> {
         let text = self.rest.trim_ascii_start();
-        let line = text.split_inclusive(|&byte| byte == b'\n').next()?;
+        let line = text.split_inclusive(|&byte| byte == self.newline).next()?;
         self.rest = &text[line.len()..];
         Some(line.trim_ascii())
     }

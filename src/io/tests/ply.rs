@@ -26,6 +26,7 @@ pub fn binary(order: &str) -> Vec<u8> {
 fn text_and_both_byte_orders_agree() {
     let texts = [
         text(),
+        text().replace('\n', "\r"),
         format!("\u{feff}{}", text().replace('\n', "\r\n\r\n")),
         text().replace("0.5", ".5").replace("2 0 0", "2. 0 0").replace("vertex_indices", "vertex_index"),
         text().replace("uchar red", "float diffuse_red").replace("255", "1.0"),
