@@ -13,7 +13,7 @@ pub struct Limit {
 pub const FILE_BYTES: Limit = Limit { most: 8 << 30, what: "bytes in one file" };
 pub const TRIANGLES: Limit = Limit { most: 500_000_000, what: "triangles, counting every instance" };
 pub const INSTANCES: Limit = Limit { most: 16_000_000, what: "instances" };
-pub const GEOMETRY_BYTES: Limit = Limit { most: 8 << 30, what: "bytes of decoded geometry" };
+pub const BUFFER_BYTES: Limit = Limit { most: 8 << 30, what: "bytes in all buffers together" };
 pub const UNSTORED_ELEMENTS: Limit = Limit { most: 1 << 22, what: "elements in an accessor with no data" };
 pub const FACE_CORNERS: Limit = Limit { most: 65_536, what: "corners in one face" };
 pub const VOX_NODES: Limit = Limit { most: 1_000_000, what: "nodes, counting every use" };
@@ -25,6 +25,13 @@ pub const DRACO_TRIANGLES: u64 = 50_000_000;
 
 /// Lengths are squared in `f32`, which ends at 3e38.
 pub const COORDINATE: f64 = 1e18;
+
+/// What buffers of `stored` bytes may expand to. A few lines of JSON can ask for one array
+/// countless times, so a small file gets less room than a large one.
+pub fn decoded_geometry(stored: usize) -> Limit {
+    let most = (stored as u64).saturating_mul(256).saturating_add(1 << 30).min(8 << 30);
+    Limit { most, what: "bytes of decoded geometry" }
+}
 
 impl Limit {
     pub fn check(self, amount: u64) -> Result<(), Cause> {
@@ -50,5 +57,18 @@ impl Budget {
     pub fn spend(&self, count: usize, size: usize) -> Result<(), Cause> {
         let amount = (count as u64).saturating_mul(size as u64);
         self.limit.check(self.spent.fetch_add(amount, Ordering::Relaxed).saturating_add(amount))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_budget_adds_up_to_its_limit_and_no_further() {
+        let budget = Budget::new(decoded_geometry(4));
+        assert!(budget.spend(1 << 20, 1 << 10).is_ok() && budget.spend(4, 256).is_ok());
+        assert!(matches!(budget.spend(1, 1), Err(Cause::TooLarge(_))));
+        assert!(Budget::new(decoded_geometry(usize::MAX)).spend(usize::MAX, usize::MAX).is_err());
     }
 }

@@ -46,7 +46,7 @@ impl<'a> Buffers<'a> {
         mut binary_chunk: Option<Cow<'a, [u8]>>,
         import: &mut Import,
     ) -> Result<Self, Cause> {
-        let budget = Budget::new(limits::GEOMETRY_BYTES);
+        let mut stored = 0;
         let mut buffers = Vec::new();
         for (index, buffer) in root.buffers.iter().enumerate() {
             let others = buffer.extensions.as_ref().map(|extensions| &extensions.others);
@@ -60,9 +60,11 @@ impl<'a> Buffers<'a> {
                     .into(),
                 None => binary_chunk.take().unwrap_or_default(),
             };
-            budget.spend(bytes.len(), 1)?;
+            stored += bytes.len();
+            limits::BUFFER_BYTES.check(stored as u64)?;
             buffers.push(bytes);
         }
+        let budget = Budget::new(limits::decoded_geometry(stored));
         Ok(Self { root, budget, buffers, unpacked_views: vec![OnceCell::new(); root.buffer_views.len()] })
     }
 

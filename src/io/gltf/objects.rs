@@ -70,6 +70,7 @@ impl<'a> Objects<'a> {
             None => vec![DAffine3::IDENTITY],
         };
         import.instances.spend(parts.len(), copies.len())?;
+        self.buffers.budget.spend((parts.len() + 1) * copies.len(), size_of::<DAffine3>())?;
         for &Part { mesh: shape, material, triangles, fixed } in &parts {
             import.count_triangles(triangles, copies.len())?;
             let name = node.name.clone().or(mesh.name.clone()).unwrap_or_else(|| format!("node {index}"));
