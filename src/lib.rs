@@ -13,6 +13,8 @@ pub mod cli;
 #[cfg(feature = "io")]
 pub mod io;
 mod math;
+mod octree;
 pub mod scene;
 pub mod sculpt;
 pub mod warnock;
+mod voxelize;

@@ -31,3 +31,21 @@ pub fn encode_unorm(value: f32) -> u8 {
 pub fn luminance(color: Vec3) -> f32 {
     color.dot(Vec3::new(0.2126, 0.7152, 0.0722))
 }
+
+/// Three 8-bit mantissas under one 8-bit exponent (Ward's RGBE), which spans any light level.
+/// Black is 0. The twin of `pack_rgbe` in `shaders/lib/packing.wgsl`.
+pub fn pack_rgbe(color: Vec3) -> u32 {
+    let color = color.clamp(Vec3::ZERO, Vec3::splat(1e30));
+    if color.max_element() < 1e-30 {
+        return 0;
+    }
+    // The nudge keeps the largest mantissa from rounding up to 256.
+    let exponent = (color.max_element() * 1.002).to_bits() >> 23;
+    let mantissa = (color * f32::from_bits((261 - exponent) << 23) + 0.5).as_uvec3();
+    mantissa.x | mantissa.y << 8 | mantissa.z << 16 | exponent << 24
+}
+
+pub fn unpack_rgbe(bits: u32) -> Vec3 {
+    let [r, g, b, exponent] = bits.to_le_bytes();
+    Vec3::from([r, g, b].map(f32::from)) * f32::from_bits(u32::from(exponent.max(8) - 7) << 23)
+}

@@ -1,7 +1,10 @@
 //! Geometry, colour and random numbers that every other layer shares.
 
 mod bounds;
+pub(crate) mod clip;
 pub(crate) mod color;
+pub(crate) mod ggx;
+pub(crate) mod morton;
 mod random;
 
 pub use bounds::Bounds;

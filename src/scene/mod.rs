@@ -6,6 +6,7 @@
 pub(crate) mod animation;
 pub mod builtin;
 mod camera;
+mod change;
 mod daylight;
 mod facing;
 mod framing;
@@ -22,6 +23,7 @@ pub use crate::math::Bounds;
 pub use animation::{Animation, Clip};
 pub use camera::{Camera, Projection};
 pub(crate) use facing::faces_away;
+pub(crate) use change::Change;
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material, TextureSlot, UvSet};
 pub use mesh::Mesh;

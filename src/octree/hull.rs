@@ -1,0 +1,148 @@
+//! The bound that every node and sheet keeps around its surface. `shaders/lib/hull.wgsl` reads it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec3, Vec3A};
+
+/// Steps of the box along each side of its cell.
+const BOX_STEPS: f32 = 16.0;
+const OPAQUE: u32 = 63;
+
+/// A slab cut by a box, relative to a cubic cell. It encloses the surface, so nothing that meets
+/// the surface misses the hull; and it is as thin as the surface is flat, so sides stay apart.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Hull {
+    /// Two signed slopes, then the slab's lower and upper height: a byte each.
+    slab: u32,
+    /// Least corner (3 × 4 bits), greatest corner less one (3 × 4), axis (2), opacity (6).
+    bounds: u32,
+}
+
+/// A hull in the coordinates of its cell's grid: points of the box whose `dot(normal, p - center)`
+/// lies between `low` and `high`.
+#[derive(Clone, Copy, Debug)]
+pub struct Slab {
+    /// Its component along the main axis is 1.
+    pub normal: Vec3A,
+    pub axis: usize,
+    pub center: Vec3A,
+    pub low: f32,
+    pub high: f32,
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+fn slab_normal(axis: usize, slopes: [i8; 2]) -> Vec3A {
+    let mut normal = Vec3A::ONE;
+    normal[(axis + 1) % 3] = f32::from(slopes[0]) / 127.0;
+    normal[(axis + 2) % 3] = f32::from(slopes[1]) / 127.0;
+    normal
+}
+
+impl Hull {
+    /// The opaque hull of `points` in a cell, with its slab across `normal`; and the same slab and
+    /// box before they were rounded outwards.
+    pub fn fit(corner: Vec3A, size: f32, normal: Vec3A, points: impl Iterator<Item = Vec3A>) -> (Self, Slab) {
+        let axis = normal.abs().max_position();
+        let slopes = [1, 2].map(|i| (normal[(axis + i) % 3] / normal[axis] * 127.0).round() as i8);
+        let (normal, center) = (slab_normal(axis, slopes), corner + size * 0.5);
+        let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
+        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        for point in points {
+            let height = normal.dot(point - center);
+            low = if height < low { height } else { low };
+            high = if height > high { height } else { high };
+            (min, max) = (min.min(point), max.max(point));
+        }
+        let span = normal.abs().element_sum() * size;
+        let step = |height: f32| (height / span + 0.5) * 255.0;
+        let slab = [slopes[0] as u8, slopes[1] as u8, step(low) as u8, step(high).ceil() as u8];
+        let last = UVec3::splat(BOX_STEPS as u32 - 1);
+        let least = ((min - corner) * (BOX_STEPS / size)).as_uvec3().min(last);
+        let greatest = ((max - corner) * (BOX_STEPS / size)).as_uvec3().min(last);
+        let nibbles = |v: UVec3| v.x | v.y << 4 | v.z << 8;
+        let bounds = nibbles(least) | nibbles(greatest) << 12 | (axis as u32) << 24 | OPAQUE << 26;
+        (Self { slab: u32::from_le_bytes(slab), bounds }, Slab { normal, axis, center, low, high, min, max })
+    }
+
+    pub fn with_opacity(self, opacity: f32) -> Self {
+        let steps = (opacity.clamp(0.0, 1.0) * OPAQUE as f32 + 0.5) as u32;
+        Self { bounds: self.bounds & !(OPAQUE << 26) | steps << 26, ..self }
+    }
+
+    /// The share of cones that the hull stops.
+    pub fn opacity(self) -> f32 {
+        (self.bounds >> 26) as f32 / OPAQUE as f32
+    }
+
+    pub fn axis(self) -> usize {
+        (self.bounds >> 24 & 3) as usize
+    }
+
+    pub fn unpack(self, corner: Vec3A, size: f32) -> Slab {
+        let [first, second, low, high] = self.slab.to_le_bytes();
+        let normal = slab_normal(self.axis(), [first as i8, second as i8]);
+        let height = |step: u8| (f32::from(step) / 255.0 - 0.5) * normal.abs().element_sum() * size;
+        let nibbles = |bits: u32| (UVec3::new(bits, bits >> 4, bits >> 8) & 15).as_vec3a();
+        Slab {
+            normal,
+            axis: self.axis(),
+            center: corner + size * 0.5,
+            low: height(low),
+            high: height(high),
+            min: corner + nibbles(self.bounds) * (size / BOX_STEPS),
+            max: corner + (nibbles(self.bounds >> 12) + 1.0) * (size / BOX_STEPS),
+        }
+    }
+}
+
+impl Slab {
+    pub fn height(&self, point: Vec3A) -> f32 {
+        self.normal.dot(point - self.center)
+    }
+
+    pub fn middle(&self) -> f32 {
+        (self.low + self.high) * 0.5
+    }
+
+    /// The box's sides across the main axis.
+    pub fn footprint(&self) -> [f32; 2] {
+        [1, 2].map(|i| (self.max - self.min)[(self.axis + i) % 3])
+    }
+
+    /// The area of the middle plane inside the box, projected along the main axis.
+    pub fn cross_section(&self) -> f32 {
+        let [width, depth] = self.footprint();
+        // Over the footprint, the plane's place along the axis is a sum of two uniform variables.
+        let rises = [width * self.normal[(self.axis + 1) % 3], depth * self.normal[(self.axis + 2) % 3]];
+        let (small, large) = (rises[0].abs().min(rises[1].abs()), rises[0].abs().max(rises[1].abs()));
+        if large < 1e-3 {
+            return width * depth;
+        }
+        let share_below = |offset: f32| {
+            let from_edge = ((small + large) * 0.5 - offset.abs()).max(0.0);
+            let tail = if from_edge < small {
+                from_edge * from_edge / (2.0 * small * large)
+            } else {
+                (from_edge - small * 0.5) / large
+            };
+            if offset < 0.0 { tail } else { 1.0 - tail }
+        };
+        let offset = self.middle() - self.height((self.min + self.max) * 0.5);
+        let reach = (self.max - self.min)[self.axis] * 0.5;
+        width * depth * (share_below(reach - offset) - share_below(-reach - offset))
+    }
+
+    /// Where a ray is inside, with every face moved out by `pad`. It misses if the first number is
+    /// the greater. No component of `direction` may be zero.
+    pub fn span(&self, origin: Vec3A, direction: Vec3A, pad: f32) -> (f32, f32) {
+        let (to_min, to_max) = ((self.min - pad - origin) / direction, (self.max + pad - origin) / direction);
+        let rate = self.normal.dot(direction);
+        let rate = rate.abs().max(1e-9).copysign(rate);
+        let [to_low, to_high] = [self.low - pad, self.high + pad].map(|h| (h - self.height(origin)) / rate);
+        (
+            to_min.min(to_max).max_element().max(to_low.min(to_high)),
+            to_min.max(to_max).min_element().min(to_low.max(to_high)),
+        )
+    }
+}

@@ -1,0 +1,100 @@
+//! Storage that hands out ranges, takes them back, and remembers what the GPU has not seen yet.
+
+use std::{collections::BTreeMap, ops::Range};
+
+/// First-fit allocation of ranges, with freed neighbours joined.
+#[derive(Clone, Debug, Default)]
+pub struct Allocator {
+    /// Start to end.
+    free: BTreeMap<u32, u32>,
+    end: u32,
+}
+
+impl Allocator {
+    pub fn allocate(&mut self, count: usize) -> Range<u32> {
+        let count = count as u32;
+        if count == 0 {
+            return 0..0;
+        }
+        let Some((&start, &end)) = self.free.iter().find(|&(start, end)| end - start >= count) else {
+            self.end += count;
+            return self.end - count..self.end;
+        };
+        self.free.remove(&start);
+        if start + count < end {
+            self.free.insert(start + count, end);
+        }
+        start..start + count
+    }
+
+    pub fn release(&mut self, range: Range<u32>) {
+        if range.is_empty() {
+            return;
+        }
+        let before = self.free.range(..range.start).next_back().filter(|&(_, &end)| end == range.start);
+        let start = before.map_or(range.start, |(&start, _)| start);
+        let end = self.free.remove(&range.end).unwrap_or(range.end);
+        if end == self.end {
+            self.free.remove(&start);
+            self.end = start;
+        } else {
+            self.free.insert(start, end);
+        }
+    }
+}
+
+/// An array that is mirrored on the GPU.
+#[derive(Clone, Debug, Default)]
+pub struct Store<T> {
+    items: Vec<T>,
+    dirty: Vec<Range<u32>>,
+}
+
+impl<T: Clone + Default + PartialEq> Store<T> {
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    pub fn reserve(&mut self, additional: usize) {
+        self.items.reserve(additional);
+    }
+
+    /// The items of `range`, to be overwritten. The array grows to hold them.
+    pub fn edit(&mut self, range: Range<u32>) -> &mut [T] {
+        if range.end as usize > self.items.len() {
+            self.items.resize(range.end as usize, T::default());
+        }
+        match self.dirty.last_mut() {
+            Some(last) if (last.start..=last.end).contains(&range.start) => last.end = last.end.max(range.end),
+            _ => self.dirty.push(range.clone()),
+        }
+        &mut self.items[range.start as usize..range.end as usize]
+    }
+
+    pub fn write(&mut self, range: Range<u32>, items: impl IntoIterator<Item = T>) {
+        self.edit(range).iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
+    }
+
+    /// Writes one item, unless it is there already.
+    pub fn set(&mut self, index: u32, item: T) {
+        if self.items.get(index as usize) != Some(&item) {
+            self.edit(index..index + 1)[0] = item;
+        }
+    }
+
+    /// The ranges written since the last call, in order, with close ones joined.
+    pub fn take_dirty(&mut self) -> Vec<Range<usize>> {
+        /// Copying this many unchanged items costs less than starting another copy.
+        const BRIDGE: usize = 64;
+        self.dirty.sort_unstable_by_key(|range| range.start);
+        let mut joined: Vec<Range<usize>> = Vec::new();
+        for range in self.dirty.drain(..).filter(|range| !range.is_empty()) {
+            let (start, end) = (range.start as usize, range.end as usize);
+            match joined.last_mut() {
+                Some(last) if start <= last.end + BRIDGE => last.end = last.end.max(end),
+                _ => joined.push(start..end),
+            }
+        }
+        joined
+    }
+}

@@ -1,0 +1,61 @@
+//! What differs between a scene and an earlier clone of it.
+
+use glam::DAffine3;
+
+use super::{Bounds, Id, Object, Scene};
+
+/// Copies of one object that were added, removed, moved, deformed or given another surface.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Change {
+    pub object: Id<Object>,
+    /// Indices into the object's transforms, ascending. Either scene may lack some of them.
+    pub copies: Vec<u32>,
+}
+
+impl Change {
+    /// The changed copies that `scene` has.
+    pub fn transforms_in<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = (u32, &'a DAffine3)> {
+        let transforms = scene.drawable(self.object).map_or(&[][..], |drawable| &drawable.object.transforms);
+        self.copies.iter().filter_map(|&copy| Some((copy, transforms.get(copy as usize).filter(|t| t.is_finite())?)))
+    }
+
+    /// The box around each changed copy that `scene` has.
+    pub fn boxes_in<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = Bounds> {
+        let local = scene.drawable(self.object).map_or(Bounds::EMPTY, |drawable| drawable.mesh.bounds());
+        self.transforms_in(scene).map(move |(_, transform)| local.transformed(transform)).filter(|b| !b.is_empty())
+    }
+
+    pub fn bounds_in(&self, scene: &Scene) -> Bounds {
+        self.boxes_in(scene).fold(Bounds::EMPTY, Bounds::union)
+    }
+}
+
+impl Scene {
+    /// The objects whose shape, place or surface is not what it was in `old`.
+    pub(crate) fn changes_since(&self, old: &Self) -> Vec<Change> {
+        let removed = old.objects.iter().map(|(id, _)| id).filter(|&id| self.objects.get(id).is_none());
+        let changes = removed.chain(self.objects.iter().map(|(id, _)| id)).map(|object| {
+            let [before, after] =
+                [old, self].map(|scene| scene.drawable(object).map_or(&[][..], |d| &d.object.transforms));
+            let all = 0..before.len().max(after.len()) as u32;
+            let copies = if !self.draws_alike(old, object) {
+                all.collect()
+            } else if self.objects.shares(&old.objects, object) {
+                Vec::new()
+            } else {
+                all.filter(|&copy| before.get(copy as usize) != after.get(copy as usize)).collect()
+            };
+            Change { object, copies }
+        });
+        changes.filter(|change| !change.copies.is_empty()).collect()
+    }
+
+    /// Whether an object has the same mesh and surface in both scenes.
+    fn draws_alike(&self, old: &Self, object: Id<Object>) -> bool {
+        let (Some(before), Some(after)) = (old.drawable(object), self.drawable(object)) else { return false };
+        let mut textures = after.material.texture_slots().into_iter().flatten();
+        std::ptr::eq(before.mesh, after.mesh)
+            && (std::ptr::eq(before.material, after.material) || before.material == after.material)
+            && textures.all(|slot| self.textures.shares(&old.textures, slot.texture))
+    }
+}
