@@ -10,6 +10,8 @@ pub use wgpu;
 #[doc(hidden)]
 pub mod cli;
 
+pub mod gi;
+mod gpu;
 #[cfg(feature = "io")]
 pub mod io;
 mod math;

@@ -1,0 +1,124 @@
+//! What can be chosen about the octree and the cones.
+
+use serde::{Deserialize, Serialize};
+
+use crate::voxelize::Coverage;
+
+/// A trade of speed against noise and detail. Every preset traces the octree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Quality {
+    /// For integrated and software adapters.
+    Low,
+    /// Real time on any discrete GPU.
+    #[default]
+    Medium,
+    /// More and narrower cones, and finer shadows.
+    High,
+    /// For stills.
+    Reference,
+}
+
+impl Quality {
+    /// The preset's value, from those of low, medium, high and reference.
+    pub(super) fn pick<T: Copy>(self, values: [T; 4]) -> T {
+        values[self as usize]
+    }
+}
+
+/// How a scene is voxelized. Changing any of it takes a new [`Voxels`](super::Voxels).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct VoxelSettings {
+    /// Leaves along the octree's edge: a power of two in [`Self::RESOLUTIONS`].
+    pub resolution: u32,
+    /// What the octree covers.
+    pub coverage: Coverage,
+    /// This many levels from the top are subdivided even where they are empty.
+    pub min_level: u32,
+    /// Sets the size of shadow maps and how finely further bounces are kept.
+    pub quality: Quality,
+    /// The most bytes that the octree and its lighting may take on the GPU.
+    pub memory_budget: Option<u64>,
+}
+
+impl VoxelSettings {
+    /// The least and greatest resolution.
+    pub const RESOLUTIONS: std::ops::RangeInclusive<u32> = 16..=4096;
+}
+
+impl Default for VoxelSettings {
+    fn default() -> Self {
+        Self { resolution: 256, coverage: Coverage::Auto, min_level: 0, quality: Quality::Medium, memory_budget: None }
+    }
+}
+
+/// How diffuse cones are aimed and ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum ConeMode {
+    /// New directions each frame, walking cell by cell and keeping the sides of surfaces apart.
+    #[default]
+    Walked,
+    /// The textbook's six fixed 60° cones with blended opacity. It leaks, and is for comparison.
+    Classic,
+}
+
+/// How cones are traced. Any of it can change from frame to frame. Angles are full angles in degrees.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Cones {
+    /// Of diffuse cones, from 0 to 90. Wide ones end sooner and are smoother, but less exact.
+    pub aperture: f32,
+    /// Multiplies the aperture that glossy cones take from roughness.
+    pub glossy_scale: f32,
+    /// Of cones from the eye. They are never narrower than a pixel.
+    pub eye_aperture: f32,
+    /// Cones from each traced pixel in a frame, up to [`Self::MAX_COUNT`].
+    pub count: u32,
+    /// Indirect reflections, up to [`Self::MAX_BOUNCES`]. `None` follows light until it has faded.
+    pub bounces: Option<u32>,
+    /// In scene units. A cone that gets this far sees the sky.
+    pub distance: Option<f32>,
+    /// How diffuse cones are aimed and ended.
+    pub mode: ConeMode,
+    /// Whether squares of the screen that one smooth surface fills share their cones.
+    pub subdivision: bool,
+    /// Chooses every sampling pattern.
+    pub seed: u32,
+}
+
+impl Cones {
+    /// The most cones from a pixel in one frame.
+    pub const MAX_COUNT: u32 = 64;
+    /// The most bounces that can be counted.
+    pub const MAX_BOUNCES: u32 = 16;
+}
+
+impl From<Quality> for Cones {
+    fn from(quality: Quality) -> Self {
+        Self {
+            aperture: quality.pick([20.0, 15.0, 10.0, 4.0]),
+            glossy_scale: 1.0,
+            eye_aperture: 1.0,
+            count: quality.pick([1, 1, 2, 4]),
+            bounces: None,
+            distance: None,
+            mode: ConeMode::Walked,
+            subdivision: true,
+            seed: 0,
+        }
+    }
+}
+
+impl Default for Cones {
+    fn default() -> Self {
+        Quality::default().into()
+    }
+}

@@ -1,0 +1,99 @@
+//! Bind groups made from named resources, and kept while they are in use.
+
+use super::Program;
+
+/// Frames for which an unused bind group, and so its resources, is kept.
+const KEPT_FRAMES: u8 = 4;
+
+/// Something that a shader can bind.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Resource {
+    Buffer(wgpu::Buffer),
+    Texture(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+pub trait Bindable {
+    fn resource(&self) -> Resource;
+}
+
+impl Bindable for wgpu::Buffer {
+    fn resource(&self) -> Resource {
+        Resource::Buffer(self.clone())
+    }
+}
+
+impl Bindable for wgpu::TextureView {
+    fn resource(&self) -> Resource {
+        Resource::Texture(self.clone())
+    }
+}
+
+impl Bindable for wgpu::Sampler {
+    fn resource(&self) -> Resource {
+        Resource::Sampler(self.clone())
+    }
+}
+
+/// A resource, under the name that WGSL gives it.
+pub type Named<'a> = (&'static str, &'a dyn Bindable);
+
+#[derive(Debug)]
+struct Entry {
+    layout: wgpu::BindGroupLayout,
+    resources: Vec<Resource>,
+    group: wgpu::BindGroup,
+    idle_frames: u8,
+}
+
+#[derive(Debug)]
+pub struct Binder {
+    device: wgpu::Device,
+    entries: Vec<Entry>,
+}
+
+impl Binder {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { device: device.clone(), entries: Vec::new() }
+    }
+
+    /// Group 0 of `program`. The lists may hold more than it uses; the first of a name counts.
+    pub fn group(&mut self, program: &Program, lists: &[&[Named]]) -> wgpu::BindGroup {
+        let find = |name: &str| {
+            let found = lists.iter().copied().flatten().find(|(offered, _)| *offered == name);
+            found.unwrap_or_else(|| panic!("{} was given no {name}", program.name)).1.resource()
+        };
+        let resources = || program.slots.iter().map(|(name, _)| find(name));
+        let is_same = |entry: &&mut Entry| {
+            entry.layout == program.group_layout && resources().zip(&entry.resources).all(|(a, b)| a == *b)
+        };
+        if let Some(entry) = self.entries.iter_mut().find(is_same) {
+            entry.idle_frames = 0;
+            return entry.group.clone();
+        }
+        let resources: Vec<_> = resources().collect();
+        let entries = program.slots.iter().zip(&resources).map(|(&(_, binding), resource)| wgpu::BindGroupEntry {
+            binding,
+            resource: match resource {
+                Resource::Buffer(buffer) => buffer.as_entire_binding(),
+                Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
+                Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+            },
+        });
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(program.name),
+            layout: &program.group_layout,
+            entries: &entries.collect::<Vec<_>>(),
+        });
+        self.entries.push(Entry { layout: program.group_layout.clone(), resources, group: group.clone(), idle_frames: 0 });
+        group
+    }
+
+    /// Lets go of the groups that recent frames did not use.
+    pub fn end_frame(&mut self) {
+        self.entries.retain_mut(|entry| {
+            entry.idle_frames += 1;
+            entry.idle_frames <= KEPT_FRAMES
+        });
+    }
+}

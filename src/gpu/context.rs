@@ -1,0 +1,103 @@
+//! A device of our own, for programs that do not bring one.
+
+use std::sync::{Arc, OnceLock};
+
+/// Why the graphics device could not do what was asked.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum GpuError {
+    /// There is no driver.
+    #[error(
+        "found no graphics adapter; install your GPU's Vulkan driver, or for software rendering on Debian \
+         and Ubuntu: apt-get install mesa-vulkan-drivers libvulkan1"
+    )]
+    NoAdapter,
+    /// The adapter gave no device.
+    #[error("cannot use {adapter}: {cause}")]
+    Refused {
+        /// The adapter's name.
+        adapter: String,
+        /// wgpu's reason.
+        cause: String,
+    },
+    /// An allocation failed.
+    #[error("the graphics device is out of memory; lower the resolution or the image's size")]
+    OutOfMemory,
+    /// The device was reset or removed. Everything made on it has to be made again.
+    #[error("the graphics device was lost: {0}")]
+    Lost(String),
+    /// The driver or wgpu rejected a command.
+    #[error("the graphics device failed: {0}")]
+    Failed(String),
+}
+
+/// A device with the adapter's full limits, whose failures are kept instead of panicking.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    failure: Arc<OnceLock<GpuError>>,
+}
+
+impl Gpu {
+    /// An instance that obeys wgpu's environment variables, such as `WGPU_BACKEND`.
+    pub fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    }
+
+    pub fn headless() -> Result<Self, GpuError> {
+        Self::new(&Self::instance(), None)
+    }
+
+    pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| GpuError::NoAdapter)?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        Self::on(adapter, &descriptor)
+    }
+
+    pub fn on(adapter: wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Result<Self, GpuError> {
+        let (device, queue) = pollster::block_on(adapter.request_device(descriptor))
+            .map_err(|cause| GpuError::Refused { adapter: adapter.get_info().name, cause: cause.to_string() })?;
+        // Later errors only follow from the first.
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
+                other => GpuError::Failed(other.to_string()),
+            });
+        }));
+        device.set_device_lost_callback(move |_, message| _ = on_loss.set(GpuError::Lost(message)));
+        Ok(Self { adapter, device, queue, failure })
+    }
+
+    pub fn name(&self) -> String {
+        self.adapter.get_info().name
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// The first failure so far. A device that has failed stays failed.
+    pub fn check(&self) -> Result<(), GpuError> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Waits for everything that was submitted.
+    pub fn wait(&self) -> Result<(), GpuError> {
+        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        polled.map(drop).map_err(|error| GpuError::Failed(error.to_string()))
+    }
+}

@@ -1,0 +1,20 @@
+//! What every pass needs from wgpu: a device, shaders, bindings by name, timers and readback.
+
+mod binder;
+mod context;
+mod program;
+pub mod readback;
+mod recorder;
+pub mod resources;
+mod shaders;
+#[cfg(test)]
+pub mod testing;
+mod timer;
+
+pub use binder::{Binder, Named};
+pub use context::{Gpu, GpuError};
+pub use program::{Kernel, Program};
+pub use recorder::{Groups, Recorder};
+pub use shaders::Library;
+pub(crate) use shaders::shader_files;
+pub use timer::Timer;

@@ -1,0 +1,74 @@
+//! Short ways to make buffers, textures and samplers.
+
+use glam::{UVec2, UVec3};
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+
+/// A zeroed buffer that the queue can write.
+pub fn buffer(device: &wgpu::Device, label: &str, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size: bytes,
+        usage: usage | BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}
+
+pub fn uniform<T>(device: &wgpu::Device, label: &str) -> wgpu::Buffer {
+    buffer(device, label, size_of::<T>() as u64, BufferUsages::UNIFORM)
+}
+
+pub fn storage(device: &wgpu::Device, label: &str, bytes: u64) -> wgpu::Buffer {
+    buffer(device, label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
+}
+
+/// A texture that shaders can read and that can be copied, besides `usage`.
+pub fn texture(
+    device: &wgpu::Device,
+    label: &str,
+    size: UVec3,
+    dimension: wgpu::TextureViewDimension,
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> wgpu::TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: dimension.compatible_texture_dimension(),
+        format,
+        usage: usage | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
+        view_formats: &[],
+    });
+    texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() })
+}
+
+/// A two-dimensional texture that compute passes write.
+pub fn image(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFormat) -> wgpu::TextureView {
+    texture(device, label, size.extend(1), wgpu::TextureViewDimension::D2, format, TextureUsages::STORAGE_BINDING)
+}
+
+/// A two-dimensional texture that render passes write.
+pub fn attachment(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFormat) -> wgpu::TextureView {
+    texture(device, label, size.extend(1), wgpu::TextureViewDimension::D2, format, TextureUsages::RENDER_ATTACHMENT)
+}
+
+/// Writes whole rows of a two-dimensional texture, from `first_row` down.
+pub fn write_rows<T: bytemuck::Pod>(queue: &wgpu::Queue, view: &wgpu::TextureView, first_row: u32, texels: &[T]) {
+    let width = view.texture().width();
+    queue.write_texture(
+        wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: first_row, z: 0 }, ..view.texture().as_image_copy() },
+        bytemuck::cast_slice(texels),
+        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(width * size_of::<T>() as u32), rows_per_image: None },
+        wgpu::Extent3d { width, height: texels.len() as u32 / width, depth_or_array_layers: 1 },
+    );
+}
+
+/// Filters linearly and clamps to the edge.
+pub fn linear_sampler(device: &wgpu::Device) -> wgpu::Sampler {
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        ..Default::default()
+    })
+}
