@@ -65,3 +65,10 @@ pub fn check_range(name: &'static str, value: f32, range: RangeInclusive<f32>) -
     let (min, max) = (*range.start(), *range.end());
     if range.contains(&value) { Ok(()) } else { Err(SculptError::OutOfRange { name, value, min, max }) }
 }
+
+pub fn check_counts(faces: usize, elements: usize) -> Result<(), SculptError> {
+    if faces > MAX_FACES {
+        return Err(SculptError::TooManyFaces(faces as u64));
+    }
+    if elements > MAX_ELEMENTS { Err(SculptError::TooManyElements(elements as u64)) } else { Ok(()) }
+}

@@ -19,6 +19,15 @@ pub const VARIANTS: usize = 8;
 
 const TEXTURE_SIZE: u32 = 64;
 
+/// The directions over which a mean diameter is taken.
+const WIDTHS: u8 = 64;
+
+/// π(3 − √5).
+const GOLDEN_ANGLE: f32 = 2.399_963;
+
+/// How far flat-topped elements lean, in radians. Level ones would merge into a smooth skin.
+const LEAN: f32 = 0.25;
+
 /// The canvas's albedo as a share of the elements', so that gaps read as shadow.
 const CANVAS_SHADE: f32 = 0.15;
 
@@ -118,7 +127,7 @@ fn mesh(shape: &Shape, random: &mut Random) -> Mesh {
         }
         Shape::Brick => {
             let (points, quads) = cube(UVec3::new(2, 1, 1));
-            let tilt = Quat::from_axis_angle(random.direction(), 0.25);
+            let tilt = Quat::from_axis_angle(random.direction(), LEAN);
             let triangles = triangulate(&points, &quads);
             let points = points.iter().map(|&p| tilt * (p * Vec3::new(1.0, 0.42, 0.5))).collect();
             (points, triangles, Vec::new(), 0.015)
@@ -129,8 +138,13 @@ fn mesh(shape: &Shape, random: &mut Random) -> Mesh {
         }
         Shape::Model(model) => {
             colors = model.mesh.colors().to_vec();
-            let mesh = &model.mesh;
-            (mesh.positions().to_vec(), mesh.triangles().to_vec(), mesh.uvs(UvSet::First).to_vec(), 0.03)
+            let (mesh, tilt) = (&model.mesh, Quat::from_axis_angle(random.direction(), LEAN));
+            (
+                mesh.positions().iter().map(|&p| tilt * p).collect(),
+                mesh.triangles().to_vec(),
+                mesh.uvs(UvSet::First).to_vec(),
+                0.03,
+            )
         }
     };
     fit_unit_diameter(&mut points);
@@ -153,11 +167,18 @@ fn mesh(shape: &Shape, random: &mut Random) -> Mesh {
     mesh.expect("every attribute has one finite value a vertex")
 }
 
-/// Centres `points`, and scales them so that the mean side of their box is 1.
+/// Centres `points`, and scales them so that their width, averaged over directions, is 1.
 pub fn fit_unit_diameter(points: &mut [Vec3]) {
     let low = points.iter().fold(Vec3::INFINITY, |low, &p| low.min(p));
     let high = points.iter().fold(Vec3::NEG_INFINITY, |high, &p| high.max(p));
-    let diameter = ((high - low).element_sum() / 3.0).max(f32::MIN_POSITIVE);
+    // A Fibonacci spiral spreads the directions evenly over a hemisphere.
+    let width = |index: u8| {
+        let up = (f32::from(index) + 0.5) / f32::from(WIDTHS);
+        let across = Vec2::from_angle(f32::from(index) * GOLDEN_ANGLE) * (1.0 - up * up).sqrt();
+        let along = points.iter().map(|p| p.dot(across.extend(up)));
+        along.clone().fold(f32::MIN, f32::max) - along.fold(f32::MAX, f32::min)
+    };
+    let diameter = ((0..WIDTHS).map(width).sum::<f32>() / f32::from(WIDTHS)).max(f32::MIN_POSITIVE);
     points.iter_mut().for_each(|p| *p = (*p - low.midpoint(high)) / diameter);
 }
 

@@ -9,17 +9,23 @@ use super::{
     brush::{Brush, Leg, Stroke, Tool, check_steps},
     canvas::{Canvas, CanvasEdit, Changes},
     element::Element,
-    error::{MAX_ELEMENTS, MAX_FACES, MAX_REACH, SculptError},
+    error::{MAX_REACH, SculptError, check_counts},
     heap::{Heap, HeapEdit, expected_count},
     palette::VARIANTS,
     settings::{Look, Settings},
     start::Start,
 };
-use crate::{math::Random, scene::Mesh};
+use crate::{
+    math::Random,
+    scene::{Bounds, Mesh},
+};
 
 /// The oldest strokes are forgotten once the history holds this many vertices, faces and elements,
 /// which is at most about 300 MB.
 const HISTORY_RECORDS: usize = 4_000_000;
+
+/// The mean area of faces stays under this, in details²: an equilateral one of side 0.76.
+const LARGEST_MEAN_FACE: f32 = 0.25;
 
 /// Where a ray meets the canvas.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,10 +93,7 @@ impl Sculpture {
     pub fn new(start: Start, settings: Settings) -> Result<Self, SculptError> {
         settings.check()?;
         start.check(settings.detail)?;
-        let elements = expected_count(start.area(), settings.size);
-        if elements > MAX_ELEMENTS as f32 {
-            return Err(SculptError::TooManyElements(elements as u64));
-        }
+        check_counts(0, expected_count(start.area(), settings.size) as usize)?;
         let mut canvas = start.canvas(settings.detail);
         if canvas.take_changes().reshaped.is_empty() {
             return Err(SculptError::TooCoarse(settings.detail / 2.0));
@@ -163,6 +166,7 @@ impl Sculpture {
     /// Applies a whole stroke, and lets the elements come to rest. Says whether it changed anything.
     pub fn apply(&mut self, stroke: &Stroke) -> Result<bool, SculptError> {
         let (tool, legs) = stroke.plan(self.settings.detail)?;
+        self.check_growth(stroke)?;
         self.finish();
         self.tool = Some(tool);
         legs.into_iter().try_for_each(|leg| self.travel(leg))?;
@@ -272,11 +276,24 @@ impl Sculpture {
     }
 
     fn check_size(&self) -> Result<(), SculptError> {
-        match (self.face_count(), self.element_count()) {
-            (faces, _) if faces > MAX_FACES => Err(SculptError::TooManyFaces(faces as u64)),
-            (_, elements) if elements > MAX_ELEMENTS => Err(SculptError::TooManyElements(elements as u64)),
-            _ => Ok(()),
+        check_counts(self.face_count(), self.element_count())
+    }
+
+    /// Refuses an inflation that is sure to pass a limit, which would take minutes to reach. Within
+    /// half its radius a brush has over half its strength, so it blows a vertex there up to a ball.
+    fn check_growth(&self, stroke: &Stroke) -> Result<(), SculptError> {
+        let check_ball = |radius: f32| {
+            let area = Start::Sphere { radius: radius.max(0.0) }.area();
+            let faces = area / (LARGEST_MEAN_FACE * self.settings.detail.powi(2));
+            check_counts(faces as usize, expected_count(area, self.settings.size) as usize)
+        };
+        if stroke.brush != Brush::Inflate || check_ball(stroke.amount / 2.0).is_ok() {
+            return Ok(());
         }
+        let path = Bounds::around(stroke.path.iter().map(|point| point.as_dvec3()));
+        let distances = self.canvas.vertices().iter().map(|(_, v)| v.distance(path.center().as_vec3()));
+        let nearest = distances.fold(f32::INFINITY, f32::min) + path.size().length() as f32 / 2.0;
+        check_ball((stroke.amount / 2.0).min(stroke.radius / 2.0 - nearest))
     }
 
     /// Ends the stroke, brings the elements to rest, and enters it all in the history.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     canvas::Canvas,
-    error::{LENGTHS, MAX_FACES, SculptError, check_range},
+    error::{LENGTHS, SculptError, check_counts, check_range},
 };
 
 /// The side of the first quads, as a share of `detail`; their diagonals are just within it.
@@ -66,9 +66,7 @@ impl Start {
             }
         };
         let faces = 2.0 * quad_area / (QUAD_SIDE * detail).powi(2);
-        if faces > MAX_FACES as f32 {
-            return Err(SculptError::TooManyFaces(faces as u64));
-        }
+        check_counts(faces as usize, 0)?;
         if detail > thinnest / 1.25 { Err(SculptError::TooCoarse(thinnest / 1.25)) } else { Ok(()) }
     }
 

@@ -45,6 +45,7 @@ fn a_refused_stroke_changes_nothing() {
     let twin = sculpture.clone();
     for (stroke, message) in [
         (inflate(50.0, -3.0, Vec3::ZERO), "leave nothing"),
+        (inflate(1000.0, 500.0, Vec3::ZERO), "the limit is 2000000"),
         (inflate(0.0, 0.1, Vec3::Y), "`radius` is 0"),
         (inflate(0.5, f32::NAN, Vec3::Y), "`amount` is NaN"),
         (sweep(0.5, [Vec3::Y, Vec3::INFINITY]), "`path` is inf"),

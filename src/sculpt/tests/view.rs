@@ -92,10 +92,15 @@ fn elements_are_squished_along_the_normal_and_have_their_mean_size() {
             let outward = copy.translation.normalize();
             assert!(outward.as_vec3().dot(*facing) > 0.999);
             assert!((copy.matrix3.y_axis.dot(outward) / copy.matrix3.x_axis.length() - 0.5).abs() < 1e-3);
-            total += copy.matrix3.x_axis.length() * part.mesh.bounds().size().element_sum() / 3.0;
+            total += copy.matrix3.x_axis.length();
         }
     }
     assert!((total / sculpture.element_count() as f64 - 0.1).abs() < 0.002);
+
+    // The mean width of a cube is one and a half sides.
+    let (mut corners, _) = start::cube(UVec3::ONE);
+    palette::fit_unit_diameter(&mut corners);
+    assert!((2.0 * corners[0].x.abs() * 1.5 - 1.0).abs() < 0.01);
 }
 
 /// The depth of the nearest surface at each pixel, seen from far along +Z.
@@ -166,7 +171,7 @@ fn a_large_model_is_reduced_and_keeps_its_proportions_and_colour() {
     scene.add(ball(0.08, 1.0).canvas_mesh(), Material::matte(Vec3::X), place);
     let model = ElementModel::from_scene(&scene).unwrap();
     assert!((200..=500).contains(&model.mesh.triangles().len()));
-    assert!(model.mesh.bounds().size().distance(DVec3::new(1.5, 1.0, 0.5)) < 0.1);
+    assert!(model.mesh.bounds().size().normalize().distance(DVec3::new(3.0, 2.0, 1.0).normalize()) < 0.03);
     assert!(model.mesh.colors().iter().all(|color| color.truncate() == Vec3::X));
     assert_eq!(ElementModel::from_scene(&Scene::default()), Err(SculptError::EmptyModel));
 }
