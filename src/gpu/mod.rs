@@ -2,6 +2,7 @@
 
 mod binder;
 mod context;
+pub mod geometry;
 mod program;
 pub mod readback;
 mod recorder;

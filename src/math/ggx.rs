@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
 
+/// A dielectric's reflectance head on, in glTF.
+pub const DIELECTRIC_F0: f32 = 0.04;
+
 /// Entries along each side of [`ALBEDO`].
 pub const TABLE_SIZE: usize = 32;
 

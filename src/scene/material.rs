@@ -3,7 +3,7 @@ use glam::{Affine2, Vec3, Vec4};
 use super::{Filter, Id, Texture, Wrap};
 
 /// One of a mesh's two sets of texture coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum UvSet {
     /// glTF's `TEXCOORD_0`.
     #[default]

@@ -22,13 +22,14 @@ use glam::{DAffine3, Vec3};
 pub use crate::math::Bounds;
 pub use animation::{Animation, Clip};
 pub use camera::{Camera, Projection};
-pub(crate) use facing::faces_away;
+pub(crate) use facing::{FACING_MARGIN, faces_away};
 pub(crate) use change::Change;
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material, TextureSlot, UvSet};
 pub use mesh::Mesh;
 pub use pool::{Id, Pool};
 pub use sky::{EnvironmentMap, Sky};
+pub(crate) use texture::MipLevel;
 pub use texture::{Encoding, Filter, Texture, Wrap};
 
 /// Why a part of a scene cannot be used.

@@ -1,0 +1,122 @@
+// The vertices and materials of `gpu::geometry`. A shader that draws shadows needs only:
+//
+//     @vertex fn vertex(copy: MeshCopy, corner: MeshCorner) -> Varying {
+//         let clip = clip_from_grid * vec4f(mesh_position(copy, corner), 1.0);
+//         return Varying(clip, mesh_base_uv(copy, corner), mesh_tint(copy, corner));
+//     }
+//
+// and then, at a fragment, `mesh_is_hole` or `mesh_transmittance` of `mesh_sharp_color(uv, tint)`.
+
+struct MeshCopy {
+    // The rows of the transform to grid space.
+    @location(0) row_x: vec4f,
+    @location(1) row_y: vec4f,
+    @location(2) row_z: vec4f,
+    // The normal of the solid that the copy lies on, or zero. w is -1 for a mirrored copy, else 1.
+    @location(3) facing: vec4f,
+    // Bit 0: the mesh has `uv` and `color_root`. Bit 1: it has a MeshShading.
+    @location(4) stream_bits: u32,
+}
+
+struct MeshCorner {
+    @location(5) position: vec3f,
+    @location(6) uv: vec2f,
+    @location(7) color_root: vec4f,
+}
+
+// Only at full detail.
+struct MeshShading {
+    @location(8) other_uv: vec2f,
+    @location(9) normal: vec4f,
+}
+
+struct MeshMaterial {
+    base_color: vec4f,
+    emission: vec3f,
+    cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    specular: f32,
+    transmission: f32,
+    normal_scale: f32,
+    // The share of light that would pass if the surface were white and had no alpha.
+    clearness: f32,
+    blends: u32,
+    unlit: u32,
+    // Two rows of each texture's transform. w is 1 where it applies to the other coordinates.
+    uv_rows: array<vec4f, 8>,
+}
+
+@group(1) @binding(0) var<uniform> mesh_material: MeshMaterial;
+@group(1) @binding(1) var mesh_base_texture: texture_2d<f32>;
+@group(1) @binding(2) var mesh_base_sampler: sampler;
+@group(1) @binding(3) var mesh_finish_texture: texture_2d<f32>;
+@group(1) @binding(4) var mesh_finish_sampler: sampler;
+@group(1) @binding(5) var mesh_normal_texture: texture_2d<f32>;
+@group(1) @binding(6) var mesh_normal_sampler: sampler;
+@group(1) @binding(7) var mesh_emission_texture: texture_2d<f32>;
+@group(1) @binding(8) var mesh_emission_sampler: sampler;
+
+// In grid space.
+fn mesh_position(copy: MeshCopy, corner: MeshCorner) -> vec3f {
+    return vec4f(corner.position, 1.0) * mat3x4f(copy.row_x, copy.row_y, copy.row_z);
+}
+
+// Of unit length, or zero where the face's own normal is wanted.
+fn mesh_normal(copy: MeshCopy, shading: MeshShading) -> vec3f {
+    let local = select(vec3f(0.0), round(shading.normal.xyz * 1023.0) - 511.0, (copy.stream_bits & 2u) != 0u);
+    let scale = inverseSqrt(dot(copy.row_x.xyz, copy.row_x.xyz) + dot(copy.row_y.xyz, copy.row_y.xyz));
+    let x = copy.row_x.xyz * scale;
+    let y = copy.row_y.xyz * scale;
+    let z = copy.row_z.xyz * scale;
+    // The cofactors are the inverse transpose, times the determinant.
+    let normal = local * mat3x3f(cross(y, z), cross(z, x), cross(x, y));
+    return normal * copy.facing.w * inverseSqrt(max(dot(normal, normal), 1e-30));
+}
+
+fn mesh_uv(copy: MeshCopy, corner: MeshCorner) -> vec2f {
+    return select(vec2f(0.0), corner.uv, (copy.stream_bits & 1u) != 0u);
+}
+
+fn mesh_other_uv(copy: MeshCopy, shading: MeshShading) -> vec2f {
+    return select(vec2f(0.0), shading.other_uv, (copy.stream_bits & 2u) != 0u);
+}
+
+// Where the texture of a slot is read. `uvs` holds `mesh_uv` and then `mesh_other_uv`.
+fn mesh_slot_uv(slot: u32, uvs: vec4f) -> vec2f {
+    let u = mesh_material.uv_rows[2u * slot];
+    let v = mesh_material.uv_rows[2u * slot + 1u];
+    let uv = vec3f(select(uvs.xy, uvs.zw, u.w > 0.0), 1.0);
+    return vec2f(dot(u.xyz, uv), dot(v.xyz, uv));
+}
+
+fn mesh_base_uv(copy: MeshCopy, corner: MeshCorner) -> vec2f {
+    return mesh_slot_uv(0u, mesh_uv(copy, corner).xyxy);
+}
+
+// The vertex's colour times the material's.
+fn mesh_tint(copy: MeshCopy, corner: MeshCorner) -> vec4f {
+    let root = select(vec4f(1.0), corner.color_root, (copy.stream_bits & 1u) != 0u);
+    return root * root * mesh_material.base_color;
+}
+
+// The base colour and alpha from the full image. A mip level would blur the alpha, and so change
+// the share of a mask that is open.
+fn mesh_sharp_color(base_uv: vec2f, tint: vec4f) -> vec4f {
+    return tint * textureSampleLevel(mesh_base_texture, mesh_base_sampler, base_uv, 0.0);
+}
+
+// False for a material with no mask.
+fn mesh_is_hole(color: vec4f) -> bool {
+    return color.a < mesh_material.cutoff;
+}
+
+// The share of a pixel in which the surface is there at all.
+fn mesh_coverage(color: vec4f) -> f32 {
+    return select(f32(!mesh_is_hole(color)), saturate(color.a), mesh_material.blends != 0u);
+}
+
+// The share of light that passes a see-through surface, as the voxelizer reckons it.
+fn mesh_transmittance(color: vec4f) -> vec3f {
+    return mix(vec3f(1.0), saturate(color.rgb * mesh_material.clearness), mesh_coverage(color));
+}
