@@ -6,9 +6,9 @@ use super::VoxelSettings;
 pub enum VolumeError {
     /// The resolution is not one of [`VoxelSettings::RESOLUTIONS`].
     #[error(
-        "the resolution must be a power of two from {} to {}, not {0}",
-        VoxelSettings::RESOLUTIONS.start(),
-        VoxelSettings::RESOLUTIONS.end()
+        "the resolution must be a power of two from {least} to {most}, not {0}",
+        least = VoxelSettings::RESOLUTIONS.start(),
+        most = VoxelSettings::RESOLUTIONS.end()
     )]
     Resolution(u32),
     /// The octree would pass the memory budget, or the device's limits.
