@@ -1,0 +1,53 @@
+// What every pass knows of the frame. An offset is a point relative to the eye, in grid units.
+
+struct Frame {
+    // Both include the jitter.
+    clip_from_offset: mat4x4f,
+    offset_from_clip: mat4x4f,
+    previous_clip_from_clip: mat4x4f,
+    eye: vec3f,
+    is_parallel: u32,
+    forward: vec3f,
+    voxel_size: f32,
+    size: vec2u,
+    noise: vec2f,
+    // This frame's share of the mean.
+    weight: f32,
+    // The last display's share of this one.
+    persistence: f32,
+    // Keeps the light of see-through surfaces within half precision.
+    veil_scale: f32,
+    // Left of this pixel column there is no indirect light.
+    split: f32,
+    // 1 or 0, for direct and for indirect light.
+    shown: vec2f,
+    // The log2 of the luminance at each end of the heat ramp.
+    luminance_range: vec2f,
+    // How far the exposure moves towards what is metered.
+    adaptation: f32,
+    // 0 for automatic exposure.
+    fixed_exposure: f32,
+    compensation: f32,
+    tone_map: u32,
+}
+
+@bound var<uniform> frame: Frame;
+
+fn pixel_ndc(pixel: vec2u) -> vec2f {
+    return (vec2f(pixel) + 0.5) / vec2f(frame.size) * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+}
+
+// Depth is reversed, and 0 where nothing was drawn; there this gives a point on the near plane.
+fn pixel_offset(pixel: vec2u, depth: f32) -> vec3f {
+    let offset = frame.offset_from_clip * vec4f(pixel_ndc(pixel), select(depth, 1.0, depth == 0.0), 1.0);
+    return offset.xyz / offset.w;
+}
+
+fn to_eye_from(offset: vec3f) -> vec3f {
+    return -select(normalize(offset), frame.forward, frame.is_parallel != 0u);
+}
+
+// Rec. 709.
+fn luminance(color: vec3f) -> f32 {
+    return dot(color, vec3f(0.2126, 0.7152, 0.0722));
+}

@@ -1,0 +1,46 @@
+// Lights each pixel once, and puts the sky behind it and see-through surfaces before it.
+
+#include render/packing
+#include render/lighting
+#include render/mean
+
+override HAS_VEIL: bool;
+
+@bound var depth_image: texture_depth_2d;
+@bound var packed_image: texture_2d<u32>;
+@bound var diffuse_image: texture_2d<f32>;
+@bound var glossy_image: texture_2d<f32>;
+@bound var veil_light: texture_2d<f32>;
+@bound var veil_through: texture_2d<f32>;
+
+@compute @workgroup_size(8, 8)
+fn shade(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = id.xy;
+    if any(pixel >= frame.size) {
+        return;
+    }
+    let depth = textureLoad(depth_image, pixel, 0);
+    let offset = pixel_offset(pixel, depth);
+    let to_eye = to_eye_from(offset);
+    var radiance: Radiance;
+    var is_metered = true;
+    if depth == 0.0 {
+        radiance.direct = voxcone_sky(-to_eye);
+    } else {
+        let surface = unpack_surface(textureLoad(packed_image, pixel, 0));
+        let diffuse = textureLoad(diffuse_image, pixel, 0).rgb;
+        let glossy = textureLoad(glossy_image, pixel, 0).rgb;
+        radiance = radiance_of(surface, brdf_of(surface.finish, surface.normal, to_eye), frame.eye + offset, diffuse, glossy);
+        is_metered = !surface.is_unlit;
+    }
+    // All light is metered, so that the layers share one exposure.
+    var whole = radiance.direct + radiance.indirect;
+    var color = shown_part(radiance, f32(pixel.x));
+    if HAS_VEIL {
+        let light = textureLoad(veil_light, pixel, 0).rgb / frame.veil_scale;
+        let through = textureLoad(veil_through, pixel, 0).rgb;
+        whole = whole * through + light;
+        color = color * through + light;
+    }
+    add_to_mean(pixel, vec4f(color, select(0.0, luminance(whole), is_metered)));
+}

@@ -1,0 +1,96 @@
+// Rasterizes meshes from the camera, and reads their materials.
+
+#include lib/mesh
+#include lib/brdf
+#include render/frame
+
+// A pipeline reads only the textures that its materials have.
+override HAS_BASE_TEXTURE: bool;
+override HAS_FINISH_TEXTURE: bool;
+override HAS_NORMAL_TEXTURE: bool;
+override HAS_EMISSION_TEXTURE: bool;
+
+struct Varying {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) offset: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uvs: vec4f,
+    @location(3) tint: vec4f,
+}
+
+// Both normals are on the viewer's side.
+struct Surface {
+    finish: Finish,
+    emission: vec3f,
+    normal: vec3f,
+    face_normal: vec3f,
+    is_unlit: bool,
+}
+
+@vertex
+fn vertex(copy: MeshCopy, corner: MeshCorner, shading: MeshShading) -> Varying {
+    let offset = mesh_position(copy, corner) - frame.eye;
+    let uvs = vec4f(mesh_uv(copy, corner), mesh_other_uv(copy, shading));
+    let origin = vec3f(copy.row_x.w, copy.row_y.w, copy.row_z.w) - frame.eye;
+    let faces_away = dot(copy.facing.xyz, to_eye_from(origin)) < -FACING_MARGIN;
+    let clip = select(frame.clip_from_offset * vec4f(offset, 1.0), vec4f(2.0, 0.0, 0.0, 1.0), faces_away);
+    return Varying(clip, offset, mesh_normal(copy, shading), uvs, mesh_tint(copy, corner));
+}
+
+fn sharp_color(in: Varying) -> vec4f {
+    if HAS_BASE_TEXTURE {
+        return mesh_sharp_color(mesh_slot_uv(0u, in.uvs), in.tint);
+    }
+    return in.tint;
+}
+
+// Whether a see-through material hides everything behind it here, to within eight bits.
+fn is_solid(color: vec4f) -> bool {
+    return mesh_coverage(color) > 0.998 && mesh_material.transmission == 0.0;
+}
+
+fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
+    let squared = dot(vector, vector);
+    return select(fallback, vector * inverseSqrt(squared), squared > 1e-36);
+}
+
+// Tilts a normal in the frame that the texture's coordinates span (Schüler 2013).
+fn mapped_normal(in: Varying, normal: vec3f, dx: vec3f, dy: vec3f) -> vec3f {
+    let uv = mesh_slot_uv(2u, in.uvs);
+    let tilt = textureSample(mesh_normal_texture, mesh_normal_sampler, uv).xyz * 2.0 - 1.0;
+    let uv_dx = dpdx(uv);
+    let uv_dy = dpdy(uv);
+    let winding = sign(uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x);
+    let right = (dx * uv_dy.y - dy * uv_dx.y) * winding;
+    let up = (dx * uv_dy.x - dy * uv_dx.x) * winding;
+    let tangent = normalize_or(right - normal * dot(normal, right), vec3f(0.0));
+    let across = cross(normal, tangent);
+    let sideways = tangent * tilt.x + across * (sign(dot(across, up)) * tilt.y);
+    return normalize_or(sideways * mesh_material.normal_scale + normal * tilt.z, normal);
+}
+
+fn surface_at(in: Varying, is_front: bool) -> Surface {
+    var finish = Finish(in.tint.rgb, mesh_material.metallic, mesh_material.roughness, mesh_material.specular);
+    if HAS_BASE_TEXTURE {
+        finish.base *= textureSample(mesh_base_texture, mesh_base_sampler, mesh_slot_uv(0u, in.uvs)).rgb;
+    }
+    if HAS_FINISH_TEXTURE {
+        let texel = textureSample(mesh_finish_texture, mesh_finish_sampler, mesh_slot_uv(1u, in.uvs));
+        finish.roughness *= texel.g;
+        finish.metallic *= texel.b;
+    }
+    var emission = mesh_material.emission;
+    if HAS_EMISSION_TEXTURE {
+        emission *= textureSample(mesh_emission_texture, mesh_emission_sampler, mesh_slot_uv(3u, in.uvs)).rgb;
+    }
+    let dx = dpdx(in.offset);
+    let dy = dpdy(in.offset);
+    // The screen's y runs down, so this points at the viewer.
+    let face_normal = normalize_or(cross(dy, dx), -frame.forward);
+    let side = select(-1.0, 1.0, is_front);
+    var normal = normalize_or(in.normal, face_normal * side);
+    if HAS_NORMAL_TEXTURE {
+        normal = mapped_normal(in, normal, dx, dy);
+    }
+    return Surface(finish, emission, normal * side, face_normal, mesh_material.unlit != 0u);
+}

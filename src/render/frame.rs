@@ -1,0 +1,63 @@
+//! The uniform that every pass reads.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, UVec2, Vec2, Vec3};
+
+use super::{Exposure, Layer, RenderSettings, history::History, lens::Lens};
+
+/// `shaders/render/frame.wgsl` explains the fields.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Frame {
+    pub clip_from_offset: Mat4,
+    pub offset_from_clip: Mat4,
+    pub previous_clip_from_clip: Mat4,
+    pub eye: Vec3,
+    pub is_parallel: u32,
+    pub forward: Vec3,
+    pub voxel_size: f32,
+    pub size: UVec2,
+    pub noise: Vec2,
+    pub weight: f32,
+    pub persistence: f32,
+    pub veil_scale: f32,
+    pub split: f32,
+    pub shown: Vec2,
+    pub luminance_range: Vec2,
+    pub adaptation: f32,
+    pub fixed_exposure: f32,
+    pub compensation: f32,
+    pub tone_map: u32,
+}
+
+impl Frame {
+    pub fn new(lens: &Lens, history: &History, settings: &RenderSettings, seed: u32, veil_scale: f32) -> Self {
+        let layer = settings.layer;
+        let clip_from_offset = lens.clip_from_offset();
+        let persists = settings.antialiasing && !settings.squares && !matches!(layer, Layer::Depth | Layer::Luminance | Layer::Steps);
+        Self {
+            clip_from_offset: clip_from_offset.as_mat4(),
+            offset_from_clip: clip_from_offset.inverse().as_mat4(),
+            previous_clip_from_clip: lens.reprojection(history.lens.as_ref().unwrap_or(lens)).as_mat4(),
+            eye: lens.position().as_vec3(),
+            is_parallel: lens.is_parallel.into(),
+            forward: lens.forward(),
+            voxel_size: lens.voxel_size() as f32,
+            size: lens.size,
+            noise: history.noise(!seed),
+            weight: history.weight(),
+            persistence: if persists { history.persistence() } else { 0.0 },
+            veil_scale,
+            split: settings.split.filter(|_| layer == Layer::Final).unwrap_or(0.0) * lens.size.x as f32,
+            shown: Vec2::new((layer != Layer::Indirect).into(), (layer != Layer::Direct).into()),
+            luminance_range: settings.luminance_range.map(|luminance| luminance.max(f32::MIN_POSITIVE).log2()).into(),
+            adaptation: history.adaptation(),
+            fixed_exposure: match settings.exposure {
+                Exposure::Auto => 0.0,
+                Exposure::Fixed(factor) => factor.max(f32::MIN_POSITIVE),
+            },
+            compensation: settings.compensation.exp2(),
+            tone_map: settings.tone_map as u32,
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Rendering on a device of our own, with no window.
+
+use std::ops::ControlFlow;
+
+use glam::UVec2;
+
+use super::{Picture, RenderError, RenderSettings, Renderer, Shot};
+use crate::{
+    gi::{Cones, Recorder, Statistics, Tracer, Volume, VoxelSettings, Voxels},
+    gpu::{Gpu, Timer},
+    scene::{Camera, Scene},
+};
+
+/// A device, a volume and a renderer together: the short way from a scene to a picture.
+pub struct Headless {
+    /// How light is traced.
+    pub cones: Cones,
+    /// What the picture shows.
+    pub settings: RenderSettings,
+    gpu: Gpu,
+    tracer: Tracer,
+    volume: Volume,
+    renderer: Renderer,
+    timer: Timer,
+}
+
+impl std::fmt::Debug for Headless {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Headless({}, {})", self.adapter_name(), self.renderer.size())
+    }
+}
+
+impl Headless {
+    /// Opens the best adapter and voxelizes `scene`. The cones start as the preset in `voxels`.
+    pub fn new(scene: &Scene, size: UVec2, voxels: &VoxelSettings) -> Result<Self, RenderError> {
+        Self::on(Gpu::headless()?, scene, size, voxels)
+    }
+
+    pub(crate) fn on(gpu: Gpu, scene: &Scene, size: UVec2, voxels: &VoxelSettings) -> Result<Self, RenderError> {
+        Renderer::check_size(size, &gpu.device.limits())?;
+        let tracer = Tracer::new(&gpu.device, &gpu.queue);
+        let volume = build(&tracer, scene, voxels)?;
+        let (renderer, timer) = (Renderer::new(&tracer, size)?, Timer::new(&gpu.device, &gpu.queue));
+        gpu.check()?;
+        Ok(Self { cones: voxels.quality.into(), settings: RenderSettings::default(), gpu, tracer, volume, renderer, timer })
+    }
+
+    /// Runs `frames` frames, and gives the picture. About 32 make a clean one from a cold start.
+    pub fn render(&mut self, scene: &Scene, camera: &Camera, frames: u32) -> Result<Picture, RenderError> {
+        (0..frames).try_for_each(|_| self.frame(scene, camera))?;
+        self.picture()
+    }
+
+    /// Runs one frame and waits for it. Only what has changed in `scene` is voxelized again.
+    pub fn frame(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
+        self.volume.update(&mut recorder, scene, &self.cones)?;
+        self.renderer.render(&mut recorder, Shot::new(scene, &self.volume, &self.cones, camera, &self.settings));
+        self.timer.end_frame(&mut encoder);
+        self.gpu.queue.submit([encoder.finish()]);
+        Ok(self.gpu.wait()?)
+    }
+
+    /// The last frame's picture.
+    pub fn picture(&self) -> Result<Picture, RenderError> {
+        Ok(self.renderer.read_picture(&self.gpu)?)
+    }
+
+    /// Starts cold on `scene`: what follows is exactly what a new `Headless` would give.
+    pub fn start_over(&mut self, scene: &Scene) -> Result<(), RenderError> {
+        self.volume = build(&self.tracer, scene, &self.volume.voxels().settings().clone())?;
+        self.renderer.reset();
+        Ok(self.gpu.check()?)
+    }
+
+    /// The octree's size.
+    pub fn statistics(&self) -> Statistics {
+        self.volume.statistics()
+    }
+
+    /// What renders.
+    pub fn adapter_name(&self) -> String {
+        self.gpu.name()
+    }
+
+    pub(crate) fn renderer(&mut self) -> &mut Renderer {
+        &mut self.renderer
+    }
+
+    /// GPU milliseconds by pass, of the first frame since the last call.
+    pub(crate) fn pass_times(&mut self) -> Vec<(&'static str, f64)> {
+        self.timer.collect().unwrap_or_default()
+    }
+}
+
+fn build(tracer: &Tracer, scene: &Scene, settings: &VoxelSettings) -> Result<Volume, RenderError> {
+    let voxels = Voxels::build_for(scene, settings, Some(&tracer.device().limits()), |_| ControlFlow::Continue(()))?;
+    Ok(Volume::new(tracer, voxels)?)
+}

@@ -1,0 +1,92 @@
+//! A camera's matrices for one frame.
+
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec2, Vec3};
+
+use crate::{
+    gi::Eye,
+    gpu::geometry::Frustum,
+    scene::{Bounds, Camera, Projection},
+};
+
+/// Depth is reversed: 1 at the near plane, and 0 at the far one or at infinity.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lens {
+    pub size: UVec2,
+    pub is_parallel: bool,
+    world_from_view: DAffine3,
+    clip_from_view: DMat4,
+    grid_from_world: DAffine3,
+    /// In normalized device coordinates.
+    jitter: DVec2,
+}
+
+impl Lens {
+    /// `scene` is the box around what is drawn, in world space, and `jitter` is in pixels.
+    pub fn new(camera: &Camera, size: UVec2, jitter: Vec2, scene: Bounds, grid_from_world: DAffine3) -> Self {
+        let scene = if scene.is_empty() { Bounds { min: DVec3::ZERO, max: DVec3::ONE } } else { scene };
+        let near = f64::from(camera.near_plane(scene));
+        let (half_height, z_column, w_column) = match camera.projection {
+            Projection::Perspective { fov } => ((f64::from(fov) * 0.5).tan(), DVec4::NEG_W, DVec4::Z * near),
+            Projection::Orthographic { height } => {
+                let span = camera.position.distance(scene.center()) + scene.size().length();
+                (f64::from(height) * 0.5, DVec4::Z / span, DVec4::new(0.0, 0.0, 1.0 + near / span, 1.0))
+            }
+        };
+        let half_width = half_height * f64::from(size.x) / f64::from(size.y);
+        Self {
+            size,
+            is_parallel: matches!(camera.projection, Projection::Orthographic { .. }),
+            world_from_view: DAffine3::from_rotation_translation(camera.rotation.as_dquat().normalize(), camera.position),
+            clip_from_view: DMat4::from_cols(DVec4::X / half_width, DVec4::Y / half_height, z_column, w_column),
+            grid_from_world,
+            jitter: 2.0 * jitter.as_dvec2() / size.as_dvec2(),
+        }
+    }
+
+    pub fn eye(&self) -> Eye {
+        let mut eye = Eye::new(self.world_from_view, self.clip_from_view.as_mat4());
+        eye.jitter = self.jitter.as_vec2();
+        eye
+    }
+
+    /// In grid space.
+    pub fn position(&self) -> DVec3 {
+        self.grid_from_world.transform_point3(self.world_from_view.translation)
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        -self.world_from_view.matrix3.z_axis.as_vec3()
+    }
+
+    /// A grid unit, in scene units.
+    pub fn voxel_size(&self) -> f64 {
+        self.grid_from_world.matrix3.x_axis.length_recip()
+    }
+
+    /// From points relative to the eye, in grid units, with the jitter.
+    pub fn clip_from_offset(&self) -> DMat4 {
+        let view_from_offset = DMat4::from_mat3(self.world_from_view.matrix3.transpose() * self.voxel_size());
+        // A perspective w is in scene units. In grid units it suits single precision at any scale.
+        let scale = if self.is_parallel { 1.0 } else { self.voxel_size().recip() };
+        DMat4::from_translation(self.jitter.extend(0.0)) * self.clip_from_view * view_from_offset * scale
+    }
+
+    pub fn frustum(&self) -> Frustum {
+        let clip_from_grid = self.clip_from_offset() * DMat4::from_translation(-self.position());
+        let eye = if self.is_parallel { (-self.forward()).extend(0.0) } else { self.position().as_vec3().extend(1.0) };
+        Frustum::new(clip_from_grid.as_mat4()).seen_from(eye)
+    }
+
+    /// Where a point of this frame was in an `earlier` one, both without jitter.
+    pub fn reprojection(&self, earlier: &Self) -> DMat4 {
+        let earlier_from_view = DMat4::from(earlier.world_from_view.inverse() * self.world_from_view);
+        earlier.clip_from_view * earlier_from_view * self.clip_from_view.inverse()
+    }
+
+    /// The world-space point that was drawn in a pixel.
+    pub fn unproject(&self, pixel: UVec2, depth: f32) -> DVec3 {
+        let ndc = ((pixel.as_dvec2() + 0.5) / self.size.as_dvec2() - 0.5) * DVec2::new(2.0, -2.0);
+        let offset = self.clip_from_offset().inverse().project_point3(ndc.extend(depth.into()));
+        self.world_from_view.translation + offset * self.voxel_size()
+    }
+}

@@ -1,0 +1,40 @@
+//! A complete renderer on top of [`gi`](crate::gi): surfaces, direct light, sky and exposure.
+//!
+//! [`Headless`] goes from a scene to a picture. [`Renderer`] draws on a device of yours.
+//!
+//! ```
+//! use voxcone::{gi::VoxelSettings, glam::UVec2, render::Headless, scene::builtin};
+//!
+//! let scene = builtin::cornell_box();
+//! let mut voxels = VoxelSettings::default();
+//! voxels.resolution = 32;
+//! let mut headless = Headless::new(&scene, UVec2::new(64, 48), &voxels)?;
+//! let picture = headless.render(&scene, &scene.cameras[0], 4)?;
+//! assert!(picture.linear[16 * 64 + 36].min_element() > 0.0, "the back wall is lit");
+//! # Ok::<(), voxcone::render::RenderError>(())
+//! ```
+
+mod bindings;
+mod display;
+mod error;
+mod frame;
+mod gbuffer;
+mod headless;
+mod history;
+mod inspect;
+mod lens;
+mod mean;
+mod meter;
+mod picture;
+mod renderer;
+mod settings;
+mod shade;
+mod shaders;
+mod veil;
+
+pub use crate::gpu::GpuError;
+pub use error::RenderError;
+pub use headless::Headless;
+pub use picture::Picture;
+pub use renderer::{Renderer, Shot};
+pub use settings::{Exposure, Layer, RenderSettings, ToneMap, heat_color};

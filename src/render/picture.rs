@@ -1,0 +1,62 @@
+//! Pictures and single pixels, copied back from the GPU.
+
+use glam::{DVec3, UVec2, Vec3, Vec4};
+use half::f16;
+
+use super::Renderer;
+use crate::gpu::{Gpu, GpuError, readback};
+
+/// A rendered picture, row by row from the top left.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Picture {
+    /// The width and height.
+    pub size: UVec2,
+    /// Exposed and tone-mapped sRGB, with an opaque alpha.
+    pub display: Vec<[u8; 4]>,
+    /// The layer's own values, which for light are cd/m².
+    pub linear: Vec<Vec3>,
+}
+
+#[cfg(feature = "io")]
+impl Picture {
+    /// Writes the display as a PNG file.
+    pub fn save_png(&self, path: impl AsRef<std::path::Path>) -> Result<(), crate::io::SaveError> {
+        crate::io::save_png(&crate::io::Output::create(path)?, self.size, &self.display)
+    }
+
+    /// Writes the linear values as an OpenEXR file of 32-bit floats.
+    pub fn save_exr(&self, path: impl AsRef<std::path::Path>) -> Result<(), crate::io::SaveError> {
+        crate::io::save_exr(&crate::io::Output::create(path)?, self.size, &self.linear)
+    }
+}
+
+/// The solid surface under a pixel, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pick {
+    pub position: DVec3,
+    /// The shading normal, on the viewer's side.
+    pub normal: Vec3,
+}
+
+/// These wait for the frames that have been submitted.
+impl Renderer {
+    pub(crate) fn read_picture(&self, gpu: &Gpu) -> Result<Picture, GpuError> {
+        let linear = readback::texture::<Vec4>(gpu, self.linear())?.into_iter().map(Vec4::truncate).collect();
+        Ok(Picture { size: self.size(), display: readback::texture(gpu, self.display())?, linear })
+    }
+
+    /// The factor that the display was exposed with, compensation included.
+    pub(crate) fn read_exposure(&self, gpu: &Gpu) -> Result<f32, GpuError> {
+        Ok(readback::buffer::<f32>(gpu, &self.bindings.exposure)?[0])
+    }
+
+    /// `None` for the sky, outside the picture, and before the first frame.
+    pub(crate) fn pick(&self, gpu: &Gpu, pixel: UVec2) -> Result<Option<Pick>, GpuError> {
+        let Some(lens) = self.history.lens.filter(|_| pixel.cmplt(self.size()).all()) else { return Ok(None) };
+        let depth: f32 = readback::texel(gpu, &self.images.gbuffer.depth, pixel)?;
+        let normal: [f16; 4] = readback::texel(gpu, &self.images.gbuffer.normal, pixel)?;
+        let normal = Vec4::from(normal.map(f16::to_f32)).truncate().normalize_or_zero();
+        Ok((depth > 0.0).then(|| Pick { position: lens.unproject(pixel, depth), normal }))
+    }
+}

@@ -1,0 +1,253 @@
+//! One camera's frames.
+
+use glam::{UVec2, Vec2};
+
+use super::{
+    Layer, RenderError, RenderSettings,
+    bindings::Bindings,
+    display::{Display, DisplayInputs, DisplayPass},
+    frame::Frame,
+    gbuffer::{GBuffer, GBufferInputs, GBufferPass},
+    history::{History, Subject, Work},
+    inspect::{InspectInputs, InspectPass},
+    lens::Lens,
+    mean::Mean,
+    meter::MeterPass,
+    shade::{ShadeInputs, ShadePass},
+    shaders,
+    veil::{Veil, VeilInputs, VeilPass},
+};
+use crate::{
+    gi::{Cones, Recorder, Tracer, View, Volume},
+    gpu::{
+        Groups,
+        geometry::{Coat, Detail, Geometry, GeometryLayout},
+    },
+    scene::{Camera, Scene},
+};
+
+/// What one frame shows.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Shot<'a> {
+    /// What is drawn.
+    pub scene: &'a Scene,
+    /// Its light, which [`Volume::update`] has brought up to date in this frame.
+    pub volume: &'a Volume,
+    /// What the volume was updated with. Its seed also chooses where pixels are sampled.
+    pub cones: &'a Cones,
+    /// The view.
+    pub camera: &'a Camera,
+    /// What to show of it.
+    pub settings: &'a RenderSettings,
+}
+
+impl<'a> Shot<'a> {
+    /// Gathers the parts.
+    pub fn new(scene: &'a Scene, volume: &'a Volume, cones: &'a Cones, camera: &'a Camera, settings: &'a RenderSettings) -> Self {
+        Self { scene, volume, cones, camera, settings }
+    }
+}
+
+struct Passes {
+    gbuffer: GBufferPass,
+    veil: VeilPass,
+    shade: ShadePass,
+    inspect: InspectPass,
+    meter: MeterPass,
+    display: DisplayPass,
+}
+
+/// Everything that has the picture's size.
+pub(super) struct Images {
+    size: UVec2,
+    view: View,
+    pub gbuffer: GBuffer,
+    /// Made when the scene first has a see-through surface.
+    veil: Option<Veil>,
+    mean: Mean,
+    display: Display,
+}
+
+impl Images {
+    fn new(tracer: &Tracer, size: UVec2) -> Result<Self, RenderError> {
+        let device = tracer.device();
+        Renderer::check_size(size, &device.limits())?;
+        Ok(Self {
+            size,
+            view: View::new(tracer, size),
+            gbuffer: GBuffer::new(device, size),
+            veil: None,
+            mean: Mean::new(device, size),
+            display: Display::new(device, size),
+        })
+    }
+}
+
+/// Draws a scene, lit by a [`Volume`], into textures of its own. It records commands, and never
+/// submits or waits.
+pub struct Renderer {
+    tracer: Tracer,
+    layout: GeometryLayout,
+    geometry: Geometry,
+    passes: Passes,
+    pub(super) bindings: Bindings,
+    pub(super) images: Images,
+    pub(super) history: History,
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Renderer({})", self.size())
+    }
+}
+
+impl Renderer {
+    /// The most pixels in a picture: those of 8K cinema.
+    pub const MAX_PIXELS: u64 = 8192 * 4320;
+
+    /// A renderer for pictures of `size` pixels.
+    pub fn new(tracer: &Tracer, size: UVec2) -> Result<Self, RenderError> {
+        let (device, queue) = (tracer.device(), tracer.queue());
+        let (library, layout) = (shaders::library(), GeometryLayout::new(device));
+        Ok(Self {
+            images: Images::new(tracer, size)?,
+            tracer: tracer.clone(),
+            geometry: Geometry::new(device, queue, &layout, Detail::Full),
+            passes: Passes {
+                gbuffer: GBufferPass::new(device, &library, &layout),
+                veil: VeilPass::new(tracer, &library, &layout),
+                shade: ShadePass::new(tracer, &library),
+                inspect: InspectPass::new(&library),
+                meter: MeterPass::new(device, &library),
+                display: DisplayPass::new(device, &library),
+            },
+            layout,
+            bindings: Bindings::new(device, queue),
+            history: History::default(),
+        })
+    }
+
+    pub(crate) fn check_size(size: UVec2, limits: &wgpu::Limits) -> Result<(), RenderError> {
+        let max_side = limits.max_texture_dimension_2d;
+        let fits = (1..=Self::MAX_PIXELS).contains(&(u64::from(size.x) * u64::from(size.y))) && size.max_element() <= max_side;
+        if fits { Ok(()) } else { Err(RenderError::Size { size, max_side }) }
+    }
+
+    /// Changes the picture's size, which replaces its textures. Any other size is kept on failure.
+    pub fn resize(&mut self, size: UVec2) -> Result<(), RenderError> {
+        if size != self.size() {
+            self.images = Images::new(&self.tracer, size)?;
+            self.restart();
+        }
+        Ok(())
+    }
+
+    /// Makes the next frame the picture's first, sampled at the pixels' centres and exposed
+    /// afresh. Call it when the volume has been replaced by another.
+    pub fn restart(&mut self) {
+        self.history = History::default();
+    }
+
+    /// Forgets everything but its pipelines, so that nothing drawn before affects what follows.
+    pub(super) fn reset(&mut self) {
+        self.geometry = Geometry::new(self.tracer.device(), self.tracer.queue(), &self.layout, Detail::Full);
+        self.images.view = View::new(&self.tracer, self.size());
+        self.restart();
+    }
+
+    /// Records one frame; call it at most once for each submit. While nothing changes, frames are
+    /// averaged, and once the picture [has settled](Self::is_settled) nothing is recorded.
+    pub fn render<'a>(&mut self, recorder: impl Into<Recorder<'a>>, shot: Shot) {
+        let (recorder, Shot { scene, volume, cones, camera, settings }) = (&mut recorder.into(), shot);
+        let (size, layer, grid_from_world) = (self.size(), settings.layer, volume.grid_from_world());
+        let has_moved = self.geometry.update(scene, grid_from_world);
+        let subject = Subject { camera: camera.clone(), revision: volume.revision(), settings: settings.clone() };
+        let work = self.history.advance(subject, has_moved, volume.is_settled());
+        if work == Work::Nothing {
+            return;
+        }
+
+        let bounds = self.geometry.bounds().transformed(&grid_from_world.inverse());
+        let jitter = if settings.antialiasing && layer != Layer::Depth { self.history.jitter(cones.seed) } else { Vec2::ZERO };
+        let lens = Lens::new(camera, size, jitter, bounds, grid_from_world);
+        let frame = Frame::new(&lens, &self.history, settings, cones.seed, Veil::scale(scene, bounds.size().length() as f32));
+        self.tracer.queue().write_buffer(&self.bindings.frame, 0, bytemuck::bytes_of(&frame));
+        if work == Work::Everything {
+            self.sample(recorder, &lens, shot);
+            self.history.lens = Some(lens);
+        }
+
+        let (Self { passes, bindings, images, .. }, pixels) = (self, Groups::Pixels(size));
+        let shows_squares = settings.squares && !layer.is_unlit() && layer != Layer::Voxels;
+        let squares = shows_squares.then(|| images.view.inspect(&mut *recorder));
+        passes.meter.encode(recorder, bindings, &images.mean, layer);
+        let (mean, depth, display) = (&images.mean, &images.gbuffer.depth, &images.display);
+        let persists = frame.persistence > 0.0;
+        passes.display.encode(recorder, bindings, DisplayInputs { layer, mean, depth, squares, persists, display, pixels });
+        bindings.binder.end_frame();
+    }
+
+    /// Adds a frame to the mean.
+    fn sample(&mut self, recorder: &mut Recorder, lens: &Lens, Shot { scene, volume, settings, .. }: Shot) {
+        let Self { geometry, passes, bindings, images, history, .. } = self;
+        let Images { size, view, gbuffer, veil, mean, .. } = images;
+        let (layer, frustum, pixels) = (settings.layer, &lens.frustum(), Groups::Pixels(*size));
+        mean.begin_frame(history.samples > 1);
+
+        passes.gbuffer.encode(recorder, bindings, GBufferInputs { geometry, frustum, all_solid: layer.is_unlit(), gbuffer });
+        if !layer.is_unlit() && layer != Layer::Voxels {
+            view.trace(&mut *recorder, volume, &lens.eye(), gbuffer.surfaces());
+        }
+        if !layer.is_shaded() {
+            let (entry, traced) = match layer {
+                Layer::Albedo => ("albedo", None),
+                Layer::Normal => ("normal", None),
+                Layer::Depth => ("depth", None),
+                Layer::Occlusion => ("occlusion", Some(view.occlusion())),
+                Layer::Voxels => ("voxels", Some(view.trace_voxels(&mut *recorder, volume, &lens.eye(), settings.voxel_level))),
+                _ => ("steps", Some(view.inspect(&mut *recorder))),
+            };
+            return passes.inspect.encode(recorder, bindings, InspectInputs { entry, gbuffer, traced, mean, pixels });
+        }
+
+        let mut inputs = ShadeInputs { gbuffer, view, volume, veil: None, mean, pixels };
+        if history.is_first() && scene.materials.iter().any(|(_, material)| material.unlit) {
+            // Unlit surfaces undo the exposure, so it has to be known before they are shaded.
+            passes.shade.encode(recorder, bindings, inputs);
+            passes.meter.encode(recorder, bindings, mean, layer);
+        }
+        if geometry.has(Coat::SeeThrough) {
+            let veil = veil.get_or_insert_with(|| Veil::new(&bindings.device, *size));
+            passes.veil.encode(recorder, bindings, VeilInputs { geometry, frustum, volume, solid_depth: &gbuffer.depth, veil });
+            inputs.veil = Some(veil);
+        }
+        passes.shade.encode(recorder, bindings, inputs);
+    }
+
+    /// Whether the picture is finished, so that rendering the same shot again does nothing.
+    pub fn is_settled(&self) -> bool {
+        self.history.is_settled()
+    }
+
+    /// How many frames the picture is the mean of.
+    pub fn samples(&self) -> u32 {
+        self.history.samples
+    }
+
+    /// The picture's width and height.
+    pub fn size(&self) -> UVec2 {
+        self.images.size
+    }
+
+    /// The picture for a screen: `Rgba8Unorm` that holds sRGB values. Only a resize replaces it.
+    pub fn display(&self) -> &wgpu::TextureView {
+        &self.images.display.latest
+    }
+
+    /// The layer's own values, with no exposure, in the colour of an `Rgba32Float` texture. Ask
+    /// again after each frame. Unlit materials hold their base colour over the exposure.
+    pub fn linear(&self) -> &wgpu::TextureView {
+        &self.images.mean.latest
+    }
+}

@@ -1,0 +1,161 @@
+//! What a picture shows, and how it is developed.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// What a picture shows. Light is in cd/m².
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Layer {
+    /// Direct and indirect light together.
+    #[default]
+    Final,
+    /// The first reflection of lamps and suns, and emitters and sky seen straight on.
+    Direct,
+    /// All other light, including that from the sky and from emitters.
+    Indirect,
+    /// The base colour.
+    Albedo,
+    /// The world-space shading normal of the side that is seen, as 0.5·n + 0.5.
+    Normal,
+    /// The distance along the view axis, blended surfaces included. The background is 0.
+    Depth,
+    /// 1 where a surface is open to its surroundings, and 0 where it is enclosed.
+    Occlusion,
+    /// The octree, as cones from the eye see it.
+    Voxels,
+    /// The final light, displayed in false colour.
+    Luminance,
+    /// The steps that diffuse cones took for each pixel, displayed as heat.
+    Steps,
+}
+
+impl Layer {
+    /// Every layer.
+    pub const ALL: &[Self] = &[
+        Self::Final,
+        Self::Direct,
+        Self::Indirect,
+        Self::Albedo,
+        Self::Normal,
+        Self::Depth,
+        Self::Occlusion,
+        Self::Voxels,
+        Self::Luminance,
+        Self::Steps,
+    ];
+
+    /// The steps at the hot end of [`Layer::Steps`].
+    pub const HOTTEST_STEPS: f32 = 64.0;
+
+    /// Whether it shows the surfaces alone, and so needs no light.
+    pub(crate) fn is_unlit(self) -> bool {
+        matches!(self, Self::Albedo | Self::Normal | Self::Depth)
+    }
+
+    pub(super) fn is_shaded(self) -> bool {
+        matches!(self, Self::Final | Self::Direct | Self::Indirect | Self::Luminance)
+    }
+}
+
+/// How light is scaled before it is tone-mapped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Exposure {
+    /// The picture's typical luminance becomes middle grey.
+    #[default]
+    Auto,
+    /// By this factor: 1 over the luminance that becomes white.
+    Fixed(f32),
+}
+
+/// How exposed light is fitted to a screen's range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum ToneMap {
+    /// Shadows and mid-tones stay as they are, and highlights roll off.
+    #[default]
+    Soft,
+    /// More contrast, like film.
+    Aces,
+    /// Khronos PBR Neutral, which keeps base colours.
+    Neutral,
+    /// x / (1 + x).
+    Reinhard,
+    /// None: whatever is above 1 is white.
+    Clip,
+}
+
+impl ToneMap {
+    /// Every tone mapper.
+    pub const ALL: &[Self] = &[Self::Soft, Self::Aces, Self::Neutral, Self::Reinhard, Self::Clip];
+}
+
+/// What a [`Renderer`](super::Renderer) draws. Any of it can change from frame to frame.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RenderSettings {
+    /// What the picture shows.
+    pub layer: Layer,
+    /// How light is scaled for display.
+    pub exposure: Exposure,
+    /// Stops added to the exposure.
+    pub compensation: f32,
+    /// How exposed light is fitted to the screen.
+    pub tone_map: ToneMap,
+    /// Left of this share of the width, [`Layer::Final`] has no indirect light.
+    pub split: Option<f32>,
+    /// Draws the squares that share their cones over the display.
+    pub squares: bool,
+    /// The level that [`Layer::Voxels`] shows, 0 being the leaves. `None` follows distance.
+    pub voxel_level: Option<u32>,
+    /// The cd/m² at the cold and hot ends of [`Layer::Luminance`], whose scale is logarithmic.
+    pub luminance_range: [f32; 2],
+    /// Whether samples move about the pixel, which smooths edges over a few frames.
+    pub antialiasing: bool,
+    /// A still view is refined for this many frames, and then costs nothing.
+    pub still_frames: u32,
+}
+
+impl Default for RenderSettings {
+    fn default() -> Self {
+        Self {
+            layer: Layer::Final,
+            exposure: Exposure::Auto,
+            compensation: 0.0,
+            tone_map: ToneMap::Soft,
+            split: None,
+            squares: false,
+            voxel_level: None,
+            luminance_range: [1.0, 100_000.0],
+            antialiasing: true,
+            still_frames: 128,
+        }
+    }
+}
+
+impl RenderSettings {
+    /// Whether frames made with the two can be averaged, because they differ only in their display.
+    pub(super) fn samples_alike(&self, other: &Self) -> bool {
+        let sampled = |s: &Self| (s.layer, s.split.map(f32::to_bits), s.voxel_level, s.antialiasing);
+        sampled(self) == sampled(other)
+    }
+}
+
+/// The heat ramp's sRGB stops, evenly spaced. They grow lighter throughout, so they read in grey too.
+pub(super) const HEAT_STOPS: [[u8; 3]; 6] =
+    [[8, 6, 40], [60, 30, 140], [160, 40, 130], [235, 85, 50], [250, 180, 30], [255, 250, 200]];
+
+/// The sRGB colour of false-colour layers for `heat` from 0 to 1, to draw a legend with.
+pub fn heat_color(heat: f32) -> [u8; 3] {
+    let place = heat.clamp(0.0, 1.0) * (HEAT_STOPS.len() - 1) as f32;
+    let stop = (place as usize).min(HEAT_STOPS.len() - 2);
+    let [low, high] = [stop, stop + 1].map(|stop| Vec3::from(HEAT_STOPS[stop].map(f32::from)));
+    low.lerp(high, place - stop as f32).round().to_array().map(|channel| channel as u8)
+}

@@ -1,0 +1,48 @@
+//! Direct light, the cones' light, the sky and see-through surfaces, put together.
+
+use super::{bindings::Bindings, gbuffer::GBuffer, mean::Mean, shaders::Kernels, veil::Veil};
+use crate::{
+    gi::{Tracer, View, Volume},
+    gpu::{Groups, Library, Named, Program, Recorder},
+};
+
+pub(super) struct ShadePass {
+    kernels: Kernels<2>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ShadeInputs<'a> {
+    pub gbuffer: &'a GBuffer,
+    pub view: &'a View,
+    pub volume: &'a Volume,
+    pub veil: Option<&'a Veil>,
+    pub mean: &'a Mean,
+    pub pixels: Groups<'a>,
+}
+
+impl ShadePass {
+    pub fn new(tracer: &Tracer, library: &Library) -> Self {
+        let source = Tracer::wgsl(1) + &library.source("render/shade");
+        let program = Program::new(tracer.device(), "render/shade", &source, &["shade"], &[tracer.bind_group_layout()]);
+        Self { kernels: Kernels::new(program, "shade", ["CONTINUES", "HAS_VEIL"]) }
+    }
+
+    pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: ShadeInputs) {
+        let ShadeInputs { gbuffer, view, volume, veil, mean, pixels } = inputs;
+        let kernel = self.kernels.get(&bindings.device, [mean.continues.into(), veil.is_some().into()]);
+        // Without a veil these two are not read, and any image can stand in.
+        let (light, through) = veil.map_or((view.diffuse(), view.diffuse()), |veil| (&veil.light, &veil.through));
+        let [previous, next] = mean.named();
+        let own: [Named; _] = [
+            ("depth_image", &gbuffer.depth),
+            ("packed_image", &gbuffer.packed),
+            ("diffuse_image", view.diffuse()),
+            ("glossy_image", view.glossy()),
+            ("veil_light", light),
+            ("veil_through", through),
+            previous,
+            next,
+        ];
+        recorder.compute("shade", kernel, &[&bindings.group(&kernel.program, &own), volume.bind_group()], pixels);
+    }
+}

@@ -1,0 +1,132 @@
+//! The renderer's WGSL, and pipelines that are specialized when they are first needed.
+
+use rustc_hash::FxHashMap;
+
+use super::{Layer, ToneMap, display::Coding, settings::HEAT_STOPS};
+use crate::{
+    gpu::{
+        Kernel, Library, Program,
+        geometry::{Detail, GeometryLayout, Style},
+        shader_files,
+    },
+    math::ggx,
+    scene::FACING_MARGIN,
+};
+
+pub(super) fn library() -> Library {
+    let files = shader_files![
+        "lib/brdf",
+        "lib/mesh",
+        "render/display",
+        "render/frame",
+        "render/gbuffer",
+        "render/inspect",
+        "render/lighting",
+        "render/mean",
+        "render/meter",
+        "render/packing",
+        "render/shade",
+        "render/surface",
+        "render/tone",
+        "render/veil",
+    ];
+    let tone_maps = ToneMap::ALL.iter().map(|&map| (format!("TONE_MAP_{map:?}"), map as u32));
+    let codings = Coding::ALL.map(|coding| (format!("CODING_{coding:?}"), coding as u32));
+    let heat = HEAT_STOPS.iter().enumerate().map(|(i, &[r, g, b])| (format!("HEAT_{i}"), u32::from_le_bytes([r, g, b, 0])));
+    let named = tone_maps.chain(codings).chain(heat);
+    named
+        .fold(Library::new(files), |library, (name, value)| library.with_integers(&[(&name.to_uppercase(), value)]))
+        .with_integers(&[("LOBE_TABLE_SIZE", ggx::TABLE_SIZE as u32)])
+        .with_floats(&[
+            ("PI", std::f32::consts::PI),
+            ("DIELECTRIC_F0", ggx::DIELECTRIC_F0),
+            ("FACING_MARGIN", FACING_MARGIN),
+            ("HOTTEST_STEPS", Layer::HOTTEST_STEPS),
+        ])
+}
+
+/// A compute shader, with a pipeline for each set of values of its `override` declarations. A
+/// software adapter pays for texture reads in branches that no pixel takes; this removes them.
+pub(super) struct Kernels<const N: usize> {
+    program: Program,
+    entry: &'static str,
+    overrides: [&'static str; N],
+    made: FxHashMap<[u32; N], Kernel>,
+}
+
+impl<const N: usize> Kernels<N> {
+    pub fn new(program: Program, entry: &'static str, overrides: [&'static str; N]) -> Self {
+        Self { program, entry, overrides, made: FxHashMap::default() }
+    }
+
+    pub fn get(&mut self, device: &wgpu::Device, values: [u32; N]) -> &Kernel {
+        self.made.entry(values).or_insert_with(|| {
+            let overrides: Vec<_> = self.overrides.into_iter().zip(values.map(f64::from)).collect();
+            Kernel::of(device, self.program.clone(), self.entry, &overrides)
+        })
+    }
+}
+
+/// One way to rasterize meshes with `shaders/render/surface.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Raster {
+    pub entry: &'static str,
+    pub targets: &'static [Option<wgpu::ColorTargetState>],
+    pub compare: wgpu::CompareFunction,
+    pub writes_depth: bool,
+}
+
+pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+/// A program that rasterizes meshes, with a pipeline for each style of material.
+pub(super) struct Pipelines {
+    pub program: Program,
+    device: wgpu::Device,
+    layout: GeometryLayout,
+    made: FxHashMap<(Raster, Style), wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device, layout: &GeometryLayout, program: Program) -> Self {
+        Self { program, device: device.clone(), layout: layout.clone(), made: FxHashMap::default() }
+    }
+
+    pub fn get(&mut self, raster: Raster, style: Style) -> &wgpu::RenderPipeline {
+        self.made.entry((raster, style)).or_insert_with(|| {
+            let names = ["HAS_BASE_TEXTURE", "HAS_FINISH_TEXTURE", "HAS_NORMAL_TEXTURE", "HAS_EMISSION_TEXTURE"];
+            let constants: Vec<_> = names.into_iter().zip(style.textured.map(f64::from)).collect();
+            let module = &self.program.module;
+            self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(self.program.name),
+                layout: Some(&self.program.layout),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some("vertex"),
+                    compilation_options: Default::default(),
+                    buffers: self.layout.vertex_buffers(Detail::Full),
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(raster.entry),
+                    compilation_options: wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() },
+                    targets: raster.targets,
+                }),
+                primitive: wgpu::PrimitiveState {
+                    front_face: if style.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+                    cull_mode: (!style.double_sided).then_some(wgpu::Face::Back),
+                    ..Default::default()
+                },
+                depth_stencil: Some(wgpu::DepthStencilState {
+                    format: DEPTH_FORMAT,
+                    depth_write_enabled: Some(raster.writes_depth),
+                    depth_compare: Some(raster.compare),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }),
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        })
+    }
+}
