@@ -16,6 +16,7 @@ mod gpu;
 pub mod io;
 mod math;
 mod octree;
+pub mod render;
 pub mod scene;
 pub mod sculpt;
 pub mod warnock;

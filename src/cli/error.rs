@@ -12,6 +12,8 @@ pub enum CliError {
     Load(#[from] LoadError),
     #[error(transparent)]
     Save(#[from] SaveError),
+    #[error(transparent)]
+    Render(#[from] crate::render::RenderError),
     #[error("cannot write to standard output: {0}")]
     Stdout(std::io::Error),
 }

@@ -1,9 +1,15 @@
 //! The command line. Each command is one file, with its arguments and a `run`.
 
+mod bench;
 mod completions;
 mod console;
 mod error;
+mod info;
+mod options;
+mod render;
 mod sculpt;
+mod sequence;
+mod setup;
 mod stage;
 mod values;
 mod warnock;
@@ -36,6 +42,12 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Render a picture or a sequence of them, without a window
+    Render(Box<render::RenderArgs>),
+    /// Load and voxelize a scene, and print its counts; needs no GPU
+    Info(Box<info::InfoArgs>),
+    /// Time frames, and each pass of them
+    Bench(Box<bench::BenchArgs>),
     /// Find the visible surfaces on the CPU, by area subdivision
     Warnock(Box<warnock::WarnockArgs>),
     /// Replay brush strokes on a heap of pebbles, leaves, berries or bricks
@@ -63,6 +75,9 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<(), CliError> {
     match cli.command {
+        Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Info(args)) => info::run(&args),
+        Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Warnock(args)) => warnock::run(&args),
         Some(Command::Sculpt(args)) => sculpt::run(&args),
         Some(Command::Completions(args)) => completions::run(&args),

@@ -26,7 +26,14 @@ impl Bindings {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let table = |label, side: usize, format| {
             let size = UVec2::splat(side as u32).extend(1);
-            resources::texture(device, label, size, wgpu::TextureViewDimension::D2, format, TextureUsages::empty())
+            resources::texture(
+                device,
+                label,
+                size,
+                wgpu::TextureViewDimension::D2,
+                format,
+                TextureUsages::empty(),
+            )
         };
         let lobe_table = table("lobe albedo", ggx::TABLE_SIZE, TextureFormat::Rg16Float);
         let texels: Vec<_> = ggx::ALBEDO.iter().map(|albedo| albedo.to_array().map(f16::from_f32)).collect();
@@ -58,12 +65,18 @@ impl Bindings {
     }
 }
 
-pub(super) fn cleared(view: &wgpu::TextureView, color: wgpu::Color) -> Option<wgpu::RenderPassColorAttachment<'_>> {
+pub(super) fn cleared(
+    view: &wgpu::TextureView,
+    color: wgpu::Color,
+) -> Option<wgpu::RenderPassColorAttachment<'_>> {
     let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(color), store: wgpu::StoreOp::Store };
     Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
 }
 
-pub(super) fn depth(view: &wgpu::TextureView, load: wgpu::LoadOp<f32>) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
+pub(super) fn depth(
+    view: &wgpu::TextureView,
+    load: wgpu::LoadOp<f32>,
+) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
     let depth_ops = Some(wgpu::Operations { load, store: wgpu::StoreOp::Store });
     Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
 }

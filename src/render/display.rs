@@ -17,7 +17,8 @@ pub(super) enum Coding {
 }
 
 impl Coding {
-    pub const ALL: [Self; 6] = [Self::Light, Self::Color, Self::Plain, Self::Depth, Self::Luminance, Self::Steps];
+    pub const ALL: [Self; 6] =
+        [Self::Light, Self::Color, Self::Plain, Self::Depth, Self::Luminance, Self::Steps];
 
     fn of(layer: Layer) -> Self {
         match layer {
@@ -61,7 +62,8 @@ pub(super) struct DisplayInputs<'a> {
 
 impl DisplayPass {
     pub fn new(device: &wgpu::Device, library: &Library) -> Self {
-        let program = Program::new(device, "render/display", &library.source("render/display"), &["display"], &[]);
+        let program =
+            Program::new(device, "render/display", &library.source("render/display"), &["display"], &[]);
         Self { kernels: Kernels::new(program, "display", ["CODING", "PERSISTS", "HAS_SQUARES"]) }
     }
 
@@ -71,7 +73,9 @@ impl DisplayPass {
             let (from, to) = (display.latest.texture(), display.previous.texture());
             recorder.encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
         }
-        let kernel = self.kernels.get(&bindings.device, [Coding::of(layer) as u32, persists.into(), squares.is_some().into()]);
+        let kernel = self
+            .kernels
+            .get(&bindings.device, [Coding::of(layer) as u32, persists.into(), squares.is_some().into()]);
         let squares = squares.unwrap_or(&bindings.no_squares).clone();
         let own: [Named; _] = [
             ("mean", &mean.latest),

@@ -31,10 +31,18 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    pub fn new(lens: &Lens, history: &History, settings: &RenderSettings, seed: u32, veil_scale: f32) -> Self {
+    pub fn new(
+        lens: &Lens,
+        history: &History,
+        settings: &RenderSettings,
+        seed: u32,
+        veil_scale: f32,
+    ) -> Self {
         let layer = settings.layer;
         let clip_from_offset = lens.clip_from_offset();
-        let persists = settings.antialiasing && !settings.squares && !matches!(layer, Layer::Depth | Layer::Luminance | Layer::Steps);
+        let persists = settings.antialiasing
+            && !settings.squares
+            && !matches!(layer, Layer::Depth | Layer::Luminance | Layer::Steps);
         Self {
             clip_from_offset: clip_from_offset.as_mat4(),
             offset_from_clip: clip_from_offset.inverse().as_mat4(),
@@ -50,7 +58,10 @@ impl Frame {
             veil_scale,
             split: settings.split.filter(|_| layer == Layer::Final).unwrap_or(0.0) * lens.size.x as f32,
             shown: Vec2::new((layer != Layer::Indirect).into(), (layer != Layer::Direct).into()),
-            luminance_range: settings.luminance_range.map(|luminance| luminance.max(f32::MIN_POSITIVE).log2()).into(),
+            luminance_range: settings
+                .luminance_range
+                .map(|luminance| luminance.max(f32::MIN_POSITIVE).log2())
+                .into(),
             adaptation: history.adaptation(),
             fixed_exposure: match settings.exposure {
                 Exposure::Auto => 0.0,

@@ -16,25 +16,28 @@ use crate::{
     },
 };
 
-const FORMATS: [TextureFormat; 3] = [TextureFormat::Rgba32Uint, TextureFormat::Rgba16Float, TextureFormat::R8Unorm];
+const FORMATS: [TextureFormat; 3] =
+    [TextureFormat::Rgba32Uint, TextureFormat::Rgba16Float, TextureFormat::R8Unorm];
 
 const fn target(format: TextureFormat) -> Option<wgpu::ColorTargetState> {
     Some(wgpu::ColorTargetState { format, blend: None, write_mask: wgpu::ColorWrites::ALL })
 }
 
-static TARGETS: [Option<wgpu::ColorTargetState>; 3] = [target(FORMATS[0]), target(FORMATS[1]), target(FORMATS[2])];
+static TARGETS: [Option<wgpu::ColorTargetState>; 3] =
+    [target(FORMATS[0]), target(FORMATS[1]), target(FORMATS[2])];
 
 pub(super) struct GBuffer {
     pub depth: wgpu::TextureView,
     /// See `shaders/render/packing.wgsl`.
     pub packed: wgpu::TextureView,
-    pub normal: wgpu::TextureView,
+    normal: wgpu::TextureView,
     roughness: wgpu::TextureView,
 }
 
 impl GBuffer {
     pub fn new(device: &wgpu::Device, size: UVec2) -> Self {
-        let [packed, normal, roughness] = FORMATS.map(|format| resources::attachment(device, "g-buffer", size, format));
+        let [packed, normal, roughness] =
+            FORMATS.map(|format| resources::attachment(device, "g-buffer", size, format));
         Self { depth: resources::attachment(device, "depth", size, DEPTH_FORMAT), packed, normal, roughness }
     }
 
@@ -64,13 +67,24 @@ impl GBufferPass {
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: GBufferInputs) {
         let GBufferInputs { geometry, frustum, all_solid, gbuffer } = inputs;
-        let colors = [&gbuffer.packed, &gbuffer.normal, &gbuffer.roughness].map(|view| bindings::cleared(view, wgpu::Color::TRANSPARENT));
-        let mut pass = recorder.render("g-buffer", &colors, bindings::depth(&gbuffer.depth, wgpu::LoadOp::Clear(0.0)));
+        let colors = [&gbuffer.packed, &gbuffer.normal, &gbuffer.roughness]
+            .map(|view| bindings::cleared(view, wgpu::Color::TRANSPARENT));
+        let mut pass =
+            recorder.render("g-buffer", &colors, bindings::depth(&gbuffer.depth, wgpu::LoadOp::Clear(0.0)));
         pass.set_bind_group(0, &bindings.group(&self.pipelines.program, &[]), &[]);
         let see_through = if all_solid { "masked" } else { "solid" };
-        for (coat, entry) in [(Coat::Opaque, "opaque"), (Coat::Masked, "masked"), (Coat::SeeThrough, see_through)] {
-            let raster = Raster { entry, targets: &TARGETS, compare: wgpu::CompareFunction::Greater, writes_depth: true };
-            geometry.draw_styled(&mut pass, coat, frustum, |pass, style| pass.set_pipeline(self.pipelines.get(raster, style)));
+        for (coat, entry) in
+            [(Coat::Opaque, "opaque"), (Coat::Masked, "masked"), (Coat::SeeThrough, see_through)]
+        {
+            let raster = Raster {
+                entry,
+                targets: &TARGETS,
+                compare: wgpu::CompareFunction::Greater,
+                writes_depth: true,
+            };
+            geometry.draw_styled(&mut pass, coat, frustum, |pass, style| {
+                pass.set_pipeline(self.pipelines.get(raster, style))
+            });
         }
     }
 }

@@ -36,13 +36,26 @@ impl Headless {
         Self::on(Gpu::headless()?, scene, size, voxels)
     }
 
-    pub(crate) fn on(gpu: Gpu, scene: &Scene, size: UVec2, voxels: &VoxelSettings) -> Result<Self, RenderError> {
+    pub(crate) fn on(
+        gpu: Gpu,
+        scene: &Scene,
+        size: UVec2,
+        voxels: &VoxelSettings,
+    ) -> Result<Self, RenderError> {
         Renderer::check_size(size, &gpu.device.limits())?;
         let tracer = Tracer::new(&gpu.device, &gpu.queue);
         let volume = build(&tracer, scene, voxels)?;
         let (renderer, timer) = (Renderer::new(&tracer, size)?, Timer::new(&gpu.device, &gpu.queue));
         gpu.check()?;
-        Ok(Self { cones: voxels.quality.into(), settings: RenderSettings::default(), gpu, tracer, volume, renderer, timer })
+        Ok(Self {
+            cones: voxels.quality.into(),
+            settings: RenderSettings::default(),
+            gpu,
+            tracer,
+            volume,
+            renderer,
+            timer,
+        })
     }
 
     /// Runs `frames` frames, and gives the picture. About 32 make a clean one from a cold start.
@@ -56,7 +69,8 @@ impl Headless {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
         self.volume.update(&mut recorder, scene, &self.cones)?;
-        self.renderer.render(&mut recorder, Shot::new(scene, &self.volume, &self.cones, camera, &self.settings));
+        self.renderer
+            .render(&mut recorder, Shot::new(scene, &self.volume, &self.cones, camera, &self.settings));
         self.timer.end_frame(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);
         Ok(self.gpu.wait()?)
@@ -95,6 +109,7 @@ impl Headless {
 }
 
 fn build(tracer: &Tracer, scene: &Scene, settings: &VoxelSettings) -> Result<Volume, RenderError> {
-    let voxels = Voxels::build_for(scene, settings, Some(&tracer.device().limits()), |_| ControlFlow::Continue(()))?;
+    let voxels =
+        Voxels::build_for(scene, settings, Some(&tracer.device().limits()), |_| ControlFlow::Continue(()))?;
     Ok(Volume::new(tracer, voxels)?)
 }

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::{RenderSettings, lens::Lens};
-use crate::{math::random::Random, scene::Camera};
+use crate::{math::Random, scene::Camera};
 
 /// The last display's share of the next while things move.
 const PERSISTENCE: f32 = 0.8;
@@ -49,7 +49,9 @@ impl History {
     pub fn advance(&mut self, subject: Subject, has_moved: bool, is_light_settled: bool) -> Work {
         let last = self.subject.replace(subject.clone());
         let is_alike = last.as_ref().is_some_and(|last| last.settings.samples_alike(&subject.settings));
-        let is_still = last.as_ref().is_some_and(|last| (&last.camera, last.revision) == (&subject.camera, subject.revision));
+        let is_still = last
+            .as_ref()
+            .is_some_and(|last| (&last.camera, last.revision) == (&subject.camera, subject.revision));
         if !is_alike {
             self.layer_frames = 0;
         }

@@ -28,7 +28,11 @@ impl InspectPass {
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: InspectInputs) {
         let InspectInputs { entry, gbuffer, traced, mean, pixels } = inputs;
         let kernels = self.kernels.entry(entry).or_insert_with(|| {
-            Kernels::new(Program::new(&bindings.device, "render/inspect", &self.source, &[entry], &[]), entry, ["CONTINUES"])
+            Kernels::new(
+                Program::new(&bindings.device, "render/inspect", &self.source, &[entry], &[]),
+                entry,
+                ["CONTINUES"],
+            )
         });
         let kernel = kernels.get(&bindings.device, [mean.continues.into()]);
         let mut own: Vec<Named> = vec![("depth_image", &gbuffer.depth), ("packed_image", &gbuffer.packed)];

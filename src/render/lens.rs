@@ -36,8 +36,16 @@ impl Lens {
         Self {
             size,
             is_parallel: matches!(camera.projection, Projection::Orthographic { .. }),
-            world_from_view: DAffine3::from_rotation_translation(camera.rotation.as_dquat().normalize(), camera.position),
-            clip_from_view: DMat4::from_cols(DVec4::X / half_width, DVec4::Y / half_height, z_column, w_column),
+            world_from_view: DAffine3::from_rotation_translation(
+                camera.rotation.as_dquat().normalize(),
+                camera.position,
+            ),
+            clip_from_view: DMat4::from_cols(
+                DVec4::X / half_width,
+                DVec4::Y / half_height,
+                z_column,
+                w_column,
+            ),
             grid_from_world,
             jitter: 2.0 * jitter.as_dvec2() / size.as_dvec2(),
         }
@@ -73,7 +81,11 @@ impl Lens {
 
     pub fn frustum(&self) -> Frustum {
         let clip_from_grid = self.clip_from_offset() * DMat4::from_translation(-self.position());
-        let eye = if self.is_parallel { (-self.forward()).extend(0.0) } else { self.position().as_vec3().extend(1.0) };
+        let eye = if self.is_parallel {
+            (-self.forward()).extend(0.0)
+        } else {
+            self.position().as_vec3().extend(1.0)
+        };
         Frustum::new(clip_from_grid.as_mat4()).seen_from(eye)
     }
 

@@ -25,6 +25,7 @@ mod inspect;
 mod lens;
 mod mean;
 mod meter;
+mod pick;
 mod picture;
 mod renderer;
 mod settings;

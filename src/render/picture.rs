@@ -1,7 +1,6 @@
-//! Pictures and single pixels, copied back from the GPU.
+//! Pictures, copied back from the GPU.
 
-use glam::{DVec3, UVec2, Vec3, Vec4};
-use half::f16;
+use glam::{UVec2, Vec3, Vec4};
 
 use super::Renderer;
 use crate::gpu::{Gpu, GpuError, readback};
@@ -31,14 +30,6 @@ impl Picture {
     }
 }
 
-/// The solid surface under a pixel, in world space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Pick {
-    pub position: DVec3,
-    /// The shading normal, on the viewer's side.
-    pub normal: Vec3,
-}
-
 /// These wait for the frames that have been submitted.
 impl Renderer {
     pub(crate) fn read_picture(&self, gpu: &Gpu) -> Result<Picture, GpuError> {
@@ -49,14 +40,5 @@ impl Renderer {
     /// The factor that the display was exposed with, compensation included.
     pub(crate) fn read_exposure(&self, gpu: &Gpu) -> Result<f32, GpuError> {
         Ok(readback::buffer::<f32>(gpu, &self.bindings.exposure)?[0])
-    }
-
-    /// `None` for the sky, outside the picture, and before the first frame.
-    pub(crate) fn pick(&self, gpu: &Gpu, pixel: UVec2) -> Result<Option<Pick>, GpuError> {
-        let Some(lens) = self.history.lens.filter(|_| pixel.cmplt(self.size()).all()) else { return Ok(None) };
-        let depth: f32 = readback::texel(gpu, &self.images.gbuffer.depth, pixel)?;
-        let normal: [f16; 4] = readback::texel(gpu, &self.images.gbuffer.normal, pixel)?;
-        let normal = Vec4::from(normal.map(f16::to_f32)).truncate().normalize_or_zero();
-        Ok((depth > 0.0).then(|| Pick { position: lens.unproject(pixel, depth), normal }))
     }
 }

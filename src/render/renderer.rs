@@ -1,5 +1,7 @@
 //! One camera's frames.
 
+use std::sync::OnceLock;
+
 use glam::{UVec2, Vec2};
 
 use super::{
@@ -20,7 +22,7 @@ use super::{
 use crate::{
     gi::{Cones, Recorder, Tracer, View, Volume},
     gpu::{
-        Groups,
+        Groups, Kernel,
         geometry::{Coat, Detail, Geometry, GeometryLayout},
     },
     scene::{Camera, Scene},
@@ -44,7 +46,13 @@ pub struct Shot<'a> {
 
 impl<'a> Shot<'a> {
     /// Gathers the parts.
-    pub fn new(scene: &'a Scene, volume: &'a Volume, cones: &'a Cones, camera: &'a Camera, settings: &'a RenderSettings) -> Self {
+    pub fn new(
+        scene: &'a Scene,
+        volume: &'a Volume,
+        cones: &'a Cones,
+        camera: &'a Camera,
+        settings: &'a RenderSettings,
+    ) -> Self {
         Self { scene, volume, cones, camera, settings }
     }
 }
@@ -94,6 +102,7 @@ pub struct Renderer {
     pub(super) bindings: Bindings,
     pub(super) images: Images,
     pub(super) history: History,
+    pub(super) pick_kernel: OnceLock<Kernel>,
 }
 
 impl std::fmt::Debug for Renderer {
@@ -125,16 +134,18 @@ impl Renderer {
             layout,
             bindings: Bindings::new(device, queue),
             history: History::default(),
+            pick_kernel: OnceLock::new(),
         })
     }
 
     pub(crate) fn check_size(size: UVec2, limits: &wgpu::Limits) -> Result<(), RenderError> {
         let max_side = limits.max_texture_dimension_2d;
-        let fits = (1..=Self::MAX_PIXELS).contains(&(u64::from(size.x) * u64::from(size.y))) && size.max_element() <= max_side;
+        let fits = (1..=Self::MAX_PIXELS).contains(&(u64::from(size.x) * u64::from(size.y)))
+            && size.max_element() <= max_side;
         if fits { Ok(()) } else { Err(RenderError::Size { size, max_side }) }
     }
 
-    /// Changes the picture's size, which replaces its textures. Any other size is kept on failure.
+    /// Changes the picture's size, which replaces its textures. The old size is kept on failure.
     pub fn resize(&mut self, size: UVec2) -> Result<(), RenderError> {
         if size != self.size() {
             self.images = Images::new(&self.tracer, size)?;
@@ -162,16 +173,27 @@ impl Renderer {
         let (recorder, Shot { scene, volume, cones, camera, settings }) = (&mut recorder.into(), shot);
         let (size, layer, grid_from_world) = (self.size(), settings.layer, volume.grid_from_world());
         let has_moved = self.geometry.update(scene, grid_from_world);
-        let subject = Subject { camera: camera.clone(), revision: volume.revision(), settings: settings.clone() };
+        let subject =
+            Subject { camera: camera.clone(), revision: volume.revision(), settings: settings.clone() };
         let work = self.history.advance(subject, has_moved, volume.is_settled());
         if work == Work::Nothing {
             return;
         }
 
         let bounds = self.geometry.bounds().transformed(&grid_from_world.inverse());
-        let jitter = if settings.antialiasing && layer != Layer::Depth { self.history.jitter(cones.seed) } else { Vec2::ZERO };
+        let jitter = if settings.antialiasing && layer != Layer::Depth {
+            self.history.jitter(cones.seed)
+        } else {
+            Vec2::ZERO
+        };
         let lens = Lens::new(camera, size, jitter, bounds, grid_from_world);
-        let frame = Frame::new(&lens, &self.history, settings, cones.seed, Veil::scale(scene, bounds.size().length() as f32));
+        let frame = Frame::new(
+            &lens,
+            &self.history,
+            settings,
+            cones.seed,
+            Veil::scale(scene, bounds.size().length() as f32),
+        );
         self.tracer.queue().write_buffer(&self.bindings.frame, 0, bytemuck::bytes_of(&frame));
         if work == Work::Everything {
             self.sample(recorder, &lens, shot);
@@ -184,7 +206,11 @@ impl Renderer {
         passes.meter.encode(recorder, bindings, &images.mean, layer);
         let (mean, depth, display) = (&images.mean, &images.gbuffer.depth, &images.display);
         let persists = frame.persistence > 0.0;
-        passes.display.encode(recorder, bindings, DisplayInputs { layer, mean, depth, squares, persists, display, pixels });
+        passes.display.encode(
+            recorder,
+            bindings,
+            DisplayInputs { layer, mean, depth, squares, persists, display, pixels },
+        );
         bindings.binder.end_frame();
     }
 
@@ -195,7 +221,11 @@ impl Renderer {
         let (layer, frustum, pixels) = (settings.layer, &lens.frustum(), Groups::Pixels(*size));
         mean.begin_frame(history.samples > 1);
 
-        passes.gbuffer.encode(recorder, bindings, GBufferInputs { geometry, frustum, all_solid: layer.is_unlit(), gbuffer });
+        passes.gbuffer.encode(
+            recorder,
+            bindings,
+            GBufferInputs { geometry, frustum, all_solid: layer.is_unlit(), gbuffer },
+        );
         if !layer.is_unlit() && layer != Layer::Voxels {
             view.trace(&mut *recorder, volume, &lens.eye(), gbuffer.surfaces());
         }
@@ -205,10 +235,17 @@ impl Renderer {
                 Layer::Normal => ("normal", None),
                 Layer::Depth => ("depth", None),
                 Layer::Occlusion => ("occlusion", Some(view.occlusion())),
-                Layer::Voxels => ("voxels", Some(view.trace_voxels(&mut *recorder, volume, &lens.eye(), settings.voxel_level))),
+                Layer::Voxels => (
+                    "voxels",
+                    Some(view.trace_voxels(&mut *recorder, volume, &lens.eye(), settings.voxel_level)),
+                ),
                 _ => ("steps", Some(view.inspect(&mut *recorder))),
             };
-            return passes.inspect.encode(recorder, bindings, InspectInputs { entry, gbuffer, traced, mean, pixels });
+            return passes.inspect.encode(
+                recorder,
+                bindings,
+                InspectInputs { entry, gbuffer, traced, mean, pixels },
+            );
         }
 
         let mut inputs = ShadeInputs { gbuffer, view, volume, veil: None, mean, pixels };
@@ -219,7 +256,11 @@ impl Renderer {
         }
         if geometry.has(Coat::SeeThrough) {
             let veil = veil.get_or_insert_with(|| Veil::new(&bindings.device, *size));
-            passes.veil.encode(recorder, bindings, VeilInputs { geometry, frustum, volume, solid_depth: &gbuffer.depth, veil });
+            passes.veil.encode(
+                recorder,
+                bindings,
+                VeilInputs { geometry, frustum, volume, solid_depth: &gbuffer.depth, veil },
+            );
             inputs.veil = Some(veil);
         }
         passes.shade.encode(recorder, bindings, inputs);

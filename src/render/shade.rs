@@ -23,7 +23,8 @@ pub(super) struct ShadeInputs<'a> {
 impl ShadePass {
     pub fn new(tracer: &Tracer, library: &Library) -> Self {
         let source = Tracer::wgsl(1) + &library.source("render/shade");
-        let program = Program::new(tracer.device(), "render/shade", &source, &["shade"], &[tracer.bind_group_layout()]);
+        let program =
+            Program::new(tracer.device(), "render/shade", &source, &["shade"], &[tracer.bind_group_layout()]);
         Self { kernels: Kernels::new(program, "shade", ["CONTINUES", "HAS_VEIL"]) }
     }
 
@@ -31,7 +32,8 @@ impl ShadePass {
         let ShadeInputs { gbuffer, view, volume, veil, mean, pixels } = inputs;
         let kernel = self.kernels.get(&bindings.device, [mean.continues.into(), veil.is_some().into()]);
         // Without a veil these two are not read, and any image can stand in.
-        let (light, through) = veil.map_or((view.diffuse(), view.diffuse()), |veil| (&veil.light, &veil.through));
+        let (light, through) =
+            veil.map_or((view.diffuse(), view.diffuse()), |veil| (&veil.light, &veil.through));
         let [previous, next] = mean.named();
         let own: [Named; _] = [
             ("depth_image", &gbuffer.depth),
@@ -43,6 +45,11 @@ impl ShadePass {
             previous,
             next,
         ];
-        recorder.compute("shade", kernel, &[&bindings.group(&kernel.program, &own), volume.bind_group()], pixels);
+        recorder.compute(
+            "shade",
+            kernel,
+            &[&bindings.group(&kernel.program, &own), volume.bind_group()],
+            pixels,
+        );
     }
 }

@@ -25,6 +25,7 @@ pub(super) fn library() -> Library {
         "render/mean",
         "render/meter",
         "render/packing",
+        "render/pick",
         "render/shade",
         "render/surface",
         "render/tone",
@@ -32,10 +33,15 @@ pub(super) fn library() -> Library {
     ];
     let tone_maps = ToneMap::ALL.iter().map(|&map| (format!("TONE_MAP_{map:?}"), map as u32));
     let codings = Coding::ALL.map(|coding| (format!("CODING_{coding:?}"), coding as u32));
-    let heat = HEAT_STOPS.iter().enumerate().map(|(i, &[r, g, b])| (format!("HEAT_{i}"), u32::from_le_bytes([r, g, b, 0])));
+    let heat = HEAT_STOPS
+        .iter()
+        .enumerate()
+        .map(|(i, &[r, g, b])| (format!("HEAT_{i}"), u32::from_le_bytes([r, g, b, 0])));
     let named = tone_maps.chain(codings).chain(heat);
     named
-        .fold(Library::new(files), |library, (name, value)| library.with_integers(&[(&name.to_uppercase(), value)]))
+        .fold(Library::new(files), |library, (name, value)| {
+            library.with_integers(&[(&name.to_uppercase(), value)])
+        })
         .with_integers(&[("LOBE_TABLE_SIZE", ggx::TABLE_SIZE as u32)])
         .with_floats(&[
             ("PI", std::f32::consts::PI),
@@ -93,7 +99,8 @@ impl Pipelines {
 
     pub fn get(&mut self, raster: Raster, style: Style) -> &wgpu::RenderPipeline {
         self.made.entry((raster, style)).or_insert_with(|| {
-            let names = ["HAS_BASE_TEXTURE", "HAS_FINISH_TEXTURE", "HAS_NORMAL_TEXTURE", "HAS_EMISSION_TEXTURE"];
+            let names =
+                ["HAS_BASE_TEXTURE", "HAS_FINISH_TEXTURE", "HAS_NORMAL_TEXTURE", "HAS_EMISSION_TEXTURE"];
             let constants: Vec<_> = names.into_iter().zip(style.textured.map(f64::from)).collect();
             let module = &self.program.module;
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -108,7 +115,10 @@ impl Pipelines {
                 fragment: Some(wgpu::FragmentState {
                     module,
                     entry_point: Some(raster.entry),
-                    compilation_options: wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() },
+                    compilation_options: wgpu::PipelineCompilationOptions {
+                        constants: &constants,
+                        ..Default::default()
+                    },
                     targets: raster.targets,
                 }),
                 primitive: wgpu::PrimitiveState {

@@ -20,15 +20,20 @@ use crate::{
 /// The widest format that every device can blend.
 const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
-const MULTIPLY: BlendComponent =
-    BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::Src, operation: wgpu::BlendOperation::Add };
+const MULTIPLY: BlendComponent = BlendComponent {
+    src_factor: BlendFactor::Zero,
+    dst_factor: BlendFactor::Src,
+    operation: wgpu::BlendOperation::Add,
+};
 
 const fn target(blend: BlendState) -> Option<wgpu::ColorTargetState> {
     Some(wgpu::ColorTargetState { format: FORMAT, blend: Some(blend), write_mask: wgpu::ColorWrites::ALL })
 }
 
-static TARGETS: [Option<wgpu::ColorTargetState>; 2] =
-    [target(BlendState::PREMULTIPLIED_ALPHA_BLENDING), target(BlendState { color: MULTIPLY, alpha: BlendComponent::REPLACE })];
+static TARGETS: [Option<wgpu::ColorTargetState>; 2] = [
+    target(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+    target(BlendState { color: MULTIPLY, alpha: BlendComponent::REPLACE }),
+];
 
 /// All see-through surfaces before a pixel's solid one: the picture is `light + through * solid`.
 pub(super) struct Veil {
@@ -39,7 +44,8 @@ pub(super) struct Veil {
 
 impl Veil {
     pub fn new(device: &wgpu::Device, size: UVec2) -> Self {
-        let [light, through, nearest] = [FORMAT, FORMAT, DEPTH_FORMAT].map(|format| resources::attachment(device, "veil", size, format));
+        let [light, through, nearest] =
+            [FORMAT, FORMAT, DEPTH_FORMAT].map(|format| resources::attachment(device, "veil", size, format));
         Self { light, through, nearest }
     }
 
@@ -58,8 +64,11 @@ impl Veil {
                 samples.fold(Vec3::ZERO, |most, &radiance| most.max(radiance))
             }
         };
-        let sources = lights.chain(scene.materials.iter().map(|(_, material)| material.emission)).chain([sky]);
-        Some(256.0 / sources.map(Vec3::max_element).fold(0.0, f32::max)).filter(|scale| scale.is_normal()).unwrap_or(1.0)
+        let sources =
+            lights.chain(scene.materials.iter().map(|(_, material)| material.emission)).chain([sky]);
+        Some(256.0 / sources.map(Vec3::max_element).fold(0.0, f32::max))
+            .filter(|scale| scale.is_normal())
+            .unwrap_or(1.0)
     }
 }
 
@@ -94,17 +103,32 @@ impl VeilPass {
         let VeilInputs { geometry, frustum, volume, solid_depth, veil } = inputs;
         let mut draw = |pass: &mut wgpu::RenderPass, pipelines: &mut Pipelines, raster| {
             pass.set_bind_group(0, &bindings.group(&pipelines.program, &[("solid_depth", solid_depth)]), &[]);
-            geometry.draw_styled(pass, Coat::SeeThrough, frustum, |pass, style| pass.set_pipeline(pipelines.get(raster, style)));
+            geometry.draw_styled(pass, Coat::SeeThrough, frustum, |pass, style| {
+                pass.set_pipeline(pipelines.get(raster, style))
+            });
         };
-        let mut pass = recorder.render("see-through", &[], bindings::depth(&veil.nearest, wgpu::LoadOp::Clear(0.0)));
-        draw(&mut pass, &mut self.depth, Raster { entry: "nearest", targets: &[], compare: CompareFunction::Greater, writes_depth: true });
+        let mut pass =
+            recorder.render("see-through", &[], bindings::depth(&veil.nearest, wgpu::LoadOp::Clear(0.0)));
+        draw(
+            &mut pass,
+            &mut self.depth,
+            Raster { entry: "nearest", targets: &[], compare: CompareFunction::Greater, writes_depth: true },
+        );
         drop(pass);
 
-        let colors = [bindings::cleared(&veil.light, wgpu::Color::TRANSPARENT), bindings::cleared(&veil.through, wgpu::Color::WHITE)];
-        let mut pass = recorder.render("see-through", &colors, bindings::depth(&veil.nearest, wgpu::LoadOp::Load));
+        let colors = [
+            bindings::cleared(&veil.light, wgpu::Color::TRANSPARENT),
+            bindings::cleared(&veil.through, wgpu::Color::WHITE),
+        ];
+        let mut pass =
+            recorder.render("see-through", &colors, bindings::depth(&veil.nearest, wgpu::LoadOp::Load));
         pass.set_bind_group(2, volume.bind_group(), &[]);
         for compare in [CompareFunction::Less, CompareFunction::Equal] {
-            draw(&mut pass, &mut self.light, Raster { entry: "lit", targets: &TARGETS, compare, writes_depth: false });
+            draw(
+                &mut pass,
+                &mut self.light,
+                Raster { entry: "lit", targets: &TARGETS, compare, writes_depth: false },
+            );
         }
     }
 }
