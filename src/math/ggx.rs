@@ -50,3 +50,23 @@ fn integrate(roughness: f32, cos_view: f32) -> Vec2 {
     });
     samples.sum::<Vec2>() / f32::from(SAMPLES)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lobe_matches_its_closed_forms() {
+        let at = |roughness: usize, cosine: usize| ALBEDO[roughness * TABLE_SIZE + cosine];
+        let last = TABLE_SIZE - 1;
+        // A mirror follows Schlick's curve, and loses nothing.
+        for cosine in 1..TABLE_SIZE {
+            let fresnel = (1.0 - cosine as f32 / last as f32).powi(5);
+            assert!(at(0, cosine).abs_diff_eq(Vec2::new(1.0 - fresnel, fresnel), 0.005));
+        }
+        // At roughness 1 the normals are uniform, and the lobe seen head on integrates to 1 − ln 2.
+        assert!((at(last, last).element_sum() - (1.0 - 2f32.ln())).abs() < 0.005);
+        assert!(ALBEDO.iter().all(|entry| entry.min_element() >= 0.0 && entry.element_sum() <= 1.0001));
+        assert!((mean_albedo(0.0).y - 1.0 / 21.0).abs() < 0.003);
+    }
+}

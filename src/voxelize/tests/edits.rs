@@ -1,0 +1,124 @@
+//! Updates against fresh builds.
+
+use super::*;
+use crate::{
+    octree::{Probe, Store},
+    scene::builtin::wobble,
+};
+
+fn random_edit(scene: &mut Scene, random: &mut Random) {
+    let ids: Vec<_> = scene.objects.iter().map(|(id, _)| id).collect();
+    let Some(&id) = ids.get(random.bits() as usize % (ids.len() + 1)) else {
+        add_random(scene, random);
+        return;
+    };
+    let object = scene.objects.get_mut(id).unwrap();
+    match random.bits() % 8 {
+        0 => scene.objects.remove(id),
+        1 => scene.meshes.replace(object.mesh, random_mesh(random)),
+        2 => scene.materials.replace(object.material, random_material(random)),
+        3 => object.transforms.push(random_place(random)),
+        4 => object.transforms.truncate(object.transforms.len().saturating_sub(1)),
+        5 => {
+            scene.objects.remove(id);
+            add_random(scene, random);
+        }
+        _ => object.transforms.iter_mut().take(1).for_each(|transform| *transform = random_place(random)),
+    }
+}
+
+/// Copies only what a store says has changed, as an upload does.
+fn upload<T: Copy + Default + PartialEq>(store: &mut Store<T>, mirror: &mut Vec<T>) {
+    mirror.resize(store.items().len(), T::default());
+    store.take_dirty().into_iter().for_each(|range| mirror[range.clone()].copy_from_slice(&store.items()[range]));
+    assert!(mirror == store.items());
+}
+
+#[test]
+fn any_series_of_edits_equals_a_fresh_build() {
+    let cropped = Coverage::Box(Bounds { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) });
+    for seed in 0..8 {
+        let mut random = Random::new(seed);
+        let levels = Levels::new([32, 64][seed as usize % 2], [0, 0, 2, 4][seed as usize % 4], 3);
+        let coverage = if seed < 5 { STAGE } else { cropped };
+        let mut scene = random_scene(&mut random);
+        let mut voxelizer = build(&scene, levels, coverage);
+        let mut mirror: (Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>) = Default::default();
+        for step in 0..20 {
+            (0..=random.bits() % 3).for_each(|_| random_edit(&mut scene, &mut random));
+            update(&mut voxelizer, &scene);
+            let octree = &mut voxelizer.octree;
+            let Ok(fresh) = Voxelizer::build_in::<Infallible>(&scene, levels, coverage, octree.cascades, |_| {
+                ControlFlow::Continue(())
+            });
+            assert!(content(octree) == content(&fresh.octree), "seed {seed}, step {step}");
+            structure::check(octree);
+            upload(&mut octree.tiles, &mut mirror.0);
+            upload(&mut octree.owners, &mut mirror.1);
+            upload(&mut octree.hulls, &mut mirror.2);
+            upload(&mut octree.faces, &mut mirror.3);
+            upload(&mut octree.sites, &mut mirror.4);
+            upload(&mut octree.probes, &mut mirror.5);
+        }
+    }
+}
+
+#[test]
+fn a_long_series_of_edits_does_not_grow_the_pools() {
+    let mut random = Random::new(11);
+    let mut scene = random_scene(&mut random);
+    let movers: Vec<_> = scene.objects.iter().map(|(id, _)| id).collect();
+    let mut voxelizer = build(&scene, levels(64), STAGE);
+    let sizes = |octree: &Octree| [octree.counts().tiles, octree.counts().sheets, octree.counts().probes];
+    let first = sizes(&voxelizer.octree);
+    for step in 0..600 {
+        scene.objects.get_mut(movers[step % movers.len()]).unwrap().transforms[0] = random_place(&mut random);
+        assert!(update(&mut voxelizer, &scene).is_some());
+    }
+    for (first, last) in first.into_iter().zip(sizes(&voxelizer.octree)) {
+        assert!(last < first * 3 / 2, "{first} grew to {last}");
+    }
+}
+
+#[test]
+fn only_the_regions_of_what_moved_are_built_again() {
+    let mut scene = Scene::default();
+    scene.add(shapes::cuboid(Vec3::splat(1.9)), gray(), DAffine3::IDENTITY);
+    let ball = scene.add(wobble(0.3, 0.0), gray(), DAffine3::from_translation(DVec3::splat(0.26)));
+    let mut voxelizer = build(&scene, levels(64), STAGE);
+    assert_eq!(update(&mut voxelizer, &scene), Some(Vec::new()));
+
+    let old_probes = voxelizer.octree.probes.items().to_vec();
+    voxelizer.octree.hulls.take_dirty();
+    scene.meshes.replace(scene.objects.get(ball).unwrap().mesh, wobble(0.3, 1.0));
+    assert_eq!(update(&mut voxelizer, &scene), Some(vec![levels(64).region_key(0, UVec3::splat(4))]));
+    let octree = &mut voxelizer.octree;
+    assert!(octree.hulls.take_dirty().iter().map(|range| range.len()).sum::<usize>() < 300);
+    assert!(!octree.successions.is_empty());
+    for &[new, old] in &octree.successions {
+        assert!(octree.probes.items()[new as usize] != Probe::default());
+        assert!(old_probes[old as usize] != Probe::default());
+    }
+}
+
+#[test]
+fn an_object_that_leaves_the_bounds_is_still_covered() {
+    let unit = Coverage::Box(Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE });
+    for coverage in [Coverage::Auto, Coverage::Scene, unit] {
+        let mut scene = Scene::default();
+        scene.add(floor(1.0), gray(), DAffine3::IDENTITY);
+        let ball = scene.add(shapes::sphere(0.3, 8), gray(), DAffine3::IDENTITY);
+        let (mut voxelizer, mut rebuilds) = (build(&scene, levels(64), coverage), 0);
+        for step in 1..=100 {
+            let center = DVec3::new(0.05, 0.01, 0.0) * f64::from(step);
+            scene.objects.get_mut(ball).unwrap().transforms[0].translation = center;
+            rebuilds += usize::from(update(&mut voxelizer, &scene).is_none());
+            let octree = &voxelizer.octree;
+            let all = (0..octree.cascades.iter().count()).flat_map(|cascade| sheets(octree, cascade));
+            let furthest = all.map(|sheet| octree.cascades.inner.to_world(sheet.site.position.as_dvec3()).x);
+            assert!(furthest.fold(0.0, f64::max) > center.x + 0.2, "{coverage:?}, step {step}");
+        }
+        assert!((1..15).contains(&rebuilds), "{coverage:?}: {rebuilds} rebuilds");
+        structure::check(&voxelizer.octree);
+    }
+}
