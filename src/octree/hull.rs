@@ -1,7 +1,7 @@
 //! The bound that every node and sheet keeps around its surface. `shaders/lib/hull.wgsl` reads it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec3, Vec3A};
+use glam::{UVec3, Vec3A, Vec3Swizzles};
 
 /// Steps of the box along each side of its cell.
 const BOX_STEPS: f32 = 16.0;
@@ -32,11 +32,13 @@ pub struct Slab {
     pub max: Vec3A,
 }
 
-fn slab_normal(axis: usize, slopes: [i8; 2]) -> Vec3A {
-    let mut normal = Vec3A::ONE;
-    normal[(axis + 1) % 3] = f32::from(slopes[0]) / 127.0;
-    normal[(axis + 2) % 3] = f32::from(slopes[1]) / 127.0;
-    normal
+/// Rotates the components so that `axis` comes first.
+fn axis_first(vector: Vec3A, axis: usize) -> Vec3A {
+    [vector, vector.yzx(), vector.zxy()][axis]
+}
+
+fn slab_normal(axis: usize, [first, second]: [i8; 2]) -> Vec3A {
+    axis_first(Vec3A::new(127.0, first.into(), second.into()) / 127.0, (3 - axis) % 3)
 }
 
 impl Hull {
@@ -44,22 +46,23 @@ impl Hull {
     /// box before they were rounded outwards.
     pub fn fit(corner: Vec3A, size: f32, normal: Vec3A, points: impl Iterator<Item = Vec3A>) -> (Self, Slab) {
         let axis = normal.abs().max_position();
-        let slopes = [1, 2].map(|i| (normal[(axis + i) % 3] / normal[axis] * 127.0).round() as i8);
+        let turned = axis_first(normal, axis);
+        let steps = (turned / turned.x * 127.0).round();
+        let slopes = [steps.y as i8, steps.z as i8];
         let (normal, center) = (slab_normal(axis, slopes), corner + size * 0.5);
         let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
         let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        for point in points {
+        points.for_each(|point| {
             let height = normal.dot(point - center);
             low = if height < low { height } else { low };
             high = if height > high { height } else { high };
             (min, max) = (min.min(point), max.max(point));
-        }
+        });
         let span = normal.abs().element_sum() * size;
-        let step = |height: f32| (height / span + 0.5) * 255.0;
-        let slab = [slopes[0] as u8, slopes[1] as u8, step(low) as u8, step(high).ceil() as u8];
-        let last = UVec3::splat(BOX_STEPS as u32 - 1);
-        let least = ((min - corner) * (BOX_STEPS / size)).as_uvec3().min(last);
-        let greatest = ((max - corner) * (BOX_STEPS / size)).as_uvec3().min(last);
+        let heights = (Vec3A::new(low, high, 0.0) / span + 0.5) * 255.0;
+        let slab = [slopes[0] as u8, slopes[1] as u8, heights.x as u8, heights.ceil().y as u8];
+        let box_step = |point: Vec3A| ((point - corner) * (BOX_STEPS / size)).min(Vec3A::splat(BOX_STEPS - 1.0));
+        let (least, greatest) = (box_step(min).as_uvec3(), box_step(max).as_uvec3());
         let nibbles = |v: UVec3| v.x | v.y << 4 | v.z << 8;
         let bounds = nibbles(least) | nibbles(greatest) << 12 | (axis as u32) << 24 | OPAQUE << 26;
         (Self { slab: u32::from_le_bytes(slab), bounds }, Slab { normal, axis, center, low, high, min, max })
@@ -107,15 +110,16 @@ impl Slab {
 
     /// The box's sides across the main axis.
     pub fn footprint(&self) -> [f32; 2] {
-        [1, 2].map(|i| (self.max - self.min)[(self.axis + i) % 3])
+        axis_first(self.max - self.min, self.axis).yz().to_array()
     }
 
     /// The area of the middle plane inside the box, projected along the main axis.
     pub fn cross_section(&self) -> f32 {
-        let [width, depth] = self.footprint();
+        let sides = axis_first(self.max - self.min, self.axis);
+        let (width, depth) = (sides.y, sides.z);
         // Over the footprint, the plane's place along the axis is a sum of two uniform variables.
-        let rises = [width * self.normal[(self.axis + 1) % 3], depth * self.normal[(self.axis + 2) % 3]];
-        let (small, large) = (rises[0].abs().min(rises[1].abs()), rises[0].abs().max(rises[1].abs()));
+        let rises = (sides * axis_first(self.normal, self.axis)).abs();
+        let (small, large) = (rises.y.min(rises.z), rises.y.max(rises.z));
         if large < 1e-3 {
             return width * depth;
         }
@@ -129,7 +133,7 @@ impl Slab {
             if offset < 0.0 { tail } else { 1.0 - tail }
         };
         let offset = self.middle() - self.height((self.min + self.max) * 0.5);
-        let reach = (self.max - self.min)[self.axis] * 0.5;
+        let reach = sides.x * 0.5;
         width * depth * (share_below(reach - offset) - share_below(-reach - offset))
     }
 

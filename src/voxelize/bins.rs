@@ -6,9 +6,9 @@ use glam::{DAffine3, DVec3, UVec3};
 use rayon::prelude::*;
 
 use crate::{
-    math::clip,
+    math::clip::Clipper,
     octree::{Cascades, Levels, RegionKey},
-    scene::{Change, Id, Object, Scene},
+    scene::{Change, Id, Mesh, Object, Scene},
 };
 
 /// Triangles that one task bins.
@@ -20,6 +20,13 @@ pub struct Run {
     pub object: Id<Object>,
     pub copy: u32,
     pub triangles: std::ops::Range<u32>,
+}
+
+/// A triangle's corners in leaves. Bins and regions must round alike, or a wall that lies between
+/// two regions could be lost; so both start from this, and only scale or shift it exactly.
+pub fn place_triangle(mesh: &Mesh, [a, b, c]: [u32; 3], grid_from_mesh: &DAffine3) -> [DVec3; 3] {
+    let place = |vertex: u32| grid_from_mesh.transform_point3(mesh.positions()[vertex as usize].as_dvec3());
+    [place(a), place(b), place(c)]
 }
 
 #[derive(Clone, Debug)]
@@ -40,12 +47,6 @@ impl Bins {
         &self.runs[key.0 as usize]
     }
 
-    /// World space to regions, for each cascade.
-    fn spaces(&self) -> impl Iterator<Item = (usize, DAffine3)> + use<> {
-        let shrink = DAffine3::from_scale(DVec3::splat(1.0 / f64::from(1 << self.levels.region)));
-        self.cascades.iter().map(move |grid| shrink * grid.grid_from_world()).enumerate()
-    }
-
     /// Enters the changed copies as they are in `scene`, and returns the regions they touch.
     pub fn add(&mut self, scene: &Scene, changes: &[Change]) -> BTreeSet<RegionKey> {
         let mut tasks = Vec::new();
@@ -56,14 +57,14 @@ impl Bins {
                 tasks.extend(chunks.map(|(triangles, first)| (drawable, copy, transform, triangles, first)));
             }
         }
-        let levels = self.levels;
+        let (levels, shrink) = (self.levels, 1.0 / f64::from(1 << self.levels.region));
         let binned = tasks.into_par_iter().map(|(drawable, copy, transform, triangles, first)| {
-            let mut runs: Vec<(RegionKey, Run)> = Vec::new();
-            for (cascade, regions_from_world) in self.spaces() {
-                let transform = regions_from_world * *transform;
-                let place = |i: u32| transform.transform_point3(drawable.mesh.positions()[i as usize].as_dvec3());
-                for (triangle, number) in triangles.iter().zip(first..) {
-                    clip::for_each_cell(triangle.map(place), levels.index_side(), |cell, _| {
+            let (mut runs, mut clipper) = (Vec::<(RegionKey, Run)>::new(), Clipper::default());
+            for (cascade, grid) in self.cascades.iter().enumerate() {
+                let transform = grid.grid_from_world() * *transform;
+                for (&triangle, number) in triangles.iter().zip(first..) {
+                    let [a, b, c] = place_triangle(drawable.mesh, triangle, &transform);
+                    clipper.for_each_cell(&[a * shrink, b * shrink, c * shrink], levels.index_side(), |cell, _| {
                         let key = levels.region_key(cascade, cell);
                         match runs.last_mut() {
                             Some((last, run)) if *last == key && run.triangles.end == number => run.triangles.end += 1,
@@ -94,10 +95,11 @@ impl Bins {
         let last = UVec3::splat(self.levels.index_side() - 1);
         for change in changes {
             let mut candidates = BTreeSet::new();
-            for (cascade, space) in self.spaces() {
-                for bounds in change.boxes_in(scene).map(|bounds| bounds.transformed(&space)) {
+            for (cascade, grid) in self.cascades.iter().enumerate() {
+                for bounds in change.boxes_in(scene) {
                     // The margin covers rounding, which differs between a box and its vertices.
-                    let [low, high] = [bounds.min - 1e-3, bounds.max + 1e-3].map(|p| p.as_uvec3().min(last));
+                    let [low, high] = [grid.to_grid(bounds.min) - 0.5, grid.to_grid(bounds.max) + 0.5];
+                    let [low, high] = [low, high].map(|leaf| (leaf.as_uvec3() >> self.levels.region).min(last));
                     for (z, y) in (low.z..=high.z).flat_map(|z| (low.y..=high.y).map(move |y| (z, y))) {
                         candidates.extend((low.x..=high.x).map(|x| self.levels.region_key(cascade, UVec3::new(x, y, z))));
                     }

@@ -5,10 +5,7 @@ use std::ops::Range;
 use glam::{UVec3, Vec3A};
 
 use super::fragments::{Fragment, Fragments};
-use crate::{
-    math::morton,
-    octree::{Face, Hull, MAX_SHEETS_IN_LEAF, Slab},
-};
+use crate::octree::{Face, Hull, MAX_SHEETS_IN_LEAF, Slab};
 
 /// Fragments share a sheet when the cosine between their normals is above this (about 35°).
 const SAME_SHEET: f32 = 0.82;
@@ -60,104 +57,136 @@ pub struct Leaves {
 }
 
 impl Leaves {
-    pub fn gather(fragments: &Fragments) -> Self {
-        let mut leaves = Self::default();
-        leaves.list.reserve(fragments.list.len());
-        leaves.sheets.reserve(fragments.list.len());
-        let mut groups: [Vec<&Fragment>; MAX_SHEETS_IN_LEAF] = Default::default();
-        for members in fragments.list.chunk_by(|a, b| a.leaf == b.leaf) {
-            let (cell, first) = (members[0].leaf, leaves.sheets.len());
-            let (normals, count) = group(members, &mut groups);
-            let solid = if count == 1 { SOLID_ALONE } else { SOLID_IN_CORNER };
-            for (group, normal) in groups[..count].iter_mut().zip(normals) {
-                leaves.sheets.push(merge(group, normal, cell.as_vec3a(), solid, fragments));
-            }
-            if count > 1 {
-                mark_dividers(&mut leaves.sheets[first..], &groups, fragments);
-            }
+    pub fn gather(&mut self, fragments: &Fragments) {
+        self.list.clear();
+        self.sheets.clear();
+        let (mut members, mut groups) = (Vec::new(), <[Vec<&Fragment>; MAX_SHEETS_IN_LEAF]>::default());
+        for (code, inside) in fragments.by_leaf() {
+            members.clear();
+            members.extend(inside);
+            let (cell, first) = (members[0].leaf, self.sheets.len());
             let corners = members[0].corners.start as usize..members[members.len() - 1].corners.end as usize;
-            leaves.list.push(Leaf { cell, code: morton::encode(cell), sheets: first..first + count, corners });
+            let (seeds, count) = seed_groups(&members);
+            if count == 1 {
+                let points = fragments.corners[corners.clone()].iter().copied();
+                let fit = Hull::fit(cell.as_vec3a(), 1.0, mean_normal(&members, seeds[0]), points);
+                self.sheets.push(merge(&mut members, fit, cell, SOLID_ALONE));
+            } else {
+                groups.iter_mut().for_each(Vec::clear);
+                for &fragment in &members {
+                    let cosine = |seed: usize| seeds[seed].dot(fragment.normal).abs();
+                    groups[Vec3A::new(cosine(0), cosine(1), cosine(2)).max_position()].push(fragment);
+                }
+                for (group, seed) in groups[..count].iter_mut().zip(seeds) {
+                    let points = group.iter().flat_map(|fragment| fragments.corners_of(fragment)).copied();
+                    let fit = Hull::fit(cell.as_vec3a(), 1.0, mean_normal(group, seed), points);
+                    self.sheets.push(merge(group, fit, cell, SOLID_IN_CORNER));
+                }
+                mark_dividers(&mut self.sheets[first..], &groups, fragments);
+            }
+            self.list.push(Leaf { cell, code, sheets: first..first + count, corners });
         }
-        leaves
     }
 }
 
-/// Sorts fragments by the direction of their planes. Returns each group's mean normal, of any
-/// length and sign, and the number of groups.
-fn group<'a>(
-    members: &'a [Fragment],
-    groups: &mut [Vec<&'a Fragment>; MAX_SHEETS_IN_LEAF],
-) -> ([Vec3A; MAX_SHEETS_IN_LEAF], usize) {
-    // The largest fragments found the groups, so that a wall is not bent by the trim on it.
-    let (mut seeds, mut count) = ([Vec3A::ZERO; MAX_SHEETS_IN_LEAF], 0);
-    while count < MAX_SHEETS_IN_LEAF {
-        let apart = |f: &&Fragment| seeds[..count].iter().all(|seed| seed.dot(f.normal).abs() < SAME_SHEET);
-        let Some(largest) = members.iter().filter(apart).max_by(|a, b| a.area.total_cmp(&b.area)) else { break };
-        seeds[count] = largest.normal;
-        count += 1;
+/// The normals around which a leaf's fragments are grouped, and how many there are. The largest
+/// fragments give them, so that a wall is not bent by the trim on it.
+fn seed_groups(members: &[&Fragment]) -> ([Vec3A; MAX_SHEETS_IN_LEAF], usize) {
+    let mut seeds = [Vec3A::ZERO; MAX_SHEETS_IN_LEAF];
+    for count in 0..MAX_SHEETS_IN_LEAF {
+        let (mut largest, mut area) = (0, 0.0);
+        for (number, fragment) in members.iter().enumerate() {
+            let cosine = |seed: usize| seeds[seed].dot(fragment.normal).abs();
+            if (cosine(0) < SAME_SHEET) & (cosine(1) < SAME_SHEET) & (fragment.area > area) {
+                (largest, area) = (number, fragment.area);
+            }
+        }
+        if area == 0.0 {
+            return (seeds, count);
+        }
+        seeds[count] = members[largest].normal;
     }
-    groups.iter_mut().for_each(Vec::clear);
-    let mut normals = [Vec3A::ZERO; MAX_SHEETS_IN_LEAF];
-    for fragment in members {
-        let cosines = Vec3A::from(seeds.map(|seed| seed.dot(fragment.normal)));
-        let nearest = cosines.abs().max_position();
-        normals[nearest] += fragment.normal * fragment.area.copysign(cosines[nearest]);
-        groups[nearest].push(fragment);
-    }
-    (normals, count)
+    (seeds, MAX_SHEETS_IN_LEAF)
 }
 
-fn merge(group: &mut [&Fragment], normal: Vec3A, corner: Vec3A, solid: f32, fragments: &Fragments) -> Sheet {
-    let corners = group.iter().flat_map(|fragment| fragments.corners_of(fragment)).copied();
-    let (hull, slab) = Hull::fit(corner, 1.0, normal, corners);
+/// Of any length, and on the side of `seed`.
+fn mean_normal(group: &[&Fragment], seed: Vec3A) -> Vec3A {
+    group.iter().map(|fragment| fragment.normal * fragment.area.copysign(seed.dot(fragment.normal))).sum()
+}
+
+/// A fragment's area, projected along the slab's axis. `stretch` is the length of the slab's normal.
+fn projected(fragment: &Fragment, slab: &Slab, stretch: f32) -> f32 {
+    fragment.area * fragment.normal.dot(slab.normal).abs() * (stretch * stretch).recip()
+}
+
+fn merge(group: &mut [&Fragment], (hull, slab): (Hull, Slab), cell: UVec3, solid: f32) -> Sheet {
     let stretch = slab.normal.length();
-    let projected = |fragment: &Fragment| fragment.area * fragment.normal.dot(slab.normal).abs() / (stretch * stretch);
-    let total_area: f32 = group.iter().map(|fragment| fragment.area).sum();
-    let projected_area: f32 = group.iter().map(|fragment| projected(fragment)).sum();
-    let mean = |value: fn(&Fragment) -> f32| group.iter().map(|f| value(f) * f.area).sum::<f32>() / total_area;
-    let (coverage, roughness, metallic) = (mean(|f| f.look.opacity), mean(|f| f.look.roughness), mean(|f| f.look.metallic));
-    let centroid = group.iter().map(|fragment| fragment.centroid * fragment.area).sum::<Vec3A>() / total_area;
+    let (mut total_area, mut projected_area) = (0.0, 0.0);
+    let [mut moment, mut finish, mut albedo, mut glow] = [Vec3A::ZERO; 4];
+    for fragment in group.iter() {
+        let (look, area) = (&fragment.look, fragment.area);
+        total_area += area;
+        projected_area += projected(fragment, &slab, stretch);
+        moment += fragment.centroid * area;
+        finish += Vec3A::new(look.opacity, look.roughness, look.metallic) * area;
+        albedo += look.albedo * (look.opacity * area);
+        glow = glow.max(look.emission);
+    }
+    let ([coverage, roughness, metallic], centroid) = ((finish / total_area).to_array(), moment / total_area);
 
     let section = slab.cross_section().max(f32::MIN_POSITIVE);
     let layers = projected_area / section;
-    let opacity = match layers {
+    let hull = hull.with_opacity(match layers {
         _ if layers < solid => coverage * layers / solid,
-        _ if layers > 1.0 && coverage < 1.0 => 1.0 - (1.0 - coverage).powf(layers),
+        _ if coverage < 1.0 && layers > 1.0 => 1.0 - (1.0 - coverage).powf(layers),
         _ => coverage,
-    };
-    let hull = hull.with_opacity(opacity);
+    });
 
-    // Where layers lie behind one another, each face shows only those nearest to it.
-    let is_layered = layers > 1.05;
-    if is_layered {
+    let is_layered = layers > 1.05 && group.len() > 1;
+    let emits = glow.max_element() > 0.0;
+    let sides = if is_layered || emits {
         group.sort_by(|a, b| slab.height(b.centroid).total_cmp(&slab.height(a.centroid)));
-    }
-    let side = |outward: f32| {
-        let (mut albedo, mut power, mut weight) = (Vec3A::ZERO, Vec3A::ZERO, f32::MIN_POSITIVE);
-        let mut uncovered = if is_layered { section } else { f32::INFINITY };
-        for i in 0..group.len() {
-            let fragment = group[if outward > 0.0 { i } else { group.len() - 1 - i }];
-            let hides = projected(fragment) * fragment.look.opacity;
-            let seen = fragment.area * fragment.look.opacity * if hides > uncovered { uncovered / hides } else { 1.0 };
-            uncovered = (uncovered - hides).max(0.0);
-            albedo += fragment.look.albedo * seen;
-            weight += seen;
-            if fragment.look.emits_behind || fragment.normal.dot(slab.normal) * outward > 0.0 {
-                power += fragment.look.emission * seen;
-            }
-        }
+        let shown = if is_layered { section } else { f32::INFINITY };
         // The hull is larger than the surface, so it glows less, to give the same power.
-        let emission = if power.max_element() > 0.0 {
-            power / (hull.unpack(corner, 1.0).cross_section() * stretch * hull.opacity()).max(weight)
-        } else {
-            Vec3A::ZERO
-        };
-        Side { face: Face::new(albedo / weight), emission }
+        let rounded_section = if emits { hull.unpack(cell.as_vec3a(), 1.0).cross_section() } else { 0.0 };
+        let hull_area = rounded_section * stretch * hull.opacity();
+        [
+            side(group.iter().copied(), &slab, 1.0, shown, hull_area),
+            side(group.iter().rev().copied(), &slab, -1.0, shown, hull_area),
+        ]
+    } else {
+        [Side { face: Face::new(albedo / finish.x), emission: Vec3A::ZERO }; 2]
     };
-    let sides = [side(1.0), side(-1.0)];
     let site = centroid + slab.normal * ((slab.middle() - slab.height(centroid)) / (stretch * stretch));
     let area = projected_area.min(section) * stretch;
     Sheet { hull, slab, site, projected_area, area, coverage, roughness, metallic, sides }
+}
+
+/// What is seen from `outward` along the slab's normal. Where layers lie behind one another, only
+/// the nearest fragments show, until they have filled the `uncovered` projected area.
+fn side<'a>(
+    nearest_first: impl Iterator<Item = &'a Fragment>,
+    slab: &Slab,
+    outward: f32,
+    mut uncovered: f32,
+    hull_area: f32,
+) -> Side {
+    let stretch = slab.normal.length();
+    let (mut albedo, mut power, mut weight) = (Vec3A::ZERO, Vec3A::ZERO, f32::MIN_POSITIVE);
+    for fragment in nearest_first {
+        let hides = projected(fragment, slab, stretch) * fragment.look.opacity;
+        let seen = fragment.area * fragment.look.opacity * (uncovered / hides).min(1.0);
+        albedo += fragment.look.albedo * seen;
+        weight += seen;
+        if fragment.look.emits_behind || fragment.normal.dot(slab.normal) * outward > 0.0 {
+            power += fragment.look.emission * seen;
+        }
+        uncovered -= hides;
+        if uncovered <= 0.0 {
+            break;
+        }
+    }
+    Side { face: Face::new(albedo / weight), emission: power / hull_area.max(weight) }
 }
 
 /// Where a partition stands on a floor, the floor's face lies in two rooms but has one light. The

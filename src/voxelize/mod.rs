@@ -8,11 +8,12 @@ mod fit;
 mod fragments;
 mod leaf;
 mod nodes;
+mod paint;
 mod probes;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeSet, ops::ControlFlow};
+use std::{collections::BTreeSet, fmt, ops::ControlFlow, sync::{Mutex, MutexGuard, PoisonError}};
 
 use glam::UVec3;
 use rayon::prelude::*;
@@ -44,6 +45,7 @@ pub struct Voxelizer {
     pub scene: Scene,
     coverage: Coverage,
     bins: Bins,
+    spare: Spare,
 }
 
 impl Voxelizer {
@@ -65,7 +67,7 @@ impl Voxelizer {
         mut watch: impl FnMut(Progress) -> ControlFlow<Stop>,
     ) -> Result<Self, Stop> {
         let (octree, bins) = (Octree::new(levels, cascades), Bins::new(levels, cascades));
-        let mut voxelizer = Self { octree, scene: scene.clone(), coverage, bins };
+        let mut voxelizer = Self { octree, scene: scene.clone(), coverage, bins, spare: Spare::default() };
         let mut keys = voxelizer.bins.add(scene, &scene.changes_since(&Scene::default()));
         if levels.collapse < levels.region {
             let regions = levels.index_side().pow(3) * cascades.iter().count() as u32;
@@ -83,6 +85,7 @@ impl Voxelizer {
                 return Err(stop);
             }
         }
+        voxelizer.spare = Spare::default();
         // Neighbours in space become neighbours in memory.
         edits.sort_unstable_by_key(|&(key, _)| {
             let (cascade, cell) = levels.region_place(key);
@@ -119,14 +122,39 @@ impl Voxelizer {
     }
 
     fn build_regions(&self, keys: &[RegionKey]) -> Vec<(RegionKey, Region)> {
-        let build = |fragments: &mut fragments::Fragments, &key: &RegionKey| {
+        let build = |&key: &RegionKey| {
             let place = Place::new(self.octree.levels, self.octree.cascades, key);
+            let (mut fragments, mut leaves) = self.spare.lock().pop().unwrap_or_default();
             fragments.cut(&self.scene, self.bins.get(key), &place);
-            let mut leaves = leaf::Leaves::gather(fragments);
+            leaves.gather(&fragments);
             let (probes, anchors) = probes::assign(&mut leaves, &place);
-            (key, Region { probes, anchors, ..nodes::assemble(&leaves, fragments, &place) })
+            let region = Region { probes, anchors, ..nodes::assemble(&leaves, &fragments, &place) };
+            self.spare.lock().push((fragments, leaves));
+            (key, region)
         };
-        keys.par_iter().map_init(fragments::Fragments::default, build).collect()
+        keys.par_iter().with_max_len(1).map(build).collect()
+    }
+}
+
+/// Working memory, one set for each thread, that is kept from one region to the next.
+#[derive(Default)]
+struct Spare(Mutex<Vec<(fragments::Fragments, leaf::Leaves)>>);
+
+impl Spare {
+    fn lock(&self) -> MutexGuard<'_, Vec<(fragments::Fragments, leaf::Leaves)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Clone for Spare {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl fmt::Debug for Spare {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Spare")
     }
 }
 

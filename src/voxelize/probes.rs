@@ -3,7 +3,9 @@
 //! Faces are first joined to their neighbours along the surface. The small islands that remain,
 //! such as ledges and trim, then join a larger one that looks the same way and that they can see.
 
-use glam::{IVec3, UVec3, Vec3A};
+use std::ops::Range;
+
+use glam::{UVec3, Vec3A};
 
 use super::{
     Place,
@@ -34,16 +36,21 @@ fn above(sheets: &[Sheet], face: usize, lift: f32) -> Vec3A {
     sheet.site + normal(sheets, face) * ((sheet.slab.high - sheet.slab.low) * 0.5 + lift)
 }
 
-/// The share of the way along `step` at which a sheet stops it.
+/// Keeps each component from being zero, so that it can be divided by.
+fn nonzero(step: Vec3A) -> Vec3A {
+    step.abs().max(Vec3A::splat(1e-9)).copysign(step)
+}
+
+/// The share of the way along a [`nonzero`] `step` at which a sheet stops it.
 fn stops(sheet: &Sheet, from: Vec3A, step: Vec3A) -> Option<f32> {
-    let (enter, exit) = sheet.slab.span(from, step.map(|d| d.abs().max(1e-9).copysign(d)), 0.01);
+    let (enter, exit) = sheet.slab.span(from, step, 0.01);
     (enter.max(0.0) <= exit.min(1.0) && sheet.hull.opacity() > 0.9).then_some(enter.max(0.0))
 }
 
 /// Disjoint sets of faces.
-struct Islands(Vec<u32>);
+struct FaceSets(Vec<u32>);
 
-impl Islands {
+impl FaceSets {
     fn root(&mut self, mut face: usize) -> usize {
         while self.0[face] as usize != face {
             self.0[face] = self.0[self.0[face] as usize];
@@ -52,8 +59,8 @@ impl Islands {
         face
     }
 
+    /// Joins two roots.
     fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b) as u32;
     }
 }
@@ -82,86 +89,99 @@ impl<'a> Lookup<'a> {
 
     /// The share of the way from `from` to `to` that is free, with one sheet `ignored`.
     fn free_share(&self, from: Vec3A, to: Vec3A, ignored: Option<usize>) -> f32 {
-        let step = (to - from).map(|d| d.abs().max(1e-9).copysign(d));
-        let (mut cell, stride) = (from.floor().as_ivec3(), step.signum().as_ivec3());
+        let step = nonzero(to - from);
+        let (mut cell, stride) = (from.floor(), Vec3A::ONE.copysign(step));
         loop {
-            let sheets = self.leaf(cell.as_uvec3()).map_or(0..0, |leaf| leaf.sheets.clone());
+            let sheets = self.leaf(cell.as_ivec3().as_uvec3()).map_or(0..0, |leaf| leaf.sheets.clone());
             let hits = sheets.filter(|&s| Some(s) != ignored).filter_map(|s| stops(&self.leaves.sheets[s], from, step));
             if let Some(share) = hits.reduce(f32::min) {
                 return share;
             }
-            let exits = ((cell + stride.max(IVec3::ZERO)).as_vec3a() - from) / step;
-            let axis = exits.min_position();
-            if exits[axis] >= 1.0 {
+            let exits = (cell + stride.max(Vec3A::ZERO) - from) / step;
+            let exit = exits.min_element();
+            if !(..1.0).contains(&exit) {
                 return 1.0;
             }
-            cell[axis] += stride[axis];
+            cell += Vec3A::select(exits.cmple(Vec3A::splat(exit)), stride, Vec3A::ZERO);
         }
     }
 
     /// Joins the faces of two leaves where one surface runs on from one to the other.
-    fn join_neighbours(&self, here: &Leaf, there: &Leaf, islands: &mut Islands) {
+    fn join_neighbours(&self, here: &Leaf, there: &Leaf, sets: &mut FaceSets) {
         let sheets = &self.leaves.sheets;
-        for (a, b) in here.sheets.clone().flat_map(|a| there.sheets.clone().map(move |b| (a, b))) {
-            let (first, second) = (&sheets[a].slab, &sheets[b].slab);
-            let apart = |slab: &crate::octree::Slab, site: Vec3A| (slab.height(site) - slab.middle()).abs() > STEP;
-            if first.axis != second.axis || apart(first, sheets[b].site) || apart(second, sheets[a].site) {
-                continue;
-            }
-            // Sheets that lie on top of each other are two layers, however close they are.
-            let offset = sheets[b].site - sheets[a].site;
-            if offset.dot(first.normal).powi(2) > 0.5 * offset.length_squared() * first.normal.length_squared() {
-                continue;
-            }
-            for side in 0..2 {
-                let mut others = here.sheets.clone().chain(there.sheets.clone()).filter(|&s| s != a && s != b);
-                let blocked = others.any(|other| {
-                    let [from, to] = [a, b].map(|sheet| above(sheets, 2 * sheet + side, NEIGHBOUR_LIFT));
-                    stops(&sheets[other], from, to - from).is_some()
-                });
-                if !blocked {
-                    islands.join(2 * a + side, 2 * b + side);
+        for a in here.sheets.clone() {
+            for b in there.sheets.clone().filter(|&b| runs_on(&sheets[a], &sheets[b])) {
+                for side in 0..2 {
+                    let (root_a, root_b) = (sets.root(2 * a + side), sets.root(2 * b + side));
+                    let stands_between = |other: usize| {
+                        other != a && other != b && {
+                            let from = above(sheets, 2 * a + side, NEIGHBOUR_LIFT);
+                            let to = above(sheets, 2 * b + side, NEIGHBOUR_LIFT);
+                            stops(&sheets[other], from, nonzero(to - from)).is_some()
+                        }
+                    };
+                    if root_a != root_b
+                        && !here.sheets.clone().any(stands_between)
+                        && !there.sheets.clone().any(stands_between)
+                    {
+                        sets.join(root_a, root_b);
+                    }
                 }
             }
         }
     }
 }
 
+/// Whether two sheets of neighbouring leaves are parts of one surface.
+fn runs_on(a: &Sheet, b: &Sheet) -> bool {
+    let is_level = |sheet: &Sheet, site: Vec3A| (sheet.slab.height(site) - sheet.slab.middle()).abs() <= STEP;
+    // Sheets that lie on top of each other are two layers, however close they are.
+    let (offset, normal) = (b.site - a.site, a.slab.normal);
+    let is_beside = offset.dot(normal).powi(2) <= 0.5 * offset.length_squared() * normal.length_squared();
+    (a.slab.axis == b.slab.axis) & is_level(a, b.site) & is_level(b, a.site) & is_beside
+}
+
+/// Faces that hang together along the surface.
+#[derive(Default)]
+struct Island {
+    area: f32,
+    /// The sites, weighted by area.
+    moment: Vec3A,
+    /// The face nearest to the centroid, with its squared distance.
+    middle: Option<(usize, f32)>,
+    group: usize,
+}
+
 /// Faces that share a probe.
 struct Group {
-    faces: Vec<usize>,
     area: f32,
     normal: Vec3A,
     /// A point in the open, above the middle of the group.
     lookout: Vec3A,
+    probe: Probe,
+    /// How many of the probe's sites are chosen, and the area passed in choosing them.
+    chosen: usize,
+    passed: f32,
 }
 
 impl Group {
-    fn new(faces: Vec<usize>, lookup: &Lookup, lift: f32) -> Self {
-        let sheets = &lookup.leaves.sheets;
-        let area = faces.iter().map(|face| sheets[face / 2].area).sum::<f32>().max(f32::MIN_POSITIVE);
-        let center = faces.iter().map(|face| sheets[face / 2].site * sheets[face / 2].area).sum::<Vec3A>() / area;
-        let distance = |face: usize| sheets[face / 2].site.distance_squared(center);
-        let middle = faces.iter().copied().min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or_default();
+    fn new(island: &Island, lookup: &Lookup, lift: f32) -> Self {
+        let (sheets, (middle, _)) = (&lookup.leaves.sheets, island.middle.unwrap_or_default());
         let (foot, head) = (above(sheets, middle, 0.0), above(sheets, middle, 2.0 * lift));
         // Nothing is known of the neighbouring regions, so the lookout stays out of them.
         let head = head.clamp(Vec3A::ZERO, Vec3A::splat(lookup.size as f32));
         let lookout = foot.lerp(head, 0.5 * lookup.free_share(foot, head, Some(middle / 2)));
-        Self { faces, area, normal: normal(sheets, middle), lookout }
+        let probe = Probe { sites: [middle as u32; PROBE_SITES] };
+        Self { area: island.area, normal: normal(sheets, middle), lookout, probe, chosen: 0, passed: 0.0 }
     }
 
-    /// Sites at even steps through the group's area.
-    fn probe(&self, sheets: &[Sheet]) -> Probe {
-        let (mut next, mut passed) = (0, 0.0);
-        let sites = std::array::from_fn(|i| {
-            let target = (i as f32 + 0.5) / PROBE_SITES as f32 * self.area;
-            while next + 1 < self.faces.len() && passed + sheets[self.faces[next] / 2].area < target {
-                passed += sheets[self.faces[next] / 2].area;
-                next += 1;
-            }
-            self.faces[next] as u32
-        });
-        Probe { sites }
+    /// Takes each of the group's faces in turn, and picks sites at even steps through their area.
+    fn offer(&mut self, face: usize, area: f32) {
+        self.passed += area;
+        while self.chosen < PROBE_SITES && (self.chosen as f32 + 0.5) * self.area < PROBE_SITES as f32 * self.passed {
+            self.probe.sites[self.chosen] = face as u32;
+            self.chosen += 1;
+        }
     }
 }
 
@@ -172,50 +192,71 @@ pub fn assign(leaves: &mut Leaves, place: &Place) -> (Vec<Probe>, Vec<ProbeAncho
     }
     let level = place.levels.probe;
     let lookup = Lookup::new(leaves, place.size());
-    let mut islands = Islands((0..2 * leaves.sheets.len() as u32).collect());
-    let mut groups = Vec::new();
+    let mut sets = FaceSets((0..2 * leaves.sheets.len() as u32).collect());
+    let (mut islands, mut groups) = (Vec::new(), Vec::new());
+    let mut island_of = Vec::with_capacity(sets.0.len());
     for cell in leaves.list.chunk_by(|a, b| a.code >> (3 * level) == b.code >> (3 * level)) {
-        for (leaf, axis) in cell.iter().flat_map(|leaf| UVec3::AXES.map(|axis| (leaf, axis))) {
-            let next = leaf.cell + axis;
-            if let Some(neighbour) = lookup.leaf(next).filter(|_| next >> level == leaf.cell >> level) {
-                lookup.join_neighbours(leaf, neighbour, &mut islands);
+        for leaf in cell {
+            for next in [leaf.cell + UVec3::X, leaf.cell + UVec3::Y, leaf.cell + UVec3::Z] {
+                if let Some(neighbour) = lookup.leaf(next).filter(|_| next >> level == leaf.cell >> level) {
+                    lookup.join_neighbours(leaf, neighbour, &mut sets);
+                }
             }
         }
-        let faces = 2 * cell[0].sheets.start..2 * cell[cell.len() - 1].sheets.end;
-        groups.extend(merge_islands(faces, &mut islands, &lookup, (1 << level) as f32));
+        let (faces, first) = (2 * cell[0].sheets.start..2 * cell[cell.len() - 1].sheets.end, islands.len());
+        measure_islands(faces, &leaves.sheets, &mut sets, &mut island_of, &mut islands);
+        merge_islands(&mut islands[first..], &lookup, (1 << level) as f32, &mut groups);
     }
-    for (group, number) in groups.iter().zip(0..) {
-        group.faces.iter().for_each(|face| leaves.sheets[face / 2].sides[face & 1].face.probe = number);
+    for (face, island) in island_of.into_iter().enumerate() {
+        let (sheet, group) = (&mut leaves.sheets[face / 2], islands[island].group);
+        sheet.sides[face & 1].face.probe = group as u32;
+        groups[group].offer(face, sheet.area);
     }
     let anchor = |group: &Group| ProbeAnchor { position: group.lookout.into(), normal: group.normal.into() };
-    groups.iter().map(|group| (group.probe(&leaves.sheets), anchor(group))).unzip()
+    groups.iter().map(|group| (group.probe, anchor(group))).unzip()
 }
 
-fn merge_islands(faces: std::ops::Range<usize>, islands: &mut Islands, lookup: &Lookup, size: f32) -> Vec<Group> {
-    // An island's root is its first face, so its list exists by the time the others come.
-    let mut lists: Vec<Vec<usize>> = Vec::new();
-    let mut list_of = vec![0; faces.len()];
+/// Appends the islands that `faces` make, and the island of each face.
+fn measure_islands(
+    faces: Range<usize>,
+    sheets: &[Sheet],
+    sets: &mut FaceSets,
+    island_of: &mut Vec<usize>,
+    islands: &mut Vec<Island>,
+) {
     for face in faces.clone() {
-        let root = islands.root(face);
-        if root == face {
-            list_of[face - faces.start] = lists.len();
-            lists.push(Vec::new());
-        }
-        lists[list_of[root - faces.start]].push(face);
+        // An island's root is its first face, so the island exists by the time the others come.
+        let number = island_of.get(sets.root(face)).copied().unwrap_or_else(|| {
+            islands.push(Island::default());
+            islands.len() - 1
+        });
+        island_of.push(number);
+        islands[number].area += sheets[face / 2].area;
+        islands[number].moment += sheets[face / 2].site * sheets[face / 2].area;
     }
-    let mut found: Vec<Group> = lists.into_iter().map(|list| Group::new(list, lookup, size * ISLAND_LIFT)).collect();
-    found.sort_by(|a, b| b.area.total_cmp(&a.area));
-    let mut groups: Vec<Group> = Vec::new();
-    for island in found {
+    for face in faces {
+        let island = &mut islands[island_of[face]];
+        let distance = sheets[face / 2].site.distance_squared(island.moment / island.area);
+        if island.middle.is_none_or(|(_, least)| distance < least) {
+            island.middle = Some((face, distance));
+        }
+    }
+}
+
+/// Puts each island of a cell `size` leaves wide into a group, the largest first.
+fn merge_islands(islands: &mut [Island], lookup: &Lookup, size: f32, groups: &mut Vec<Group>) {
+    let first = groups.len();
+    let mut islands = Vec::from_iter(islands);
+    islands.sort_by(|a, b| b.area.total_cmp(&a.area));
+    for island in islands {
+        let alone = Group::new(island, lookup, size * ISLAND_LIFT);
         let least_cosine = if island.area < SCRAP * size * size { -0.1 } else { 0.75 };
-        let alike = groups.iter_mut().filter(|group| group.normal.dot(island.normal) > least_cosine);
-        match alike.take(ATTEMPTS).find(|group| lookup.free_share(island.lookout, group.lookout, None) >= 1.0) {
-            Some(group) => {
-                group.area += island.area;
-                group.faces.extend(island.faces);
-            }
-            None => groups.push(island),
+        let alike = (first..groups.len()).filter(|&group| groups[group].normal.dot(alone.normal) > least_cosine);
+        let in_sight = |&group: &usize| lookup.free_share(alone.lookout, groups[group].lookout, None) >= 1.0;
+        island.group = alike.take(ATTEMPTS).find(in_sight).unwrap_or(groups.len());
+        match groups.get_mut(island.group) {
+            Some(group) => group.area += island.area,
+            None => groups.push(alone),
         }
     }
-    groups
 }

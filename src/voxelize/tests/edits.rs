@@ -69,14 +69,19 @@ fn a_long_series_of_edits_does_not_grow_the_pools() {
     let mut scene = random_scene(&mut random);
     let movers: Vec<_> = scene.objects.iter().map(|(id, _)| id).collect();
     let mut voxelizer = build(&scene, levels(64), STAGE);
-    let sizes = |octree: &Octree| [octree.counts().tiles, octree.counts().sheets, octree.counts().probes];
-    let first = sizes(&voxelizer.octree);
+    let mut peak = [0; 3];
     for step in 0..600 {
         scene.objects.get_mut(movers[step % movers.len()]).unwrap().transforms[0] = random_place(&mut random);
         assert!(update(&mut voxelizer, &scene).is_some());
+        let octree = &voxelizer.octree;
+        let tiles = octree.tile_count() as usize + octree.levels.index_tiles() as usize;
+        let probes = octree.probes.items().iter().filter(|&&probe| probe != Probe::default()).count();
+        let live = [tiles, sheets(octree, 0).len(), probes];
+        peak = std::array::from_fn(|pool| peak[pool].max(live[pool]));
     }
-    for (first, last) in first.into_iter().zip(sizes(&voxelizer.octree)) {
-        assert!(last < first * 3 / 2, "{first} grew to {last}");
+    let Counts { tiles, sheets, probes, .. } = voxelizer.octree.counts();
+    for (needed, held) in peak.into_iter().zip([tiles, sheets, probes]) {
+        assert!((held as usize) < needed * 5 / 4, "{held} are held where {needed} were the most needed");
     }
 }
 

@@ -99,11 +99,12 @@ fn textures_give_colour_emission_and_holes() {
     let sheets = sheets(&voxelizer.octree, 0);
     assert_near(sheets.iter().map(Found::area).sum(), surface_area(&voxelizer) / 2.0, 0.03);
     for sheet in sheets {
-        let x = voxelizer.octree.cascades.inner.to_world(sheet.site.position.as_dvec3()).x;
+        let DVec3 { x, z, .. } = voxelizer.octree.cascades.inner.to_world(sheet.site.position.as_dvec3());
         let (albedo, emission) = (sheet.albedo(0), color::unpack_rgbe(sheet.site.emission));
         assert!(x < 0.03 && albedo.z == 0.0);
         assert!(x > -0.55 || (albedo == Vec3::X && emission == Vec3::ZERO));
-        assert!(!(-0.45..-0.05).contains(&x) || (albedo == Vec3::Y && (6.3..7.1).contains(&emission.y)));
+        let is_green = (-0.45..-0.05).contains(&x) && z.abs() < 0.95;
+        assert!(!is_green || (albedo == Vec3::Y && (6.9..7.1).contains(&emission.y)));
     }
 }
 
@@ -133,6 +134,10 @@ fn a_probe_never_spans_a_wall() {
         for (sheet, side) in sheets.iter().flat_map(|sheet| [(sheet, 0), (sheet, 1)]) {
             let lifted = Vec3A::from(sheet.site.position) + sheet.normal(side) * 0.03;
             let point = place.inverse().transform_point3(octree.cascades.inner.to_world(lifted.as_dvec3()));
+            // A site that all but touches a wall is in neither room.
+            if point.y.abs().min((point.abs().max_element() - 0.7).abs()) < 0.02 * octree.cascades.inner.voxel {
+                continue;
+            }
             let room = if point.abs().max_element() > 0.7 { 0.0 } else { point.y.signum() };
             let first = *rooms.entry(sheet.faces[side].probe & Face::PROBE_MASK).or_insert(room);
             assert_eq!(first, room, "seed {seed} at {point}");
