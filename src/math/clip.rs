@@ -87,7 +87,12 @@ pub struct Clipper([[Polygon; 3]; 3]);
 impl Clipper {
     /// Visits each unit cell of a grid, `cells` on a side, that `triangle` overlaps, with the
     /// convex piece that lies in it.
-    pub fn for_each_cell(&mut self, triangle: &[DVec3; 3], cells: u32, mut visit: impl FnMut(UVec3, &[DVec3])) {
+    pub fn for_each_cell(
+        &mut self,
+        triangle: &[DVec3; 3],
+        cells: u32,
+        mut visit: impl FnMut(UVec3, &[DVec3]),
+    ) {
         let [along_x, along_y, along_z] = &mut self.0;
         for_each_slab::<0>(triangle, cells, along_x, |x, slice| {
             for_each_slab::<1>(slice, cells, along_y, |y, column| {

@@ -19,7 +19,8 @@ pub static ALBEDO: LazyLock<Vec<Vec2>> = LazyLock::new(|| {
 
 static MEAN_ALBEDO: LazyLock<Vec<Vec2>> = LazyLock::new(|| {
     let total_weight = (TABLE_SIZE * (TABLE_SIZE - 1) / 2) as f32;
-    let mean = |row: &[Vec2]| row.iter().zip(0u8..).map(|(&v, i)| v * f32::from(i)).sum::<Vec2>() / total_weight;
+    let mean =
+        |row: &[Vec2]| row.iter().zip(0u8..).map(|(&v, i)| v * f32::from(i)).sum::<Vec2>() / total_weight;
     ALBEDO.chunks(TABLE_SIZE).map(mean).collect()
 });
 

@@ -1,7 +1,7 @@
 //! The bound that every node and sheet keeps around its surface. `shaders/lib/hull.wgsl` reads it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec3, Vec3A, Vec3Swizzles};
+use glam::{UVec3, Vec3A, Vec3Swizzles, Vec4};
 
 /// Steps of the box along each side of its cell.
 const BOX_STEPS: f32 = 16.0;
@@ -50,18 +50,16 @@ impl Hull {
         let steps = (turned / turned.x * 127.0).round();
         let slopes = [steps.y as i8, steps.z as i8];
         let (normal, center) = (slab_normal(axis, slopes), corner + size * 0.5);
-        let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
-        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        points.for_each(|point| {
-            let height = normal.dot(point - center);
-            low = if height < low { height } else { low };
-            high = if height > high { height } else { high };
-            (min, max) = (min.min(point), max.max(point));
-        });
+        // The height rides in the fourth lane, so that one instruction bounds all four numbers.
+        let lifted = points.map(|point| point.extend(normal.dot(point - center)));
+        let (min, max) =
+            lifted.fold((Vec4::INFINITY, Vec4::NEG_INFINITY), |(min, max), p| (min.min(p), max.max(p)));
+        let (low, high, min, max) = (min.w, max.w, Vec3A::from_vec4(min), Vec3A::from_vec4(max));
         let span = normal.abs().element_sum() * size;
         let heights = (Vec3A::new(low, high, 0.0) / span + 0.5) * 255.0;
         let slab = [slopes[0] as u8, slopes[1] as u8, heights.x as u8, heights.ceil().y as u8];
-        let box_step = |point: Vec3A| ((point - corner) * (BOX_STEPS / size)).min(Vec3A::splat(BOX_STEPS - 1.0));
+        let box_step =
+            |point: Vec3A| ((point - corner) * (BOX_STEPS / size)).min(Vec3A::splat(BOX_STEPS - 1.0));
         let (least, greatest) = (box_step(min).as_uvec3(), box_step(max).as_uvec3());
         let nibbles = |v: UVec3| v.x | v.y << 4 | v.z << 8;
         let bounds = nibbles(least) | nibbles(greatest) << 12 | (axis as u32) << 24 | OPAQUE << 26;

@@ -10,10 +10,9 @@ mod store;
 mod top;
 pub mod walk;
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    ops::Range,
-};
+use std::{collections::BTreeMap, ops::Range};
+
+use rayon::prelude::*;
 
 pub use hull::{Hull, Slab};
 pub use records::*;
@@ -37,6 +36,26 @@ pub struct Region {
     pub leaves: u32,
 }
 
+impl Region {
+    /// Makes its records number tiles, sheets and probes from the start of the whole arrays.
+    fn move_to(&mut self, Placed { tiles, sheets, probes, .. }: &Placed) {
+        for (tile, owner) in self.tiles.iter_mut().zip(&mut self.owners) {
+            let holds_leaves = owner.level & !Node::PLAIN == FIRST_BRICK_LEVEL;
+            for node in tile {
+                if holds_leaves && node.is_occupied() {
+                    node.children += sheets.start;
+                } else if !holds_leaves && node.children != 0 {
+                    node.children += tiles.start - 1;
+                }
+            }
+            owner.first_sheet += sheets.start;
+        }
+        self.faces.as_flattened_mut().iter_mut().for_each(|face| face.probe += probes.start);
+        self.probes.iter_mut().flat_map(|probe| &mut probe.sites).for_each(|face| *face += 2 * sheets.start);
+        self.emitters.iter_mut().for_each(|emitter| emitter.face += 2 * sheets.start);
+    }
+}
+
 /// The lengths of the octree's arrays, from which its memory follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Counts {
@@ -58,7 +77,12 @@ impl Counts {
 
     pub fn map(self, change: impl Fn(u64) -> u64) -> Self {
         let Self { tiles, sheets, probes, emitters } = self;
-        Self { tiles: change(tiles), sheets: change(sheets), probes: change(probes), emitters: change(emitters) }
+        Self {
+            tiles: change(tiles),
+            sheets: change(sheets),
+            probes: change(probes),
+            emitters: change(emitters),
+        }
     }
 }
 
@@ -93,8 +117,8 @@ pub struct Octree {
     pub emitters_changed: bool,
     emitters: BTreeMap<RegionKey, Vec<Emitter>>,
     regions: BTreeMap<RegionKey, Placed>,
-    /// The tiles of the nodes above the regions, by level and [`TileOwner::place`].
-    upper_tiles: HashMap<(u32, u32), u32>,
+    /// How many tiles the nodes above the regions have.
+    upper_tiles: u64,
     tile_space: Allocator,
     sheet_space: Allocator,
     probe_space: Allocator,
@@ -115,7 +139,7 @@ impl Octree {
             emitters_changed: true,
             emitters: BTreeMap::new(),
             regions: BTreeMap::new(),
-            upper_tiles: HashMap::new(),
+            upper_tiles: 0,
             tile_space: Allocator::default(),
             sheet_space: Allocator::default(),
             probe_space: Allocator::default(),
@@ -123,30 +147,49 @@ impl Octree {
         let fixed = octree.tile_space.allocate(levels.index_tiles() as usize + 1);
         octree.tiles.edit(fixed.clone());
         octree.owners.edit(fixed);
-        octree.rebuild_top();
+        octree.rebuild_indices();
+        octree.relink_upper_levels(None);
         octree
     }
 
     /// Replaces the content of regions. Their old ranges are reused.
     pub fn apply(&mut self, edits: Vec<(RegionKey, Region)>) {
-        let added = edits.iter().fold(Counts::default(), |counts, (_, region)| counts.plus(region));
-        self.tiles.reserve(added.tiles as usize);
-        self.hulls.reserve(added.sheets as usize);
-        self.faces.reserve(added.sheets as usize);
-        self.sites.reserve(added.sheets as usize);
-        let replaced: Vec<_> = edits.iter().map(|&(key, _)| self.remove(key)).collect();
+        let keys: Vec<_> = edits.iter().map(|&(key, _)| key).collect();
+        let replaced: Vec<_> = keys.iter().map(|&key| self.remove(key)).collect();
         let mut occupancy_changed = false;
+        let mut arrivals = Vec::with_capacity(edits.len());
         for ((key, region), old) in edits.into_iter().zip(replaced) {
-            occupancy_changed |= region.root.is_occupied() != old.as_ref().is_some_and(|o| o.root.is_occupied());
+            occupancy_changed |=
+                region.root.is_occupied() != old.as_ref().is_some_and(|o| o.root.is_occupied());
             if !region.tiles.is_empty() {
-                self.insert(key, region, old);
+                arrivals.push((key, self.place(&region, old), region));
             }
         }
-        if occupancy_changed {
-            self.rebuild_top();
-        } else {
-            self.relink_upper_levels();
+        arrivals.par_iter_mut().with_min_len(16).for_each(|(_, placed, region)| region.move_to(placed));
+        // Fresh memory is slow to touch, so the arrays are filled side by side.
+        let all = || arrivals.iter().map(|(_, placed, region)| (placed, region));
+        rayon::scope(|scope| {
+            scope.spawn(|_| self.tiles.write_all(all().map(|(at, region)| (&at.tiles, &region.tiles))));
+            scope.spawn(|_| self.owners.write_all(all().map(|(at, region)| (&at.tiles, &region.owners))));
+            scope.spawn(|_| self.hulls.write_all(all().map(|(at, region)| (&at.sheets, &region.hulls))));
+            scope.spawn(|_| self.faces.write_all(all().map(|(at, region)| (&at.sheets, &region.faces))));
+            scope.spawn(|_| self.sites.write_all(all().map(|(at, region)| (&at.sheets, &region.sites))));
+            scope.spawn(|_| self.probes.write_all(all().map(|(at, region)| (&at.probes, &region.probes))));
+        });
+        for (key, placed, region) in arrivals {
+            if !region.emitters.is_empty() {
+                self.emitters.insert(key, region.emitters);
+                self.emitters_changed = true;
+            }
+            if placed.root.is_occupied() {
+                self.set_index(key, placed.root);
+            }
+            self.regions.insert(key, Placed { anchors: region.anchors, ..placed });
         }
+        if occupancy_changed {
+            self.rebuild_indices();
+        }
+        self.relink_upper_levels(Some(&keys));
     }
 
     fn remove(&mut self, key: RegionKey) -> Option<Placed> {
@@ -160,45 +203,16 @@ impl Octree {
         Some(old)
     }
 
-    fn insert(&mut self, key: RegionKey, mut region: Region, old: Option<Placed>) {
+    /// Finds room for a region, and the probes that its own follow.
+    fn place(&mut self, region: &Region, old: Option<Placed>) -> Placed {
         let tiles = self.tile_space.allocate(region.tiles.len());
         let sheets = self.sheet_space.allocate(region.hulls.len());
         let probes = self.probe_space.allocate(region.probes.len());
-
-        region.root.children += tiles.start - 1;
-        for (tile, owner) in region.tiles.iter_mut().zip(&mut region.owners) {
-            let holds_leaves = owner.level & !Node::PLAIN == FIRST_BRICK_LEVEL;
-            for node in tile {
-                if holds_leaves && node.is_occupied() {
-                    node.children += sheets.start;
-                } else if !holds_leaves && node.children != 0 {
-                    node.children += tiles.start - 1;
-                }
-            }
-            owner.first_sheet += sheets.start;
-        }
-        region.faces.as_flattened_mut().iter_mut().for_each(|face| face.probe += probes.start);
-        region.probes.iter_mut().flat_map(|p| &mut p.sites).for_each(|face| *face += 2 * sheets.start);
-        region.emitters.iter_mut().for_each(|emitter| emitter.face += 2 * sheets.start);
-
-        self.tiles.write(tiles.clone(), region.tiles);
-        self.owners.write(tiles.clone(), region.owners);
-        self.hulls.write(sheets.clone(), region.hulls);
-        self.faces.write(sheets.clone(), region.faces);
-        self.sites.write(sheets.clone(), region.sites);
-        self.probes.write(probes.clone(), region.probes);
         self.successions.extend(probes.clone().zip(&region.anchors).map(|(probe, anchor)| {
             [probe, old.as_ref().and_then(|old| old.nearest_probe(anchor)).unwrap_or(Probe::UNUSED)]
         }));
-        if !region.emitters.is_empty() {
-            self.emitters.insert(key, region.emitters);
-            self.emitters_changed = true;
-        }
-        if region.root.is_occupied() {
-            self.set_index(key, region.root);
-        }
-        let (root, anchors, leaves) = (region.root, region.anchors, region.leaves);
-        self.regions.insert(key, Placed { root, tiles, sheets, probes, anchors, leaves });
+        let root = Node { children: region.root.children + tiles.start - 1, ..region.root };
+        Placed { root, tiles, sheets, probes, anchors: Vec::new(), leaves: region.leaves }
     }
 
     pub fn nodes(&self) -> &[Node] {
@@ -229,7 +243,7 @@ impl Octree {
 
     /// Tiles in the tree. Each goes with one brick.
     pub fn tile_count(&self) -> u64 {
-        self.regions.values().map(|region| region.tiles.len() as u64).sum::<u64>() + self.upper_tiles.len() as u64
+        self.regions.values().map(|region| region.tiles.len() as u64).sum::<u64>() + self.upper_tiles
     }
 }
 

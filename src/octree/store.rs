@@ -55,24 +55,38 @@ impl<T: Clone + Default + PartialEq> Store<T> {
         &self.items
     }
 
-    pub fn reserve(&mut self, additional: usize) {
-        self.items.reserve(additional);
-    }
-
     /// The items of `range`, to be overwritten. The array grows to hold them.
     pub fn edit(&mut self, range: Range<u32>) -> &mut [T] {
         if range.end as usize > self.items.len() {
             self.items.resize(range.end as usize, T::default());
         }
         match self.dirty.last_mut() {
-            Some(last) if (last.start..=last.end).contains(&range.start) => last.end = last.end.max(range.end),
+            Some(last) if (last.start..=last.end).contains(&range.start) => {
+                last.end = last.end.max(range.end)
+            }
             _ => self.dirty.push(range.clone()),
         }
         &mut self.items[range.start as usize..range.end as usize]
     }
 
-    pub fn write(&mut self, range: Range<u32>, items: impl IntoIterator<Item = T>) {
-        self.edit(range).iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
+    fn write(&mut self, start: u32, items: &[T]) {
+        let range = start..start + items.len() as u32;
+        if start as usize == self.items.len() {
+            self.items.extend_from_slice(items);
+            self.edit(range);
+        } else {
+            self.edit(range).clone_from_slice(items);
+        }
+    }
+
+    /// Writes `parts`, each to its range, with one allocation at most.
+    pub fn write_all<'a>(&mut self, parts: impl Iterator<Item = (&'a Range<u32>, &'a Vec<T>)> + Clone)
+    where
+        T: 'a,
+    {
+        let end = parts.clone().map(|(range, _)| range.end as usize).max().unwrap_or(0);
+        self.items.reserve(end.saturating_sub(self.items.len()));
+        parts.for_each(|(range, items)| self.write(range.start, items));
     }
 
     /// Writes one item, unless it is there already.

@@ -64,13 +64,22 @@ impl Bins {
                 let transform = grid.grid_from_world() * *transform;
                 for (&triangle, number) in triangles.iter().zip(first..) {
                     let [a, b, c] = place_triangle(drawable.mesh, triangle, &transform);
-                    clipper.for_each_cell(&[a * shrink, b * shrink, c * shrink], levels.index_side(), |cell, _| {
-                        let key = levels.region_key(cascade, cell);
-                        match runs.last_mut() {
-                            Some((last, run)) if *last == key && run.triangles.end == number => run.triangles.end += 1,
-                            _ => runs.push((key, Run { object: drawable.id, copy, triangles: number..number + 1 })),
-                        }
-                    });
+                    clipper.for_each_cell(
+                        &[a * shrink, b * shrink, c * shrink],
+                        levels.index_side(),
+                        |cell, _| {
+                            let key = levels.region_key(cascade, cell);
+                            match runs.last_mut() {
+                                Some((last, run)) if *last == key && run.triangles.end == number => {
+                                    run.triangles.end += 1
+                                }
+                                _ => runs.push((
+                                    key,
+                                    Run { object: drawable.id, copy, triangles: number..number + 1 },
+                                )),
+                            }
+                        },
+                    );
                 }
             }
             runs
@@ -99,16 +108,21 @@ impl Bins {
                 for bounds in change.boxes_in(scene) {
                     // The margin covers rounding, which differs between a box and its vertices.
                     let [low, high] = [grid.to_grid(bounds.min) - 0.5, grid.to_grid(bounds.max) + 0.5];
-                    let [low, high] = [low, high].map(|leaf| (leaf.as_uvec3() >> self.levels.region).min(last));
+                    let [low, high] =
+                        [low, high].map(|leaf| (leaf.as_uvec3() >> self.levels.region).min(last));
                     for (z, y) in (low.z..=high.z).flat_map(|z| (low.y..=high.y).map(move |y| (z, y))) {
-                        candidates.extend((low.x..=high.x).map(|x| self.levels.region_key(cascade, UVec3::new(x, y, z))));
+                        candidates.extend(
+                            (low.x..=high.x).map(|x| self.levels.region_key(cascade, UVec3::new(x, y, z))),
+                        );
                     }
                 }
             }
             touched.extend(candidates.into_iter().filter(|key| {
                 let runs = &mut self.runs[key.0 as usize];
                 let before = runs.len();
-                runs.retain(|run| run.object != change.object || change.copies.binary_search(&run.copy).is_err());
+                runs.retain(|run| {
+                    run.object != change.object || change.copies.binary_search(&run.copy).is_err()
+                });
                 runs.len() < before
             }));
         }

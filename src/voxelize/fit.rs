@@ -41,7 +41,8 @@ pub enum Coverage {
 pub fn cascades(scene: &Scene, coverage: Coverage, levels: Levels, room: f64) -> Cascades {
     let resolution = f64::from(levels.resolution());
     let finite = |bounds: Bounds| !bounds.is_empty() && bounds.size().is_finite();
-    let whole = scene.drawables().map(|d| d.bounds()).filter(|&b| finite(b)).fold(Bounds::EMPTY, Bounds::union);
+    let whole =
+        scene.drawables().map(|d| d.bounds()).filter(|&b| finite(b)).fold(Bounds::EMPTY, Bounds::union);
     let whole = if finite(whole) { whole } else { Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE } };
     let widen = |bounds: Bounds| {
         let spare = room * side(bounds);
@@ -87,12 +88,16 @@ fn dense_part(scene: &Scene, whole: Bounds) -> Option<Bounds> {
         let (mesh, transforms) = (drawable.mesh, &drawable.object.transforms);
         // Small meshes are read whole: they are the walls and floors that set the bounds.
         let stride = if mesh.triangles().len() * transforms.len() < 256 { 1 } else { stride };
-        let all = transforms.iter().flat_map(move |t| mesh.triangles().iter().map(move |corners| (t, corners)));
+        let all =
+            transforms.iter().flat_map(move |t| mesh.triangles().iter().map(move |corners| (t, corners)));
         all.step_by(stride).map(move |(transform, corners)| {
-            Bounds::around(corners.map(|i| transform.transform_point3(mesh.positions()[i as usize].as_dvec3())))
+            Bounds::around(
+                corners.map(|i| transform.transform_point3(mesh.positions()[i as usize].as_dvec3())),
+            )
         })
     });
-    let (huge, detail): (Vec<_>, Vec<_>) = triangles.partition(|&triangle| side(triangle) > side(whole) / 4.0);
+    let (huge, detail): (Vec<_>, Vec<_>) =
+        triangles.partition(|&triangle| side(triangle) > side(whole) / 4.0);
     let union = |boxes: &[Bounds]| boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
     let is_ground = !huge.is_empty() && union(&huge).size().min_element() < 0.05 * side(whole);
     let far = if is_ground { FAR_GROUND } else { FAR };
@@ -119,6 +124,7 @@ fn without_strays(triangles: &[Bounds]) -> Bounds {
         core.max[axis] = *along.select_nth_unstable_by(last - strays, f64::total_cmp).1;
     }
     let (low, high) = (core.min - side(core), core.max + side(core));
-    let near = triangles.iter().filter(|triangle| triangle.min.cmpge(low).all() && triangle.max.cmple(high).all());
+    let near =
+        triangles.iter().filter(|triangle| triangle.min.cmpge(low).all() && triangle.max.cmple(high).all());
     near.copied().fold(core, Bounds::union)
 }

@@ -60,7 +60,9 @@ impl Fragments {
             [DVec3::ZERO, far].map(|p| grid.to_grid(place.cascades.inner.to_world(p)) - corner - 0.5)
         });
         let in_hole = |leaf: UVec3| {
-            hole.is_some_and(|[low, high]| leaf.as_dvec3().cmpgt(low).all() && leaf.as_dvec3().cmplt(high).all())
+            hole.is_some_and(|[low, high]| {
+                leaf.as_dvec3().cmpgt(low).all() && leaf.as_dvec3().cmplt(high).all()
+            })
         };
 
         let mut clipper = Clipper::default();
@@ -73,7 +75,8 @@ impl Fragments {
                 let [i, j, k] = drawable.mesh.triangles()[number as usize];
                 let [a, b, c] = bins::place_triangle(drawable.mesh, [i, j, k], &transform);
                 let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
-                let (normal, corners) = ((normal * handedness).as_vec3a(), [a - corner, b - corner, c - corner]);
+                let (normal, corners) =
+                    ((normal * handedness).as_vec3a(), [a - corner, b - corner, c - corner]);
                 paint.enter([i as usize, j as usize, k as usize], &corners);
                 clipper.for_each_cell(&corners, place.size(), |leaf, piece| {
                     if !in_hole(leaf) {

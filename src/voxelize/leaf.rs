@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{UVec3, Vec3A};
+use glam::{Mat3A, UVec3, Vec3A};
 
 use super::fragments::{Fragment, Fragments};
 use crate::octree::{Face, Hull, MAX_SHEETS_IN_LEAF, Slab};
@@ -27,6 +27,8 @@ pub struct Sheet {
     pub hull: Hull,
     /// The hull before rounding.
     pub slab: Slab,
+    /// The slab's normal, of unit length.
+    pub normal: Vec3A,
     /// The surface's centroid, in the middle of the slab.
     pub site: Vec3A,
     /// The area of the surface, projected along the slab's axis, with every layer counted.
@@ -159,7 +161,18 @@ fn merge(group: &mut [&Fragment], (hull, slab): (Hull, Slab), cell: UVec3, solid
     };
     let site = centroid + slab.normal * ((slab.middle() - slab.height(centroid)) / (stretch * stretch));
     let area = projected_area.min(section) * stretch;
-    Sheet { hull, slab, site, projected_area, area, coverage, roughness, metallic, sides }
+    Sheet {
+        hull,
+        slab,
+        normal: slab.normal / stretch,
+        site,
+        projected_area,
+        area,
+        coverage,
+        roughness,
+        metallic,
+        sides,
+    }
 }
 
 /// What is seen from `outward` along the slab's normal. Where layers lie behind one another, only
@@ -195,17 +208,21 @@ fn mark_dividers(sheets: &mut [Sheet], groups: &[Vec<&Fragment>], fragments: &Fr
     // Whether sheet `a` reaches beyond the front, and the back, of sheet `b`.
     let mut passes = [[[false; 2]; MAX_SHEETS_IN_LEAF]; MAX_SHEETS_IN_LEAF];
     let count = sheets.len();
-    let pairs = || (0..count).flat_map(|a| (0..count).filter(move |&b| b != a).map(move |b| (a, b)));
-    for (a, b) in pairs() {
-        let slab = &sheets[b].slab;
-        for &corner in groups[a].iter().flat_map(|fragment| fragments.corners_of(fragment)) {
-            let height = slab.height(corner);
-            passes[a][b][0] |= height > slab.high + BEYOND;
-            passes[a][b][1] |= height < slab.low - BEYOND;
+    // Each lane measures heights over one of the sheets.
+    let [first, second, last] = [0, 1, count - 1].map(|sheet| sheets[sheet].slab.normal);
+    let (normals, center) = (Mat3A::from_cols(first, second, last).transpose(), sheets[0].slab.center);
+    for a in 0..count {
+        let corners = groups[a].iter().flat_map(|fragment| fragments.corners_of(fragment));
+        let (low, high) = corners.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), &corner| {
+            let heights = normals * (corner - center);
+            (low.min(heights), high.max(heights))
+        });
+        for (b, Sheet { slab, .. }) in sheets.iter().enumerate() {
+            passes[a][b] = [high[b] > slab.high + BEYOND, low[b] < slab.low - BEYOND];
         }
     }
-    for (a, b) in pairs() {
-        if passes[a][b] != [true; 2] || sheets[b].hull.opacity() < 1.0 {
+    for (a, b) in [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)] {
+        if b >= count || passes[a][b] != [true; 2] || sheets[b].hull.opacity() < 1.0 {
             continue;
         }
         let behind = sheets[b].slab.height(sheets[a].site) < sheets[b].slab.middle();

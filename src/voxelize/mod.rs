@@ -13,7 +13,12 @@ mod probes;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeSet, fmt, ops::ControlFlow, sync::{Mutex, MutexGuard, PoisonError}};
+use std::{
+    collections::BTreeSet,
+    fmt,
+    ops::ControlFlow,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
 
 use glam::UVec3;
 use rayon::prelude::*;
@@ -81,7 +86,9 @@ impl Voxelizer {
             let built = voxelizer.build_regions(batch);
             counts = built.iter().fold(counts, |counts, (_, region)| counts.plus(region));
             edits.extend(built);
-            if let ControlFlow::Break(stop) = watch(Progress { done: edits.len() as f64 / keys.len() as f64, counts }) {
+            if let ControlFlow::Break(stop) =
+                watch(Progress { done: edits.len() as f64 / keys.len() as f64, counts })
+            {
                 return Err(stop);
             }
         }
@@ -103,9 +110,10 @@ impl Voxelizer {
         if changes.iter().any(|change| !fit::holds(cascades, levels, change.bounds_in(scene))) {
             let wider = fit::cascades(scene, self.coverage, levels, fit::ROOM_TO_MOVE);
             if wider != cascades {
-                let Ok(rebuilt) = Self::build_in::<std::convert::Infallible>(scene, levels, self.coverage, wider, |_| {
-                    ControlFlow::Continue(())
-                });
+                let Ok(rebuilt) =
+                    Self::build_in::<std::convert::Infallible>(scene, levels, self.coverage, wider, |_| {
+                        ControlFlow::Continue(())
+                    });
                 *self = rebuilt;
                 return None;
             }

@@ -61,10 +61,11 @@ struct Map<'a> {
 
 impl Map<'_> {
     fn enter(&mut self, vertices: [usize; 3], area: f32) {
-        let uv = |i: usize| self.slot.transform.transform_point2(self.uvs.get(i).copied().unwrap_or_default());
+        let uv =
+            |i: usize| self.slot.transform.transform_point2(self.uvs.get(i).copied().unwrap_or_default());
         let [a, b, c] = [uv(vertices[0]), uv(vertices[1]), uv(vertices[2])];
         let texels = (b - a).perp_dot(c - a).abs() * 0.5 * self.texture.size().as_vec2().element_product();
-        self.level = ((texels / area.max(1.0)) as u32).max(1).ilog2() as usize / 2;
+        self.level = ((texels / area.max(1.0)) as u32).max(1).ilog2().div_ceil(2) as usize;
         self.corners = [a, b, c];
     }
 
@@ -91,7 +92,8 @@ pub struct Paint<'a> {
 
 impl<'a> Paint<'a> {
     pub fn new(scene: &'a Scene, Drawable { mesh, material, .. }: Drawable<'a>) -> Self {
-        let slots = [&material.base_color_texture, &material.metallic_roughness_texture, &material.emission_texture];
+        let slots =
+            [&material.base_color_texture, &material.metallic_roughness_texture, &material.emission_texture];
         let maps = slots.map(|slot| {
             let slot = slot.as_ref()?;
             let (texture, uvs) = (scene.textures.get(slot.texture)?, mesh.uvs(slot.uv_set));
@@ -116,7 +118,8 @@ impl<'a> Paint<'a> {
         }
         let cross = (b - a).cross(c - a);
         let dual = cross * cross.length_squared().recip();
-        (self.first, self.gradients) = (a.as_vec3a(), [(c - a).cross(dual).as_vec3a(), dual.cross(b - a).as_vec3a()]);
+        (self.first, self.gradients) =
+            (a.as_vec3a(), [(c - a).cross(dual).as_vec3a(), dual.cross(b - a).as_vec3a()]);
         let area = cross.length() as f32 * 0.5;
         self.maps.iter_mut().flatten().for_each(|map| map.enter(vertices, area));
         if !self.colors.is_empty() {
@@ -149,7 +152,8 @@ impl<'a> Paint<'a> {
                 }
                 let across = (f32::from(next) * GOLDEN_RATIO + a.element_sum() * 7.3).fract().abs();
                 let weights = self.weights(a.lerp(b.lerp(c, across), within.max(0.0).sqrt()));
-                let color = self.tint(weights) * self.maps[0].as_ref().map_or(Vec4::ONE, |map| map.read(weights, 0));
+                let color =
+                    self.tint(weights) * self.maps[0].as_ref().map_or(Vec4::ONE, |map| map.read(weights, 0));
                 sum += color.with_w(1.0) * f32::from(color.w >= cutoff);
                 next += 1;
             }

@@ -11,23 +11,29 @@ use super::{
     Place,
     leaf::{Leaf, Leaves, Sheet},
 };
-use crate::octree::{PROBE_SITES, Probe, ProbeAnchor};
+use crate::octree::{PROBE_SITES, Probe, ProbeAnchor, Slab};
 
 /// How far above their faces, in leaves, neighbours look at each other.
 const NEIGHBOUR_LIFT: f32 = 0.05;
 /// Neighbours further than this from each other's plane, in leaves, are separate layers.
 const STEP: f32 = 0.6;
+/// Neighbours whose normals have a cosine below this are separate surfaces.
+const FOLD: f32 = 0.5;
 /// Islands look at each other from up to this share of the probe's cell above their faces.
 const ISLAND_LIFT: f32 = 0.125;
 /// Islands below this share of a cell's cross-section join any other that is not turned away.
 const SCRAP: f32 = 1.0 / 16.0;
 /// How many larger islands one tries to join.
 const ATTEMPTS: usize = 6;
+/// Leaves by which a wall is thickened, to close the cracks that rounding leaves.
+const PAD: f32 = 0.01;
+/// Sheets that stop more than this share of light are walls.
+const OPAQUE: f32 = 0.9;
 const EMPTY: u32 = u32::MAX;
 
 /// A face is numbered twice its sheet, plus one for the back.
 fn normal(sheets: &[Sheet], face: usize) -> Vec3A {
-    sheets[face / 2].slab.normal.normalize() * if face & 1 == 0 { 1.0 } else { -1.0 }
+    sheets[face / 2].normal * [1.0, -1.0][face & 1]
 }
 
 /// The point `lift` above a face's site.
@@ -43,8 +49,18 @@ fn nonzero(step: Vec3A) -> Vec3A {
 
 /// The share of the way along a [`nonzero`] `step` at which a sheet stops it.
 fn stops(sheet: &Sheet, from: Vec3A, step: Vec3A) -> Option<f32> {
-    let (enter, exit) = sheet.slab.span(from, step, 0.01);
-    (enter.max(0.0) <= exit.min(1.0) && sheet.hull.opacity() > 0.9).then_some(enter.max(0.0))
+    // Most steps stay on one side of the slab, which takes no division to see.
+    if !straddles(&sheet.slab, from, from + step) || sheet.hull.opacity() <= OPAQUE {
+        return None;
+    }
+    let (enter, exit) = sheet.slab.span(from, step, PAD);
+    (enter.max(0.0) <= exit.min(1.0)).then_some(enter.max(0.0))
+}
+
+/// Whether the line from `a` to `b` meets the slab, leaving its box aside.
+fn straddles(slab: &Slab, a: Vec3A, b: Vec3A) -> bool {
+    let (a, b, low, high) = (slab.height(a), slab.height(b), slab.low - PAD, slab.high + PAD);
+    ((a >= low) | (b >= low)) & ((a <= high) | (b <= high))
 }
 
 /// Disjoint sets of faces.
@@ -59,8 +75,8 @@ impl FaceSets {
         face
     }
 
-    /// Joins two roots.
     fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b) as u32;
     }
 }
@@ -83,7 +99,8 @@ impl<'a> Lookup<'a> {
 
     fn leaf(&self, cell: UVec3) -> Option<&'a Leaf> {
         let inside = cell.max_element() < self.size;
-        let number = inside.then(|| self.cells[cell.dot(UVec3::new(1, self.size, self.size * self.size)) as usize])?;
+        let number =
+            inside.then(|| self.cells[cell.dot(UVec3::new(1, self.size, self.size * self.size)) as usize])?;
         self.leaves.list.get(number as usize)
     }
 
@@ -93,7 +110,9 @@ impl<'a> Lookup<'a> {
         let (mut cell, stride) = (from.floor(), Vec3A::ONE.copysign(step));
         loop {
             let sheets = self.leaf(cell.as_ivec3().as_uvec3()).map_or(0..0, |leaf| leaf.sheets.clone());
-            let hits = sheets.filter(|&s| Some(s) != ignored).filter_map(|s| stops(&self.leaves.sheets[s], from, step));
+            let hits = sheets
+                .filter(|&s| Some(s) != ignored)
+                .filter_map(|s| stops(&self.leaves.sheets[s], from, step));
             if let Some(share) = hits.reduce(f32::min) {
                 return share;
             }
@@ -109,36 +128,56 @@ impl<'a> Lookup<'a> {
     /// Joins the faces of two leaves where one surface runs on from one to the other.
     fn join_neighbours(&self, here: &Leaf, there: &Leaf, sets: &mut FaceSets) {
         let sheets = &self.leaves.sheets;
+        if here.sheets.len() + there.sheets.len() == 2 {
+            let (a, b) = (here.sheets.start, there.sheets.start);
+            if runs_on(&sheets[a], &sheets[b]) {
+                sets.join(2 * a, 2 * b);
+                sets.join(2 * a + 1, 2 * b + 1);
+            }
+            return;
+        }
         for a in here.sheets.clone() {
-            for b in there.sheets.clone().filter(|&b| runs_on(&sheets[a], &sheets[b])) {
-                for side in 0..2 {
-                    let (root_a, root_b) = (sets.root(2 * a + side), sets.root(2 * b + side));
-                    let stands_between = |other: usize| {
-                        other != a && other != b && {
-                            let from = above(sheets, 2 * a + side, NEIGHBOUR_LIFT);
-                            let to = above(sheets, 2 * b + side, NEIGHBOUR_LIFT);
-                            stops(&sheets[other], from, nonzero(to - from)).is_some()
-                        }
-                    };
-                    if root_a != root_b
-                        && !here.sheets.clone().any(stands_between)
-                        && !there.sheets.clone().any(stands_between)
-                    {
-                        sets.join(root_a, root_b);
-                    }
+            for b in there.sheets.clone() {
+                if !runs_on(&sheets[a], &sheets[b]) {
+                    continue;
+                }
+                let others = here.sheets.clone().chain(there.sheets.clone()).filter(|&s| s != a && s != b);
+                let parted =
+                    others.fold(0, |parted, other| parted | parted_sides(sheets, [a, b], &sheets[other]));
+                for side in (0..2).filter(|side| parted >> side & 1 == 0) {
+                    sets.join(2 * a + side, 2 * b + side);
                 }
             }
         }
     }
 }
 
+/// A bit for each side, front first, on which `wall` stands between two sheets.
+fn parted_sides(sheets: &[Sheet], [a, b]: [usize; 2], wall: &Sheet) -> usize {
+    if !straddles(&wall.slab, sheets[a].site, sheets[b].site) {
+        return 0;
+    }
+    // Its plane counts as endless on the side where it mostly is: a leaf may hold only a sliver of it.
+    let main_side = usize::from(sheets[a].slab.normal.dot(wall.site - sheets[a].site) < 0.0);
+    let from = above(sheets, 2 * a + 1 - main_side, NEIGHBOUR_LIFT);
+    let to = above(sheets, 2 * b + 1 - main_side, NEIGHBOUR_LIFT);
+    match stops(wall, from, nonzero(to - from)) {
+        Some(_) => 0b11,
+        None => usize::from(wall.coverage > OPAQUE) << main_side,
+    }
+}
+
 /// Whether two sheets of neighbouring leaves are parts of one surface.
 fn runs_on(a: &Sheet, b: &Sheet) -> bool {
-    let is_level = |sheet: &Sheet, site: Vec3A| (sheet.slab.height(site) - sheet.slab.middle()).abs() <= STEP;
+    // Across a sharp fold, one sheet's front may go on as the other's back.
+    if a.slab.axis != b.slab.axis || a.normal.dot(b.normal) < FOLD {
+        return false;
+    }
+    let offset = b.site - a.site;
+    let rises = Vec3A::new(offset.dot(a.slab.normal), offset.dot(b.slab.normal), 0.0);
     // Sheets that lie on top of each other are two layers, however close they are.
-    let (offset, normal) = (b.site - a.site, a.slab.normal);
-    let is_beside = offset.dot(normal).powi(2) <= 0.5 * offset.length_squared() * normal.length_squared();
-    (a.slab.axis == b.slab.axis) & is_level(a, b.site) & is_level(b, a.site) & is_beside
+    let is_beside = offset.dot(a.normal).powi(2) <= 0.5 * offset.length_squared();
+    rises.abs().cmple(Vec3A::splat(STEP)).all() & is_beside
 }
 
 /// Faces that hang together along the surface.
@@ -178,7 +217,9 @@ impl Group {
     /// Takes each of the group's faces in turn, and picks sites at even steps through their area.
     fn offer(&mut self, face: usize, area: f32) {
         self.passed += area;
-        while self.chosen < PROBE_SITES && (self.chosen as f32 + 0.5) * self.area < PROBE_SITES as f32 * self.passed {
+        while self.chosen < PROBE_SITES
+            && (self.chosen as f32 + 0.5) * self.area < PROBE_SITES as f32 * self.passed
+        {
             self.probe.sites[self.chosen] = face as u32;
             self.chosen += 1;
         }
@@ -251,7 +292,8 @@ fn merge_islands(islands: &mut [Island], lookup: &Lookup, size: f32, groups: &mu
     for island in islands {
         let alone = Group::new(island, lookup, size * ISLAND_LIFT);
         let least_cosine = if island.area < SCRAP * size * size { -0.1 } else { 0.75 };
-        let alike = (first..groups.len()).filter(|&group| groups[group].normal.dot(alone.normal) > least_cosine);
+        let alike =
+            (first..groups.len()).filter(|&group| groups[group].normal.dot(alone.normal) > least_cosine);
         let in_sight = |&group: &usize| lookup.free_share(alone.lookout, groups[group].lookout, None) >= 1.0;
         island.group = alike.take(ATTEMPTS).find(in_sight).unwrap_or(groups.len());
         match groups.get_mut(island.group) {

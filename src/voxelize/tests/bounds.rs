@@ -11,7 +11,11 @@ fn inner_side(octree: &Octree) -> f64 {
 fn a_room_on_a_huge_plane_keeps_its_fine_voxels() {
     for half in [30.0, 1000.0, 1e6] {
         let mut scene = Scene::default();
-        scene.add(shapes::cuboid(Vec3::splat(2.0)), gray(), DAffine3::from_translation(DVec3::new(7.0, 2.1, -3.0)));
+        scene.add(
+            shapes::cuboid(Vec3::splat(2.0)),
+            gray(),
+            DAffine3::from_translation(DVec3::new(7.0, 2.1, -3.0)),
+        );
         scene.add(floor(half), gray(), DAffine3::IDENTITY);
         let voxelizer = build(&scene, levels(64), Coverage::Auto);
         let octree = &voxelizer.octree;
@@ -21,7 +25,8 @@ fn a_room_on_a_huge_plane_keeps_its_fine_voxels() {
 
         // The outer cascade has the rest of the plane, or as much of it as one more tree can hold.
         let outer = sheets(octree, 1);
-        let area = f64::from(outer.iter().map(Found::area).sum::<f32>()) * octree.cascades.get(1).voxel.powi(2);
+        let area =
+            f64::from(outer.iter().map(Found::area).sum::<f32>()) * octree.cascades.get(1).voxel.powi(2);
         let expected = (2.0 * f64::from(half)).min(64.0 * inner_side(octree)).powi(2);
         assert!((area / expected - 1.0).abs() < 0.03, "{half}: {area} for {expected}");
         for sheet in outer {
@@ -45,7 +50,8 @@ fn compact_scenes_are_covered_whole() {
     room.add(shapes::cuboid(Vec3::splat(3.0)), gray(), DAffine3::IDENTITY);
     room.add(shapes::sphere(0.5, 30), gray(), DAffine3::IDENTITY);
     for scene in [room, builtin::cornell_box()] {
-        let [auto, whole] = [Coverage::Auto, Coverage::Scene].map(|c| build(&scene, levels(32), c).octree.cascades);
+        let [auto, whole] =
+            [Coverage::Auto, Coverage::Scene].map(|c| build(&scene, levels(32), c).octree.cascades);
         assert!(auto == whole && whole.outer.is_none());
     }
 }
@@ -79,11 +85,18 @@ fn absurd_scenes_give_sound_octrees() {
     };
     for (place, value) in places.zip(extremes.into_iter().cycle()) {
         let point = Coverage::Box(Bounds { min: DVec3::ZERO, max: DVec3::splat(value) });
-        for (coverage, alone) in [(Coverage::Auto, true), (Coverage::Auto, false), (Coverage::Scene, false), (point, false)] {
+        for (coverage, alone) in
+            [(Coverage::Auto, true), (Coverage::Auto, false), (Coverage::Scene, false), (point, false)]
+        {
             let mut scene = Scene::default();
             if !alone {
                 let odd = Vec3::splat(value as f32);
-                let material = Material { emission: odd, roughness: odd.x, transmission: -odd.x, ..Material::matte(odd) };
+                let material = Material {
+                    emission: odd,
+                    roughness: odd.x,
+                    transmission: -odd.x,
+                    ..Material::matte(odd)
+                };
                 scene.add(shapes::sphere(1.0, 5), material, DAffine3::IDENTITY);
             }
             let mut voxelizer = build(&scene, levels(16), coverage);

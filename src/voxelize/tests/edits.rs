@@ -30,7 +30,10 @@ fn random_edit(scene: &mut Scene, random: &mut Random) {
 /// Copies only what a store says has changed, as an upload does.
 fn upload<T: Copy + Default + PartialEq>(store: &mut Store<T>, mirror: &mut Vec<T>) {
     mirror.resize(store.items().len(), T::default());
-    store.take_dirty().into_iter().for_each(|range| mirror[range.clone()].copy_from_slice(&store.items()[range]));
+    store
+        .take_dirty()
+        .into_iter()
+        .for_each(|range| mirror[range.clone()].copy_from_slice(&store.items()[range]));
     assert!(mirror == store.items());
 }
 
@@ -48,9 +51,10 @@ fn any_series_of_edits_equals_a_fresh_build() {
             (0..=random.bits() % 3).for_each(|_| random_edit(&mut scene, &mut random));
             update(&mut voxelizer, &scene);
             let octree = &mut voxelizer.octree;
-            let Ok(fresh) = Voxelizer::build_in::<Infallible>(&scene, levels, coverage, octree.cascades, |_| {
-                ControlFlow::Continue(())
-            });
+            let Ok(fresh) =
+                Voxelizer::build_in::<Infallible>(&scene, levels, coverage, octree.cascades, |_| {
+                    ControlFlow::Continue(())
+                });
             assert!(content(octree) == content(&fresh.octree), "seed {seed}, step {step}");
             structure::check(octree);
             upload(&mut octree.tiles, &mut mirror.0);

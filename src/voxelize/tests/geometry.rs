@@ -8,9 +8,11 @@ use crate::octree::walk::HULL_PAD;
 /// The separating-axis test of a triangle against a cube (Akenine-Möller 2001).
 fn overlaps(triangle: [DVec3; 3], center: DVec3, half: f64) -> bool {
     let [a, b, c] = triangle.map(|corner| corner - center);
-    let edge_axes = [b - a, c - b, a - c].into_iter().flat_map(|edge| DVec3::AXES.map(|axis| axis.cross(edge)));
+    let edge_axes =
+        [b - a, c - b, a - c].into_iter().flat_map(|edge| DVec3::AXES.map(|axis| axis.cross(edge)));
     DVec3::AXES.into_iter().chain([(b - a).cross(c - a)]).chain(edge_axes).all(|axis| {
-        let (along, reach) = (DVec3::new(axis.dot(a), axis.dot(b), axis.dot(c)), half * axis.abs().element_sum());
+        let (along, reach) =
+            (DVec3::new(axis.dot(a), axis.dot(b), axis.dot(c)), half * axis.abs().element_sum());
         along.min_element() <= reach && along.max_element() >= -reach
     })
 }
@@ -46,7 +48,8 @@ fn the_leaves_are_those_that_triangles_overlap() {
     for seed in 0..18 {
         let (resolution, coverage) = ([16, 32, 64][seed % 3], [Coverage::Scene, cropped][seed % 2]);
         let voxelizer = build(&random_scene(&mut Random::new(seed as u64)), levels(resolution), coverage);
-        let leaves: HashSet<UVec3> = sheets(&voxelizer.octree, 0).iter().map(|sheet| sheet.cell.corner).collect();
+        let leaves: HashSet<UVec3> =
+            sheets(&voxelizer.octree, 0).iter().map(|sheet| sheet.cell.corner).collect();
         assert!(leaves.len() > 100);
         assert!(leaves.is_superset(&touched(&voxelizer, -1e-4)), "seed {seed} misses a leaf");
         assert!(leaves.is_subset(&touched(&voxelizer, 1e-4)), "seed {seed} has a leaf too many");
@@ -73,7 +76,8 @@ fn a_wall_between_two_regions_is_in_one_of_them() {
 fn hulls_enclose_the_surface_at_every_level() {
     for seed in 0..8 {
         let mut random = Random::new(seed);
-        let voxelizer = build(&random_scene(&mut random), levels([32, 64, 512][seed as usize / 7 * 2]), STAGE);
+        let voxelizer =
+            build(&random_scene(&mut random), levels([32, 64, 512][seed as usize / 7 * 2]), STAGE);
         let mut hulls: HashMap<_, Vec<Slab>> = HashMap::new();
         for cell in cells(&voxelizer.octree, 0) {
             let slab = cell.hull.unpack(cell.corner.as_vec3a(), (1 << cell.level) as f32);
@@ -99,7 +103,8 @@ fn no_cone_leaves_a_closed_surface() {
     for seed in 0..24 {
         let (mut random, mut scene) = (Random::new(seed), Scene::default());
         let half_size = random.direction().abs() * 0.5 + 0.4;
-        let mesh = if seed % 4 == 3 { shapes::sphere(0.9, 4 + seed as u32) } else { shapes::cuboid(half_size) };
+        let mesh =
+            if seed % 4 == 3 { shapes::sphere(0.9, 4 + seed as u32) } else { shapes::cuboid(half_size) };
         let place = if seed == 0 { DAffine3::IDENTITY } else { random_place(&mut random) };
         scene.add(mesh, gray(), place);
         let voxelizer = build(&scene, levels(64), STAGE);

@@ -65,12 +65,14 @@ fn the_sides_of_a_wall_thinner_than_a_voxel_keep_their_albedo() {
         scene.add(floor(1.0), Material::matte(below), place);
         scene.add(floor(1.0), Material::matte(above), place * DAffine3::from_translation(DVec3::Y * 0.01));
         let octree = build(&scene, levels(32), STAGE).octree;
-        let sheets: HashMap<_, _> = sheets(&octree, 0).into_iter().map(|sheet| (sheet.cell.index, sheet)).collect();
+        let sheets: HashMap<_, _> =
+            sheets(&octree, 0).into_iter().map(|sheet| (sheet.cell.index, sheet)).collect();
         for (height, expected) in [(0.3, above), (-0.3, below)] {
             let toward = place.transform_vector3(DVec3::Y * -height).normalize().as_vec3a();
             let mut seen = Vec3::ZERO;
             for _ in 0..500 {
-                let start = DVec3::new(random.between(-0.8, 0.8).into(), height, random.between(-0.8, 0.8).into());
+                let start =
+                    DVec3::new(random.between(-0.8, 0.8).into(), height, random.between(-0.8, 0.8).into());
                 let origin = octree.cascades.inner.to_grid(place.transform_point3(start)).as_vec3a();
                 let sheet = &sheets[&octree.trace(origin, toward, 0.0).unwrap().1.index];
                 seen += sheet.albedo(usize::from(sheet.slab.normal.dot(toward) > 0.0)) / 500.0;
@@ -83,7 +85,8 @@ fn the_sides_of_a_wall_thinner_than_a_voxel_keep_their_albedo() {
 #[test]
 fn textures_give_colour_emission_and_holes() {
     let mut scene = Scene::default();
-    let column = |x: u32| [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 0], [0, 0, 255, 0]][x as usize / 16];
+    let column =
+        |x: u32| [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 0], [0, 0, 255, 0]][x as usize / 16];
     let texels = (0..64 * 64).map(|i| column(i % 64)).collect();
     let texture = scene.textures.add(Texture::new(UVec2::splat(64), texels, Encoding::Srgb).unwrap());
     let uvs = floor(1.0).positions().iter().map(|p| Vec2::new(p.x, p.z) * 0.5 + 0.5).collect();
@@ -122,10 +125,10 @@ fn glass_and_blended_surfaces_stop_their_share() {
 
 #[test]
 fn a_probe_never_spans_a_wall() {
-    for seed in 0..24 {
+    for seed in 0..80 {
         let (mut random, mut scene) = (Random::new(seed), Scene::default());
         let shift = DAffine3::from_translation((random.direction() * 0.3).as_dvec3());
-        let place = if seed % 2 == 0 { shift } else { random_place(&mut random) };
+        let place = if seed % 4 == 0 { shift } else { random_place(&mut random) };
         scene.add(shapes::cuboid(Vec3::splat(0.7)), gray(), place);
         scene.add(floor(0.7), gray(), place);
         let octree = build(&scene, levels(64), STAGE).octree;
@@ -135,7 +138,8 @@ fn a_probe_never_spans_a_wall() {
             let lifted = Vec3A::from(sheet.site.position) + sheet.normal(side) * 0.03;
             let point = place.inverse().transform_point3(octree.cascades.inner.to_world(lifted.as_dvec3()));
             // A site that all but touches a wall is in neither room.
-            if point.y.abs().min((point.abs().max_element() - 0.7).abs()) < 0.02 * octree.cascades.inner.voxel {
+            if point.y.abs().min((point.abs().max_element() - 0.7).abs()) < 0.02 * octree.cascades.inner.voxel
+            {
                 continue;
             }
             let room = if point.abs().max_element() > 0.7 { 0.0 } else { point.y.signum() };

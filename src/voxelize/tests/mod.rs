@@ -25,7 +25,8 @@ fn levels(resolution: u32) -> Levels {
 }
 
 fn build(scene: &Scene, levels: Levels, coverage: Coverage) -> Voxelizer {
-    let Ok(voxelizer) = Voxelizer::build::<Infallible>(scene, levels, coverage, |_| ControlFlow::Continue(()));
+    let Ok(voxelizer) =
+        Voxelizer::build::<Infallible>(scene, levels, coverage, |_| ControlFlow::Continue(()));
     voxelizer
 }
 
@@ -39,7 +40,9 @@ fn gray() -> Material {
 
 /// A square across Y, facing up.
 fn floor(half: f32) -> Mesh {
-    shapes::quad([[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]].map(|[x, z]| Vec3::new(x, 0.0, z) * half))
+    shapes::quad(
+        [[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]].map(|[x, z]| Vec3::new(x, 0.0, z) * half),
+    )
 }
 
 fn random_place(random: &mut Random) -> DAffine3 {
@@ -124,7 +127,8 @@ impl Found {
     }
 
     fn albedo(&self, side: usize) -> Vec3 {
-        let [r, g, b, _] = self.faces[side].albedo.to_le_bytes().map(|byte| (f32::from(byte) / 255.0).powi(2));
+        let [r, g, b, _] =
+            self.faces[side].albedo.to_le_bytes().map(|byte| (f32::from(byte) / 255.0).powi(2));
         Vec3::new(r, g, b)
     }
 }
@@ -162,7 +166,9 @@ fn content(octree: &Octree) -> Vec<u32> {
     }
     let index = &octree.nodes()[..8 * octree.levels.index_tiles() as usize];
     words.extend(index.iter().map(|node| if node.is_occupied() { node.flags } else { node.children }));
-    words.extend(octree.emitters().flat_map(|emitter| face_words(emitter.face).chain([emitter.weight.to_bits()])));
+    words.extend(
+        octree.emitters().flat_map(|emitter| face_words(emitter.face).chain([emitter.weight.to_bits()])),
+    );
     words.extend([octree.leaf_count() as u32, octree.tile_count() as u32]);
     words
 }

@@ -34,7 +34,10 @@ impl Audit<'_> {
             assert!(!sheets.is_empty() && sheets.iter().all(|&sheet| self.sheets.insert(sheet)));
             return sheets;
         }
-        assert!(node.children > levels.index_tiles() && self.tiles.insert(node.children), "a tile has one parent");
+        assert!(
+            node.children > levels.index_tiles() && self.tiles.insert(node.children),
+            "a tile has one parent"
+        );
         let children = octree.tiles.items()[node.children as usize].into_iter().zip(0..);
         let below = |(child, slot)| self.node(child, level - 1, cell * 2 + morton::child_offset(slot));
         let sheets: Vec<u32> = children.flat_map(below).collect();
@@ -61,7 +64,8 @@ fn check_reach(octree: &Octree, cascade: usize) {
     for (&cell, octant) in empty.iter().flat_map(|cell| (0..8).map(move |octant| (cell, octant))) {
         let ahead = morton::child_offset(octant).as_ivec3() * 2 - 1;
         let offsets = occupied.iter().map(|other| (other.as_ivec3() - cell.as_ivec3()) * ahead);
-        let reach = offsets.filter(|offset| offset.min_element() >= 0).map(IVec3::max_element).fold(15, i32::min);
+        let reach =
+            offsets.filter(|offset| offset.min_element() >= 0).map(IVec3::max_element).fold(15, i32::min);
         assert_eq!(node(cell).children >> (4 * octant) & 15, reach as u32, "{cell}, octant {octant}");
     }
 }
@@ -84,8 +88,13 @@ pub fn check(octree: &Octree) {
     let used: HashSet<u32> = faces().map(|number| face(number).probe & Face::PROBE_MASK).collect();
     assert!(used.iter().all(|&probe| (probe as usize) < octree.probes.items().len()));
     for (probe, number) in octree.probes.items().iter().zip(0..) {
-        let is_own = |site: u32| audit.sheets.contains(&(site / 2)) && face(site).probe & Face::PROBE_MASK == number;
-        assert!(if used.contains(&number) { probe.sites.into_iter().all(is_own) } else { *probe == Probe::default() });
+        let is_own =
+            |site: u32| audit.sheets.contains(&(site / 2)) && face(site).probe & Face::PROBE_MASK == number;
+        assert!(if used.contains(&number) {
+            probe.sites.into_iter().all(is_own)
+        } else {
+            *probe == Probe::default()
+        });
     }
 
     let emitting: HashSet<u32> = faces().filter(|&number| face(number).albedo & Face::EMITS != 0).collect();
