@@ -1,0 +1,145 @@
+// Filters light up the tree: first each node's mean by direction, a level at a time, then the
+// corners of its brick from the means around them.
+
+#include lib/radiance
+
+// Whether clutter gets bricks too. Narrow cones read only those of plain nodes.
+override ALL_NODES: bool = false;
+
+struct Sweep {
+    level: u32,
+    first_tile: u32,
+    tile_count: u32,
+    unused: u32,
+}
+
+@bound var<uniform> sweep: Sweep;
+// By tile: its node's place, level and flags, first sheet and number of sheets.
+@bound var<storage> owners: array<vec4u>;
+// By tile and direction: radiance times `brick_scale`, and the share of the cross-section covered.
+@bound var<storage, read_write> means: array<vec2u>;
+@bound var brick_corners: texture_storage_3d<rgba16float, write>;
+
+const LARGEST_HALF = 65000.0;
+// Slabs that come this near at a corner, as a share of the node's side, are one surface.
+const SEAM = 0.01;
+
+fn read_mean(tile: u32, direction: u32) -> vec4f {
+    let bits = means[tile * 6u + direction];
+    return vec4f(unpack2x16float(bits.x), unpack2x16float(bits.y));
+}
+
+// A mean with its radiance multiplied by its area, so that means can be added.
+fn weighted(mean: vec4f) -> vec4f {
+    return vec4f(mean.rgb * mean.a, mean.a);
+}
+
+fn unweighted(sum: vec4f, areas: f32) -> vec4f {
+    return min(vec4f(sum.rgb / max(sum.a, TINY), sum.a / areas), vec4f(LARGEST_HALF));
+}
+
+fn write_mean(tile: u32, direction: u32, sum: vec4f, areas: f32) {
+    let mean = unweighted(sum, areas);
+    means[tile * 6u + direction] = vec2u(pack2x16float(mean.rg), pack2x16float(mean.ba));
+}
+
+fn face_radiance(face: vec2u, direct_bits: u32, emission: u32) -> vec3f {
+    let reflected = face_albedo(face.x) * face_illuminance(direct_bits, face.y, grid.last_bounce) / PI;
+    return reflected * grid.brick_scale;
+}
+
+fn is_wanted(owner: vec4u) -> bool {
+    return (owner.y & OWNER_LEVEL) == sweep.level && (ALL_NODES || (owner.y & OWNER_FEEDS_PLAIN) != 0u);
+}
+
+// The lowest level with bricks, from its sheets. Emission is left out: emitters are sampled
+// directly, and would count twice.
+@compute @workgroup_size(64)
+fn average_sheets(@builtin(global_invocation_id) id: vec3u) {
+    let tile = sweep.first_tile + thread_index(id);
+    if tile >= sweep.tile_count || !is_wanted(owners[tile]) {
+        return;
+    }
+    let owner = owners[tile];
+    var fronts = mat3x4f();
+    var backs = mat3x4f();
+    for (var sheet = owner.z; sheet < owner.z + owner.w; sheet++) {
+        let both = textureLoad(faces, array_texel(sheet), 0);
+        let lit = textureLoad(direct, array_texel(sheet), 0);
+        let share = vec3f(vec3u(hull_axis(hulls[sheet])) == vec3u(0u, 1u, 2u)) * (f32(i32(both.y >> 24u)) / 255.0);
+        let front = vec4f(face_radiance(both.xy, lit.x, lit.w), 1.0);
+        let back = vec4f(face_radiance(both.zw, lit.y, lit.w), 1.0);
+        fronts += mat3x4f(front * share.x, front * share.y, front * share.z);
+        backs += mat3x4f(back * share.x, back * share.y, back * share.z);
+    }
+    let areas = f32(1u << 2u * FIRST_BRICK_LEVEL);
+    write_mean(tile, 0u, fronts[0], areas);
+    write_mean(tile, 1u, backs[0], areas);
+    write_mean(tile, 2u, fronts[1], areas);
+    write_mean(tile, 3u, backs[1], areas);
+    write_mean(tile, 4u, fronts[2], areas);
+    write_mean(tile, 5u, backs[2], areas);
+}
+
+// The directions that a node's brick needs.
+fn directions_of(node_flags: u32, axis: u32) -> vec2u {
+    return select(vec2u(0u, 6u), vec2u(2u * axis, 2u * axis + 2u), (node_flags & NODE_PLAIN) != 0u && !ALL_NODES);
+}
+
+@compute @workgroup_size(64)
+fn average_children(@builtin(global_invocation_id) id: vec3u) {
+    let tile = sweep.first_tile + thread_index(id);
+    if tile >= sweep.tile_count || !is_wanted(owners[tile]) {
+        return;
+    }
+    for (var direction = 0u; direction < 6u; direction++) {
+        var sum = vec4f(0.0);
+        for (var slot = 0u; slot < 8u; slot++) {
+            let child = nodes[tile * 8u + slot];
+            if is_occupied(child) {
+                sum += weighted(read_mean(child.x, direction));
+            }
+        }
+        write_mean(tile, direction, sum, 4.0);
+    }
+}
+
+// One thread a corner. A plain node shares its corners only with plain neighbours that continue
+// its surface, so light never crosses a wall or passes from one layer to the next.
+@compute @workgroup_size(64)
+fn fill_bricks(@builtin(global_invocation_id) id: vec3u) {
+    let tile = sweep.first_tile + thread_index(id) / 8u;
+    let owner = owners[min(tile, sweep.tile_count - 1u)];
+    let level = owner.y & OWNER_LEVEL;
+    let plain = (owner.y & NODE_PLAIN) != 0u;
+    if tile >= sweep.tile_count || level == 0u || !(plain || ALL_NODES) {
+        return;
+    }
+    let place = vec3u(owner.x, owner.x >> 10u, owner.x >> 20u) & vec3u(1023u);
+    let cascade = owner.x >> 30u;
+    let offset = corner_offset(thread_index(id));
+    let corner = place + offset;
+    let hull = node_at(place, level, cascade).yz;
+    let own = unpack_hull(hull, vec3f(place), 1.0);
+    let own_axis = hull_axis(hull);
+
+    for (var axis = select(own_axis, 0u, ALL_NODES); axis <= select(own_axis, 2u, ALL_NODES); axis++) {
+        var front = vec4f(0.0);
+        var back = vec4f(0.0);
+        var count = 0.0;
+        for (var slot = 0u; slot < 8u; slot++) {
+            let there = corner - corner_offset(slot);
+            let node = node_at(there, level, cascade);
+            let slab = unpack_hull(node.yz, vec3f(there), 1.0);
+            let gap = abs(slab_height(slab, vec3f(corner)) - slab_height(own, vec3f(corner)));
+            let continues = is_plain(node) && hull_axis(node.yz) == own_axis && gap <= slab.half + own.half + SEAM;
+            if is_occupied(node) && (continues || !plain) {
+                front += weighted(read_mean(node.x, 2u * axis));
+                back += weighted(read_mean(node.x, 2u * axis + 1u));
+                count += 1.0;
+            }
+        }
+        textureStore(brick_corners, brick_origin(tile, 2u * axis) + offset, unweighted(front, count));
+        textureStore(brick_corners, brick_origin(tile, 2u * axis + 1u) + offset, unweighted(back, count));
+    }
+}

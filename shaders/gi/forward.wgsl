@@ -1,0 +1,59 @@
+// The light at any point, for a host's own shaders. `Tracer::wgsl` puts `voxcone_` before every
+// name declared here or in the included files, and takes `host_` off.
+
+#include lib/gather
+#include lib/lights
+
+// Cones that one call of `diffuse` traces.
+const FORWARD_CONES = 4u;
+
+fn host_grid_point(world: vec3f) -> vec3f {
+    return (world - grid.world_origin) / grid.voxel_size;
+}
+
+fn host_light_count() -> u32 {
+    return grid.light_count;
+}
+
+fn host_first_sky_light() -> u32 {
+    return grid.first_sky_light;
+}
+
+fn host_direct(index: u32, point: vec3f, normal: vec3f) -> Incidence {
+    let light = lights[index];
+    var incidence = unshadowed(light, point, 0.0);
+    if max3(incidence.illuminance) > 0.0 {
+        incidence.illuminance *= light_visibility(light, point, normal);
+    }
+    return incidence;
+}
+
+fn host_sky(direction: vec3f) -> vec3f {
+    return sky_for_eye(normalize(direction));
+}
+
+fn noise_bits(noise: vec2f) -> u32 {
+    return hash(bitcast<u32>(noise.x) ^ hash(bitcast<u32>(noise.y)));
+}
+
+fn host_diffuse(point: vec3f, normal: vec3f, noise: vec2f) -> vec3f {
+    let receiver = Receiver(point, normal, normal, Lobe(normal, normal, DIFFUSE));
+    let seed = noise_bits(noise);
+    var sum = vec3f(0.0);
+    for (var i = 0u; i < FORWARD_CONES; i++) {
+        sum += gather(receiver, sobol(i, seed), hash(seed + i), grid.spread, grid.last_bounce).radiance;
+    }
+    return sum / f32(FORWARD_CONES);
+}
+
+fn host_glossy(point: vec3f, normal: vec3f, to_eye: vec3f, roughness: f32, noise: vec2f) -> vec3f {
+    let receiver = Receiver(point, normal, to_eye, Lobe(normal, to_eye, DIFFUSE));
+    return gather_glossy(receiver, roughness, fract(noise), noise_bits(noise)).radiance;
+}
+
+// Uses every resource, so that the bind group's layout can be read from it.
+@compute @workgroup_size(1)
+fn every_resource() {
+    let up = vec3f(0.0, 1.0, 0.0);
+    _ = host_direct(0u, up, up).illuminance + host_sky(up) + host_diffuse(up, up, up.xy);
+}

@@ -1,0 +1,67 @@
+// Each sheet reads the lights' maps at its site, and keeps their sum and main direction by side.
+
+#include lib/lights
+#include lib/octree
+#include lib/packing
+
+struct Injection {
+    light_count: u32,
+    block_count: u32,
+    adds_resting: u32,
+    sheet_count: u32,
+    chosen: array<vec4u, MAX_LIGHTS / 4u>,
+}
+
+@bound var<uniform> injection: Injection;
+// Each workgroup lights one block of 64 sheets.
+@bound var<storage> blocks: array<u32>;
+// The same sums over the lights that have not changed lately.
+@bound var resting: texture_2d<u32>;
+@bound var lit: texture_storage_2d<rgba32uint, write>;
+
+// A lamp nearer than this, squared, would give its sheet more than its whole flux of 2π I.
+const LEAST_SQUARE_DISTANCE = 1.0 / (2.0 * PI);
+
+struct Side {
+    illuminance: vec3f,
+    direction: vec3f,
+}
+
+fn resting_side(bits: u32, direction: vec2f) -> Side {
+    let illuminance = unpack_rgbe(bits);
+    return Side(illuminance, from_octahedron(direction) * luminance(illuminance));
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let thread = thread_index(id);
+    let sheet = blocks[thread / 64u] * 64u + thread % 64u;
+    if thread / 64u >= injection.block_count || sheet >= injection.sheet_count {
+        return;
+    }
+    let site = sheet_site(sheet);
+    var front = Side();
+    var back = Side();
+    if injection.adds_resting != 0u {
+        let kept = textureLoad(resting, array_texel(sheet), 0);
+        front = resting_side(kept.x, unpack4x8snorm(kept.z).xy);
+        back = resting_side(kept.y, unpack4x8snorm(kept.z).zw);
+    }
+    for (var i = 0u; i < injection.light_count; i++) {
+        let light = lights[injection.chosen[i / 4u][i % 4u]];
+        let incidence = unshadowed(light, site.position, LEAST_SQUARE_DISTANCE);
+        let cosine = dot(site.normal, incidence.towards);
+        if max3(incidence.illuminance) > 0.0 {
+            let outward = site.normal * sign(cosine);
+            let received = incidence.illuminance * abs(cosine) * light_visibility(light, site.position + outward * site.lift, outward);
+            let pull = incidence.towards * luminance(received);
+            if cosine > 0.0 {
+                front = Side(front.illuminance + received, front.direction + pull);
+            } else {
+                back = Side(back.illuminance + received, back.direction + pull);
+            }
+        }
+    }
+    let directions = pack4x8snorm(vec4f(to_octahedron(front.direction), to_octahedron(back.direction)));
+    textureStore(lit, array_texel(sheet), vec4u(pack_rgbe(front.illuminance), pack_rgbe(back.illuminance), directions, site.emission));
+}

@@ -1,0 +1,18 @@
+// Each pixel's square and what it cost, for the viewer's overlays.
+
+#include lib/squares
+
+@bound var samples: texture_2d<u32>;
+@bound var inspection: texture_storage_2d<r32uint, write>;
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= screen.size) {
+        return;
+    }
+    let square = square_at(id.xy);
+    let is_edge = any(square.corner == vec2i(id.xy));
+    let steps = min(textureLoad(samples, on_screen(square.corner), 0).w * 16u >> 2u * square.level, 0xffffu);
+    let bits = 1u << square.level | u32(is_edge) << 8u | steps << 16u;
+    textureStore(inspection, id.xy, vec4u(select(0u, bits, guide_at(vec2i(id.xy)).depth > 0.0)));
+}

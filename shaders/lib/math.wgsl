@@ -1,0 +1,41 @@
+// Small functions that every pass shares.
+
+const PI = 3.14159265;
+const FAR = 1e30;
+// Keeps a divisor from being zero, at any light level that single precision can square.
+const TINY = 1e-30;
+
+fn max3(v: vec3f) -> f32 {
+    return max(v.x, max(v.y, v.z));
+}
+
+fn min3(v: vec3f) -> f32 {
+    return min(v.x, min(v.y, v.z));
+}
+
+// Rec. 709.
+fn luminance(color: vec3f) -> f32 {
+    return dot(color, vec3f(0.2126, 0.7152, 0.0722));
+}
+
+// An orthonormal basis whose third axis is `n` (Duff et al. 2017).
+fn basis_around(n: vec3f) -> mat3x3f {
+    let s = select(-1.0, 1.0, n.z >= 0.0);
+    let a = -1.0 / (s + n.z);
+    let b = n.x * n.y * a;
+    return mat3x3f(vec3f(1.0 + s * n.x * n.x * a, s * b, -s * n.x), vec3f(b, s + n.y * n.y * a, -n.y), n);
+}
+
+// A thread's place in a dispatch of `Groups::Threads`.
+fn thread_index(id: vec3u) -> u32 {
+    return id.y * ROW_THREADS + id.x;
+}
+
+// The least corner of a child, or a corner of a cube, from its number in Morton order.
+fn corner_offset(slot: u32) -> vec3u {
+    return vec3u(slot, slot >> 1u, slot >> 2u) & vec3u(1u);
+}
+
+fn child_slot(place: vec3u) -> u32 {
+    return (place.x & 1u) | (place.y & 1u) << 1u | (place.z & 1u) << 2u;
+}

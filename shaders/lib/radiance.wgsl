@@ -1,0 +1,97 @@
+// The light that leaves whatever a cone has hit.
+
+#include lib/bricks
+#include lib/lobe
+#include lib/packing
+#include lib/walk
+
+// By sheet: RGBE illuminance on the front and the back, their main directions, and RGBE emission.
+@bound var direct: texture_2d<u32>;
+// By bounce, then by probe: illuminance from everything but the lights.
+@bound var<storage> probe_light: array<vec4f>;
+
+// A leaf's one direction of light cannot place a sharper highlight than this roughness gives.
+const LEAST_LEAF_ROUGHNESS = 0.35;
+
+struct Leaving {
+    reflected: vec3f,
+    emitted: vec3f,
+}
+
+fn face_albedo(bits: u32) -> vec3f {
+    let root = unpack_bytes(bits) / 255.0;
+    return root * root;
+}
+
+// `bounce` is where a bounce starts in `probe_light`, DIRECT_ONLY or UNREFLECTED.
+fn face_illuminance(direct_bits: u32, probe_bits: u32, bounce: u32) -> vec3f {
+    let has_probes = bounce < DIRECT_ONLY;
+    let bounced = probe_light[select(0u, bounce + (probe_bits & PROBE_MASK), has_probes)].rgb;
+    return select(unpack_rgbe(direct_bits), vec3f(0.0), bounce == UNREFLECTED) + select(vec3f(0.0), bounced, has_probes);
+}
+
+// How much brighter than a matte face a metal one looks under the lights, from `to_eye`.
+fn highlight(finish: u32, normal: vec3f, to_light: vec3f, to_eye: vec3f) -> f32 {
+    let roughness = max(f32(finish & 31u) / 31.0, LEAST_LEAF_ROUGHNESS);
+    let lobe = Lobe(normal, to_eye, roughness * roughness);
+    return mix(1.0, PI * lobe_density(lobe, to_light) / max(dot(normal, to_light), 0.1), f32(finish >> 5u) / 7.0);
+}
+
+fn sheet_radiance(cone: Cone, hit: Hit, bounce: u32, is_glossy: bool) -> Leaving {
+    let normal = hull_normal(hit.hull);
+    let is_back = dot(normal, cone.direction) > 0.0;
+    let both = textureLoad(faces, array_texel(hit.index), 0);
+    let face = select(both.xy, both.zw, is_back);
+
+    // A face that a partition divides has its light measured in one room only. From the other
+    // room, the partition's own light is the nearest that can be trusted.
+    var lender = hit.index;
+    var lender_is_back = is_back;
+    var probe = face.y;
+    let to_divider = i32(face.x << (29u - DIVIDER_SHIFT)) >> 29u;
+    if to_divider != 0 {
+        let divider = u32(i32(hit.index) + to_divider);
+        let point = in_cascade(cone.origin + cone.direction * hit.distance, hit.cascade);
+        let is_behind = slab_height(unpack_hull(hulls[divider], vec3f(hit.leaf), 1.0), point) < 0.0;
+        if is_behind != ((face.x & FACE_BEHIND_DIVIDER) != 0u) {
+            let lent = textureLoad(faces, array_texel(divider), 0);
+            lender = divider;
+            lender_is_back = is_behind;
+            probe = select(lent.y, lent.w, is_behind);
+        }
+    }
+    let lit = textureLoad(direct, array_texel(lender), 0);
+    let direct_bits = select(lit.x, lit.y, lender_is_back);
+    var illuminance = face_illuminance(direct_bits, probe, bounce);
+    if is_glossy && lender == hit.index && bounce != UNREFLECTED {
+        let directions = unpack4x8snorm(lit.z);
+        let to_light = from_octahedron(select(directions.xy, directions.zw, is_back));
+        let outward = normalize(select(normal, -normal, is_back));
+        illuminance += unpack_rgbe(direct_bits) * (highlight(both.w >> 24u, outward, to_light, -cone.direction) - 1.0);
+    }
+    var emission = select(0u, lit.w, (face.x & FACE_EMITS) != 0u);
+    if lender != hit.index && (face.x & FACE_EMITS) != 0u {
+        emission = textureLoad(sites, array_texel(hit.index), 0).w;
+    }
+    return Leaving(face_albedo(face.x) * max(illuminance, vec3f(0.0)) / PI, unpack_rgbe(emission));
+}
+
+fn node_radiance(cone: Cone, hit: Hit) -> vec3f {
+    let point = in_cascade(cone.origin + cone.direction * hit.distance, hit.cascade);
+    let within = point / f32(1 << hit.level) - vec3f(hit.leaf >> vec3u(hit.level));
+    // A plain node has one pair of faces, and its slab tells which of them is seen.
+    let axis = hull_axis(hit.hull);
+    let heading = select(cone.direction, vec3f(dot(hull_normal(hit.hull), cone.direction)), hit.is_plain);
+    return read_brick_along(hit.index, heading, within, select(vec2u(0u, 3u), vec2u(axis, axis + 1u), hit.is_plain)).rgb;
+}
+
+// `hit` is not a miss. Nodes of level 1 have no brick, and show their first sheet.
+fn hit_radiance(cone: Cone, hit: Hit, bounce: u32, is_glossy: bool) -> Leaving {
+    if hit.is_buried {
+        return Leaving();
+    }
+    if cone.spread > 0.0 && hit.level >= FIRST_BRICK_LEVEL {
+        return Leaving(node_radiance(cone, hit), vec3f(0.0));
+    }
+    return sheet_radiance(cone, hit, bounce, is_glossy);
+}

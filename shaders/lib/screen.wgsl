@@ -1,0 +1,90 @@
+// A view's camera, and what its passes know about each pixel's surface.
+
+#include lib/packing
+
+// The ray through a point of the image, which is (x, y, 1) in pixels. A step of the direction's
+// length is one leaf along the view axis.
+struct Rays {
+    origin: mat3x3f,
+    direction: mat3x3f,
+}
+
+struct Screen {
+    rays: Rays,
+    previous_rays: Rays,
+    // Grid space to the previous frame's pixels, in homogeneous coordinates.
+    reproject: mat4x4f,
+    // Depth along the view axis is (x d + y) / (z d + w), for d from the depth buffer.
+    depth_fit: vec4f,
+    size: vec2u,
+    // Where the squares' grid starts this frame, up and left of the image.
+    grid_shift: vec2u,
+    frame: u32,
+    seed: u32,
+    cone_count: u32,
+    // Squares are at most 2 to this power on a side.
+    largest_level: u32,
+    // What the depth buffer holds where nothing was drawn.
+    background_depth: f32,
+    // The most frames that a pixel's history may count for.
+    history_limit: f32,
+    // The widest step of the denoiser, in pixels.
+    filter_step: f32,
+    // The room that single pixels have in a list of squares.
+    list_capacity: u32,
+    // The width of cones from the eye: at unit distance, and everywhere.
+    eye_spread: f32,
+    eye_width: f32,
+    // The near plane's depth.
+    near: f32,
+    is_still: u32,
+}
+
+@bound var<uniform> screen: Screen;
+@bound var guide: texture_2d<u32>;
+
+// Surfaces rougher than the second reflect their diffuse light; from the first they begin to.
+const GLOSSY_ROUGHNESS = vec2f(0.55, 0.65);
+
+struct Guide {
+    // Along the view axis, in leaves. 0 is background.
+    depth: f32,
+    geometric_normal: vec3f,
+    normal: vec3f,
+    roughness: f32,
+}
+
+// The geometric normal only steers and weighs, so a byte an axis is enough.
+fn pack_guide(surface: Guide) -> vec4u {
+    let geometric = pack4x8snorm(vec4f(surface.geometric_normal, 0.0));
+    return vec4u(bitcast<u32>(surface.depth), geometric, pack_direction(surface.normal), bitcast<u32>(surface.roughness));
+}
+
+fn unpack_guide(bits: vec4u) -> Guide {
+    return Guide(bitcast<f32>(bits.x), unpack4x8snorm(bits.y).xyz, unpack_direction(bits.z), bitcast<f32>(bits.w));
+}
+
+fn guide_at(pixel: vec2i) -> Guide {
+    return unpack_guide(textureLoad(guide, pixel, 0));
+}
+
+fn on_screen(pixel: vec2i) -> vec2i {
+    return clamp(pixel, vec2i(0), vec2i(screen.size) - 1);
+}
+
+fn pixel_center(pixel: vec2i) -> vec3f {
+    return vec3f(vec2f(pixel) + 0.5, 1.0);
+}
+
+fn point_on(rays: Rays, pixel: vec2i, depth: f32) -> vec3f {
+    return rays.origin * pixel_center(pixel) + rays.direction * pixel_center(pixel) * depth;
+}
+
+fn towards_eye(rays: Rays, pixel: vec2i) -> vec3f {
+    return -normalize(rays.direction * pixel_center(pixel));
+}
+
+// A pixel's height at a depth, in leaves.
+fn pixel_width(depth: f32) -> f32 {
+    return length(screen.rays.origin[1]) + length(screen.rays.direction[1]) * depth;
+}
