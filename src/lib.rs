@@ -19,5 +19,5 @@ mod octree;
 pub mod render;
 pub mod scene;
 pub mod sculpt;
-pub mod warnock;
 mod voxelize;
+pub mod warnock;

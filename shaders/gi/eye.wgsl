@@ -96,7 +96,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let direction = normalize(along);
     let origin = screen.rays.origin * center + along * screen.near;
     let start = min(parent_start(id.xy, 1u) - screen.near, 1e20) * length(along);
-    let cone = Cone(origin, direction, vec3f(0.0), -direction, start, FAR, TINY, screen.eye_spread, screen.eye_width, EYE_STAMINA);
+    let cone = Cone(origin, direction, vec3f(0.0), -direction, start, FAR, EYE_SPREAD, screen.eye_spread, screen.eye_width, EYE_STAMINA);
     let hit = walk(cone);
     var radiance = sky_for_eye(direction);
     if hit.level != MISSED {

@@ -45,15 +45,14 @@ fn write_mean(tile: u32, direction: u32, sum: vec4f, areas: f32) {
 
 fn face_radiance(face: vec2u, direct_bits: u32, emission: u32) -> vec3f {
     let reflected = face_albedo(face.x) * face_illuminance(direct_bits, face.y, grid.last_bounce) / PI;
-    return reflected * grid.brick_scale;
+    return (reflected + unpack_rgbe(select(0u, emission, (face.x & FACE_EMITS) != 0u))) * grid.brick_scale;
 }
 
 fn is_wanted(owner: vec4u) -> bool {
     return (owner.y & OWNER_LEVEL) == sweep.level && (ALL_NODES || (owner.y & OWNER_FEEDS_PLAIN) != 0u);
 }
 
-// The lowest level with bricks, from its sheets. Emission is left out: emitters are sampled
-// directly, and would count twice.
+// The lowest level with bricks, from its sheets.
 @compute @workgroup_size(64)
 fn average_sheets(@builtin(global_invocation_id) id: vec3u) {
     let tile = sweep.first_tile + thread_index(id);
@@ -79,11 +78,6 @@ fn average_sheets(@builtin(global_invocation_id) id: vec3u) {
     write_mean(tile, 3u, backs[1], areas);
     write_mean(tile, 4u, fronts[2], areas);
     write_mean(tile, 5u, backs[2], areas);
-}
-
-// The directions that a node's brick needs.
-fn directions_of(node_flags: u32, axis: u32) -> vec2u {
-    return select(vec2u(0u, 6u), vec2u(2u * axis, 2u * axis + 2u), (node_flags & NODE_PLAIN) != 0u && !ALL_NODES);
 }
 
 @compute @workgroup_size(64)

@@ -1,5 +1,5 @@
-// The light at any point, for a host's own shaders. `Tracer::wgsl` puts `voxcone_` before every
-// name declared here or in the included files, and takes `host_` off.
+// The light at any point, for a host's own shaders. `Tracer::wgsl` turns `host_` into `voxcone_`,
+// and hides every other name declared here or in the included files behind `voxcone_own_`.
 
 #include lib/gather
 #include lib/lights
@@ -52,8 +52,17 @@ fn host_glossy(point: vec3f, normal: vec3f, to_eye: vec3f, roughness: f32, noise
 }
 
 // Uses every resource, so that the bind group's layout can be read from it.
+fn use_all() -> vec3f {
+    let up = vec3f(0.0, 1.0, 0.0);
+    return host_direct(0u, up, up).illuminance + host_sky(up) + host_diffuse(up, up, up.xy);
+}
+
 @compute @workgroup_size(1)
 fn every_resource() {
-    let up = vec3f(0.0, 1.0, 0.0);
-    _ = host_direct(0u, up, up).illuminance + host_sky(up) + host_diffuse(up, up, up.xy);
+    _ = use_all();
+}
+
+@fragment
+fn every_resource_of_fragments() {
+    _ = use_all();
 }

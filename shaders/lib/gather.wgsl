@@ -7,8 +7,6 @@
 // The running sum of weights as a share of the whole, the face, then the leaf and its cascade.
 @bound var emitters: texture_2d<u32>;
 
-// Cones wider than this, which is 20°, let clutter stand in for its leaves too.
-const CLUTTER_SPREAD = 0.353;
 // Occlusion counts what is nearer than this share of the octree's side.
 const OCCLUSION_REACH = 1.0 / 16.0;
 // Light from lower over the horizon than this cosine would make the gradient all noise.

@@ -6,6 +6,8 @@
 // Well above the 3 × 32 regions and their levels that a cone can cross, and far below a watchdog.
 const MAX_STEPS = 384u;
 const MISSED = 255u;
+// Marks a cone from the eye, for which every node counts as clutter.
+const EYE_SPREAD = 1e-20;
 // Sheets this near, in leaves, can be the very surface that the cone starts on…
 const OWN_DISTANCE = 1.5;
 // …if they are turned less than 45° from it…
@@ -116,7 +118,9 @@ fn walk_cascade(cone: Cone, cascade: u32, hit: ptr<function, Hit>) {
 
         let width = cone.spread * enter;
         let is_flat = is_plain(node) && size <= width && 2.0 * slab.half <= STAND_IN_THICKNESS * width;
-        let is_clutter = size <= cone.clutter_width + cone.clutter_spread * enter;
+        let is_from_eye = cone.spread == EYE_SPREAD;
+        let may_merge = is_from_eye || (level >= FIRST_BRICK_LEVEL && (node.w & NODE_GLOWS) == 0u);
+        let is_clutter = may_merge && size <= cone.clutter_width + cone.clutter_spread * enter;
         let is_final = level == 0u || (level >= FIRST_BRICK_LEVEL && is_flat) || is_clutter;
         if is_met && is_final {
             let start = judge_start(cone, origin, slab, enter);

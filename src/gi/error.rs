@@ -22,10 +22,8 @@ pub enum VolumeError {
         fitting: Option<u32>,
     },
     /// More lights are on than there are shadow maps for.
-    #[error("{found} {kind} are switched on, and the limit is {limit}")]
+    #[error("{found} lights are switched on, and the limit is {limit}")]
     TooManyLights {
-        /// Which lights.
-        kind: &'static str,
         /// How many are on.
         found: usize,
         /// How many may be.
@@ -36,7 +34,7 @@ pub enum VolumeError {
     Cancelled,
 }
 
-/// What an octree needs and cannot have, in bytes.
+/// What an octree needs and cannot have. Sizes are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Shortage {
@@ -54,6 +52,12 @@ pub enum Shortage {
         /// For the largest piece.
         needed: u64,
         /// The device's limit.
+        limit: u64,
+    },
+    /// What any octree can hold.
+    #[error("makes more than the limit of {limit} voxels")]
+    Voxels {
+        /// The limit, in voxels.
         limit: u64,
     },
 }

@@ -52,7 +52,13 @@ impl VoxelSettings {
 
 impl Default for VoxelSettings {
     fn default() -> Self {
-        Self { resolution: 256, coverage: Coverage::Auto, min_level: 0, quality: Quality::Medium, memory_budget: None }
+        Self {
+            resolution: 256,
+            coverage: Coverage::Auto,
+            min_level: 0,
+            quality: Quality::Medium,
+            memory_budget: None,
+        }
     }
 }
 
@@ -99,6 +105,12 @@ impl Cones {
     pub const MAX_COUNT: u32 = 64;
     /// The most bounces that can be counted.
     pub const MAX_BOUNCES: u32 = 16;
+
+    /// The width at unit distance of a cone with this aperture.
+    pub(super) fn spread(aperture: f32) -> f32 {
+        // `max` also turns NaN into 0.
+        2.0 * (aperture.max(0.0).to_radians().min(std::f32::consts::FRAC_PI_2) * 0.5).tan()
+    }
 }
 
 impl From<Quality> for Cones {
@@ -106,7 +118,7 @@ impl From<Quality> for Cones {
         Self {
             aperture: quality.pick([20.0, 15.0, 10.0, 4.0]),
             glossy_scale: 1.0,
-            eye_aperture: 1.0,
+            eye_aperture: 2.0,
             count: quality.pick([1, 1, 2, 4]),
             bounces: None,
             distance: None,

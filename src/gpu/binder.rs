@@ -17,6 +17,12 @@ pub trait Bindable {
     fn resource(&self) -> Resource;
 }
 
+impl Bindable for Resource {
+    fn resource(&self) -> Resource {
+        self.clone()
+    }
+}
+
 impl Bindable for wgpu::Buffer {
     fn resource(&self) -> Resource {
         Resource::Buffer(self.clone())
@@ -72,20 +78,26 @@ impl Binder {
             return entry.group.clone();
         }
         let resources: Vec<_> = resources().collect();
-        let entries = program.slots.iter().zip(&resources).map(|(&(_, binding), resource)| wgpu::BindGroupEntry {
-            binding,
-            resource: match resource {
-                Resource::Buffer(buffer) => buffer.as_entire_binding(),
-                Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
-                Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
-            },
-        });
+        let entries =
+            program.slots.iter().zip(&resources).map(|(&(_, binding), resource)| wgpu::BindGroupEntry {
+                binding,
+                resource: match resource {
+                    Resource::Buffer(buffer) => buffer.as_entire_binding(),
+                    Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
+                    Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+                },
+            });
         let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(program.name),
             layout: &program.group_layout,
             entries: &entries.collect::<Vec<_>>(),
         });
-        self.entries.push(Entry { layout: program.group_layout.clone(), resources, group: group.clone(), idle_frames: 0 });
+        self.entries.push(Entry {
+            layout: program.group_layout.clone(),
+            resources,
+            group: group.clone(),
+            idle_frames: 0,
+        });
         group
     }
 

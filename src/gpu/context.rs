@@ -52,11 +52,13 @@ impl Gpu {
 
     pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
         let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| GpuError::NoAdapter)?;
+        let adapter =
+            pollster::block_on(instance.request_adapter(&options)).map_err(|_| GpuError::NoAdapter)?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),
@@ -66,8 +68,9 @@ impl Gpu {
     }
 
     pub fn on(adapter: wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Result<Self, GpuError> {
-        let (device, queue) = pollster::block_on(adapter.request_device(descriptor))
-            .map_err(|cause| GpuError::Refused { adapter: adapter.get_info().name, cause: cause.to_string() })?;
+        let (device, queue) = pollster::block_on(adapter.request_device(descriptor)).map_err(|cause| {
+            GpuError::Refused { adapter: adapter.get_info().name, cause: cause.to_string() }
+        })?;
         // Later errors only follow from the first.
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());

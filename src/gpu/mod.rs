@@ -12,7 +12,7 @@ mod shaders;
 pub mod testing;
 mod timer;
 
-pub use binder::{Binder, Named};
+pub use binder::{Binder, Named, Resource};
 pub use context::{Gpu, GpuError};
 pub use program::{Kernel, Program};
 pub use recorder::{Groups, Recorder};

@@ -28,7 +28,8 @@ impl Program {
     ) -> Self {
         let (parsed, info) = parse(name, source);
         let entries = parsed.entry_points.iter().enumerate();
-        let entries: Vec<_> = entries.filter(|(_, entry)| entry_points.contains(&entry.name.as_str())).collect();
+        let entries: Vec<_> =
+            entries.filter(|(_, entry)| entry_points.contains(&entry.name.as_str())).collect();
         assert_eq!(entries.len(), entry_points.len(), "{name} lacks one of {entry_points:?}");
         let (mut slots, mut layout_entries) = (Vec::new(), Vec::new());
         for (handle, variable) in parsed.global_variables.iter() {
@@ -44,20 +45,28 @@ impl Program {
             if !visibility.is_empty() {
                 let ty = binding_type(variable.space, &parsed.types[variable.ty].inner, filterable);
                 slots.push((variable.name.clone().unwrap_or_default(), binding.binding));
-                layout_entries.push(wgpu::BindGroupLayoutEntry { binding: binding.binding, visibility, ty, count: None });
+                layout_entries.push(wgpu::BindGroupLayoutEntry {
+                    binding: binding.binding,
+                    visibility,
+                    ty,
+                    count: None,
+                });
             }
         }
         let label = Some(name);
-        let group_layout =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &layout_entries });
-        let groups: Vec<_> = std::iter::once(&group_layout).chain(later_groups.iter().copied()).map(Some).collect();
+        let group_layout = device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &layout_entries });
+        let groups: Vec<_> =
+            std::iter::once(&group_layout).chain(later_groups.iter().copied()).map(Some).collect();
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
             bind_group_layouts: &groups,
             immediate_size: 0,
         });
-        let module = device
-            .create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) });
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        });
         Self { name, module, group_layout, layout, slots }
     }
 }
@@ -82,7 +91,10 @@ impl Kernel {
             layout: Some(&program.layout),
             module: &program.module,
             entry_point: Some(entry),
-            compilation_options: wgpu::PipelineCompilationOptions { constants: overrides, ..Default::default() },
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: overrides,
+                ..Default::default()
+            },
             cache: None,
         });
         Self { program, pipeline }
@@ -92,9 +104,10 @@ impl Kernel {
 pub(super) fn parse(name: &str, source: &str) -> (naga::Module, naga::valid::ModuleInfo) {
     let module = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(source, name)));
-    let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::all())
-        .validate(&module)
-        .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(source, name)));
+    let info =
+        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::all())
+            .validate(&module)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(source, name)));
     (module, info)
 }
 
@@ -123,7 +136,11 @@ fn binding_type(space: AddressSpace, ty: &TypeInner, filterable: bool) -> wgpu::
             let sample_type = match class {
                 ImageClass::Storage { format, .. } => {
                     let access = wgpu::StorageTextureAccess::WriteOnly;
-                    return BindingType::StorageTexture { access, format: storage_format(format), view_dimension };
+                    return BindingType::StorageTexture {
+                        access,
+                        format: storage_format(format),
+                        view_dimension,
+                    };
                 }
                 ImageClass::Sampled { kind: ScalarKind::Uint, .. } => TextureSampleType::Uint,
                 ImageClass::Sampled { .. } => TextureSampleType::Float { filterable },

@@ -9,7 +9,9 @@ const BAND_BYTES: u32 = 64 << 20;
 
 /// A buffer's content.
 pub fn buffer<T: Pod>(gpu: &Gpu, source: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
-    let bytes = fetch(gpu, source.size(), |encoder, staging| encoder.copy_buffer_to_buffer(source, 0, staging, 0, None))?;
+    let bytes = fetch(gpu, source.size(), |encoder, staging| {
+        encoder.copy_buffer_to_buffer(source, 0, staging, 0, None)
+    })?;
     Ok(bytemuck::pod_collect_to_vec(&bytes))
 }
 
@@ -23,21 +25,31 @@ pub fn texture<T: Pod>(gpu: &Gpu, view: &wgpu::TextureView) -> Result<Vec<T>, Gp
     for y in (0..texture.height()).step_by(band as usize) {
         let height = band.min(texture.height() - y);
         let bytes = fetch(gpu, u64::from(stride * height), |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
             encoder.copy_texture_to_buffer(
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..texture.as_image_copy() },
+                wgpu::TexelCopyTextureInfo {
+                    origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                    ..texture.as_image_copy()
+                },
                 wgpu::TexelCopyBufferInfo { buffer, layout },
                 wgpu::Extent3d { width: texture.width(), height, depth_or_array_layers: 1 },
             );
         })?;
         for row in bytes.chunks(stride as usize) {
-            texels.extend(row[..row_bytes as usize].chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>));
+            texels.extend(
+                row[..row_bytes as usize].chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>),
+            );
         }
     }
     Ok(texels)
 }
 
-fn fetch(gpu: &Gpu, bytes: u64, copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Result<Vec<u8>, GpuError> {
+fn fetch(
+    gpu: &Gpu,
+    bytes: u64,
+    copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+) -> Result<Vec<u8>, GpuError> {
     let staging = resources::buffer(&gpu.device, "readback", bytes, wgpu::BufferUsages::MAP_READ);
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
     copy(&mut encoder, &staging);

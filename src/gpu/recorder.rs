@@ -49,14 +49,22 @@ impl<'a> Recorder<'a> {
     }
 
     /// Runs a kernel. Its time is added to that of other passes of the same `label`.
-    pub(crate) fn compute(&mut self, label: &'static str, kernel: &Kernel, bound: &[&wgpu::BindGroup], groups: Groups) {
+    pub(crate) fn compute(
+        &mut self,
+        label: &'static str,
+        kernel: &Kernel,
+        bound: &[&wgpu::BindGroup],
+        groups: Groups,
+    ) {
         let queries = self.timer.as_mut().and_then(|timer| timer.next(label));
         let timestamp_writes = queries.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(first),
             end_of_pass_write_index: Some(first + 1),
         });
-        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes });
+        let mut pass = self
+            .encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes });
         pass.set_pipeline(&kernel.pipeline);
         bound.iter().zip(0..).for_each(|(&group, index)| pass.set_bind_group(index, group, &[]));
         match groups {

@@ -45,21 +45,52 @@ pub fn texture(
 
 /// A two-dimensional texture that compute passes write.
 pub fn image(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFormat) -> wgpu::TextureView {
-    texture(device, label, size.extend(1), wgpu::TextureViewDimension::D2, format, TextureUsages::STORAGE_BINDING)
+    texture(
+        device,
+        label,
+        size.extend(1),
+        wgpu::TextureViewDimension::D2,
+        format,
+        TextureUsages::STORAGE_BINDING,
+    )
 }
 
 /// A two-dimensional texture that render passes write.
-pub fn attachment(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFormat) -> wgpu::TextureView {
-    texture(device, label, size.extend(1), wgpu::TextureViewDimension::D2, format, TextureUsages::RENDER_ATTACHMENT)
+pub fn attachment(
+    device: &wgpu::Device,
+    label: &str,
+    size: UVec2,
+    format: TextureFormat,
+) -> wgpu::TextureView {
+    texture(
+        device,
+        label,
+        size.extend(1),
+        wgpu::TextureViewDimension::D2,
+        format,
+        TextureUsages::RENDER_ATTACHMENT,
+    )
 }
 
 /// Writes whole rows of a two-dimensional texture, from `first_row` down.
-pub fn write_rows<T: bytemuck::Pod>(queue: &wgpu::Queue, view: &wgpu::TextureView, first_row: u32, texels: &[T]) {
+pub fn write_rows<T: bytemuck::Pod>(
+    queue: &wgpu::Queue,
+    view: &wgpu::TextureView,
+    first_row: u32,
+    texels: &[T],
+) {
     let width = view.texture().width();
     queue.write_texture(
-        wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: first_row, z: 0 }, ..view.texture().as_image_copy() },
+        wgpu::TexelCopyTextureInfo {
+            origin: wgpu::Origin3d { x: 0, y: first_row, z: 0 },
+            ..view.texture().as_image_copy()
+        },
         bytemuck::cast_slice(texels),
-        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(width * size_of::<T>() as u32), rows_per_image: None },
+        wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(width * size_of::<T>() as u32),
+            rows_per_image: None,
+        },
         wgpu::Extent3d { width, height: texels.len() as u32 / width, depth_or_array_layers: 1 },
     );
 }

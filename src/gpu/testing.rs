@@ -20,8 +20,13 @@ pub fn gpu() -> &'static Gpu {
 pub fn wgsl_layout(source: &str, name: &str) -> (usize, Vec<(String, usize)>) {
     let (module, _) = program::parse(name, source);
     let found = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name));
-    let Some(TypeInner::Struct { members, span }) = found.map(|(_, ty)| &ty.inner) else { panic!("no struct {name}") };
-    (*span as usize, members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect())
+    let Some(TypeInner::Struct { members, span }) = found.map(|(_, ty)| &ty.inner) else {
+        panic!("no struct {name}")
+    };
+    (
+        *span as usize,
+        members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect(),
+    )
 }
 
 /// Asserts that a Rust struct and its namesake in WGSL have the same size, fields and offsets.

@@ -40,7 +40,7 @@ impl Region {
     /// Makes its records number tiles, sheets and probes from the start of the whole arrays.
     fn move_to(&mut self, Placed { tiles, sheets, probes, .. }: &Placed) {
         for (tile, owner) in self.tiles.iter_mut().zip(&mut self.owners) {
-            let holds_leaves = owner.level & !Node::PLAIN == FIRST_BRICK_LEVEL;
+            let holds_leaves = owner.level & TileOwner::LEVEL_MASK == FIRST_BRICK_LEVEL;
             for node in tile {
                 if holds_leaves && node.is_occupied() {
                     node.children += sheets.start;
@@ -221,6 +221,22 @@ impl Octree {
 
     pub fn root(&self, cascade: usize) -> Node {
         self.tiles.items()[self.levels.index_tiles() as usize][cascade]
+    }
+
+    /// Each region's sheets.
+    pub fn region_sheets(&self) -> impl ExactSizeIterator<Item = (RegionKey, Range<u32>)> {
+        self.regions.iter().map(|(&key, region)| (key, region.sheets.clone()))
+    }
+
+    /// Marks everything as not yet sent to the GPU.
+    pub fn mark_unseen(&mut self) {
+        self.tiles.touch_all();
+        self.owners.touch_all();
+        self.hulls.touch_all();
+        self.faces.touch_all();
+        self.sites.touch_all();
+        self.probes.touch_all();
+        self.emitters_changed = true;
     }
 
     pub fn emitters(&self) -> impl Iterator<Item = &Emitter> {

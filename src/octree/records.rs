@@ -29,6 +29,8 @@ impl Node {
     pub const OCCUPIED: u32 = 1 << 16;
     /// One layer of one surface passes through, so the node may stand in for its children.
     pub const PLAIN: u32 = 1 << 17;
+    /// Something in it emits. Emitters are sampled directly, so only the eye may take it whole.
+    pub const GLOWS: u32 = 1 << 18;
 
     pub fn is_occupied(&self) -> bool {
         self.flags & Self::OCCUPIED != 0
@@ -55,7 +57,7 @@ pub type Tile = [Node; 8];
 pub struct TileOwner {
     /// The node's place among those of its level, 10 bits an axis, then the cascade.
     pub place: u32,
-    /// The node's level, or 0 if the tile is free or holds nothing; and [`Node::PLAIN`].
+    /// The node's level, or 0 if the tile is free or holds nothing; [`Node::PLAIN`]; and the flag below.
     pub level: u32,
     /// The sheets under the node.
     pub first_sheet: u32,
@@ -63,6 +65,10 @@ pub struct TileOwner {
 }
 
 impl TileOwner {
+    pub const LEVEL_MASK: u32 = 0xff;
+    /// The node or one above it is plain, so narrow cones need its mean light.
+    pub const FEEDS_PLAIN: u32 = 1 << 18;
+
     pub fn place(cell: UVec3, cascade: usize) -> u32 {
         cell.x | cell.y << 10 | cell.z << 20 | (cascade as u32) << 30
     }

@@ -89,6 +89,11 @@ impl<T: Clone + Default + PartialEq> Store<T> {
         parts.for_each(|(range, items)| self.write(range.start, items));
     }
 
+    pub fn touch_all(&mut self) {
+        self.dirty.clear();
+        self.dirty.push(0..self.items.len() as u32);
+    }
+
     /// Writes one item, unless it is there already.
     pub fn set(&mut self, index: u32, item: T) {
         if self.items.get(index as usize) != Some(&item) {

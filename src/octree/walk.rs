@@ -39,11 +39,22 @@ impl Octree {
         for slot in 0..8 {
             let corner = corner + (morton::child_offset(slot) << (level - 1));
             if level > 1 {
-                self.visit_node(self.tiles.items()[node.children as usize][slot as usize], level - 1, corner, visit);
+                self.visit_node(
+                    self.tiles.items()[node.children as usize][slot as usize],
+                    level - 1,
+                    corner,
+                    visit,
+                );
                 continue;
             }
             for index in node.leaf_sheets(slot) {
-                visit(Cell { level: 0, corner, index, hull: self.hulls.items()[index as usize], plain: false });
+                visit(Cell {
+                    level: 0,
+                    corner,
+                    index,
+                    hull: self.hulls.items()[index as usize],
+                    plain: false,
+                });
             }
         }
     }
@@ -56,7 +67,8 @@ impl Octree {
         self.visit(0, &mut |cell| {
             if cell.level > self.levels.region {
                 let corner = cell.corner.as_vec3a();
-                let [a, b] = [corner, corner + (1 << cell.level) as f32].map(|side| (side - origin) / direction);
+                let [a, b] =
+                    [corner, corner + (1 << cell.level) as f32].map(|side| (side - origin) / direction);
                 return a.min(b).max_element().max(0.0) <= a.max(b).min_element();
             }
             let size = (1 << cell.level) as f32;

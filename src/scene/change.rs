@@ -16,13 +16,17 @@ impl Change {
     /// The changed copies that `scene` has.
     pub fn transforms_in<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = (u32, &'a DAffine3)> {
         let transforms = scene.drawable(self.object).map_or(&[][..], |drawable| &drawable.object.transforms);
-        self.copies.iter().filter_map(|&copy| Some((copy, transforms.get(copy as usize).filter(|t| t.is_finite())?)))
+        self.copies
+            .iter()
+            .filter_map(|&copy| Some((copy, transforms.get(copy as usize).filter(|t| t.is_finite())?)))
     }
 
     /// The box around each changed copy that `scene` has.
     pub fn boxes_in<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = Bounds> {
         let local = scene.drawable(self.object).map_or(Bounds::EMPTY, |drawable| drawable.mesh.bounds());
-        self.transforms_in(scene).map(move |(_, transform)| local.transformed(transform)).filter(|b| !b.is_empty())
+        self.transforms_in(scene)
+            .map(move |(_, transform)| local.transformed(transform))
+            .filter(|b| !b.is_empty())
     }
 
     pub fn bounds_in(&self, scene: &Scene) -> Bounds {

@@ -17,7 +17,8 @@ const ONE_LAYER: f32 = 0.05;
 
 /// Everything of a region but its probes.
 pub fn assemble(leaves: &Leaves, fragments: &Fragments, place: &Place) -> Region {
-    let mut builder = Builder { sheets: &leaves.sheets, corners: &fragments.corners, place, region: Region::default() };
+    let mut builder =
+        Builder { sheets: &leaves.sheets, corners: &fragments.corners, place, region: Region::default() };
     builder.region.root = builder.node(&leaves.list, place.levels.region, UVec3::ZERO);
     let mut region = Region { leaves: leaves.list.len() as u32, ..builder.region };
     region.hulls = leaves.sheets.iter().map(|sheet| sheet.hull).collect();
@@ -43,7 +44,12 @@ fn pack(sheet: &Sheet, leaf: &Leaf, place: &Place, region: &mut Region) {
         for side in (0..2).filter(|&side| emitting[side] && weight > 0.0) {
             faces[side].albedo |= Face::EMITS;
             let face = (2 * region.faces.len() + side) as u32;
-            region.emitters.push(Emitter { face, weight, leaf: place.corner + leaf.cell, cascade: place.cascade as u8 });
+            region.emitters.push(Emitter {
+                face,
+                weight,
+                leaf: place.corner + leaf.cell,
+                cascade: place.cascade as u8,
+            });
         }
     }
     if place.cascade > 0 {
@@ -75,7 +81,8 @@ impl Builder<'_> {
         let mut node = if leaves.is_empty() { Node::default() } else { self.bound(leaves, level, corner) };
         if level == 1 {
             node.children = sheets.start as u32;
-            node.flags |= leaves.iter().map(|leaf| (leaf.sheets.len() as u32) << (2 * (leaf.code & 7))).sum::<u32>();
+            node.flags |=
+                leaves.iter().map(|leaf| (leaf.sheets.len() as u32) << (2 * (leaf.code & 7))).sum::<u32>();
             return node;
         }
         let tile = self.region.tiles.len();
@@ -89,9 +96,13 @@ impl Builder<'_> {
         let mut rest = leaves;
         for slot in 0..8 {
             let inside;
-            (inside, rest) = rest.split_at(rest.partition_point(|leaf| leaf.code >> (3 * (level - 1)) & 7 == slot));
+            (inside, rest) =
+                rest.split_at(rest.partition_point(|leaf| leaf.code >> (3 * (level - 1)) & 7 == slot));
             let corner = corner + (morton::child_offset(slot) << (level - 1));
             self.region.tiles[tile][slot as usize] = self.node(inside, level - 1, corner);
+        }
+        if node.is_plain() {
+            self.region.owners[tile..].iter_mut().for_each(|owner| owner.level |= TileOwner::FEEDS_PLAIN);
         }
         Node { children: tile as u32 + 1, ..node }
     }
@@ -101,22 +112,26 @@ impl Builder<'_> {
         let (first, last) = (&leaves[0], &leaves[leaves.len() - 1]);
         let sheets = &self.sheets[first.sheets.start..last.sheets.end];
         let mut normals = [Vec3A::ZERO; 3];
-        let (mut stopped, mut is_simple) = (0.0, true);
+        let (mut stopped, mut is_simple, mut glows) = (0.0, true, false);
         for sheet in sheets {
             normals[sheet.slab.axis] += sheet.slab.normal * sheet.projected_area.max(f32::MIN_POSITIVE);
             stopped += sheet.projected_area * sheet.coverage;
             // Emitters are also sampled directly, which only adds up if cones meet the same faces.
             let emits = sheet.sides.iter().any(|side| side.emission.max_element() > 0.0);
+            glows |= emits;
             is_simple &= sheet.slab.axis == sheets[0].slab.axis && !emits;
         }
         let areas = Vec3A::new(normals[0].x, normals[1].y, normals[2].z);
         let corners = self.corners[first.corners.start..last.corners.end].iter().copied();
-        let (hull, slab) = Hull::fit(corner.as_vec3a(), (1 << level) as f32, normals[areas.max_position()], corners);
+        let (hull, slab) =
+            Hull::fit(corner.as_vec3a(), (1 << level) as f32, normals[areas.max_position()], corners);
         let section = slab.cross_section().max(f32::MIN_POSITIVE);
-        let is_plain =
-            is_simple && sheets.len() == leaves.len() && (areas.max_element() / section - 1.0).abs() < ONE_LAYER;
+        let is_plain = is_simple
+            && sheets.len() == leaves.len()
+            && (areas.max_element() / section - 1.0).abs() < ONE_LAYER;
         let opacity = if is_plain { stopped / areas.max_element() } else { stopped / section };
-        let flags = Node::OCCUPIED | if is_plain { Node::PLAIN } else { 0 };
+        let flags =
+            Node::OCCUPIED | if is_plain { Node::PLAIN } else { 0 } | if glows { Node::GLOWS } else { 0 };
         Node { children: 0, hull: hull.with_opacity(opacity), flags }
     }
 }

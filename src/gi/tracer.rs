@@ -1,0 +1,77 @@
+use std::sync::Arc;
+
+use super::{library, view::ViewPasses, volume::VolumePasses};
+
+/// The core's pipelines on one device. Clones share them.
+#[derive(Clone)]
+pub struct Tracer {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pub(super) volume: Arc<VolumePasses>,
+    pub(super) view: Arc<ViewPasses>,
+}
+
+impl std::fmt::Debug for Tracer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Tracer").finish_non_exhaustive()
+    }
+}
+
+impl Tracer {
+    /// Compiles the pipelines. Those of the classic mode and of cones from the eye wait for their first use.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let library = library::library();
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            volume: Arc::new(VolumePasses::new(device, &library)),
+            view: Arc::new(ViewPasses::new(device, &library)),
+        }
+    }
+
+    /// The device that it was made on.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// The queue that uploads go through.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
+    /// WGSL to put before a fragment or compute shader of your own, with its resources in `group`.
+    /// Bind [`Volume::bind_group`](super::Volume::bind_group) there. Every name in it starts with
+    /// `voxcone_`, and only those below are promised to stay.
+    ///
+    /// Points are in grid space, whose axes are the world's. Light is in real units. `normal` is
+    /// the surface's geometric normal, on the viewer's side.
+    ///
+    /// ```wgsl
+    /// // Far from the origin, transform by `Volume::grid_from_world` on the CPU instead.
+    /// fn voxcone_grid_point(world: vec3f) -> vec3f
+    ///
+    /// // These trace cones. `noise` is uniform from 0 to 1, and should vary by pixel and frame.
+    /// // Their results mean the same as `View::diffuse` and `View::glossy`.
+    /// fn voxcone_diffuse(point: vec3f, normal: vec3f, noise: vec2f) -> vec3f
+    /// fn voxcone_glossy(point: vec3f, normal: vec3f, to_eye: vec3f, roughness: f32, noise: vec2f) -> vec3f
+    ///
+    /// // One light, with its shadow: the illuminance on a surface that faces it.
+    /// struct voxcone_Incidence { towards: vec3f, illuminance: vec3f }
+    /// fn voxcone_direct(light: u32, point: vec3f, normal: vec3f) -> voxcone_Incidence
+    /// fn voxcone_light_count() -> u32
+    /// // The lights from here on are suns found in the sky's panorama. Cones do not see those.
+    /// fn voxcone_first_sky_light() -> u32
+    ///
+    /// // The sky as the eye sees it.
+    /// fn voxcone_sky(direction: vec3f) -> vec3f
+    /// ```
+    pub fn wgsl(group: u32) -> String {
+        library::for_host(group)
+    }
+
+    /// The layout of the group that [`Self::wgsl`] reads. It takes 3 storage buffers, 2 uniform
+    /// buffers, 9 textures and 2 samplers.
+    pub fn bind_group_layout(&self) -> &wgpu::BindGroupLayout {
+        &self.volume.forward.group_layout
+    }
+}

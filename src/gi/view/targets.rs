@@ -1,0 +1,74 @@
+//! A view's textures, all of which follow from its size.
+
+use glam::UVec2;
+use wgpu::{TextureFormat, TextureView};
+
+use crate::gpu::resources;
+
+/// A tile's side, in pixels.
+pub const TILE: u32 = 8;
+
+/// What one of the two lobes, diffuse or glossy, keeps.
+pub struct LobeTargets {
+    pub list: TextureView,
+    pub samples: TextureView,
+    /// This frame's and the last, by the frame's parity.
+    pub history: [TextureView; 2],
+}
+
+pub struct Targets {
+    /// Enough to cover the image wherever their grid starts.
+    pub tiles: UVec2,
+    pub guide: [TextureView; 2],
+    pub tile_squares: TextureView,
+    pub tallies: wgpu::Buffer,
+    pub lobes: [LobeTargets; 2],
+    /// The denoiser goes to and fro between two of these; the third keeps the finished glossy light.
+    pub noisy: [TextureView; 3],
+    pub diffuse: TextureView,
+    pub glossy: TextureView,
+    pub occlusion: TextureView,
+}
+
+/// See `shaders/gi/subdivide.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Tally {
+    pub trace: [u32; 3],
+    pub denoise: [u32; 3],
+    pub total: u32,
+    pub unused: u32,
+    pub by_level: [u32; 4],
+}
+
+impl Targets {
+    pub fn new(device: &wgpu::Device, size: UVec2) -> Self {
+        let tiles = (size + 2 * (TILE - 1)) / TILE;
+        let packed = |label| resources::image(device, label, size, TextureFormat::Rgba32Uint);
+        // Each level's list has a quarter of the room of the one below.
+        let entries = tiles.element_product() * (64 + 16 + 4 + 1);
+        let width = entries.isqrt().next_power_of_two();
+        let lobe = || LobeTargets {
+            list: resources::image(
+                device,
+                "squares",
+                UVec2::new(width, entries.div_ceil(width)),
+                TextureFormat::R32Uint,
+            ),
+            samples: packed("samples"),
+            history: ["history"; 2].map(packed),
+        };
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_SRC;
+        Self {
+            tiles,
+            guide: ["guide"; 2].map(packed),
+            tile_squares: resources::image(device, "tile squares", tiles, TextureFormat::Rg32Uint),
+            tallies: resources::buffer(device, "tallies", size_of::<[Tally; 2]>() as u64, usage),
+            lobes: [lobe(), lobe()],
+            noisy: ["noisy"; 3].map(packed),
+            diffuse: resources::image(device, "diffuse", size, TextureFormat::Rgba32Float),
+            glossy: resources::image(device, "glossy", size, TextureFormat::Rgba32Float),
+            occlusion: resources::image(device, "occlusion", size, TextureFormat::R32Float),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The view without an adapter.

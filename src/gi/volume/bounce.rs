@@ -1,0 +1,221 @@
+//! Further bounces. Probes trace a budget of cones each frame, and feed the result back.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Upheaval;
+use crate::{
+    gi::{
+        Cones, Quality,
+        dispatch::{Dispatcher, Uniforms},
+        memory::PROBE_LIGHT_BYTES,
+    },
+    gpu::{Groups, Kernel, Library, resources},
+    octree::Succession,
+};
+
+/// In place of a bounce's offset: faces reflect the lights alone, or nothing.
+pub const DIRECT_ONLY: u32 = u32::MAX - 1;
+pub const UNREFLECTED: u32 = u32::MAX;
+
+/// Rounds after a reset that each replace the last, so that light travels one bounce a round.
+const TRAVEL_ROUNDS: u32 = 10;
+/// Later rounds are averaged, the k-th with this weight over k. Above 1 it also lets the rest of
+/// the light arrive, by k to the power of this times the share that a bounce absorbs.
+const AVERAGING_GAIN: f32 = 3.0;
+/// A cold start runs this many rounds a frame until the light has travelled.
+const COLD_ROUNDS: u32 = 4;
+/// Bounds the work of one thread, for the sake of drivers' watchdogs.
+const MAX_CONES: u32 = 32;
+/// The light has settled after this many rounds and cones from each probe, or after the most rounds.
+const SETTLED_ROUNDS: std::ops::RangeInclusive<u32> = 96..=512;
+const SETTLED_CONES: u32 = 1024;
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Round {
+    pub probe_count: u32,
+    pub cone_count: u32,
+    pub cones_done: u32,
+    pub seed: u32,
+    pub source: u32,
+    pub refined: u32,
+    pub blend: f32,
+    pub succession_count: u32,
+}
+
+pub struct BouncePass {
+    gather: Kernel,
+    inherit: Kernel,
+}
+
+impl BouncePass {
+    pub fn new(device: &wgpu::Device, library: &Library) -> Self {
+        let kernel = |entry| Kernel::new(device, library, "gi/bounce", entry);
+        Self { gather: kernel("main"), inherit: kernel("inherit") }
+    }
+}
+
+/// The probes' light. With a counted number of bounces there is one layer for each, refined in
+/// turn; otherwise one layer feeds itself.
+pub struct Probes {
+    pub light: wgpu::Buffer,
+    next: wgpu::Buffer,
+    successions: wgpu::Buffer,
+    capacity: u32,
+    bounces: Option<u32>,
+    /// Rounds that each layer has had since its light was last disturbed.
+    age: u32,
+    rounds: u32,
+    cones_done: u32,
+    uniforms: Uniforms<Round>,
+    queue: wgpu::Queue,
+}
+
+impl Probes {
+    pub fn layers(bounces: Option<u32>) -> u32 {
+        bounces.unwrap_or(1).clamp(1, Cones::MAX_BOUNCES)
+    }
+
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, capacity: u64, bounces: Option<u32>) -> Self {
+        let layer_bytes = capacity * PROBE_LIGHT_BYTES;
+        Self {
+            light: resources::storage(device, "probe light", layer_bytes * u64::from(Self::layers(bounces))),
+            next: resources::storage(device, "next probe light", layer_bytes),
+            successions: resources::storage(device, "successions", capacity * size_of::<Succession>() as u64),
+            capacity: capacity as u32,
+            bounces,
+            age: 0,
+            rounds: 0,
+            cones_done: 0,
+            uniforms: Uniforms::new(device, queue),
+            queue: queue.clone(),
+        }
+    }
+
+    /// Carries on from `old`, which had less room.
+    pub fn continue_from(&mut self, old: &Self, encoder: &mut wgpu::CommandEncoder) {
+        if old.bounces == self.bounces && old.capacity <= self.capacity {
+            for layer in 0..u64::from(Self::layers(self.bounces)) {
+                encoder.copy_buffer_to_buffer(
+                    &old.light,
+                    layer * old.next.size(),
+                    &self.light,
+                    layer * self.next.size(),
+                    old.next.size(),
+                );
+            }
+            (self.age, self.rounds, self.cones_done) = (old.age, old.rounds, old.cones_done);
+        }
+    }
+
+    pub fn bounces(&self) -> Option<u32> {
+        self.bounces
+    }
+
+    /// What cones from the screen read.
+    pub fn last_bounce(&self) -> u32 {
+        if self.bounces == Some(0) { UNREFLECTED } else { (Self::layers(self.bounces) - 1) * self.capacity }
+    }
+
+    pub fn disturb(&mut self, upheaval: Upheaval) {
+        self.age = self.age.min(match upheaval {
+            Upheaval::Drift => TRAVEL_ROUNDS + 6,
+            Upheaval::Motion => TRAVEL_ROUNDS + 2,
+            Upheaval::Reset => 0,
+        });
+    }
+
+    /// The share of a round's estimate in the result.
+    pub fn blend(&self) -> f32 {
+        AVERAGING_GAIN / (AVERAGING_GAIN + self.age.saturating_sub(TRAVEL_ROUNDS) as f32)
+    }
+
+    /// Cones from each probe in a round.
+    pub fn cone_count(quality: Quality, probes: u32) -> u32 {
+        let budget: u32 = quality.pick([24 << 10, 64 << 10, 256 << 10, 1 << 20]);
+        // A power of two keeps each round's directions stratified.
+        1 << (budget / probes.max(1)).clamp(1, MAX_CONES).ilog2()
+    }
+
+    pub fn is_settled(&self, cone_count: u32) -> bool {
+        self.bounces == Some(0)
+            || self.age >= (SETTLED_CONES / cone_count).clamp(*SETTLED_ROUNDS.start(), *SETTLED_ROUNDS.end())
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.uniforms.begin_frame();
+    }
+
+    /// Gives the probes of rebuilt regions the light of those that they replace.
+    pub fn inherit(&mut self, pass: &BouncePass, dispatcher: &mut Dispatcher, successions: &[Succession]) {
+        let successions = &successions[..successions.len().min(self.capacity as usize)];
+        self.queue.write_buffer(&self.successions, 0, bytemuck::cast_slice(successions));
+        let succession_count = successions.len() as u32;
+        for layer in 0..Self::layers(self.bounces) {
+            let round = Round { refined: layer * self.capacity, succession_count, ..Round::default() };
+            let offset = u64::from(round.refined) * PROBE_LIGHT_BYTES;
+            dispatcher.recorder.encoder.copy_buffer_to_buffer(
+                &self.light,
+                offset,
+                &self.next,
+                0,
+                self.next.size(),
+            );
+            self.run(&pass.inherit, dispatcher, round, succession_count);
+        }
+    }
+
+    pub fn encode(
+        &mut self,
+        pass: &BouncePass,
+        dispatcher: &mut Dispatcher,
+        probe_count: u32,
+        cone_count: u32,
+        seed: u32,
+    ) {
+        let layers = Self::layers(self.bounces);
+        let is_cold = self.rounds < TRAVEL_ROUNDS;
+        for _ in 0..if is_cold { COLD_ROUNDS.max(layers) } else { 1 } {
+            let layer = self.rounds % layers;
+            let source = match self.bounces {
+                None => 0,
+                Some(_) => layer.checked_sub(1).map_or(UNREFLECTED, |below| below * self.capacity),
+            };
+            let cones_done = self.cones_done.next_multiple_of(cone_count);
+            let seed = seed.wrapping_mul(0x9e37_79b9).wrapping_add(layer << 24);
+            let refined = layer * self.capacity;
+            let round = Round {
+                probe_count,
+                cone_count,
+                cones_done,
+                seed,
+                source,
+                refined,
+                blend: self.blend(),
+                succession_count: 0,
+            };
+            self.run(&pass.gather, dispatcher, round, probe_count);
+            self.rounds += 1;
+            if layer + 1 == layers {
+                // Counted bounces arrive in one pass over the layers.
+                self.age += if self.bounces.is_some() && self.age == 0 { TRAVEL_ROUNDS + 1 } else { 1 };
+                self.cones_done = (cones_done + cone_count) % (1 << 30);
+            }
+        }
+    }
+
+    fn run(&mut self, kernel: &Kernel, dispatcher: &mut Dispatcher, round: Round, threads: u32) {
+        let uniform = self.uniforms.push(&round);
+        let own: [crate::gpu::Named; 3] =
+            [("round", &uniform), ("successions", &self.successions), ("next_light", &self.next)];
+        dispatcher.run("bounce", kernel, &own, Groups::Threads(threads));
+        let offset = u64::from(round.refined) * PROBE_LIGHT_BYTES;
+        dispatcher.recorder.encoder.copy_buffer_to_buffer(
+            &self.next,
+            0,
+            &self.light,
+            offset,
+            self.next.size(),
+        );
+    }
+}

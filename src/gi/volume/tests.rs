@@ -1,0 +1,1 @@
+//! Parts of the volume that need no adapter.

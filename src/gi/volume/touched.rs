@@ -1,0 +1,34 @@
+//! Which sheets a change of geometry leaves in need of light.
+
+use super::shadows::Patch;
+use crate::{
+    gi::memory::BLOCK_SHEETS,
+    octree::{Octree, RegionKey},
+    scene::Bounds,
+};
+
+/// With more patches than this, finding the sheets under them costs more than lighting all.
+const MOST_PATCHES: usize = 12;
+
+/// The blocks of sheets that lie in `rebuilt` regions, which are sorted, or under a patch.
+pub fn blocks(octree: &Octree, rebuilt: &[RegionKey], patches: &[Patch]) -> Vec<u32> {
+    if rebuilt.is_empty() && patches.is_empty() {
+        return Vec::new();
+    }
+    let is_touched = |key: RegionKey| {
+        let (cascade, cell) = octree.levels.region_place(key);
+        let (origin, scale) = octree.cascades.placement(cascade);
+        let [min, max] =
+            [cell, cell + 1].map(|corner| origin + (corner << octree.levels.region).as_dvec3() * scale);
+        patches.len() > MOST_PATCHES
+            || rebuilt.binary_search(&key).is_ok()
+            || patches.iter().any(|patch| patch.falls_on(Bounds { min, max }))
+    };
+    let touched = octree.region_sheets().filter(|(key, sheets)| !sheets.is_empty() && is_touched(*key));
+    let mut blocks: Vec<u32> = touched
+        .flat_map(|(_, sheets)| sheets.start / BLOCK_SHEETS..sheets.end.div_ceil(BLOCK_SHEETS))
+        .collect();
+    blocks.sort_unstable();
+    blocks.dedup();
+    blocks
+}
