@@ -1,0 +1,93 @@
+//! A document as TOML.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Document, SkyChoice, check, paths};
+use crate::{
+    gi::Cones,
+    io::{Cause, LoadError, Output, SaveError, files},
+};
+
+const VERSION: i64 = 1;
+
+/// Far above any real file, and quick to parse.
+const MAX_BYTES: u64 = 16 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Version(i64);
+
+impl Default for Version {
+    fn default() -> Self {
+        Self(VERSION)
+    }
+}
+
+impl Document {
+    /// Reads a settings file, and finds the files that it names.
+    pub fn read(path: &Path) -> Result<Self, LoadError> {
+        let read = || {
+            if files::size(path)? > MAX_BYTES {
+                return Err(Cause::TooLarge(format!("a settings file may have {} MiB", MAX_BYTES >> 20)));
+            }
+            let mut document = Self::parse(&files::text(&files::read_content(path)?))?;
+            document.map_paths(|written| paths::resolve(folder(path), written))?;
+            Ok(document)
+        };
+        read().map_err(|cause| LoadError::new(path, cause))
+    }
+
+    /// Replaces the file whole or not at all.
+    pub fn write(&self, path: &Path) -> Result<(), SaveError> {
+        let output = Output::create(path)?;
+        let mut portable = self.clone();
+        let text = portable
+            .map_paths(|file| paths::relative(folder(path), file))
+            .and_then(|()| toml::to_string(&portable).map_err(std::io::Error::other))
+            .map_err(|cause| SaveError { path: path.to_owned(), cause })?;
+        output.write(text.as_bytes())
+    }
+
+    pub(super) fn parse(text: &str) -> Result<Self, Cause> {
+        let located = |error: toml::de::Error| {
+            let before = error.span().and_then(|span| text.get(..span.start));
+            let line = before.map(|before| format!("line {}: ", before.matches('\n').count() + 1));
+            Cause::Invalid(format!("{}{}", line.unwrap_or_default(), error.message()))
+        };
+        // The version comes first, so that a later one is not reported as an unknown key.
+        let table: toml::Table = text.parse().map_err(located)?;
+        match table.get("version") {
+            Some(toml::Value::Integer(VERSION)) => {}
+            Some(other) => {
+                return Err(Cause::Unsupported(format!("`version` is {other}; only {VERSION} can be read")));
+            }
+            None => return Err(Cause::Invalid(format!("a settings file must say `version = {VERSION}`"))),
+        }
+        check::numbers(&table).map_err(Cause::Invalid)?;
+        let mut document: Self = toml::from_str(text).map_err(located)?;
+
+        // What `[cones]` leaves out comes from the file's preset, not from the default one.
+        let mut cones = toml::Table::try_from(Cones::from(document.voxels.quality)).unwrap_or_default();
+        cones.extend(table.get("cones").and_then(toml::Value::as_table).cloned().unwrap_or_default());
+        document.cones = cones.try_into().map_err(located)?;
+        check::ranges(&document).map_err(Cause::Invalid)?;
+        Ok(document)
+    }
+
+    fn map_paths(&mut self, map: impl Fn(&Path) -> std::io::Result<PathBuf>) -> std::io::Result<()> {
+        let sky = match &mut self.sky {
+            Some(SkyChoice::Panorama(panorama)) => Some(&mut panorama.path),
+            _ => None,
+        };
+        let sculpture = self.sculpture.as_mut().map(|place| &mut place.file);
+        for path in [self.scene.as_mut(), sky, sculpture].into_iter().flatten() {
+            *path = map(path)?;
+        }
+        Ok(())
+    }
+}
+
+fn folder(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}

@@ -1,0 +1,38 @@
+//! Paths in a settings file, which are relative to it and mean the same on every system.
+
+use std::{
+    io,
+    path::{Component, Path, PathBuf},
+};
+
+use super::builtin_name;
+use crate::io::files;
+
+/// The file that `written` names, in a settings file that lies in `folder`.
+pub fn resolve(folder: &Path, written: &Path) -> io::Result<PathBuf> {
+    if builtin_name(written).is_some() {
+        return Ok(written.to_owned());
+    }
+    let name = written.to_string_lossy();
+    let missing = || io::Error::new(io::ErrorKind::NotFound, format!("there is no file '{name}'"));
+    files::locate(folder, &name).ok_or_else(missing)
+}
+
+/// How to write `path` in a settings file that lies in `folder`. One on another drive stays absolute.
+pub fn relative(folder: &Path, path: &Path) -> io::Result<PathBuf> {
+    if builtin_name(path).is_some() {
+        return Ok(path.to_owned());
+    }
+    // Links are followed, since `..` leads out of the real folder.
+    let real = |folder: &Path| folder.join(".").canonicalize().or_else(|_| std::path::absolute(folder));
+    let from = real(folder)?;
+    let to = real(path.parent().unwrap_or(Path::new("")))?.join(path.file_name().unwrap_or_default());
+    let shared = from.components().zip(to.components()).take_while(|(from, to)| from == to).count();
+    if shared == 0 {
+        return std::path::absolute(path);
+    }
+    let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
+    let names: Option<Vec<&str>> = steps.map(|step| step.as_os_str().to_str()).collect();
+    let not_text = || io::Error::other(format!("the name of {} is not Unicode", path.display()));
+    Ok(names.ok_or_else(not_text)?.join("/").into())
+}

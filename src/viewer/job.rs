@@ -1,0 +1,91 @@
+//! Work in the background, with progress and a way to stop it.
+
+use std::{
+    error::Error,
+    ops::ControlFlow,
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicU32, Ordering::Relaxed},
+        mpsc,
+    },
+};
+
+pub type Failure = Box<dyn Error + Send + Sync>;
+
+/// Dropping a job cancels it.
+#[derive(Debug)]
+pub struct Job<T> {
+    pub title: String,
+    /// The bits of the share done.
+    share: Arc<AtomicU32>,
+    outcome: mpsc::Receiver<Result<T, Failure>>,
+}
+
+/// The worker's side of a job.
+pub struct Progress(Weak<AtomicU32>);
+
+impl Progress {
+    /// Tells the share done, and learns whether to go on.
+    pub fn report(&self, share: f32) -> ControlFlow<()> {
+        let Some(shared) = self.0.upgrade() else { return ControlFlow::Break(()) };
+        shared.store(share.to_bits(), Relaxed);
+        ControlFlow::Continue(())
+    }
+}
+
+impl<T: Send + 'static> Job<T> {
+    /// Wakes `context` when `work` is done.
+    pub fn start(
+        context: &egui::Context,
+        title: impl Into<String>,
+        work: impl FnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
+    ) -> Self {
+        let (share, context) = (Arc::default(), context.clone());
+        let progress = Progress(Arc::downgrade(&share));
+        let (sender, outcome) = mpsc::channel();
+        std::thread::spawn(move || {
+            // In a pool of its own, so that the window's parallel work never queues behind it.
+            let pool = rayon::ThreadPoolBuilder::new().build().map_err(Failure::from);
+            _ = sender.send(pool.and_then(|pool| pool.install(|| work(&progress))));
+            context.request_repaint();
+        });
+        Self { title: title.into(), share, outcome }
+    }
+
+    /// The share done, once the work can tell.
+    pub fn share(&self) -> Option<f32> {
+        Some(f32::from_bits(self.share.load(Relaxed))).filter(|&share| share > 0.0)
+    }
+
+    /// The outcome, if the job in `slot` has ended. The slot is then empty.
+    pub fn finish(slot: &mut Option<Self>) -> Option<Result<T, Failure>> {
+        let job = slot.as_ref()?;
+        let outcome = match job.outcome.try_recv() {
+            Ok(outcome) => outcome,
+            Err(mpsc::TryRecvError::Empty) => return None,
+            Err(mpsc::TryRecvError::Disconnected) => Err(format!("{} stopped unexpectedly", job.title).into()),
+        };
+        *slot = None;
+        Some(outcome)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dropping_a_job_stops_its_work() {
+        let (sender, steps) = mpsc::sync_channel(0);
+        let job = Job::start(&egui::Context::default(), "Counting", move |progress| {
+            while progress.report(0.5).is_continue() {
+                sender.send(())?;
+            }
+            Ok(())
+        });
+        steps.recv().unwrap();
+        assert_eq!(job.share(), Some(0.5));
+        drop(job);
+        assert!(steps.iter().take(3).count() < 3);
+    }
+}
