@@ -69,12 +69,19 @@ pub enum SkyChoice {
 }
 
 /// A panorama's file, and its light once that has been read.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Panorama {
     pub path: PathBuf,
     #[serde(skip)]
     sky: Sky,
+}
+
+/// Reading the file again is no edit.
+impl PartialEq for Panorama {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path
+    }
 }
 
 /// A sculpture's file, and where its origin stands in the scene.

@@ -1,0 +1,157 @@
+//! Rows of a label and a control. Every row has a tooltip.
+
+use std::ops::RangeInclusive;
+
+use egui::{Align, DragValue, Layout, Response, RichText, Slider, SliderClamping, Ui, emath::Numeric, vec2};
+use glam::{DVec3, Vec3};
+
+const LABEL_WIDTH: f32 = 98.0;
+
+/// Kept free at a slider's right, for its number.
+const NUMBER_WIDTH: f32 = 92.0;
+
+pub fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(7.0);
+    ui.label(RichText::new(text).strong());
+    ui.add(egui::Separator::default().spacing(1.0));
+}
+
+pub fn hint(ui: &mut Ui, text: impl Into<String>) {
+    ui.add(egui::Label::new(RichText::new(text).weak()).wrap());
+}
+
+pub fn row(ui: &mut Ui, label: &str, tip: &str, control: impl FnOnce(&mut Ui) -> Response) -> Response {
+    let row = ui.horizontal(|ui| {
+        let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
+        let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_size(size);
+            ui.add(egui::Label::new(label).truncate()).on_hover_text(tip)
+        });
+        ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH).max(24.0);
+        control(ui).labelled_by(label.inner.id).on_hover_text(tip)
+    });
+    row.inner
+}
+
+/// A figure that cannot be changed.
+pub fn fact(ui: &mut Ui, label: &str, tip: &str, value: impl Into<String>) {
+    row(ui, label, tip, |ui| ui.add(egui::Label::new(RichText::new(value).strong()).wrap()));
+}
+
+/// A slider that leaves a value alone until it is touched, even one outside its range.
+pub fn slider<'a, T: Numeric>(value: &'a mut T, range: RangeInclusive<T>) -> Slider<'a> {
+    Slider::new(value, range).clamping(SliderClamping::Edits)
+}
+
+/// A slider over many orders of magnitude, down to `least` and then 0.
+pub fn magnitude<'a>(value: &'a mut f32, least: f32, most: f32, unit: &'a str) -> Slider<'a> {
+    let slider = slider(value, 0.0..=most).logarithmic(true).smallest_positive(least.into());
+    slider.custom_formatter(|value, _| brief(value)).suffix(unit)
+}
+
+pub fn number(ui: &mut Ui, label: &str, tip: &str, slider: Slider) -> bool {
+    row(ui, label, tip, |ui| ui.add(slider)).changed()
+}
+
+/// Three significant digits, or a whole number.
+pub fn brief(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        size if !(1e-3..1e6).contains(&size) => format!("{value:.1e}"),
+        size => format!("{value:.*}", (2.0 - size.log10().floor()).max(0.0) as usize),
+    }
+}
+
+/// With commas between the thousands.
+pub fn count(value: u64) -> String {
+    indicatif::HumanCount(value).to_string()
+}
+
+pub fn switch(ui: &mut Ui, label: &str, tip: &str, value: &mut bool) -> bool {
+    ui.checkbox(value, label).on_hover_text(tip).changed()
+}
+
+/// A switch that gives `value` its `initial` content or none.
+pub fn switch_option<T>(ui: &mut Ui, label: &str, tip: &str, value: &mut Option<T>, initial: T) {
+    let mut is_on = value.is_some();
+    if switch(ui, label, tip, &mut is_on) {
+        *value = is_on.then_some(initial);
+    }
+}
+
+pub fn combo<T: Copy + PartialEq>(ui: &mut Ui, salt: &str, value: &mut T, options: &[(T, impl AsRef<str>)]) -> Response {
+    let before = *value;
+    let shown = options.iter().find(|(option, _)| *option == before).map_or("", |(_, name)| name.as_ref());
+    let menu = egui::ComboBox::from_id_salt(salt).selected_text(shown).truncate().height(400.0);
+    let mut response = menu
+        .width(ui.available_width())
+        .show_ui(ui, |ui| {
+            for (option, name) in options {
+                ui.selectable_value(value, *option, name.as_ref());
+            }
+        })
+        .response;
+    if *value != before {
+        response.mark_changed();
+    }
+    response
+}
+
+pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, label: &str, tip: &str, value: &mut T, options: &[(T, impl AsRef<str>)]) -> bool {
+    row(ui, label, tip, |ui| combo(ui, label, value, options)).changed()
+}
+
+/// The variants of a command-line option, under the names that it gives them.
+pub fn variants<T: clap::ValueEnum>() -> Vec<(T, String)> {
+    let named = |variant: &T| {
+        let name = variant.to_possible_value()?.get_name().replace('-', " ");
+        Some((variant.clone(), name[..1].to_uppercase() + &name[1..]))
+    };
+    T::value_variants().iter().filter_map(named).collect()
+}
+
+/// A linear colour.
+pub fn color(ui: &mut Ui, label: &str, tip: &str, value: &mut Vec3) -> bool {
+    let mut channels = value.to_array();
+    let button = |ui: &mut Ui| {
+        ui.spacing_mut().interact_size.x = ui.spacing().slider_width;
+        ui.color_edit_button_rgb(&mut channels)
+    };
+    let is_changed = row(ui, label, tip, button).changed();
+    if is_changed {
+        *value = Vec3::from(channels).clamp(Vec3::ZERO, Vec3::ONE);
+    }
+    is_changed
+}
+
+/// Light in cd/m², as a level and a colour, which are named by `labels`.
+pub fn radiance(ui: &mut Ui, labels: [&str; 2], tip: &str, value: &mut Vec3) -> bool {
+    // Black has no colour, so the last one is remembered for when the level rises again.
+    let memory = ui.id().with(labels[1]);
+    let mut level = value.max_element();
+    let remembered = ui.data(|data| data.get_temp(memory)).unwrap_or(Vec3::ONE);
+    let mut tint = if level > 0.0 { *value / level } else { remembered };
+    let mut is_changed = number(ui, labels[0], tip, magnitude(&mut level, 0.01, 1e6, " cd/m²"));
+    if color(ui, labels[1], "The colour of that light.", &mut tint) {
+        (tint, is_changed) = (if tint == Vec3::ZERO { Vec3::ONE } else { tint / tint.max_element() }, true);
+    }
+    ui.data_mut(|data| data.insert_temp(memory, tint));
+    if is_changed {
+        *value = tint * level;
+    }
+    is_changed
+}
+
+/// A point or an offset, in a scene of this diagonal.
+pub fn vector(ui: &mut Ui, label: &str, tip: &str, value: &mut DVec3, scene_size: f64) {
+    const FARTHEST: f64 = 1e15;
+    let decimals = (3.5 - scene_size.log10()).clamp(0.0, 9.0) as usize;
+    row(ui, label, tip, |ui| {
+        ui.spacing_mut().interact_size.x = (ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0;
+        let [x, y, z] = [(&mut value.x, "X"), (&mut value.y, "Y"), (&mut value.z, "Z")].map(|(value, axis)| {
+            let field = DragValue::new(value).speed(scene_size * 1e-3).range(-FARTHEST..=FARTHEST);
+            ui.add(field.fixed_decimals(decimals).clip_text(true)).accessible_name(format!("{label} {axis}"))
+        });
+        ui.response() | x | y | z
+    });
+}

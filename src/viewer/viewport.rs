@@ -1,0 +1,141 @@
+//! The part of the window that shows the scene: what the pointer and keys do there.
+
+use egui::{PointerButton, Rect, Response, Sense, Ui};
+use glam::DVec3;
+
+use super::{
+    editor::{Editor, Selection},
+    handles,
+    lens::Lens,
+    navigation::{self, Flight},
+    panels::Tab,
+    probe::Probe,
+    sculptor::Sculptor,
+};
+use crate::sculpt::SculptError;
+
+/// The wheel doubles the speed or the magnification over this many points.
+const WHEEL_OCTAVE: f64 = 160.0;
+
+#[derive(Debug)]
+pub struct Viewport {
+    pub rect: Rect,
+    pub flight: Flight,
+    pub probe: Probe,
+    pub sculptor: Sculptor,
+    pub shows_handles: bool,
+}
+
+/// What the viewport needs to know about this frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub seconds: f32,
+    /// Whether a field or a dialog has the keyboard.
+    pub is_typing: bool,
+}
+
+impl Viewport {
+    pub fn new(rect: Rect) -> Self {
+        let (flight, probe, sculptor) = Default::default();
+        Self { rect, flight, probe, sculptor, shows_handles: true }
+    }
+
+    pub fn lens(&self, editor: &Editor) -> Lens {
+        Lens { camera: editor.camera(), rect: self.rect }
+    }
+
+    /// The open `tab` decides what a click does, and a click may open the tab of what it selects.
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, tab: &mut Tab, moment: Moment) -> Result<(), SculptError> {
+        self.rect = ui.available_rect_before_wrap();
+        let response = ui.allocate_rect(self.rect, Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Picture"));
+        let stroke = self.sculpt(ui, &response, editor, *tab, moment.seconds);
+        if !self.sculptor.is_drawing() {
+            self.navigate(ui, &response, editor, moment);
+        }
+
+        let lens = self.lens(editor);
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            let hit = editor.pick(lens.ray(pointer));
+            match tab {
+                Tab::Inspect => self.probe.point = hit,
+                Tab::Sculpt => {}
+                _ => {
+                    editor.select(hit);
+                    if editor.selection != Selection::Nothing {
+                        *tab = Tab::Surface;
+                    }
+                }
+            }
+        }
+        let painter = ui.painter_at(self.rect);
+        self.probe.draw(&painter, &lens, editor);
+        if *tab == Tab::Sculpt {
+            self.sculptor.draw_cursor(&painter, editor, &lens, response.hover_pos().filter(|_| !response.dragged()));
+        } else if self.shows_handles && handles::show(ui, &lens, editor) {
+            *tab = Tab::Lights;
+        }
+        stroke
+    }
+
+    fn sculpt(&mut self, ui: &Ui, response: &Response, editor: &mut Editor, tab: Tab, seconds: f32) -> Result<(), SculptError> {
+        let lens = self.lens(editor);
+        let (keys, press) = ui.input(|input| {
+            (input.modifiers, input.pointer.press_origin().filter(|_| input.pointer.primary_pressed()))
+        });
+        if let Some(pointer) = press.filter(|_| tab == Tab::Sculpt && response.is_pointer_button_down_on() && !keys.alt) {
+            self.sculptor.begin(editor, &lens, pointer, keys)?;
+        }
+        if self.sculptor.is_drawing() || editor.settle_sculpture() {
+            ui.ctx().request_repaint();
+        }
+        ui.input(|input| self.sculptor.advance(editor, &lens, input, seconds))
+    }
+
+    fn navigate(&mut self, ui: &Ui, response: &Response, editor: &mut Editor, moment: Moment) {
+        let (way, keys, wheel, pinch) = ui.input(|input| {
+            // With Shift down, the wheel arrives as a sideways scroll.
+            let wheel = input.smooth_scroll_delta.x + input.smooth_scroll_delta.y;
+            (self.flight.steer(input, moment.is_typing), input.modifiers, wheel, input.zoom_delta())
+        });
+        let (size, drag) = (editor.size(), response.drag_delta());
+        let is_looking = response.dragged_by(PointerButton::Secondary);
+        if way != DVec3::ZERO {
+            navigation::fly(editor.view_mut(), way * self.flight.pace(size) * f64::from(moment.seconds));
+            ui.ctx().request_repaint();
+        }
+        if response.drag_started() && !is_looking {
+            self.focus(editor);
+        }
+        if drag != egui::Vec2::ZERO {
+            let lens = self.lens(editor);
+            let view = editor.view_mut();
+            match (is_looking, keys.shift) {
+                (true, _) => navigation::look(view, drag),
+                (false, false) => navigation::orbit(view, drag),
+                (false, true) => navigation::pan(view, lens.shift(view.target, -drag)),
+            }
+        }
+
+        let factor = (f64::from(wheel) / WHEEL_OCTAVE).exp2() * f64::from(pinch);
+        if factor != 1.0 && (response.hovered() || response.dragged()) {
+            if way != DVec3::ZERO || ui.input(|input| input.pointer.secondary_down()) {
+                self.flight.scale_speed(factor);
+            } else {
+                self.focus(editor);
+                navigation::zoom(editor.view_mut(), factor, size);
+            }
+        }
+    }
+
+    /// Puts the pivot on the surface in the middle of the picture, unless it is inside the selection.
+    fn focus(&self, editor: &mut Editor) {
+        let target = editor.view().target;
+        if editor.selected_bounds().is_some_and(|bounds| bounds.center().abs_diff_eq(target, editor.size() * 1e-6)) {
+            return;
+        }
+        if let Some(hit) = editor.pick(self.lens(editor).ray(self.rect.center())) {
+            navigation::focus(editor.view_mut(), hit.distance);
+        }
+    }
+}
