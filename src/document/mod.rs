@@ -23,7 +23,7 @@ use crate::{
     scene::{Camera, Scene, Sky},
 };
 pub use edits::{LightEdit, Part};
-pub use opened::{Opened, builtin_name, load_model};
+pub use opened::{Opened, builtin_name, is_settings_file, load_model};
 pub use view::View;
 
 /// The extension of settings files.
@@ -98,6 +98,19 @@ impl Document {
     /// Changes nothing about `scene`.
     pub fn of(scene: &Path) -> Self {
         Self { scene: Some(scene.to_owned()), ..Self::default() }
+    }
+
+    /// The same way of rendering for another scene, without what only suits this one.
+    pub fn for_another(&self, scene: &Path) -> Self {
+        let (mut voxels, mut cones, mut picture) = (self.voxels.clone(), self.cones.clone(), self.picture.clone());
+        (voxels.coverage, cones.distance, picture.exposure) = Default::default();
+        Self { voxels, cones, picture, ..Self::of(scene) }
+    }
+
+    /// The sky's file, if it has one.
+    pub fn panorama(&self) -> Option<&Path> {
+        let Some(SkyChoice::Panorama(panorama)) = &self.sky else { return None };
+        Some(&panorama.path)
     }
 
     /// `own` with the edits made. Whatever they leave alone is still shared with it.

@@ -19,6 +19,10 @@ pub fn builtin_name(path: &Path) -> Option<&str> {
     path.to_str()?.strip_prefix("builtin:")
 }
 
+pub fn is_settings_file(path: &Path) -> bool {
+    files::extension(path) == EXTENSION
+}
+
 #[derive(Debug)]
 pub struct Opened {
     pub document: Document,
@@ -34,7 +38,7 @@ pub struct Opened {
 impl Opened {
     /// Opens a settings file, a scene file or a built-in scene.
     pub fn open(path: &Path) -> Result<Self, LoadError> {
-        if files::extension(path) != EXTENSION {
+        if !is_settings_file(path) {
             return Self::load(Document::of(path));
         }
         Ok(Self { file: Some(path.to_owned()), ..Self::load(Document::read(path)?)? })

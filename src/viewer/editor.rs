@@ -317,6 +317,16 @@ impl Editor {
         Ok(())
     }
 
+    /// Saves everything under new names, so that nothing that the user saved is replaced.
+    pub fn rescue(&mut self) -> Result<PathBuf, SaveError> {
+        let mut names = (1..).map(|number| self.suggest(&format!("recovered-{number}.{}", document::EXTENSION)));
+        let path = names.find(|name| !name.exists()).unwrap_or_default();
+        if let Some(place) = self.opened.document.sculpture.as_mut().filter(|_| !self.is_sculpture_saved) {
+            place.file = PathBuf::new();
+        }
+        self.save(&path).map(|()| path)
+    }
+
     /// Enters what has changed as one step of the history. Call it whenever no drag is under way.
     pub fn commit(&mut self) {
         if self.past.last().is_none_or(|last| self.restored(last) != *self.document()) {

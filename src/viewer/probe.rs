@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use egui::{Align2, Color32, FontId, Painter, Stroke};
+use egui::{Align2, Color32, Painter, Stroke};
 use glam::{Quat, Vec3};
 
 use super::{
@@ -43,10 +43,10 @@ impl Default for Probe {
 }
 
 impl Probe {
-    /// Follows the cones through the octree as it is now.
-    pub fn trace(&mut self, voxels: &Voxels, settings: &Cones) {
-        self.cones.clear();
-        let Some(hit) = self.point else { return };
+    /// Follows the cones through the octree as it is now, and tells whether they have changed.
+    pub fn trace(&mut self, voxels: &Voxels, settings: &Cones) -> bool {
+        let before = std::mem::take(&mut self.cones);
+        let Some(hit) = self.point else { return false };
         let (aperture, directions): (f32, Vec<Vec3>) = match settings.mode {
             ConeMode::Classic => {
                 let around = (0..5).map(|i| tilted(PI / 3.0, TAU * i as f32 / 5.0));
@@ -61,6 +61,8 @@ impl Probe {
             let is_in_reach = |&(length, _): &(f64, Cube)| settings.distance.is_none_or(|reach| length <= reach.into());
             Cone { direction, aperture, end: end.filter(is_in_reach) }
         }));
+        let outline = |cone: &Cone| (cone.direction, cone.aperture, cone.end.map(|(length, _)| length));
+        !self.cones.iter().map(outline).eq(before.iter().map(outline))
     }
 
     pub fn draw(&self, painter: &Painter, lens: &Lens, editor: &Editor) {
@@ -78,10 +80,7 @@ impl Probe {
             }
             if let Some(end) = lens.project(axis.at(length)) {
                 let text = cone.end.map_or("sky".into(), |(_, cube)| format!("level {}", cube.level));
-                let label = painter.layout_no_wrap(text, FontId::proportional(11.0), color);
-                let rect = Align2::LEFT_BOTTOM.anchor_size(end + egui::vec2(9.0, -7.0), label.size());
-                painter.rect_filled(rect.expand(2.0), 3.0, style::SHADE);
-                painter.galley(rect.min, label, color);
+                style::caption(painter, end + egui::vec2(9.0, -7.0), Align2::LEFT_BOTTOM, text, 11.0, color);
             }
         }
         if let Some(center) = lens.project(hit.position) {

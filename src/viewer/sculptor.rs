@@ -171,6 +171,20 @@ impl Sculptor {
         Ok(())
     }
 
+    /// Takes the last stroke back, or brings it back.
+    pub fn step_history(&mut self, editor: &mut Editor, is_backward: bool) {
+        let can_step = |(sculpture, _): (&Sculpture, _)| if is_backward { sculpture.can_undo() } else { sculpture.can_redo() };
+        if placed(editor).is_some_and(can_step) && let Some(sculpture) = editor.sculpture_mut() {
+            self.grip = None;
+            _ = if is_backward { sculpture.undo() } else { sculpture.redo() };
+        }
+    }
+
+    /// Lets go of a sculpture that is no longer there.
+    pub fn forget(&mut self) {
+        (self.grip, self.wireframe, self.recipe.radius) = (None, None, None);
+    }
+
     /// A ring where the brush ends, and one where it has half its strength.
     pub fn draw_cursor(&self, painter: &Painter, editor: &Editor, lens: &Lens, pointer: Option<Pos2>) {
         // (1 − x²)² = ½.

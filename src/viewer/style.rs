@@ -1,6 +1,6 @@
 //! Colours and spacing.
 
-use egui::{Color32, Rgba, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rgba, vec2};
 use glam::Vec3;
 
 pub const SELECTED: Color32 = Color32::from_rgb(255, 160, 40);
@@ -29,6 +29,14 @@ pub fn level_color(level: u32) -> Color32 {
 pub fn swatch(color: Vec3) -> Color32 {
     let color = color / color.max_element().max(f32::MIN_POSITIVE);
     Rgba::from_rgb(color.x, color.y, color.z).into()
+}
+
+/// Text over the picture, on a patch of shade.
+pub fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: String, size: f32, color: Color32) {
+    let text = painter.layout(text, FontId::proportional(size), color, painter.clip_rect().width() * 0.8);
+    let rect = anchor.anchor_size(at, text.size());
+    painter.rect_filled(rect.expand(size * 0.3), 3.0, SHADE);
+    painter.galley(rect.min, text, color);
 }
 
 /// Neutral greys, which do not tint the eye's judgement of the picture.

@@ -40,6 +40,12 @@ impl Viewport {
         Self { rect, flight, probe, sculptor, shows_handles: true }
     }
 
+    /// Lets go of everything that belonged to the last scene.
+    pub fn forget_scene(&mut self) {
+        self.probe.point = None;
+        self.sculptor.forget();
+    }
+
     pub fn lens(&self, editor: &Editor) -> Lens {
         Lens { camera: editor.camera(), rect: self.rect }
     }

@@ -6,12 +6,14 @@ use glam::{DVec3, Vec3};
 use super::form;
 use crate::{
     document::{Part, SkyChoice},
+    render::{Exposure, RenderSettings},
     scene::{Id, Light, LightKind, Sky},
     viewer::{
         chooser::Purpose,
         command::Command,
         editor::{Editor, Selection},
         lens::Lens,
+        live::Live,
         style,
     },
 };
@@ -21,8 +23,10 @@ const LAMP_PLACE: f64 = 0.6;
 
 const NEW_SPOT_DEGREES: [f32; 2] = [20.0, 30.0];
 
-/// `lux` is the illuminance that a new light should give, to show at the present exposure.
-pub fn show(ui: &mut Ui, editor: &mut Editor, lens: &Lens, lux: f32, commands: &mut Vec<Command>) {
+/// The luminance that becomes white at EV 0, in cd/m², for a sensor of ISO 100 (ISO 12232).
+const WHITE_AT_EV_0: f32 = 1.2;
+
+pub fn show(ui: &mut Ui, editor: &mut Editor, lens: &Lens, live: &Live, commands: &mut Vec<Command>) {
     form::heading(ui, "Lights");
     list(ui, editor);
     ui.horizontal(|ui| {
@@ -34,7 +38,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, lens: &Lens, lux: f32, commands: &
         ];
         for (label, tip, kind) in kinds {
             if ui.button(label).on_hover_text(tip).clicked() {
-                editor.add_light(&new_light(editor, lens, kind, lux));
+                // Bright enough to make a white surface white, at the present exposure.
+                editor.add_light(&new_light(editor, lens, kind, std::f32::consts::PI / live.exposure()));
             }
         }
         if ui.add_enabled(matches!(editor.selection, Selection::Light(_)), Button::new("Remove")).clicked() {
@@ -47,6 +52,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, lens: &Lens, lux: f32, commands: &
         editor.change_light(id, |light| properties(ui, id, light, size, is_added));
     }
     sky(ui, editor, commands);
+    exposure(ui, &mut editor.document_mut().picture, live);
 }
 
 fn list(ui: &mut Ui, editor: &mut Editor) {
@@ -165,4 +171,26 @@ fn sky(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
             editor.document_mut().sky = None;
         }
     });
+}
+
+fn exposure(ui: &mut Ui, settings: &mut RenderSettings, live: &Live) {
+    form::heading(ui, "Exposure");
+    let mut is_automatic = settings.exposure == Exposure::Auto;
+    let tip = "Keeps the picture equally bright whatever the lights do. Turn it off to compare their levels.";
+    if form::switch(ui, "Automatic", tip, &mut is_automatic) {
+        let present = || Exposure::Fixed(live.exposure() / settings.compensation.exp2());
+        settings.exposure = if is_automatic { Exposure::Auto } else { present() };
+    }
+    if let Exposure::Fixed(factor) = &mut settings.exposure {
+        let mut value = -(*factor * WHITE_AT_EV_0).log2();
+        let tip = "As on a camera at ISO 100: 15 for a sunny day, and 6 for a living room.";
+        if form::number(ui, "EV", tip, form::slider(&mut value, -8.0..=20.0).max_decimals(1)) {
+            *factor = (-value).exp2() / WHITE_AT_EV_0;
+        }
+    }
+    let stops = form::slider(&mut settings.compensation, -6.0..=6.0).max_decimals(1).suffix(" stops");
+    form::number(ui, "Compensation", "Each stop doubles the picture's brightness.", stops);
+    let tip = "How light is fitted to the screen. Soft rolls highlights off, Aces has more contrast, Neutral keeps \
+               base colours, and Clip does nothing.";
+    form::choice(ui, "Tone mapper", tip, &mut settings.tone_map, &form::variants());
 }

@@ -1,0 +1,101 @@
+//! Refuses numbers that make no sense, and names their key.
+
+use std::ops::RangeInclusive;
+
+use super::{Document, SkyChoice, View};
+use crate::{
+    gi::{Cones, Coverage, VolumeError, VoxelSettings},
+    render::Exposure,
+};
+
+/// The greatest magnitude of any number, so that its square still fits single precision.
+const MOST: f64 = 1e18;
+
+const SHARE: RangeInclusive<f64> = 0.0..=1.0;
+const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=MOST;
+const POSITIVE: RangeInclusive<f64> = 1e-18..=MOST;
+
+/// TOML has `nan` and `inf`, and no setting does.
+pub fn numbers(table: &toml::Table) -> Result<(), String> {
+    fn walk(key: &str, value: &toml::Value) -> Result<(), String> {
+        match value {
+            toml::Value::Float(number) => within(key, [*number], -MOST..=MOST),
+            toml::Value::Array(items) => items.iter().try_for_each(|item| walk(key, item)),
+            toml::Value::Table(table) => table.iter().try_for_each(|(inner, value)| walk(&format!("{key}.{inner}"), value)),
+            _ => Ok(()),
+        }
+    }
+    table.iter().try_for_each(|(key, value)| walk(key, value))
+}
+
+fn within<T: Into<f64> + std::fmt::Debug + Copy>(
+    key: &str,
+    values: impl IntoIterator<Item = T>,
+    range: RangeInclusive<f64>,
+) -> Result<(), String> {
+    match values.into_iter().find(|&value| !range.contains(&value.into())) {
+        Some(value) => Err(format!("`{key}` has {value:?}, but must be from {:?} to {:?}", range.start(), range.end())),
+        None => Ok(()),
+    }
+}
+
+fn require(is_true: bool, message: &str) -> Result<(), String> {
+    if is_true { Ok(()) } else { Err(message.into()) }
+}
+
+fn channels(color: Option<glam::Vec3>) -> impl Iterator<Item = f32> {
+    color.into_iter().flat_map(|color| color.to_array())
+}
+
+pub fn ranges(document: &Document) -> Result<(), String> {
+    require(document.scene.is_some() || document.sculpture.is_some(), "`scene` is missing")?;
+    if let Some(SkyChoice::Uniform(radiance)) = document.sky {
+        within("sky", radiance.to_array(), NOT_NEGATIVE)?;
+    }
+    document.view.iter().try_for_each(|one| view("view", one))?;
+    document.views.iter().try_for_each(|one| view("views", one))?;
+    for light in &document.lights {
+        within("lights.intensity", light.intensity, NOT_NEGATIVE)?;
+        within("lights.color", channels(light.color), NOT_NEGATIVE)?;
+        within("lights.angles", light.angles.into_iter().flatten(), 0.0..=90.0)?;
+        require(light.angles.is_none_or(|[inner, outer]| inner <= outer), "`lights.angles` must have the inner one first")?;
+        require(light.direction != Some(glam::Vec3::ZERO), "`lights.direction` must not be zero")?;
+    }
+    for material in &document.materials {
+        within("materials.color", channels(material.color), SHARE)?;
+        within("materials.roughness", material.roughness, SHARE)?;
+        within("materials.metallic", material.metallic, SHARE)?;
+        within("materials.specular", material.specular, SHARE)?;
+        within("materials.emission", channels(material.emission), NOT_NEGATIVE)?;
+    }
+    settings(document)
+}
+
+fn view(table: &str, view: &View) -> Result<(), String> {
+    require(view.eye != view.target, &format!("`{table}.eye` and `{table}.target` must be different points"))?;
+    within(&format!("{table}.fov"), [view.fov], 0.0009..=179.9)?;
+    within(&format!("{table}.height"), view.height, POSITIVE)?;
+    within(&format!("{table}.near"), view.near, NOT_NEGATIVE)
+}
+
+fn settings(Document { voxels, cones, picture, .. }: &Document) -> Result<(), String> {
+    if !voxels.resolution.is_power_of_two() || !VoxelSettings::RESOLUTIONS.contains(&voxels.resolution) {
+        return Err(format!("`voxels.resolution`: {}", VolumeError::Resolution(voxels.resolution)));
+    }
+    if let Coverage::Box(bounds) = voxels.coverage {
+        require(!bounds.is_empty() && bounds.min != bounds.max, "`voxels.coverage` must have `min` below `max`")?;
+    }
+    within("cones.aperture", [cones.aperture], 0.0..=90.0)?;
+    within("cones.eye_aperture", [cones.eye_aperture], 0.0..=90.0)?;
+    within("cones.glossy_scale", [cones.glossy_scale], 0.0..=100.0)?;
+    within("cones.count", [cones.count], 1.0..=Cones::MAX_COUNT.into())?;
+    within("cones.bounces", cones.bounces, 0.0..=Cones::MAX_BOUNCES.into())?;
+    within("cones.distance", cones.distance, POSITIVE)?;
+    if let Exposure::Fixed(factor) = picture.exposure {
+        within("picture.exposure", [factor], POSITIVE)?;
+    }
+    within("picture.compensation", [picture.compensation], -64.0..=64.0)?;
+    within("picture.split", picture.split, SHARE)?;
+    within("picture.luminance_range", picture.luminance_range, POSITIVE)?;
+    require(picture.luminance_range[0] < picture.luminance_range[1], "`picture.luminance_range` must rise")
+}

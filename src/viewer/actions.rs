@@ -1,0 +1,269 @@
+//! Carries out commands, and takes in what the background has loaded.
+
+use std::path::{Path, PathBuf};
+
+use egui::Context;
+use glam::DVec3;
+
+use super::{
+    app::{App, Ending},
+    chooser::{Answer, Chooser, Purpose},
+    command::Command,
+    editor::{Editor, Selection},
+    job::Failure,
+    loader::{Change, Loaded},
+    navigation,
+    notices::Kind,
+    panels::Tab,
+};
+use crate::{
+    document::{Opened, SculpturePlace, SkyChoice},
+    gi::Volume,
+    io,
+    scene::Bounds,
+    sculpt::{Look, Sculpture, Shape},
+};
+
+/// By how much one key press changes the brush's radius.
+const BRUSH_STEP: f32 = 1.2;
+
+impl App {
+    /// Runs a command, or asks first if it would lose work.
+    pub(super) fn request(&mut self, context: &Context, command: Command) {
+        let has_strokes = || self.editor.opened.sculpture.as_ref().is_some_and(Sculpture::can_undo);
+        let loses_work = match command {
+            Command::Quit | Command::Use(Purpose::Open, _) | Command::SculptScene => self.editor.has_unsaved_changes(),
+            Command::RemoveSculpture | Command::Use(Purpose::OpenSculpture, _) => {
+                self.editor.has_unsaved_sculpture() && has_strokes()
+            }
+            _ => false,
+        };
+        if loses_work {
+            (self.unconfirmed, self.chooser) = (Some(command), None);
+        } else {
+            self.run(context, command);
+        }
+    }
+
+    fn run(&mut self, context: &Context, command: Command) {
+        let is_sculpting = self.tab == Tab::Sculpt && self.editor.opened.sculpture.is_some();
+        match command {
+            Command::Choose(purpose) => self.chooser = Some(Chooser::new(context, purpose, &self.suggest(purpose))),
+            Command::Use(purpose, path) => self.use_file(context, purpose, path),
+            Command::Save => match self.editor.opened.file.clone() {
+                Some(path) => self.use_file(context, Purpose::SaveSettings, path),
+                None => self.run(context, Command::Choose(Purpose::SaveSettings)),
+            },
+            Command::Reload => self.loader.reload(context, &self.live, self.editor.document().clone()),
+            Command::Quit => self.ending = Some(Ending::Quit),
+            Command::Undo | Command::Redo if is_sculpting => self.viewport.sculptor.step_history(&mut self.editor, command == Command::Undo),
+            Command::Undo => self.editor.undo(),
+            Command::Redo => self.editor.redo(),
+            Command::RemoveLight => self.editor.remove_selected_light(),
+            Command::Deselect => (self.editor.selection, self.viewport.probe.point) = (Selection::Nothing, None),
+            Command::FrameAll => self.frame(self.editor.scene().bounds()),
+            Command::FrameSelection => self.frame(self.editor.selected_bounds().unwrap_or(Bounds::EMPTY)),
+            Command::PlayOrPause => self.timeline.play_or_pause(&mut self.editor),
+            Command::Show(tab) => (self.tab, self.shows_panel) = (tab, true),
+            Command::TogglePanel => self.shows_panel ^= true,
+            Command::ToggleKeys => self.shows_keys ^= true,
+            Command::ShrinkBrush => self.viewport.sculptor.scale_radius(BRUSH_STEP.recip()),
+            Command::GrowBrush => self.viewport.sculptor.scale_radius(BRUSH_STEP),
+            Command::NewSculpture => {
+                let lens = self.viewport.lens(&self.editor);
+                let (start, settings, position) = self.viewport.sculptor.recipe.place(&self.editor, &lens);
+                match Sculpture::new(start, settings) {
+                    Ok(new) => self.editor.set_sculpture(Some((new, SculpturePlace { file: PathBuf::new(), position }))),
+                    Err(error) => self.notices.fail("The sculpture cannot be made", error),
+                }
+            }
+            Command::SculptScene => {
+                let mut document = self.editor.document().for_another(Path::new(""));
+                document.view = Some(self.editor.view());
+                document.scene = None;
+                let file = self.editor.document().scene.clone().unwrap_or_default();
+                document.sculpture = Some(SculpturePlace { file, position: DVec3::ZERO });
+                self.loader.open_with(context, &self.live, "Reading the sculpture".into(), || Opened::load(document));
+            }
+            Command::RemoveSculpture => self.editor.set_sculpture(None),
+            Command::CancelLoading => {
+                self.loader.cancel();
+                self.keep_present_voxels();
+            }
+            Command::Voxelize => self.loader.forget_volume(),
+        }
+    }
+
+    fn frame(&mut self, mut bounds: Bounds) {
+        // A lamp has no size, so some of its surroundings are shown.
+        if bounds.min == bounds.max {
+            let reach = self.editor.size() * 0.05;
+            bounds = Bounds { min: bounds.min - reach, max: bounds.max + reach };
+        }
+        let aspect = self.viewport.lens(&self.editor).aspect();
+        navigation::frame(self.editor.view_mut(), bounds, aspect);
+    }
+
+    fn suggest(&self, purpose: Purpose) -> PathBuf {
+        let own = self.editor.document().sculpture.as_ref().map(|place| place.file.clone());
+        match purpose {
+            Purpose::SaveSculpture => {
+                own.filter(|file| file != Path::new("")).unwrap_or_else(|| self.editor.suggest("sculpture.glb"))
+            }
+            _ => self.editor.suggest(purpose.extensions()[0]),
+        }
+    }
+
+    fn use_file(&mut self, context: &Context, purpose: Purpose, path: PathBuf) {
+        let saved = match purpose {
+            Purpose::Open => return self.loader.open(context, &self.live, path, self.editor.document()),
+            Purpose::Sky => return self.loader.load_sky(context, path),
+            Purpose::OpenSculpture => return self.loader.load_sculpture(context, path),
+            Purpose::Element => return self.loader.load_element(context, path),
+            Purpose::SaveSettings => self.editor.save(&path).map_err(Failure::from),
+            Purpose::SaveSculpture => self.editor.save_sculpture(&path).map_err(Failure::from),
+            Purpose::Screenshot => self.save_picture(&path),
+        };
+        if purpose != Purpose::Screenshot {
+            self.loader.forgive_saving();
+        }
+        let next = self.after_saving.take();
+        match saved {
+            Ok(()) => {
+                self.notices.dismiss(Kind::Error);
+                self.notices.status = Some(format!("Saved {}", path.display()));
+                next.into_iter().for_each(|command| self.run(context, command));
+            }
+            Err(error) => self.notices.fail("Saving failed", error),
+        }
+    }
+
+    fn save_picture(&self, path: &Path) -> Result<(), Failure> {
+        self.live.volume().ok_or("there is no picture yet")?;
+        let picture = self.live.renderer.read_picture(&self.live.gpu)?;
+        Ok(if io::files::extension(path) == "exr" { picture.save_exr(path) } else { picture.save_png(path) }?)
+    }
+
+    /// A dropped panorama becomes the sky, and anything else is opened.
+    pub(super) fn take_dropped_files(&mut self, context: &Context) {
+        if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+            self.commands.push(Command::Use(if Purpose::Sky.accepts(&path) { Purpose::Sky } else { Purpose::Open }, path));
+        }
+    }
+
+    /// Shows the dialog that is open, if any.
+    pub(super) fn ask(&mut self, context: &Context) {
+        if let Some(chooser) = &mut self.chooser {
+            match chooser.show(context) {
+                Answer::Pending => return,
+                Answer::Cancelled => self.after_saving = None,
+                Answer::Chosen(path) => self.commands.push(Command::Use(chooser.purpose, path)),
+            }
+            self.chooser = None;
+        }
+        let Some(command) = self.unconfirmed.take() else { return };
+        let modal = egui::Modal::new(egui::Id::unique("unsaved")).show(context, |ui| {
+            ui.set_width(320.0);
+            ui.heading("Save your changes first?");
+            ui.label(if self.editor.has_unsaved_sculpture() {
+                "The sculpture has changed since it was last saved."
+            } else {
+                "The lights, materials or settings have changed since they were last saved."
+            });
+            ui.add_space(6.0);
+            ui.horizontal(|ui| ["Save", "Don't save", "Cancel"].map(|label| ui.button(label).clicked())).inner
+        });
+        match modal.inner {
+            [true, ..] => {
+                self.after_saving = Some(command);
+                self.commands.push(Command::Save);
+            }
+            [_, true, _] => self.run(context, command),
+            [.., true] => {}
+            _ if modal.should_close() => {}
+            _ => self.unconfirmed = Some(command),
+        }
+    }
+
+    /// Takes in what has been loaded, and what has changed on disk.
+    pub(super) fn receive(&mut self, context: &Context) {
+        match self.loader.finished().map(|loaded| self.adopt(loaded?)) {
+            Some(Err(error)) if self.is_starting && !self.editor.has_unsaved_changes() => {
+                self.ending = Some(Ending::Failed(error));
+            }
+            Some(Err(error)) => {
+                self.notices.fail("Loading failed, so the scene stays as it was", error);
+                self.keep_present_voxels();
+            }
+            _ => {}
+        }
+        match self.loader.watch(context, &self.editor) {
+            Some(Change::Sources) => self.run(context, Command::Reload),
+            Some(Change::Saved) => match self.editor.opened.file.clone().filter(|_| !self.editor.has_unsaved_changes()) {
+                Some(path) => self.use_file(context, Purpose::Open, path),
+                None => {
+                    let advice = "What you see was kept. Open the file to take its changes, or save to replace them.";
+                    self.notices.post(Kind::Note, "Another program has changed the saved file", vec![advice.into()]);
+                }
+            },
+            None => {}
+        }
+    }
+
+    /// After a job that came to nothing, the panel goes back to the octree that there is.
+    fn keep_present_voxels(&mut self) {
+        self.is_starting = false;
+        if let Some(volume) = self.live.volume() {
+            self.editor.document_mut().voxels = volume.voxels().settings().clone();
+        }
+    }
+
+    fn set_volume(&mut self, volume: Volume) {
+        self.live.set_volume(volume);
+        self.loader.volume_changed();
+        self.notices.dismiss(Kind::Error);
+        self.is_starting = false;
+    }
+
+    fn adopt(&mut self, loaded: Loaded) -> Result<(), Failure> {
+        match loaded {
+            Loaded::Volume(volume) => self.set_volume(volume),
+            Loaded::Document(mut opened, volume) => {
+                // A file that was edited by hand keeps the present view, unless the edit was to that.
+                let (saved, new) = (self.editor.saved(), &mut opened.document);
+                if opened.file.is_some() && opened.file == self.editor.opened.file && new.view == saved.view {
+                    new.view = self.editor.document().view.clone();
+                }
+                self.editor = Editor::new(*opened, self.viewport.lens(&self.editor).aspect());
+                self.viewport.forget_scene();
+                self.timeline = Default::default();
+                self.notices.warn(&self.editor.opened.model.warnings);
+                self.set_volume(volume);
+            }
+            Loaded::Sources(model, sky, volume) => {
+                if let Some(sky) = sky.filter(|sky| self.editor.document().panorama() == Some(&sky.path)) {
+                    self.editor.document_mut().sky = Some(SkyChoice::Panorama(sky));
+                }
+                self.editor.replace_model(*model);
+                self.notices.warn(&self.editor.opened.model.warnings);
+                self.notices.status = Some("Reloaded the scene".into());
+                self.set_volume(volume);
+            }
+            Loaded::Sky(panorama) => self.editor.document_mut().sky = Some(SkyChoice::Panorama(panorama)),
+            Loaded::Sculpture(sculpture, file) => {
+                let lens = self.viewport.lens(&self.editor);
+                let in_view = || self.viewport.sculptor.recipe.place(&self.editor, &lens).2;
+                let position = self.editor.document().sculpture.as_ref().map_or_else(in_view, |place| place.position);
+                self.editor.set_sculpture(Some((*sculpture, SculpturePlace { file, position })));
+            }
+            Loaded::Element(model, warnings) => {
+                self.notices.warn(&warnings);
+                self.viewport.sculptor.recipe.look.shape = Shape::Model(model.clone());
+                if let Some(sculpture) = self.editor.sculpture_mut() {
+                    sculpture.set_look(Look { shape: Shape::Model(model), ..sculpture.settings().look.clone() })?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,158 @@
+//! The menus, the status bar and the list of keys.
+
+use egui::{Align, Align2, Button, Layout, RichText, Ui};
+
+use super::{
+    app::App,
+    chooser::Purpose,
+    command::{BINDINGS, Command, GESTURES},
+    editor::Selection,
+    panels::{Tab, form, inspect},
+    style,
+};
+use crate::sculpt::Sculpture;
+
+impl App {
+    fn item(&mut self, ui: &mut Ui, command: Command, is_enabled: bool) {
+        let Some(binding) = BINDINGS.iter().find(|binding| binding.command == command) else { return };
+        let button = Button::new(binding.name).shortcut_text(ui.ctx().format_shortcut(&binding.shortcut));
+        if ui.add_enabled(is_enabled, button).clicked() {
+            self.commands.push(command);
+        }
+    }
+
+    pub(super) fn menu_bar(&mut self, ui: &mut Ui) {
+        egui::MenuBar::new().ui(ui, |ui| {
+            ui.spacing_mut().button_padding.x = 6.0;
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.menu_button("File", |ui| self.file_menu(ui));
+            ui.menu_button("Edit", |ui| self.edit_menu(ui));
+            ui.menu_button("Help", |ui| self.item(ui, Command::ToggleKeys, true));
+            ui.add_space(14.0);
+            let (size, layer) = (egui::vec2(104.0, 18.0), &mut self.editor.document_mut().picture.layer);
+            let menu = ui.allocate_ui(size, |ui| form::combo(ui, "shown layer", layer, &form::variants())).inner;
+            menu.accessible_name("Shown layer").on_hover_text(inspect::explain(*layer));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                for (tab, name) in Tab::ALL.into_iter().rev() {
+                    let is_open = self.shows_panel && self.tab == tab;
+                    if ui.selectable_label(is_open, name).clicked() {
+                        self.commands.push(Command::Show(tab));
+                    }
+                }
+            });
+        });
+    }
+
+    fn file_menu(&mut self, ui: &mut Ui) {
+        self.item(ui, Command::Choose(Purpose::Open), true);
+        ui.menu_button("Open a built-in scene", |ui| {
+            for (name, path) in [("Atrium", "builtin:atrium"), ("Cornell box", "builtin:cornell")] {
+                if ui.button(name).clicked() {
+                    self.commands.push(Command::Use(Purpose::Open, path.into()));
+                }
+            }
+        });
+        self.item(ui, Command::Reload, true);
+        ui.separator();
+        self.item(ui, Command::Save, true);
+        self.item(ui, Command::Choose(Purpose::SaveSettings), true);
+        self.item(ui, Command::Choose(Purpose::Screenshot), self.live.volume().is_some());
+        ui.separator();
+        self.item(ui, Command::Quit, true);
+    }
+
+    fn edit_menu(&mut self, ui: &mut Ui) {
+        let sculpture = self.editor.opened.sculpture.as_ref().filter(|_| self.tab == Tab::Sculpt);
+        let can_undo = sculpture.map_or(self.editor.can_undo(), Sculpture::can_undo);
+        let can_redo = sculpture.map_or(self.editor.can_redo(), Sculpture::can_redo);
+        self.item(ui, Command::Undo, can_undo);
+        self.item(ui, Command::Redo, can_redo);
+        ui.separator();
+        self.item(ui, Command::RemoveLight, matches!(self.editor.selection, Selection::Light(_)));
+        self.item(ui, Command::Deselect, true);
+        self.item(ui, Command::TogglePanel, true);
+    }
+
+    pub(super) fn status_bar(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                self.progress(ui);
+                let warnings = &self.editor.opened.model.warnings;
+                if !warnings.is_empty() {
+                    let text = format!("{} warning{}", warnings.len(), if warnings.len() == 1 { "" } else { "s" });
+                    if ui.button(RichText::new(text).color(ui.visuals().warn_fg_color)).clicked() {
+                        self.notices.warn(warnings);
+                    }
+                }
+                let text = match &self.notices.status {
+                    Some(status) => RichText::new(status).strong(),
+                    None if ui.input(|input| input.pointer.secondary_down()) => {
+                        let pace = form::brief(self.viewport.flight.pace(self.editor.size()));
+                        RichText::new(format!("Flying at {pace} units a second  ·  The wheel changes it")).strong()
+                    }
+                    None => RichText::new(self.tab.hint()).weak(),
+                };
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(egui::Label::new(text).truncate()));
+            });
+        });
+    }
+
+    fn progress(&mut self, ui: &mut Ui) {
+        if let Some(job) = self.loader.job() {
+            if ui.button("Stop").on_hover_text("Cancel this, and keep the scene as it is.").clicked() {
+                self.commands.push(Command::CancelLoading);
+            }
+            let bar = egui::ProgressBar::new(job.share().unwrap_or(0.0)).desired_width(130.0).corner_radius(2);
+            ui.add(bar.show_percentage());
+            ui.label(&job.title);
+        } else if self.live.is_busy() {
+            let time = self.live.costs.frames.back().map(|&time| format!("  ·  {} ms", form::brief(time)));
+            let (done, all) = (self.live.renderer.samples(), self.editor.document().picture.still_frames);
+            ui.label(format!("Refining {}/{all}{}", done.min(all), time.unwrap_or_default()));
+        } else if self.live.volume().is_some() && self.live.obstacle.is_none() {
+            ui.label("Converged").on_hover_text("Nothing is drawn until something changes.");
+        }
+    }
+
+    /// Says, in the middle of the picture, why there is none or why it stands still.
+    pub(super) fn banner(&mut self, ui: &mut Ui) {
+        let is_dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
+        let text = match (&self.live.obstacle, self.live.volume(), self.loader.job()) {
+            _ if is_dropping => "Drop a scene or a settings file to open it, or a panorama for the sky".into(),
+            (Some(obstacle), ..) => format!("The picture is paused: {obstacle}"),
+            (_, None, Some(job)) => format!("{}…", job.title),
+            (_, None, None) => {
+                let place = egui::Rect::from_center_size(self.viewport.rect.center(), egui::vec2(170.0, 30.0));
+                if ui.put(place, Button::new("Voxelize the scene")).clicked() {
+                    self.commands.push(Command::Voxelize);
+                }
+                return;
+            }
+            _ => return,
+        };
+        style::caption(ui.painter(), self.viewport.rect.center(), Align2::CENTER_CENTER, text, 15.0, egui::Color32::WHITE);
+    }
+
+    pub(super) fn key_list(&mut self, context: &egui::Context) {
+        let window = egui::Window::new("Keys and mouse").collapsible(false).resizable(false);
+        let corner = self.viewport.rect.left_top() + egui::vec2(16.0, 16.0);
+        window.default_pos(corner).open(&mut self.shows_keys).show(context, |ui| {
+            let gestures = GESTURES.map(|(action, keys)| (action, keys.to_owned()));
+            let bound = BINDINGS.each_ref().map(|binding| {
+                (binding.name.trim_end_matches('…'), context.format_shortcut(&binding.shortcut))
+            });
+            ui.horizontal_top(|ui| {
+                for (column, rows) in [&gestures[..], &bound[..]].into_iter().enumerate() {
+                    egui::Grid::new(column).striped(true).spacing([14.0, 3.0]).show(ui, |ui| {
+                        for (action, keys) in rows {
+                            ui.label(*action);
+                            ui.strong(keys);
+                            ui.end_row();
+                        }
+                    });
+                    ui.add_space(12.0);
+                }
+            });
+        });
+    }
+}

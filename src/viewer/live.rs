@@ -1,0 +1,131 @@
+//! The picture that follows the editor, frame after frame, and what it costs.
+
+use std::{collections::VecDeque, time::Instant};
+
+use glam::UVec2;
+
+use super::{
+    editor::Editor,
+    job::{Failure, Progress},
+};
+use crate::{
+    gi::{Recorder, Tracer, Volume, VoxelSettings, Voxels},
+    gpu::{Gpu, Timer},
+    render::{RenderError, Renderer, Shot},
+    scene::Scene,
+};
+
+/// The frames whose times are kept.
+pub const PLOTTED_FRAMES: usize = 120;
+
+#[derive(Debug, Default)]
+pub struct Costs {
+    /// Milliseconds from the start of one frame to that of the next. Idle time is left out.
+    pub frames: VecDeque<f64>,
+    /// GPU milliseconds in a recent frame.
+    pub passes: Vec<(&'static str, f64)>,
+    /// When the last frame began, if it left work for the next.
+    busy_since: Option<Instant>,
+}
+
+pub struct Live {
+    pub gpu: Gpu,
+    pub renderer: Renderer,
+    pub costs: Costs,
+    /// Why the picture is not following the editor, for as long as that lasts.
+    pub obstacle: Option<RenderError>,
+    tracer: Tracer,
+    volume: Option<Volume>,
+    /// Grows with each new volume, and with each change of the scene in it.
+    revision: u64,
+    scene_revision: u64,
+    timer: Timer,
+}
+
+/// Makes volumes, on any thread.
+pub struct Voxelizer(Tracer);
+
+impl Voxelizer {
+    pub fn build(&self, scene: &Scene, settings: &VoxelSettings, progress: &Progress) -> Result<Volume, Failure> {
+        let limits = self.0.device().limits();
+        let voxels = Voxels::build_for(scene, settings, Some(&limits), |share| progress.report(share))?;
+        Ok(Volume::new(&self.0, voxels)?)
+    }
+}
+
+impl Live {
+    pub fn new(gpu: Gpu) -> Result<Self, RenderError> {
+        let tracer = Tracer::new(&gpu.device, &gpu.queue);
+        Ok(Self {
+            renderer: Renderer::new(&tracer, UVec2::ONE)?,
+            timer: Timer::new(&gpu.device, &gpu.queue),
+            gpu,
+            tracer,
+            costs: Costs::default(),
+            obstacle: None,
+            volume: None,
+            revision: 0,
+            scene_revision: 0,
+        })
+    }
+
+    pub fn voxelizer(&self) -> Voxelizer {
+        Voxelizer(self.tracer.clone())
+    }
+
+    pub fn volume(&self) -> Option<&Volume> {
+        self.volume.as_ref()
+    }
+
+    pub fn set_volume(&mut self, volume: Volume) {
+        (self.volume, self.revision) = (Some(volume), self.revision + 1);
+        self.renderer.restart();
+    }
+
+    /// Differs whenever the octree may.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Whether another frame would change the picture.
+    pub fn is_busy(&self) -> bool {
+        self.volume.is_some() && self.obstacle.is_none() && !self.renderer.is_settled()
+    }
+
+    /// 1 over the luminance that the picture shows as white. It waits for the GPU.
+    pub fn exposure(&self) -> f32 {
+        self.renderer.read_exposure(&self.gpu).ok().filter(|exposure| exposure.is_normal()).unwrap_or(1.0)
+    }
+
+    /// Submits a frame of `size` pixels. A finished picture of the same things costs nothing.
+    pub fn draw(&mut self, editor: &Editor, size: UVec2) {
+        let start = Instant::now();
+        if let Some(earlier) = self.costs.busy_since.take() {
+            self.costs.frames.push_back((start - earlier).as_secs_f64() * 1e3);
+            self.costs.frames.drain(..self.costs.frames.len().saturating_sub(PLOTTED_FRAMES));
+        }
+        // Delivers the timer's readings. A failure is kept by the device, and found after the frame.
+        _ = self.gpu.device.poll(wgpu::PollType::Poll);
+        if let Some(passes) = self.timer.collect() {
+            self.costs.passes = passes;
+        }
+        self.obstacle = self.record(editor, size).err();
+        self.revision += u64::from(std::mem::replace(&mut self.scene_revision, editor.revision()) != editor.revision());
+        self.costs.busy_since = self.is_busy().then_some(start);
+    }
+
+    fn record(&mut self, editor: &Editor, size: UVec2) -> Result<(), RenderError> {
+        let Some(volume) = &mut self.volume else { return Ok(()) };
+        let (scene, document, camera) = (editor.scene(), editor.document(), editor.camera());
+        self.renderer.resize(size)?;
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
+        let updated = volume.update(&mut recorder, scene, &document.cones);
+        if updated.is_ok() {
+            self.renderer.render(&mut recorder, Shot::new(scene, volume, &document.cones, &camera, &document.picture));
+        }
+        self.timer.end_frame(&mut encoder);
+        self.gpu.queue.submit([encoder.finish()]);
+        Ok(updated?)
+    }
+}

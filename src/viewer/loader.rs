@@ -1,0 +1,175 @@
+//! Loading and voxelizing in the background, while the old scene keeps drawing.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    editor::Editor,
+    job::{Failure, Job},
+    live::Live,
+    watch::Watcher,
+};
+use crate::{
+    document::{self, Document, Opened, Panorama},
+    gi::{Volume, VoxelSettings},
+    io::{self, Model},
+    sculpt::{ElementModel, Sculpture},
+};
+
+/// What a job has made.
+pub enum Loaded {
+    Document(Box<Opened>, Volume),
+    /// The same document's scene and panorama, read again.
+    Sources(Box<Model>, Option<Panorama>, Volume),
+    Volume(Volume),
+    Sky(Panorama),
+    Sculpture(Box<Sculpture>, PathBuf),
+    Element(Arc<ElementModel>, Vec<String>),
+}
+
+/// What has changed on disk.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    /// The scene's files or the panorama.
+    Sources,
+    /// The settings file or the sculpture's.
+    Saved,
+}
+
+#[derive(Default)]
+pub struct Loader {
+    /// Ends in a new volume. A later job of the kind replaces it.
+    scene: Option<Job<Loaded>>,
+    is_only_voxelizing: bool,
+    /// For a panorama, a sculpture or an element.
+    part: Option<Job<Loaded>>,
+    /// The last settings that were tried, so that a failure is not tried again and again.
+    tried: Option<VoxelSettings>,
+    watchers: [Option<(Vec<PathBuf>, Watcher)>; 2],
+}
+
+fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
+}
+
+impl Loader {
+    pub fn job(&self) -> Option<&Job<Loaded>> {
+        self.scene.as_ref().or(self.part.as_ref())
+    }
+
+    pub fn cancel(&mut self) {
+        (self.scene, self.part) = (None, None);
+    }
+
+    /// Has the open scene voxelized anew, by the next [`follow`](Self::follow).
+    pub fn forget_volume(&mut self) {
+        (self.scene, self.tried) = (None, None);
+    }
+
+    pub fn finished(&mut self) -> Option<Result<Loaded, Failure>> {
+        Job::finish(&mut self.scene).or_else(|| Job::finish(&mut self.part))
+    }
+
+    /// Opens a settings file as it is, or a scene file with the settings of `now`.
+    pub fn open(&mut self, context: &egui::Context, live: &Live, path: PathBuf, now: &Document) {
+        let title = format!("Opening {}", file_name(&path));
+        let carried = now.for_another(&path);
+        self.open_with(context, live, title, move || {
+            if document::is_settings_file(&path) { Opened::open(&path) } else { Opened::load(carried) }
+        });
+    }
+
+    pub fn open_with(
+        &mut self,
+        context: &egui::Context,
+        live: &Live,
+        title: String,
+        open: impl FnOnce() -> Result<Opened, io::LoadError> + Send + 'static,
+    ) {
+        let voxelizer = live.voxelizer();
+        self.is_only_voxelizing = false;
+        self.scene = Some(Job::start(context, title, move |progress| {
+            let mut opened = open()?;
+            opened.light_if_dark();
+            let volume = voxelizer.build(&opened.scene(), &opened.document.voxels, progress)?;
+            Ok(Loaded::Document(Box::new(opened), volume))
+        }));
+    }
+
+    /// Reads the scene's files and the panorama again.
+    pub fn reload(&mut self, context: &egui::Context, live: &Live, document: Document) {
+        let voxelizer = live.voxelizer();
+        self.is_only_voxelizing = false;
+        self.scene = Some(Job::start(context, "Reloading", move |progress| {
+            let model = document.scene.as_deref().map(document::load_model).transpose()?.unwrap_or_default();
+            let sky = document.panorama().map(Panorama::load).transpose()?;
+            let mut staged = Opened::new(document, model.clone());
+            staged.update();
+            let volume = voxelizer.build(&staged.scene(), &staged.document.voxels, progress)?;
+            Ok(Loaded::Sources(Box::new(model), sky, volume))
+        }));
+    }
+
+    /// Starts voxelizing if the editor asks for other voxels than there are.
+    pub fn follow(&mut self, context: &egui::Context, live: &Live, editor: &Editor) {
+        let wanted = &editor.document().voxels;
+        if self.scene.is_some() && !self.is_only_voxelizing || self.tried.as_ref() == Some(wanted) {
+            return;
+        }
+        (self.scene, self.tried) = (None, Some(wanted.clone()));
+        if live.volume().is_none_or(|volume| volume.voxels().settings() != wanted) {
+            let (voxelizer, scene, settings) = (live.voxelizer(), editor.scene().clone(), wanted.clone());
+            self.is_only_voxelizing = true;
+            self.scene = Some(Job::start(context, format!("Voxelizing at {}³", settings.resolution), move |progress| {
+                voxelizer.build(&scene, &settings, progress).map(Loaded::Volume)
+            }));
+        }
+    }
+
+    /// A volume has arrived, whose settings may not be the editor's any more.
+    pub fn volume_changed(&mut self) {
+        self.tried = None;
+    }
+
+    pub fn load_sky(&mut self, context: &egui::Context, path: PathBuf) {
+        self.load_part(context, path, |path| Ok(Loaded::Sky(Panorama::load(&path)?)));
+    }
+
+    pub fn load_sculpture(&mut self, context: &egui::Context, path: PathBuf) {
+        self.load_part(context, path, |path| Ok(Loaded::Sculpture(Box::new(io::load_sculpture(&path)?), path)));
+    }
+
+    pub fn load_element(&mut self, context: &egui::Context, path: PathBuf) {
+        self.load_part(context, path, |path| {
+            let model = io::load(path)?;
+            Ok(Loaded::Element(Arc::new(ElementModel::from_scene(&model.scene)?), model.warnings))
+        });
+    }
+
+    fn load_part(&mut self, context: &egui::Context, path: PathBuf, load: fn(PathBuf) -> Result<Loaded, Failure>) {
+        self.part = Some(Job::start(context, format!("Reading {}", file_name(&path)), move |_| load(path)));
+    }
+
+    /// Keeps watching the editor's files, and tells when some have changed. While another scene is
+    /// on its way, changes wait.
+    pub fn watch(&mut self, context: &egui::Context, editor: &Editor) -> Option<Change> {
+        let Opened { document, model, file, .. } = &editor.opened;
+        let sources = model.files.iter().cloned().chain(document.panorama().map(Path::to_owned)).collect();
+        let saved = file.iter().chain(document.sculpture.as_ref().map(|place| &place.file)).cloned().collect();
+        let lists: [(Change, Vec<PathBuf>); 2] = [(Change::Sources, sources), (Change::Saved, saved)];
+        let is_free = self.scene.is_none();
+        lists.into_iter().find_map(|(change, files)| {
+            let slot = &mut self.watchers[change as usize];
+            slot.take_if(|(watched, _)| *watched != files);
+            let (_, watcher) = slot.get_or_insert_with(|| (files.clone(), Watcher::new(context, files)));
+            (is_free && watcher.take_change()).then_some(change)
+        })
+    }
+
+    /// The editor has written its own files, which is no news.
+    pub fn forgive_saving(&mut self) {
+        self.watchers[Change::Saved as usize] = None;
+    }
+}
