@@ -10,6 +10,8 @@ pub use wgpu;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(feature = "app")]
+mod document;
 pub mod gi;
 mod gpu;
 #[cfg(feature = "io")]
@@ -19,5 +21,7 @@ mod octree;
 pub mod render;
 pub mod scene;
 pub mod sculpt;
+#[cfg(feature = "app")]
+mod viewer;
 mod voxelize;
 pub mod warnock;

@@ -14,6 +14,8 @@ pub enum CliError {
     Save(#[from] SaveError),
     #[error(transparent)]
     Render(#[from] crate::render::RenderError),
+    #[error(transparent)]
+    Viewer(#[from] crate::viewer::ViewerError),
     #[error("cannot write to standard output: {0}")]
     Stdout(std::io::Error),
 }

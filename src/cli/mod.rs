@@ -12,6 +12,7 @@ mod sequence;
 mod setup;
 mod stage;
 mod values;
+mod view;
 mod warnock;
 
 use std::process::ExitCode;
@@ -38,10 +39,15 @@ Exit status: 0 done, 1 failed, 2 wrong usage.";
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+
+    #[command(flatten)]
+    view: view::ViewArgs,
 }
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Open the window; this is also what happens with no command
+    View(Box<view::ViewArgs>),
     /// Render a picture or a sequence of them, without a window
     Render(Box<render::RenderArgs>),
     /// Load and voxelize a scene, and print its counts; needs no GPU
@@ -81,6 +87,7 @@ fn run(cli: Cli) -> Result<(), CliError> {
         Some(Command::Warnock(args)) => warnock::run(&args),
         Some(Command::Sculpt(args)) => sculpt::run(&args),
         Some(Command::Completions(args)) => completions::run(&args),
-        None => Err(CliError::Usage("give a command; --help lists them".into())),
+        Some(Command::View(args)) => view::run(&args),
+        None => view::run(&cli.view),
     }
 }

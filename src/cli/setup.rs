@@ -9,6 +9,7 @@ use super::{
     stage::{Stage, StageArgs},
 };
 use crate::{
+    document::Document,
     gi::{Cones, VoxelSettings},
     render::{Headless, RenderSettings},
 };
@@ -34,7 +35,7 @@ impl Setup {
     pub fn load(options: &Options, stage: &StageArgs) -> Result<Self, CliError> {
         let size = options.size.unwrap_or(DEFAULT_SIZE);
         let stage = stage.load(size.x as f32 / size.y as f32)?;
-        let (mut voxels, mut cones, mut render) = Default::default();
+        let Document { mut voxels, mut cones, picture: mut render, .. } = stage.document().clone();
         options.apply(&mut voxels, &mut cones, &mut render);
         Ok(Self { stage, size, voxels, cones, render })
     }

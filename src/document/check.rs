@@ -21,7 +21,9 @@ pub fn numbers(table: &toml::Table) -> Result<(), String> {
         match value {
             toml::Value::Float(number) => within(key, [*number], -MOST..=MOST),
             toml::Value::Array(items) => items.iter().try_for_each(|item| walk(key, item)),
-            toml::Value::Table(table) => table.iter().try_for_each(|(inner, value)| walk(&format!("{key}.{inner}"), value)),
+            toml::Value::Table(table) => {
+                table.iter().try_for_each(|(inner, value)| walk(&format!("{key}.{inner}"), value))
+            }
             _ => Ok(()),
         }
     }
@@ -34,7 +36,9 @@ fn within<T: Into<f64> + std::fmt::Debug + Copy>(
     range: RangeInclusive<f64>,
 ) -> Result<(), String> {
     match values.into_iter().find(|&value| !range.contains(&value.into())) {
-        Some(value) => Err(format!("`{key}` has {value:?}, but must be from {:?} to {:?}", range.start(), range.end())),
+        Some(value) => {
+            Err(format!("`{key}` has {value:?}, but must be from {:?} to {:?}", range.start(), range.end()))
+        }
         None => Ok(()),
     }
 }
@@ -58,7 +62,10 @@ pub fn ranges(document: &Document) -> Result<(), String> {
         within("lights.intensity", light.intensity, NOT_NEGATIVE)?;
         within("lights.color", channels(light.color), NOT_NEGATIVE)?;
         within("lights.angles", light.angles.into_iter().flatten(), 0.0..=90.0)?;
-        require(light.angles.is_none_or(|[inner, outer]| inner <= outer), "`lights.angles` must have the inner one first")?;
+        require(
+            light.angles.is_none_or(|[inner, outer]| inner <= outer),
+            "`lights.angles` must have the inner one first",
+        )?;
         require(light.direction != Some(glam::Vec3::ZERO), "`lights.direction` must not be zero")?;
     }
     for material in &document.materials {
@@ -72,7 +79,10 @@ pub fn ranges(document: &Document) -> Result<(), String> {
 }
 
 fn view(table: &str, view: &View) -> Result<(), String> {
-    require(view.eye != view.target, &format!("`{table}.eye` and `{table}.target` must be different points"))?;
+    require(
+        view.eye != view.target,
+        &format!("`{table}.eye` and `{table}.target` must be different points"),
+    )?;
     within(&format!("{table}.fov"), [view.fov], 0.0009..=179.9)?;
     within(&format!("{table}.height"), view.height, POSITIVE)?;
     within(&format!("{table}.near"), view.near, NOT_NEGATIVE)
@@ -83,7 +93,10 @@ fn settings(Document { voxels, cones, picture, .. }: &Document) -> Result<(), St
         return Err(format!("`voxels.resolution`: {}", VolumeError::Resolution(voxels.resolution)));
     }
     if let Coverage::Box(bounds) = voxels.coverage {
-        require(!bounds.is_empty() && bounds.min != bounds.max, "`voxels.coverage` must have `min` below `max`")?;
+        require(
+            !bounds.is_empty() && bounds.min != bounds.max,
+            "`voxels.coverage` must have `min` below `max`",
+        )?;
     }
     within("cones.aperture", [cones.aperture], 0.0..=90.0)?;
     within("cones.eye_aperture", [cones.eye_aperture], 0.0..=90.0)?;

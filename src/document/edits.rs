@@ -37,8 +37,11 @@ parts!(Light, Material, Object);
 
 /// The name decides, since parts change places between exports. The index tells namesakes apart.
 fn find<T: Part>(pool: &Pool<T>, name: &str, index: Option<usize>) -> Option<Id<T>> {
-    let namesakes = || pool.iter().filter(|(_, part)| name.is_empty() || part.name() == name).map(|(id, _)| id);
-    namesakes().find(|id| Some(id.index()) == index).or_else(|| namesakes().next().filter(|_| !name.is_empty()))
+    let namesakes =
+        || pool.iter().filter(|(_, part)| name.is_empty() || part.name() == name).map(|(id, _)| id);
+    namesakes()
+        .find(|id| Some(id.index()) == index)
+        .or_else(|| namesakes().next().filter(|_| !name.is_empty()))
 }
 
 fn missing<T: Part>(pool: &Pool<T>, name: &str, index: Option<usize>) -> Option<String> {
@@ -309,7 +312,8 @@ impl Document {
     pub(super) fn unmatched(&self, own: &Scene) -> Vec<String> {
         let changed = self.lights.iter().filter(|edit| edit.kind.is_none());
         let lights = changed.filter_map(|edit| missing(&own.lights, &edit.name, edit.index));
-        let materials = self.materials.iter().filter_map(|edit| missing(&own.materials, &edit.name, edit.index));
+        let materials =
+            self.materials.iter().filter_map(|edit| missing(&own.materials, &edit.name, edit.index));
         let objects = self.objects.iter().filter_map(|edit| {
             let Some(object) = edit.target(own).and_then(|id| own.objects.get(id)) else {
                 return missing(&own.objects, &edit.name, edit.index);

@@ -102,7 +102,8 @@ impl Document {
 
     /// The same way of rendering for another scene, without what only suits this one.
     pub fn for_another(&self, scene: &Path) -> Self {
-        let (mut voxels, mut cones, mut picture) = (self.voxels.clone(), self.cones.clone(), self.picture.clone());
+        let (mut voxels, mut cones, mut picture) =
+            (self.voxels.clone(), self.cones.clone(), self.picture.clone());
         (voxels.coverage, cones.distance, picture.exposure) = Default::default();
         Self { voxels, cones, picture, ..Self::of(scene) }
     }

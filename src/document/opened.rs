@@ -50,7 +50,8 @@ impl Opened {
         if let Some(SkyChoice::Panorama(panorama)) = &mut document.sky {
             *panorama = Panorama::load(&panorama.path)?;
         }
-        let sculpture = document.sculpture.as_ref().map(|place| io::load_sculpture(&place.file)).transpose()?;
+        let sculpture =
+            document.sculpture.as_ref().map(|place| io::load_sculpture(&place.file)).transpose()?;
         let mut opened = Self { sculpture, ..Self::new(document, model) };
         opened.update();
         Ok(opened)
@@ -66,7 +67,14 @@ impl Opened {
             model.warnings.push(format!("the scene has no clip {clip}"));
         }
         let sculpture_view = SculptureView::new(DAffine3::IDENTITY);
-        Self { own_objects: model.scene.objects.len(), document, file: None, model, sculpture: None, sculpture_view }
+        Self {
+            own_objects: model.scene.objects.len(),
+            document,
+            file: None,
+            model,
+            sculpture: None,
+            sculpture_view,
+        }
     }
 
     /// Keeps the document and the sculpture, for a scene that was read again.
@@ -83,7 +91,8 @@ impl Opened {
     /// Brings the model's pose and sculpture up to date.
     pub fn update(&mut self) {
         let Model { scene, animation, .. } = &mut self.model;
-        let clip = if self.document.time.is_some() { self.document.clip } else { Some(animation.clips().len()) };
+        let clip =
+            if self.document.time.is_some() { self.document.clip } else { Some(animation.clips().len()) };
         animation.pose(scene, clip, self.document.time.unwrap_or(0.0));
         match (&self.sculpture, &self.document.sculpture) {
             (Some(sculpture), Some(place)) => {

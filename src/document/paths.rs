@@ -31,7 +31,8 @@ pub fn relative(folder: &Path, path: &Path) -> io::Result<PathBuf> {
     if shared == 0 {
         return std::path::absolute(path);
     }
-    let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
+    let steps =
+        from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
     let names: Option<Vec<&str>> = steps.map(|step| step.as_os_str().to_str()).collect();
     let not_text = || io::Error::other(format!("the name of {} is not Unicode", path.display()));
     Ok(names.ok_or_else(not_text)?.join("/").into())

@@ -1,7 +1,7 @@
 //! Reading scenes and writing pictures. `docs/formats.md` lists what each format supports.
 
 mod error;
-mod files;
+pub(crate) mod files;
 mod gltf;
 mod import;
 mod limits;

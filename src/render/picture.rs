@@ -42,3 +42,10 @@ impl Renderer {
         Ok(readback::buffer::<f32>(gpu, &self.bindings.exposure)?[0])
     }
 }
+
+impl Renderer {
+    /// The last frame's reversed depth, and the camera that it was drawn with.
+    pub(crate) fn depth(&self) -> Option<(&wgpu::TextureView, crate::gi::Eye)> {
+        Some((&self.images.gbuffer.depth, self.history.lens?.eye()))
+    }
+}

@@ -32,7 +32,9 @@ impl App {
     pub(super) fn request(&mut self, context: &Context, command: Command) {
         let has_strokes = || self.editor.opened.sculpture.as_ref().is_some_and(Sculpture::can_undo);
         let loses_work = match command {
-            Command::Quit | Command::Use(Purpose::Open, _) | Command::SculptScene => self.editor.has_unsaved_changes(),
+            Command::Quit | Command::Use(Purpose::Open, _) | Command::SculptScene => {
+                self.editor.has_unsaved_changes()
+            }
             Command::RemoveSculpture | Command::Use(Purpose::OpenSculpture, _) => {
                 self.editor.has_unsaved_sculpture() && has_strokes()
             }
@@ -48,7 +50,9 @@ impl App {
     fn run(&mut self, context: &Context, command: Command) {
         let is_sculpting = self.tab == Tab::Sculpt && self.editor.opened.sculpture.is_some();
         match command {
-            Command::Choose(purpose) => self.chooser = Some(Chooser::new(context, purpose, &self.suggest(purpose))),
+            Command::Choose(purpose) => {
+                self.chooser = Some(Chooser::new(context, purpose, &self.suggest(purpose)))
+            }
             Command::Use(purpose, path) => self.use_file(context, purpose, path),
             Command::Save => match self.editor.opened.file.clone() {
                 Some(path) => self.use_file(context, Purpose::SaveSettings, path),
@@ -56,11 +60,15 @@ impl App {
             },
             Command::Reload => self.loader.reload(context, &self.live, self.editor.document().clone()),
             Command::Quit => self.ending = Some(Ending::Quit),
-            Command::Undo | Command::Redo if is_sculpting => self.viewport.sculptor.step_history(&mut self.editor, command == Command::Undo),
+            Command::Undo | Command::Redo if is_sculpting => {
+                self.viewport.sculptor.step_history(&mut self.editor, command == Command::Undo)
+            }
             Command::Undo => self.editor.undo(),
             Command::Redo => self.editor.redo(),
             Command::RemoveLight => self.editor.remove_selected_light(),
-            Command::Deselect => (self.editor.selection, self.viewport.probe.point) = (Selection::Nothing, None),
+            Command::Deselect => {
+                (self.editor.selection, self.viewport.probe.point) = (Selection::Nothing, None)
+            }
             Command::FrameAll => self.frame(self.editor.scene().bounds()),
             Command::FrameSelection => self.frame(self.editor.selected_bounds().unwrap_or(Bounds::EMPTY)),
             Command::PlayOrPause => self.timeline.play_or_pause(&mut self.editor),
@@ -73,7 +81,9 @@ impl App {
                 let lens = self.viewport.lens(&self.editor);
                 let (start, settings, position) = self.viewport.sculptor.recipe.place(&self.editor, &lens);
                 match Sculpture::new(start, settings) {
-                    Ok(new) => self.editor.set_sculpture(Some((new, SculpturePlace { file: PathBuf::new(), position }))),
+                    Ok(new) => self
+                        .editor
+                        .set_sculpture(Some((new, SculpturePlace { file: PathBuf::new(), position }))),
                     Err(error) => self.notices.fail("The sculpture cannot be made", error),
                 }
             }
@@ -83,7 +93,9 @@ impl App {
                 document.scene = None;
                 let file = self.editor.document().scene.clone().unwrap_or_default();
                 document.sculpture = Some(SculpturePlace { file, position: DVec3::ZERO });
-                self.loader.open_with(context, &self.live, "Reading the sculpture".into(), || Opened::load(document));
+                self.loader.open_with(context, &self.live, "Reading the sculpture".into(), || {
+                    Opened::load(document)
+                });
             }
             Command::RemoveSculpture => self.editor.set_sculpture(None),
             Command::CancelLoading => {
@@ -107,9 +119,9 @@ impl App {
     fn suggest(&self, purpose: Purpose) -> PathBuf {
         let own = self.editor.document().sculpture.as_ref().map(|place| place.file.clone());
         match purpose {
-            Purpose::SaveSculpture => {
-                own.filter(|file| file != Path::new("")).unwrap_or_else(|| self.editor.suggest("sculpture.glb"))
-            }
+            Purpose::SaveSculpture => own
+                .filter(|file| file != Path::new(""))
+                .unwrap_or_else(|| self.editor.suggest("sculpture.glb")),
             _ => self.editor.suggest(purpose.extensions()[0]),
         }
     }
@@ -146,8 +158,13 @@ impl App {
 
     /// A dropped panorama becomes the sky, and anything else is opened.
     pub(super) fn take_dropped_files(&mut self, context: &Context) {
-        if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
-            self.commands.push(Command::Use(if Purpose::Sky.accepts(&path) { Purpose::Sky } else { Purpose::Open }, path));
+        if let Some(path) =
+            context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
+        {
+            self.commands.push(Command::Use(
+                if Purpose::Sky.accepts(&path) { Purpose::Sky } else { Purpose::Open },
+                path,
+            ));
         }
     }
 
@@ -199,13 +216,19 @@ impl App {
         }
         match self.loader.watch(context, &self.editor) {
             Some(Change::Sources) => self.run(context, Command::Reload),
-            Some(Change::Saved) => match self.editor.opened.file.clone().filter(|_| !self.editor.has_unsaved_changes()) {
-                Some(path) => self.use_file(context, Purpose::Open, path),
-                None => {
-                    let advice = "What you see was kept. Open the file to take its changes, or save to replace them.";
-                    self.notices.post(Kind::Note, "Another program has changed the saved file", vec![advice.into()]);
+            Some(Change::Saved) => {
+                match self.editor.opened.file.clone().filter(|_| !self.editor.has_unsaved_changes()) {
+                    Some(path) => self.use_file(context, Purpose::Open, path),
+                    None => {
+                        let advice = "What you see was kept. Open the file to take its changes, or save to replace them.";
+                        self.notices.post(
+                            Kind::Note,
+                            "Another program has changed the saved file",
+                            vec![advice.into()],
+                        );
+                    }
                 }
-            },
+            }
             None => {}
         }
     }
@@ -253,14 +276,16 @@ impl App {
             Loaded::Sculpture(sculpture, file) => {
                 let lens = self.viewport.lens(&self.editor);
                 let in_view = || self.viewport.sculptor.recipe.place(&self.editor, &lens).2;
-                let position = self.editor.document().sculpture.as_ref().map_or_else(in_view, |place| place.position);
+                let position =
+                    self.editor.document().sculpture.as_ref().map_or_else(in_view, |place| place.position);
                 self.editor.set_sculpture(Some((*sculpture, SculpturePlace { file, position })));
             }
             Loaded::Element(model, warnings) => {
                 self.notices.warn(&warnings);
                 self.viewport.sculptor.recipe.look.shape = Shape::Model(model.clone());
                 if let Some(sculpture) = self.editor.sculpture_mut() {
-                    sculpture.set_look(Look { shape: Shape::Model(model), ..sculpture.settings().look.clone() })?;
+                    sculpture
+                        .set_look(Look { shape: Shape::Model(model), ..sculpture.settings().look.clone() })?;
                 }
             }
         }

@@ -27,6 +27,12 @@ const LONGEST_STEP: f32 = 0.25;
 
 const PANEL_WIDTH: f32 = 332.0;
 
+/// About what the panel and the bars leave of a window, before it has been laid out. Both are in points.
+pub fn picture_size(window: egui::Vec2) -> egui::Vec2 {
+    const BARS_HEIGHT: f32 = 56.0;
+    (window - egui::vec2(PANEL_WIDTH, BARS_HEIGHT)).max(egui::Vec2::splat(100.0))
+}
+
 /// How the window ends.
 #[derive(Debug)]
 pub enum Ending {
@@ -63,7 +69,7 @@ pub struct App {
 impl App {
     /// `window` is the window's size in points.
     pub fn new(opened: Opened, live: Live, window: egui::Vec2) -> Self {
-        let picture = egui::vec2(window.x - PANEL_WIDTH, window.y).max(egui::Vec2::splat(100.0));
+        let picture = picture_size(window);
         let editor = Editor::new(opened, picture.x / picture.y);
         let mut notices = Notices::default();
         notices.warn(&editor.opened.model.warnings);
@@ -99,7 +105,11 @@ impl App {
         let context = ui.ctx().clone();
         let has_dialog = self.chooser.is_some() || self.unconfirmed.is_some();
         let moment = Moment {
-            seconds: if context.current_pass_index() == 0 { ui.input(|input| input.stable_dt.min(LONGEST_STEP)) } else { 0.0 },
+            seconds: if context.current_pass_index() == 0 {
+                ui.input(|input| input.stable_dt.min(LONGEST_STEP))
+            } else {
+                0.0
+            },
             is_typing: has_dialog || context.egui_wants_keyboard_input() || context.any_popup_open(),
         };
         if !has_dialog {
@@ -172,7 +182,9 @@ impl App {
             }
             Tab::Lights => panels::lights::show(ui, editor, &viewport.lens(editor), live, commands),
             Tab::Surface => panels::surface::show(ui, editor),
-            Tab::Inspect => panels::inspect::show(ui, editor.document_mut(), &mut self.nodes, &mut viewport.probe),
+            Tab::Inspect => {
+                panels::inspect::show(ui, editor.document_mut(), &mut self.nodes, &mut viewport.probe)
+            }
             Tab::Sculpt => panels::sculpt::show(ui, editor, &mut viewport.sculptor, commands)?,
             Tab::Cost => panels::cost::show(ui, editor, live, &mut self.scale),
         }
@@ -193,8 +205,14 @@ impl App {
     /// What is drawn between the picture and the controls.
     pub fn lines(&mut self) -> Vec<Arc<Lines>> {
         let lens = self.viewport.lens(&self.editor);
-        let boxes = self.live.volume().and_then(|volume| self.nodes.lines(volume.voxels(), self.live.revision(), &lens));
-        boxes.into_iter().chain(self.viewport.sculptor.wireframe(&self.editor, lens.camera.position)).collect()
+        let boxes = self
+            .live
+            .volume()
+            .and_then(|volume| self.nodes.lines(volume.voxels(), self.live.revision(), &lens));
+        boxes
+            .into_iter()
+            .chain(self.viewport.sculptor.wireframe(&self.editor, lens.camera.position))
+            .collect()
     }
 
     /// Goes on with another device, after the last was lost. Only the octree has to be made again.

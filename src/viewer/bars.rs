@@ -30,7 +30,8 @@ impl App {
             ui.menu_button("Help", |ui| self.item(ui, Command::ToggleKeys, true));
             ui.add_space(14.0);
             let (size, layer) = (egui::vec2(104.0, 18.0), &mut self.editor.document_mut().picture.layer);
-            let menu = ui.allocate_ui(size, |ui| form::combo(ui, "shown layer", layer, &form::variants())).inner;
+            let menu =
+                ui.allocate_ui(size, |ui| form::combo(ui, "shown layer", layer, &form::variants())).inner;
             menu.accessible_name("Shown layer").on_hover_text(inspect::explain(*layer));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 for (tab, name) in Tab::ALL.into_iter().rev() {
@@ -79,7 +80,8 @@ impl App {
                 self.progress(ui);
                 let warnings = &self.editor.opened.model.warnings;
                 if !warnings.is_empty() {
-                    let text = format!("{} warning{}", warnings.len(), if warnings.len() == 1 { "" } else { "s" });
+                    let text =
+                        format!("{} warning{}", warnings.len(), if warnings.len() == 1 { "" } else { "s" });
                     if ui.button(RichText::new(text).color(ui.visuals().warn_fg_color)).clicked() {
                         self.notices.warn(warnings);
                     }
@@ -88,11 +90,14 @@ impl App {
                     Some(status) => RichText::new(status).strong(),
                     None if ui.input(|input| input.pointer.secondary_down()) => {
                         let pace = form::brief(self.viewport.flight.pace(self.editor.size()));
-                        RichText::new(format!("Flying at {pace} units a second  ·  The wheel changes it")).strong()
+                        RichText::new(format!("Flying at {pace} units a second  ·  The wheel changes it"))
+                            .strong()
                     }
                     None => RichText::new(self.tab.hint()).weak(),
                 };
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(egui::Label::new(text).truncate()));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(egui::Label::new(text).truncate())
+                });
             });
         });
     }
@@ -102,7 +107,8 @@ impl App {
             if ui.button("Stop").on_hover_text("Cancel this, and keep the scene as it is.").clicked() {
                 self.commands.push(Command::CancelLoading);
             }
-            let bar = egui::ProgressBar::new(job.share().unwrap_or(0.0)).desired_width(130.0).corner_radius(2);
+            let bar =
+                egui::ProgressBar::new(job.share().unwrap_or(0.0)).desired_width(130.0).corner_radius(2);
             ui.add(bar.show_percentage());
             ui.label(&job.title);
         } else if self.live.is_busy() {
@@ -118,11 +124,14 @@ impl App {
     pub(super) fn banner(&mut self, ui: &mut Ui) {
         let is_dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
         let text = match (&self.live.obstacle, self.live.volume(), self.loader.job()) {
-            _ if is_dropping => "Drop a scene or a settings file to open it, or a panorama for the sky".into(),
+            _ if is_dropping => {
+                "Drop a scene or a settings file to open it, or a panorama for the sky".into()
+            }
             (Some(obstacle), ..) => format!("The picture is paused: {obstacle}"),
             (_, None, Some(job)) => format!("{}…", job.title),
             (_, None, None) => {
-                let place = egui::Rect::from_center_size(self.viewport.rect.center(), egui::vec2(170.0, 30.0));
+                let place =
+                    egui::Rect::from_center_size(self.viewport.rect.center(), egui::vec2(170.0, 30.0));
                 if ui.put(place, Button::new("Voxelize the scene")).clicked() {
                     self.commands.push(Command::Voxelize);
                 }
@@ -130,7 +139,14 @@ impl App {
             }
             _ => return,
         };
-        style::caption(ui.painter(), self.viewport.rect.center(), Align2::CENTER_CENTER, text, 15.0, egui::Color32::WHITE);
+        style::caption(
+            ui.painter(),
+            self.viewport.rect.center(),
+            Align2::CENTER_CENTER,
+            text,
+            15.0,
+            egui::Color32::WHITE,
+        );
     }
 
     pub(super) fn key_list(&mut self, context: &egui::Context) {

@@ -57,7 +57,11 @@ impl Purpose {
     }
 
     fn completed(self, path: PathBuf) -> PathBuf {
-        if self.writes() && !self.accepts(&path) { path.with_added_extension(self.extensions()[0]) } else { path }
+        if self.writes() && !self.accepts(&path) {
+            path.with_added_extension(self.extensions()[0])
+        } else {
+            path
+        }
     }
 }
 
@@ -87,9 +91,16 @@ struct Entry {
 impl Chooser {
     /// Starts in the folder of `suggestion`, and when writing, with its name.
     pub fn new(context: &egui::Context, purpose: Purpose, suggestion: &Path) -> Self {
-        let name = suggestion.file_name().filter(|_| purpose.writes()).unwrap_or_default().to_string_lossy().into();
-        let mut chooser =
-            Self { purpose, folder: PathBuf::new(), name, entries: Ok(Vec::new()), wants_focus: true, system: None };
+        let name =
+            suggestion.file_name().filter(|_| purpose.writes()).unwrap_or_default().to_string_lossy().into();
+        let mut chooser = Self {
+            purpose,
+            folder: PathBuf::new(),
+            name,
+            entries: Ok(Vec::new()),
+            wants_focus: true,
+            system: None,
+        };
         chooser.enter(&suggestion.with_file_name("."));
         if HAS_SYSTEM_DIALOG {
             chooser.ask_system(context);
@@ -107,7 +118,8 @@ impl Chooser {
                 fits.then_some(Entry { is_file, name })
             });
             let mut entries: Vec<_> = listed.chain([Entry { is_file: false, name: "..".into() }]).collect();
-            entries.sort_by_cached_key(|entry| (entry.name != "..", entry.is_file, entry.name.to_lowercase()));
+            entries
+                .sort_by_cached_key(|entry| (entry.name != "..", entry.is_file, entry.name.to_lowercase()));
             entries
         });
     }
@@ -145,7 +157,8 @@ impl Chooser {
         let mut is_confirmed = self.list(ui, (room.y - 200.0).clamp(40.0, 260.0));
         ui.separator();
 
-        let field = TextEdit::singleline(&mut self.name).hint_text("A name or a path").desired_width(f32::INFINITY);
+        let field =
+            TextEdit::singleline(&mut self.name).hint_text("A name or a path").desired_width(f32::INFINITY);
         let field = ui.add(field).accessible_name("File name");
         is_confirmed |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
@@ -177,7 +190,9 @@ impl Chooser {
                 self.enter(&typed);
                 Answer::Pending
             }
-            (_, true) if !self.purpose.writes() && document::builtin_name(Path::new(&self.name)).is_some() => {
+            (_, true)
+                if !self.purpose.writes() && document::builtin_name(Path::new(&self.name)).is_some() =>
+            {
                 Answer::Chosen(self.name.clone().into())
             }
             (_, true) => Answer::Chosen(path),
@@ -195,7 +210,8 @@ impl Chooser {
             }
         };
         let mut clicked = None;
-        let area = egui::ScrollArea::vertical().id_salt(&self.folder).max_height(height).min_scrolled_height(height);
+        let area =
+            egui::ScrollArea::vertical().id_salt(&self.folder).max_height(height).min_scrolled_height(height);
         area.auto_shrink(false).show_rows(ui, ui.spacing().interact_size.y, entries.len(), |ui, rows| {
             ui.with_layout(egui::Layout::top_down_justified(egui::Align::Min), |ui| {
                 for entry in &entries[rows] {

@@ -95,5 +95,7 @@ pub fn pressed(input: &egui::InputState, is_typing: bool) -> Vec<Command> {
         let bound = BINDINGS.iter().find(is_bound).map(|binding| binding.command.clone());
         bound.or(tab.map(|tab| Command::Show(Tab::ALL[tab].0)))
     });
-    commands.filter(|command| !is_typing || matches!(command, Command::Choose(_) | Command::Save | Command::Quit)).collect()
+    commands
+        .filter(|command| !is_typing || matches!(command, Command::Choose(_) | Command::Save | Command::Quit))
+        .collect()
 }

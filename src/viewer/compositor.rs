@@ -59,11 +59,17 @@ impl Compositor {
         let device = &gpu.device;
         let pipeline = |name, topology, buffers: &[_], constants: &[_], blend| {
             let program = Program::new(device, name, &library().source(name), &["corner", "color"], &[]);
-            let (module, options) = (&program.module, wgpu::PipelineCompilationOptions { constants, ..Default::default() });
+            let (module, options) =
+                (&program.module, wgpu::PipelineCompilationOptions { constants, ..Default::default() });
             let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(name),
                 layout: Some(&program.layout),
-                vertex: wgpu::VertexState { module, entry_point: None, compilation_options: options.clone(), buffers },
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: None,
+                    compilation_options: options.clone(),
+                    buffers,
+                },
                 primitive: wgpu::PrimitiveState { topology, ..Default::default() },
                 depth_stencil: None,
                 multisample: Default::default(),
@@ -71,7 +77,11 @@ impl Compositor {
                     module,
                     entry_point: None,
                     compilation_options: options,
-                    targets: &[Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::COLOR })],
+                    targets: &[Some(wgpu::ColorTargetState {
+                        format,
+                        blend,
+                        write_mask: wgpu::ColorWrites::COLOR,
+                    })],
                 }),
                 multiview_mask: None,
                 cache: None,
@@ -87,9 +97,19 @@ impl Compositor {
         let (triangles, lines) = (wgpu::PrimitiveTopology::TriangleList, wgpu::PrimitiveTopology::LineList);
         Self {
             gpu: gpu.clone(),
-            controls: egui_wgpu::Renderer::new(device, format, egui_wgpu::RendererOptions { dithering: false, ..Default::default() }),
+            controls: egui_wgpu::Renderer::new(
+                device,
+                format,
+                egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+            ),
             picture: pipeline("viewer/picture", triangles, &[], &decodes, None),
-            lines: pipeline("viewer/lines", lines, &[Some(ends)], &[], Some(wgpu::BlendState::ALPHA_BLENDING)),
+            lines: pipeline(
+                "viewer/lines",
+                lines,
+                &[Some(ends)],
+                &[],
+                Some(wgpu::BlendState::ALPHA_BLENDING),
+            ),
             sampler: resources::linear_sampler(device),
             binder: Binder::new(device),
             uploaded: Vec::new(),
@@ -112,14 +132,21 @@ impl Compositor {
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut uploads = Vec::new();
         if let Some(view) = target {
-            let (size_in_pixels, pixels_per_point) = ([view.texture().width(), view.texture().height()], controls.pixels_per_point);
+            let (size_in_pixels, pixels_per_point) =
+                ([view.texture().width(), view.texture().height()], controls.pixels_per_point);
             let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
-            uploads = self.controls.update_buffers(device, queue, &mut encoder, &controls.primitives, &screen);
+            uploads =
+                self.controls.update_buffers(device, queue, &mut encoder, &controls.primitives, &screen);
             let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(BACKGROUND), store: wgpu::StoreOp::Store };
-            let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-            let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+            let attachment =
+                wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+            let descriptor =
+                wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
             let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
-            let whole = Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::from(size_in_pixels.map(|side| side as f32)));
+            let whole = Rect::from_min_size(
+                egui::Pos2::ZERO,
+                egui::Vec2::from(size_in_pixels.map(|side| side as f32)),
+            );
             self.draw_scene(&mut pass, app, (app.viewport.rect * pixels_per_point).intersect(whole));
             self.controls.render(&mut pass, &controls.primitives, &screen);
         }
@@ -135,7 +162,9 @@ impl Compositor {
         pass.set_viewport(pixels.left(), pixels.top(), pixels.width(), pixels.height(), 0.0, 1.0);
         let (program, pipeline) = &self.picture;
         pass.set_pipeline(pipeline);
-        let bound = self.binder.group(program, &[&[("picture", renderer.display()), ("picture_sampler", &self.sampler)]]);
+        let bound = self
+            .binder
+            .group(program, &[&[("picture", renderer.display()), ("picture_sampler", &self.sampler)]]);
         pass.set_bind_group(0, &bound, &[]);
         pass.draw(0..3, 0..1);
 
@@ -143,7 +172,11 @@ impl Compositor {
         for Uploaded { lines, vertices, placement } in &self.uploaded {
             self.gpu.queue.write_buffer(placement, 0, bytemuck::bytes_of(&Placement::new(lines, &eye)));
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &self.binder.group(program, &[&[("placement", placement), ("depth_image", depth)]]), &[]);
+            pass.set_bind_group(
+                0,
+                &self.binder.group(program, &[&[("placement", placement), ("depth_image", depth)]]),
+                &[],
+            );
             pass.set_vertex_buffer(0, vertices.slice(..));
             pass.draw(0..2 * lines.segments.len() as u32, 0..1);
         }
@@ -152,11 +185,17 @@ impl Compositor {
     /// Keeps the buffers of lines that are still the same.
     fn upload(&mut self, mut wanted: Vec<Arc<Lines>>) {
         self.uploaded.retain(|kept| wanted.iter().any(|lines| Arc::ptr_eq(lines, &kept.lines)));
-        wanted.retain(|lines| !lines.segments.is_empty() && !self.uploaded.iter().any(|kept| Arc::ptr_eq(lines, &kept.lines)));
+        wanted.retain(|lines| {
+            !lines.segments.is_empty() && !self.uploaded.iter().any(|kept| Arc::ptr_eq(lines, &kept.lines))
+        });
         let device = &self.gpu.device;
         self.uploaded.extend(wanted.into_iter().map(|lines| {
             let (label, contents) = (Some("lines"), bytemuck::cast_slice(&lines.segments));
-            let vertices = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage: wgpu::BufferUsages::VERTEX });
+            let vertices = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label,
+                contents,
+                usage: wgpu::BufferUsages::VERTEX,
+            });
             Uploaded { lines, vertices, placement: resources::uniform::<Placement>(device, "lines") }
         }));
     }
@@ -181,6 +220,9 @@ mod tests {
 
     #[test]
     fn the_placement_is_laid_out_as_in_wgsl() {
-        assert_same_layout!(library().source("viewer/lines"), Placement { view_from_local, clip_from_view, view_from_clip, slack });
+        assert_same_layout!(
+            library().source("viewer/lines"),
+            Placement { view_from_local, clip_from_view, view_from_clip, slack }
+        );
     }
 }

@@ -181,7 +181,8 @@ impl Editor {
     pub fn add_light(&mut self, light: &Light) {
         self.opened.document.lights.push(light.into());
         self.refresh();
-        self.selection = self.scene.lights.iter().last().map_or(Selection::Nothing, |(id, _)| Selection::Light(id));
+        self.selection =
+            self.scene.lights.iter().last().map_or(Selection::Nothing, |(id, _)| Selection::Light(id));
     }
 
     pub fn remove_selected_light(&mut self) {
@@ -202,8 +203,11 @@ impl Editor {
         let Selection::Object { id, .. } = self.selection else { return Vec::new() };
         let own = &self.opened.model.scene.objects;
         let Some(chosen) = own.get(id) else { return Vec::new() };
-        let is_sibling = |object: &Object| object.name == chosen.name && object.transforms == chosen.transforms;
-        let parts = own.iter().filter(|&(other, object)| other == id || !chosen.name.is_empty() && is_sibling(object));
+        let is_sibling =
+            |object: &Object| object.name == chosen.name && object.transforms == chosen.transforms;
+        let parts = own
+            .iter()
+            .filter(|&(other, object)| other == id || !chosen.name.is_empty() && is_sibling(object));
         parts.map(|(id, _)| id).collect()
     }
 
@@ -221,12 +225,17 @@ impl Editor {
             }
             Selection::Object { id, copy } => {
                 let parts = self.moving_parts(id).into_iter().filter_map(|id| self.scene.drawable(id));
-                let boxes = parts.filter_map(|part| Some(part.mesh.bounds().transformed(part.object.transforms.get(copy)?)));
+                let boxes = parts.filter_map(|part| {
+                    Some(part.mesh.bounds().transformed(part.object.transforms.get(copy)?))
+                });
                 boxes.fold(Bounds::EMPTY, Bounds::union)
             }
             Selection::Sculpture => {
                 let canvas = self.scene.drawables().filter(|part| self.opened.is_sculpted(part.id));
-                canvas.filter(|part| part.object.facing.is_empty()).map(|part| part.bounds()).fold(Bounds::EMPTY, Bounds::union)
+                canvas
+                    .filter(|part| part.object.facing.is_empty())
+                    .map(|part| part.bounds())
+                    .fold(Bounds::EMPTY, Bounds::union)
             }
         };
         (!bounds.is_empty()).then_some(bounds)
@@ -242,7 +251,9 @@ impl Editor {
                     self.opened.document.move_object(&self.opened.model.scene, part, copy, by);
                 }
             }
-            Selection::Sculpture => self.opened.document.sculpture.iter_mut().for_each(|place| place.position += by),
+            Selection::Sculpture => {
+                self.opened.document.sculpture.iter_mut().for_each(|place| place.position += by)
+            }
         }
         self.refresh();
     }
@@ -296,7 +307,8 @@ impl Editor {
     }
 
     pub fn save_sculpture(&mut self, path: &Path) -> Result<(), SaveError> {
-        if let (Some(sculpture), Some(place)) = (&self.opened.sculpture, &mut self.opened.document.sculpture) {
+        if let (Some(sculpture), Some(place)) = (&self.opened.sculpture, &mut self.opened.document.sculpture)
+        {
             io::save_sculpture(path, sculpture)?;
             (place.file, self.is_sculpture_saved) = (path.to_owned(), true);
         }
@@ -308,7 +320,8 @@ impl Editor {
     pub fn save(&mut self, path: &Path) -> Result<(), SaveError> {
         if let Some(place) = self.document().sculpture.as_ref().filter(|_| !self.is_sculpture_saved) {
             let numbered = (2..).map(|number| format!("sculpture-{number}.glb"));
-            let mut names = ["sculpture.glb".into()].into_iter().chain(numbered).map(|end| path.with_extension(end));
+            let mut names =
+                ["sculpture.glb".into()].into_iter().chain(numbered).map(|end| path.with_extension(end));
             let own = Some(place.file.clone()).filter(|file| file != Path::new(""));
             self.save_sculpture(&own.or_else(|| names.find(|name| !name.exists())).unwrap_or_default())?;
         }
@@ -319,7 +332,8 @@ impl Editor {
 
     /// Saves everything under new names, so that nothing that the user saved is replaced.
     pub fn rescue(&mut self) -> Result<PathBuf, SaveError> {
-        let mut names = (1..).map(|number| self.suggest(&format!("recovered-{number}.{}", document::EXTENSION)));
+        let mut names =
+            (1..).map(|number| self.suggest(&format!("recovered-{number}.{}", document::EXTENSION)));
         let path = names.find(|name| !name.exists()).unwrap_or_default();
         if let Some(place) = self.opened.document.sculpture.as_mut().filter(|_| !self.is_sculpture_saved) {
             place.file = PathBuf::new();
@@ -340,8 +354,9 @@ impl Editor {
     /// its place goes back.
     fn restored(&self, state: &Document) -> Document {
         let mut document = seen_as(state, self.document());
-        document.sculpture = self.document().sculpture.clone().map(|now| {
-            SculpturePlace { position: state.sculpture.as_ref().map_or(now.position, |then| then.position), ..now }
+        document.sculpture = self.document().sculpture.clone().map(|now| SculpturePlace {
+            position: state.sculpture.as_ref().map_or(now.position, |then| then.position),
+            ..now
         });
         document
     }

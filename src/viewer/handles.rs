@@ -23,7 +23,8 @@ const DIAL_RADIUS: f32 = 44.0;
 pub fn show(ui: &Ui, lens: &Lens, editor: &mut Editor) -> bool {
     let handles = Handles { ui, lens, painter: ui.painter_at(lens.rect) };
     let lights: Vec<_> = editor.scene().lights.iter().map(|(id, light)| (id, light.clone())).collect();
-    let (suns, lamps): (Vec<_>, Vec<_>) = lights.iter().partition(|(_, light)| light.kind == LightKind::Directional);
+    let (suns, lamps): (Vec<_>, Vec<_>) =
+        lights.iter().partition(|(_, light)| light.kind == LightKind::Directional);
     let chosen_sun = suns.iter().find(|(id, _)| editor.selection == Selection::Light(*id));
     let mut is_chosen = false;
     if let Some((id, sun)) = chosen_sun.or(suns.first()) {
@@ -53,7 +54,7 @@ fn is_grabbed(response: &Response) -> bool {
 impl Handles<'_> {
     fn grip(&self, name: &str, salt: usize, center: Pos2, side: f32) -> Response {
         let rect = Rect::from_center_size(center, egui::Vec2::splat(side)).intersect(self.lens.rect);
-        let response = self.ui.interact(rect, self.ui.id().with((name, salt)), Sense::click_and_drag());
+        let response = self.ui.interact(rect, self.ui.scope_id().with((name, salt)), Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));
         response.on_hover_cursor(CursorIcon::Grab)
     }
@@ -70,9 +71,17 @@ impl Handles<'_> {
             self.aim(editor, id, light, [inner, outer]);
         }
         let response = self.grip("Move the light", id.index(), center, GRIP).on_hover_text(light.label(id));
-        self.knob(&response, center, if light.enabled { style::swatch(light.color) } else { Color32::DARK_GRAY });
+        self.knob(
+            &response,
+            center,
+            if light.enabled { style::swatch(light.color) } else { Color32::DARK_GRAY },
+        );
         self.painter.circle_stroke(center, 10.5, Stroke::new(3.5, style::SHADE));
-        self.painter.circle_stroke(center, 10.5, Stroke::new(1.5, if is_selected { style::SELECTED } else { Color32::WHITE }));
+        self.painter.circle_stroke(
+            center,
+            10.5,
+            Stroke::new(1.5, if is_selected { style::SELECTED } else { Color32::WHITE }),
+        );
         if is_grabbed(&response) {
             editor.selection = Selection::Light(id);
         }
@@ -82,16 +91,25 @@ impl Handles<'_> {
 
     /// A spot light's cones, and a knob that points it at the surface under the pointer.
     fn aim(&self, editor: &mut Editor, id: Id<Light>, light: &Light, half_angles: [f32; 2]) {
-        let axis = Ray { origin: light.position, direction: light.direction.as_dvec3().normalize_or(DVec3::NEG_Y) };
+        let axis =
+            Ray { origin: light.position, direction: light.direction.as_dvec3().normalize_or(DVec3::NEG_Y) };
         let length = AIM_LENGTH * self.lens.scale_at(light.position);
         for (half_angle, width) in half_angles.into_iter().zip([0.5, 1.2]) {
-            self.lens.draw_cone(&self.painter, axis, length * 0.8, half_angle, Stroke::new(width, style::SELECTED));
+            self.lens.draw_cone(
+                &self.painter,
+                axis,
+                length * 0.8,
+                half_angle,
+                Stroke::new(width, style::SELECTED),
+            );
         }
         self.lens.draw_line(&self.painter, [axis.origin, axis.at(length)], Stroke::new(1.5, style::SUN));
         let Some(tip) = self.lens.project(axis.at(length)) else { return };
-        let response = self.grip("Aim the light", 0, tip, GRIP).on_hover_text("Drag onto a surface to aim at it");
+        let response =
+            self.grip("Aim the light", 0, tip, GRIP).on_hover_text("Drag onto a surface to aim at it");
         self.knob(&response, tip, style::SUN);
-        if let Some(pointer) = response.interact_pointer_pos().filter(|_| drag(&response) != egui::Vec2::ZERO) {
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| drag(&response) != egui::Vec2::ZERO)
+        {
             let in_the_air = || axis.at(length) + self.lens.shift(axis.at(length), pointer - tip);
             let target = editor.pick(self.lens.ray(pointer)).map_or_else(in_the_air, |hit| hit.position);
             let direction = (target - light.position).normalize_or(axis.direction).as_vec3();
@@ -132,12 +150,17 @@ impl Handles<'_> {
     fn dial(&self, editor: &mut Editor, id: Id<Light>, sun: &Light) -> bool {
         let center = self.lens.rect.right_top() + vec2(-1.0, 1.0) * (DIAL_RADIUS + 14.0);
         let response = self.grip("Move the sun", 0, center, 2.0 * DIAL_RADIUS + 12.0);
-        let response = response.on_hover_text("The sky from above, with straight ahead at the top. Drag the sun.");
+        let response =
+            response.on_hover_text("The sky from above, with straight ahead at the top. Drag the sun.");
         let right = (self.lens.camera.rotation * Vec3::X).with_y(0.0).normalize_or(Vec3::X);
         let behind = right.cross(Vec3::Y);
         let points_per_radian = DIAL_RADIUS / std::f32::consts::FRAC_PI_2;
 
-        let rim = if editor.selection == Selection::Light(id) { style::SELECTED } else { Color32::from_white_alpha(140) };
+        let rim = if editor.selection == Selection::Light(id) {
+            style::SELECTED
+        } else {
+            Color32::from_white_alpha(140)
+        };
         let faint = Stroke::new(1.0, Color32::from_white_alpha(40));
         self.painter.circle(center, DIAL_RADIUS, style::SHADE, Stroke::new(1.2, rim));
         self.painter.circle_stroke(center, DIAL_RADIUS * 0.5, faint);
@@ -150,7 +173,8 @@ impl Handles<'_> {
         let color = if sun.enabled && towards.y >= 0.0 { style::SUN } else { Color32::DARK_GRAY };
         self.knob(&response, center + vec2(place.x, place.y), color);
 
-        if let Some(pointer) = response.interact_pointer_pos().filter(|_| drag(&response) != egui::Vec2::ZERO) {
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| drag(&response) != egui::Vec2::ZERO)
+        {
             let offset = pointer - center;
             let (sine, cosine) = (offset.length().min(DIAL_RADIUS) / points_per_radian).sin_cos();
             let level = (right * offset.x + behind * offset.y).normalize_or_zero();

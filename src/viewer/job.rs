@@ -63,7 +63,9 @@ impl<T: Send + 'static> Job<T> {
         let outcome = match job.outcome.try_recv() {
             Ok(outcome) => outcome,
             Err(mpsc::TryRecvError::Empty) => return None,
-            Err(mpsc::TryRecvError::Disconnected) => Err(format!("{} stopped unexpectedly", job.title).into()),
+            Err(mpsc::TryRecvError::Disconnected) => {
+                Err(format!("{} stopped unexpectedly", job.title).into())
+            }
         };
         *slot = None;
         Some(outcome)

@@ -11,8 +11,12 @@ pub fn show(ui: &Ui, picture: Rect, settings: &mut RenderSettings) {
     let painter = ui.painter_at(picture);
     let [low, high] = settings.luminance_range;
     match (settings.layer, &mut settings.split) {
-        (Layer::Luminance, _) => scale(&painter, picture, "Luminance, cd/m²", |heat| low * (high / low).powf(heat)),
-        (Layer::Steps, _) => scale(&painter, picture, "Cone steps a pixel", |heat| heat * Layer::HOTTEST_STEPS),
+        (Layer::Luminance, _) => {
+            scale(&painter, picture, "Luminance, cd/m²", |heat| low * (high / low).powf(heat))
+        }
+        (Layer::Steps, _) => {
+            scale(&painter, picture, "Cone steps a pixel", |heat| heat * Layer::HOTTEST_STEPS)
+        }
         (Layer::Final, Some(split)) => divider(ui, &painter, picture, split),
         _ => {}
     }
@@ -45,11 +49,22 @@ fn scale(painter: &Painter, picture: Rect, title: &str, value: impl Fn(f32) -> f
 fn divider(ui: &Ui, painter: &Painter, picture: Rect, split: &mut f32) {
     let x = picture.left() + *split * picture.width();
     let grip = Rect::from_center_size(pos2(x, picture.center().y), vec2(12.0, picture.height()));
-    let response = ui.interact(grip, ui.id().with("divider"), Sense::DRAG).on_hover_cursor(CursorIcon::ResizeHorizontal);
+    let response = ui
+        .interact(grip, ui.scope_id().with("divider"), Sense::DRAG)
+        .on_hover_cursor(CursorIcon::ResizeHorizontal);
     *split = (*split + response.drag_delta().x / picture.width()).clamp(0.0, 1.0);
     painter.vline(x, picture.y_range(), Stroke::new(1.5, Color32::WHITE));
     painter.circle(grip.center(), 7.0, Color32::WHITE, Stroke::new(1.5, style::SHADE));
-    for (side, anchor, text) in [(-1.0, Align2::RIGHT_TOP, "Direct light only"), (1.0, Align2::LEFT_TOP, "With bounced light")] {
-        style::caption(painter, pos2(x + side * 12.0, picture.top() + 12.0), anchor, text.into(), TEXT_SIZE, Color32::WHITE);
+    for (side, anchor, text) in
+        [(-1.0, Align2::RIGHT_TOP, "Direct light only"), (1.0, Align2::LEFT_TOP, "With bounced light")]
+    {
+        style::caption(
+            painter,
+            pos2(x + side * 12.0, picture.top() + 12.0),
+            anchor,
+            text.into(),
+            TEXT_SIZE,
+            Color32::WHITE,
+        );
     }
 }

@@ -70,7 +70,9 @@ impl Lens {
 
     /// The move, square to the view, that carries `point` by `drag` in the window.
     pub fn shift(&self, point: DVec3, drag: egui::Vec2) -> DVec3 {
-        self.camera.rotation.as_dquat() * DVec3::new(drag.x.into(), (-drag.y).into(), 0.0) * self.scale_at(point)
+        self.camera.rotation.as_dquat()
+            * DVec3::new(drag.x.into(), (-drag.y).into(), 0.0)
+            * self.scale_at(point)
     }
 
     pub fn draw_line(&self, painter: &egui::Painter, ends: [DVec3; 2], stroke: egui::Stroke) {
@@ -79,18 +81,33 @@ impl Lens {
         }
     }
 
-    pub fn draw_circle(&self, painter: &egui::Painter, center: DVec3, axis: DVec3, radius: f64, stroke: egui::Stroke) {
+    pub fn draw_circle(
+        &self,
+        painter: &egui::Painter,
+        center: DVec3,
+        axis: DVec3,
+        radius: f64,
+        stroke: egui::Stroke,
+    ) {
         const SIDES: usize = 40;
         let rim: Vec<DVec3> = ring(center, axis, radius, SIDES).collect();
         (0..SIDES).for_each(|i| self.draw_line(painter, [rim[i], rim[(i + 1) % SIDES]], stroke));
     }
 
     /// The outline of a cone with a slant side of `length`. `half_angle` is in radians.
-    pub fn draw_cone(&self, painter: &egui::Painter, axis: Ray, length: f64, half_angle: f32, stroke: egui::Stroke) {
+    pub fn draw_cone(
+        &self,
+        painter: &egui::Painter,
+        axis: Ray,
+        length: f64,
+        half_angle: f32,
+        stroke: egui::Stroke,
+    ) {
         let (sine, cosine) = f64::from(half_angle).sin_cos();
         let (center, radius) = (axis.at(length * cosine), length * sine);
         self.draw_circle(painter, center, axis.direction, radius, stroke);
-        ring(center, axis.direction, radius, 4).for_each(|rim| self.draw_line(painter, [axis.origin, rim], stroke));
+        ring(center, axis.direction, radius, 4)
+            .for_each(|rim| self.draw_line(painter, [axis.origin, rim], stroke));
     }
 }
 
@@ -116,7 +133,8 @@ mod tests {
     fn a_point_on_a_ray_projects_to_where_the_ray_was_cast() {
         for projection in [Projection::Perspective { fov: 0.9 }, Projection::Orthographic { height: 3.0 }] {
             let camera = Camera { projection, ..Camera::look_at(DVec3::new(1e6, 2.0, 3.0), DVec3::Y, 1.0) };
-            let lens = Lens { camera, rect: Rect::from_min_size(Pos2::new(10.0, 30.0), egui::vec2(300.0, 200.0)) };
+            let lens =
+                Lens { camera, rect: Rect::from_min_size(Pos2::new(10.0, 30.0), egui::vec2(300.0, 200.0)) };
             let (position, drag) = (Pos2::new(50.0, 190.0), egui::vec2(25.0, -40.0));
             let point = lens.ray(position).at(7.0);
             assert!(lens.project(point).unwrap().distance(position) < 0.01);

@@ -46,7 +46,12 @@ pub struct Live {
 pub struct Voxelizer(Tracer);
 
 impl Voxelizer {
-    pub fn build(&self, scene: &Scene, settings: &VoxelSettings, progress: &Progress) -> Result<Volume, Failure> {
+    pub fn build(
+        &self,
+        scene: &Scene,
+        settings: &VoxelSettings,
+        progress: &Progress,
+    ) -> Result<Volume, Failure> {
         let limits = self.0.device().limits();
         let voxels = Voxels::build_for(scene, settings, Some(&limits), |share| progress.report(share))?;
         Ok(Volume::new(&self.0, voxels)?)
@@ -110,7 +115,8 @@ impl Live {
             self.costs.passes = passes;
         }
         self.obstacle = self.record(editor, size).err();
-        self.revision += u64::from(std::mem::replace(&mut self.scene_revision, editor.revision()) != editor.revision());
+        self.revision +=
+            u64::from(std::mem::replace(&mut self.scene_revision, editor.revision()) != editor.revision());
         self.costs.busy_since = self.is_busy().then_some(start);
     }
 
@@ -122,7 +128,8 @@ impl Live {
         let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
         let updated = volume.update(&mut recorder, scene, &document.cones);
         if updated.is_ok() {
-            self.renderer.render(&mut recorder, Shot::new(scene, volume, &document.cones, &camera, &document.picture));
+            self.renderer
+                .render(&mut recorder, Shot::new(scene, volume, &document.cones, &camera, &document.picture));
         }
         self.timer.end_frame(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);

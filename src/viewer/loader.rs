@@ -122,9 +122,11 @@ impl Loader {
         if live.volume().is_none_or(|volume| volume.voxels().settings() != wanted) {
             let (voxelizer, scene, settings) = (live.voxelizer(), editor.scene().clone(), wanted.clone());
             self.is_only_voxelizing = true;
-            self.scene = Some(Job::start(context, format!("Voxelizing at {}³", settings.resolution), move |progress| {
-                voxelizer.build(&scene, &settings, progress).map(Loaded::Volume)
-            }));
+            self.scene = Some(Job::start(
+                context,
+                format!("Voxelizing at {}³", settings.resolution),
+                move |progress| voxelizer.build(&scene, &settings, progress).map(Loaded::Volume),
+            ));
         }
     }
 
@@ -138,7 +140,9 @@ impl Loader {
     }
 
     pub fn load_sculpture(&mut self, context: &egui::Context, path: PathBuf) {
-        self.load_part(context, path, |path| Ok(Loaded::Sculpture(Box::new(io::load_sculpture(&path)?), path)));
+        self.load_part(context, path, |path| {
+            Ok(Loaded::Sculpture(Box::new(io::load_sculpture(&path)?), path))
+        });
     }
 
     pub fn load_element(&mut self, context: &egui::Context, path: PathBuf) {
@@ -148,7 +152,12 @@ impl Loader {
         });
     }
 
-    fn load_part(&mut self, context: &egui::Context, path: PathBuf, load: fn(PathBuf) -> Result<Loaded, Failure>) {
+    fn load_part(
+        &mut self,
+        context: &egui::Context,
+        path: PathBuf,
+        load: fn(PathBuf) -> Result<Loaded, Failure>,
+    ) {
         self.part = Some(Job::start(context, format!("Reading {}", file_name(&path)), move |_| load(path)));
     }
 
@@ -157,7 +166,8 @@ impl Loader {
     pub fn watch(&mut self, context: &egui::Context, editor: &Editor) -> Option<Change> {
         let Opened { document, model, file, .. } = &editor.opened;
         let sources = model.files.iter().cloned().chain(document.panorama().map(Path::to_owned)).collect();
-        let saved = file.iter().chain(document.sculpture.as_ref().map(|place| &place.file)).cloned().collect();
+        let saved =
+            file.iter().chain(document.sculpture.as_ref().map(|place| &place.file)).cloned().collect();
         let lists: [(Change, Vec<PathBuf>); 2] = [(Change::Sources, sources), (Change::Saved, saved)];
         let is_free = self.scene.is_none();
         lists.into_iter().find_map(|(change, files)| {

@@ -69,6 +69,12 @@ pub enum ViewerError {
     Rescued { cause: GpuError, path: PathBuf },
 }
 
+/// The picture's width over its height, in a window of this size.
+pub fn picture_aspect(window: UVec2) -> f32 {
+    let picture = app::picture_size(egui::vec2(window.x as f32, window.y as f32));
+    picture.x / picture.y
+}
+
 /// What the window starts with.
 pub struct Launch {
     pub opened: Opened,

@@ -156,7 +156,9 @@ mod tests {
             orbit(&mut orbiting, egui::vec2(0.0, 900.0));
         }
         assert!(orbiting.target == view().target && (orbiting.distance() - 7.0).abs() < 1e-5);
-        assert!(orbiting.eye.y > 6.9 && (orbiting.camera().rotation * glam::Vec3::X).abs_diff_eq(right, 1e-3));
+        assert!(
+            orbiting.eye.y > 6.9 && (orbiting.camera().rotation * glam::Vec3::X).abs_diff_eq(right, 1e-3)
+        );
     }
 
     #[test]
@@ -167,7 +169,8 @@ mod tests {
             frame(&mut view, bounds, 2.0);
             let rect = egui::Rect::from_center_size(egui::Pos2::ZERO, egui::vec2(400.0, 200.0));
             let lens = Lens { camera: view.camera(), rect };
-            let shares = bounds.corners().map(|c| (lens.project(c).unwrap().to_vec2() / rect.max.to_vec2()).abs());
+            let shares =
+                bounds.corners().map(|c| (lens.project(c).unwrap().to_vec2() / rect.max.to_vec2()).abs());
             let widest = shares.iter().map(|share| share.max_elem()).fold(0.0, f32::max);
             assert!((widest - 0.9).abs() < 1e-3, "{widest}");
         }

@@ -58,7 +58,8 @@ fn outline(cubes: &[Cube], lens: &Lens) -> Lines {
     }
     let edges = |cube: &Cube| {
         let color = style::level_color(cube.level);
-        box_edges(cube.bounds.corners()).map(move |ends| Segment::new(ends.map(|end| (end - origin).as_vec3()), color))
+        box_edges(cube.bounds.corners())
+            .map(move |ends| Segment::new(ends.map(|end| (end - origin).as_vec3()), color))
     };
     Lines { origin, slack: 0.0, segments: drawn.into_iter().flat_map(edges).collect() }
 }

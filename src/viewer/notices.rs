@@ -57,7 +57,9 @@ impl Notices {
         let area = egui::Area::new(egui::Id::unique("notices")).pivot(Align2::LEFT_BOTTOM);
         area.fixed_pos(picture.left_bottom() + egui::vec2(MARGIN, -MARGIN)).show(context, |ui| {
             ui.set_width((picture.width() - 4.0 * MARGIN).clamp(120.0, 420.0));
-            self.cards.retain(|card| !egui::Frame::popup(ui.style()).inner_margin(8).show(ui, |ui| card.show(ui)).inner);
+            self.cards.retain(|card| {
+                !egui::Frame::popup(ui.style()).inner_margin(8).show(ui, |ui| card.show(ui)).inner
+            });
         });
     }
 }
@@ -71,8 +73,10 @@ impl Card {
             Kind::Error => egui::Color32::from_rgb(255, 120, 110),
         };
         let title = |ui: &mut Ui| ui.label(RichText::new(&self.title).color(color));
-        let (_, button) = egui::Sides::new().shrink_left().truncate().show(ui, title, |ui| ui.button("Dismiss"));
-        let area = egui::ScrollArea::vertical().id_salt(&self.title).max_height(110.0).min_scrolled_height(110.0);
+        let (_, button) =
+            egui::Sides::new().shrink_left().truncate().show(ui, title, |ui| ui.button("Dismiss"));
+        let area =
+            egui::ScrollArea::vertical().id_salt(&self.title).max_height(110.0).min_scrolled_height(110.0);
         area.auto_shrink([false, true]).show(ui, |ui| {
             self.lines.iter().for_each(|line| _ = ui.add(egui::Label::new(line).wrap()));
         });

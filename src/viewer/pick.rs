@@ -22,7 +22,8 @@ pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
         for (copy, transform) in drawable.object.transforms.iter().enumerate() {
             let reach = nearest.map_or(f64::INFINITY, |hit| hit.distance);
             if let Some((distance, normal)) = cast_at_copy(scene, drawable, transform, ray, reach) {
-                nearest = Some(Hit { object: drawable.id, copy, distance, position: ray.at(distance), normal });
+                nearest =
+                    Some(Hit { object: drawable.id, copy, distance, position: ray.at(distance), normal });
             }
         }
     }
@@ -44,11 +45,13 @@ fn cast_at_copy(
     let mut normal = None;
     for &triangle in drawable.mesh.triangles() {
         // Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection" (1997).
-        let [a, b, c] = triangle.map(|vertex| transform.transform_point3(positions[vertex as usize].as_dvec3()));
+        let [a, b, c] =
+            triangle.map(|vertex| transform.transform_point3(positions[vertex as usize].as_dvec3()));
         let area = (b - a).cross(c - a);
         let facing = -area.dot(ray.direction);
         let turn = (ray.origin - a).cross(ray.direction);
-        let [u, v, distance] = [(c - a).dot(turn), (a - b).dot(turn), (ray.origin - a).dot(area)].map(|x| x / facing);
+        let [u, v, distance] =
+            [(c - a).dot(turn), (a - b).dot(turn), (ray.origin - a).dot(area)].map(|x| x / facing);
         let is_inside = u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0 && distance < reach;
         if is_inside
             && (drawable.material.double_sided || facing * mirror > 0.0)
@@ -63,7 +66,8 @@ fn cast_at_copy(
 fn crosses(bounds: Bounds, ray: Ray, reach: f64) -> bool {
     // The margin keeps rounding from losing a flat box.
     let margin = bounds.size().length() * 1e-9;
-    let [low, high] = [bounds.min - margin, bounds.max + margin].map(|side| (side - ray.origin) / ray.direction);
+    let [low, high] =
+        [bounds.min - margin, bounds.max + margin].map(|side| (side - ray.origin) / ray.direction);
     low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(reach)
 }
 
@@ -73,7 +77,11 @@ fn is_hole(scene: &Scene, drawable: Drawable, triangle: [u32; 3], weights: Vec3)
         let uvs = drawable.mesh.uvs(slot.uv_set);
         let corners = triangle.into_iter().zip(weights.to_array());
         let uv: Option<Vec2> = corners.map(|(vertex, weight)| Some(uvs.get(vertex as usize)? * weight)).sum();
-        Some(scene.textures.get(slot.texture)?.sample(slot.transform.transform_point2(uv?), slot.wrap, slot.filter))
+        Some(scene.textures.get(slot.texture)?.sample(
+            slot.transform.transform_point2(uv?),
+            slot.wrap,
+            slot.filter,
+        ))
     });
     drawable.material.base_color.w * texel.map_or(1.0, |texel| texel.w) < cutoff
 }
@@ -94,7 +102,10 @@ mod tests {
         };
         let back = add(0.0, Material::default());
         let one_sided = add(-1.0, Material { double_sided: false, ..Material::default() });
-        add(1.0, Material { alpha_mode: AlphaMode::Mask(0.5), base_color: Vec4::ZERO, ..Material::default() });
+        add(
+            1.0,
+            Material { alpha_mode: AlphaMode::Mask(0.5), base_color: Vec4::ZERO, ..Material::default() },
+        );
         let cast = |x: f64, z: f64| {
             let hit = cast(&scene, Ray { origin: DVec3::new(x, 0.6, z), direction: DVec3::Z * -z.signum() })?;
             Some((hit.object, hit.distance, hit.normal))

@@ -58,7 +58,8 @@ impl Probe {
         self.cones.extend(directions.into_iter().map(|direction| {
             let direction = frame * direction;
             let end = voxels.follow_cone(hit.position, hit.normal, direction, aperture);
-            let is_in_reach = |&(length, _): &(f64, Cube)| settings.distance.is_none_or(|reach| length <= reach.into());
+            let is_in_reach =
+                |&(length, _): &(f64, Cube)| settings.distance.is_none_or(|reach| length <= reach.into());
             Cone { direction, aperture, end: end.filter(is_in_reach) }
         }));
         let outline = |cone: &Cone| (cone.direction, cone.aperture, cone.end.map(|(length, _)| length));

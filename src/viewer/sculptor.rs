@@ -94,8 +94,17 @@ pub struct Sculptor {
 
 impl Default for Sculptor {
     fn default() -> Self {
-        let recipe = Recipe { start: StartChoice::Sphere, radius: None, elements_across: 14.0, look: Look::default() };
-        Self { recipe, brush: BrushChoice::Sweep, radius: 4.0, strength: 0.8, shows_canvas: false, grip: None, wireframe: None }
+        let recipe =
+            Recipe { start: StartChoice::Sphere, radius: None, elements_across: 14.0, look: Look::default() };
+        Self {
+            recipe,
+            brush: BrushChoice::Sweep,
+            radius: 4.0,
+            strength: 0.8,
+            shows_canvas: false,
+            grip: None,
+            wireframe: None,
+        }
     }
 }
 
@@ -122,7 +131,13 @@ impl Sculptor {
     }
 
     /// Puts the brush down, if `pointer` is over the sculpture. Shift smooths, and Ctrl inverts.
-    pub fn begin(&mut self, editor: &mut Editor, lens: &Lens, pointer: Pos2, keys: egui::Modifiers) -> Result<(), SculptError> {
+    pub fn begin(
+        &mut self,
+        editor: &mut Editor,
+        lens: &Lens,
+        pointer: Pos2,
+        keys: egui::Modifiers,
+    ) -> Result<(), SculptError> {
         let Some((center, normal)) = touch(editor, lens, pointer) else { return Ok(()) };
         let choice = match self.brush {
             _ if keys.shift => BrushChoice::Smooth,
@@ -144,8 +159,16 @@ impl Sculptor {
     }
 
     /// Carries a stroke on for `seconds`, and ends it when the button is up.
-    pub fn advance(&mut self, editor: &mut Editor, lens: &Lens, input: &InputState, seconds: f32) -> Result<(), SculptError> {
-        let (Some(mut grip), Some((sculpture, origin))) = (self.grip.take(), placed(editor)) else { return Ok(()) };
+    pub fn advance(
+        &mut self,
+        editor: &mut Editor,
+        lens: &Lens,
+        input: &InputState,
+        seconds: f32,
+    ) -> Result<(), SculptError> {
+        let (Some(mut grip), Some((sculpture, origin))) = (self.grip.take(), placed(editor)) else {
+            return Ok(());
+        };
         let pointer = input.pointer.latest_pos().unwrap_or(grip.pointer);
         let drag = pointer - std::mem::replace(&mut grip.pointer, pointer);
         let swell = INFLATE_RATE * self.radius * sculpture.settings().size * seconds;
@@ -159,7 +182,10 @@ impl Sculptor {
         match grip.brush {
             BrushChoice::Sweep => grip.center += lens.shift(origin + grip.center.as_dvec3(), drag).as_vec3(),
             BrushChoice::Twist => {}
-            _ => (grip.center, grip.normal) = touch(editor, lens, pointer).unwrap_or((grip.center, grip.normal)),
+            _ => {
+                (grip.center, grip.normal) =
+                    touch(editor, lens, pointer).unwrap_or((grip.center, grip.normal))
+            }
         }
         let Some(sculpture) = editor.sculpture_mut() else { return Ok(()) };
         sculpture.continue_stroke(grip.center, amount * self.strength)?;
@@ -173,8 +199,12 @@ impl Sculptor {
 
     /// Takes the last stroke back, or brings it back.
     pub fn step_history(&mut self, editor: &mut Editor, is_backward: bool) {
-        let can_step = |(sculpture, _): (&Sculpture, _)| if is_backward { sculpture.can_undo() } else { sculpture.can_redo() };
-        if placed(editor).is_some_and(can_step) && let Some(sculpture) = editor.sculpture_mut() {
+        let can_step = |(sculpture, _): (&Sculpture, _)| {
+            if is_backward { sculpture.can_undo() } else { sculpture.can_redo() }
+        };
+        if placed(editor).is_some_and(can_step)
+            && let Some(sculpture) = editor.sculpture_mut()
+        {
             self.grip = None;
             _ = if is_backward { sculpture.undo() } else { sculpture.redo() };
         }
@@ -210,7 +240,8 @@ impl Sculptor {
         self.wireframe.take_if(|(made_for, _)| *made_for != key);
         let make = || {
             let (mesh, eye) = (sculpture.canvas_mesh(), (eye - origin).as_vec3());
-            let faces = mesh.triangles().iter().map(|face| face.map(|vertex| mesh.positions()[vertex as usize]));
+            let faces =
+                mesh.triangles().iter().map(|face| face.map(|vertex| mesh.positions()[vertex as usize]));
             let fronts = faces.filter(|&[a, b, c]| (b - a).cross(c - a).dot(eye - a) > 0.0);
             let edges = fronts.flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
             let segments = edges.map(|ends| Segment::new(ends, style::level_color(1))).collect();

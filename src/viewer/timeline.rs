@@ -49,14 +49,16 @@ impl Timeline {
         let options: Vec<_> = [(None, "Default clips".into())].into_iter().chain(named).collect();
         let (has_choice, duration) = (clips.len() > 1, duration(editor));
         ui.horizontal(|ui| {
-            let play = Button::new(if self.is_playing { "Pause" } else { "Play" }).min_size(egui::vec2(54.0, 0.0));
+            let play =
+                Button::new(if self.is_playing { "Pause" } else { "Play" }).min_size(egui::vec2(54.0, 0.0));
             if ui.add(play).on_hover_text("Space").clicked() {
                 self.play_or_pause(editor);
             }
             let document = editor.document_mut();
             if has_choice {
                 let size = egui::vec2(130.0, ui.spacing().interact_size.y);
-                let menu = ui.allocate_ui(size, |ui| form::combo(ui, "clip", &mut document.clip, &options)).inner;
+                let menu =
+                    ui.allocate_ui(size, |ui| form::combo(ui, "clip", &mut document.clip, &options)).inner;
                 let tip = "By default all clips play if they move different things, and otherwise the first.";
                 if menu.accessible_name("Clip").on_hover_text(tip).changed() {
                     document.time = Some(0.0);
@@ -64,7 +66,8 @@ impl Timeline {
             }
             ui.spacing_mut().slider_width = (ui.available_width() - TAIL_WIDTH).max(40.0);
             let mut time = document.time.unwrap_or(0.0);
-            let slider = form::slider(&mut time, 0.0..=duration).smart_aim(false).fixed_decimals(2).suffix(" s");
+            let slider =
+                form::slider(&mut time, 0.0..=duration).smart_aim(false).fixed_decimals(2).suffix(" s");
             if ui.add(slider).accessible_name("Time").changed() {
                 (document.time, self.is_playing) = (Some(time), false);
             }

@@ -51,7 +51,13 @@ impl Viewport {
     }
 
     /// The open `tab` decides what a click does, and a click may open the tab of what it selects.
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, tab: &mut Tab, moment: Moment) -> Result<(), SculptError> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        editor: &mut Editor,
+        tab: &mut Tab,
+        moment: Moment,
+    ) -> Result<(), SculptError> {
         self.rect = ui.available_rect_before_wrap();
         let response = ui.allocate_rect(self.rect, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Picture"));
@@ -77,19 +83,33 @@ impl Viewport {
         let painter = ui.painter_at(self.rect);
         self.probe.draw(&painter, &lens, editor);
         if *tab == Tab::Sculpt {
-            self.sculptor.draw_cursor(&painter, editor, &lens, response.hover_pos().filter(|_| !response.dragged()));
+            self.sculptor.draw_cursor(
+                &painter,
+                editor,
+                &lens,
+                response.hover_pos().filter(|_| !response.dragged()),
+            );
         } else if self.shows_handles && handles::show(ui, &lens, editor) {
             *tab = Tab::Lights;
         }
         stroke
     }
 
-    fn sculpt(&mut self, ui: &Ui, response: &Response, editor: &mut Editor, tab: Tab, seconds: f32) -> Result<(), SculptError> {
+    fn sculpt(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        editor: &mut Editor,
+        tab: Tab,
+        seconds: f32,
+    ) -> Result<(), SculptError> {
         let lens = self.lens(editor);
         let (keys, press) = ui.input(|input| {
             (input.modifiers, input.pointer.press_origin().filter(|_| input.pointer.primary_pressed()))
         });
-        if let Some(pointer) = press.filter(|_| tab == Tab::Sculpt && response.is_pointer_button_down_on() && !keys.alt) {
+        if let Some(pointer) =
+            press.filter(|_| tab == Tab::Sculpt && response.is_pointer_button_down_on() && !keys.alt)
+        {
             self.sculptor.begin(editor, &lens, pointer, keys)?;
         }
         if self.sculptor.is_drawing() || editor.settle_sculpture() {
@@ -137,7 +157,10 @@ impl Viewport {
     /// Puts the pivot on the surface in the middle of the picture, unless it is inside the selection.
     fn focus(&self, editor: &mut Editor) {
         let target = editor.view().target;
-        if editor.selected_bounds().is_some_and(|bounds| bounds.center().abs_diff_eq(target, editor.size() * 1e-6)) {
+        if editor
+            .selected_bounds()
+            .is_some_and(|bounds| bounds.center().abs_diff_eq(target, editor.size() * 1e-6))
+        {
             return;
         }
         if let Some(hit) = editor.pick(self.lens(editor).ray(self.rect.center())) {

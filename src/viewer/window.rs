@@ -42,7 +42,8 @@ struct Wake(Instant, u64);
 
 pub fn run(launch: Launch) -> Result<(), ViewerError> {
     let event_loop = EventLoop::with_user_event().build().map_err(|_| ViewerError::NoDisplay)?;
-    let mut shell = Shell { launch: Some(launch), proxy: event_loop.create_proxy(), open: None, outcome: Ok(()) };
+    let mut shell =
+        Shell { launch: Some(launch), proxy: event_loop.create_proxy(), open: None, outcome: Ok(()) };
     event_loop.run_app(&mut shell).map_err(|error| ViewerError::Window(error.to_string()))?;
     shell.outcome
 }
@@ -68,15 +69,23 @@ struct OpenWindow {
 }
 
 impl OpenWindow {
-    fn new(event_loop: &ActiveEventLoop, launch: Launch, proxy: EventLoopProxy<Wake>) -> Result<Self, ViewerError> {
-        let size = launch.size.map_or(Size::from(DEFAULT_SIZE), |size| PhysicalSize::new(size.x, size.y).into());
+    fn new(
+        event_loop: &ActiveEventLoop,
+        launch: Launch,
+        proxy: EventLoopProxy<Wake>,
+    ) -> Result<Self, ViewerError> {
+        let size =
+            launch.size.map_or(Size::from(DEFAULT_SIZE), |size| PhysicalSize::new(size.x, size.y).into());
         let attributes = Window::default_attributes().with_title("voxcone").with_inner_size(size);
         let attributes = attributes.with_min_inner_size(LEAST_SIZE).with_visible(false);
-        let window = Arc::new(event_loop.create_window(attributes).map_err(|error| ViewerError::Window(error.to_string()))?);
+        let window = Arc::new(
+            event_loop.create_window(attributes).map_err(|error| ViewerError::Window(error.to_string()))?,
+        );
         let screen = Screen::new(window.clone())?;
         let scale = window.scale_factor() as f32;
         let pixels = size.to_physical::<f32>(scale.into());
-        let app = launch.start(Live::new(screen.gpu.clone())?, egui::vec2(pixels.width, pixels.height), scale);
+        let app =
+            launch.start(Live::new(screen.gpu.clone())?, egui::vec2(pixels.width, pixels.height), scale);
 
         let context = egui::Context::default();
         style::apply(&context);
@@ -86,11 +95,21 @@ impl OpenWindow {
             }
         });
         let most = screen.gpu.device.limits().max_texture_dimension_2d as usize;
-        let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, Some(scale), None, Some(most));
+        let input =
+            egui_winit::State::new(context, egui::ViewportId::ROOT, &window, Some(scale), None, Some(most));
         window.set_visible(true);
         window.request_redraw();
         let title = String::new();
-        Ok(Self { app, screen: Some(screen), input, window, title, is_covered: false, due: None, failure: None })
+        Ok(Self {
+            app,
+            screen: Some(screen),
+            input,
+            window,
+            title,
+            is_covered: false,
+            due: None,
+            failure: None,
+        })
     }
 
     fn wake_at(&mut self, due: Instant) {
@@ -109,7 +128,11 @@ impl OpenWindow {
         let output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.app.update(ui));
         self.input.handle_platform_output(&self.window, output.platform_output);
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
-        let controls = Controls { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point };
+        let controls = Controls {
+            primitives,
+            textures: output.textures_delta,
+            pixels_per_point: output.pixels_per_point,
+        };
         let was_missed = screen.present(&mut self.app, controls);
 
         if let Err(error) = screen.gpu.check() {
@@ -133,12 +156,17 @@ impl OpenWindow {
     /// Tries for another device. The document never left the CPU, so no edit is lost.
     fn recover(&mut self) -> Result<(), ViewerError> {
         let Some((since, error, is_relapse)) = self.failure.clone() else { return Ok(()) };
-        let renewed = Screen::new(self.window.clone()).and_then(|screen| Ok((Live::new(screen.gpu.clone())?, screen)));
+        let renewed =
+            Screen::new(self.window.clone()).and_then(|screen| Ok((Live::new(screen.gpu.clone())?, screen)));
         match renewed {
             Ok((live, mut screen)) => {
                 screen.compositor.restore_fonts(self.input.egui_ctx());
                 self.app.replace_device(live, !is_relapse);
-                self.app.notices.post(Kind::Note, "The graphics device was restarted; your edits are kept", vec![error.to_string()]);
+                self.app.notices.post(
+                    Kind::Note,
+                    "The graphics device was restarted; your edits are kept",
+                    vec![error.to_string()],
+                );
                 self.screen = Some(screen);
             }
             Err(_) if since.elapsed() > RECOVERY => return Err(self.give_up(error)),
@@ -178,7 +206,9 @@ impl ApplicationHandler<Wake> for Shell {
 
     fn user_event(&mut self, _: &ActiveEventLoop, Wake(due, pass): Wake) {
         // A request from before the last pass has been served by it.
-        if let Some(open) = self.open.as_mut().filter(|open| pass + 1 >= open.input.egui_ctx().cumulative_pass_nr()) {
+        if let Some(open) =
+            self.open.as_mut().filter(|open| pass + 1 >= open.input.egui_ctx().cumulative_pass_nr())
+        {
             open.wake_at(due);
         }
     }
@@ -193,7 +223,9 @@ impl ApplicationHandler<Wake> for Shell {
                 (_, Some(Ending::Quit)) => self.end(event_loop, Ok(())),
                 _ => {}
             },
-            WindowEvent::CloseRequested if !open.app.editor.has_unsaved_changes() => self.end(event_loop, Ok(())),
+            WindowEvent::CloseRequested if !open.app.editor.has_unsaved_changes() => {
+                self.end(event_loop, Ok(()))
+            }
             WindowEvent::CloseRequested => {
                 open.app.commands.push(Command::Quit);
                 open.window.set_minimized(false);

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const LAYERS: [(&str, u8); 12] = [
+const LAYERS: [(&str, u8); 13] = [
     ("math", 1),
     ("scene", 2),
     ("octree", 2),
@@ -16,8 +16,9 @@ const LAYERS: [(&str, u8); 12] = [
     ("gpu", 4),
     ("gi", 5),
     ("render", 6),
-    ("viewer", 7),
-    ("cli", 7),
+    ("document", 7),
+    ("viewer", 8),
+    ("cli", 8),
 ];
 const FIRST_GPU_LAYER: u8 = 4;
 

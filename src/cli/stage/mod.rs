@@ -3,10 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::{Path, PathBuf};
 
 use clap::{
     Args, ValueHint,
@@ -19,8 +16,9 @@ use super::{
     values::{self, SkySource},
 };
 use crate::{
-    io::{self, Model},
-    scene::{Animation, Bounds, Camera, Light, Projection, Sky, builtin},
+    document::{self, Document, LightEdit, Opened, Panorama, SkyChoice, View},
+    io::Model,
+    scene::{Bounds, Camera, Light, Projection},
 };
 
 /// How many steps of an animation are examined to find the room that it needs.
@@ -28,7 +26,7 @@ const SWEEP_STEPS: u16 = 16;
 
 #[derive(Clone, Debug, Default, Args)]
 pub struct StageArgs {
-    /// A scene file, builtin:atrium or builtin:cornell [default: builtin:atrium]
+    /// A scene file, a settings file (.toml), builtin:atrium or builtin:cornell [default: builtin:atrium]
     #[arg(value_hint = ValueHint::FilePath)]
     pub scene: Option<PathBuf>,
 
@@ -57,7 +55,7 @@ pub struct StageArgs {
     #[arg(value_parser = values::field_of_view, allow_hyphen_values = true)]
     pub fov: Option<f32>,
 
-    /// One of the file's cameras [default: the first, or a view that shows the model]
+    /// One of the file's cameras or saved views [default: the first, or a view that shows the model]
     #[arg(long, value_name = "NAME|INDEX", help_heading = "Camera", allow_negative_numbers = true)]
     pub camera: Option<String>,
 
@@ -72,12 +70,15 @@ pub struct StageArgs {
 }
 
 /// A scene that is loaded, lit and posed, and the view of it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Stage {
+    /// With the settings file's edits and the options' lights.
     pub model: Model,
     pub camera: Camera,
-    /// The chosen clip, as [`Animation::pose`] takes it.
+    /// The chosen clip, as [`crate::scene::Animation::pose`] takes it.
     pub clip: Option<usize>,
+    /// Its document holds the options too, but for those of the camera.
+    opened: Opened,
     /// The file's camera that the view follows.
     followed: Option<usize>,
     /// What the options change about that camera.
@@ -91,56 +92,87 @@ impl StageArgs {
         if self.eye.is_some() && self.eye == self.target {
             return Err(CliError::Usage("--eye and --target must be different points".into()));
         }
-        let model = open(self.scene.as_deref())?;
-        model.warnings.iter().for_each(console::warn);
-        self.arrange(model, aspect)
+        let path = self.scene.as_deref().unwrap_or(Path::new(document::DEFAULT_SCENE));
+        let opened = Opened::open(path).map_err(|error| match document::builtin_name(path) {
+            Some(_) => CliError::Usage(error.to_string()),
+            None => error.into(),
+        })?;
+        opened.model.warnings.iter().for_each(console::warn);
+        self.arrange(opened, aspect)
     }
 
-    /// Applies every option but SCENE to a model in its rest pose.
-    pub fn arrange(&self, mut model: Model, aspect: f32) -> Result<Stage, CliError> {
+    /// Applies every option but SCENE. They come before what a settings file says.
+    fn arrange(&self, mut opened: Opened, aspect: f32) -> Result<Stage, CliError> {
+        self.light(&mut opened)?;
+        let Opened { document, model, .. } = &mut opened;
         let clips: Vec<_> = model.animation.clips().iter().map(|clip| clip.name()).collect();
         let clip = self.clip.as_ref().map(|wanted| choose("clip", wanted, &clips)).transpose()?;
-        let cameras: Vec<_> = model.scene.cameras.iter().map(|camera| camera.name.as_str()).collect();
-        let chosen = self.camera.as_ref().map(|wanted| choose("camera", wanted, &cameras)).transpose()?;
-        let followed = chosen.or((!cameras.is_empty()).then_some(0)).filter(|_| self.eye.is_none());
-        self.light(&mut model)?;
-
-        let time = self.time.or(clip.map(|_| 0.0));
-        let fov = self.fov.unwrap_or(Camera::DEFAULT_FOV);
-        let camera = match (self.eye, followed) {
-            (Some(eye), _) => Camera::look_at(eye, self.target.unwrap_or(model.scene.bounds().center()), fov),
-            (None, Some(index)) => model.scene.cameras[index].clone(),
-            (None, None) if time.is_none() => Camera::framing(&model.scene, fov, aspect),
-            (None, None) => Camera::framing_bounds(&model.scene, swept_bounds(&model, clip), fov, aspect),
-        };
-        let mut stage = Stage { model, camera, clip, followed, target: self.target, fov: self.fov };
-        match time {
-            Some(seconds) => stage.pose(seconds),
-            None => stage.aim(),
+        document.clip = clip.or(document.clip);
+        document.time = self.time.or(clip.map(|_| 0.0)).or(document.time);
+        if let Some(wanted) = &self.camera {
+            let (own, saved) = (&model.scene.cameras, &document.views);
+            let names = own
+                .iter()
+                .map(|camera| camera.name.as_str())
+                .chain(saved.iter().map(|view| view.name.as_str()));
+            let index = choose("camera", wanted, &names.collect::<Vec<_>>())?;
+            document.view = index.checked_sub(own.len()).map(|index| saved[index].clone());
+            document.camera = (index < own.len()).then_some(index);
         }
+        opened.update();
+
+        let (document, model) = (&opened.document, Model { scene: opened.scene(), ..opened.model.clone() });
+        let follows = self.eye.is_none() && document.view.is_none() && !model.scene.cameras.is_empty();
+        let fov = self.fov.unwrap_or(Camera::DEFAULT_FOV);
+        let camera = match (self.eye, document.camera_in(&model.scene)) {
+            (Some(eye), _) => Camera::look_at(eye, self.target.unwrap_or(model.scene.bounds().center()), fov),
+            (None, Some(camera)) => camera,
+            (None, None) if document.time.is_none() => Camera::framing(&model.scene, fov, aspect),
+            (None, None) => Camera::framing_bounds(&model.scene, swept_bounds(&opened), fov, aspect),
+        };
+        let (clip, followed) = (document.clip, follows.then(|| document.camera.unwrap_or(0)));
+        let mut stage = Stage { model, camera, clip, opened, followed, target: self.target, fov: self.fov };
+        stage.aim();
         Ok(stage)
     }
 
-    fn light(&self, model: &mut Model) -> Result<(), CliError> {
-        let scene = &mut model.scene;
+    fn light(&self, opened: &mut Opened) -> Result<(), CliError> {
         match &self.sky {
-            Some(SkySource::Uniform(radiance)) => scene.sky = Sky::Uniform(*radiance),
-            Some(SkySource::File(path)) => scene.sky = Sky::Map(Arc::new(io::load_sky(path)?)),
-            None if self.sun.is_empty() => _ = scene.light_if_dark(),
+            Some(SkySource::Uniform(radiance)) => opened.document.sky = Some(SkyChoice::Uniform(*radiance)),
+            Some(SkySource::File(path)) => {
+                opened.document.sky = Some(SkyChoice::Panorama(Panorama::load(path)?))
+            }
             None => {}
         }
-        for sun in &self.sun {
-            scene.lights.add(sun.clone());
-        }
+        opened.document.lights.extend(self.sun.iter().map(LightEdit::from));
+        opened.light_if_dark();
         Ok(())
     }
 }
 
 impl Stage {
+    /// The settings file, or the defaults for a scene that came without one.
+    pub fn document(&self) -> &Document {
+        &self.opened.document
+    }
+
     /// Poses the scene at another time. The camera moves too, if it is one of the file's.
     pub fn pose(&mut self, seconds: f32) {
-        self.model.animation.pose(&mut self.model.scene, self.clip, seconds);
+        self.opened.document.time = Some(seconds);
+        self.opened.update();
+        self.model.scene = self.opened.scene();
         self.aim();
+    }
+
+    /// Everything as a document that can be edited further, the camera included.
+    pub fn into_opened(mut self) -> Opened {
+        let (document, scene) = (&mut self.opened.document, &self.model.scene);
+        if document.camera_in(scene).as_ref() != Some(&self.camera) {
+            let distance = self.camera.position.distance(self.target.unwrap_or(scene.bounds().center()));
+            let distance = if distance.is_normal() { distance } else { 1.0 };
+            (document.view, document.camera) = (Some(View::of(&self.camera, distance)), None);
+        }
+        self.opened
     }
 
     fn aim(&mut self) {
@@ -157,21 +189,6 @@ impl Stage {
     }
 }
 
-/// Loads a file or a built-in scene, as it is. With no path, that is the atrium.
-pub fn open(path: Option<&Path>) -> Result<Model, CliError> {
-    let path = path.unwrap_or(Path::new("builtin:atrium"));
-    let (scene, animation) = match path.to_str().and_then(|path| path.strip_prefix("builtin:")) {
-        None => return Ok(io::load(path)?),
-        Some("atrium") => builtin::animated_atrium(),
-        Some("cornell") => (builtin::cornell_box(), Animation::default()),
-        Some(name) => {
-            let message = format!("there is no builtin:{name}; try builtin:atrium or builtin:cornell");
-            return Err(CliError::Usage(message));
-        }
-    };
-    Ok(Model { triangles: scene.triangle_count(), scene, animation, ..Model::default() })
-}
-
 /// Finds what `--camera` or `--clip` names. A name wins over an index that is spelled the same.
 fn choose(option: &str, wanted: &str, names: &[&str]) -> Result<usize, CliError> {
     const LISTED: usize = 12;
@@ -186,10 +203,11 @@ fn choose(option: &str, wanted: &str, names: &[&str]) -> Result<usize, CliError>
 }
 
 /// The room that a clip takes from start to end, so that one view serves every `--time`.
-fn swept_bounds(model: &Model, clip: Option<usize>) -> Bounds {
+fn swept_bounds(Opened { document, model, .. }: &Opened) -> Bounds {
+    let clip = document.clip;
     let (mut scene, duration) = (model.scene.clone(), model.animation.duration(clip));
     (0..=SWEEP_STEPS).fold(Bounds::EMPTY, |bounds, step| {
         model.animation.pose(&mut scene, clip, duration * f32::from(step) / f32::from(SWEEP_STEPS));
-        bounds.union(scene.bounds())
+        bounds.union(document.dress(&scene).bounds())
     })
 }

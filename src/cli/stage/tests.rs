@@ -3,7 +3,7 @@ use glam::{DAffine3, Vec3};
 
 use super::*;
 use crate::scene::{
-    Clip, Material,
+    Animation, Clip, Material, Sky,
     animation::{Channel, Placement, Rig},
     builtin::shapes,
 };
@@ -33,7 +33,7 @@ fn stage(line: &str, with_camera: bool) -> Stage {
     }
     let slide = Channel::translation(node, [(0.0, Vec3::ZERO), (2.0, Vec3::X * 4.0)]);
     model.animation = Animation::new(rig, vec![Clip::new("Slide", vec![slide])]);
-    parse(line).unwrap().arrange(model, 1.0).unwrap()
+    parse(line).unwrap().arrange(Opened::new(Document::default(), model), 1.0).unwrap()
 }
 
 #[test]

@@ -13,18 +13,31 @@ use crate::viewer::{
 pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, scale: &mut f32) {
     frames(ui, &live.costs);
     let size = live.renderer.size();
-    let slider = form::slider(scale, 0.25..=1.0).step_by(0.05).custom_formatter(|scale, _| format!("{:.0}", scale * 100.0));
+    let slider = form::slider(scale, 0.25..=1.0)
+        .step_by(0.05)
+        .custom_formatter(|scale, _| format!("{:.0}", scale * 100.0));
     let slider = slider.custom_parser(|text| Some(text.trim().parse::<f64>().ok()? / 100.0)).suffix("%");
     let tip = format!("The picture is traced at {}×{}, and stretched to fill the window.", size.x, size.y);
     form::number(ui, "Picture scale", &tip, slider);
-    let still_frames = form::slider(&mut editor.document_mut().picture.still_frames, 1..=4096).logarithmic(true);
-    form::number(ui, "Still frames", "A still view is refined for this many frames, and then the window idles.", still_frames);
+    let still_frames =
+        form::slider(&mut editor.document_mut().picture.still_frames, 1..=4096).logarithmic(true);
+    form::number(
+        ui,
+        "Still frames",
+        "A still view is refined for this many frames, and then the window idles.",
+        still_frames,
+    );
     passes(ui, &live.costs);
 
     form::heading(ui, "Size");
     let adapter = live.gpu.adapter.get_info();
     let kind = if live.gpu.is_software() { "software" } else { adapter.backend.to_str() };
-    form::fact(ui, "Adapter", &format!("{} {}", adapter.driver, adapter.driver_info), format!("{} ({kind})", adapter.name));
+    form::fact(
+        ui,
+        "Adapter",
+        &format!("{} {}", adapter.driver, adapter.driver_info),
+        format!("{} ({kind})", adapter.name),
+    );
     form::fact(ui, "Triangles", "Counting every copy.", form::count(editor.scene().triangle_count()));
     let Some(octree) = live.volume().map(|volume| volume.statistics()) else { return };
     form::fact(ui, "Voxels", "Leaves that a surface touches.", form::count(octree.voxels));
@@ -43,12 +56,22 @@ fn frames(ui: &mut Ui, costs: &Costs) {
     let median = sorted.get(sorted.len() / 2).map(|&median| format!(": {} ms", form::brief(median)));
     form::heading(ui, &format!("Frame time{}", median.unwrap_or_default()));
     let first = PLOTTED_FRAMES - costs.frames.len();
-    let points: PlotPoints = costs.frames.iter().zip(first..).map(|(&time, frame)| [frame as f64, time]).collect();
-    let plot = Plot::new("frame times").height(84.0).include_y(0.0).include_x(0.0).include_x(PLOTTED_FRAMES as f64);
-    let plot = plot.show_axes([false, true]).show_grid([false, true]).show_x(false).show_y(false).y_axis_min_width(26.0);
+    let points: PlotPoints =
+        costs.frames.iter().zip(first..).map(|(&time, frame)| [frame as f64, time]).collect();
+    let plot =
+        Plot::new("frame times").height(84.0).include_y(0.0).include_x(0.0).include_x(PLOTTED_FRAMES as f64);
+    let plot = plot
+        .show_axes([false, true])
+        .show_grid([false, true])
+        .show_x(false)
+        .show_y(false)
+        .y_axis_min_width(26.0);
     let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
-    let shown = plot.show(ui, |plot| plot.line(Line::new("ms", points).color(style::level_color(0)).fill(0.0)));
-    shown.response.on_hover_text("Milliseconds for each of the last frames that did work. The heading has their median.");
+    let shown =
+        plot.show(ui, |plot| plot.line(Line::new("ms", points).color(style::level_color(0)).fill(0.0)));
+    shown.response.on_hover_text(
+        "Milliseconds for each of the last frames that did work. The heading has their median.",
+    );
 }
 
 fn passes(ui: &mut Ui, costs: &Costs) {
@@ -62,7 +85,8 @@ fn passes(ui: &mut Ui, costs: &Costs) {
     ui.scope(|ui| {
         (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 15.0);
         for &(name, time) in &costs.passes {
-            let bar = egui::ProgressBar::new((time / total) as f32).corner_radius(0).text(format!("{time:.2} ms"));
+            let bar =
+                egui::ProgressBar::new((time / total) as f32).corner_radius(0).text(format!("{time:.2} ms"));
             form::row(ui, name, "In the last frame that was timed.", |ui| ui.add(bar));
         }
     });

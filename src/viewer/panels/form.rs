@@ -79,7 +79,12 @@ pub fn switch_option<T>(ui: &mut Ui, label: &str, tip: &str, value: &mut Option<
     }
 }
 
-pub fn combo<T: Copy + PartialEq>(ui: &mut Ui, salt: &str, value: &mut T, options: &[(T, impl AsRef<str>)]) -> Response {
+pub fn combo<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    salt: &str,
+    value: &mut T,
+    options: &[(T, impl AsRef<str>)],
+) -> Response {
     let before = *value;
     let shown = options.iter().find(|(option, _)| *option == before).map_or("", |(_, name)| name.as_ref());
     let menu = egui::ComboBox::from_id_salt(salt).selected_text(shown).truncate().height(400.0);
@@ -97,7 +102,13 @@ pub fn combo<T: Copy + PartialEq>(ui: &mut Ui, salt: &str, value: &mut T, option
     response
 }
 
-pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, label: &str, tip: &str, value: &mut T, options: &[(T, impl AsRef<str>)]) -> bool {
+pub fn choice<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    tip: &str,
+    value: &mut T,
+    options: &[(T, impl AsRef<str>)],
+) -> bool {
     row(ui, label, tip, |ui| combo(ui, label, value, options)).changed()
 }
 
@@ -127,7 +138,7 @@ pub fn color(ui: &mut Ui, label: &str, tip: &str, value: &mut Vec3) -> bool {
 /// Light in cd/m², as a level and a colour, which are named by `labels`.
 pub fn radiance(ui: &mut Ui, labels: [&str; 2], tip: &str, value: &mut Vec3) -> bool {
     // Black has no colour, so the last one is remembered for when the level rises again.
-    let memory = ui.id().with(labels[1]);
+    let memory = ui.scope_id().with(labels[1]);
     let mut level = value.max_element();
     let remembered = ui.data(|data| data.get_temp(memory)).unwrap_or(Vec3::ONE);
     let mut tint = if level > 0.0 { *value / level } else { remembered };
@@ -148,10 +159,12 @@ pub fn vector(ui: &mut Ui, label: &str, tip: &str, value: &mut DVec3, scene_size
     let decimals = (3.5 - scene_size.log10()).clamp(0.0, 9.0) as usize;
     row(ui, label, tip, |ui| {
         ui.spacing_mut().interact_size.x = (ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0;
-        let [x, y, z] = [(&mut value.x, "X"), (&mut value.y, "Y"), (&mut value.z, "Z")].map(|(value, axis)| {
-            let field = DragValue::new(value).speed(scene_size * 1e-3).range(-FARTHEST..=FARTHEST);
-            ui.add(field.fixed_decimals(decimals).clip_text(true)).accessible_name(format!("{label} {axis}"))
-        });
+        let [x, y, z] =
+            [(&mut value.x, "X"), (&mut value.y, "Y"), (&mut value.z, "Z")].map(|(value, axis)| {
+                let field = DragValue::new(value).speed(scene_size * 1e-3).range(-FARTHEST..=FARTHEST);
+                ui.add(field.fixed_decimals(decimals).clip_text(true))
+                    .accessible_name(format!("{label} {axis}"))
+            });
         ui.response() | x | y | z
     });
 }

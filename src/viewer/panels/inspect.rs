@@ -27,7 +27,13 @@ pub fn show(ui: &mut Ui, document: &mut Document, nodes: &mut NodeBoxes, probe: 
     form::heading(ui, "Overlays");
     let picture = &mut document.picture;
     let had_split = picture.split.is_some();
-    form::switch_option(ui, "Split view", "Without bounced light on the left. Drag the divider.", &mut picture.split, 0.5);
+    form::switch_option(
+        ui,
+        "Split view",
+        "Without bounced light on the left. Drag the divider.",
+        &mut picture.split,
+        0.5,
+    );
     if picture.split.is_some() && !had_split {
         picture.layer = Layer::Final;
     }
@@ -36,7 +42,12 @@ pub fn show(ui: &mut Ui, document: &mut Document, nodes: &mut NodeBoxes, probe: 
     let tip = "The occupied nodes of one level, as boxes.";
     form::switch_option(ui, "Octree nodes", tip, &mut nodes.level, top_level.saturating_sub(4));
     if let Some(level) = &mut nodes.level {
-        form::number(ui, "Node level", "0 is the leaves. Each level is twice as wide.", form::slider(level, 0..=top_level));
+        form::number(
+            ui,
+            "Node level",
+            "0 is the leaves. Each level is twice as wide.",
+            form::slider(level, 0..=top_level),
+        );
         let limit = if nodes.count() > MAX_BOXES { "; only the nearest are drawn" } else { "" };
         form::hint(ui, format!("{} nodes{limit}.", form::count(nodes.count() as u64)));
     }
@@ -69,8 +80,19 @@ fn layers(ui: &mut Ui, picture: &mut RenderSettings, top_level: u32) {
         }
         Layer::Luminance => {
             let [low, high] = &mut picture.luminance_range;
-            let is_lowered = form::number(ui, "Coldest", "The scale's dark end.", form::magnitude(low, 1e-3, 1e5, " cd/m²"));
-            if form::number(ui, "Hottest", "The scale's bright end.", form::magnitude(high, 1e-2, 1e6, " cd/m²")) || is_lowered {
+            let is_lowered = form::number(
+                ui,
+                "Coldest",
+                "The scale's dark end.",
+                form::magnitude(low, 1e-3, 1e5, " cd/m²"),
+            );
+            if form::number(
+                ui,
+                "Hottest",
+                "The scale's bright end.",
+                form::magnitude(high, 1e-2, 1e6, " cd/m²"),
+            ) || is_lowered
+            {
                 *low = low.max(1e-3);
                 *high = high.max(*low * 2.0);
             }
@@ -82,7 +104,10 @@ fn layers(ui: &mut Ui, picture: &mut RenderSettings, top_level: u32) {
 fn cones(ui: &mut Ui, probe: &mut Probe, mode: ConeMode) {
     form::heading(ui, "A pixel's cones");
     if probe.point.is_none() {
-        form::hint(ui, "Click a surface in the picture to draw its cones, and the nodes whose light they read.");
+        form::hint(
+            ui,
+            "Click a surface in the picture to draw its cones, and the nodes whose light they read.",
+        );
         return;
     }
     if mode != ConeMode::Classic {

@@ -61,24 +61,30 @@ fn list(ui: &mut Ui, editor: &mut Editor) {
         form::hint(ui, "There are none. The sky and glowing surfaces give all the light.");
         return;
     }
-    egui::ScrollArea::vertical().id_salt("lights").max_height(120.0).auto_shrink([false, true]).show(ui, |ui| {
-        for (id, mut light) in lights {
-            ui.horizontal(|ui| {
-                let label = light.label(id);
-                let switch = ui.add(egui::Checkbox::without_text(&mut light.enabled));
-                if switch.accessible_name(format!("{label} is on")).on_hover_text("On or off").changed() {
-                    editor.change_light(id, |changed| changed.enabled = light.enabled);
-                }
-                let (dot, _) = ui.allocate_exact_size(egui::Vec2::splat(10.0), egui::Sense::hover());
-                ui.painter().circle_filled(dot.center(), 5.0, style::swatch(light.color));
-                let level = format!("{}{}", form::brief(light.intensity.into()), unit(&light));
-                let row = Button::selectable(editor.selection == Selection::Light(id), label).truncate();
-                if ui.add(row.shortcut_text(level).min_size(egui::vec2(ui.available_width(), 0.0))).clicked() {
-                    editor.selection = Selection::Light(id);
-                }
-            });
-        }
-    });
+    egui::ScrollArea::vertical().id_salt("lights").max_height(120.0).auto_shrink([false, true]).show(
+        ui,
+        |ui| {
+            for (id, mut light) in lights {
+                ui.horizontal(|ui| {
+                    let label = light.label(id);
+                    let switch = ui.add(egui::Checkbox::without_text(&mut light.enabled));
+                    if switch.accessible_name(format!("{label} is on")).on_hover_text("On or off").changed() {
+                        editor.change_light(id, |changed| changed.enabled = light.enabled);
+                    }
+                    let (dot, _) = ui.allocate_exact_size(egui::Vec2::splat(10.0), egui::Sense::hover());
+                    ui.painter().circle_filled(dot.center(), 5.0, style::swatch(light.color));
+                    let level = format!("{}{}", form::brief(light.intensity.into()), unit(&light));
+                    let row = Button::selectable(editor.selection == Selection::Light(id), label).truncate();
+                    if ui
+                        .add(row.shortcut_text(level).min_size(egui::vec2(ui.available_width(), 0.0)))
+                        .clicked()
+                    {
+                        editor.selection = Selection::Light(id);
+                    }
+                });
+            }
+        },
+    );
 }
 
 fn unit(light: &Light) -> &'static str {
@@ -90,7 +96,8 @@ fn new_light(editor: &Editor, lens: &Lens, kind: LightKind, lux: f32) -> Light {
     let distance = editor.pick(ray).map_or_else(|| editor.view().distance(), |hit| hit.distance);
     // A little above the line of sight, so that a spot's handle and its aim do not hide each other.
     let above = lens.ray(lens.rect.center() - egui::vec2(0.0, lens.rect.height() * 0.15));
-    let position = above.at(LAMP_PLACE * editor.pick(above).map_or(distance, |hit| hit.distance.min(distance)));
+    let position =
+        above.at(LAMP_PLACE * editor.pick(above).map_or(distance, |hit| hit.distance.min(distance)));
     let reach = ray.at(distance) - position;
     let (stem, direction, intensity) = match kind {
         LightKind::Directional => ("Sun", (ray.direction.with_y(0.0) * 0.7 - DVec3::Y), lux),
@@ -98,7 +105,8 @@ fn new_light(editor: &Editor, lens: &Lens, kind: LightKind, lux: f32) -> Light {
         LightKind::Spot { .. } => ("Spot", reach, lux * reach.length_squared() as f32),
     };
     let is_free = |name: &String| editor.scene().lights.iter().all(|(_, light)| light.name != *name);
-    let name = [stem.to_owned()].into_iter().chain((2..).map(|number| format!("{stem} {number}"))).find(is_free);
+    let name =
+        [stem.to_owned()].into_iter().chain((2..).map(|number| format!("{stem} {number}"))).find(is_free);
     let intensity = form::brief(intensity.into()).parse().unwrap_or(intensity);
     let direction = direction.normalize_or(DVec3::NEG_Y).as_vec3();
     Light { name: name.unwrap_or_default(), kind, direction, ..Light::point(position, intensity) }
@@ -111,16 +119,27 @@ fn properties(ui: &mut Ui, id: Id<Light>, light: &mut Light, scene_size: f64, is
         form::row(ui, "Name", "What the list and the settings file call it.", |ui| ui.add(field));
     }
     let (tip, most) = match light.kind {
-        LightKind::Directional => ("Lux on a surface that faces it. Noon is 100,000 and an overcast day 1,000.", 1e6),
+        LightKind::Directional => {
+            ("Lux on a surface that faces it. Noon is 100,000 and an overcast day 1,000.", 1e6)
+        }
         // Candela go with the square of the scene's unit.
-        _ => ("Candela. A candle is 1, and a household bulb about 100.", 1e6 * scene_size.powi(2).max(1.0) as f32),
+        _ => (
+            "Candela. A candle is 1, and a household bulb about 100.",
+            1e6 * scene_size.powi(2).max(1.0) as f32,
+        ),
     };
     let unit = unit(light);
     let least = 1e-2 * scene_size.powi(2).min(1.0) as f32;
     form::number(ui, "Intensity", tip, form::magnitude(&mut light.intensity, least, most.min(1e18), unit));
     form::color(ui, "Colour", "It multiplies the intensity.", &mut light.color);
     if light.kind != LightKind::Directional {
-        form::vector(ui, "Position", "You can also drag the light in the picture.", &mut light.position, scene_size);
+        form::vector(
+            ui,
+            "Position",
+            "You can also drag the light in the picture.",
+            &mut light.position,
+            scene_size,
+        );
     }
     if light.kind != LightKind::Point {
         bearing(ui, &mut light.direction);
@@ -129,9 +148,12 @@ fn properties(ui: &mut Ui, id: Id<Light>, light: &mut Light, scene_size: f64, is
         let mut angles = [*inner, *outer].map(|half| 2.0 * half.to_degrees());
         let [narrow, wide] = &mut angles;
         let slider = form::slider(wide, 1.0..=179.0).max_decimals(1).suffix("°");
-        let is_widened = form::number(ui, "Outer angle", "The whole cone. Outside it the light is dark.", slider);
+        let is_widened =
+            form::number(ui, "Outer angle", "The whole cone. Outside it the light is dark.", slider);
         let slider = form::slider(narrow, 0.0..=179.0).max_decimals(1).suffix("°");
-        if form::number(ui, "Inner angle", "Within this cone the light has its full strength.", slider) || is_widened {
+        if form::number(ui, "Inner angle", "Within this cone the light has its full strength.", slider)
+            || is_widened
+        {
             [*inner, *outer] = [narrow.min(*wide), *wide].map(|full| (full * 0.5).to_radians());
         }
     }
@@ -145,7 +167,9 @@ fn bearing(ui: &mut Ui, direction: &mut Vec3) {
     let slider = form::slider(&mut elevation, -89.9..=89.9).max_decimals(1).suffix("°");
     let is_raised = form::number(ui, "Elevation", "How far above the horizon the light comes from.", slider);
     let slider = form::slider(&mut azimuth, 0.0..=359.9).max_decimals(1).suffix("°");
-    if form::number(ui, "Azimuth", "The side that it comes from: 0° is −Z, and 90° is +X.", slider) || is_raised {
+    if form::number(ui, "Azimuth", "The side that it comes from: 0° is −Z, and 90° is +X.", slider)
+        || is_raised
+    {
         let ((up, level), (east, north)) = (elevation.to_radians().sin_cos(), azimuth.to_radians().sin_cos());
         *direction = -Vec3::new(east * level, up, -north * level);
     }

@@ -35,8 +35,12 @@ impl Tab {
     /// What the pointer does in the picture while this tab is open.
     pub fn hint(self) -> &'static str {
         match self {
-            Self::Inspect => "Click a surface to see its cones  ·  Right-drag and WASD to fly  ·  Drag to orbit",
-            Self::Sculpt => "Drag on the sculpture  ·  Shift smooths  ·  Ctrl inverts  ·  Drag beside it to orbit",
+            Self::Inspect => {
+                "Click a surface to see its cones  ·  Right-drag and WASD to fly  ·  Drag to orbit"
+            }
+            Self::Sculpt => {
+                "Drag on the sculpture  ·  Shift smooths  ·  Ctrl inverts  ·  Drag beside it to orbit"
+            }
             _ => "Right-drag and WASD to fly  ·  Drag to orbit  ·  Click to select  ·  F1 lists the keys",
         }
     }

@@ -21,10 +21,19 @@ const BRUSHES: [(BrushChoice, &str, &str); 5] = [
     (BrushChoice::Twist, "Twist", "Press, and drag sideways to turn the surface."),
 ];
 
-const SHAPES: [(Shape, &str); 4] =
-    [(Shape::Pebble, "Pebbles"), (Shape::Leaf, "Leaves"), (Shape::Berry, "Berries"), (Shape::Brick, "Bricks")];
+const SHAPES: [(Shape, &str); 4] = [
+    (Shape::Pebble, "Pebbles"),
+    (Shape::Leaf, "Leaves"),
+    (Shape::Berry, "Berries"),
+    (Shape::Brick, "Bricks"),
+];
 
-pub fn show(ui: &mut Ui, editor: &mut Editor, sculptor: &mut Sculptor, commands: &mut Vec<Command>) -> Result<(), SculptError> {
+pub fn show(
+    ui: &mut Ui,
+    editor: &mut Editor,
+    sculptor: &mut Sculptor,
+    commands: &mut Vec<Command>,
+) -> Result<(), SculptError> {
     let Some(sculpture) = &editor.opened.sculpture else {
         begin(ui, editor, &mut sculptor.recipe, commands);
         elements(ui, &mut sculptor.recipe.look, commands);
@@ -40,7 +49,12 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, sculptor: &mut Sculptor, commands:
 
     form::heading(ui, "Sculpture");
     form::fact(ui, "Elements", "In all layers.", form::count(sculpture.element_count() as u64));
-    form::fact(ui, "Canvas faces", "The mesh that the brush deforms.", form::count(sculpture.face_count() as u64));
+    form::fact(
+        ui,
+        "Canvas faces",
+        "The mesh that the brush deforms.",
+        form::count(sculpture.face_count() as u64),
+    );
     form::switch(ui, "Show the canvas", "Its wireframe, through the elements.", &mut sculptor.shows_canvas);
     ui.horizontal(|ui| {
         button(ui, "Save as GLB…", true, Command::Choose(Purpose::SaveSculpture), commands);
@@ -65,12 +79,28 @@ fn begin(ui: &mut Ui, editor: &Editor, recipe: &mut Recipe, commands: &mut Vec<C
     let starts = [(StartChoice::Sphere, "Sphere"), (StartChoice::Box, "Box"), (StartChoice::Torus, "Torus")];
     form::choice(ui, "Start from", "The canvas before the first stroke.", &mut recipe.start, &starts);
     let tip = "More make smaller elements and a finer canvas.";
-    form::number(ui, "Elements across", tip, form::slider(&mut recipe.elements_across, 6.0..=150.0).logarithmic(true).max_decimals(0));
+    form::number(
+        ui,
+        "Elements across",
+        tip,
+        form::slider(&mut recipe.elements_across, 6.0..=150.0).logarithmic(true).max_decimals(0),
+    );
     let size = editor.size() as f32;
-    form::switch_option(ui, "Set its size", "Otherwise it fills a third of the picture's height.", &mut recipe.radius, size / 30.0);
+    form::switch_option(
+        ui,
+        "Set its size",
+        "Otherwise it fills a third of the picture's height.",
+        &mut recipe.radius,
+        size / 30.0,
+    );
     if let Some(radius) = &mut recipe.radius {
         let slider = form::slider(radius, size * 1e-3..=size).logarithmic(true);
-        form::number(ui, "Half width", "In the scene's units.", slider.custom_formatter(|radius, _| form::brief(radius)));
+        form::number(
+            ui,
+            "Half width",
+            "In the scene's units.",
+            slider.custom_formatter(|radius, _| form::brief(radius)),
+        );
     }
     ui.horizontal(|ui| {
         button(ui, "Create", true, Command::NewSculpture, commands);

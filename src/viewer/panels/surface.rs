@@ -39,12 +39,21 @@ fn material(ui: &mut Ui, editor: &mut Editor, id: Id<Material>) {
     form::heading(ui, "Material");
     form::fact(ui, "Name", "Every surface with this material changes with it.", before.label(id));
     let mut color = after.base_color.truncate();
-    form::color(ui, "Colour", "The share of light that it reflects, and so the colour of its bounce.", &mut color);
+    form::color(
+        ui,
+        "Colour",
+        "The share of light that it reflects, and so the colour of its bounce.",
+        &mut color,
+    );
     after.base_color = color.extend(after.base_color.w);
     let shares = [
         ("Roughness", "0 is a mirror, and 1 is matte.", &mut after.roughness),
         ("Metalness", "A metal has only a glossy reflection, in its own colour.", &mut after.metallic),
-        ("Specular", "The gloss of what is not metal. At 0, roughness has no effect on it.", &mut after.specular),
+        (
+            "Specular",
+            "The gloss of what is not metal. At 0, roughness has no effect on it.",
+            &mut after.specular,
+        ),
     ];
     for (label, tip, value) in shares {
         form::number(ui, label, tip, form::slider(value, 0.0..=1.0).max_decimals(2));
@@ -57,7 +66,8 @@ fn material(ui: &mut Ui, editor: &mut Editor, id: Id<Material>) {
         document.edit_material(own, id).record(&before, &after);
     }
     let is_textured = |material: &Material| {
-        [material.base_color_texture, material.metallic_roughness_texture, material.emission_texture] != [None; 3]
+        [material.base_color_texture, material.metallic_roughness_texture, material.emission_texture]
+            != [None; 3]
     };
     if own.materials.get(id).is_some_and(is_textured) {
         let mut uses_textures = is_textured(&before);
@@ -65,7 +75,8 @@ fn material(ui: &mut Ui, editor: &mut Editor, id: Id<Material>) {
             document.edit_material(own, id).untextured = !uses_textures;
         }
     }
-    if ui.add_enabled(document.material_edit(own, id).is_some(), Button::new("Reset the material")).clicked() {
+    if ui.add_enabled(document.material_edit(own, id).is_some(), Button::new("Reset the material")).clicked()
+    {
         document.reset_material(own, id);
     }
 }

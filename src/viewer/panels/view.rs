@@ -92,7 +92,11 @@ fn saved_views(ui: &mut Ui, editor: &mut Editor) {
     if let Some(index) = removed {
         document.views.remove(index);
     }
-    if ui.button("Save this view").on_hover_text("Keep it with the settings; --camera takes its name.").clicked() {
+    if ui
+        .button("Save this view")
+        .on_hover_text("Keep it with the settings; --camera takes its name.")
+        .clicked()
+    {
         let is_free = |name: &String| editor.document().views.iter().all(|view| view.name != *name);
         let name = (1..).map(|number| format!("View {number}")).find(is_free).unwrap_or_default();
         let view = View { name, ..editor.view() };
