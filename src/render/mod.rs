@@ -31,6 +31,8 @@ mod renderer;
 mod settings;
 mod shade;
 mod shaders;
+#[cfg(test)]
+mod tests;
 mod veil;
 
 pub use crate::gpu::GpuError;

@@ -9,6 +9,8 @@ mod frustum;
 mod layout;
 mod materials;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

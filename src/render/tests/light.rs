@@ -1,0 +1,127 @@
+//! Shading against closed forms.
+
+use std::f32::consts::PI;
+
+use super::*;
+use crate::{
+    render::Exposure,
+    scene::{AlphaMode, Light, Sky, builtin},
+};
+
+fn middle(scene: &Scene, layer: Layer, frames: u32) -> Vec3 {
+    start(scene, layer).render(scene, &facing_panes(), frames).unwrap().linear[MIDDLE]
+}
+
+fn lit_pane(material: Material, light: Light) -> Scene {
+    let mut scene = Scene::default();
+    add_pane(&mut scene, 0.0, material);
+    scene.lights.add(light);
+    scene
+}
+
+#[test]
+fn a_lambert_surface_shows_albedo_over_pi_of_each_light() {
+    let albedo = Vec3::new(0.8, 0.5, 0.2);
+    let (towards, place) = (Vec3::new(0.0, 0.6, 0.8), DVec3::new(0.0, 1.2, 1.6));
+    for (light, lux) in [
+        (Light::sun(towards, 1e6), 0.8e6),
+        (Light::sun(towards, 1e-4), 0.8e-4),
+        (Light::sun(-towards, 1.0), 0.0),
+        (Light::point(place, 10.0), 10.0 * 0.8 / 4.0),
+        (Light::spot(place, -towards, 10.0, 0.2, 0.4), 10.0 * 0.8 / 4.0),
+    ] {
+        assert_near(
+            middle(&lit_pane(Material::matte(albedo), light), Layer::Direct, 1),
+            albedo / PI * lux,
+            0.01,
+        );
+    }
+}
+
+#[test]
+fn a_metal_lit_head_on_shows_the_peak_of_the_ggx_lobe() {
+    let (color, roughness) = (Vec3::new(1.0, 0.7, 0.3), 0.4_f32);
+    let metal = Material { metallic: 1.0, roughness, ..Material::matte(color) };
+    let found = middle(&lit_pane(metal, Light::sun(Vec3::Z, 1.0)), Layer::Direct, 1);
+    assert_near(found, color / (4.0 * PI * roughness.powi(4)), 0.01);
+}
+
+#[test]
+fn a_white_coated_surface_vanishes_against_an_even_sky() {
+    let mut scene = Scene::default();
+    add_pane(&mut scene, 0.0, Material { roughness: 0.3, ..Material::default() });
+    scene.sky = Sky::Uniform(Vec3::new(3.0, 2.0, 1.0));
+    assert_near(middle(&scene, Layer::Indirect, 8), Vec3::new(3.0, 2.0, 1.0), 0.02);
+}
+
+#[test]
+fn final_is_direct_plus_indirect_and_the_split_shows_both() {
+    let mut scene = builtin::cornell_box();
+    scene.lights.add(Light::point(DVec3::new(0.0, 1.5, 0.5), 500.0));
+    let glass = Material { transmission: 0.9, roughness: 0.2, ..Material::default() };
+    add_pane(&mut scene, 0.9, glass);
+    let mut headless = start(&scene, Layer::Final);
+    let [whole, direct, indirect, split] =
+        [(Layer::Final, None), (Layer::Direct, None), (Layer::Indirect, None), (Layer::Final, Some(1.0))]
+            .map(|shown| {
+                headless.start_over(&scene).unwrap();
+                (headless.settings.layer, headless.settings.split) = shown;
+                headless.render(&scene, &scene.cameras[0], 3).unwrap().linear
+            });
+    let sum: Vec<_> = direct.iter().zip(&indirect).map(|(a, b)| a + b).collect();
+    assert!(distance(&sum, &whole) < 1e-3 && distance(&direct, &whole) > 0.05);
+    assert!(distance(&split, &direct) < 1e-6);
+}
+
+#[test]
+fn blended_panes_cover_one_another_in_order_at_any_light_level() {
+    for (level, zs) in [(1e6, [0.5, 1.0]), (1e-4, [1.0, 0.5])] {
+        let mut scene = Scene::default();
+        add_pane(&mut scene, 0.0, glowing(Vec3::Z * level));
+        for z in zs {
+            let (color, alpha) = if z == 1.0 { (Vec3::X, 0.25) } else { (Vec3::Y, 0.5) };
+            let base_color = Vec3::ZERO.extend(alpha);
+            add_pane(
+                &mut scene,
+                z,
+                Material { base_color, alpha_mode: AlphaMode::Blend, ..glowing(color * level) },
+            );
+        }
+        let mut headless = start(&scene, Layer::Direct);
+        let [direct, depth] = [Layer::Direct, Layer::Depth]
+            .map(|layer| first_frame(&mut headless, &scene, &facing_panes(), layer));
+        assert_near(direct.linear[MIDDLE], Vec3::new(0.25, 0.375, 0.375) * level, 0.01);
+        assert_near(depth.linear[MIDDLE], Vec3::ONE, 1e-5);
+    }
+}
+
+#[test]
+fn glass_tints_the_sky_behind_it_and_a_single_sided_back_is_not_seen() {
+    let mut scene = Scene::default();
+    let tint = Vec3::new(0.9, 0.5, 0.1);
+    add_pane(&mut scene, 0.0, Material { transmission: 1.0, ..Material::matte(tint) });
+    let back = add_pane(&mut scene, -0.5, Material { double_sided: false, ..glowing(Vec3::ONE) });
+    scene.objects.get_mut(back).unwrap().transforms[0] = DAffine3::from_rotation_y(PI.into());
+    scene.sky = Sky::Uniform(Vec3::splat(40.0));
+    assert_near(middle(&scene, Layer::Direct, 1), tint * 40.0, 0.01);
+}
+
+#[test]
+fn automatic_exposure_shows_middle_grey_and_unlit_surfaces_their_colour() {
+    for level in [1e-4, 1e6] {
+        let mut scene = Scene::default();
+        add_pane(&mut scene, 0.0, Material { unlit: true, ..Material::matte(Vec3::new(0.319, 0.0, 0.0)) });
+        scene.sky = Sky::Uniform(Vec3::splat(level));
+        let mut headless = start(&scene, Layer::Final);
+        let display = headless.render(&scene, &facing_panes(), 1).unwrap().display;
+        assert_eq!([display[0], display[MIDDLE]], [[118, 118, 118, 255], [153, 0, 0, 255]]);
+        assert_near(
+            Vec3::splat(headless.renderer().read_exposure(gpu()).unwrap()),
+            Vec3::splat(0.18 / level),
+            1e-3,
+        );
+
+        (headless.settings.exposure, headless.settings.compensation) = (Exposure::Fixed(0.0255 / level), 1.0);
+        assert_eq!(headless.render(&scene, &facing_panes(), 1).unwrap().display[0], [64, 64, 64, 255]);
+    }
+}
