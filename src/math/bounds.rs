@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 /// An axis-aligned box, in double precision so that it holds far from the origin.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Bounds {
     /// The corner with the least coordinates.
     pub min: DVec3,

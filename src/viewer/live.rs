@@ -34,7 +34,7 @@ pub struct Live {
     pub costs: Costs,
     /// Why the picture is not following the editor, for as long as that lasts.
     pub obstacle: Option<RenderError>,
-    tracer: Tracer,
+    pub tracer: Tracer,
     volume: Option<Volume>,
     /// Grows with each new volume, and with each change of the scene in it.
     revision: u64,

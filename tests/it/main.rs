@@ -8,4 +8,7 @@ mod layers;
 mod program;
 mod render;
 mod sculpt;
+mod settings;
 mod warnock;
+#[cfg(target_os = "linux")]
+mod window;

@@ -1,0 +1,155 @@
+//! The real window, on an X server of its own, driven from outside.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use image::{GenericImageView, RgbImage};
+
+use crate::program::Program;
+
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(240);
+
+/// A process that ends with the test.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+fn until<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(result) = attempt() {
+            return result;
+        }
+        assert!(start.elapsed() < PATIENCE, "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(200));
+    }
+}
+
+struct Desktop {
+    display: String,
+    /// Where the server keeps its pixels.
+    folder: tempfile::TempDir,
+    _server: Running,
+}
+
+impl Desktop {
+    fn start() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        // The server picks a free display, and prints its number once it is ready.
+        let mut command = Command::new("Xvfb");
+        command.args("-displayfd 1 -screen 0 900x600x24 -nolisten tcp -noreset -fbdir".split(' ')).arg(folder.path());
+        let server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut server = Running(server.expect("Xvfb is needed; scripts/test installs it"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { display: format!(":{number}"), folder, _server: server }
+    }
+
+    /// Runs xdotool, and gives what it printed if it succeeded.
+    fn try_to(&self, line: &str) -> Option<String> {
+        let output = Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &self.display).output();
+        let output = output.expect("xdotool is needed; scripts/test installs it");
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+
+    fn act(&self, line: &str) {
+        self.try_to(line).unwrap_or_else(|| panic!("xdotool {line} failed"));
+    }
+
+    fn wait_for_title(&self, title: &str) -> String {
+        until(title, || {
+            let window = self.try_to("search --onlyvisible --name voxcone")?;
+            (self.try_to(&format!("getwindowname {window}"))? == title).then_some(window)
+        })
+    }
+
+    /// The screen, from an X window dump: big-endian fields, and the pixels last.
+    fn screenshot(&self) -> RgbImage {
+        let dump = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        let [width, height, stride] = [4, 5, 12].map(|field| u32::from_be_bytes(dump.as_chunks().0[field]));
+        let pixels = &dump[dump.len() - (height * stride) as usize..];
+        RgbImage::from_fn(width, height, |x, y| {
+            let start = (y * stride + 4 * x) as usize;
+            [2, 1, 0].map(|channel| pixels[start + channel]).into()
+        })
+    }
+
+    /// Waits until the red wall is seen at the left, and the green one beyond `green_from`.
+    fn wait_for_the_room(&self, green_from: u32) {
+        until("the room", || {
+            let screen = self.screenshot();
+            let count = |from, width, channel: usize| {
+                let is_tinted = |pixel: [u8; 3]| pixel[channel] / 3 * 2 > pixel[1 - channel].max(pixel[2]).max(20);
+                screen.view(from, 0, width, 300).pixels().filter(|(_, _, pixel)| is_tinted(pixel.0)).count()
+            };
+            (count(0, 200, 0) > 1000 && count(green_from, 200, 1) > 1000).then_some(())
+        });
+    }
+}
+
+#[test]
+fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture() {
+    let (program, desktop) = (Program::new(), Desktop::start());
+    let settings = "version = 1\nscene = 'builtin:cornell'\n[voxels]\nresolution = 16\nquality = 'low'\n\
+                    [view]\neye = [0, 1, 3]\ntarget = [0, 1, 0]\nfov = 60\n\
+                    [[lights]]\nkind = 'point'\nposition = [0, 1.5, 0.5]\nintensity = 200\n\
+                    [picture]\nstill_frames = 4\n";
+    fs::write(program.path("room.toml"), settings).unwrap();
+    let mut command = program.command("room.toml --size 700x420 --scale 0.25");
+    command.env("DISPLAY", &desktop.display).env("WINIT_X11_SCALE_FACTOR", "1").env_remove("WAYLAND_DISPLAY");
+    let mut viewer = Running(command.spawn().unwrap());
+    let window = desktop.wait_for_title("room.toml - voxcone");
+    desktop.act(&format!("windowmove {window} 0 0 windowfocus --sync {window} mousemove 20 60"));
+    desktop.wait_for_the_room(200);
+    desktop.act(&format!("windowsize {window} 900 420"));
+    desktop.wait_for_the_room(380);
+
+    // Choosing the light by its handle and removing it is an edit, which the title shows.
+    until("the light to be removed", || {
+        desktop.act("mousemove 284 148 click 1 key Delete");
+        desktop.try_to(&format!("getwindowname {window}")).filter(|title| title.contains('*'))
+    });
+    desktop.act("key w");
+    desktop.act("key ctrl+s");
+    desktop.wait_for_title("room.toml - voxcone");
+    let saved: toml::Table = fs::read_to_string(program.path("room.toml")).unwrap().parse().unwrap();
+    assert!(!saved.contains_key("lights") && saved["view"]["eye"][2].as_float().unwrap() < 3.0, "{saved}");
+
+    // A change on disk is taken up. The albedo has no noise, so the two pictures can be compared.
+    let text = fs::read_to_string(program.path("room.toml")).unwrap();
+    let text = text.replace("\"final\"", "\"albedo\"").replace("antialiasing = true", "antialiasing = false");
+    fs::write(program.path("room.toml"), text).unwrap();
+    until("the albedo", || (desktop.screenshot().get_pixel(284, 150).0 == [222; 3]).then_some(()));
+    let before = desktop.screenshot();
+    desktop.act("key F12");
+    until("the dialog", || (desktop.screenshot().get_pixel(284, 150) != before.get_pixel(284, 150)).then_some(()));
+    until("the picture to be saved", || {
+        desktop.act("key Return");
+        program.path("room.png").exists().then_some(())
+    });
+    desktop.act("key ctrl+q");
+    assert!(until("the window to close", || viewer.0.try_wait().unwrap()).success());
+
+    let shown = program.picture("room.png");
+    program.run(&format!("render room.toml -o rendered.png --frames 1 --size {}x{}", shown.width(), shown.height()));
+    assert!(shown == program.picture("rendered.png"));
+}
+
+#[test]
+fn with_no_display_the_message_says_what_to_do() {
+    let program = Program::new();
+    let mut command = program.command("view builtin:cornell");
+    let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET").output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert_eq!((output.status.code(), message.lines().count()), (Some(1), 1), "{message}");
+    assert!(message.contains("no display") && message.contains("voxcone render"), "{message}");
+}
