@@ -10,8 +10,8 @@ override HAS_VEIL: bool;
 @bound var packed_image: texture_2d<u32>;
 @bound var diffuse_image: texture_2d<f32>;
 @bound var glossy_image: texture_2d<f32>;
-@bound var veil_light: texture_2d<f32>;
-@bound var veil_through: texture_2d<f32>;
+// The light of see-through surfaces, then the share that they let through.
+@bound var veil: texture_2d_array<f32>;
 
 @compute @workgroup_size(8, 8)
 fn shade(@builtin(global_invocation_id) id: vec3u) {
@@ -37,8 +37,8 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     var whole = radiance.direct + radiance.indirect;
     var color = shown_part(radiance, f32(pixel.x));
     if HAS_VEIL {
-        let light = textureLoad(veil_light, pixel, 0).rgb / frame.veil_scale;
-        let through = textureLoad(veil_through, pixel, 0).rgb;
+        let light = textureLoad(veil, pixel, 0, 0).rgb / frame.veil_scale;
+        let through = textureLoad(veil, pixel, 1, 0).rgb;
         whole = whole * through + light;
         color = color * through + light;
     }

@@ -5,6 +5,7 @@ use std::{
 
 use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::json;
 
 use super::{
     CliError, console,
@@ -60,6 +61,10 @@ pub struct RenderArgs {
     /// Leave pictures that are already there
     #[arg(long)]
     skip_existing: bool,
+
+    /// Print a line of JSON for each picture, with its path and its exposure
+    #[arg(long)]
+    json: bool,
 
     #[command(flatten)]
     setup: SetupArgs,
@@ -176,10 +181,15 @@ fn finish(
         bar.inc(1);
     }
     let picture = headless.picture()?;
-    Ok(match format {
+    match format {
         Format::Png => io::save_png(output, picture.size, &picture.display),
         Format::Exr => io::save_exr(output, picture.size, &picture.linear),
-    }?)
+    }?;
+    if !args.json {
+        return Ok(());
+    }
+    let report = json!({ "output": output.path().to_string_lossy(), "exposure": picture.exposure });
+    bar.suspend(|| console::print(report))
 }
 
 /// It is drawn on standard error, and only if that is a terminal.

@@ -36,7 +36,8 @@ fn a_saved_document_is_relative_keeps_any_name_and_reads_back_the_same() {
     ["models/über", "looks"].iter().for_each(|folder| fs::create_dir_all(root.path().join(folder)).unwrap());
     let (scene, file) = (root.path().join("models/über/a b.obj"), root.path().join("looks/night.toml"));
     fs::write(&scene, "").unwrap();
-    let mut document = Document { sculpture: None, scene: Some(scene), ..Document::read(Path::new(FIXTURE)).unwrap() };
+    let mut document =
+        Document { sculpture: None, scene: Some(scene), ..Document::read(Path::new(FIXTURE)).unwrap() };
     document.lights[0].name = "\"\n[voxels]\nresolution = 3 # \\ ''' 灯".into();
     document.write(&file).unwrap();
 
@@ -83,10 +84,13 @@ fn a_fault_is_named() {
         ("time = 1e300", "`time`"),
         ("[cones", "line 3"),
     ] {
-        let message = Document::parse(&format!("version = 1\nscene = 'a.obj'\n{text}")).unwrap_err().to_string();
+        let message =
+            Document::parse(&format!("version = 1\nscene = 'a.obj'\n{text}")).unwrap_err().to_string();
         assert!(message.contains(named), "{text}: {message}");
     }
-    for (text, named) in [("version = 2\nnew = 1", "`version` is 2"), ("a = 1", "`version = 1`"), ("version = 1", "`scene`")] {
+    for (text, named) in
+        [("version = 2\nnew = 1", "`version` is 2"), ("a = 1", "`version = 1`"), ("version = 1", "`scene`")]
+    {
         assert!(Document::parse(text).unwrap_err().to_string().contains(named), "{text}");
     }
 }
@@ -121,11 +125,18 @@ fn edits_find_their_parts_by_name_after_the_scene_has_changed() {
     document.change_light(&old, hall, before, &Light { intensity: 7.0, ..before.clone() });
     document.remove_light(&old, named(&old.lights, "Porch").0);
     document.lights.push((&Light { name: "New".into(), ..Light::sun(Vec3::Y, 3.0) }).into());
-    let levels = |scene: Scene| scene.lights.iter().map(|(_, l)| (l.name.clone(), l.intensity)).collect::<Vec<_>>();
-    assert_eq!(levels(document.dress(&old)), [("Desk".into(), 1.0), ("Hall".into(), 7.0), ("New".into(), 3.0)]);
+    let levels =
+        |scene: Scene| scene.lights.iter().map(|(_, l)| (l.name.clone(), l.intensity)).collect::<Vec<_>>();
+    assert_eq!(
+        levels(document.dress(&old)),
+        [("Desk".into(), 1.0), ("Hall".into(), 7.0), ("New".into(), 3.0)]
+    );
 
     let new = scene_of(&["Hall", "Desk"]);
-    assert_eq!(levels(document.dress(&new)), [("Hall".into(), 7.0), ("Desk".into(), 1.0), ("New".into(), 3.0)]);
+    assert_eq!(
+        levels(document.dress(&new)),
+        [("Hall".into(), 7.0), ("Desk".into(), 1.0), ("New".into(), 3.0)]
+    );
     assert_eq!(named(&document.dress(&new).lights, "Hall").1.position.x, 0.0, "it moves with the file");
     assert_eq!(document.unmatched(&new), ["the scene has no light 'Porch' (index 2) to change"]);
 }

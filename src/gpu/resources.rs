@@ -72,6 +72,16 @@ pub fn attachment(
     )
 }
 
+/// One layer of an array, to draw into.
+pub fn layer(array: &wgpu::TextureView, layer: u32) -> wgpu::TextureView {
+    array.texture().create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
 /// Writes whole rows of a two-dimensional texture, from `first_row` down.
 pub fn write_rows<T: bytemuck::Pod>(
     queue: &wgpu::Queue,

@@ -94,11 +94,4 @@ impl Lens {
         let earlier_from_view = DMat4::from(earlier.world_from_view.inverse() * self.world_from_view);
         earlier.clip_from_view * earlier_from_view * self.clip_from_view.inverse()
     }
-
-    /// The world-space point that was drawn in a pixel.
-    pub fn unproject(&self, pixel: UVec2, depth: f32) -> DVec3 {
-        let ndc = ((pixel.as_dvec2() + 0.5) / self.size.as_dvec2() - 0.5) * DVec2::new(2.0, -2.0);
-        let offset = self.clip_from_offset().inverse().project_point3(ndc.extend(depth.into()));
-        self.world_from_view.translation + offset * self.voxel_size()
-    }
 }

@@ -25,7 +25,6 @@ mod inspect;
 mod lens;
 mod mean;
 mod meter;
-mod pick;
 mod picture;
 mod renderer;
 mod settings;

@@ -15,6 +15,8 @@ pub struct Picture {
     pub display: Vec<[u8; 4]>,
     /// The layer's own values, which for light are cd/m².
     pub linear: Vec<Vec3>,
+    /// What light was multiplied by for the display, compensation included.
+    pub exposure: f32,
 }
 
 #[cfg(feature = "io")]
@@ -34,7 +36,8 @@ impl Picture {
 impl Renderer {
     pub(crate) fn read_picture(&self, gpu: &Gpu) -> Result<Picture, GpuError> {
         let linear = readback::texture::<Vec4>(gpu, self.linear())?.into_iter().map(Vec4::truncate).collect();
-        Ok(Picture { size: self.size(), display: readback::texture(gpu, self.display())?, linear })
+        let (display, exposure) = (readback::texture(gpu, self.display())?, self.read_exposure(gpu)?);
+        Ok(Picture { size: self.size(), display, linear, exposure })
     }
 
     /// The factor that the display was exposed with, compensation included.

@@ -1,7 +1,5 @@
 //! One camera's frames.
 
-use std::sync::OnceLock;
-
 use glam::{UVec2, Vec2};
 
 use super::{
@@ -22,7 +20,7 @@ use super::{
 use crate::{
     gi::{Cones, Recorder, Tracer, View, Volume},
     gpu::{
-        Groups, Kernel,
+        Groups,
         geometry::{Coat, Detail, Geometry, GeometryLayout},
     },
     scene::{Camera, Scene},
@@ -102,7 +100,6 @@ pub struct Renderer {
     pub(super) bindings: Bindings,
     pub(super) images: Images,
     pub(super) history: History,
-    pub(super) pick_kernel: OnceLock<Kernel>,
 }
 
 impl std::fmt::Debug for Renderer {
@@ -134,7 +131,6 @@ impl Renderer {
             layout,
             bindings: Bindings::new(device, queue),
             history: History::default(),
-            pick_kernel: OnceLock::new(),
         })
     }
 

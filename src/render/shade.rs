@@ -8,6 +8,8 @@ use crate::{
 
 pub(super) struct ShadePass {
     kernels: Kernels<2>,
+    /// Bound, but not read, when nothing is see-through.
+    no_veil: Veil,
 }
 
 #[derive(Clone, Copy)]
@@ -25,23 +27,22 @@ impl ShadePass {
         let source = Tracer::wgsl(1) + &library.source("render/shade");
         let program =
             Program::new(tracer.device(), "render/shade", &source, &["shade"], &[tracer.bind_group_layout()]);
-        Self { kernels: Kernels::new(program, "shade", ["CONTINUES", "HAS_VEIL"]) }
+        Self {
+            kernels: Kernels::new(program, "shade", ["CONTINUES", "HAS_VEIL"]),
+            no_veil: Veil::new(tracer.device(), glam::UVec2::ONE),
+        }
     }
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: ShadeInputs) {
         let ShadeInputs { gbuffer, view, volume, veil, mean, pixels } = inputs;
         let kernel = self.kernels.get(&bindings.device, [mean.continues.into(), veil.is_some().into()]);
-        // Without a veil these two are not read, and any image can stand in.
-        let (light, through) =
-            veil.map_or((view.diffuse(), view.diffuse()), |veil| (&veil.light, &veil.through));
         let [previous, next] = mean.named();
         let own: [Named; _] = [
             ("depth_image", &gbuffer.depth),
             ("packed_image", &gbuffer.packed),
             ("diffuse_image", view.diffuse()),
             ("glossy_image", view.glossy()),
-            ("veil_light", light),
-            ("veil_through", through),
+            ("veil", &veil.unwrap_or(&self.no_veil).layers),
             previous,
             next,
         ];

@@ -25,7 +25,6 @@ pub(super) fn library() -> Library {
         "render/mean",
         "render/meter",
         "render/packing",
-        "render/pick",
         "render/shade",
         "render/surface",
         "render/tone",
@@ -102,6 +101,8 @@ impl Pipelines {
             let names =
                 ["HAS_BASE_TEXTURE", "HAS_FINISH_TEXTURE", "HAS_NORMAL_TEXTURE", "HAS_EMISSION_TEXTURE"];
             let constants: Vec<_> = names.into_iter().zip(style.textured.map(f64::from)).collect();
+            let compilation_options =
+                wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
             let module = &self.program.module;
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(self.program.name),
@@ -109,16 +110,13 @@ impl Pipelines {
                 vertex: wgpu::VertexState {
                     module,
                     entry_point: Some("vertex"),
-                    compilation_options: Default::default(),
+                    compilation_options: compilation_options.clone(),
                     buffers: self.layout.vertex_buffers(Detail::Full),
                 },
                 fragment: Some(wgpu::FragmentState {
                     module,
                     entry_point: Some(raster.entry),
-                    compilation_options: wgpu::PipelineCompilationOptions {
-                        constants: &constants,
-                        ..Default::default()
-                    },
+                    compilation_options,
                     targets: raster.targets,
                 }),
                 primitive: wgpu::PrimitiveState {

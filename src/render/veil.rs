@@ -37,16 +37,20 @@ static TARGETS: [Option<wgpu::ColorTargetState>; 2] = [
 
 /// All see-through surfaces before a pixel's solid one: the picture is `light + through * solid`.
 pub(super) struct Veil {
-    pub light: wgpu::TextureView,
-    pub through: wgpu::TextureView,
+    /// Both as the layers of one array, since a shader may bind only 16 textures.
+    pub layers: wgpu::TextureView,
+    light: wgpu::TextureView,
+    through: wgpu::TextureView,
     nearest: wgpu::TextureView,
 }
 
 impl Veil {
     pub fn new(device: &wgpu::Device, size: UVec2) -> Self {
-        let [light, through, nearest] =
-            [FORMAT, FORMAT, DEPTH_FORMAT].map(|format| resources::attachment(device, "veil", size, format));
-        Self { light, through, nearest }
+        let (dimension, usage) =
+            (wgpu::TextureViewDimension::D2Array, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        let layers = resources::texture(device, "veil", size.extend(2), dimension, FORMAT, usage);
+        let [light, through] = [0, 1].map(|layer| resources::layer(&layers, layer));
+        Self { layers, light, through, nearest: resources::attachment(device, "veil", size, DEPTH_FORMAT) }
     }
 
     /// The factor that takes the scene's strongest source to 256. Half precision then has room for

@@ -1,7 +1,5 @@
 //! Back-element culling.
 
-use glam::Vec3;
-
 /// The sine of the angle, 30°, by which a copy must face away before it is skipped.
 ///
 /// A copy that stands `h` above a surface curved with radius `r` shows past the horizon up to an
@@ -11,6 +9,7 @@ pub(crate) const FACING_MARGIN: f32 = 0.5;
 
 /// Whether the camera can skip a copy whose [`facing`](super::Object::facing) is `normal`. Both
 /// vectors have unit length.
-pub(crate) fn faces_away(normal: Vec3, to_eye: Vec3) -> bool {
+#[cfg(test)]
+pub(crate) fn faces_away(normal: glam::Vec3, to_eye: glam::Vec3) -> bool {
     normal.dot(to_eye) < -FACING_MARGIN
 }

@@ -58,6 +58,12 @@ impl Camera {
 }
 
 impl Scene {
+    /// The first camera, or else a [framing](Camera::framing) view. `aspect` is the image's width
+    /// over its height.
+    pub fn default_camera(&self, aspect: f32) -> Camera {
+        self.cameras.first().cloned().unwrap_or_else(|| Camera::framing(self, Camera::DEFAULT_FOV, aspect))
+    }
+
     /// The unit direction from the scene towards a viewer who sees plenty of it.
     pub(super) fn front(&self) -> DVec3 {
         let directions = VIEWPOINTS.map(|(around, above)| {

@@ -4,6 +4,7 @@ use super::{Filter, Id, Texture, Wrap};
 
 /// One of a mesh's two sets of texture coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum UvSet {
     /// glTF's `TEXCOORD_0`.
     #[default]

@@ -23,7 +23,9 @@ pub use crate::math::Bounds;
 pub use animation::{Animation, Clip};
 pub use camera::{Camera, Projection};
 pub(crate) use change::Change;
-pub(crate) use facing::{FACING_MARGIN, faces_away};
+pub(crate) use facing::FACING_MARGIN;
+#[cfg(test)]
+pub(crate) use facing::faces_away;
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material, TextureSlot, UvSet};
 pub use mesh::Mesh;

@@ -6,6 +6,7 @@ use crate::math::color;
 
 /// How a texture's colour bytes map to linear values. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Encoding {
     /// For base colour and emission.
     Srgb,
@@ -15,6 +16,7 @@ pub enum Encoding {
 
 /// What a texture shows outside 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// It tiles.
     #[default]
@@ -27,6 +29,7 @@ pub enum Wrap {
 
 /// How a texture is magnified.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Filter {
     /// Smoothly.
     #[default]

@@ -50,6 +50,14 @@ fn an_exr_holds_each_layer_in_its_units() {
 }
 
 #[test]
+fn the_reported_exposure_gives_the_same_picture() {
+    let (program, line) = (with_retreat(), format!("render retreat.gltf {SMALL} --frames 2 --json"));
+    let report: serde_json::Value = serde_json::from_str(&program.run(&format!("{line} -o a.png"))).unwrap();
+    program.run(&format!("{line} -o b.png --exposure {}", report["exposure"]));
+    assert!(report["output"] == "a.png" && program.picture("a.png") == program.picture("b.png"));
+}
+
+#[test]
 fn two_halves_of_a_sequence_equal_the_whole() {
     let program = with_retreat();
     let render = |frames: &str, name: &str| {

@@ -38,7 +38,8 @@ bounces = 1
 fn a_settings_file_gives_the_picture_of_the_same_options_and_options_override_it() {
     let program = Program::new();
     fs::write(program.path("Look.TOML"), SETTINGS).unwrap();
-    let options = "--sky 20,30,60 --sun 0,0,1,700 --eye 0,1,3 --target 0,1,0 --fov 60 --resolution 16 --quality low";
+    let options =
+        "--sky 20,30,60 --sun 0,0,1,700 --eye 0,1,3 --target 0,1,0 --fov 60 --resolution 16 --quality low";
     program.run(&format!("render Look.TOML -o file.exr {SMALL}"));
     program.run(&format!("render builtin:cornell -o options.exr {SMALL} {options} --bounces 1"));
     assert!(program.picture("file.exr") == program.picture("options.exr"));

@@ -47,7 +47,9 @@ impl Desktop {
         let folder = tempfile::tempdir().unwrap();
         // The server picks a free display, and prints its number once it is ready.
         let mut command = Command::new("Xvfb");
-        command.args("-displayfd 1 -screen 0 900x600x24 -nolisten tcp -noreset -fbdir".split(' ')).arg(folder.path());
+        command
+            .args("-displayfd 1 -screen 0 900x600x24 -nolisten tcp -noreset -fbdir".split(' '))
+            .arg(folder.path());
         let server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut server = Running(server.expect("Xvfb is needed; scripts/test installs it"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
@@ -88,7 +90,8 @@ impl Desktop {
         until("the room", || {
             let screen = self.screenshot();
             let count = |from, width, channel: usize| {
-                let is_tinted = |pixel: [u8; 3]| pixel[channel] / 3 * 2 > pixel[1 - channel].max(pixel[2]).max(20);
+                let is_tinted =
+                    |pixel: [u8; 3]| pixel[channel] / 3 * 2 > pixel[1 - channel].max(pixel[2]).max(20);
                 screen.view(from, 0, width, 300).pixels().filter(|(_, _, pixel)| is_tinted(pixel.0)).count()
             };
             (count(0, 200, 0) > 1000 && count(green_from, 200, 1) > 1000).then_some(())
@@ -131,7 +134,9 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
     until("the albedo", || (desktop.screenshot().get_pixel(284, 150).0 == [222; 3]).then_some(()));
     let before = desktop.screenshot();
     desktop.act("key F12");
-    until("the dialog", || (desktop.screenshot().get_pixel(284, 150) != before.get_pixel(284, 150)).then_some(()));
+    until("the dialog", || {
+        (desktop.screenshot().get_pixel(284, 150) != before.get_pixel(284, 150)).then_some(())
+    });
     until("the picture to be saved", || {
         desktop.act("key Return");
         program.path("room.png").exists().then_some(())
@@ -140,7 +145,11 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
     assert!(until("the window to close", || viewer.0.try_wait().unwrap()).success());
 
     let shown = program.picture("room.png");
-    program.run(&format!("render room.toml -o rendered.png --frames 1 --size {}x{}", shown.width(), shown.height()));
+    program.run(&format!(
+        "render room.toml -o rendered.png --frames 1 --size {}x{}",
+        shown.width(),
+        shown.height()
+    ));
     assert!(shown == program.picture("rendered.png"));
 }
 
@@ -148,7 +157,12 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
 fn with_no_display_the_message_says_what_to_do() {
     let program = Program::new();
     let mut command = program.command("view builtin:cornell");
-    let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET").output().unwrap();
+    let output = command
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .env_remove("WAYLAND_SOCKET")
+        .output()
+        .unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!((output.status.code(), message.lines().count()), (Some(1), 1), "{message}");
     assert!(message.contains("no display") && message.contains("voxcone render"), "{message}");

@@ -138,6 +138,7 @@ impl Copies {
         batches.map(|batch| batch.extent).fold(Extent::EMPTY, Extent::union).into()
     }
 
+    #[cfg(test)]
     pub fn bytes(&self) -> u64 {
         self.blocks.iter().map(|block| block.buffer.size()).sum()
     }

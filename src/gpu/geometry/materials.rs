@@ -82,8 +82,7 @@ pub struct Materials {
     detail: Detail,
     white: wgpu::TextureView,
     samplers: FxHashMap<([Wrap; 2], Filter), wgpu::Sampler>,
-    /// Each with its size in bytes.
-    textures: FxHashMap<Id<Texture>, (wgpu::TextureView, u64)>,
+    textures: FxHashMap<Id<Texture>, wgpu::TextureView>,
     pub bound: FxHashMap<Id<Material>, Bound>,
 }
 
@@ -114,9 +113,7 @@ impl Materials {
                         .remove(&slot.texture)
                         .filter(|_| scene.textures.shares(&old.textures, slot.texture));
                     let levels = fitting_levels(texture, self.detail, limit);
-                    kept.unwrap_or_else(|| {
-                        (upload(&self.device, &self.queue, levels, texture.encoding()), level_bytes(levels))
-                    })
+                    kept.unwrap_or_else(|| upload(&self.device, &self.queue, levels, texture.encoding()))
                 });
             }
             let is_same = scene.materials.shares(&old.materials, id)
@@ -141,7 +138,7 @@ impl Materials {
             let key = slot.map_or_else(Default::default, |slot| (slot.wrap, slot.filter));
             self.samplers.entry(key).or_insert_with(|| sampler(&self.device, key.0, key.1)).clone()
         });
-        let views = slots.map(|slot| slot.map_or(&self.white, |slot| &self.textures[&slot.texture].0));
+        let views = slots.map(|slot| slot.map_or(&self.white, |slot| &self.textures[&slot.texture]));
         let maps = views
             .into_iter()
             .zip(&samplers)
@@ -157,8 +154,14 @@ impl Materials {
         Bound { group, textured: slots.map(|slot| slot.is_some()), double_sided: material.double_sided }
     }
 
+    #[cfg(test)]
     pub fn bytes(&self) -> u64 {
-        uniform_bytes(self.bound.len()) + self.textures.values().map(|(_, bytes)| bytes).sum::<u64>()
+        let levels = self.textures.values().map(wgpu::TextureView::texture).flat_map(|texture| {
+            (0..texture.mip_level_count())
+                .map(|level| texture.size().mip_level_size(level, texture.dimension()))
+        });
+        uniform_bytes(self.bound.len())
+            + levels.map(|size| 4 * u64::from(size.width * size.height)).sum::<u64>()
     }
 
     pub fn bytes_for(scene: &Scene, detail: Detail) -> u64 {

@@ -159,12 +159,13 @@ impl Geometry {
     }
 
     /// The size of every buffer and texture.
+    #[cfg(test)]
     pub fn bytes(&self) -> u64 {
         let shapes: u64 = self.shapes.values().map(|shape| shape.bytes()).sum();
         shapes + self.items.values().map(|item| item.copies.bytes()).sum::<u64>() + self.materials.bytes()
     }
 
-    /// What [`Self::bytes`] will be on a device with WebGPU's default limits.
+    /// The size of every buffer and texture for `scene`, on a device with WebGPU's default limits.
     pub fn bytes_for(scene: &Scene, detail: Detail) -> u64 {
         let mut counted = FxHashSet::default();
         let objects = drawn(scene).map(|drawable| {

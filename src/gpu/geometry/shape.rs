@@ -118,6 +118,7 @@ impl Shape {
         self.pieces[0].chunks.len() == 1
     }
 
+    #[cfg(test)]
     pub fn bytes(&self) -> u64 {
         let buffers =
             self.pieces.iter().flat_map(|piece| piece.streams.iter().flatten().chain([&piece.indices]));

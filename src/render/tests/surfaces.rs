@@ -153,17 +153,3 @@ fn textures_masks_and_vertex_colours_agree_from_both_sides() {
         assert_agrees(&mut headless, &scene, &camera, NORMAL, 0.015);
     }
 }
-
-#[test]
-fn picking_finds_the_point_under_a_pixel() {
-    let mut scene = Scene::default();
-    add_pane(&mut scene, 0.5, Material::default());
-    let mut headless = start(&scene, Layer::Albedo);
-    headless.frame(&scene, &facing_panes()).unwrap();
-    let pick = headless.renderer().pick(gpu(), SIZE / 2 + UVec2::new(0, 7)).unwrap().unwrap();
-    assert_near(pick.position.as_vec3(), Vec3::new(0.0, -1.5 * 14.0 / 49.0, 0.5), 1e-4);
-    assert_near(pick.normal, Vec3::Z, 1e-3);
-    for outside in [UVec2::ZERO, SIZE] {
-        assert_eq!(headless.renderer().pick(gpu(), outside).unwrap(), None);
-    }
-}

@@ -98,6 +98,7 @@ impl Channel {
     }
 
     /// Moves `node` in straight lines through `keys` of seconds and position; at least one.
+    #[cfg(test)]
     pub fn translation(node: NodeId, keys: impl IntoIterator<Item = (f32, Vec3)>) -> Self {
         Self::linear(
             Target::Node(node, NodeProperty::Translation),

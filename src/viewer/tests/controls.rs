@@ -30,7 +30,11 @@ fn each_control_of_the_cones_and_the_picture_changes_its_setting_and_the_pixels(
         ("Cones", |w| w.click("Subdivide the picture"), |d| !d.cones.subdivision),
         ("Cones", |w| w.click("Limit the bounces"), |d| d.cones.bounces == Some(1)),
         ("Cones", |w| w.click("Limit the distance"), |d| d.cones.distance.is_some()),
-        ("Cones", |w| w.choose("Preset", "Medium"), |d| d.voxels.quality == Quality::Medium && d.cones.count < 3),
+        (
+            "Cones",
+            |w| w.choose("Preset", "Medium"),
+            |d| d.voxels.quality == Quality::Medium && d.cones.count < 3,
+        ),
         ("Cones", |w| w.choose("Resolution", "16³"), |d| d.voxels.resolution == 16),
         ("Cones", |w| w.choose("Mode", "Classic"), |d| d.cones.mode == ConeMode::Classic),
         ("Lights", |w| w.slide("Sky luminance", 500.0), |d| d.sky.is_some()),
@@ -42,7 +46,11 @@ fn each_control_of_the_cones_and_the_picture_changes_its_setting_and_the_pixels(
         ("Inspect", |w| w.click("Voxels"), |d| d.picture.layer == Layer::Voxels),
         ("Cones", |w| w.slide("Eye aperture", 15.0), |d| d.cones.eye_aperture == 15.0),
         ("Inspect", |w| w.click("Show one level"), |d| d.picture.voxel_level == Some(1)),
-        ("View", |w| w.slide("Angle of view", 30.0), |d| d.view.as_ref().is_some_and(|view| view.fov == 30.0)),
+        (
+            "View",
+            |w| w.slide("Angle of view", 30.0),
+            |d| d.view.as_ref().is_some_and(|view| view.fov == 30.0),
+        ),
     ];
     let mut window = Window::open(cornell());
     let mut before = window.fresh_picture();
@@ -82,7 +90,8 @@ fn a_lamp_is_added_dragged_switched_off_removed_and_brought_back() {
     window.slide("Intensity", 3000.0);
     assert!(mean(&window.picture()).y > 2.0 * dark);
 
-    let lamp = |window: &Window| window.app().editor.scene().lights.iter().next().map(|(_, light)| light.position);
+    let lamp =
+        |window: &Window| window.app().editor.scene().lights.iter().next().map(|(_, light)| light.position);
     let start = lamp(&window).unwrap();
     window.drag_handle("Move the light", egui::vec2(30.0, 20.0));
     let moved = window.place_of(lamp(&window).unwrap()) - window.place_of(start);

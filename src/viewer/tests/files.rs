@@ -97,7 +97,8 @@ fn quitting_asks_first_and_what_is_saved_opens_to_the_same_document_and_picture(
 
     let text = fs::read_to_string(folder.path().join("room.toml")).unwrap();
     fs::write(folder.path().join("room.toml"), text.replace("\"Spot\"", "\"Key light\"")).unwrap();
-    reopened.until("the settings to be read again", |app| app.editor.document().lights[0].name == "Key light");
+    reopened
+        .until("the settings to be read again", |app| app.editor.document().lights[0].name == "Key light");
 }
 
 #[test]

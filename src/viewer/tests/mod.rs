@@ -50,7 +50,8 @@ impl Window {
     fn on(gpu: Gpu, opened: Opened) -> Self {
         let mut app = App::new(opened, Live::new(gpu).unwrap(), WINDOW);
         app.scale = 0.125;
-        let builder = Harness::builder().with_size(WINDOW).with_step_dt(0.05).with_context_setup(style::apply);
+        let builder =
+            Harness::builder().with_size(WINDOW).with_step_dt(0.05).with_context_setup(style::apply);
         let mut window = Self(builder.build_ui_state(|ui, app: &mut App| app.update(ui), app));
         window.settle();
         window
