@@ -1,1 +1,61 @@
-//! Parts of the volume that need no adapter.
+use super::{bounce::Round, filter::Sweep, grid::Grid, inject::Injection, lights::Light};
+use crate::{gi::library::library, gpu::testing::assert_same_layout};
+
+#[test]
+fn uniforms_have_one_layout_in_rust_and_wgsl() {
+    let source = |name| library().source(name);
+    assert_same_layout!(
+        source("lib/grid"),
+        Grid {
+            outer_origin,
+            outer_scale,
+            world_origin,
+            voxel_size,
+            sky_tint,
+            brick_scale,
+            brick_texel,
+            reach,
+            root_level,
+            region_level,
+            root_tile,
+            cascades,
+            light_count,
+            first_sky_light,
+            emitter_count,
+            emitter_weight,
+            last_bounce,
+            spread,
+            glossy_scale,
+            has_tint,
+        }
+    );
+    assert_same_layout!(
+        source("lib/lights"),
+        Light {
+            position,
+            kind,
+            intensity,
+            inverse_range,
+            right,
+            cone_scale,
+            up,
+            cone_offset,
+            forward,
+            first_tile,
+            fine,
+            coarse,
+            depth,
+            tiles_in_row,
+            last_map,
+        }
+    );
+    assert_same_layout!(
+        source("gi/bounce"),
+        Round { probe_count, cone_count, cones_done, seed, source, refined, blend, succession_count }
+    );
+    assert_same_layout!(source("gi/filter"), Sweep { level, first_tile, tile_count, unused });
+    assert_same_layout!(
+        source("gi/inject"),
+        Injection { light_count, block_count, adds_resting, sheet_count, chosen }
+    );
+}

@@ -1,5 +1,6 @@
 //! The renderer, on a device with WebGPU's default limits.
 
+mod accuracy;
 mod frames;
 mod light;
 mod surfaces;
