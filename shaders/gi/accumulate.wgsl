@@ -1,6 +1,6 @@
 // Adds each square's cones to the history of its pixels, found again by reprojection.
 
-#include lib/squares
+#include lib/noisy
 
 @bound var samples: texture_2d<u32>;
 @bound var previous_guide: texture_2d<u32>;

@@ -3,7 +3,9 @@
 #include lib/gather
 
 struct Round {
-    probe_count: u32,
+    first_probe: u32,
+    // Of probes, or of successions.
+    count: u32,
     cone_count: u32,
     // Cones that each probe has traced before.
     cones_done: u32,
@@ -13,7 +15,6 @@ struct Round {
     refined: u32,
     // The share of the new estimate in the result.
     blend: f32,
-    succession_count: u32,
 }
 
 @bound var<uniform> round: Round;
@@ -27,8 +28,8 @@ const MOST_LIFT = 0.3;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let probe = thread_index(id);
-    if probe >= round.probe_count || probe_sites[probe * PROBE_SITES] == PROBE_UNUSED {
+    let probe = round.first_probe + thread_index(id);
+    if thread_index(id) >= round.count || probe_sites[probe * PROBE_SITES] == PROBE_UNUSED {
         return;
     }
     let seed = hash(probe ^ round.seed);
@@ -51,7 +52,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 // After an edit, each new probe starts from the light of the one that it replaces.
 @compute @workgroup_size(64)
 fn inherit(@builtin(global_invocation_id) id: vec3u) {
-    if thread_index(id) < round.succession_count {
+    if thread_index(id) < round.count {
         let pair = successions[thread_index(id)];
         let is_first = pair.y == PROBE_UNUSED;
         next_light[pair.x] = select(probe_light[round.refined + select(pair.y, 0u, is_first)], vec4f(0.0), is_first);

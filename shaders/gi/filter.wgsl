@@ -2,18 +2,12 @@
 // corners of its brick from the means around them.
 
 #include lib/radiance
+#include lib/worklist
 
 // Whether clutter gets bricks too. Narrow cones read only those of plain nodes.
 override ALL_NODES: bool = false;
 
-struct Sweep {
-    level: u32,
-    first_tile: u32,
-    tile_count: u32,
-    unused: u32,
-}
-
-@bound var<uniform> sweep: Sweep;
+@bound var<uniform> swept_level: u32;
 // By tile: its node's place, level and flags, first sheet and number of sheets.
 @bound var<storage> owners: array<vec4u>;
 // By tile and direction: radiance times `brick_scale`, and the share of the cross-section covered.
@@ -49,14 +43,14 @@ fn face_radiance(face: vec2u, direct_bits: u32, emission: u32) -> vec3f {
 }
 
 fn is_wanted(owner: vec4u) -> bool {
-    return (owner.y & OWNER_LEVEL) == sweep.level && (ALL_NODES || (owner.y & OWNER_FEEDS_PLAIN) != 0u);
+    return (owner.y & OWNER_LEVEL) == swept_level && (ALL_NODES || (owner.y & OWNER_FEEDS_PLAIN) != 0u);
 }
 
 // The lowest level with bricks, from its sheets.
 @compute @workgroup_size(64)
 fn average_sheets(@builtin(global_invocation_id) id: vec3u) {
-    let tile = sweep.first_tile + thread_index(id);
-    if tile >= sweep.tile_count || !is_wanted(owners[tile]) {
+    let tile = work_item(thread_index(id));
+    if thread_index(id) >= work.counts.total || !is_wanted(owners[tile]) {
         return;
     }
     let owner = owners[tile];
@@ -82,8 +76,8 @@ fn average_sheets(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(64)
 fn average_children(@builtin(global_invocation_id) id: vec3u) {
-    let tile = sweep.first_tile + thread_index(id);
-    if tile >= sweep.tile_count || !is_wanted(owners[tile]) {
+    let tile = work_item(thread_index(id));
+    if thread_index(id) >= work.counts.total || !is_wanted(owners[tile]) {
         return;
     }
     for (var direction = 0u; direction < 6u; direction++) {
@@ -102,11 +96,11 @@ fn average_children(@builtin(global_invocation_id) id: vec3u) {
 // its surface, so light never crosses a wall or passes from one layer to the next.
 @compute @workgroup_size(64)
 fn fill_bricks(@builtin(global_invocation_id) id: vec3u) {
-    let tile = sweep.first_tile + thread_index(id) / 8u;
-    let owner = owners[min(tile, sweep.tile_count - 1u)];
+    let tile = work_item(thread_index(id) / 8u);
+    let owner = owners[tile];
     let level = owner.y & OWNER_LEVEL;
     let plain = (owner.y & NODE_PLAIN) != 0u;
-    if tile >= sweep.tile_count || level == 0u || !(plain || ALL_NODES) {
+    if thread_index(id) / 8u >= work.counts.total || level == 0u || !(plain || ALL_NODES) {
         return;
     }
     let place = vec3u(owner.x, owner.x >> 10u, owner.x >> 20u) & vec3u(1023u);

@@ -3,18 +3,17 @@
 #include lib/lights
 #include lib/octree
 #include lib/packing
+#include lib/worklist
 
 struct Injection {
     light_count: u32,
-    block_count: u32,
     adds_resting: u32,
     sheet_count: u32,
+    unused: u32,
     chosen: array<vec4u, MAX_LIGHTS / 4u>,
 }
 
 @bound var<uniform> injection: Injection;
-// Each workgroup lights one block of 64 sheets.
-@bound var<storage> blocks: array<u32>;
 // The same sums over the lights that have not changed lately.
 @bound var resting: texture_2d<u32>;
 @bound var lit: texture_storage_2d<rgba32uint, write>;
@@ -32,11 +31,12 @@ fn resting_side(bits: u32, direction: vec2f) -> Side {
     return Side(illuminance, from_octahedron(direction) * luminance(illuminance));
 }
 
+// Each workgroup lights one block of 64 sheets.
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let thread = thread_index(id);
-    let sheet = blocks[thread / 64u] * 64u + thread % 64u;
-    if thread / 64u >= injection.block_count || sheet >= injection.sheet_count {
+    let sheet = work_item(thread / 64u) * 64u + thread % 64u;
+    if thread / 64u >= work.counts.total || sheet >= injection.sheet_count {
         return;
     }
     let site = sheet_site(sheet);

@@ -3,12 +3,13 @@
 
 #include lib/squares
 
-// For each lobe. The first three words are the trace's workgroups, the next three the denoiser's.
+// For each lobe: the workgroups for its squares, its pixels and its blocks, then its squares.
 struct Tally {
     trace: array<atomic<u32>, 3>,
-    denoise: array<atomic<u32>, 3>,
+    pixels: array<atomic<u32>, 3>,
+    blocks: array<atomic<u32>, 3>,
     total: atomic<u32>,
-    unused: u32,
+    unused: vec2u,
     by_level: array<atomic<u32>, 4>,
 }
 
@@ -82,7 +83,8 @@ fn list_squares(lobe: u32, tile: vec2u, whole: u32, present: vec2u) {
     let total = atomicAdd(&(*tally).total, added) + added;
     atomicMax(&(*tally).trace[0], (min(total, ROW_THREADS) + 63u) / 64u);
     atomicMax(&(*tally).trace[1], (total + ROW_THREADS - 1u) / ROW_THREADS);
-    atomicStore(&(*tally).denoise[0], (screen.size.x + 7u) / 8u);
+    atomicStore(&(*tally).pixels[0], (screen.size.x + 7u) / 8u);
+    atomicStore(&(*tally).blocks[0], (screen.size.x + 15u) / 16u);
 
     let width = textureDimensions(diffuse_list).x;
     for (var index = 0u; index < 64u; index += 1u << 2u * square_level(whole, index)) {

@@ -1,12 +1,12 @@
 // Traces the cones of each listed square. A square of side s traces from s of its pixels.
 
 #include lib/classic
-#include lib/squares
+#include lib/noisy
 
 override CLASSIC: bool = false;
 
-// `Tally` in subdivide.wgsl; the third vector of each lobe counts its squares by level.
-@bound var<storage> tallies: array<vec4u, 6>;
+// `Tally` in subdivide.wgsl; the last vector of each lobe counts its squares by level.
+@bound var<storage> tallies: array<vec4u, 8>;
 @bound var list: texture_2d<u32>;
 // At each square's first pixel: RGBE radiance, gradient, openness and steps.
 @bound var next_samples: texture_storage_2d<rgba32uint, write>;
@@ -34,7 +34,7 @@ fn gather_at(pixel: vec2i, u: vec2f, bits: u32) -> Gathered {
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     // Large squares come first, as they take longest.
-    let counts = tallies[LOBE * 3u + 2u];
+    let counts = tallies[LOBE * 4u + 3u];
     let ends = vec4u(counts.w) + vec4u(counts.z) * vec4u(1u, 1u, 1u, 0u) + vec4u(counts.y, counts.y, 0u, 0u) + vec4u(counts.x, 0u, 0u, 0u);
     let thread = thread_index(id);
     if thread >= ends.x {

@@ -28,7 +28,7 @@ struct Screen {
     background_depth: f32,
     // The most frames that a pixel's history may count for.
     history_limit: f32,
-    // The widest step of the denoiser, in pixels.
+    // The widest step of the denoiser, in blocks of 2 × 2 pixels.
     filter_step: f32,
     // The room that single pixels have in a list of squares.
     list_capacity: u32,

@@ -24,6 +24,7 @@ pub fn library() -> Library {
         "gi/guide",
         "gi/inject",
         "gi/inspect",
+        "gi/resolve",
         "gi/shadows",
         "gi/subdivide",
         "gi/trace",
@@ -36,6 +37,7 @@ pub fn library() -> Library {
         "lib/lobe",
         "lib/math",
         "lib/mesh",
+        "lib/noisy",
         "lib/octree",
         "lib/packing",
         "lib/radiance",
@@ -44,6 +46,7 @@ pub fn library() -> Library {
         "lib/sky",
         "lib/squares",
         "lib/walk",
+        "lib/worklist",
     ])
     .with_integers(&[
         ("ROW_THREADS", Groups::ROW_THREADS),

@@ -70,10 +70,10 @@ impl Demand {
         let sheet = size(size_of::<Hull>()) + ARRAY_TEXEL_BYTES * (3 + u64::from(self.keeps_resting_light));
         let probe = size(size_of::<Probe>() + size_of::<Succession>())
             + PROBE_LIGHT_BYTES * u64::from(self.bounce_layers + 1);
-        let blocks = 2 * 4 * room.sheets / u64::from(BLOCK_SHEETS);
+        let worklists = 4 * (2 * room.sheets / u64::from(BLOCK_SHEETS) + room.tiles);
         let octree =
             room.tiles * tile + room.sheets * sheet + room.probes * probe + room.emitters * ARRAY_TEXEL_BYTES;
-        octree + blocks + self.fixed_bytes + volume::UNIFORM_BYTES
+        octree + worklists + self.fixed_bytes + volume::UNIFORM_BYTES
     }
 
     fn shortage(&self, room: Counts, budget: Option<u64>, limits: Option<&wgpu::Limits>) -> Option<Shortage> {

@@ -228,6 +228,10 @@ impl Octree {
         self.regions.iter().map(|(&key, region)| (key, region.sheets.clone()))
     }
 
+    pub fn region_tiles(&self, key: RegionKey) -> Range<u32> {
+        self.regions.get(&key).map_or(0..0, |region| region.tiles.clone())
+    }
+
     /// Marks everything as not yet sent to the GPU.
     pub fn mark_unseen(&mut self) {
         self.tiles.touch_all();

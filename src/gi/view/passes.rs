@@ -14,9 +14,8 @@ use crate::{
     gpu::{Groups, Kernel, Library, Named, Program},
 };
 
-/// The denoiser's steps, as shares of the widest. Diffuse light gets one more, in `finish`.
-const DENOISE_STEPS: [f64; 2] = [1.0, 0.4];
-const FINISH_STEP: f64 = 0.16;
+/// The denoiser's steps, as shares of the widest.
+const DENOISE_STEPS: [f64; 3] = [1.0, 0.4, 0.16];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Lobe {
@@ -43,14 +42,15 @@ fn kernel(
 struct LobePasses {
     trace: Kernel,
     accumulate: Kernel,
-    denoise: [Kernel; 2],
+    reduce: Kernel,
+    denoise: [Kernel; DENOISE_STEPS.len()],
 }
 
 pub struct ViewPasses {
     guide: Kernel,
     subdivide: Kernel,
     lobes: [LobePasses; 2],
-    finish: Kernel,
+    resolve: Kernel,
     classic: OnceLock<Kernel>,
     inspect: OnceLock<Kernel>,
     eye: OnceLock<EyePass>,
@@ -78,10 +78,11 @@ impl ViewPasses {
                 LobePasses {
                     trace: kernel("gi/trace", "main", &[lobe]),
                     accumulate: kernel("gi/accumulate", "main", &[lobe]),
+                    reduce: kernel("gi/denoise", "reduce", &[lobe]),
                     denoise: DENOISE_STEPS.map(|step| kernel("gi/denoise", "main", &[lobe, ("STEP", step)])),
                 }
             }),
-            finish: kernel("gi/denoise", "finish", &[("STEP", FINISH_STEP)]),
+            resolve: kernel("gi/resolve", "main", &[]),
             classic: OnceLock::new(),
             inspect: OnceLock::new(),
             eye: OnceLock::new(),
@@ -112,32 +113,29 @@ impl ViewPasses {
             ("glossy_list", &targets.lobes[1].list),
         ];
         dispatcher.run("subdivide", &self.subdivide, &squares, Groups::Pixels(targets.tiles));
-        self.encode_lobe(dispatcher, frame, Lobe::Glossy, &targets.noisy[2]);
-        self.encode_lobe(dispatcher, frame, Lobe::Diffuse, &targets.noisy[0]);
-        let results: [Named; 5] = [
-            ("noisy", &targets.noisy[0]),
-            ("denoised_glossy", &targets.noisy[2]),
+        let diffuse_blocks = self.encode_lobe(dispatcher, frame, Lobe::Diffuse);
+        let glossy_blocks = self.encode_lobe(dispatcher, frame, Lobe::Glossy);
+        let results: [Named; 7] = [
+            ("diffuse_pixels", &targets.lobes[0].noisy),
+            ("diffuse_blocks", diffuse_blocks),
+            ("glossy_pixels", &targets.lobes[1].noisy),
+            ("glossy_blocks", glossy_blocks),
             ("diffuse", &targets.diffuse),
             ("glossy", &targets.glossy),
             ("occlusion", &targets.occlusion),
         ];
-        dispatcher.run("diffuse denoise", &self.finish, &results, pixels);
+        dispatcher.run("resolve", &self.resolve, &results, pixels);
     }
 
-    /// A lobe with no square on the screen dispatches nothing.
-    fn encode_lobe(
-        &self,
-        dispatcher: &mut Dispatcher,
-        frame: &Frame,
-        lobe: Lobe,
-        result: &wgpu::TextureView,
-    ) {
+    /// Gives the lobe's denoised blocks. With no square on the screen, it dispatches nothing.
+    fn encode_lobe<'a>(&self, dispatcher: &mut Dispatcher, frame: &Frame<'a>, lobe: Lobe) -> &'a wgpu::TextureView {
         let (targets, passes) = (frame.targets, &self.lobes[lobe as usize]);
         let own = &targets.lobes[lobe as usize];
         let groups = |field: usize| {
             Groups::Indirect(&targets.tallies, (lobe as usize * size_of::<Tally>() + field) as u64)
         };
-        let (squares, pixels) = (groups(offset_of!(Tally, trace)), groups(offset_of!(Tally, denoise)));
+        let [squares, pixels, blocks] =
+            [offset_of!(Tally, trace), offset_of!(Tally, pixels), offset_of!(Tally, blocks)].map(groups);
 
         let classic = || kernel(frame.device, &library::library(), "gi/trace", "main", &[("CLASSIC", 1.0)]);
         let is_classic = lobe == Lobe::Diffuse && frame.mode == ConeMode::Classic;
@@ -154,7 +152,7 @@ impl ViewPasses {
             ("previous_guide", &targets.guide[1 - frame.parity]),
             ("history", &own.history[1 - frame.parity]),
             ("next_history", &own.history[frame.parity]),
-            ("next_noisy", result),
+            ("next_noisy", &own.noisy),
         ];
         dispatcher.run(
             lobe.pick("diffuse history", "glossy history"),
@@ -163,14 +161,10 @@ impl ViewPasses {
             pixels,
         );
 
-        let spare = &targets.noisy[1];
-        for (kernel, (from, to)) in passes.denoise.iter().zip([(result, spare), (spare, result)]) {
-            dispatcher.run(
-                lobe.pick("diffuse denoise", "glossy denoise"),
-                kernel,
-                &[("noisy", from), ("next_noisy", to)],
-                pixels,
-            );
-        }
+        let (label, kernels) = (lobe.pick("diffuse denoise", "glossy denoise"), [&passes.reduce].into_iter());
+        kernels.chain(&passes.denoise).zip(own.blocks.iter().cycle()).fold(&own.noisy, |from, (kernel, to)| {
+            dispatcher.run(label, kernel, &[("noisy", from), ("next_noisy", to)], blocks);
+            to
+        })
     }
 }

@@ -14,6 +14,10 @@ pub struct LobeTargets {
     pub samples: TextureView,
     /// This frame's and the last, by the frame's parity.
     pub history: [TextureView; 2],
+    /// What the history holds, as the denoiser reads it.
+    pub noisy: TextureView,
+    /// The denoiser goes to and fro between these, which have a texel for 2 × 2 pixels.
+    pub blocks: [TextureView; 2],
 }
 
 pub struct Targets {
@@ -23,8 +27,6 @@ pub struct Targets {
     pub tile_squares: TextureView,
     pub tallies: wgpu::Buffer,
     pub lobes: [LobeTargets; 2],
-    /// The denoiser goes to and fro between two of these; the third keeps the finished glossy light.
-    pub noisy: [TextureView; 3],
     pub diffuse: TextureView,
     pub glossy: TextureView,
     pub occlusion: TextureView,
@@ -35,9 +37,10 @@ pub struct Targets {
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Tally {
     pub trace: [u32; 3],
-    pub denoise: [u32; 3],
+    pub pixels: [u32; 3],
+    pub blocks: [u32; 3],
     pub total: u32,
-    pub unused: u32,
+    pub unused: [u32; 2],
     pub by_level: [u32; 4],
 }
 
@@ -57,6 +60,8 @@ impl Targets {
             ),
             samples: packed("samples"),
             history: ["history"; 2].map(packed),
+            noisy: packed("noisy"),
+            blocks: [(); 2].map(|()| resources::image(device, "blocks", (size + 1) / 2, TextureFormat::Rgba32Uint)),
         };
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_SRC;
         Self {
@@ -65,7 +70,6 @@ impl Targets {
             tile_squares: resources::image(device, "tile squares", tiles, TextureFormat::Rg32Uint),
             tallies: resources::buffer(device, "tallies", size_of::<[Tally; 2]>() as u64, usage),
             lobes: [lobe(), lobe()],
-            noisy: ["noisy"; 3].map(packed),
             diffuse: resources::image(device, "diffuse", size, TextureFormat::Rgba32Float),
             glossy: resources::image(device, "glossy", size, TextureFormat::Rgba32Float),
             occlusion: resources::image(device, "occlusion", size, TextureFormat::R32Float),

@@ -7,7 +7,7 @@ use crate::{gi::library::library, gpu::testing::assert_same_layout};
 #[test]
 fn records_have_one_layout_in_rust_and_wgsl() {
     let source = library().source("gi/subdivide");
-    assert_same_layout!(source, Tally { trace, denoise, total, unused, by_level });
+    assert_same_layout!(source, Tally { trace, pixels, blocks, total, unused, by_level });
     assert_same_layout!(source, Rays { origin, direction });
     assert_same_layout!(
         source,

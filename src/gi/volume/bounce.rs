@@ -1,5 +1,7 @@
 //! Further bounces. Probes trace a budget of cones each frame, and feed the result back.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::Upheaval;
@@ -9,7 +11,7 @@ use crate::{
         dispatch::{Dispatcher, Uniforms},
         memory::PROBE_LIGHT_BYTES,
     },
-    gpu::{Groups, Kernel, Library, resources},
+    gpu::{Groups, Kernel, Library, Named, resources},
     octree::Succession,
 };
 
@@ -22,6 +24,8 @@ const TRAVEL_ROUNDS: u32 = 10;
 /// Later rounds are averaged, the k-th with this weight over k. Above 1 it also lets the rest of
 /// the light arrive, by k to the power of this times the share that a bounce absorbs.
 const AVERAGING_GAIN: f32 = 3.0;
+/// From this round on the light only drifts, and a round that passes the budget takes several frames.
+const STEADY_ROUND: u32 = TRAVEL_ROUNDS + 6;
 /// A cold start runs this many rounds a frame until the light has travelled.
 const COLD_ROUNDS: u32 = 4;
 /// Bounds the work of one thread, for the sake of drivers' watchdogs.
@@ -33,14 +37,34 @@ const SETTLED_CONES: u32 = 1024;
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct Round {
-    pub probe_count: u32,
+    pub first_probe: u32,
+    pub count: u32,
     pub cone_count: u32,
     pub cones_done: u32,
     pub seed: u32,
     pub source: u32,
     pub refined: u32,
     pub blend: f32,
-    pub succession_count: u32,
+}
+
+/// How much a round traces.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub probe_count: u32,
+    /// From each probe.
+    pub cone_count: u32,
+    /// Those that trace in one frame while the light is steady.
+    pub steady_probes: u32,
+}
+
+impl Budget {
+    pub fn new(quality: Quality, probe_count: u32) -> Self {
+        let frame_cones: u32 = quality.pick([12 << 10, 24 << 10, 128 << 10, 1 << 20]);
+        // A power of two keeps each round's directions stratified.
+        let cone_count = 1 << (2 * frame_cones / probe_count.max(1)).clamp(1, MAX_CONES).ilog2();
+        let frames = (probe_count * cone_count).div_ceil(frame_cones).max(1);
+        Self { probe_count, cone_count, steady_probes: probe_count.div_ceil(frames) }
+    }
 }
 
 pub struct BouncePass {
@@ -66,6 +90,8 @@ pub struct Probes {
     /// Rounds that each layer has had since its light was last disturbed.
     age: u32,
     rounds: u32,
+    /// Where the round that is under way goes on.
+    next_probe: u32,
     cones_done: u32,
     uniforms: Uniforms<Round>,
     queue: wgpu::Queue,
@@ -86,6 +112,7 @@ impl Probes {
             bounces,
             age: 0,
             rounds: 0,
+            next_probe: 0,
             cones_done: 0,
             uniforms: Uniforms::new(device, queue),
             queue: queue.clone(),
@@ -119,27 +146,25 @@ impl Probes {
 
     pub fn disturb(&mut self, upheaval: Upheaval) {
         self.age = self.age.min(match upheaval {
-            Upheaval::Drift => TRAVEL_ROUNDS + 6,
+            Upheaval::Drift => STEADY_ROUND,
             Upheaval::Motion => TRAVEL_ROUNDS + 2,
             Upheaval::Reset => 0,
         });
     }
 
     /// The share of a round's estimate in the result.
-    pub fn blend(&self) -> f32 {
+    fn blend(&self) -> f32 {
         AVERAGING_GAIN / (AVERAGING_GAIN + self.age.saturating_sub(TRAVEL_ROUNDS) as f32)
     }
 
-    /// Cones from each probe in a round.
-    pub fn cone_count(quality: Quality, probes: u32) -> u32 {
-        let budget: u32 = quality.pick([24 << 10, 64 << 10, 256 << 10, 1 << 20]);
-        // A power of two keeps each round's directions stratified.
-        1 << (budget / probes.max(1)).clamp(1, MAX_CONES).ilog2()
+    /// Whether each round still replaces the last.
+    pub fn is_travelling(&self) -> bool {
+        self.age <= TRAVEL_ROUNDS + 1
     }
 
-    pub fn is_settled(&self, cone_count: u32) -> bool {
-        self.bounces == Some(0)
-            || self.age >= (SETTLED_CONES / cone_count).clamp(*SETTLED_ROUNDS.start(), *SETTLED_ROUNDS.end())
+    pub fn is_settled(&self, budget: Budget) -> bool {
+        let rounds = (SETTLED_CONES / budget.cone_count).clamp(*SETTLED_ROUNDS.start(), *SETTLED_ROUNDS.end());
+        self.bounces == Some(0) || self.age >= rounds
     }
 
     pub fn begin_frame(&mut self) {
@@ -150,72 +175,58 @@ impl Probes {
     pub fn inherit(&mut self, pass: &BouncePass, dispatcher: &mut Dispatcher, successions: &[Succession]) {
         let successions = &successions[..successions.len().min(self.capacity as usize)];
         self.queue.write_buffer(&self.successions, 0, bytemuck::cast_slice(successions));
-        let succession_count = successions.len() as u32;
         for layer in 0..Self::layers(self.bounces) {
-            let round = Round { refined: layer * self.capacity, succession_count, ..Round::default() };
-            let offset = u64::from(round.refined) * PROBE_LIGHT_BYTES;
-            dispatcher.recorder.encoder.copy_buffer_to_buffer(
-                &self.light,
-                offset,
-                &self.next,
-                0,
-                self.next.size(),
-            );
-            self.run(&pass.inherit, dispatcher, round, succession_count);
+            let round = Round { refined: layer * self.capacity, count: successions.len() as u32, ..Round::default() };
+            let (offset, encoder) = (u64::from(round.refined) * PROBE_LIGHT_BYTES, &mut dispatcher.recorder.encoder);
+            encoder.copy_buffer_to_buffer(&self.light, offset, &self.next, 0, self.next.size());
+            self.run(&pass.inherit, dispatcher, round, 0..self.capacity);
         }
     }
 
-    pub fn encode(
-        &mut self,
-        pass: &BouncePass,
-        dispatcher: &mut Dispatcher,
-        probe_count: u32,
-        cone_count: u32,
-        seed: u32,
-    ) {
-        let layers = Self::layers(self.bounces);
-        let is_cold = self.rounds < TRAVEL_ROUNDS;
+    /// Traces a frame's cones, and tells what share of the light they have replaced.
+    pub fn encode(&mut self, pass: &BouncePass, dispatcher: &mut Dispatcher, budget: Budget, seed: u32) -> f32 {
+        let (layers, Budget { probe_count, cone_count, .. }) = (Self::layers(self.bounces), budget);
+        let (is_cold, mut replaced) = (self.rounds < TRAVEL_ROUNDS, 0.0);
         for _ in 0..if is_cold { COLD_ROUNDS.max(layers) } else { 1 } {
+            let first = if self.next_probe < probe_count { self.next_probe } else { 0 };
+            let is_steady = self.age >= STEADY_ROUND;
+            let probes = if is_steady { first..probe_count.min(first + budget.steady_probes) } else { 0..probe_count };
             let layer = self.rounds % layers;
-            let source = match self.bounces {
-                None => 0,
-                Some(_) => layer.checked_sub(1).map_or(UNREFLECTED, |below| below * self.capacity),
-            };
-            let cones_done = self.cones_done.next_multiple_of(cone_count);
-            let seed = seed.wrapping_mul(0x9e37_79b9).wrapping_add(layer << 24);
-            let refined = layer * self.capacity;
             let round = Round {
-                probe_count,
+                first_probe: probes.start,
+                count: probes.len() as u32,
                 cone_count,
-                cones_done,
-                seed,
-                source,
-                refined,
+                cones_done: self.cones_done.next_multiple_of(cone_count),
+                seed: seed.wrapping_mul(0x9e37_79b9).wrapping_add(layer << 24),
+                source: match self.bounces {
+                    None => 0,
+                    Some(_) => layer.checked_sub(1).map_or(UNREFLECTED, |below| below * self.capacity),
+                },
+                refined: layer * self.capacity,
                 blend: self.blend(),
-                succession_count: 0,
             };
-            self.run(&pass.gather, dispatcher, round, probe_count);
-            self.rounds += 1;
-            if layer + 1 == layers {
-                // Counted bounces arrive in one pass over the layers.
-                self.age += if self.bounces.is_some() && self.age == 0 { TRAVEL_ROUNDS + 1 } else { 1 };
-                self.cones_done = (cones_done + cone_count) % (1 << 30);
+            self.next_probe = probes.end;
+            self.run(&pass.gather, dispatcher, round, probes);
+            if self.next_probe == probe_count {
+                replaced += round.blend;
+                self.rounds += 1;
+                if layer + 1 == layers {
+                    // Counted bounces arrive in one pass over the layers.
+                    self.age += if self.bounces.is_some() && self.age == 0 { TRAVEL_ROUNDS + 1 } else { 1 };
+                    self.cones_done = (round.cones_done + cone_count) % (1 << 30);
+                }
             }
         }
+        replaced
     }
 
-    fn run(&mut self, kernel: &Kernel, dispatcher: &mut Dispatcher, round: Round, threads: u32) {
+    /// A kernel writes to `next`, as it reads other probes' light, and `written` is copied back.
+    fn run(&mut self, kernel: &Kernel, dispatcher: &mut Dispatcher, round: Round, written: Range<u32>) {
         let uniform = self.uniforms.push(&round);
-        let own: [crate::gpu::Named; 3] =
-            [("round", &uniform), ("successions", &self.successions), ("next_light", &self.next)];
-        dispatcher.run("bounce", kernel, &own, Groups::Threads(threads));
-        let offset = u64::from(round.refined) * PROBE_LIGHT_BYTES;
-        dispatcher.recorder.encoder.copy_buffer_to_buffer(
-            &self.next,
-            0,
-            &self.light,
-            offset,
-            self.next.size(),
-        );
+        let own: [Named; 3] = [("round", &uniform), ("successions", &self.successions), ("next_light", &self.next)];
+        dispatcher.run("bounce", kernel, &own, Groups::Threads(round.count));
+        let [from, to, size] = [written.start, round.refined + written.start, written.len() as u32]
+            .map(|probes| u64::from(probes) * PROBE_LIGHT_BYTES);
+        dispatcher.recorder.encoder.copy_buffer_to_buffer(&self.next, from, &self.light, to, size);
     }
 }

@@ -6,13 +6,14 @@ use bytemuck::{Pod, Zeroable};
 use super::{
     atlas::{LightKey, MAX_LIGHTS},
     storage::{self, Storage},
+    worklist::{Rota, Urgency, Worklist},
 };
 use crate::{
     gi::{
         dispatch::{Dispatcher, Uniforms},
         memory::BLOCK_SHEETS,
     },
-    gpu::{Groups, Kernel, resources},
+    gpu::{Groups, Kernel, Named},
 };
 
 /// Updates for which a light that has changed is expected to change again.
@@ -22,9 +23,9 @@ const RESTLESS_UPDATES: u64 = 30;
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Injection {
     pub light_count: u32,
-    pub block_count: u32,
     pub adds_resting: u32,
     pub sheet_count: u32,
+    pub unused: u32,
     pub chosen: [u32; MAX_LIGHTS],
 }
 
@@ -34,6 +35,8 @@ pub struct Relight<'a> {
     pub lights: &'a [LightKey],
     /// Lights that are new, gone or different.
     pub changed: &'a [LightKey],
+    /// Whether they have only drifted.
+    pub is_gradual: bool,
     /// The blocks of sheets that are new or under changed shadows, or `None` for all.
     pub blocks: Option<Vec<u32>>,
     pub sheet_count: u32,
@@ -44,26 +47,22 @@ pub struct Injector {
     /// The lights that are left out of `resting`, and the update in which each last changed.
     moving: Vec<(LightKey, u64)>,
     updates: u64,
-    every_block: wgpu::Buffer,
-    some_blocks: wgpu::Buffer,
+    pub rota: Rota,
+    /// For the resting lights, and for the moving ones.
+    worklists: [Worklist; 2],
     uniforms: Uniforms<Injection>,
-    queue: wgpu::Queue,
 }
 
 impl Injector {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, storage: &Storage, keeps_resting: bool) -> Self {
-        let blocks: Vec<u32> = (0..storage.capacity.sheets as u32 / BLOCK_SHEETS).collect();
-        let [every_block, some_blocks] =
-            [(); 2].map(|()| resources::storage(device, "blocks", 4 * blocks.len() as u64));
-        queue.write_buffer(&every_block, 0, bytemuck::cast_slice(&blocks));
+        let blocks = storage.capacity.sheets / u64::from(BLOCK_SHEETS);
         Self {
             resting: keeps_resting.then(|| storage::array(device, "resting", storage.capacity.sheets)),
             moving: Vec::new(),
             updates: 0,
-            every_block,
-            some_blocks,
+            rota: Rota::default(),
+            worklists: [(); 2].map(|()| Worklist::new(device, queue, blocks)),
             uniforms: Uniforms::new(device, queue),
-            queue: queue.clone(),
         }
     }
 
@@ -95,23 +94,27 @@ impl Injector {
             self.moving.clear();
             true
         };
-        self.uniforms.begin_frame();
-        let every = (&self.every_block, relight.sheet_count.div_ceil(BLOCK_SHEETS));
-        let touched = relight.blocks.as_ref().map_or(every, |blocks| {
-            self.queue.write_buffer(&self.some_blocks, 0, bytemuck::cast_slice(blocks));
-            (&self.some_blocks, blocks.len() as u32)
-        });
+        let urgency = match relight.changed {
+            _ if has_new_resting => Urgency::Now,
+            [] => Urgency::Never,
+            _ if relight.is_gradual => Urgency::InTurns,
+            _ => Urgency::Now,
+        };
+        let (all, touched) = (0..relight.sheet_count.div_ceil(BLOCK_SHEETS), relight.blocks.unwrap_or_default());
+        let runs = [if has_new_resting { all.clone() } else { 0..0 }, self.rota.take(urgency, all)];
         let is_moving =
             |key: &LightKey| self.resting.is_none() || self.moving.iter().any(|(moving, _)| moving == key);
-        let mut run = |moving: bool, (blocks, block_count): (&wgpu::Buffer, u32), lit: &wgpu::TextureView| {
+        self.uniforms.begin_frame();
+        for (moving, run) in [false, true].into_iter().zip(runs) {
+            let Some(lit) = (if moving { Some(&storage.direct) } else { self.resting.as_ref() }) else { continue };
+            let worklist = &self.worklists[usize::from(moving)];
+            let blocks = worklist.set(&touched, run);
+            if blocks == 0 {
+                continue;
+            }
             let base = self.resting.as_ref().filter(|_| moving);
-            let adds_resting = base.is_some().into();
-            let mut injection = Injection {
-                block_count,
-                adds_resting,
-                sheet_count: relight.sheet_count,
-                ..Injection::zeroed()
-            };
+            let (adds_resting, sheet_count) = (base.is_some().into(), relight.sheet_count);
+            let mut injection = Injection { adds_resting, sheet_count, ..Injection::zeroed() };
             for (_, index) in relight.lights.iter().zip(0..).filter(|(key, _)| is_moving(key) == moving) {
                 injection.chosen[injection.light_count as usize] = index;
                 injection.light_count += 1;
@@ -119,13 +122,9 @@ impl Injector {
             // Where nothing is added, any array that is not being written can stand there.
             let resting = base.unwrap_or(&storage.emitters);
             let injection = self.uniforms.push(&injection);
-            let own: [crate::gpu::Named; 4] =
-                [("injection", &injection), ("blocks", blocks), ("resting", resting), ("lit", lit)];
-            dispatcher.run("inject", kernel, &own, Groups::Threads(block_count * BLOCK_SHEETS));
-        };
-        if let Some(resting) = &self.resting {
-            run(false, if has_new_resting { every } else { touched }, resting);
+            let own: [Named; 4] =
+                [("injection", &injection), ("work", &worklist.buffer), ("resting", resting), ("lit", lit)];
+            dispatcher.run("inject", kernel, &own, Groups::Threads(blocks * BLOCK_SHEETS));
         }
-        run(true, if relight.changed.is_empty() { touched } else { every }, &storage.direct);
     }
 }

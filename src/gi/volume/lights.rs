@@ -58,7 +58,8 @@ pub struct MapView {
 }
 
 impl Light {
-    pub fn new(slot: &Slot, grid: Grid, casters: Casters, atlas_side: u32) -> Self {
+    /// `detail` is the share of its map's width that a sun uses.
+    pub fn new(slot: &Slot, grid: Grid, casters: Casters, atlas_side: u32, detail: f32) -> Self {
         let source = &slot.light;
         let usable = 1.0 - 2.0 * GUARD_TEXELS / (atlas_side / slot.tiles_in_row) as f32;
         let forward = if source.kind == LightKind::Point {
@@ -84,7 +85,7 @@ impl Light {
             ..Self::default()
         };
         if slot.kind == MapKind::Sun {
-            light.aim_sun(casters, usable);
+            light.aim_sun(casters, usable * detail);
             return light;
         }
         light.position = grid.to_grid(source.position).as_vec3();
@@ -113,7 +114,8 @@ impl Light {
         });
         [self.fine, self.coarse] =
             [fine, if self.last_map > 0 { all } else { fine }].map(|(center, size)| {
-                let scale = 2.0 * usable / size.truncate();
+                // Look-ups are lifted by the longer side of a texel, so oblong ones would gain nothing.
+                let scale = Vec2::splat(2.0 * usable / size.truncate().max_element());
                 (scale, -center.truncate() * scale).into()
             });
         // The casters take up the middle of the depth range, so that lifted points stay inside it.

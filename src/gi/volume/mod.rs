@@ -12,9 +12,11 @@ mod resident;
 mod shadows;
 mod sky;
 mod storage;
+mod sweeping;
 #[cfg(test)]
 mod tests;
 mod touched;
+mod worklist;
 
 use std::sync::{
     OnceLock,
@@ -24,7 +26,7 @@ use std::sync::{
 use glam::DAffine3;
 
 pub use atlas::{Atlas, MAX_LIGHTS, MapKind};
-use bounce::{BouncePass, Probes};
+use bounce::{BouncePass, Budget};
 pub use bounce::{DIRECT_ONLY, UNREFLECTED};
 pub use change::{Revisions, Upheaval};
 use filter::{Filling, FilterPass};
@@ -33,6 +35,8 @@ use resident::Resident;
 pub use resident::UNIFORM_BYTES;
 use shadows::ShadowPass;
 pub use sky::SkyLight;
+use touched::Touched;
+use worklist::Urgency;
 
 use super::{ConeMode, Cones, Statistics, Tracer, VolumeError, Voxels, dispatch::Dispatcher, library};
 use crate::{
@@ -168,7 +172,7 @@ impl Volume {
 
         let octree = &mut self.voxels.voxelizer.octree;
         let (counts, successions) = (octree.counts(), std::mem::take(&mut octree.successions));
-        let cone_count = self.probe_cone_count();
+        let budget = self.probe_budget();
         let shared = self.resident.shared();
         let shared: Vec<Named> = shared.iter().map(|(name, resource)| (*name, resource as _)).collect();
         let Resident { shadows, geometry, lights, keys, injector, storage, probes, sweeps, .. } =
@@ -177,31 +181,39 @@ impl Volume {
             shadows.encode(&passes.shadows, &mut recorder, &mut self.binder, geometry, lights, &edits.boxes);
         let mut dispatcher =
             Dispatcher { recorder: (&mut recorder).into(), binder: &mut self.binder, shared: &shared };
-        let blocks =
-            (!synced.is_unlit).then(|| touched::blocks(&self.voxels.voxelizer.octree, rebuilt, &patches));
-        if blocks.as_ref().is_none_or(|blocks| !blocks.is_empty()) || !synced.changed_lights.is_empty() {
-            let relight = Relight {
-                lights: keys,
-                changed: &synced.changed_lights,
-                blocks,
-                sheet_count: counts.sheets as u32,
-            };
-            injector.encode(&passes.inject, &mut dispatcher, storage, relight);
-        }
+        let Touched { blocks, tiles } = Touched::find(&self.voxels.voxelizer.octree, rebuilt, &patches);
+        let relight = Relight {
+            lights: keys,
+            changed: &synced.changed_lights,
+            is_gradual: synced.upheaval == Some(Upheaval::Drift),
+            blocks: (!synced.is_unlit).then_some(blocks),
+            sheet_count: counts.sheets as u32,
+        };
+        injector.encode(&passes.inject, &mut dispatcher, storage, relight);
         probes.begin_frame();
         if !successions.is_empty() {
             probes.inherit(&passes.bounce, &mut dispatcher, &successions);
         }
-        if !probes.is_settled(cone_count) {
-            self.unfiltered += probes.blend();
-            probes.encode(&passes.bounce, &mut dispatcher, counts.probes as u32, cone_count, cones.seed);
+        if !probes.is_settled(budget) {
+            self.unfiltered += probes.encode(&passes.bounce, &mut dispatcher, budget, cones.seed);
         }
-        if upheaval.is_some() || self.unfiltered >= REFILTER_BLEND || probes.is_settled(cone_count) {
-            let is_wide = cones.aperture > CLUTTER_APERTURE || cones.mode == ConeMode::Classic;
-            let filling = if is_wide { Filling::All } else { Filling::Plain };
-            passes.filter(tracer.device(), filling).encode(&mut dispatcher, sweeps, &storage.bricks);
-            self.has_all_bricks.store(is_wide, Ordering::Relaxed);
+        let is_wide = cones.aperture > CLUTTER_APERTURE || cones.mode == ConeMode::Classic;
+        let is_due = upheaval.is_some() || self.unfiltered >= REFILTER_BLEND;
+        // The nodes above the regions, which only wide cones read, are on no list of touched tiles.
+        let is_urgent = synced.is_unfiltered || probes.is_travelling() || (is_wide && !rebuilt.is_empty());
+        let urgency = match is_due {
+            _ if is_urgent || probes.is_settled(budget) => Urgency::Now,
+            true => Urgency::InTurns,
+            false => Urgency::Never,
+        };
+        if urgency != Urgency::Never {
             self.unfiltered = 0.0;
+        }
+        let sweep = sweeps.due(&tiles, urgency);
+        if !sweep.is_empty() {
+            let filling = if is_wide { Filling::All } else { Filling::Plain };
+            passes.filter(tracer.device(), filling).encode(&mut dispatcher, sweep, &storage.bricks);
+            self.has_all_bricks.store(is_wide, Ordering::Relaxed);
         }
         self.forward_group = self.binder.group(&passes.forward, &[&shared]);
         self.binder.end_frame();
@@ -219,8 +231,8 @@ impl Volume {
         Edits { regions: voxelizer.update(scene, &changes), boxes }
     }
 
-    fn probe_cone_count(&self) -> u32 {
-        Probes::cone_count(
+    fn probe_budget(&self) -> Budget {
+        Budget::new(
             self.voxels.settings().quality,
             self.voxels.voxelizer.octree.probes.items().len() as u32,
         )
@@ -230,7 +242,7 @@ impl Volume {
     pub(super) fn complete_bricks(&self, dispatcher: &mut Dispatcher) {
         if !self.has_all_bricks.swap(true, Ordering::Relaxed) {
             let pass = self.tracer.volume.filter(self.tracer.device(), Filling::All);
-            pass.encode(dispatcher, &self.resident.sweeps, &self.resident.storage.bricks);
+            pass.encode(dispatcher, self.resident.sweeps.all(), &self.resident.storage.bricks);
         }
     }
 
@@ -241,7 +253,9 @@ impl Volume {
 
     /// Whether the light has converged. Until something changes, [`Self::update`] records nothing.
     pub fn is_settled(&self) -> bool {
-        !self.is_stale && self.resident.probes.is_settled(self.probe_cone_count())
+        let Resident { probes, sweeping, injector, .. } = &self.resident;
+        let is_lit = !self.is_stale && sweeping.is_at_rest() && injector.rota.is_done();
+        is_lit && probes.is_settled(self.probe_budget())
     }
 
     /// Grows whenever [`Self::update`] meets a change of geometry, lights, sky or cones.

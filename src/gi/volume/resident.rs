@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::{
     Atlas, MAX_LIGHTS, SkyLight, Upheaval,
-    atlas::LightKey,
+    atlas::{LightKey, Slot},
     bounce::Probes,
     emitters::Emitters,
     filter::Sweeps,
@@ -14,6 +14,7 @@ use super::{
     shadows::ShadowMaps,
     sky::SkyMaps,
     storage::Storage,
+    sweeping::Sweeping,
 };
 use crate::{
     gi::{
@@ -42,6 +43,8 @@ pub struct Synced {
     pub changed_lights: Vec<LightKey>,
     /// No sheet's direct light can be kept.
     pub is_unlit: bool,
+    /// No brick can be kept.
+    pub is_unfiltered: bool,
 }
 
 pub struct Resident {
@@ -54,6 +57,7 @@ pub struct Resident {
     pub lights: Vec<Light>,
     pub keys: Vec<LightKey>,
     pub grid_from_world: DAffine3,
+    pub sweeping: Sweeping,
     sky: Sky,
     sky_maps: SkyMaps,
     emitters: Emitters,
@@ -79,13 +83,14 @@ impl Resident {
         Ok(Self {
             injector: Injector::new(device, queue, &storage, demand.keeps_resting_light),
             probes: Probes::new(device, queue, storage.capacity.probes, None),
+            sweeps: Sweeps::new(device, queue, octree.levels, storage.capacity.tiles),
             storage,
-            sweeps: Sweeps::new(device, octree.levels),
             shadows: ShadowMaps::new(device, queue, &atlas),
             geometry: Geometry::new(device, queue, &tracer.volume.shadows.geometry, Detail::Shadow),
             lights: Vec::new(),
             keys: Vec::new(),
             grid_from_world: octree.cascades.inner.grid_from_world(),
+            sweeping: Sweeping::default(),
             sky: scene.sky.clone(),
             sky_maps,
             emitters: Emitters::default(),
@@ -140,7 +145,7 @@ impl Resident {
             upheaval = Some(Upheaval::Reset);
         }
         self.storage.upload(queue, octree);
-        self.sweeps.update(queue, octree);
+        self.sweeps.update(octree);
         if std::mem::take(&mut octree.emitters_changed) {
             let before = std::mem::replace(
                 &mut self.emitters,
@@ -159,11 +164,13 @@ impl Resident {
             self.enclose_casters();
         }
         let (changed_lights, of_lights) = self.write_lights(queue, octree, &atlas);
+        let brick_scale = self.grid.brick_scale;
         self.write_grid(queue, octree, &atlas, scene, cones);
         Ok(Synced {
-            upheaval: upheaval.max(of_lights).max(is_unlit.then_some(Upheaval::Drift)),
+            upheaval: upheaval.max(of_lights).max((is_unlit || brick_scale != self.grid.brick_scale).then_some(Upheaval::Drift)),
             changed_lights,
             is_unlit,
+            is_unfiltered: is_unlit || brick_scale != self.grid.brick_scale,
         })
     }
 
@@ -180,6 +187,7 @@ impl Resident {
         let (device, queue) = (tracer.device(), tracer.queue());
         if resizes {
             self.storage = Storage::new(device, octree);
+            self.sweeps = Sweeps::new(device, queue, octree.levels, self.storage.capacity.tiles);
         }
         let needs_injector = resizes || self.injector.keeps_resting() != atlas.keeps_resting_light();
         if needs_injector {
@@ -219,11 +227,10 @@ impl Resident {
             if self.casters.is_empty() || !self.casters.size().is_finite() { cube } else { self.casters };
         let [min, max] = [all.min, all.max].map(|corner| corner.clamp(cube.min, cube.max));
         let casters = Casters { all, fine: Bounds { min, max } };
-        let lights: Vec<_> = atlas
-            .slots
-            .iter()
-            .map(|slot| Light::new(slot, octree.cascades.inner, casters, atlas.size.x))
-            .collect();
+        self.sweeping.advance(&atlas.slots);
+        let (grid, side) = (octree.cascades.inner, atlas.size.x);
+        let light = |slot: &Slot| Light::new(slot, grid, casters, side, self.sweeping.detail(slot.key));
+        let lights: Vec<_> = atlas.slots.iter().map(light).collect();
         let keys: Vec<_> = atlas.slots.iter().map(|slot| slot.key).collect();
         if lights == self.lights && keys == self.keys {
             return (Vec::new(), None);
@@ -278,7 +285,6 @@ impl Resident {
             glossy_scale: cones.glossy_scale.max(0.0),
             has_tint: atlas.has_tint.into(),
         };
-        // The bricks keep their scale until they are filled again, which any change of light brings.
         if grid != std::mem::replace(&mut self.grid, grid) {
             queue.write_buffer(&self.grid_uniform, 0, bytemuck::bytes_of(&grid));
         }

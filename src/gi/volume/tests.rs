@@ -1,4 +1,4 @@
-use super::{bounce::Round, filter::Sweep, grid::Grid, inject::Injection, lights::Light};
+use super::{bounce::Round, grid::Grid, inject::Injection, lights::Light, worklist::WorkCounts};
 use crate::{gi::library::library, gpu::testing::assert_same_layout};
 
 #[test]
@@ -51,11 +51,11 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
     );
     assert_same_layout!(
         source("gi/bounce"),
-        Round { probe_count, cone_count, cones_done, seed, source, refined, blend, succession_count }
+        Round { first_probe, count, cone_count, cones_done, seed, source, refined, blend }
     );
-    assert_same_layout!(source("gi/filter"), Sweep { level, first_tile, tile_count, unused });
+    assert_same_layout!(source("lib/worklist"), WorkCounts { listed, run_start, total });
     assert_same_layout!(
         source("gi/inject"),
-        Injection { light_count, block_count, adds_resting, sheet_count, chosen }
+        Injection { light_count, adds_resting, sheet_count, unused, chosen }
     );
 }

@@ -1,0 +1,70 @@
+// Brings the denoised blocks back to pixels, and writes the view's results. A pixel's own history
+// takes over as its noise fades, and wherever no block shows its surface.
+
+#include lib/noisy
+
+@bound var diffuse_pixels: texture_2d<u32>;
+@bound var diffuse_blocks: texture_2d<u32>;
+@bound var glossy_pixels: texture_2d<u32>;
+@bound var glossy_blocks: texture_2d<u32>;
+@bound var diffuse: texture_storage_2d<rgba32float, write>;
+@bound var glossy: texture_storage_2d<rgba32float, write>;
+@bound var occlusion: texture_storage_2d<r32float, write>;
+
+// When the blocks' noise is down to this share, a pixel's own light counts as much as theirs.
+const CLEAN_NOISE = 0.01;
+// The pixel's own weight among blocks whose weights add up to 1 on an even surface.
+const LAST_RESORT = 0.002;
+// Reflections keep all of their pixels up to the first roughness, and none from the second.
+const SHARP_ROUGHNESS = vec2f(0.05, 0.2);
+
+fn resolved(pixel: vec2i, pixels: texture_2d<u32>, blocks: texture_2d<u32>, is_glossy: bool) -> Estimate {
+    let center = unpack_noisy(textureLoad(pixels, pixel, 0));
+    let likeness = likeness_to(pixel, center, 3.0, is_glossy);
+    let towards = (pixel & vec2i(1)) * 2 - 1;
+    let last = last_block();
+    var pool = pooled(Pool(), center, LAST_RESORT);
+    for (var slot = 0u; slot < 4u; slot++) {
+        let offset = corner_offset(slot).xy;
+        let block = clamp(pixel / 2 + towards * vec2i(offset), vec2i(0), last);
+        let other = unpack_noisy(textureLoad(blocks, block, 0));
+        let bilinear = 0.75 - 0.5 * vec2f(offset);
+        pool = pooled(pool, other, bilinear.x * bilinear.y * resemblance(likeness, block_pixel(block), other));
+    }
+    let around = pool_mean(pool, center);
+    let clean = CLEAN_NOISE * CLEAN_NOISE / (CLEAN_NOISE * CLEAN_NOISE + around.noise * around.noise);
+    let sharp = 1.0 - smoothstep(SHARP_ROUGHNESS.x, SHARP_ROUGHNESS.y, center.estimate.openness);
+    let own = select(clean, max(clean, sharp), is_glossy);
+    let light = around.estimate;
+    return Estimate(mix(light.radiance, center.estimate.radiance, own), light.gradient, mix(light.openness, center.estimate.openness, own));
+}
+
+// The light on a surface with this normal, to first order.
+fn tilted(light: Estimate, normal: vec3f) -> vec3f {
+    return light.radiance * clamp(1.0 + dot(normal, light.gradient), 0.2, 1.8);
+}
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= screen.size) {
+        return;
+    }
+    let pixel = vec2i(id.xy);
+    let surface = guide_at(pixel);
+    var light = Estimate(vec3f(0.0), vec3f(0.0), 1.0);
+    var reflection = vec3f(0.0);
+    if surface.depth > 0.0 {
+        light = resolved(pixel, diffuse_pixels, diffuse_blocks, false);
+        // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
+        let mirror = reflect(-towards_eye(screen.rays, pixel), surface.normal);
+        let alpha = surface.roughness * surface.roughness;
+        reflection = tilted(light, normalize(mix(surface.normal, mirror, (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)) + surface.normal * 1e-3));
+        if surface.roughness < GLOSSY_ROUGHNESS.y {
+            let traced = resolved(pixel, glossy_pixels, glossy_blocks, true).radiance;
+            reflection = mix(traced, reflection, smoothstep(GLOSSY_ROUGHNESS.x, GLOSSY_ROUGHNESS.y, surface.roughness));
+        }
+    }
+    textureStore(diffuse, pixel, vec4f(tilted(light, surface.normal), 1.0));
+    textureStore(glossy, pixel, vec4f(reflection, 1.0));
+    textureStore(occlusion, pixel, vec4f(saturate(light.openness)));
+}
