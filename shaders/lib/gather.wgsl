@@ -11,6 +11,10 @@
 const OCCLUSION_REACH = 1.0 / 16.0;
 // Light from lower over the horizon than this cosine would make the gradient all noise.
 const LEAST_GRADIENT_COSINE = 0.3;
+// A glossy cone is passed on by this many mirrors, and takes the next for matte.
+const MAX_MIRRORS = 2u;
+// It goes on from this many leaves short of the mirror, so that rounding cannot put it behind.
+const MIRROR_PULL = 0.01;
 
 // The surface point that gathers.
 struct Receiver {
@@ -76,10 +80,34 @@ fn pick_emitter(receiver: vec3f, u: vec2f) -> EmitterPoint {
     return EmitterPoint(point, sheet, hull, select(vec3f(0.0), emitted, is_inside && is_facing), leaf_size(cascade));
 }
 
-// `u` is uniform in the unit square; `bits` are further random bits.
-fn gather(receiver: Receiver, u: vec2f, bits: u32, spread: f32, bounce: u32) -> Gathered {
+// What a cone that was aimed at an emitter brings back from it.
+fn aimed_radiance(aim: EmitterPoint, cone: Cone, hit: Hit, density: f32) -> vec3f {
+    // A curved emitter's hulls overlap, and must not shadow one another.
+    let is_near = hit.level == 0u && cone.limit - hit.distance < OWN_DISTANCE * aim.leaf_size;
+    let both = textureLoad(faces, array_texel(select(0u, hit.index, is_near)), 0);
+    let is_neighbour = is_near && (select(both.x, both.z, dot(hull_normal(hit.hull), cone.direction) > 0.0) & FACE_EMITS) != 0u;
+    let share = density / (density + emitter_density(aim.emitted, aim.hull, cone.direction, cone.limit) + TINY);
+    return select(vec3f(0.0), aim.emitted * (hull_opacity(aim.hull) * share), hit.level == MISSED || is_neighbour);
+}
+
+// The lobe in which a mirror passes a cone on.
+fn mirror_receiver(cone: Cone, hit: Hit, alpha: f32) -> Receiver {
+    let along = normalize(hull_normal(hit.hull));
+    let normal = select(along, -along, dot(along, cone.direction) > 0.0);
+    let point = cone.origin + cone.direction * (hit.distance - MIRROR_PULL * leaf_size(hit.cascade));
+    return Receiver(point, normal, -cone.direction, Lobe(normal, -cone.direction, max(alpha, LEAST_ALPHA)));
+}
+
+// An estimate that leaves out what a mirror would add: `mirrored` times the light of `mirror`.
+struct Leg {
+    gathered: Gathered,
+    mirrored: vec3f,
+    mirror: Receiver,
+}
+
+fn gather_leg(receiver: Receiver, u: vec2f, bits: u32, spread: f32, bounce: u32, metals: u32) -> Leg {
     let lobe = receiver.lobe;
-    var gathered = Gathered();
+    var leg = Leg();
     var cone = Cone(
         receiver.point, sample_lobe(lobe, u, bits), receiver.geometric_normal, receiver.lookout,
         0.0, grid.reach, spread, max(spread - CLUTTER_SPREAD, 0.0), 0.0, unit_float(bits),
@@ -89,29 +117,23 @@ fn gather(receiver: Receiver, u: vec2f, bits: u32, spread: f32, bounce: u32) -> 
     for (var turn = 0u; turn < 2u; turn++) {
         let hit = walk(cone);
         let density = lobe_density(lobe, cone.direction);
-        var radiance = vec3f(0.0);
+        var radiance: vec3f;
         if turn == 1u {
-            // A curved emitter's hulls overlap, and must not shadow one another.
-            let is_near = hit.level == 0u && cone.limit - hit.distance < OWN_DISTANCE * aim.leaf_size;
-            let both = textureLoad(faces, array_texel(select(0u, hit.index, is_near)), 0);
-            let is_neighbour = is_near && (select(both.x, both.z, dot(hull_normal(hit.hull), cone.direction) > 0.0) & FACE_EMITS) != 0u;
-            if hit.level == MISSED || is_neighbour {
-                let other = emitter_density(aim.emitted, aim.hull, cone.direction, cone.limit);
-                radiance = aim.emitted * hull_opacity(aim.hull) * density / (density + other + TINY);
-            }
+            radiance = aimed_radiance(aim, cone, hit, density);
         } else if hit.level == MISSED {
             radiance = sky_for_cones(cone.direction);
-            gathered.openness = 1.0;
+            leg.gathered.openness = 1.0;
         } else {
-            let leaving = hit_radiance(cone, hit, bounce, lobe.alpha != DIFFUSE);
+            let leaving = hit_radiance(cone, hit, bounce, metals);
             let other = emitter_density(leaving.emitted, hit.hull, cone.direction, hit.distance);
             radiance = leaving.reflected + leaving.emitted * density / (density + other + TINY);
-            gathered.openness = saturate(hit.distance / (OCCLUSION_REACH * f32(1 << grid.root_level)));
+            leg.gathered.openness = saturate(hit.distance / (OCCLUSION_REACH * f32(1 << grid.root_level)));
+            leg.mirrored = leaving.mirrored;
+            leg.mirror = mirror_receiver(cone, hit, leaving.alpha);
         }
         let cosine = dot(lobe.normal, cone.direction);
-        gathered.radiance += radiance;
-        gathered.gradient += (cone.direction - lobe.normal * cosine) * (luminance(radiance) / max(cosine, LEAST_GRADIENT_COSINE));
-        gathered.steps += hit.steps;
+        let gradient = (cone.direction - lobe.normal * cosine) * (luminance(radiance) / max(cosine, LEAST_GRADIENT_COSINE));
+        leg.gathered = add_gathered(leg.gathered, Gathered(radiance, gradient, 0.0, hit.steps));
         if turn == 1u || grid.emitter_count == 0u {
             break;
         }
@@ -127,7 +149,12 @@ fn gather(receiver: Receiver, u: vec2f, bits: u32, spread: f32, bounce: u32) -> 
             break;
         }
     }
-    return gathered;
+    return leg;
+}
+
+// For a diffuse lobe. `u` is uniform in the unit square; `bits` are further random bits.
+fn gather(receiver: Receiver, u: vec2f, bits: u32, spread: f32, bounce: u32) -> Gathered {
+    return gather_leg(receiver, u, bits, spread, bounce, AS_MATTE).gathered;
 }
 
 // A glossy cone's direction already samples its lobe, so it is only as wide as the gaps between
@@ -135,5 +162,19 @@ fn gather(receiver: Receiver, u: vec2f, bits: u32, spread: f32, bounce: u32) -> 
 fn gather_glossy(surface: Receiver, roughness: f32, u: vec2f, bits: u32) -> Gathered {
     var receiver = surface;
     receiver.lobe.alpha = clamp(roughness * roughness * grid.glossy_scale, LEAST_ALPHA, 1.0);
-    return gather(receiver, u, bits, min(receiver.lobe.alpha, grid.spread), grid.last_bounce);
+    var gathered = Gathered();
+    var tint = vec3f(1.0);
+    var bounce = grid.last_bounce;
+    for (var mirrors = 0u; max3(tint) > 0.0; mirrors++) {
+        let leg_bits = select(hash(bits + mirrors), bits, mirrors == 0u);
+        let metals = select(AS_MIRROR, WITH_HIGHLIGHTS, mirrors == MAX_MIRRORS);
+        let spread = min(receiver.lobe.alpha, grid.spread);
+        let leg = gather_leg(receiver, select(unit_pair(hash(leg_bits)), u, mirrors == 0u), leg_bits, spread, bounce, metals);
+        gathered.radiance += leg.gathered.radiance * tint;
+        gathered.steps += leg.gathered.steps;
+        tint *= leg.mirrored;
+        receiver = leg.mirror;
+        bounce = select(bounce - grid.bounce_stride, UNREFLECTED, bounce < grid.bounce_stride);
+    }
+    return gathered;
 }

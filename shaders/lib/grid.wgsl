@@ -22,12 +22,15 @@ struct Grid {
     emitter_count: u32,
     // The sum of luminance times area over all emitters.
     emitter_weight: f32,
-    // Where the probes' last bounce starts, or one of DIRECT_ONLY and UNREFLECTED.
+    // Where the probes' last bounce starts, or UNREFLECTED.
     last_bounce: u32,
     // A diffuse cone's width at unit distance.
     spread: f32,
     glossy_scale: f32,
     has_tint: u32,
+    unused: vec3u,
+    // From one bounce to the next; 0 if they are not counted.
+    bounce_stride: u32,
 }
 
 @bound var<uniform> grid: Grid;

@@ -16,6 +16,9 @@ const LEAST_LEAF_ROUGHNESS = 0.35;
 struct Leaving {
     reflected: vec3f,
     emitted: vec3f,
+    // For a glossy cone: the colour and GGX width of a mirror, whose reflection is still to be traced.
+    mirrored: vec3f,
+    alpha: f32,
 }
 
 fn face_albedo(bits: u32) -> vec3f {
@@ -23,21 +26,32 @@ fn face_albedo(bits: u32) -> vec3f {
     return root * root;
 }
 
-// `bounce` is where a bounce starts in `probe_light`, DIRECT_ONLY or UNREFLECTED.
+// `bounce` is where a bounce starts in `probe_light`, or UNREFLECTED.
 fn face_illuminance(direct_bits: u32, probe_bits: u32, bounce: u32) -> vec3f {
-    let has_probes = bounce < DIRECT_ONLY;
-    let bounced = probe_light[select(0u, bounce + (probe_bits & PROBE_MASK), has_probes)].rgb;
-    return select(unpack_rgbe(direct_bits), vec3f(0.0), bounce == UNREFLECTED) + select(vec3f(0.0), bounced, has_probes);
+    let is_lit = bounce != UNREFLECTED;
+    let bounced = probe_light[select(0u, bounce + (probe_bits & PROBE_MASK), is_lit)].rgb;
+    return select(vec3f(0.0), unpack_rgbe(direct_bits) + bounced, is_lit);
+}
+
+// How a cone takes metal.
+const AS_MATTE = 0u;
+const WITH_HIGHLIGHTS = 1u;
+// …and leaves the rest of its reflection to the caller.
+const AS_MIRROR = 2u;
+
+// The roughness and metalness of a sheet, from the last word of its faces.
+fn unpack_finish(bits: u32) -> vec2f {
+    return vec2f(f32(bits >> 24u & 31u) / 31.0, f32(bits >> 29u) / 7.0);
 }
 
 // How much brighter than a matte face a metal one looks under the lights, from `to_eye`.
-fn highlight(finish: u32, normal: vec3f, to_light: vec3f, to_eye: vec3f) -> f32 {
-    let roughness = max(f32(finish & 31u) / 31.0, LEAST_LEAF_ROUGHNESS);
+fn highlight(finish: vec2f, normal: vec3f, to_light: vec3f, to_eye: vec3f) -> f32 {
+    let roughness = max(finish.x, LEAST_LEAF_ROUGHNESS);
     let lobe = Lobe(normal, to_eye, roughness * roughness);
-    return mix(1.0, PI * lobe_density(lobe, to_light) / max(dot(normal, to_light), 0.1), f32(finish >> 5u) / 7.0);
+    return mix(1.0, PI * lobe_density(lobe, to_light) / max(dot(normal, to_light), 0.1), finish.y);
 }
 
-fn sheet_radiance(cone: Cone, hit: Hit, bounce: u32, is_glossy: bool) -> Leaving {
+fn sheet_radiance(cone: Cone, hit: Hit, bounce: u32, metals: u32) -> Leaving {
     let normal = hull_normal(hit.hull);
     let is_back = dot(normal, cone.direction) > 0.0;
     let both = textureLoad(faces, array_texel(hit.index), 0);
@@ -63,17 +77,22 @@ fn sheet_radiance(cone: Cone, hit: Hit, bounce: u32, is_glossy: bool) -> Leaving
     let lit = textureLoad(direct, array_texel(lender), 0);
     let direct_bits = select(lit.x, lit.y, lender_is_back);
     var illuminance = face_illuminance(direct_bits, probe, bounce);
-    if is_glossy && lender == hit.index && bounce != UNREFLECTED {
+    let finish = unpack_finish(both.w);
+    var mirrored = 0.0;
+    if metals != AS_MATTE && finish.y > 0.0 && lender == hit.index && bounce != UNREFLECTED {
         let directions = unpack4x8snorm(lit.z);
         let to_light = from_octahedron(select(directions.xy, directions.zw, is_back));
         let outward = normalize(select(normal, -normal, is_back));
-        illuminance += unpack_rgbe(direct_bits) * (highlight(both.w >> 24u, outward, to_light, -cone.direction) - 1.0);
+        let from_lights = unpack_rgbe(direct_bits);
+        mirrored = select(0.0, finish.y, metals == AS_MIRROR && finish.x < MIRROR_ROUGHNESS);
+        illuminance = (illuminance - from_lights) * (1.0 - mirrored) + from_lights * highlight(finish, outward, to_light, -cone.direction);
     }
     var emission = select(0u, lit.w, (face.x & FACE_EMITS) != 0u);
     if lender != hit.index && (face.x & FACE_EMITS) != 0u {
         emission = textureLoad(sites, array_texel(hit.index), 0).w;
     }
-    return Leaving(face_albedo(face.x) * max(illuminance, vec3f(0.0)) / PI, unpack_rgbe(emission));
+    let albedo = face_albedo(face.x);
+    return Leaving(albedo * max(illuminance, vec3f(0.0)) / PI, unpack_rgbe(emission), albedo * mirrored, finish.x * finish.x);
 }
 
 fn node_radiance(cone: Cone, hit: Hit) -> vec3f {
@@ -86,12 +105,12 @@ fn node_radiance(cone: Cone, hit: Hit) -> vec3f {
 }
 
 // `hit` is not a miss. Nodes of level 1 have no brick, and show their first sheet.
-fn hit_radiance(cone: Cone, hit: Hit, bounce: u32, is_glossy: bool) -> Leaving {
+fn hit_radiance(cone: Cone, hit: Hit, bounce: u32, metals: u32) -> Leaving {
     if hit.is_buried {
         return Leaving();
     }
     if cone.spread > 0.0 && hit.level >= FIRST_BRICK_LEVEL {
-        return Leaving(node_radiance(cone, hit), vec3f(0.0));
+        return Leaving(node_radiance(cone, hit), vec3f(0.0), vec3f(0.0), 0.0);
     }
-    return sheet_radiance(cone, hit, bounce, is_glossy);
+    return sheet_radiance(cone, hit, bounce, metals);
 }

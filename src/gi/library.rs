@@ -6,7 +6,7 @@ use super::{
     Cones,
     memory::{ARRAY_WIDTH, BRICK_ROWS, BRICKS_IN_ROW},
     view::SMALLEST_BEAM,
-    volume::{CLUTTER_APERTURE, DIRECT_ONLY, MAX_LIGHTS, MapKind, UNREFLECTED},
+    volume::{CLUTTER_APERTURE, MAX_LIGHTS, MapKind, UNREFLECTED},
 };
 use crate::{
     gpu::{Groups, Library, shader_files},
@@ -66,7 +66,6 @@ pub fn library() -> Library {
         ("PROBE_MASK", Face::PROBE_MASK),
         ("PROBE_SITES", PROBE_SITES as u32),
         ("PROBE_UNUSED", Probe::UNUSED),
-        ("DIRECT_ONLY", DIRECT_ONLY),
         ("UNREFLECTED", UNREFLECTED),
         ("MAX_LIGHTS", MAX_LIGHTS as u32),
         ("LIGHT_SUN", MapKind::Sun as u32),
@@ -74,6 +73,7 @@ pub fn library() -> Library {
         ("SMALLEST_BEAM", SMALLEST_BEAM),
     ])
     .with_floats(&[
+        ("MIRROR_ROUGHNESS", Face::MIRROR_ROUGHNESS),
         ("HULL_PAD", walk::HULL_PAD),
         ("STAND_IN_THICKNESS", walk::STAND_IN_THICKNESS),
         ("CLUTTER_SPREAD", Cones::spread(CLUTTER_APERTURE)),

@@ -94,6 +94,8 @@ impl Face {
     pub const EMITS: u32 = 1 << 28;
     /// The sheet belongs to the outer cascade.
     pub const OUTER: u32 = 1 << 29;
+    /// Metal that is smoother than this passes a glossy cone on.
+    pub const MIRROR_ROUGHNESS: f32 = 0.65;
     pub const PROBE_MASK: u32 = (1 << 24) - 1;
 
     pub fn new(albedo: Vec3A) -> Self {

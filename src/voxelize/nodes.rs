@@ -14,6 +14,8 @@ use crate::{
 
 /// A node holds one layer when its surface covers its hull once, to within this share.
 const ONE_LAYER: f32 = 0.05;
+/// A sheet that is more metal than not.
+const MIRROR_METALLIC: f32 = 0.5;
 
 /// Everything of a region but its probes.
 pub fn assemble(leaves: &Leaves, fragments: &Fragments, place: &Place) -> Region {
@@ -119,7 +121,9 @@ impl Builder<'_> {
             // Emitters are also sampled directly, which only adds up if cones meet the same faces.
             let emits = sheet.sides.iter().any(|side| side.emission.max_element() > 0.0);
             glows |= emits;
-            is_simple &= sheet.slab.axis == sheets[0].slab.axis && !emits;
+            // A brick has one colour for all directions, so mirrors are left to their leaves.
+            let mirrors = sheet.metallic > MIRROR_METALLIC && sheet.roughness < Face::MIRROR_ROUGHNESS;
+            is_simple &= sheet.slab.axis == sheets[0].slab.axis && !emits && !mirrors;
         }
         let areas = Vec3A::new(normals[0].x, normals[1].y, normals[2].z);
         let corners = self.corners[first.corners.start..last.corners.end].iter().copied();

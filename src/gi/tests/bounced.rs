@@ -70,9 +70,13 @@ fn a_half_open_mask_passes_half_the_sky() {
     for stripes in [32, 1024] {
         let mut scene = Scene { sky: Sky::Uniform(Vec3::ONE), ..Scene::default() };
         let texels = (0..stripes).map(|x| [0, 0, 0, if x % 2 == 0 { 255 } else { 0 }]).collect();
-        let texture = scene.textures.add(Texture::new(UVec2::new(stripes, 1), texels, Encoding::Srgb).unwrap());
-        let mask =
-            Material { base_color_texture: Some(texture.into()), alpha_mode: AlphaMode::Mask(0.5), ..grey(0.0) };
+        let texture =
+            scene.textures.add(Texture::new(UVec2::new(stripes, 1), texels, Encoding::Srgb).unwrap());
+        let mask = Material {
+            base_color_texture: Some(texture.into()),
+            alpha_mode: AlphaMode::Mask(0.5),
+            ..grey(0.0)
+        };
         scene.add(shapes::cuboid(Vec3::splat(1.5)), mask, DAffine3::IDENTITY);
         assert_near(Rig::new(scene, 64, Some(1)).diffuse(Vec3::splat(0.1), Vec3::Y), 0.5, 0.06);
     }

@@ -47,7 +47,8 @@ fn a_spot_fades_between_its_angles() {
     let rig = floor_under([spot.clone()]);
     for x in [0.1, 0.6, 1.4] {
         let (found, site) = rig.leaf_under(Vec3::new(x, 0.1, 0.0));
-        let fade = (((Vec3::Y - site).normalize().y - outer.cos()) / (inner.cos() - outer.cos())).clamp(0.0, 1.0);
+        let fade =
+            (((Vec3::Y - site).normalize().y - outer.cos()) / (inner.cos() - outer.cos())).clamp(0.0, 1.0);
         assert_near(found, under_lamp(&spot, site) * fade * fade, 0.02);
     }
 }
@@ -55,7 +56,9 @@ fn a_spot_fades_between_its_angles() {
 #[test]
 fn a_shadowed_leaf_stays_dark_until_what_shades_it_goes() {
     let over = DVec3::new(0.4, 1.5, -0.3);
-    for light in [Light::sun(Vec3::Y, 5.0), Light::point(over, 5.0), Light::spot(over, Vec3::NEG_Y, 5.0, 0.6, 0.7)] {
+    for light in
+        [Light::sun(Vec3::Y, 5.0), Light::point(over, 5.0), Light::spot(over, Vec3::NEG_Y, 5.0, 0.6, 0.7)]
+    {
         let mut rig = floor_under([light]);
         let open = rig.leaf_under(ABOVE).0;
         let shade = add_floor(&mut rig.scene, ABOVE.with_y(0.3), 0.3, grey(0.5));

@@ -79,7 +79,8 @@ impl Rig {
         let answers = resources::storage(device, "answers", asked.size() / 2);
         queue.write_buffer(&asked, 0, bytemuck::cast_slice(&questions));
         let source = library().source_around(include_str!("questions.wgsl"));
-        let kernel = Kernel::of(device, Program::new(device, "questions", &source, &[entry], &[]), entry, &[]);
+        let kernel =
+            Kernel::of(device, Program::new(device, "questions", &source, &[entry], &[]), entry, &[]);
         let groups = resources::buffer(device, "groups", 12, wgpu::BufferUsages::INDIRECT);
         queue.write_buffer(&groups, 0, bytemuck::bytes_of(&[questions.len() as u32, 1, 1]));
         let mut encoder = device.create_command_encoder(&Default::default());
@@ -99,7 +100,10 @@ impl Rig {
         let (statistics, down) = (self.volume.statistics(), (self.to_grid(world), Vec3::NEG_Y, 0.0));
         let end = down.0 + down.1 * self.ask("end", [down])[0].x;
         let middle = (end.floor() + 0.5).with_y(end.y).as_dvec3();
-        (self.ask("radiance", [down])[0].truncate(), (statistics.bounds.min + middle * statistics.voxel_size).as_vec3())
+        (
+            self.ask("radiance", [down])[0].truncate(),
+            (statistics.bounds.min + middle * statistics.voxel_size).as_vec3(),
+        )
     }
 
     /// Illuminance over π, from 2,048 cones.

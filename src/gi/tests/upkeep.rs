@@ -17,7 +17,8 @@ fn room() -> (Scene, Id<Light>, Id<Object>) {
     let mut scene = Scene::default();
     scene.add(shapes::cuboid(Vec3::splat(1.5)), grey(0.6), DAffine3::IDENTITY);
     let lamp = scene.lights.add(Light::point(DVec3::Y, 10.0));
-    let block = scene.add(shapes::cuboid(Vec3::splat(0.3)), grey(0.2), DAffine3::from_translation(DVec3::NEG_X));
+    let block =
+        scene.add(shapes::cuboid(Vec3::splat(0.3)), grey(0.2), DAffine3::from_translation(DVec3::NEG_X));
     (scene, lamp, block)
 }
 
@@ -30,7 +31,8 @@ fn gpu_bytes_is_what_the_allocator_hands_out() {
     // Only Vulkan and Direct3D have a report.
     let before = allocated();
     assert!(before.is_some() || gpu.adapter.get_info().backend == wgpu::Backend::Metal);
-    let voxels = Voxels::build(&scene, &VoxelSettings { resolution: 128, ..VoxelSettings::default() }).unwrap();
+    let voxels =
+        Voxels::build(&scene, &VoxelSettings { resolution: 128, ..VoxelSettings::default() }).unwrap();
     let foretold = voxels.statistics().gpu_bytes;
     let mut volume = Volume::new(&tracer, voxels).unwrap();
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -105,7 +107,8 @@ fn things_that_have_moved_are_lit_as_in_a_fresh_volume() {
     let mut fresh = Rig::new(rig.scene.clone(), 32, None);
     rig.run(30);
     fresh.run(30);
-    for (point, normal) in [(Vec3::new(0.0, -1.49, -0.5), Vec3::Y), (Vec3::new(1.49, 0.3, 0.0), Vec3::NEG_X)] {
+    for (point, normal) in [(Vec3::new(0.0, -1.49, -0.5), Vec3::Y), (Vec3::new(1.49, 0.3, 0.0), Vec3::NEG_X)]
+    {
         assert_near(rig.diffuse(point, normal), fresh.diffuse(point, normal).x, 0.03);
     }
 }

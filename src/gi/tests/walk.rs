@@ -39,7 +39,9 @@ fn the_gpu_finds_the_nodes_that_the_cpu_does() {
         .collect();
     let expected: Vec<_> = questions
         .iter()
-        .map(|&(point, _, level)| *nodes.get(&(level as u32, point.as_uvec3() >> level as u32)).unwrap_or(&-1.0))
+        .map(|&(point, _, level)| {
+            *nodes.get(&(level as u32, point.as_uvec3() >> level as u32)).unwrap_or(&-1.0)
+        })
         .collect();
     assert!((500..2500).contains(&expected.iter().filter(|&&index| index < 0.0).count()));
     assert_eq!(rig.ask("node", questions).iter().map(|answer| answer.x).collect::<Vec<_>>(), expected);
@@ -56,7 +58,11 @@ fn cones_end_where_their_twins_on_the_cpu_do() {
             let origin = random.direction() * random.between(1.0, 3.0);
             let aimed = (random.direction() - origin).normalize();
             let along_axis = Vec3::AXES[aimed.abs().max_position()] * aimed.signum();
-            (rig.to_grid(origin), if i % 7 == 0 { along_axis } else { aimed }, Cones::spread((i % 3 * 10) as f32))
+            (
+                rig.to_grid(origin),
+                if i % 7 == 0 { along_axis } else { aimed },
+                Cones::spread((i % 3 * 10) as f32),
+            )
         })
         .collect();
     let (mut hits, mut different) = (0, 0);

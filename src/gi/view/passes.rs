@@ -128,7 +128,12 @@ impl ViewPasses {
     }
 
     /// Gives the lobe's denoised blocks. With no square on the screen, it dispatches nothing.
-    fn encode_lobe<'a>(&self, dispatcher: &mut Dispatcher, frame: &Frame<'a>, lobe: Lobe) -> &'a wgpu::TextureView {
+    fn encode_lobe<'a>(
+        &self,
+        dispatcher: &mut Dispatcher,
+        frame: &Frame<'a>,
+        lobe: Lobe,
+    ) -> &'a wgpu::TextureView {
         let (targets, passes) = (frame.targets, &self.lobes[lobe as usize]);
         let own = &targets.lobes[lobe as usize];
         let groups = |field: usize| {
@@ -162,9 +167,12 @@ impl ViewPasses {
         );
 
         let (label, kernels) = (lobe.pick("diffuse denoise", "glossy denoise"), [&passes.reduce].into_iter());
-        kernels.chain(&passes.denoise).zip(own.blocks.iter().cycle()).fold(&own.noisy, |from, (kernel, to)| {
-            dispatcher.run(label, kernel, &[("noisy", from), ("next_noisy", to)], blocks);
-            to
-        })
+        kernels.chain(&passes.denoise).zip(own.blocks.iter().cycle()).fold(
+            &own.noisy,
+            |from, (kernel, to)| {
+                dispatcher.run(label, kernel, &[("noisy", from), ("next_noisy", to)], blocks);
+                to
+            },
+        )
     }
 }

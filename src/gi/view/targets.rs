@@ -61,7 +61,8 @@ impl Targets {
             samples: packed("samples"),
             history: ["history"; 2].map(packed),
             noisy: packed("noisy"),
-            blocks: [(); 2].map(|()| resources::image(device, "blocks", (size + 1) / 2, TextureFormat::Rgba32Uint)),
+            blocks: [(); 2]
+                .map(|()| resources::image(device, "blocks", (size + 1) / 2, TextureFormat::Rgba32Uint)),
         };
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_SRC;
         Self {

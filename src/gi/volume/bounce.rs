@@ -15,8 +15,7 @@ use crate::{
     octree::Succession,
 };
 
-/// In place of a bounce's offset: faces reflect the lights alone, or nothing.
-pub const DIRECT_ONLY: u32 = u32::MAX - 1;
+/// In place of a bounce's offset: faces reflect nothing.
 pub const UNREFLECTED: u32 = u32::MAX;
 
 /// Rounds after a reset that each replace the last, so that light travels one bounce a round.
@@ -144,6 +143,11 @@ impl Probes {
         if self.bounces == Some(0) { UNREFLECTED } else { (Self::layers(self.bounces) - 1) * self.capacity }
     }
 
+    /// From one bounce to the next. Uncounted ones are all in one place.
+    pub fn bounce_stride(&self) -> u32 {
+        self.bounces.map_or(0, |_| self.capacity)
+    }
+
     pub fn disturb(&mut self, upheaval: Upheaval) {
         self.age = self.age.min(match upheaval {
             Upheaval::Drift => STEADY_ROUND,
@@ -163,7 +167,8 @@ impl Probes {
     }
 
     pub fn is_settled(&self, budget: Budget) -> bool {
-        let rounds = (SETTLED_CONES / budget.cone_count).clamp(*SETTLED_ROUNDS.start(), *SETTLED_ROUNDS.end());
+        let rounds =
+            (SETTLED_CONES / budget.cone_count).clamp(*SETTLED_ROUNDS.start(), *SETTLED_ROUNDS.end());
         self.bounces == Some(0) || self.age >= rounds
     }
 
@@ -176,21 +181,30 @@ impl Probes {
         let successions = &successions[..successions.len().min(self.capacity as usize)];
         self.queue.write_buffer(&self.successions, 0, bytemuck::cast_slice(successions));
         for layer in 0..Self::layers(self.bounces) {
-            let round = Round { refined: layer * self.capacity, count: successions.len() as u32, ..Round::default() };
-            let (offset, encoder) = (u64::from(round.refined) * PROBE_LIGHT_BYTES, &mut dispatcher.recorder.encoder);
+            let round =
+                Round { refined: layer * self.capacity, count: successions.len() as u32, ..Round::default() };
+            let (offset, encoder) =
+                (u64::from(round.refined) * PROBE_LIGHT_BYTES, &mut dispatcher.recorder.encoder);
             encoder.copy_buffer_to_buffer(&self.light, offset, &self.next, 0, self.next.size());
             self.run(&pass.inherit, dispatcher, round, 0..self.capacity);
         }
     }
 
     /// Traces a frame's cones, and tells what share of the light they have replaced.
-    pub fn encode(&mut self, pass: &BouncePass, dispatcher: &mut Dispatcher, budget: Budget, seed: u32) -> f32 {
+    pub fn encode(
+        &mut self,
+        pass: &BouncePass,
+        dispatcher: &mut Dispatcher,
+        budget: Budget,
+        seed: u32,
+    ) -> f32 {
         let (layers, Budget { probe_count, cone_count, .. }) = (Self::layers(self.bounces), budget);
         let (is_cold, mut replaced) = (self.rounds < TRAVEL_ROUNDS, 0.0);
         for _ in 0..if is_cold { COLD_ROUNDS.max(layers) } else { 1 } {
             let first = if self.next_probe < probe_count { self.next_probe } else { 0 };
             let is_steady = self.age >= STEADY_ROUND;
-            let probes = if is_steady { first..probe_count.min(first + budget.steady_probes) } else { 0..probe_count };
+            let probes =
+                if is_steady { first..probe_count.min(first + budget.steady_probes) } else { 0..probe_count };
             let layer = self.rounds % layers;
             let round = Round {
                 first_probe: probes.start,
@@ -223,7 +237,8 @@ impl Probes {
     /// A kernel writes to `next`, as it reads other probes' light, and `written` is copied back.
     fn run(&mut self, kernel: &Kernel, dispatcher: &mut Dispatcher, round: Round, written: Range<u32>) {
         let uniform = self.uniforms.push(&round);
-        let own: [Named; 3] = [("round", &uniform), ("successions", &self.successions), ("next_light", &self.next)];
+        let own: [Named; 3] =
+            [("round", &uniform), ("successions", &self.successions), ("next_light", &self.next)];
         dispatcher.run("bounce", kernel, &own, Groups::Threads(round.count));
         let [from, to, size] = [written.start, round.refined + written.start, written.len() as u32]
             .map(|probes| u64::from(probes) * PROBE_LIGHT_BYTES);

@@ -105,6 +105,11 @@ impl FilterPass {
                 if level == FIRST_BRICK_LEVEL { &self.average_sheets } else { &self.average_children };
             dispatcher.run("filter", kernel, &[("swept_level", uniform), work], Groups::Threads(tiles));
         }
-        dispatcher.run("bricks", &self.fill_bricks, &[work, ("brick_corners", bricks)], Groups::Threads(8 * tiles));
+        dispatcher.run(
+            "bricks",
+            &self.fill_bricks,
+            &[work, ("brick_corners", bricks)],
+            Groups::Threads(8 * tiles),
+        );
     }
 }

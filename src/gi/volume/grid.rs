@@ -27,6 +27,8 @@ pub struct Grid {
     pub spread: f32,
     pub glossy_scale: f32,
     pub has_tint: u32,
+    pub unused: [u32; 3],
+    pub bounce_stride: u32,
 }
 
 /// The power of two that brings `brightest` near the top of half precision, which leaves eight

@@ -100,13 +100,16 @@ impl Injector {
             _ if relight.is_gradual => Urgency::InTurns,
             _ => Urgency::Now,
         };
-        let (all, touched) = (0..relight.sheet_count.div_ceil(BLOCK_SHEETS), relight.blocks.unwrap_or_default());
+        let (all, touched) =
+            (0..relight.sheet_count.div_ceil(BLOCK_SHEETS), relight.blocks.unwrap_or_default());
         let runs = [if has_new_resting { all.clone() } else { 0..0 }, self.rota.take(urgency, all)];
         let is_moving =
             |key: &LightKey| self.resting.is_none() || self.moving.iter().any(|(moving, _)| moving == key);
         self.uniforms.begin_frame();
         for (moving, run) in [false, true].into_iter().zip(runs) {
-            let Some(lit) = (if moving { Some(&storage.direct) } else { self.resting.as_ref() }) else { continue };
+            let Some(lit) = (if moving { Some(&storage.direct) } else { self.resting.as_ref() }) else {
+                continue;
+            };
             let worklist = &self.worklists[usize::from(moving)];
             let blocks = worklist.set(&touched, run);
             if blocks == 0 {

@@ -26,8 +26,8 @@ use std::sync::{
 use glam::DAffine3;
 
 pub use atlas::{Atlas, MAX_LIGHTS, MapKind};
+pub use bounce::UNREFLECTED;
 use bounce::{BouncePass, Budget};
-pub use bounce::{DIRECT_ONLY, UNREFLECTED};
 pub use change::{Revisions, Upheaval};
 use filter::{Filling, FilterPass};
 use inject::Relight;
@@ -232,10 +232,7 @@ impl Volume {
     }
 
     fn probe_budget(&self) -> Budget {
-        Budget::new(
-            self.voxels.settings().quality,
-            self.voxels.voxelizer.octree.probes.items().len() as u32,
-        )
+        Budget::new(self.voxels.settings().quality, self.voxels.voxelizer.octree.probes.items().len() as u32)
     }
 
     /// Fills the bricks that narrow cones leave out, unless they are up to date.

@@ -167,7 +167,9 @@ impl Resident {
         let brick_scale = self.grid.brick_scale;
         self.write_grid(queue, octree, &atlas, scene, cones);
         Ok(Synced {
-            upheaval: upheaval.max(of_lights).max((is_unlit || brick_scale != self.grid.brick_scale).then_some(Upheaval::Drift)),
+            upheaval: upheaval
+                .max(of_lights)
+                .max((is_unlit || brick_scale != self.grid.brick_scale).then_some(Upheaval::Drift)),
             changed_lights,
             is_unlit,
             is_unfiltered: is_unlit || brick_scale != self.grid.brick_scale,
@@ -284,6 +286,8 @@ impl Resident {
             spread: Cones::spread(cones.aperture),
             glossy_scale: cones.glossy_scale.max(0.0),
             has_tint: atlas.has_tint.into(),
+            unused: [0; 3],
+            bounce_stride: self.probes.bounce_stride(),
         };
         if grid != std::mem::replace(&mut self.grid, grid) {
             queue.write_buffer(&self.grid_uniform, 0, bytemuck::bytes_of(&grid));

@@ -27,6 +27,8 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
             spread,
             glossy_scale,
             has_tint,
+            unused,
+            bounce_stride,
         }
     );
     assert_same_layout!(

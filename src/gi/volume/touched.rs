@@ -32,7 +32,9 @@ impl Touched {
                 || rebuilt.binary_search(&key).is_ok()
                 || patches.iter().any(|patch| patch.falls_on(Bounds { min, max }))
         };
-        for (key, sheets) in octree.region_sheets().filter(|(key, sheets)| !sheets.is_empty() && is_touched(*key)) {
+        for (key, sheets) in
+            octree.region_sheets().filter(|(key, sheets)| !sheets.is_empty() && is_touched(*key))
+        {
             touched.blocks.extend(sheets.start / BLOCK_SHEETS..sheets.end.div_ceil(BLOCK_SHEETS));
             touched.tiles.extend(octree.region_tiles(key));
         }

@@ -27,7 +27,9 @@ fn into_corner(place: DAffine3) -> Camera {
 fn blocks(pixels: &[Vec3]) -> Vec<Vec3> {
     let width = super::SIZE.x as usize;
     let corners = (0..12).flat_map(|y| (0..16).map(move |x| 4 * (y * width + x)));
-    corners.map(|corner| (0..16).map(|i| pixels[corner + i / 4 * width + i % 4]).sum::<Vec3>() / 16.0).collect()
+    corners
+        .map(|corner| (0..16).map(|i| pixels[corner + i / 4 * width + i % 4]).sum::<Vec3>() / 16.0)
+        .collect()
 }
 
 #[test]
@@ -70,7 +72,8 @@ fn the_picture_is_the_same_in_any_units_place_orientation_and_light_level() {
         let picture = start(&scene, Layer::Indirect).render(&scene, &into_corner(place), 24).unwrap();
         blocks(&picture.linear).into_iter().map(|block| block / brightness).collect::<Vec<_>>()
     };
-    let (plain, scale) = (render(DAffine3::IDENTITY, 1.0), |factor| DAffine3::from_scale(DVec3::splat(factor)));
+    let (plain, scale) =
+        (render(DAffine3::IDENTITY, 1.0), |factor| DAffine3::from_scale(DVec3::splat(factor)));
     let far = DAffine3::from_translation(DVec3::new(4e6, -2e5, 1e6));
     for (place, brightness) in [(scale(1e-3), 1e5), (far * scale(1e3), 1e-3), (far * turned(), 1.0)] {
         let error = distance(&render(place, brightness), &plain);
