@@ -37,7 +37,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `io` | The `io` module: glTF, OBJ, PLY, STL and MagicaVoxel files in, and pictures out. |
+//! | `io` | The `io` module: glTF, OBJ, PLY, STL and MagicaVoxel files in, with their animations, and pictures out. |
 //! | `app` (default) | The `voxcone` program with its window, and `io`. |
 //!
 //! A library that only embeds the light wants `default-features = false`. The versions of [`wgpu`]

@@ -19,8 +19,10 @@ struct Frame {
     veil_scale: f32,
     // Left of this pixel column there is no indirect light.
     split: f32,
-    // 1 or 0, for direct and for indirect light.
-    shown: vec2f,
+    // 0 hides direct light.
+    direct_share: f32,
+    // Added to mip levels, so that a still picture grows as sharp as its samples allow.
+    texture_bias: f32,
     // The log2 of the luminance at each end of the heat ramp.
     luminance_range: vec2f,
     // How far the exposure moves towards what is metered.

@@ -29,5 +29,5 @@ fn radiance_of(surface: Surface, brdf: Brdf, point: vec3f, diffuse: vec3f, gloss
 
 // The part that the layer shows in this column of pixels.
 fn shown_part(radiance: Radiance, column: f32) -> vec3f {
-    return radiance.direct * frame.shown.x + radiance.indirect * select(frame.shown.y, 0.0, column < frame.split);
+    return radiance.direct * frame.direct_share + radiance.indirect * f32(column >= frame.split);
 }

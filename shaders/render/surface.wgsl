@@ -49,6 +49,10 @@ fn is_solid(color: vec4f) -> bool {
     return mesh_coverage(color) > 0.998 && mesh_material.transmission == 0.0;
 }
 
+fn filtered(image: texture_2d<f32>, image_sampler: sampler, uv: vec2f) -> vec4f {
+    return textureSampleBias(image, image_sampler, uv, frame.texture_bias);
+}
+
 fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
     let squared = dot(vector, vector);
     return select(fallback, vector * inverseSqrt(squared), squared > 1e-36);
@@ -57,7 +61,7 @@ fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
 // Tilts a normal in the frame that the texture's coordinates span (Schüler 2013).
 fn mapped_normal(in: Varying, normal: vec3f, dx: vec3f, dy: vec3f) -> vec3f {
     let uv = mesh_slot_uv(2u, in.uvs);
-    let tilt = textureSample(mesh_normal_texture, mesh_normal_sampler, uv).xyz * 2.0 - 1.0;
+    let tilt = filtered(mesh_normal_texture, mesh_normal_sampler, uv).xyz * 2.0 - 1.0;
     let uv_dx = dpdx(uv);
     let uv_dy = dpdy(uv);
     let winding = sign(uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x);
@@ -72,16 +76,16 @@ fn mapped_normal(in: Varying, normal: vec3f, dx: vec3f, dy: vec3f) -> vec3f {
 fn surface_at(in: Varying, is_front: bool) -> Surface {
     var finish = Finish(in.tint.rgb, mesh_material.metallic, mesh_material.roughness, mesh_material.specular);
     if HAS_BASE_TEXTURE {
-        finish.base *= textureSample(mesh_base_texture, mesh_base_sampler, mesh_slot_uv(0u, in.uvs)).rgb;
+        finish.base *= filtered(mesh_base_texture, mesh_base_sampler, mesh_slot_uv(0u, in.uvs)).rgb;
     }
     if HAS_FINISH_TEXTURE {
-        let texel = textureSample(mesh_finish_texture, mesh_finish_sampler, mesh_slot_uv(1u, in.uvs));
+        let texel = filtered(mesh_finish_texture, mesh_finish_sampler, mesh_slot_uv(1u, in.uvs));
         finish.roughness *= texel.g;
         finish.metallic *= texel.b;
     }
     var emission = mesh_material.emission;
     if HAS_EMISSION_TEXTURE {
-        emission *= textureSample(mesh_emission_texture, mesh_emission_sampler, mesh_slot_uv(3u, in.uvs)).rgb;
+        emission *= filtered(mesh_emission_texture, mesh_emission_sampler, mesh_slot_uv(3u, in.uvs)).rgb;
     }
     let dx = dpdx(in.offset);
     let dy = dpdy(in.offset);

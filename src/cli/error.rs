@@ -1,5 +1,7 @@
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ErrorKind};
+
 use crate::io::{LoadError, SaveError};
 
 /// Why a command stopped. Each message is one line that names the file or option and the cause.
@@ -37,6 +39,14 @@ impl CliError {
 /// Folds clap's message and its tips into one line, without the usage summary that follows them.
 impl From<clap::Error> for CliError {
     fn from(error: clap::Error) -> Self {
+        // A misspelled command is taken for a scene to view, and clap then blames the next word.
+        if let (ErrorKind::ArgumentConflict, Some(word)) =
+            (error.kind(), error.get(ContextKind::InvalidSubcommand))
+        {
+            return Self::Usage(format!(
+                "unexpected '{word}': the command comes first, and --help lists them"
+            ));
+        }
         let text = error.render().to_string();
         let paragraphs: Vec<String> = text
             .trim_start_matches("error: ")

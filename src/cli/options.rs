@@ -41,6 +41,7 @@ pub struct Options {
 
     /// Subdivide this many levels from the top even where they are empty [default: 0]
     #[arg(long, value_name = "N", help_heading = "Octree", allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(0..=VoxelSettings::RESOLUTIONS.end().ilog2().into()))]
     pub min_level: Option<u32>,
 
     /// Refuse an octree that needs more GPU memory than this: MiB, or with a unit such as 1.5GiB

@@ -88,6 +88,7 @@ impl Gpu {
         self.adapter.get_info().name
     }
 
+    #[cfg(feature = "app")]
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }

@@ -26,6 +26,7 @@ impl Groups<'_> {
 }
 
 /// Where commands are recorded. Any `&mut wgpu::CommandEncoder` converts into one.
+#[derive(Debug)]
 pub struct Recorder<'a> {
     pub(crate) encoder: &'a mut wgpu::CommandEncoder,
     timer: Option<&'a mut Timer>,

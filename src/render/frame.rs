@@ -22,7 +22,8 @@ pub(super) struct Frame {
     pub persistence: f32,
     pub veil_scale: f32,
     pub split: f32,
-    pub shown: Vec2,
+    pub direct_share: f32,
+    pub texture_bias: f32,
     pub luminance_range: Vec2,
     pub adaptation: f32,
     pub fixed_exposure: f32,
@@ -56,8 +57,14 @@ impl Frame {
             weight: history.weight(),
             persistence: if persists { history.persistence() } else { 0.0 },
             veil_scale,
-            split: settings.split.filter(|_| layer == Layer::Final).unwrap_or(0.0) * lens.size.x as f32,
-            shown: Vec2::new((layer != Layer::Indirect).into(), (layer != Layer::Direct).into()),
+            split: match layer {
+                Layer::Direct => f32::MAX,
+                Layer::Final => settings.split.unwrap_or(0.0) * lens.size.x as f32,
+                _ => 0.0,
+            },
+            direct_share: (layer != Layer::Indirect).into(),
+            // Each of the jittered frames in the mean stands for its share of the pixel's area.
+            texture_bias: if settings.antialiasing { 0.5 * history.weight().log2() } else { 0.0 },
             luminance_range: settings
                 .luminance_range
                 .map(|luminance| luminance.max(f32::MIN_POSITIVE).log2())

@@ -98,12 +98,14 @@ impl Headless {
         self.gpu.name()
     }
 
+    #[cfg(any(feature = "app", test))]
     pub(crate) fn renderer(&mut self) -> &mut Renderer {
         &mut self.renderer
     }
 
-    /// GPU milliseconds by pass, of the first frame since the last call.
-    pub(crate) fn pass_times(&mut self) -> Vec<(&'static str, f64)> {
+    /// GPU milliseconds by pass, of the first frame since the last call. The names may change
+    /// between versions, and there are none on an adapter without timestamps.
+    pub fn pass_times(&mut self) -> Vec<(&'static str, f64)> {
         self.timer.collect().unwrap_or_default()
     }
 }

@@ -46,6 +46,7 @@ impl Renderer {
     }
 }
 
+#[cfg(feature = "app")]
 impl Renderer {
     /// The last frame's reversed depth, and the camera that it was drawn with.
     pub(crate) fn depth(&self) -> Option<(&wgpu::TextureView, crate::gi::Eye)> {

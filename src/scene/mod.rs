@@ -3,6 +3,7 @@
 //! Units are glTF's. A [`Scene`] shares its parts, so cloning one is cheap, and whoever keeps a
 //! clone can tell later which parts were changed. That is how updates cost only what moved.
 
+#[cfg(feature = "io")]
 pub(crate) mod animation;
 pub mod builtin;
 mod camera;
@@ -20,6 +21,7 @@ mod texture;
 use glam::{DAffine3, Vec3};
 
 pub use crate::math::Bounds;
+#[cfg(feature = "io")]
 pub use animation::{Animation, Clip};
 pub use camera::{Camera, Projection};
 pub(crate) use change::Change;

@@ -147,6 +147,7 @@ impl<'a> Subdivision<'a> {
         counts
     }
 
+    #[cfg(feature = "io")]
     pub(crate) fn scene(&self) -> &'a Scene {
         self.view.scene
     }

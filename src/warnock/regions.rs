@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
 use super::{
@@ -55,7 +55,8 @@ impl Subdivision<'_> {
     }
 
     /// The linear colour behind the regions.
-    pub(crate) fn backdrop(&self) -> Vec3 {
+    #[cfg(feature = "io")]
+    pub(crate) fn backdrop(&self) -> glam::Vec3 {
         Studio::new(&self.view).backdrop
     }
 

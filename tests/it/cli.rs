@@ -19,6 +19,8 @@ fn wrong_usage_is_one_line_and_status_2() {
     program.refuse("warnock -o a.png --sise 4x4", 2, "'--size'");
     program.refuse("warnock -o a.png --size=-4x4", 2, "--size");
     program.refuse("warnock -o a.png --eye -1,2", 2, "--eye");
+    program.refuse("rendr a.glb -o a.png", 2, "the command comes first");
+    program.refuse("info --min-level 99", 2, "--min-level");
     program.refuse("completions dos", 2, "bash");
 }
 

@@ -25,7 +25,7 @@ impl Program {
     /// `line` is split at spaces.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_voxcone"));
-        command.args(line.split_whitespace()).current_dir(self.folder.path());
+        command.args(line.split_whitespace()).current_dir(self.folder.path()).env_remove("XDG_RUNTIME_DIR");
         command
     }
 

@@ -2,8 +2,9 @@
 
 use super::*;
 use crate::{
-    render::{RenderError, ToneMap, heat_color},
-    scene::{Sky, builtin},
+    math::color::encode_srgb,
+    render::{Exposure, RenderError, ToneMap, heat_color},
+    scene::{Encoding, Sky, Texture, TextureSlot, UvSet, builtin},
 };
 
 fn bright_pane() -> (Scene, Id<Object>) {
@@ -20,6 +21,23 @@ fn an_edge_is_hard_in_the_first_frame_and_then_shows_its_coverage() {
     let mut edge = |frames| headless.render(&scene, &facing_panes(), frames).unwrap().linear[MIDDLE + 12];
     assert_eq!(edge(1), Vec3::ONE);
     assert_near(edge(63), Vec3::splat(0.75), 0.08);
+}
+
+#[test]
+fn a_still_picture_resolves_stripes_that_its_mip_level_would_blur() {
+    let mut scene = Scene::default();
+    let stripes = (0..64 * 64).map(|texel| if texel & 8 == 0 { [0, 0, 0, 255] } else { [255; 4] }).collect();
+    let stripes = scene.textures.add(Texture::new(UVec2::splat(64), stripes, Encoding::Srgb).unwrap());
+    let material = Material { base_color_texture: Some(TextureSlot::from(stripes)), ..Material::default() };
+    let pane = add_pane(&mut scene, 0.0, material);
+    let id = scene.objects.get(pane).unwrap().mesh;
+    let mesh = scene.meshes.get(id).unwrap().clone();
+    // A stripe is three pixels wide, and the texture is squeezed along it, as on a distant floor.
+    let uvs = mesh.positions().iter().map(|p| glam::Vec2::new(0.5 * p.x, 4.0 * p.y)).collect();
+    scene.meshes.replace(id, mesh.with_uvs(UvSet::First, uvs).unwrap());
+    let albedo = start(&scene, Layer::Albedo).render(&scene, &facing_panes(), 48).unwrap().linear;
+    let (dark, light) = (albedo[MIDDLE + 1].x, albedo[MIDDLE - 1].x);
+    assert!(light - dark > 0.5, "{dark} {light}");
 }
 
 #[test]
@@ -75,19 +93,27 @@ fn the_seed_alone_decides_the_picture() {
 }
 
 #[test]
-fn every_layer_tone_map_and_overlay_shows_something_else() {
+fn every_layer_and_overlay_shows_something_else() {
     let scene = builtin::cornell_box();
     let (mut headless, camera) = (start(&scene, Layer::Final), &scene.cameras[0]);
     let mut seen: Vec<_> =
         Layer::ALL.iter().map(|&layer| first_frame(&mut headless, &scene, camera, layer).display).collect();
-    for &tone_map in &ToneMap::ALL[1..] {
-        headless.settings.tone_map = tone_map;
-        seen.push(first_frame(&mut headless, &scene, camera, Layer::Direct).display);
-    }
     headless.settings.squares = true;
     seen.push(first_frame(&mut headless, &scene, camera, Layer::Direct).display);
     for (index, display) in seen.iter().enumerate() {
         assert!(!seen[..index].contains(display), "picture {index} repeats another");
+    }
+}
+
+#[test]
+fn each_tone_map_follows_its_formula() {
+    let (scene, _) = bright_pane();
+    let mut headless = start(&scene, Layer::Direct);
+    headless.settings.exposure = Exposure::Fixed(0.9);
+    for (&tone_map, expected) in ToneMap::ALL.iter().zip([0.673, 0.781, 0.831, 0.474, 0.9]) {
+        headless.settings.tone_map = tone_map;
+        let shown = first_frame(&mut headless, &scene, &facing_panes(), Layer::Direct).display[MIDDLE][0];
+        assert!(shown.abs_diff(encode_srgb(expected)) <= 1, "{tone_map:?} shows {shown}");
     }
 }
 

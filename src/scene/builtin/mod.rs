@@ -5,14 +5,18 @@ mod cornell;
 pub(crate) mod shapes;
 #[cfg(test)]
 mod tests;
+#[cfg(any(feature = "app", test))]
 mod wobble;
 
 use glam::DAffine3;
 
 use super::{Id, Material, Mesh, Object, Scene};
 
-pub use atrium::{animated_atrium, atrium};
+pub use atrium::atrium;
+#[cfg(feature = "io")]
+pub use atrium::motion::animated_atrium;
 pub use cornell::cornell_box;
+#[cfg(any(feature = "app", test))]
 pub(crate) use wobble::wobble;
 
 /// Adds a named object with a copy at each of `places`.

@@ -9,6 +9,7 @@ fn the_atrium_is_a_lit_scene_of_moderate_size() {
 }
 
 #[test]
+#[cfg(feature = "io")]
 fn one_object_of_the_atrium_moves_and_ends_where_it_began() {
     let (rest, animation) = animated_atrium();
     let moved = |seconds| {

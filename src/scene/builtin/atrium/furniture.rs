@@ -1,15 +1,12 @@
 //! The armillary sphere, the glowing globes and the potted trees.
 
-use std::f32::consts::TAU;
-
 use glam::{DAffine3, DQuat, Quat, UVec2, Vec3};
 
 use super::{BAY, COURT_X, COURT_Z, Materials, shift};
 use crate::{
     math::Random,
     scene::{
-        Animation, Clip, Mesh, Scene,
-        animation::{Channel, Placement, Rig},
+        Mesh, Scene,
         builtin::{add_named, shapes},
     },
 };
@@ -31,10 +28,10 @@ const LAMP_STAND: [[f32; 2]; 8] = [
     [0.24, 0.0], [0.22, 0.04], [0.07, 0.12], [0.035, 0.3], [0.03, 1.05], [0.07, 1.17], [0.16, 1.24], [0.0, 1.24],
 ];
 
-/// Seconds for one turn of the armillary sphere's rings.
-const TURN: f32 = 12.0;
+/// The name of the armillary sphere's rings.
+pub const RINGS: &str = "Rings";
 
-pub fn add(scene: &mut Scene, materials: &Materials) -> Animation {
+pub fn add(scene: &mut Scene, materials: &Materials) {
     let lamps = [shift(-COURT_X - 1.5, 0.0, 0.0), shift(0.4 * BAY, 0.0, COURT_Z - 0.7)];
     add_named(scene, "Lamp stands", shapes::lathe(&LAMP_STAND, 12), materials.iron, lamps);
     let globes = lamps.map(|place| place * shift(0.0, 1.52, 0.0));
@@ -46,10 +43,10 @@ pub fn add(scene: &mut Scene, materials: &Materials) -> Animation {
         materials,
         spots.map(|(x, z)| shift(x, 0.0, z) * DAffine3::from_rotation_y((x * z).into())),
     );
-    add_armillary(scene, materials, shift(0.0, 0.0, -0.6))
+    add_armillary(scene, materials, shift(0.0, 0.0, -0.6));
 }
 
-fn add_armillary(scene: &mut Scene, materials: &Materials, place: DAffine3) -> Animation {
+fn add_armillary(scene: &mut Scene, materials: &Materials, place: DAffine3) {
     add_named(scene, "Pedestal", shapes::lathe(&PEDESTAL, 32), materials.marble, [place]);
     let center = place * shift(0.0, 1.9, 0.0);
     add_named(scene, "Brass ball", shapes::sphere(0.36, 16), materials.brass, [center]);
@@ -63,14 +60,7 @@ fn add_armillary(scene: &mut Scene, materials: &Materials, place: DAffine3) -> A
         let rotation = DQuat::from_rotation_y(turn.to_radians()) * DQuat::from_rotation_x(tilt.to_radians());
         DAffine3::from_scale_rotation_translation([radius; 3].into(), rotation, Default::default())
     });
-    let rings = add_named(scene, "Rings", hoop, materials.brass, rings);
-
-    let mut rig = Rig::default();
-    let node = rig.add_node(None, Placement::Matrix(center));
-    rig.attach_object(scene, node, rings);
-    let quarters =
-        [0.0, 0.25, 0.5, 0.75, 1.0].map(|turns| (turns * TURN, Quat::from_rotation_y(turns * TAU)));
-    Animation::new(rig, vec![Clip::new("Turn", vec![Channel::rotation(node, quarters)])])
+    add_named(scene, RINGS, hoop, materials.brass, rings.map(|ring| center * ring));
 }
 
 fn add_trees(scene: &mut Scene, materials: &Materials, places: [DAffine3; 4]) {

@@ -4,11 +4,13 @@ mod building;
 mod cloth;
 mod furniture;
 mod materials;
+#[cfg(feature = "io")]
+pub mod motion;
 mod textures;
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use crate::scene::{Animation, Camera, Light, Scene, Sky};
+use crate::scene::{Camera, Light, Scene, Sky};
 use materials::Materials;
 
 /// From one column of the ground floor to the next.
@@ -29,16 +31,11 @@ const EAVES: f32 = 7.3;
 /// A sunlit court, 20 m long, with two storeys of arches, coloured cloth, a polished floor, a brass
 /// armillary sphere and a glowing globe.
 pub fn atrium() -> Scene {
-    animated_atrium().0
-}
-
-/// The [`atrium`], and a clip in which the armillary sphere's rings turn once in twelve seconds.
-pub fn animated_atrium() -> (Scene, Animation) {
     let mut scene = Scene::default();
     let materials = Materials::add_to(&mut scene);
     building::add(&mut scene, &materials);
     cloth::add(&mut scene, &materials);
-    let animation = furniture::add(&mut scene, &materials);
+    furniture::add(&mut scene, &materials);
 
     let sun = Light::sun(Vec3::new(0.3, 1.0, 0.52), 80_000.0);
     scene.lights.add(Light { name: "Sun".into(), color: Vec3::new(1.0, 0.95, 0.86), ..sun });
@@ -53,7 +50,7 @@ pub fn animated_atrium() -> (Scene, Animation) {
         name: name.into(),
         ..Camera::look_at(eye.into(), target.into(), f32::to_radians(degrees))
     }));
-    (scene, animation)
+    scene
 }
 
 fn shift(x: f32, y: f32, z: f32) -> DAffine3 {
