@@ -11,7 +11,7 @@ override STEP: f32 = 1.0;
 @bound var next_noisy: texture_storage_2d<rgba32uint, write>;
 
 // A difference of this many standard errors is taken half for noise and half for detail.
-const NOISE_TOLERANCE = 3.0;
+const NOISE_TOLERANCE = 2.0;
 // Neighbours shared some of their cones, so averaging them removes less noise than it seems to.
 const SHARED_NOISE = 2.0;
 

@@ -15,6 +15,9 @@
 const CLEAN_NOISE = 0.01;
 // The pixel's own weight among blocks whose weights add up to 1 on an even surface.
 const LAST_RESORT = 0.002;
+// A sliver that has no history yet is better lit by its surroundings than by one cone: they get this
+// weight, times the square of its noise, if they are within the second number of pixel widths.
+const SURROUNDINGS = vec2f(0.01, 8.0);
 // Reflections keep all of their pixels up to the first roughness, and none from the second.
 const SHARP_ROUGHNESS = vec2f(0.05, 0.2);
 
@@ -23,13 +26,16 @@ fn resolved(pixel: vec2i, pixels: texture_2d<u32>, blocks: texture_2d<u32>, is_g
     let likeness = likeness_to(pixel, center, 3.0, is_glossy);
     let towards = (pixel & vec2i(1)) * 2 - 1;
     let last = last_block();
+    let need = select(SURROUNDINGS.x * center.noise * center.noise, 0.0, is_glossy);
+    let per_depth = 1.0 / (SURROUNDINGS.y * pixel_width(center.depth));
     var pool = pooled(Pool(), center, LAST_RESORT);
     for (var slot = 0u; slot < 4u; slot++) {
         let offset = corner_offset(slot).xy;
         let block = clamp(pixel / 2 + towards * vec2i(offset), vec2i(0), last);
         let other = unpack_noisy(textureLoad(blocks, block, 0));
         let bilinear = 0.75 - 0.5 * vec2f(offset);
-        pool = pooled(pool, other, bilinear.x * bilinear.y * resemblance(likeness, block_pixel(block), other));
+        let nearness = select(0.0, saturate(1.0 - abs(other.depth - center.depth) * per_depth), other.depth > 0.0);
+        pool = pooled(pool, other, bilinear.x * bilinear.y * (resemblance(likeness, block_pixel(block), other) + need * nearness));
     }
     let around = pool_mean(pool, center);
     let clean = CLEAN_NOISE * CLEAN_NOISE / (CLEAN_NOISE * CLEAN_NOISE + around.noise * around.noise);

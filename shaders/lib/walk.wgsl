@@ -16,6 +16,8 @@ const OWN_COSINE = 0.7;
 const OWN_DEPTH = 0.05;
 // Within a slab thinner than twice this, a point's side cannot be told from its height.
 const THIN_SLAB = 0.03;
+// Below this cosine, the side from which a slab is seen says nothing of the relief in it.
+const GRAZING = 0.2;
 
 struct Cone {
     origin: vec3f,
@@ -64,7 +66,9 @@ fn judge_start(cone: Cone, origin: vec3f, slab: Slab, enter: f32) -> u32 {
         let is_before = select(-height, height, alike > 0.0) > -2.0 * slab.half - OWN_DEPTH;
         return select(START_STOPS, START_PASSES, is_before && rate * alike > 0.0);
     }
-    let side = select(height, dot(slab.normal, cone.lookout), slab.half < THIN_SLAB);
+    // A thick slab holds relief, whose hollows lie behind its middle. The eye knows better.
+    let seen = dot(slab.normal, cone.lookout);
+    let side = select(height, seen, slab.half < THIN_SLAB || abs(seen) > GRAZING);
     let from_inside = select(select(START_STOPS, START_PASSES, side * rate > 0.0), START_BURIED, side == 0.0);
     return select(START_STOPS, from_inside, enter <= 0.0);
 }

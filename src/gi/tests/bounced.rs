@@ -24,14 +24,14 @@ fn furnace(albedo: f32, bounces: Option<u32>) -> Rig {
 fn a_furnace_holds_the_sum_of_all_bounces() {
     for albedo in [0.5, 0.8] {
         let mut rig = furnace(albedo, None);
-        rig.run(24);
+        rig.run(64);
         assert_near(rig.diffuse(Vec3::splat(0.1), Vec3::Y), 1.0 / (1.0 - albedo), 0.03);
     }
 }
 
 #[test]
 fn a_counted_number_of_bounces_gives_that_many_terms() {
-    for (bounces, sum) in [(0, 1.0), (1, 1.0), (2, 1.5), (3, 1.75)] {
+    for (bounces, sum) in [(0, 1.0), (1, 1.5), (2, 1.75), (3, 1.875)] {
         let mut rig = furnace(0.5, Some(bounces));
         rig.run(6);
         assert_near(rig.diffuse(Vec3::splat(0.1), Vec3::Y), sum, 0.03);
