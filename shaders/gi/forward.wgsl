@@ -41,14 +41,14 @@ fn host_diffuse(point: vec3f, normal: vec3f, noise: vec2f) -> vec3f {
     let seed = noise_bits(noise);
     var sum = vec3f(0.0);
     for (var i = 0u; i < FORWARD_CONES; i++) {
-        sum += gather(receiver, sobol(i, seed), hash(seed + i), grid.spread, grid.last_bounce).radiance;
+        sum += gather(receiver, sobol(i, seed), hash(seed + i)).radiance;
     }
     return sum / f32(FORWARD_CONES);
 }
 
 fn host_glossy(point: vec3f, normal: vec3f, to_eye: vec3f, roughness: f32, noise: vec2f) -> vec3f {
-    let receiver = Receiver(point, normal, to_eye, Lobe(normal, to_eye, DIFFUSE));
-    return gather_glossy(receiver, roughness, fract(noise), noise_bits(noise)).radiance;
+    let receiver = Receiver(point, normal, to_eye, glossy_lobe(normal, to_eye, roughness));
+    return gather(receiver, fract(noise), noise_bits(noise)).radiance;
 }
 
 // Uses every resource, so that the bind group's layout can be read from it.

@@ -21,14 +21,14 @@ fn gather_at(pixel: vec2i, u: vec2f, bits: u32) -> Gathered {
     let surface = guide_at(pixel);
     let to_eye = towards_eye(screen.rays, pixel);
     let point = point_on(screen.rays, pixel, surface.depth) + to_eye * (PULL.x + PULL.y * surface.depth);
-    let receiver = Receiver(point, surface.geometric_normal, to_eye, Lobe(surface.normal, to_eye, DIFFUSE));
+    var receiver = Receiver(point, surface.geometric_normal, to_eye, Lobe(surface.normal, to_eye, DIFFUSE));
     if CLASSIC {
         return gather_classic(receiver);
     }
     if LOBE == 1u {
-        return gather_glossy(receiver, surface.roughness, u, bits);
+        receiver.lobe = glossy_lobe(surface.normal, to_eye, surface.roughness);
     }
-    return gather(receiver, u, bits, grid.spread, grid.last_bounce);
+    return gather(receiver, u, bits);
 }
 
 @compute @workgroup_size(64)

@@ -28,7 +28,9 @@ struct Grid {
     spread: f32,
     glossy_scale: f32,
     has_tint: u32,
-    unused: vec3u,
+    unused: vec2u,
+    // The side of the cells within which faces share a probe.
+    probe_size: f32,
     // From one bounce to the next; 0 if they are not counted.
     bounce_stride: u32,
 }

@@ -16,8 +16,8 @@ const LEAST_LEAF_ROUGHNESS = 0.35;
 struct Leaving {
     reflected: vec3f,
     emitted: vec3f,
-    // For a glossy cone: the colour and GGX width of a mirror, whose reflection is still to be traced.
-    mirrored: vec3f,
+    // What is left for one more cone to find: its tint, and the `alpha` of its lobe.
+    onward: vec3f,
     alpha: f32,
 }
 
@@ -26,7 +26,6 @@ fn face_albedo(bits: u32) -> vec3f {
     return root * root;
 }
 
-// `bounce` is where a bounce starts in `probe_light`, or UNREFLECTED.
 fn face_illuminance(direct_bits: u32, probe_bits: u32, bounce: u32) -> vec3f {
     let is_lit = bounce != UNREFLECTED;
     let bounced = probe_light[select(0u, bounce + (probe_bits & PROBE_MASK), is_lit)].rgb;
@@ -38,6 +37,16 @@ const AS_MATTE = 0u;
 const WITH_HIGHLIGHTS = 1u;
 // …and leaves the rest of its reflection to the caller.
 const AS_MIRROR = 2u;
+
+// How a cone takes what it hits.
+struct Reading {
+    // Where a bounce starts in `probe_light`, or UNREFLECTED.
+    bounce: u32,
+    metals: u32,
+    // Nearer than this, bounced light is left to the caller. One probe would fill the view, and
+    // show its noise and its edges.
+    probe_distance: f32,
+}
 
 // The roughness and metalness of a sheet, from the last word of its faces.
 fn unpack_finish(bits: u32) -> vec2f {
@@ -51,7 +60,7 @@ fn highlight(finish: vec2f, normal: vec3f, to_light: vec3f, to_eye: vec3f) -> f3
     return mix(1.0, PI * lobe_density(lobe, to_light) / max(dot(normal, to_light), 0.1), finish.y);
 }
 
-fn sheet_radiance(cone: Cone, hit: Hit, bounce: u32, metals: u32) -> Leaving {
+fn sheet_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     let normal = hull_normal(hit.hull);
     let is_back = dot(normal, cone.direction) > 0.0;
     let both = textureLoad(faces, array_texel(hit.index), 0);
@@ -76,23 +85,28 @@ fn sheet_radiance(cone: Cone, hit: Hit, bounce: u32, metals: u32) -> Leaving {
     }
     let lit = textureLoad(direct, array_texel(lender), 0);
     let direct_bits = select(lit.x, lit.y, lender_is_back);
-    var illuminance = face_illuminance(direct_bits, probe, bounce);
+    let reflects = reading.bounce != UNREFLECTED;
+    let from_lights = select(vec3f(0.0), unpack_rgbe(direct_bits), reflects);
+    let bounced = face_illuminance(0u, probe, reading.bounce);
     let finish = unpack_finish(both.w);
-    var mirrored = 0.0;
-    if metals != AS_MATTE && finish.y > 0.0 && lender == hit.index && bounce != UNREFLECTED {
+    var onward = f32(reflects && hit.distance < reading.probe_distance * leaf_size(hit.cascade));
+    var alpha = DIFFUSE;
+    var shine = 1.0;
+    if reading.metals != AS_MATTE && finish.y > 0.0 && lender == hit.index && reflects {
         let directions = unpack4x8snorm(lit.z);
         let to_light = from_octahedron(select(directions.xy, directions.zw, is_back));
-        let outward = normalize(select(normal, -normal, is_back));
-        let from_lights = unpack_rgbe(direct_bits);
-        mirrored = select(0.0, finish.y, metals == AS_MIRROR && finish.x < MIRROR_ROUGHNESS);
-        illuminance = (illuminance - from_lights) * (1.0 - mirrored) + from_lights * highlight(finish, outward, to_light, -cone.direction);
+        shine = highlight(finish, normalize(select(normal, -normal, is_back)), to_light, -cone.direction);
+        if reading.metals == AS_MIRROR && finish.x < MIRROR_ROUGHNESS {
+            onward = finish.y;
+            alpha = max(finish.x * finish.x, LEAST_ALPHA);
+        }
     }
     var emission = select(0u, lit.w, (face.x & FACE_EMITS) != 0u);
     if lender != hit.index && (face.x & FACE_EMITS) != 0u {
         emission = textureLoad(sites, array_texel(hit.index), 0).w;
     }
     let albedo = face_albedo(face.x);
-    return Leaving(albedo * max(illuminance, vec3f(0.0)) / PI, unpack_rgbe(emission), albedo * mirrored, finish.x * finish.x);
+    return Leaving(albedo * (from_lights * shine + bounced * (1.0 - onward)) / PI, unpack_rgbe(emission), albedo * onward, alpha);
 }
 
 fn node_radiance(cone: Cone, hit: Hit) -> vec3f {
@@ -105,12 +119,12 @@ fn node_radiance(cone: Cone, hit: Hit) -> vec3f {
 }
 
 // `hit` is not a miss. Nodes of level 1 have no brick, and show their first sheet.
-fn hit_radiance(cone: Cone, hit: Hit, bounce: u32, metals: u32) -> Leaving {
+fn hit_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     if hit.is_buried {
         return Leaving();
     }
     if cone.spread > 0.0 && hit.level >= FIRST_BRICK_LEVEL {
         return Leaving(node_radiance(cone, hit), vec3f(0.0), vec3f(0.0), 0.0);
     }
-    return sheet_radiance(cone, hit, bounce, metals);
+    return sheet_radiance(cone, hit, reading);
 }

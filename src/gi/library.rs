@@ -30,6 +30,7 @@ pub fn library() -> Library {
         "gi/trace",
         "lib/bricks",
         "lib/classic",
+        "lib/emitters",
         "lib/gather",
         "lib/grid",
         "lib/hull",

@@ -3,7 +3,7 @@
 //! [`Voxels`] is a scene's octree on the CPU. A [`Volume`] keeps it on the GPU, lit and in step with
 //! the scene. Each [`View`] traces cones through a volume from one camera's G-buffer. All of them
 //! only record commands: they never submit, wait or install error handlers, and they need nothing
-//! above WebGPU's default features and limits. `examples/embed.rs` is a whole host.
+//! above WebGPU's default features and limits. `examples/embed` is a whole host.
 
 mod dispatch;
 mod error;

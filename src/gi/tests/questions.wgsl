@@ -36,7 +36,7 @@ fn end(@builtin(global_invocation_id) id: vec3u) {
 fn radiance(@builtin(global_invocation_id) id: vec3u) {
     let cone = cone_of(questions[id.x]);
     let hit = walk(cone);
-    answers[id.x] = vec4f(hit_radiance(cone, hit, grid.last_bounce, AS_MATTE).reflected, f32(hit.level));
+    answers[id.x] = vec4f(hit_radiance(cone, hit, Reading(grid.last_bounce, AS_MATTE, 0.0)).reflected, f32(hit.level));
 }
 
 // The direction is a normal, and the number tells one batch of cones from the next.
@@ -48,7 +48,7 @@ fn diffuse(@builtin(global_invocation_id) id: vec3u) {
     var sum = vec3f(0.0);
     for (var i = 0u; i < MEAN_CONES; i++) {
         let index = u32(question.number) * MEAN_CONES + i;
-        sum += gather(receiver, sobol(index, 7u), hash(index), grid.spread, grid.last_bounce).radiance;
+        sum += gather(receiver, sobol(index, 7u), hash(index)).radiance;
     }
     answers[id.x] = vec4f(sum / f32(MEAN_CONES), 0.0);
 }

@@ -80,6 +80,12 @@ pub struct View {
     inspection: Option<wgpu::TextureView>,
 }
 
+impl std::fmt::Debug for View {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "View({})", self.size)
+    }
+}
+
 impl View {
     /// `size` is in pixels, and within the device's limit for textures.
     pub fn new(tracer: &Tracer, size: UVec2) -> Self {
@@ -107,6 +113,7 @@ impl View {
         surfaces: Surfaces,
     ) {
         self.frame = self.frame.wrapping_add(1);
+        volume.note_view(self.size);
         let queue = self.tracer.queue();
         queue.write_buffer(&self.screen, 0, bytemuck::bytes_of(&self.next_screen(volume, eye)));
         let [pixels, blocks] = [8, 16].map(|side| [0, self.size.y.div_ceil(side), 1]);
@@ -211,6 +218,7 @@ impl View {
         eye: &Eye,
         level: Option<u32>,
     ) -> &wgpu::TextureView {
+        volume.note_view(self.size);
         let device = self.tracer.device();
         let targets = self.eye_targets.get_or_insert_with(|| EyeTargets::new(device, self.size));
         let mut screen = eye.screen(self.size, volume.grid_from_world());

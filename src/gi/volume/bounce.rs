@@ -29,6 +29,7 @@ const STEADY_ROUND: u32 = TRAVEL_ROUNDS + 6;
 const COLD_ROUNDS: u32 = 4;
 /// Bounds the work of one thread, for the sake of drivers' watchdogs.
 const MAX_CONES: u32 = 32;
+const MOST_FRAME_CONES: u32 = 2 << 20;
 /// The light has settled after this many rounds and cones from each probe, or after the most rounds.
 const SETTLED_ROUNDS: std::ops::RangeInclusive<u32> = 96..=512;
 const SETTLED_CONES: u32 = 1024;
@@ -57,8 +58,10 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(quality: Quality, probe_count: u32) -> Self {
-        let frame_cones: u32 = quality.pick([12 << 10, 24 << 10, 128 << 10, 1 << 20]);
+    /// Probes get a share of what the views trace, so that neither makes the other wait.
+    pub fn new(quality: Quality, probe_count: u32, viewed_pixels: u32) -> Self {
+        let least: u32 = quality.pick([12 << 10, 24 << 10, 128 << 10, 1 << 20]);
+        let frame_cones = least.max(viewed_pixels / quality.pick([20, 10, 4, 1])).min(MOST_FRAME_CONES);
         // A power of two keeps each round's directions stratified.
         let cone_count = 1 << (2 * frame_cones / probe_count.max(1)).clamp(1, MAX_CONES).ilog2();
         let frames = (probe_count * cone_count).div_ceil(frame_cones).max(1);

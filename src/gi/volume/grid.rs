@@ -27,7 +27,8 @@ pub struct Grid {
     pub spread: f32,
     pub glossy_scale: f32,
     pub has_tint: u32,
-    pub unused: [u32; 3],
+    pub unused: [u32; 2],
+    pub probe_size: f32,
     pub bounce_stride: u32,
 }
 

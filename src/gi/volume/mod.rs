@@ -20,10 +20,10 @@ mod worklist;
 
 use std::sync::{
     OnceLock,
-    atomic::{AtomicBool, Ordering},
+    atomic::{AtomicBool, AtomicU32, Ordering},
 };
 
-use glam::DAffine3;
+use glam::{DAffine3, UVec2};
 
 pub use atlas::{Atlas, MAX_LIGHTS, MapKind};
 pub use bounce::UNREFLECTED;
@@ -107,6 +107,15 @@ pub struct Volume {
     /// The probes' shares since the bricks were last filled.
     unfiltered: f32,
     has_all_bricks: AtomicBool,
+    /// Pixels that views have traced since the last update, and in the last frame that had any.
+    viewing_pixels: AtomicU32,
+    viewed_pixels: u32,
+}
+
+impl std::fmt::Debug for Volume {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Volume").field(&self.statistics()).finish()
+    }
 }
 
 impl Volume {
@@ -125,6 +134,8 @@ impl Volume {
             is_stale: true,
             unfiltered: 0.0,
             has_all_bricks: AtomicBool::new(false),
+            viewing_pixels: AtomicU32::new(0),
+            viewed_pixels: 0,
         })
     }
 
@@ -140,6 +151,9 @@ impl Volume {
     ) -> Result<(), VolumeError> {
         let mut recorder = recorder.into();
         let (tracer, passes) = (self.tracer.clone(), self.tracer.volume.clone());
+        if let pixels @ 1.. = std::mem::take(self.viewing_pixels.get_mut()) {
+            self.viewed_pixels = pixels;
+        }
         let edits = self.voxelize_changes(scene);
         let was_stale = std::mem::replace(&mut self.is_stale, true);
         let is_new_grid = edits.regions.is_none();
@@ -232,7 +246,13 @@ impl Volume {
     }
 
     fn probe_budget(&self) -> Budget {
-        Budget::new(self.voxels.settings().quality, self.voxels.voxelizer.octree.probes.items().len() as u32)
+        let probe_count = self.voxels.voxelizer.octree.probes.items().len() as u32;
+        Budget::new(self.voxels.settings().quality, probe_count, self.viewed_pixels)
+    }
+
+    /// Tells the next update that a view of this size has been traced.
+    pub(super) fn note_view(&self, size: UVec2) {
+        self.viewing_pixels.fetch_add(size.element_product(), Ordering::Relaxed);
     }
 
     /// Fills the bricks that narrow cones leave out, unless they are up to date.

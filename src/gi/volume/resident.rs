@@ -286,7 +286,8 @@ impl Resident {
             spread: Cones::spread(cones.aperture),
             glossy_scale: cones.glossy_scale.max(0.0),
             has_tint: atlas.has_tint.into(),
-            unused: [0; 3],
+            unused: [0; 2],
+            probe_size: (1 << octree.levels.probe) as f32,
             bounce_stride: self.probes.bounce_stride(),
         };
         if grid != std::mem::replace(&mut self.grid, grid) {

@@ -28,6 +28,7 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
             glossy_scale,
             has_tint,
             unused,
+            probe_size,
             bounce_stride,
         }
     );
