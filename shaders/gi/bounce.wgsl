@@ -42,7 +42,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let normal = select(site.normal, -site.normal, (face & 1u) == 1u);
         let receiver = Receiver(site.position + normal * min(site.lift, MOST_LIFT * leaf_size(grid.cascades - 1u)), normal, vec3f(0.0), Lobe(normal, normal, DIFFUSE));
         // These cones go down to the leaves, so that a round needs no filtering before the next.
-        sum += gather_leg(receiver, sobol(index, seed), bits, 0.0, Reading(round.source, AS_MATTE, 0.0)).gathered.radiance;
+        sum += gather_leg(receiver, sobol(index, seed), bits, 0.0, Reading(round.source, AS_MATTE, 0.0, vec2f())).gathered.radiance;
     }
     let before = probe_light[round.refined + probe];
     let blend = select(1.0, round.blend, before.w > 0.0);

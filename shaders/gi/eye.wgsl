@@ -100,7 +100,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let hit = walk(cone);
     var radiance = sky_for_eye(direction);
     if hit.level != MISSED {
-        let leaving = hit_radiance(cone, hit, Reading(grid.last_bounce, WITH_HIGHLIGHTS, 0.0));
+        let leaving = hit_radiance(cone, hit, Reading(grid.last_bounce, WITH_HIGHLIGHTS, 0.0, vec2f()));
         radiance = leaving.reflected + leaving.emitted;
     }
     textureStore(picture, id.xy, vec4f(radiance, f32(hit.steps)));

@@ -39,7 +39,7 @@ fn pick_emitter(receiver: vec3f, u: vec2f) -> EmitterPoint {
     // A point of the box's footprint, moved along the main axis onto the middle plane.
     let across = vec3f(0.0, saturate((u.x - below) / max(bitcast<f32>(entry.x) - below, TINY)), u.y);
     let axis = hull_axis(hull);
-    let foot = mix(slab.low, slab.high, select(select(across.yzx, across.zxy, axis == 1u), across, axis == 0u));
+    let foot = mix(slab.low, slab.high, from_main_axis(across, axis));
     let local = foot - vec3f(vec3u(axis) == vec3u(0u, 1u, 2u)) * slab_height(slab, foot);
     let is_inside = all(local >= slab.low - THIN_SLAB) && all(local <= slab.high + THIN_SLAB);
     let point = select(local, grid.outer_origin + local * grid.outer_scale, cascade > 0u);

@@ -10,7 +10,9 @@ const OCCLUSION_REACH = 1.0 / 16.0;
 const LEAST_GRADIENT_COSINE = 0.3;
 // A glossy cone is passed on by this many mirrors, and takes the next for matte.
 const MAX_MIRRORS = 2u;
-// Any cone is passed on by what is nearer than this share of a probe's width.
+// A lobe up to this width shows detail as small as a probe.
+const SHARP_ALPHA = 0.15;
+// A diffuse cone is passed on by what is nearer than this share of a probe's width.
 const PROBE_DISTANCE = 0.75;
 // It goes on from this many leaves short of the surface, so that rounding cannot put it behind.
 const ONWARD_PULL = 0.01;
@@ -103,19 +105,22 @@ fn gather_leg(receiver: Receiver, u: vec2f, bits: u32, spread: f32, reading: Rea
     return leg;
 }
 
-// For a surface that is seen. A cone is passed on by mirrors, and by whatever is very near.
+// For a surface that is seen. A cone may be passed on, by a mirror or by what is very near.
 fn gather(surface: Receiver, u: vec2f, bits: u32) -> Gathered {
     var leg = Leg(Gathered(), vec3f(1.0), surface);
     var sum = Gathered();
     var first_direction: vec3f;
-    var reading = Reading(grid.last_bounce, AS_MATTE, PROBE_DISTANCE * grid.probe_size);
+    let is_diffuse = surface.lobe.alpha == DIFFUSE;
+    // A sharp reflection would show the probes as tiles.
+    let offset = select(unit_pair(hash(~bits)) - 0.5, vec2f(0.0), is_diffuse || surface.lobe.alpha > SHARP_ALPHA);
+    var reading = Reading(grid.last_bounce, AS_MATTE, select(0.0, PROBE_DISTANCE * grid.probe_size, is_diffuse), offset);
     for (var turn = 0u; max3(leg.tint) > 0.0; turn++) {
         let tint = leg.tint;
         let alpha = leg.next.lobe.alpha;
-        reading.metals = select(select(WITH_HIGHLIGHTS, AS_MIRROR, turn < MAX_MIRRORS), AS_MATTE, alpha == DIFFUSE);
+        reading.metals = select(select(WITH_HIGHLIGHTS, AS_MIRROR, turn < MAX_MIRRORS), AS_MATTE, is_diffuse);
         // A glossy cone's direction already samples its lobe, so it is only as wide as the gaps
         // between such samples, and never wider than a diffuse one.
-        let spread = select(min(alpha, grid.spread), grid.spread, alpha == DIFFUSE);
+        let spread = select(min(alpha, grid.spread), grid.spread, is_diffuse);
         let leg_bits = select(hash(bits + turn), bits, turn == 0u);
         leg = gather_leg(leg.next, select(unit_pair(hash(leg_bits)), u, turn == 0u), leg_bits, spread, reading);
         leg.tint *= tint;

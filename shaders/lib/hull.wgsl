@@ -21,11 +21,14 @@ fn hull_opacity(hull: vec2u) -> f32 {
     return f32(i32(hull.y >> 26u)) / 63.0;
 }
 
+// Turns a vector whose first component lies along the main axis into grid space.
+fn from_main_axis(v: vec3f, axis: u32) -> vec3f {
+    return select(select(v.yzx, v.zxy, axis == 1u), v, axis == 0u);
+}
+
 fn hull_normal(hull: vec2u) -> vec3f {
     let slopes = vec2f(vec2i(i32(hull.x << 24u) >> 24u, i32(hull.x << 16u) >> 24u)) * (1.0 / 127.0);
-    let n = vec3f(1.0, slopes);
-    let axis = hull_axis(hull);
-    return select(select(n.yzx, n.zxy, axis == 1u), n, axis == 0u);
+    return from_main_axis(vec3f(1.0, slopes), hull_axis(hull));
 }
 
 fn unpack_nibbles(bits: u32) -> vec3f {

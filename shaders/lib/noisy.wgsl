@@ -55,9 +55,9 @@ fn unpack_noisy(bits: vec4u) -> Noisy {
 }
 
 // The pixel whose surface stands for a block of 2 × 2. Any four blocks use all four places, so
-// that a line one pixel wide is found nearby.
+// that a line one pixel wide is found nearby, and they take turns, so that no pattern stays.
 fn block_pixel(block: vec2i) -> vec2i {
-    return on_screen(2 * block + (block.yx & vec2i(1)));
+    return on_screen(2 * block + ((block.yx ^ vec2i(corner_offset(screen.frame).xy)) & vec2i(1)));
 }
 
 fn last_block() -> vec2i {

@@ -12,6 +12,8 @@
 
 // A leaf's one direction of light cannot place a sharper highlight than this roughness gives.
 const LEAST_LEAF_ROUGHNESS = 0.35;
+// Neighbouring probes that differ by more than this factor are not blended.
+const PROBE_CONTRAST = 6.0;
 
 struct Leaving {
     reflected: vec3f,
@@ -46,6 +48,25 @@ struct Reading {
     // Nearer than this, bounced light is left to the caller. One probe would fill the view, and
     // show its noise and its edges.
     probe_distance: f32,
+    // In probe widths along the surface. Uniform offsets blend the probes bilinearly over time.
+    probe_offset: vec2f,
+}
+
+// Bounced light from a little way along the surface, or `own`. A wall may stand between the two
+// places, so light that is far brighter or darker is refused.
+fn nearby_bounce(cone: Cone, hit: Hit, is_back: bool, own: vec3f, reading: Reading) -> vec3f {
+    let slab = unpack_hull(hit.hull, vec3f(hit.leaf), 1.0);
+    let axis = hull_axis(hit.hull);
+    let across = vec3f(0.0, reading.probe_offset * grid.probe_size);
+    let moved = in_cascade(cone.origin + cone.direction * hit.distance, hit.cascade) + from_main_axis(across, axis);
+    let leaf = vec3u(moved - from_main_axis(vec3f(slab_height(slab, moved), 0.0, 0.0), axis));
+    let node = node_at(leaf >> vec3u(1u), 1u, hit.cascade);
+    let has_sheet = is_occupied(node) && (node.w >> 2u * child_slot(leaf) & 3u) > 0u;
+    let sheet = select(hit.index, node.x + sheets_before(node.w, child_slot(leaf)), has_sheet);
+    let both = textureLoad(faces, array_texel(sheet), 0);
+    let other = face_illuminance(0u, select(both.y, both.w, is_back), reading.bounce);
+    let is_alike = max(luminance(other), luminance(own)) < PROBE_CONTRAST * min(luminance(other), luminance(own));
+    return select(own, other, is_alike && hull_axis(hulls[sheet]) == axis);
 }
 
 // The roughness and metalness of a sheet, from the last word of its faces.
@@ -87,7 +108,10 @@ fn sheet_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     let direct_bits = select(lit.x, lit.y, lender_is_back);
     let reflects = reading.bounce != UNREFLECTED;
     let from_lights = select(vec3f(0.0), unpack_rgbe(direct_bits), reflects);
-    let bounced = face_illuminance(0u, probe, reading.bounce);
+    var bounced = face_illuminance(0u, probe, reading.bounce);
+    if any(reading.probe_offset != vec2f(0.0)) {
+        bounced = nearby_bounce(cone, hit, is_back, bounced, reading);
+    }
     let finish = unpack_finish(both.w);
     var onward = f32(reflects && hit.distance < reading.probe_distance * leaf_size(hit.cascade));
     var alpha = DIFFUSE;
