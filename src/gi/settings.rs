@@ -12,7 +12,7 @@ use crate::voxelize::Coverage;
 pub enum Quality {
     /// For integrated and software adapters.
     Low,
-    /// Real time on any discrete GPU.
+    /// The balance of speed and accuracy that the defaults are tuned for.
     #[default]
     Medium,
     /// More and narrower cones, and finer shadows.

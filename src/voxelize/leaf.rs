@@ -203,7 +203,8 @@ fn side<'a>(
 }
 
 /// Where a partition stands on a floor, the floor's face lies in two rooms but has one light. The
-/// face is marked, so that a cone from the other room takes the partition's light instead.
+/// face is marked, so that a cone from the other room takes the partition's light instead. So is a
+/// face that ends at a corner, because its hull juts out beyond it.
 fn mark_dividers(sheets: &mut [Sheet], groups: &[Vec<&Fragment>], fragments: &Fragments) {
     // Whether sheet `a` reaches beyond the front, and the back, of sheet `b`.
     let mut passes = [[[false; 2]; MAX_SHEETS_IN_LEAF]; MAX_SHEETS_IN_LEAF];
@@ -221,8 +222,11 @@ fn mark_dividers(sheets: &mut [Sheet], groups: &[Vec<&Fragment>], fragments: &Fr
             passes[a][b] = [high[b] > slab.high + BEYOND, low[b] < slab.low - BEYOND];
         }
     }
-    for (a, b) in [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)] {
-        if b >= count || passes[a][b] != [true; 2] || sheets[b].hull.opacity() < 1.0 {
+    let mut pairs = [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)];
+    // A face has one mark, and a sheet that it runs through matters more than one that it ends at.
+    pairs.sort_by_key(|&(a, b)| passes[a][b] != [true; 2]);
+    for (a, b) in pairs {
+        if b >= count || passes[a][b] == [false; 2] || sheets[b].hull.opacity() < 1.0 {
             continue;
         }
         let behind = sheets[b].slab.height(sheets[a].site) < sheets[b].slab.middle();
