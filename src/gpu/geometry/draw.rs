@@ -11,9 +11,6 @@ use super::{
     shape::Piece,
 };
 
-/// Of distance, into which solid surfaces are sorted.
-const BANDS: f32 = 8.0;
-
 /// What a pipeline can be specialized for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Style {
@@ -77,7 +74,8 @@ impl Geometry {
             list_calls(item, &self.materials.bound[&item.material], frustum, &mut calls);
         }
         if frustum.eye.is_some() {
-            sort(&mut calls, coat);
+            let order = if coat == Coat::SeeThrough { -1.0 } else { 1.0 };
+            calls.sort_by(|a, b| (order * a.remoteness).total_cmp(&(order * b.remoteness)));
         }
         calls.dedup_by(|next, kept| kept.absorb(next));
         let mut last: Option<&Call> = None;
@@ -105,19 +103,6 @@ impl Geometry {
             last = Some(call);
         }
     }
-}
-
-/// Solid surfaces need only a rough order. Within a band of distance an object's calls stay
-/// together, which saves changes of state and lets them merge.
-fn sort(calls: &mut [Call], coat: Coat) {
-    if coat == Coat::SeeThrough {
-        return calls.sort_by(|a, b| b.remoteness.total_cmp(&a.remoteness));
-    }
-    let (nearest, farthest) = calls.iter().fold((f32::MAX, f32::MIN), |(low, high), call| {
-        (low.min(call.remoteness), high.max(call.remoteness))
-    });
-    // Near surfaces hide the most, so the bands are narrowest there.
-    calls.sort_by_key(|call| (((call.remoteness - nearest) / (farthest - nearest)).sqrt() * BANDS) as u32);
 }
 
 fn list_calls<'a>(item: &'a Item, material: &'a Bound, frustum: &Frustum, calls: &mut Vec<Call<'a>>) {
