@@ -10,7 +10,7 @@ use voxcone::{
 };
 
 /// 1 over the cd/m² that become mid-grey.
-const EXPOSURE: f32 = 1.0 / 400.0;
+const EXPOSURE: f32 = 1.0 / 200.0;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut scene = builtin::cornell_box();

@@ -111,7 +111,8 @@ fn render_one(args: &RenderArgs, format: Format) -> Result<(), CliError> {
         bar.inc(1);
     }
     headless.renderer().restart();
-    finish(args, format, &setup, &mut headless, &output, &bar)
+    let exposure = finish(args, format, &setup, &mut headless, &output, &bar)?;
+    report(args, &output, exposure, &bar)
 }
 
 /// Every picture starts cold from its own pose, so it does not depend on which others are rendered.
@@ -129,13 +130,15 @@ fn render_sequence(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
     let mut headless = setup.start()?;
     let bar = progress_bar(wanted.len(), "pictures");
     // Another process may have made a frame in the meantime.
-    for frame in bar.wrap_iter(wanted.into_iter()).filter(is_wanted) {
+    for (done, frame) in (0..).zip(wanted).filter(|(_, frame)| is_wanted(frame)) {
+        bar.set_position(done);
         let output = Output::create(pattern.path(frame))?;
         if frame != first {
             setup.stage.pose(seconds(frame));
             headless.start_over(&setup.stage.model.scene)?;
         }
-        finish(args, format, &setup, &mut headless, &output, &ProgressBar::hidden())?;
+        let exposure = finish(args, format, &setup, &mut headless, &output, &ProgressBar::hidden())?;
+        report(args, &output, exposure, &bar)?;
         if bar.is_hidden() {
             console::note(format_args!("wrote {}", output.path().display()));
         }
@@ -167,7 +170,7 @@ fn played_times(from: f32, to: f32) -> Result<Vec<f32>, CliError> {
     Ok((0..steps as u32).map(time).chain([to]).collect())
 }
 
-/// Runs `--frames` frames, and saves the last.
+/// Runs `--frames` frames, saves the last, and gives its exposure.
 fn finish(
     args: &RenderArgs,
     format: Format,
@@ -175,7 +178,7 @@ fn finish(
     headless: &mut Headless,
     output: &Output,
     bar: &ProgressBar,
-) -> Result<(), CliError> {
+) -> Result<f32, CliError> {
     for _ in 0..args.frames {
         headless.frame(&setup.stage.model.scene, &setup.stage.camera)?;
         bar.inc(1);
@@ -185,11 +188,12 @@ fn finish(
         Format::Png => io::save_png(output, picture.size, &picture.display),
         Format::Exr => io::save_exr(output, picture.size, &picture.linear),
     }?;
-    if !args.json {
-        return Ok(());
-    }
-    let report = json!({ "output": output.path().to_string_lossy(), "exposure": picture.exposure });
-    bar.suspend(|| console::print(report))
+    Ok(picture.exposure)
+}
+
+fn report(args: &RenderArgs, output: &Output, exposure: f32, bar: &ProgressBar) -> Result<(), CliError> {
+    let line = json!({ "output": output.path().to_string_lossy(), "exposure": exposure });
+    if args.json { bar.suspend(|| console::print(line)) } else { Ok(()) }
 }
 
 /// It is drawn on standard error, and only if that is a terminal.
