@@ -3,6 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::focus::{dense_part, side};
 use crate::{
     octree::{Cascades, Grid, Levels},
     scene::{Bounds, Scene},
@@ -15,12 +16,6 @@ const MARGIN: f64 = 1.5;
 const SKEW: DVec3 = DVec3::new(0.137, 0.173, 0.119);
 /// The share of its size that a grid gains on every side after something has left it.
 pub const ROOM_TO_MOVE: f64 = 0.125;
-/// Geometry is set apart from the rest of the scene when that is this many times as wide…
-const FAR: f64 = 16.0;
-/// …or this many times, if the rest is only a flat ground.
-const FAR_GROUND: f64 = 3.0;
-/// The most triangles that are examined to find the dense part of a scene.
-const SAMPLE: u64 = 200_000;
 
 /// What the fine voxels cover. Whatever lies outside gets a second, coarser octree, so that it
 /// still blocks and bounces light.
@@ -75,56 +70,4 @@ pub fn holds(cascades: Cascades, levels: Levels, bounds: Bounds) -> bool {
     bounds.is_empty()
         || (grid.to_grid(bounds.min).min_element() >= 0.0
             && grid.to_grid(bounds.max).max_element() < f64::from(levels.resolution()))
-}
-
-fn side(bounds: Bounds) -> f64 {
-    bounds.size().max_element()
-}
-
-/// The box around the scene's detail, if that is much smaller than the `whole`.
-fn dense_part(scene: &Scene, whole: Bounds) -> Option<Bounds> {
-    let stride = scene.triangle_count().div_ceil(SAMPLE).max(1) as usize;
-    let triangles = scene.drawables().flat_map(|drawable| {
-        let (mesh, transforms) = (drawable.mesh, &drawable.object.transforms);
-        // Small meshes are read whole: they are the walls and floors that set the bounds.
-        let stride = if mesh.triangles().len() * transforms.len() < 256 { 1 } else { stride };
-        let all =
-            transforms.iter().flat_map(move |t| mesh.triangles().iter().map(move |corners| (t, corners)));
-        all.step_by(stride).map(move |(transform, corners)| {
-            Bounds::around(
-                corners.map(|i| transform.transform_point3(mesh.positions()[i as usize].as_dvec3())),
-            )
-        })
-    });
-    let (huge, detail): (Vec<_>, Vec<_>) =
-        triangles.partition(|&triangle| side(triangle) > side(whole) / 4.0);
-    let union = |boxes: &[Bounds]| boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
-    let is_ground = !huge.is_empty() && union(&huge).size().min_element() < 0.05 * side(whole);
-    let far = if is_ground { FAR_GROUND } else { FAR };
-    let candidates = [(union(&detail), far), (without_strays(&detail), FAR)];
-    let (dense, _) = candidates
-        .into_iter()
-        .filter(|&(dense, far)| !dense.is_empty() && side(dense) > 0.0 && side(dense) * far < side(whole))
-        .reduce(|all, fewer| if side(fewer.0) * FAR_GROUND < side(all.0) { fewer } else { all })?;
-    // A little of the surroundings comes along: most of the light from outside bounces there.
-    let apron = 0.05 * side(dense);
-    Some(Bounds { min: dense.min - apron, max: dense.max + apron })
-}
-
-/// The box around the middle 96% of the triangles along each axis, and those near it.
-fn without_strays(triangles: &[Bounds]) -> Bounds {
-    if triangles.is_empty() {
-        return Bounds::EMPTY;
-    }
-    let mut core = Bounds::EMPTY;
-    for axis in 0..3 {
-        let mut along: Vec<f64> = triangles.iter().map(|triangle| triangle.center()[axis]).collect();
-        let (strays, last) = (along.len() / 50, along.len() - 1);
-        core.min[axis] = *along.select_nth_unstable_by(strays, f64::total_cmp).1;
-        core.max[axis] = *along.select_nth_unstable_by(last - strays, f64::total_cmp).1;
-    }
-    let (low, high) = (core.min - side(core), core.max + side(core));
-    let near =
-        triangles.iter().filter(|triangle| triangle.min.cmpge(low).all() && triangle.max.cmple(high).all());
-    near.copied().fold(core, Bounds::union)
 }

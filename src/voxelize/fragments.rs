@@ -65,15 +65,19 @@ impl Fragments {
             })
         };
 
-        let mut clipper = Clipper::default();
+        let (mut clipper, mut placed) = (Clipper::default(), Vec::new());
         for copy in runs.chunk_by(|a, b| (a.object, a.copy) == (b.object, b.copy)) {
             let Some(drawable) = scene.drawable(copy[0].object) else { continue };
             let transform = grid.grid_from_world() * drawable.object.transforms[copy[0].copy as usize];
             let handedness = transform.matrix3.determinant().signum();
             let mut paint = Paint::new(scene, drawable);
-            for number in copy.iter().flat_map(|run| run.triangles.clone()) {
-                let [i, j, k] = drawable.mesh.triangles()[number as usize];
-                let [a, b, c] = bins::place_triangle(drawable.mesh, [i, j, k], &transform);
+            // In a loop of their own, the reads of far-flung vertices wait for memory together.
+            placed.clear();
+            placed.extend(copy.iter().flat_map(|run| run.triangles.clone()).map(|number| {
+                let vertices = drawable.mesh.triangles()[number as usize];
+                (vertices, bins::place_triangle(drawable.mesh, vertices, &transform))
+            }));
+            for &([i, j, k], [a, b, c]) in &placed {
                 let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
                 let (normal, corners) =
                     ((normal * handedness).as_vec3a(), [a - corner, b - corner, c - corner]);

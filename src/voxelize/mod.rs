@@ -5,6 +5,7 @@
 
 mod bins;
 mod fit;
+mod focus;
 mod fragments;
 mod leaf;
 mod nodes;
@@ -24,6 +25,7 @@ use glam::UVec3;
 use rayon::prelude::*;
 
 use crate::{
+    math::morton,
     octree::{Cascades, Counts, Levels, Octree, Region, RegionKey},
     scene::{Change, Scene},
 };
@@ -31,7 +33,7 @@ use bins::Bins;
 pub use fit::Coverage;
 
 /// Regions built between two reports of progress.
-const BATCH: usize = 256;
+const BATCH: usize = 512;
 
 /// How far a build has come.
 #[derive(Clone, Copy, Debug)]
@@ -78,9 +80,14 @@ impl Voxelizer {
             let regions = levels.index_side().pow(3) * cascades.iter().count() as u32;
             keys.extend((0..regions).map(RegionKey));
         }
-        // Scattered, so that the first batches foretell the size of the whole.
+        let curve = |key: RegionKey| {
+            let (cascade, cell) = levels.region_place(key);
+            (cascade as u32) << 30 | morton::encode(cell)
+        };
+        // Scattered, so that the first batches foretell the size of the whole; but by eights, which
+        // find each other's vertices and texels in the cache.
         let mut keys = Vec::from_iter(keys);
-        keys.sort_by_key(|key| key.0.wrapping_mul(0x9e37_79b9));
+        keys.sort_by_cached_key(|&key| ((curve(key) >> 3).wrapping_mul(0x9e37_79b9), key));
         let (mut edits, mut counts) = (Vec::with_capacity(keys.len()), voxelizer.octree.counts());
         for batch in keys.chunks(BATCH) {
             let built = voxelizer.build_regions(batch);
@@ -94,10 +101,7 @@ impl Voxelizer {
         }
         voxelizer.spare = Spare::default();
         // Neighbours in space become neighbours in memory.
-        edits.sort_unstable_by_key(|&(key, _)| {
-            let (cascade, cell) = levels.region_place(key);
-            (cascade, crate::math::morton::encode(cell))
-        });
+        edits.sort_by_cached_key(|&(key, _)| curve(key));
         voxelizer.octree.apply(edits);
         voxelizer.octree.successions = Vec::new();
         Ok(voxelizer)

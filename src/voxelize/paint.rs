@@ -9,8 +9,6 @@ use crate::{
 
 /// Points at which an alpha mask is read in a square leaf.
 const MASK_DENSITY: f32 = 12.0;
-/// A dielectric's reflectance head on, in glTF.
-const DIELECTRIC_F0: f32 = 0.04;
 
 /// How a fragment treats light.
 #[derive(Clone, Copy)]
@@ -31,7 +29,7 @@ impl Look {
         let (roughness, metallic) = (material.roughness * finish.y, material.metallic * finish.z);
         let base = Vec3A::from_vec4(color);
         let lobe = ggx::mean_albedo(roughness);
-        let coat = material.specular * (DIELECTRIC_F0 * lobe.x + lobe.y);
+        let coat = material.specular * (ggx::DIELECTRIC_F0 * lobe.x + lobe.y);
         let passed = material.transmission * (1.0 - metallic) * (1.0 - coat) * base.element_sum() / 3.0;
         let dielectric = base * ((1.0 - coat) * (1.0 - material.transmission)) + coat;
         // Only the light that is stopped can be reflected, so the albedo is a share of that.

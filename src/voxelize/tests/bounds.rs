@@ -36,6 +36,36 @@ fn a_room_on_a_huge_plane_keeps_its_fine_voxels() {
     }
 }
 
+/// A room 8 wide on a ground 400 wide, with a ball of `rings` at each of `places`.
+fn room_with(rings: u32, places: impl Iterator<Item = DVec3>) -> Scene {
+    let mut scene = Scene::default();
+    scene.add(floor(200.0), gray(), DAffine3::IDENTITY);
+    scene.add(shapes::cuboid(Vec3::new(4.0, 1.5, 4.0)), gray(), DAffine3::from_translation(DVec3::Y * 1.5));
+    for place in places {
+        scene.add(shapes::sphere(0.4, rings), gray(), DAffine3::from_translation(place));
+    }
+    scene
+}
+
+#[test]
+fn a_bare_corridor_does_not_coarsen_the_furnished_room_beside_it() {
+    let desks = (0..25).map(|i| DVec3::new(f64::from(i % 5 - 2), 0.5, f64::from(i / 5 - 2)));
+    let mut scene = room_with(8, desks);
+    for bay in -5..=5 {
+        let place = DAffine3::from_translation(DVec3::new(5.0, 1.0, f64::from(bay) * 4.0));
+        scene.add(shapes::cuboid(Vec3::new(1.0, 1.0, 2.0)), gray(), place);
+    }
+    let side = inner_side(&build(&scene, levels(64), Coverage::Auto).octree);
+    assert!((8.0..15.0).contains(&side), "{side}");
+}
+
+#[test]
+fn a_finely_modelled_ornament_does_not_take_the_voxels_from_its_room() {
+    let scene = room_with(120, [DVec3::Y].into_iter());
+    let side = inner_side(&build(&scene, levels(64), Coverage::Auto).octree);
+    assert!((8.0..10.0).contains(&side), "{side}");
+}
+
 #[test]
 fn a_stray_object_far_away_does_not_coarsen_the_voxels() {
     let mut scene = Scene::default();

@@ -1,0 +1,110 @@
+//! Finds the part of a scene that deserves the fine voxels.
+
+use glam::DVec3;
+
+use crate::scene::{Bounds, Scene};
+
+/// Geometry is set apart from the rest of the scene when that is this many times as wide…
+const FAR: f64 = 16.0;
+/// …or this many times, if the rest is only a flat ground.
+const FAR_GROUND: f64 = 3.0;
+/// The most triangles that are examined to find the dense part of a scene.
+const SAMPLE: u64 = 200_000;
+/// The heart of a scene has at least these shares of its detail and of its area. The second keeps
+/// a finely modelled ornament from being taken for the room that it stands in.
+const HEART_DETAIL: f64 = 3.0 / 4.0;
+const HEART_AREA: f64 = 1.0 / 3.0;
+
+/// A triangle, which also stands for those that were passed over.
+#[derive(Clone, Copy)]
+struct Sample {
+    bounds: Bounds,
+    area: f64,
+    /// The root of the area: both many triangles and large ones count for more.
+    detail: f64,
+}
+
+pub fn side(bounds: Bounds) -> f64 {
+    bounds.size().max_element()
+}
+
+fn around<'a>(samples: impl IntoIterator<Item = &'a Sample>) -> Bounds {
+    samples.into_iter().map(|sample| sample.bounds).fold(Bounds::EMPTY, Bounds::union)
+}
+
+/// The box around the scene's detail, if that is much smaller than the `whole`.
+pub fn dense_part(scene: &Scene, whole: Bounds) -> Option<Bounds> {
+    let (mut samples, mut huge) = (Vec::new(), Bounds::EMPTY);
+    for_each_sample(scene, |sample| match side(sample.bounds) > side(whole) / 4.0 {
+        true => huge = huge.union(sample.bounds),
+        false => samples.push(sample),
+    });
+    let is_ground = !huge.is_empty() && huge.size().min_element() < 0.05 * side(whole);
+    let stands_apart = |part: Bounds, far: f64, rest: Bounds| {
+        (!part.is_empty() && side(part) > 0.0 && side(part) * far < side(rest)).then_some(part)
+    };
+    let detail = stands_apart(around(&samples), if is_ground { FAR_GROUND } else { FAR }, whole);
+    let dense = stands_apart(without_strays(&samples), FAR, detail.unwrap_or(whole)).or(detail)?;
+    samples.retain(|sample| dense.union(sample.bounds) == dense);
+    let dense = heart(samples, side(whole)).unwrap_or(dense);
+    // A little of the surroundings comes along: most of the light from outside bounces there.
+    let apron = 0.05 * side(dense);
+    Some(Bounds { min: dense.min - apron, max: dense.max + apron })
+}
+
+fn for_each_sample(scene: &Scene, mut visit: impl FnMut(Sample)) {
+    let stride = scene.triangle_count().div_ceil(SAMPLE).max(1) as usize;
+    for drawable in scene.drawables() {
+        let (mesh, transforms) = (drawable.mesh, &drawable.object.transforms);
+        let count = mesh.triangles().len();
+        // Small meshes are read whole: they are the walls and floors that set the bounds.
+        let stride = if count * transforms.len() < 256 { 1 } else { stride };
+        for number in (0..count * transforms.len()).step_by(stride) {
+            let place =
+                |i: u32| transforms[number / count].transform_point3(mesh.positions()[i as usize].as_dvec3());
+            let [i, j, k] = mesh.triangles()[number % count];
+            let [a, b, c] = [place(i), place(j), place(k)];
+            let (area, weight) = ((b - a).cross(c - a).length() * 0.5, stride as f64);
+            let bounds = Bounds { min: a.min(b).min(c), max: a.max(b).max(c) };
+            visit(Sample { bounds, area: area * weight, detail: area.sqrt() * weight });
+        }
+    }
+}
+
+/// The box around the middle 96% of the triangles along each axis, and those near it.
+fn without_strays(samples: &[Sample]) -> Bounds {
+    if samples.is_empty() {
+        return Bounds::EMPTY;
+    }
+    let mut core = Bounds::EMPTY;
+    for axis in 0..3 {
+        let mut along: Vec<f64> = samples.iter().map(|sample| sample.bounds.center()[axis]).collect();
+        let (strays, last) = (along.len() / 50, along.len() - 1);
+        core.min[axis] = *along.select_nth_unstable_by(strays, f64::total_cmp).1;
+        core.max[axis] = *along.select_nth_unstable_by(last - strays, f64::total_cmp).1;
+    }
+    let near = Bounds { min: core.min - side(core), max: core.max + side(core) };
+    core.union(around(samples.iter().filter(|sample| near.union(sample.bounds) == near)))
+}
+
+/// The box, grown from the middle of the detail, that gives it the smallest voxels in the geometric
+/// mean, when whatever is left out gets those of a cube `outer_side` wide. It leaves out thin
+/// wings, such as the corridor beside a furnished room.
+fn heart(mut samples: Vec<Sample>, outer_side: f64) -> Option<Bounds> {
+    let (all_detail, all_area) = samples
+        .iter()
+        .fold((0.0, 0.0), |(detail, area), sample| (detail + sample.detail, area + sample.area));
+    let middle =
+        samples.iter().map(|sample| sample.bounds.center() * sample.detail).sum::<DVec3>() / all_detail;
+    // The bits of positive numbers sort as the numbers do.
+    samples.sort_by_cached_key(|sample| {
+        (sample.bounds.max - middle).max(middle - sample.bounds.min).max_element().to_bits()
+    });
+    let (mut bounds, mut detail, mut area) = (Bounds::EMPTY, 0.0, 0.0);
+    let gains = samples.iter().filter_map(|sample| {
+        (bounds, detail, area) = (bounds.union(sample.bounds), detail + sample.detail, area + sample.area);
+        let is_enough = detail > HEART_DETAIL * all_detail && area > HEART_AREA * all_area;
+        is_enough.then(|| (detail * (outer_side / side(bounds)).ln(), bounds))
+    });
+    gains.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, bounds)| bounds)
+}
