@@ -4,6 +4,7 @@ mod error;
 pub(crate) mod files;
 mod gltf;
 mod import;
+mod json;
 mod limits;
 mod obj;
 mod output;

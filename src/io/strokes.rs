@@ -6,12 +6,13 @@ use std::{
 };
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::Value;
 
-use super::{Cause, LoadError, error::invalid, files};
+use super::{Cause, LoadError, error::invalid, files, json};
 use crate::sculpt::{Brush, ElementModel, Look, Settings, Shape, Start, Stroke};
 
-const VERSION: u64 = 1;
+const VERSION: f64 = 1.0;
 
 /// A torus's tube as a share of its radius, unless the file says otherwise.
 const DEFAULT_TUBE: f32 = 0.4;
@@ -41,18 +42,18 @@ pub fn load_strokes(path: impl AsRef<Path>) -> Result<StrokeFile, LoadError> {
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `start`, `detail`, `element` and `strokes`")]
 struct Header {
-    version: Option<u64>,
+    version: Option<f64>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Document {
     #[serde(rename = "version")]
-    _version: Option<u64>,
+    _version: Option<f64>,
     start: Option<StartEntry>,
     detail: Option<f32>,
     element: Option<ElementEntry>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "seed")]
     seed: u64,
     strokes: Vec<StrokeEntry>,
 }
@@ -150,15 +151,23 @@ struct StrokeEntry {
     path: Vec<Vec3>,
 }
 
+fn seed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    let mut value = Value::deserialize(deserializer)?;
+    json::restore_integers(&mut value);
+    value
+        .as_u64()
+        .ok_or_else(|| D::Error::custom(format!("`seed` must be a whole number from 0, not {value}")))
+}
+
 fn parse(bytes: &[u8], folder: &Path) -> Result<StrokeFile, Cause> {
-    let text = str::from_utf8(files::without_bom(bytes)).map_err(|_| invalid!("this is not UTF-8 text"))?;
-    let header: Header = serde_json::from_str(text).map_err(|error| invalid!("{error}"))?;
+    let text = files::text(bytes);
+    let header: Header = json::parse(&text)?;
     if let Some(version) = header.version.filter(|&version| version != VERSION) {
         return Err(Cause::Unsupported(format!(
             "stroke files of version {version} cannot be read, only {VERSION}"
         )));
     }
-    let document: Document = serde_json::from_str(text).map_err(|error| invalid!("{error}"))?;
+    let document: Document = json::parse(&text)?;
     let stroke = |(entry, number): (StrokeEntry, usize)| {
         entry.stroke().map_err(|cause| cause.within(format_args!("stroke {number}")))
     };

@@ -16,8 +16,3 @@ pub fn encode(cell: UVec3) -> u32 {
 pub fn child_offset(slot: u32) -> UVec3 {
     UVec3::new(slot & 1, slot >> 1 & 1, slot >> 2 & 1)
 }
-
-/// The slot that `cell` has in its tile.
-pub fn child_slot(cell: UVec3) -> u32 {
-    encode(cell & 1)
-}

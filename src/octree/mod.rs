@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 pub use hull::{Hull, Slab};
 pub use records::*;
-pub use shape::{Cascades, Grid, Levels, MAX_CASCADES, RegionKey};
+pub use shape::{Cascades, Grid, Levels, RegionKey};
 use store::Allocator;
 pub use store::Store;
 

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3, UVec3};
 /// The dense top index is at most 2⁵ cells on a side.
 const MAX_INDEX_DEPTH: u32 = 5;
 /// The inner cascade, and an outer one for whatever lies beyond it.
-pub const MAX_CASCADES: usize = 2;
+const MAX_CASCADES: usize = 2;
 
 /// The levels of a tree. Leaves are level 0, and a node of level `n` is 2ⁿ leaves wide.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -29,6 +29,9 @@ const THOROUGH: usize = 10;
 /// The share of a layer's area, in spacing², that `THOROUGH` tries fill.
 const PACKING: f32 = 0.58;
 
+/// The side of the cubes whose elements are numbered together, in element sizes.
+const BLOCK: f32 = 8.0;
+
 /// About how many elements cover `area`.
 pub fn expected_count(area: f32, size: f32) -> f32 {
     SPACING.iter().map(|spacing| PACKING * area / (spacing * size).powi(2)).sum()
@@ -81,7 +84,12 @@ impl Heap {
     pub fn cover(&mut self, canvas: &Canvas) {
         let faces: Vec<u32> = canvas.faces().iter().map(|(face, _)| face).collect();
         self.fill(canvas, &faces, THOROUGH, |level| level);
-        self.restless.take();
+        // Darts number the elements at random. In order of place, those under a brush share the cache.
+        let mut elements: Vec<Element> = self.elements.iter().map(|(_, &element)| element).collect();
+        let block = |element: &Element| (element.pose(canvas).center / (BLOCK * self.size)).floor();
+        elements.sort_by_cached_key(|element| block(element).as_ivec3().to_array());
+        *self = Self::new(self.size, self.random.clone());
+        (0..).zip(elements).for_each(|(id, element)| self.put(canvas, id, Some(element)));
     }
 
     pub fn elements(&self) -> &Slots<Element> {

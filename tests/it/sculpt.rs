@@ -164,6 +164,11 @@ fn the_seed_matters_and_the_way_the_file_was_saved_does_not() {
     assert!(replay(&program, format!("\u{feff}{}", STROKES.replace('\n', "\r\n")), "") == clean);
     assert!(replay(&program, STROKES.replace("\"version\": 1,", ""), "") == clean);
     assert!(replay(&program, STROKES.replace("\"seed\": 7", "\"seed\": 8"), "") != clean);
+    assert!(replay(&program, STROKES.replace(": 7", ": 7.0").replace(": 1,", ": 1.0,"), "") == clean);
+    let utf16: Vec<u8> = format!("\u{feff}{STROKES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(program.path("in.json"), utf16).unwrap();
+    program.run("sculpt in.json -o out.glb");
+    assert!(fs::read(program.path("out.glb")).unwrap() == clean);
 }
 
 #[test]
@@ -189,14 +194,12 @@ fn a_bad_stroke_file_is_refused_by_name_and_the_old_output_stays() {
         ("\"detail\": 0.4", "\"detail\": 0.0001", "the limit is 2000000"),
         ("\"detail\": 0.4,", "", "`detail`"),
         ("\"size\": 0.4", "\"size\": 0.0001", "`size` is too small"),
-        ("  ]\n}", "", "EOF"),
+        ("\"seed\": 7", "\"seed\": 7.5", "`seed` must be a whole number"),
+        ("  ]\n}", "", "not valid JSON: EOF"),
     ] {
         fs::write(program.path("in.json"), STROKES.replace("\r\n", "\n").replace(from, to)).unwrap();
         program.refuse("sculpt in.json -o out.glb", 1, cause);
     }
-    let utf16: Vec<u8> = format!("\u{feff}{STROKES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    fs::write(program.path("in.json"), utf16).unwrap();
-    program.refuse("sculpt in.json -o out.glb", 1, "not UTF-8");
     program.refuse("sculpt in.json -o in.json", 2, ".glb");
     program.refuse("sculpt in.json -o out.glb --canvas no/canvas.ply", 1, "folder");
     assert_eq!(fs::read(program.path("out.glb")).unwrap(), b"old");

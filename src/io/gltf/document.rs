@@ -6,7 +6,7 @@ use gltf::json;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::io::{Cause, error::invalid, files, import::Import};
+use crate::io::{Cause, error::invalid, files, import::Import, json::restore_integers};
 
 /// Extensions that are followed in full, or that change nothing in the picture.
 const SUPPORTED: &[&str] = &[
@@ -109,12 +109,13 @@ pub struct Target {
 
 impl Document {
     /// Also returns a binary file's buffer.
-    pub fn parse(bytes: &[u8]) -> Result<(Self, Option<Cow<'_, [u8]>>), Cause> {
+    pub fn parse(bytes: &[u8]) -> Result<(Self, Option<Chunk<'_>>), Cause> {
         let (text, binary_chunk) =
             if bytes.starts_with(b"glTF") { split(bytes)? } else { (bytes.into(), None) };
         // Some exporters pad the JSON chunk with zeros rather than spaces.
         let mut top: Map<String, Value> = serde_json::from_str(files::text(&text).trim_end_matches('\0'))
             .map_err(|error| invalid!("this is not valid glTF JSON: {error}"))?;
+        top.values_mut().for_each(restore_integers);
         match top.get("asset").and_then(|asset| asset["version"].as_str()) {
             Some(version) if version.starts_with('2') => {}
             Some(version) => return Err(old_version(version)),
@@ -157,9 +158,9 @@ impl Document {
     }
 }
 
-type Chunks<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);
+type Chunk<'a> = Cow<'a, [u8]>;
 
-pub fn split(bytes: &[u8]) -> Result<Chunks<'_>, Cause> {
+pub fn split(bytes: &[u8]) -> Result<(Chunk<'_>, Option<Chunk<'_>>), Cause> {
     let &[_, version, length, ..] = bytes.as_chunks().0 else {
         return Err(invalid!("the file is cut short inside its header"));
     };

@@ -106,7 +106,7 @@ impl<'a> Primitive<'a> {
 
     /// Four influences a vertex for each set of joints and weights; none if it has no such set.
     pub fn influences(&self, joint_count: usize) -> Result<Vec<Influence>, Cause> {
-        let mut sets: Vec<(Vec<[f32; 4]>, Vec<[f32; 4]>)> = Vec::new();
+        let mut sets = Vec::new();
         for set in 0.. {
             let (joints, weights) =
                 (self.attribute(Semantic::Joints(set))?, self.attribute(Semantic::Weights(set))?);
@@ -151,10 +151,12 @@ impl<'a> Primitive<'a> {
 
 /// glTF 2.0, section 3.7.2.1.
 fn assemble(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
-    let runs = indices.windows(3).enumerate();
+    let runs = indices.windows(3);
     match mode {
-        Mode::TriangleStrip => runs.map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
-        Mode::TriangleFan => runs.map(|(_, run)| [run[1], run[2], indices[0]]).collect(),
+        Mode::TriangleStrip => {
+            runs.enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect()
+        }
+        Mode::TriangleFan => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }
 }

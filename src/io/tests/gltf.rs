@@ -283,3 +283,10 @@ fn a_very_deep_tree_needs_no_stack() {
         .open()
         .assert_bounds([3e4, 0.0, 0.0], [30_001.0, 1.0, 0.0]);
 }
+
+#[test]
+fn an_integer_may_be_written_with_a_point() {
+    let file = File::new(&TRIANGLE).with("/nodes/0/mesh", json!(0.0)).with("/accessors/0/count", json!(3.0));
+    assert_eq!(file.open().area(), 0.5);
+    file.with("/nodes/0/mesh", json!(0.5)).assert_refused("nodes[0]");
+}

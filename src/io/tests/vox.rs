@@ -88,9 +88,9 @@ fn merged_faces_cover_exactly_the_exposed_ones() {
     for fill in [0.1, 0.5, 0.9, 1.0] {
         // Against the far corner of the grid, where a coordinate would overflow.
         let places = (0..216).map(|i| IVec3::new(i % 6, i / 6 % 6, i / 36) + 250);
-        let colors: HashMap<IVec3, u8> = places
-            .filter_map(|p| (random.unit() < fill).then(|| (p, if random.unit() < 0.8 { 255 } else { 1 })))
-            .collect();
+        let filled: Vec<_> = places.filter(|_| random.unit() < fill).collect();
+        let colors: HashMap<IVec3, u8> =
+            filled.into_iter().map(|p| (p, if random.unit() < 0.8 { 255 } else { 1 })).collect();
         let voxels: Vec<_> =
             colors.iter().map(|(p, &color)| [p.x as u8, p.y as u8, p.z as u8, color]).collect();
         let steps = IVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
