@@ -30,7 +30,7 @@ impl Scene {
             None => Camera::look_at(self.front(), DVec3::ZERO, Camera::DEFAULT_FOV).rotation,
         };
         let view = view.as_dquat();
-        let towards = self.first_good(TOWARDS_SUN.map(|towards| view * towards), |towards, area| {
+        let towards = self.first_good(&TOWARDS_SUN.map(|towards| view * towards), |towards, area| {
             area.dot(view * DVec3::Z).max(0.0) * area.normalize_or_zero().dot(towards).max(0.0)
         });
         self.lights.add(Light { name: "Sun".into(), ..Light::sun(towards.as_vec3(), SUN_LUX) });

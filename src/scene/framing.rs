@@ -1,6 +1,7 @@
 //! A view that shows a scene which has no camera.
 
 use glam::{DVec3, Vec2};
+use rayon::prelude::*;
 
 use super::{Bounds, Camera, Drawable, Scene};
 
@@ -20,6 +21,9 @@ const VIEWPOINTS: [(f64, f64); 10] = [
 
 /// A direction will do if it reaches this share of the best one's score.
 const GOOD_SHARE: f64 = 0.55;
+
+/// A direction is passed over if another shows this many times as many triangles.
+const DULL: usize = 4;
 
 /// The share of the picture's width or height that the scene's box may fill.
 const FILL: f64 = 0.92;
@@ -70,26 +74,29 @@ impl Scene {
             let (around, above) = (around.to_radians(), above.to_radians());
             DVec3::new(around.sin() * above.cos(), above.sin(), around.cos() * above.cos())
         });
-        self.first_good(directions, |direction, area| area.dot(direction).max(0.0))
+        // A room that is open on one side is not shown from behind its wall. Views from below do not
+        // set the standard: many models are open there.
+        let varieties: Vec<usize> = directions.par_iter().map(|&from| self.variety_from(from)).collect();
+        let from_above = directions.iter().zip(&varieties).filter(|(direction, _)| direction.y > 0.0);
+        let least = from_above.map(|(_, variety)| variety / DULL).max().unwrap_or(0);
+        let lively = directions.into_iter().zip(varieties).filter(|&(_, variety)| variety >= least);
+        let directions: Vec<DVec3> = lively.map(|(direction, _)| direction).collect();
+        self.first_good(&directions, |direction, area| area.dot(direction).max(0.0))
     }
 
     /// The first of `directions` that scores nearly as well as the best, over all surfaces.
     /// `score` is given a direction and a surface's normal, as long as the surface's area.
-    pub(super) fn first_good<const N: usize>(
-        &self,
-        directions: [DVec3; N],
-        score: impl Fn(DVec3, DVec3) -> f64,
-    ) -> DVec3 {
-        let mut totals = [0.0; N];
+    pub(super) fn first_good(&self, directions: &[DVec3], score: impl Fn(DVec3, DVec3) -> f64) -> DVec3 {
+        let mut totals = vec![0.0; directions.len()];
         for drawable in self.drawables() {
             for area in sampled_areas(drawable) {
-                for (total, direction) in totals.iter_mut().zip(directions) {
+                for (total, &direction) in totals.iter_mut().zip(directions) {
                     let back = if drawable.material.double_sided { score(direction, -area) } else { 0.0 };
                     *total += score(direction, area) + back;
                 }
             }
         }
-        let best = totals.into_iter().fold(0.0, f64::max);
+        let best = totals.iter().copied().fold(0.0, f64::max);
         directions[totals.iter().position(|&total| total >= best * GOOD_SHARE).unwrap_or(0)]
     }
 }
@@ -155,6 +162,17 @@ mod tests {
             assert!(scene.light_if_dark());
             let (_, sun) = scene.lights.iter().next().unwrap();
             assert!(sun.direction.as_dvec3().dot(normal) < 0.0, "case {case} is lit from behind");
+        }
+    }
+
+    #[test]
+    fn what_stands_behind_a_wall_is_shown_from_the_open_side() {
+        for side in [-1.0, 1.0] {
+            let mut scene = Scene::default();
+            let wall = DAffine3::from_translation(DVec3::Z * side * 1.2);
+            scene.add(shapes::cuboid(Vec3::new(4.0, 4.0, 0.1)), Material::default(), wall);
+            scene.add(shapes::sphere(1.0, 16), Material::default(), DAffine3::IDENTITY);
+            assert!(scene.front().z * side < 0.0);
         }
     }
 

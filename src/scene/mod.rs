@@ -17,6 +17,7 @@ mod mesh;
 mod pool;
 mod sky;
 mod texture;
+mod variety;
 
 use glam::{DAffine3, Vec3};
 

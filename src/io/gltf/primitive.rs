@@ -106,7 +106,8 @@ impl<'a> Primitive<'a> {
 
     /// Four influences a vertex for each set of joints and weights; none if it has no such set.
     pub fn influences(&self, joint_count: usize) -> Result<Vec<Influence>, Cause> {
-        let mut sets = Vec::new();
+        type Fours = Vec<[f32; 4]>;
+        let mut sets: Vec<(Fours, Fours)> = Vec::new();
         for set in 0.. {
             let (joints, weights) =
                 (self.attribute(Semantic::Joints(set))?, self.attribute(Semantic::Weights(set))?);
