@@ -122,6 +122,8 @@ impl App {
             Purpose::SaveSculpture => own
                 .filter(|file| file != Path::new(""))
                 .unwrap_or_else(|| self.editor.suggest("sculpture.glb")),
+            // The plain name may be a texture's, or an earlier picture's.
+            Purpose::Screenshot => self.editor.suggest_unused("picture", "png"),
             _ => self.editor.suggest(purpose.extensions()[0]),
         }
     }

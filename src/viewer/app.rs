@@ -100,8 +100,19 @@ impl App {
         format!("{}{mark} - voxcone", name.to_string_lossy().replace(char::is_control, " "))
     }
 
-    /// One frame: reads the input, lays the window out, and submits the picture.
+    /// One frame: responds, and submits the picture.
     pub fn update(&mut self, ui: &mut Ui) {
+        self.respond(ui);
+        if !ui.ctx().will_discard() {
+            self.draw(ui.ctx());
+        }
+        if self.live.is_busy() {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    /// Reads the input, lays the window out, and runs the commands.
+    pub fn respond(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
         let has_dialog = self.chooser.is_some() || self.unconfirmed.is_some();
         let moment = Moment {
@@ -136,10 +147,7 @@ impl App {
             self.editor.commit();
             self.loader.follow(&context, &self.live, &self.editor);
         }
-        if !context.will_discard() {
-            self.draw(&context);
-        }
-        if is_playing || self.live.is_busy() {
+        if is_playing {
             context.request_repaint();
         } else if self.loader.job().is_some() {
             context.request_repaint_after_secs(0.1);

@@ -15,7 +15,7 @@ use crate::sculpt::Sculpture;
 impl App {
     fn item(&mut self, ui: &mut Ui, command: Command, is_enabled: bool) {
         let Some(binding) = BINDINGS.iter().find(|binding| binding.command == command) else { return };
-        let button = Button::new(binding.name).shortcut_text(ui.ctx().format_shortcut(&binding.shortcut));
+        let button = Button::new(binding.name).shortcut_text(binding.keys(ui.ctx()));
         if ui.add_enabled(is_enabled, button).clicked() {
             self.commands.push(command);
         }
@@ -114,7 +114,8 @@ impl App {
         } else if self.live.is_busy() {
             let time = self.live.costs.frames.back().map(|&time| format!("  ·  {} ms", form::brief(time)));
             let (done, all) = (self.live.renderer.samples(), self.editor.document().picture.still_frames);
-            ui.label(format!("Refining {}/{all}{}", done.min(all), time.unwrap_or_default()));
+            let what = if done < all { format!("{done}/{all}") } else { "the bounces".into() };
+            ui.label(format!("Refining {what}{}", time.unwrap_or_default()));
         } else if self.live.volume().is_some() && self.live.obstacle.is_none() {
             ui.label("Converged").on_hover_text("Nothing is drawn until something changes.");
         }
@@ -154,9 +155,9 @@ impl App {
         let corner = self.viewport.rect.left_top() + egui::vec2(16.0, 16.0);
         window.default_pos(corner).open(&mut self.shows_keys).show(context, |ui| {
             let gestures = GESTURES.map(|(action, keys)| (action, keys.to_owned()));
-            let bound = BINDINGS.each_ref().map(|binding| {
-                (binding.name.trim_end_matches('…'), context.format_shortcut(&binding.shortcut))
-            });
+            let bound = BINDINGS
+                .each_ref()
+                .map(|binding| (binding.name.trim_end_matches('…'), binding.keys(context)));
             ui.horizontal_top(|ui| {
                 for (column, rows) in [&gestures[..], &bound[..]].into_iter().enumerate() {
                     egui::Grid::new(column).striped(true).spacing([14.0, 3.0]).show(ui, |ui| {

@@ -41,6 +41,16 @@ pub struct Binding {
     pub shortcut: KeyboardShortcut,
 }
 
+impl Binding {
+    /// As the keyboard spells them.
+    pub fn keys(&self, context: &egui::Context) -> String {
+        match self.shortcut.logical_key {
+            key @ (Key::OpenBracket | Key::CloseBracket) => key.symbol_or_name().into(),
+            _ => context.format_shortcut(&self.shortcut),
+        }
+    }
+}
+
 const fn bind(command: Command, name: &'static str, modifiers: Modifiers, key: Key) -> Binding {
     Binding { command, name, shortcut: KeyboardShortcut::new(modifiers, key) }
 }

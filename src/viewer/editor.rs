@@ -306,6 +306,12 @@ impl Editor {
         document::builtin_name(path).map_or(path, Path::new).with_extension(extension)
     }
 
+    /// A name such as `house.picture-2.png` that no file has yet.
+    pub fn suggest_unused(&self, kind: &str, extension: &str) -> PathBuf {
+        let mut names = (1..).map(|number| self.suggest(&format!("{kind}-{number}.{extension}")));
+        names.find(|name| !name.exists()).unwrap_or_default()
+    }
+
     pub fn save_sculpture(&mut self, path: &Path) -> Result<(), SaveError> {
         if let (Some(sculpture), Some(place)) = (&self.opened.sculpture, &mut self.opened.document.sculpture)
         {
@@ -332,9 +338,7 @@ impl Editor {
 
     /// Saves everything under new names, so that nothing that the user saved is replaced.
     pub fn rescue(&mut self) -> Result<PathBuf, SaveError> {
-        let mut names =
-            (1..).map(|number| self.suggest(&format!("recovered-{number}.{}", document::EXTENSION)));
-        let path = names.find(|name| !name.exists()).unwrap_or_default();
+        let path = self.suggest_unused("recovered", document::EXTENSION);
         if let Some(place) = self.opened.document.sculpture.as_mut().filter(|_| !self.is_sculpture_saved) {
             place.file = PathBuf::new();
         }

@@ -12,6 +12,7 @@ mod command;
 mod compositor;
 mod editor;
 mod handles;
+mod input;
 mod job;
 mod legend;
 mod lens;

@@ -42,6 +42,8 @@ pub fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: String, size: 
 /// Neutral greys, which do not tint the eye's judgement of the picture.
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
+    // In software, one frame between press and release can outlast any limit.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.global_style_mut(|style| {
         style.spacing.item_spacing = vec2(6.0, 5.0);
         style.spacing.button_padding = vec2(7.0, 2.0);

@@ -18,6 +18,7 @@ use super::{
     app::{App, Ending},
     command::Command,
     compositor::Controls,
+    input,
     live::Live,
     notices::Kind,
     screen::Screen,
@@ -125,7 +126,7 @@ impl OpenWindow {
         self.due = None;
         let Some(screen) = &mut self.screen else { return self.recover() };
         let context = self.input.egui_ctx().clone();
-        let output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.app.update(ui));
+        let output = input::run(&context, self.input.take_egui_input(&self.window), &mut self.app);
         self.input.handle_platform_output(&self.window, output.platform_output);
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
         let controls = Controls {

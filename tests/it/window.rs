@@ -139,12 +139,12 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
     });
     until("the picture to be saved", || {
         desktop.act("key Return");
-        program.path("room.png").exists().then_some(())
+        program.path("room.picture-1.png").exists().then_some(())
     });
     desktop.act("key ctrl+q");
     assert!(until("the window to close", || viewer.0.try_wait().unwrap()).success());
 
-    let shown = program.picture("room.png");
+    let shown = program.picture("room.picture-1.png");
     program.run(&format!(
         "render room.toml -o rendered.png --frames 1 --size {}x{}",
         shown.width(),

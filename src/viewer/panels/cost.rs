@@ -1,7 +1,7 @@
 //! Time and memory.
 
 use egui::Ui;
-use egui_plot::{Line, Plot, PlotPoints};
+use egui_plot::{AxisHints, GridMark, Line, Plot, PlotPoints};
 
 use super::form;
 use crate::viewer::{
@@ -12,13 +12,11 @@ use crate::viewer::{
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, scale: &mut f32) {
     frames(ui, &live.costs);
-    let size = live.renderer.size();
     let slider = form::slider(scale, 0.25..=1.0)
         .step_by(0.05)
         .custom_formatter(|scale, _| format!("{:.0}", scale * 100.0));
     let slider = slider.custom_parser(|text| Some(text.trim().parse::<f64>().ok()? / 100.0)).suffix("%");
-    let tip = format!("The picture is traced at {}×{}, and stretched to fill the window.", size.x, size.y);
-    form::number(ui, "Picture scale", &tip, slider);
+    form::number(ui, "Picture scale", "A smaller picture is quicker, and is stretched to fit.", slider);
     let still_frames =
         form::slider(&mut editor.document_mut().picture.still_frames, 1..=4096).logarithmic(true);
     form::number(
@@ -30,6 +28,20 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, scale: &mut f32) {
     passes(ui, &live.costs);
 
     form::heading(ui, "Size");
+    ui.scope(|ui| {
+        tighten(ui);
+        sizes(ui, editor, live);
+    });
+}
+
+/// For rows that hold no control.
+fn tighten(ui: &mut Ui) {
+    (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 15.0);
+}
+
+fn sizes(ui: &mut Ui, editor: &Editor, live: &Live) {
+    let size = live.renderer.size();
+    form::fact(ui, "Picture", "The pixels that are traced, and saved.", format!("{}×{}", size.x, size.y));
     let adapter = live.gpu.adapter.get_info();
     let kind = if live.gpu.is_software() { "software" } else { adapter.backend.to_str() };
     form::fact(
@@ -65,7 +77,15 @@ fn frames(ui: &mut Ui, costs: &Costs) {
         .show_grid([false, true])
         .show_x(false)
         .show_y(false)
-        .y_axis_min_width(26.0);
+        .custom_y_axes(vec![AxisHints::new_y().min_thickness(30.0).label_spacing(14.0..=15.0)])
+        .y_grid_spacer(|grid| {
+            // The greatest of 1, 2 or 5 times a power of ten that fits twice.
+            let half = grid.bounds.1.max(1.0) / 2.0;
+            let decade = 10_f64.powf(half.log10().floor());
+            let step_size = [5.0, 2.0].map(|digit| digit * decade).into_iter().find(|&step| step <= half);
+            let step_size = step_size.unwrap_or(decade);
+            (0..=5).map(|mark| GridMark { value: f64::from(mark) * step_size, step_size }).collect()
+        });
     let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
     let shown =
         plot.show(ui, |plot| plot.line(Line::new("ms", points).color(style::level_color(0)).fill(0.0)));
@@ -83,7 +103,7 @@ fn passes(ui: &mut Ui, costs: &Costs) {
     }
     form::heading(ui, &format!("GPU time: {} ms", form::brief(total)));
     ui.scope(|ui| {
-        (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (1.0, 15.0);
+        tighten(ui);
         for &(name, time) in &costs.passes {
             let bar =
                 egui::ProgressBar::new((time / total) as f32).corner_radius(0).text(format!("{time:.2} ms"));

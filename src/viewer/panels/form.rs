@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 const LABEL_WIDTH: f32 = 98.0;
 
 /// Kept free at a slider's right, for its number.
-const NUMBER_WIDTH: f32 = 92.0;
+const NUMBER_WIDTH: f32 = 104.0;
 
 pub fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(7.0);
@@ -20,8 +20,18 @@ pub fn hint(ui: &mut Ui, text: impl Into<String>) {
     ui.add(egui::Label::new(RichText::new(text).weak()).wrap());
 }
 
+/// A line that takes the panel's width, whatever it holds. A long number would otherwise widen the
+/// panel, and with it the slider before the number, in every frame.
+fn confined<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let room = ui.available_rect_before_wrap();
+    let mut line = ui.new_child(egui::UiBuilder::new().max_rect(room));
+    let inner = line.horizontal(contents).inner;
+    ui.advance_cursor_after_rect(line.min_rect().with_max_x(room.right()));
+    inner
+}
+
 pub fn row(ui: &mut Ui, label: &str, tip: &str, control: impl FnOnce(&mut Ui) -> Response) -> Response {
-    let row = ui.horizontal(|ui| {
+    confined(ui, |ui| {
         let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
         let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_size(size);
@@ -29,8 +39,7 @@ pub fn row(ui: &mut Ui, label: &str, tip: &str, control: impl FnOnce(&mut Ui) ->
         });
         ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH).max(24.0);
         control(ui).labelled_by(label.inner.id).on_hover_text(tip)
-    });
-    row.inner
+    })
 }
 
 /// A figure that cannot be changed.

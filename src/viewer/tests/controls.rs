@@ -83,6 +83,35 @@ fn merely_looking_changes_nothing_and_a_converged_window_asks_for_no_frames() {
 }
 
 #[test]
+fn a_long_number_does_not_widen_the_panel() {
+    let mut opened = cornell();
+    opened.document.sky = Some(crate::document::SkyChoice::Uniform(Vec3::splat(999_999.0)));
+    let mut window = Window::open(opened);
+    let picture = window.app().viewport.rect;
+    assert_eq!(picture.width(), crate::viewer::app::picture_size(WINDOW).x);
+    window.0.get_by_role_and_label(Role::SpinButton, "Sky luminance").click();
+    window.0.run_steps(2);
+    window.0.event(Event::Text("1.000000000000000000000".into()));
+    window.0.run_steps(4);
+    assert_eq!(window.app().viewport.rect, picture);
+}
+
+#[test]
+fn a_click_and_a_whole_drag_within_one_slow_frame_both_count() {
+    let mut window = Window::open(cornell());
+    let (start, corner) = (window.app().editor.camera(), Pos2::new(30.0, 100.0));
+    let events = [
+        gesture(PointerButton::Primary, window.0.get_by_label("Add lamp").rect().center(), egui::Vec2::ZERO),
+        gesture(PointerButton::Secondary, corner, egui::vec2(40.0, 0.0)),
+    ];
+    let (context, frames) = (window.0.ctx.clone(), window.app().live.revision());
+    let input = egui::RawInput { events: events.concat(), ..Default::default() };
+    crate::viewer::input::run(&context, input, window.0.state_mut()).drop_without_applying_deltas();
+    assert_eq!((window.document().lights.len(), window.app().live.revision()), (1, frames + 1));
+    assert!(window.app().editor.camera().forward().x > start.forward().x + 0.1);
+}
+
+#[test]
 fn a_lamp_is_added_dragged_switched_off_removed_and_brought_back() {
     let mut window = Window::open(cornell());
     let dark = mean(&window.picture()).y;

@@ -122,14 +122,8 @@ impl Window {
         self.app().viewport.lens(&self.app().editor).project(point).unwrap()
     }
 
-    /// With no distance, a click.
     fn drag(&mut self, button: PointerButton, from: Pos2, by: egui::Vec2) {
-        let change = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
-        let moves = [0.5, 1.0].map(|share| Event::PointerMoved(from + by * share));
-        for event in [Event::PointerMoved(from), change(from, true)].into_iter().chain(moves) {
-            self.0.event(event);
-        }
-        self.0.event(change(from + by, false));
+        gesture(button, from, by).into_iter().for_each(|event| self.0.event(event));
         self.0.run_steps(2);
     }
 
@@ -140,6 +134,13 @@ impl Window {
     fn drag_handle(&mut self, label: &str, by: egui::Vec2) {
         self.drag(PointerButton::Primary, self.0.get_by_label(label).rect().center(), by);
     }
+}
+
+/// A drag, or with no distance, a click.
+fn gesture(button: PointerButton, from: Pos2, by: egui::Vec2) -> [Event; 5] {
+    let change = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+    let [start, middle, end] = [0.0, 0.5, 1.0].map(|share| Event::PointerMoved(from + by * share));
+    [start, change(from, true), middle, end, change(from + by, false)]
 }
 
 fn mean(picture: &Picture) -> Vec3 {
