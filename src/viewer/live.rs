@@ -61,6 +61,10 @@ impl Voxelizer {
 impl Live {
     pub fn new(gpu: Gpu) -> Result<Self, RenderError> {
         let tracer = Tracer::new(&gpu.device, &gpu.queue);
+        Self::with_tracer(gpu, tracer)
+    }
+
+    pub fn with_tracer(gpu: Gpu, tracer: Tracer) -> Result<Self, RenderError> {
         Ok(Self {
             renderer: Renderer::new(&tracer, UVec2::ONE)?,
             timer: Timer::new(&gpu.device, &gpu.queue),

@@ -105,7 +105,7 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
     let settings = "version = 1\nscene = 'builtin:cornell'\n[voxels]\nresolution = 16\nquality = 'low'\n\
                     [view]\neye = [0, 1, 3]\ntarget = [0, 1, 0]\nfov = 60\n\
                     [[lights]]\nkind = 'point'\nposition = [0, 1.5, 0.5]\nintensity = 200\n\
-                    [picture]\nstill_frames = 4\n";
+                    [cones]\nbounces = 0\n[picture]\nstill_frames = 4\n";
     fs::write(program.path("room.toml"), settings).unwrap();
     let mut command = program.command("room.toml --size 700x420 --scale 0.25");
     command.env("DISPLAY", &desktop.display).env("WINIT_X11_SCALE_FACTOR", "1").env_remove("WAYLAND_DISPLAY");

@@ -28,7 +28,7 @@ fn each_control_of_the_cones_and_the_picture_changes_its_setting_and_the_pixels(
         ("Cones", |w| w.slide("Aperture", 80.0), |d| d.cones.aperture == 80.0),
         ("Cones", |w| w.slide("Count", 3.0), |d| d.cones.count == 3),
         ("Cones", |w| w.click("Subdivide the picture"), |d| !d.cones.subdivision),
-        ("Cones", |w| w.click("Limit the bounces"), |d| d.cones.bounces == Some(1)),
+        ("Cones", |w| w.click("Limit the bounces"), |d| d.cones.bounces.is_none()),
         ("Cones", |w| w.click("Limit the distance"), |d| d.cones.distance.is_some()),
         (
             "Cones",
@@ -57,7 +57,6 @@ fn each_control_of_the_cones_and_the_picture_changes_its_setting_and_the_pixels(
     assert_eq!(difference(&before, &window.fresh_picture()), 0.0, "noise alone would pass for a change");
     for (case, (tab, operate, is_set)) in cases.into_iter().enumerate() {
         window.click(tab);
-        window.0.run();
         assert!(!is_set(window.document()), "case {case} was set from the start");
         operate(&mut window);
         assert!(is_set(window.document()), "case {case} did not change its setting");
@@ -71,6 +70,7 @@ fn each_control_of_the_cones_and_the_picture_changes_its_setting_and_the_pixels(
 fn merely_looking_changes_nothing_and_a_converged_window_asks_for_no_frames() {
     let mut window = Window::open(cornell());
     window.click_at(DVec3::new(0.0, 1.6, -1.0));
+    window.converge();
     let before = (window.document().clone(), window.app().editor.revision());
     for (_, tab) in crate::viewer::panels::Tab::ALL {
         window.click(tab);
@@ -87,13 +87,11 @@ fn a_long_number_does_not_widen_the_panel() {
     let mut opened = cornell();
     opened.document.sky = Some(crate::document::SkyChoice::Uniform(Vec3::splat(999_999.0)));
     let mut window = Window::open(opened);
-    let picture = window.app().viewport.rect;
-    assert_eq!(picture.width(), crate::viewer::app::picture_size(WINDOW).x);
-    window.0.get_by_role_and_label(Role::SpinButton, "Sky luminance").click();
+    window.0.get_all_by_role(Role::SpinButton).next().unwrap().click();
     window.0.run_steps(2);
     window.0.event(Event::Text("1.000000000000000000000".into()));
     window.0.run_steps(4);
-    assert_eq!(window.app().viewport.rect, picture);
+    assert_eq!(window.app().viewport.rect.width(), crate::viewer::app::picture_size(WINDOW).x);
 }
 
 #[test]

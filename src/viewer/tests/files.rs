@@ -31,6 +31,7 @@ fn a_bad_file_keeps_the_scene_and_a_good_one_is_followed_on_disk_with_its_edits(
     let file = folder.path().join("floor.obj");
     let mut window = Window::open(cornell());
     let width = |app: &App| app.editor.scene().bounds().size().x;
+    window.converge();
     let before = window.picture();
 
     fs::write(&file, "<html>").unwrap();
@@ -83,10 +84,13 @@ fn quitting_asks_first_and_what_is_saved_opens_to_the_same_document_and_picture(
     assert!(matches!(window.app().ending, Some(Ending::Quit)));
     assert_eq!(window.app().title(), "room.toml - voxcone");
 
+    let (document, brightness) = (window.document().clone(), mean(&window.picture()).y);
+    drop(window);
     let mut reopened = Window::open(Opened::open(&folder.path().join("room.toml")).unwrap());
-    assert_eq!(reopened.document(), window.document());
+    assert_eq!(reopened.document(), &document);
+    reopened.converge();
     let picture = reopened.picture();
-    assert!((mean(&picture).y / mean(&window.picture()).y - 1.0).abs() < 0.1);
+    assert!((mean(&picture).y / brightness - 1.0).abs() < 0.1);
     for name in ["shot.png", "shot.exr"] {
         reopened.press(Modifiers::NONE, Key::F12);
         reopened.name_file(&folder.path().join(name));
@@ -104,7 +108,7 @@ fn quitting_asks_first_and_what_is_saved_opens_to_the_same_document_and_picture(
 #[test]
 fn a_lost_device_is_replaced_and_the_edits_are_kept() {
     let doomed = Gpu::headless().unwrap();
-    let mut window = Window::on(doomed.clone(), cornell());
+    let mut window = Window::on(Live::new(doomed.clone()).unwrap(), None, cornell());
     window.click("Add lamp");
     let before = mean(&window.picture());
 
@@ -113,7 +117,9 @@ fn a_lost_device_is_replaced_and_the_edits_are_kept() {
     window.click("Add sun");
     window.press(Modifiers::COMMAND, Key::Z);
     assert!(doomed.wait().is_err());
-    window.0.state_mut().replace_device(Live::new(testing::gpu().clone()).unwrap(), true);
+    let (live, compiled) = borrow_pipelines();
+    window.0.state_mut().replace_device(live, true);
+    window.1 = Some(compiled);
     assert!((mean(&window.picture()).y / before.y - 1.0).abs() < 0.1);
     assert_eq!((window.document().lights.len(), window.document().picture.compensation), (1, 1.0));
 }

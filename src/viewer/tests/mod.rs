@@ -6,6 +6,7 @@ mod tools;
 
 use std::{
     path::Path,
+    sync::{LazyLock, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -23,6 +24,8 @@ use crate::{
 
 const WINDOW: egui::Vec2 = egui::vec2(760.0, 720.0);
 
+const FRAMES: u32 = 4;
+
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(300);
 
@@ -30,7 +33,8 @@ const PATIENCE: Duration = Duration::from_secs(300);
 fn quick(scene: &Path) -> Document {
     let mut document = Document::of(scene);
     (document.voxels.resolution, document.voxels.quality) = (32, Quality::Low);
-    (document.picture.still_frames, document.picture.exposure) = (4, Exposure::Fixed(2e-3));
+    (document.picture.still_frames, document.picture.exposure) = (FRAMES, Exposure::Fixed(2e-3));
+    document.cones.bounces = Some(1);
     document
 }
 
@@ -40,19 +44,41 @@ fn cornell() -> Opened {
     opened
 }
 
-struct Window(Harness<'static, App>);
+/// Compiling pipelines takes longer than any test, so windows take turns with one set.
+static COMPILED: LazyLock<Mutex<Live>> =
+    LazyLock::new(|| Mutex::new(Live::new(testing::gpu().clone()).unwrap()));
+
+/// Only one can be open at a time.
+struct Window(Harness<'static, App>, Option<MutexGuard<'static, Live>>);
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        if let Some(compiled) = &mut self.1 {
+            std::mem::swap(&mut compiled.renderer, &mut self.0.state_mut().live.renderer);
+        }
+    }
+}
+
+fn borrow_pipelines() -> (Live, MutexGuard<'static, Live>) {
+    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut live = Live::with_tracer(compiled.gpu.clone(), compiled.tracer.clone()).unwrap();
+    std::mem::swap(&mut compiled.renderer, &mut live.renderer);
+    live.renderer.resize(glam::UVec2::ONE).unwrap();
+    (live, compiled)
+}
 
 impl Window {
     fn open(opened: Opened) -> Self {
-        Self::on(testing::gpu().clone(), opened)
+        let (live, compiled) = borrow_pipelines();
+        Self::on(live, Some(compiled), opened)
     }
 
-    fn on(gpu: Gpu, opened: Opened) -> Self {
-        let mut app = App::new(opened, Live::new(gpu).unwrap(), WINDOW);
+    fn on(live: Live, lender: Option<MutexGuard<'static, Live>>, opened: Opened) -> Self {
+        let mut app = App::new(opened, live, WINDOW);
         app.scale = 0.125;
         let builder =
             Harness::builder().with_size(WINDOW).with_step_dt(0.05).with_context_setup(style::apply);
-        let mut window = Self(builder.build_ui_state(|ui, app: &mut App| app.update(ui), app));
+        let mut window = Self(builder.build_ui_state(|ui, app: &mut App| app.update(ui), app), lender);
         window.settle();
         window
     }
@@ -76,9 +102,15 @@ impl Window {
         }
     }
 
+    /// Waits for a few frames of the present scene.
     fn settle(&mut self) {
         self.0.step();
-        self.until("the picture to converge", |app| app.loader.job().is_none() && !app.live.is_busy());
+        self.until("a picture", |app| app.loader.job().is_none() && app.live.renderer.samples() >= FRAMES);
+    }
+
+    fn converge(&mut self) {
+        self.settle();
+        self.until("the picture to converge", |app| !app.live.is_busy());
     }
 
     fn picture(&mut self) -> Picture {
