@@ -217,10 +217,8 @@ impl App {
             .live
             .volume()
             .and_then(|volume| self.nodes.lines(volume.voxels(), self.live.revision(), &lens));
-        boxes
-            .into_iter()
-            .chain(self.viewport.sculptor.wireframe(&self.editor, lens.camera.position))
-            .collect()
+        let canvas = self.viewport.sculptor.wireframe(&self.editor, lens.camera.position);
+        boxes.into_iter().chain(canvas.filter(|_| self.tab == Tab::Sculpt)).collect()
     }
 
     /// Goes on with another device, after the last was lost. Only the octree has to be made again.

@@ -170,13 +170,14 @@ impl Sculptor {
             return Ok(());
         };
         let pointer = input.pointer.latest_pos().unwrap_or(grip.pointer);
-        let drag = pointer - std::mem::replace(&mut grip.pointer, pointer);
-        let swell = INFLATE_RATE * self.radius * sculpture.settings().size * seconds;
+        // A weak sweep lags behind the pointer. If the surface lagged behind the brush, it would slip out.
+        let drag = (pointer - std::mem::replace(&mut grip.pointer, pointer)) * self.strength;
+        let swell = INFLATE_RATE * self.radius * sculpture.settings().size * seconds * self.strength;
         let amount = match grip.brush {
             BrushChoice::Sweep => 1.0,
             BrushChoice::Inflate => swell,
             BrushChoice::Deflate => -swell,
-            BrushChoice::Smooth => (SMOOTH_RATE * seconds).min(1.0),
+            BrushChoice::Smooth => (SMOOTH_RATE * seconds).min(1.0) * self.strength,
             BrushChoice::Twist => -TWIST_RATE * drag.x,
         };
         match grip.brush {
@@ -188,7 +189,7 @@ impl Sculptor {
             }
         }
         let Some(sculpture) = editor.sculpture_mut() else { return Ok(()) };
-        sculpture.continue_stroke(grip.center, amount * self.strength)?;
+        sculpture.continue_stroke(grip.center, amount)?;
         if input.pointer.primary_down() {
             self.grip = Some(grip);
         } else {

@@ -84,7 +84,8 @@ fn frames(ui: &mut Ui, costs: &Costs) {
             let decade = 10_f64.powf(half.log10().floor());
             let step_size = [5.0, 2.0].map(|digit| digit * decade).into_iter().find(|&step| step <= half);
             let step_size = step_size.unwrap_or(decade);
-            (0..=5).map(|mark| GridMark { value: f64::from(mark) * step_size, step_size }).collect()
+            let marks = (0..=5).map(|mark| GridMark { value: f64::from(mark) * step_size, step_size });
+            marks.filter(|mark| mark.value <= grid.bounds.1).collect()
         });
     let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
     let shown =

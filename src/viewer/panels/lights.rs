@@ -75,9 +75,7 @@ fn list(ui: &mut Ui, editor: &mut Editor) {
                     ui.painter().circle_filled(dot.center(), 5.0, style::swatch(light.color));
                     let level = format!("{}{}", form::brief(light.intensity.into()), unit(&light));
                     let row = Button::selectable(editor.selection == Selection::Light(id), label).truncate();
-                    if ui
-                        .add(row.shortcut_text(level).min_size(egui::vec2(ui.available_width(), 0.0)))
-                        .clicked()
+                    if ui.add(row.right_text(level).min_size(egui::vec2(ui.available_width(), 0.0))).clicked()
                     {
                         editor.selection = Selection::Light(id);
                     }

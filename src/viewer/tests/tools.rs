@@ -93,9 +93,10 @@ fn a_heap_is_sculpted_undone_made_to_glow_saved_and_opened_again() {
     let canvas = |window: &Window| window.app().editor.opened.sculpture.as_ref().unwrap().canvas_mesh();
     let (start, camera) = (canvas(&window), window.app().editor.camera());
     let center = window.place_of(window.document().sculpture.as_ref().unwrap().position);
-    window.drag(PointerButton::Primary, center, egui::vec2(0.0, -90.0));
+    window.slide("Radius", 2.0);
+    window.drag(PointerButton::Primary, center, egui::vec2(0.0, -180.0));
     let pulled = canvas(&window);
-    assert!(pulled.bounds().max.y > start.bounds().max.y + 0.1 && window.app().editor.camera() == camera);
+    assert!(pulled.bounds().max.y > start.bounds().max.y + 0.15 && window.app().editor.camera() == camera);
     window.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(canvas(&window), start);
     window.click("Redo stroke");
