@@ -139,7 +139,7 @@ impl App {
             Purpose::Screenshot => self.save_picture(&path),
         };
         if purpose != Purpose::Screenshot {
-            self.loader.forgive_saving();
+            self.loader.forgive_saving(context, &self.editor);
         }
         let next = self.after_saving.take();
         match saved {

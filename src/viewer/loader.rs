@@ -54,6 +54,10 @@ fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
 }
 
+fn saved_files(Opened { document, file, .. }: &Opened) -> Vec<PathBuf> {
+    file.iter().chain(document.sculpture.as_ref().map(|place| &place.file)).cloned().collect()
+}
+
 impl Loader {
     pub fn job(&self) -> Option<&Job<Loaded>> {
         self.scene.as_ref().or(self.part.as_ref())
@@ -164,10 +168,9 @@ impl Loader {
     /// Keeps watching the editor's files, and tells when some have changed. While another scene is
     /// on its way, changes wait.
     pub fn watch(&mut self, context: &egui::Context, editor: &Editor) -> Option<Change> {
-        let Opened { document, model, file, .. } = &editor.opened;
+        let Opened { document, model, .. } = &editor.opened;
         let sources = model.files.iter().cloned().chain(document.panorama().map(Path::to_owned)).collect();
-        let saved =
-            file.iter().chain(document.sculpture.as_ref().map(|place| &place.file)).cloned().collect();
+        let saved = saved_files(&editor.opened);
         let lists: [(Change, Vec<PathBuf>); 2] = [(Change::Sources, sources), (Change::Saved, saved)];
         let is_free = self.scene.is_none();
         lists.into_iter().find_map(|(change, files)| {
@@ -179,7 +182,8 @@ impl Loader {
     }
 
     /// The editor has written its own files, which is no news.
-    pub fn forgive_saving(&mut self) {
-        self.watchers[Change::Saved as usize] = None;
+    pub fn forgive_saving(&mut self, context: &egui::Context, editor: &Editor) {
+        let files = saved_files(&editor.opened);
+        self.watchers[Change::Saved as usize] = Some((files.clone(), Watcher::new(context, files)));
     }
 }

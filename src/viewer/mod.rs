@@ -103,8 +103,8 @@ impl Launch {
         if is_software {
             let voxels = &app.editor.document().voxels;
             let reason = format!(
-                "{adapter} renders in software, so the window starts with the {} preset, {}³ voxels and a picture \
-                 scale of {:.0}%. The Cones and Cost tabs change them.",
+                "{adapter} renders in software, which is slow. The window starts with the {} preset, {}³ voxels \
+                 and a picture scale of {:.0}%; the Cones and Cost tabs change them.",
                 format!("{:?}", voxels.quality).to_lowercase(),
                 voxels.resolution,
                 app.scale * 100.0,

@@ -121,7 +121,8 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
         desktop.act("mousemove 284 148 click 1 key Delete");
         desktop.try_to(&format!("getwindowname {window}")).filter(|title| title.contains('*'))
     });
-    desktop.act("key w");
+    // The server draws the pointer into the pixels that are read below.
+    desktop.act("mousemove 20 60 key w");
     desktop.act("key ctrl+s");
     desktop.wait_for_title("room.toml - voxcone");
     let saved: toml::Table = fs::read_to_string(program.path("room.toml")).unwrap().parse().unwrap();

@@ -56,7 +56,9 @@ fn a_sealed_turned_room_stays_dark_under_sun_and_sky() {
 fn the_outer_edges_of_a_shaft_through_a_sealed_room_stay_dark() {
     let mut scene = Scene { sky: Sky::Uniform(Vec3::splat(1e4)), ..Scene::default() };
     // The outer wall, the ceiling, the shaft and the floor.
-    let ring = |half: f32, y: f32| [[-half, half], [half, half], [half, -half], [-half, -half]].map(|[x, z]| Vec3::new(x, y, z));
+    let ring = |half: f32, y: f32| {
+        [[-half, half], [half, half], [half, -half], [-half, -half]].map(|[x, z]| Vec3::new(x, y, z))
+    };
     let rings = [ring(1.0, -1.0), ring(1.0, 1.0), ring(0.3, 1.0), ring(0.3, -1.0)];
     for (i, j) in (0..4).flat_map(|i| (0..4).map(move |j| (i, j))) {
         let (a, b) = (rings[i], rings[(i + 1) % 4]);
@@ -64,7 +66,8 @@ fn the_outer_edges_of_a_shaft_through_a_sealed_room_stay_dark() {
     }
     let mut rig = Rig::new(scene, 64, None);
     rig.run(8);
-    let (point, normal) = (turned().transform_point3(DVec3::new(0.6, 0.0, 0.6)), turned().transform_vector3(DVec3::NEG_X));
+    let (point, normal) =
+        (turned().transform_point3(DVec3::new(0.6, 0.0, 0.6)), turned().transform_vector3(DVec3::NEG_X));
     let inside = rig.diffuse(point.as_vec3(), normal.as_vec3());
     assert!(inside.max_element() < 1.0, "{inside} of 10,000");
 }

@@ -84,6 +84,7 @@ fn merely_looking_changes_nothing_and_a_converged_window_asks_for_no_frames() {
 
 #[test]
 fn a_long_number_does_not_widen_the_panel() {
+    let width = Window::open(cornell()).app().viewport.rect.width();
     let mut opened = cornell();
     opened.document.sky = Some(crate::document::SkyChoice::Uniform(Vec3::splat(999_999.0)));
     let mut window = Window::open(opened);
@@ -91,7 +92,7 @@ fn a_long_number_does_not_widen_the_panel() {
     window.0.run_steps(2);
     window.0.event(Event::Text("1.000000000000000000000".into()));
     window.0.run_steps(4);
-    assert_eq!(window.app().viewport.rect.width(), crate::viewer::app::picture_size(WINDOW).x);
+    assert_eq!(window.app().viewport.rect.width(), width);
 }
 
 #[test]

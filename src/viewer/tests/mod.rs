@@ -118,7 +118,9 @@ impl Window {
         self.app().live.renderer.read_picture(&self.app().live.gpu).unwrap()
     }
 
-    fn shows(&self, text: &str) -> bool {
+    fn shows(&mut self, text: &str) -> bool {
+        // A new card is measured in one frame, and shown in the next.
+        self.0.run_steps(2);
         self.0.query_all_by_label_contains(text).next().is_some()
     }
 

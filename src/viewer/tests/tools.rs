@@ -56,6 +56,8 @@ fn composite(window: &mut Window) -> Vec<[u8; 4]> {
 fn nodes_are_drawn_as_boxes_and_wider_cones_read_higher_levels() {
     let mut window = Window::open(cornell());
     window.click("Inspect");
+    // It has no noise, so only the boxes make a difference.
+    window.click("Albedo");
     let plain = composite(&mut window);
     let mut marked_pixels = |change: fn(&mut Window)| {
         change(&mut window);
