@@ -12,6 +12,13 @@ fn write_floor(path: &Path, half: f32) {
     fs::write(path, vertices + "f 1 2 3 4\nl 1 3\n").unwrap();
 }
 
+/// It converges in a few frames.
+fn without_bounces() -> Opened {
+    let mut opened = cornell();
+    opened.document.cones.bounces = Some(0);
+    opened
+}
+
 #[derive(Debug)]
 struct Dropped(PathBuf);
 
@@ -29,7 +36,7 @@ impl egui::DroppedFile for Dropped {
 fn a_bad_file_keeps_the_scene_and_a_good_one_is_followed_on_disk_with_its_edits() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("floor.obj");
-    let mut window = Window::open(cornell());
+    let mut window = Window::open(without_bounces());
     let width = |app: &App| app.editor.scene().bounds().size().x;
     window.converge();
     let before = window.picture();
@@ -58,7 +65,7 @@ fn an_octree_that_does_not_fit_is_refused_and_the_last_one_stays() {
     opened.document.voxels.memory_budget = Some(96 << 20);
     let mut window = Window::open(opened);
     window.click("Cones");
-    window.choose("Resolution", "4096³");
+    window.choose("Resolution", "1024³");
     window.settle();
     assert!(window.shows("would fit") && window.app().ending.is_none());
     assert_eq!(window.document().voxels.resolution, 32);
@@ -67,7 +74,7 @@ fn an_octree_that_does_not_fit_is_refused_and_the_last_one_stays() {
 #[test]
 fn quitting_asks_first_and_what_is_saved_opens_to_the_same_document_and_picture() {
     let folder = tempfile::tempdir().unwrap();
-    let mut window = Window::open(cornell());
+    let mut window = Window::open(without_bounces());
     window.click("Add spot");
     assert_eq!(window.app().title(), "builtin:cornell* - voxcone");
     window.press(Modifiers::COMMAND, Key::Q);
