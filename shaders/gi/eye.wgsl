@@ -18,6 +18,8 @@ override HAS_PARENT: bool = true;
 const MAX_BEAM_STEPS = 96u;
 // Cones from the eye have no history to average in, so they stop where this much is opaque.
 const EYE_STAMINA = 0.3;
+// For the same reason, they blend the probes around a hit at once, from this many readings.
+const PROBE_READINGS = 8u;
 
 fn parent_start(square: vec2u, side: u32) -> f32 {
     if !HAS_PARENT {
@@ -100,8 +102,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let hit = walk(cone);
     var radiance = sky_for_eye(direction);
     if hit.level != MISSED {
-        let leaving = hit_radiance(cone, hit, Reading(grid.last_bounce, WITH_HIGHLIGHTS, 0.0, vec2f()));
-        radiance = leaving.reflected + leaving.emitted;
+        radiance = vec3f(0.0);
+        for (var i = 0u; i < PROBE_READINGS; i++) {
+            let offset = sobol(i, hash(id.x + (id.y << 16u))) - 0.5;
+            let leaving = hit_radiance(cone, hit, Reading(grid.last_bounce, WITH_HIGHLIGHTS, 0.0, offset));
+            radiance += (leaving.reflected + leaving.emitted) / f32(PROBE_READINGS);
+        }
     }
     textureStore(picture, id.xy, vec4f(radiance, f32(hit.steps)));
 }
