@@ -15,20 +15,22 @@ fn view_depth(stored: f32) -> f32 {
     return (fit.x * stored + fit.y) / (fit.z * stored + fit.w);
 }
 
-// The step to the next pixel's point, taken on the side that more likely is the same surface.
-fn tangent(pixel: vec2i, stored: f32, along: vec2i) -> vec3f {
+// The step to the next pixel's point, taken on the side that stays nearer the plane of `normal`, and
+// so more likely is the same surface.
+fn tangent(pixel: vec2i, stored: f32, along: vec2i, normal: vec3f) -> vec3f {
     let ahead = textureLoad(depth_buffer, on_screen(pixel + along), 0) - stored;
     let behind = stored - textureLoad(depth_buffer, on_screen(pixel - along), 0);
-    let is_first = any(pixel - along < vec2i(0));
-    let is_last = any(pixel + along >= vec2i(screen.size));
-    let slope = select(behind, ahead, is_first || (abs(ahead) < abs(behind) && !is_last));
     // The derivative of `point_on`, which keeps its precision far from the grid's origin.
     let fit = screen.depth_fit;
     let divisor = fit.z * stored + fit.w;
-    let rise = (fit.x * fit.w - fit.y * fit.z) * (slope / divisor) / divisor;
+    let rises = (fit.x * fit.w - fit.y * fit.z) * (vec2f(ahead, behind) / divisor) / divisor;
     let across = vec3f(vec2f(along), 0.0);
-    let rays = screen.rays;
-    return rays.origin * across + rays.direction * (across * view_depth(stored) + pixel_center(pixel) * rise);
+    let level = screen.rays.origin * across + screen.rays.direction * across * view_depth(stored);
+    let away = screen.rays.direction * pixel_center(pixel);
+    let heights = abs(dot(level, normal) + dot(away, normal) * rises);
+    let is_first = any(pixel - along < vec2i(0));
+    let is_last = any(pixel + along >= vec2i(screen.size));
+    return level + away * select(rises.y, rises.x, is_first || (heights.x < heights.y && !is_last));
 }
 
 @compute @workgroup_size(8, 8)
@@ -39,10 +41,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy);
     let stored = textureLoad(depth_buffer, pixel, 0);
     let to_eye = towards_eye(screen.rays, pixel);
-    let facet = cross(tangent(pixel, stored, vec2i(1, 0)), tangent(pixel, stored, vec2i(0, 1)));
-    let from_depth = facet * (select(-1.0, 1.0, dot(facet, to_eye) > 0.0) * inverseSqrt(dot(facet, facet) + TINY));
     let given = textureLoad(normal_buffer, pixel, 0).xyz;
     let normal = select(to_eye, normalize(given), dot(given, given) > 1e-6);
+    let facet = cross(tangent(pixel, stored, vec2i(1, 0), normal), tangent(pixel, stored, vec2i(0, 1), normal));
+    let from_depth = facet * (select(-1.0, 1.0, dot(facet, to_eye) > 0.0) * inverseSqrt(dot(facet, facet) + TINY));
     let geometric = select(normal, from_depth, dot(from_depth, normal) > LEAST_AGREEMENT);
     let roughness = saturate(textureLoad(roughness_buffer, pixel, 0).x);
     let surface = Guide(max(view_depth(stored), TINY), geometric, normal, roughness);

@@ -30,9 +30,11 @@ const COLD_ROUNDS: u32 = 4;
 /// Bounds the work of one thread, for the sake of drivers' watchdogs.
 const MAX_CONES: u32 = 32;
 const MOST_FRAME_CONES: u32 = 2 << 20;
-/// The light has settled after this many rounds and cones from each probe, or after the most rounds.
-const SETTLED_ROUNDS: std::ops::RangeInclusive<u32> = 96..=512;
+/// The light has settled after this many cones from each probe, or this many frames…
 const SETTLED_CONES: u32 = 1024;
+const SETTLED_FRAMES: u32 = 256;
+/// …but not before this many rounds, by which a room of albedo 0.8 has 98% of its light.
+const SETTLED_ROUNDS: u32 = 64;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -170,8 +172,9 @@ impl Probes {
     }
 
     pub fn is_settled(&self, budget: Budget) -> bool {
+        let frames_in_round = budget.probe_count.div_ceil(budget.steady_probes.max(1)).max(1);
         let rounds =
-            (SETTLED_CONES / budget.cone_count).clamp(*SETTLED_ROUNDS.start(), *SETTLED_ROUNDS.end());
+            (SETTLED_CONES / budget.cone_count).min(SETTLED_FRAMES / frames_in_round).max(SETTLED_ROUNDS);
         self.bounces == Some(0) || self.age >= rounds
     }
 

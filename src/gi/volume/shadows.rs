@@ -155,15 +155,7 @@ impl Layers {
         let (dimension, usage) =
             (wgpu::TextureViewDimension::D2Array, wgpu::TextureUsages::RENDER_ATTACHMENT);
         let all = resources::texture(device, "shadow maps", size, dimension, format, usage);
-        let layer = |base_array_layer| {
-            all.texture().create_view(&wgpu::TextureViewDescriptor {
-                dimension: Some(wgpu::TextureViewDimension::D2),
-                base_array_layer,
-                array_layer_count: Some(1),
-                ..Default::default()
-            })
-        };
-        Self { each: (0..size.z).map(layer).collect(), all }
+        Self { each: (0..size.z).map(|layer| resources::layer(&all, layer)).collect(), all }
     }
 }
 
