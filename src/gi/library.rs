@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     gpu::{Groups, Library, shader_files},
-    octree::{FIRST_BRICK_LEVEL, Face, Node, PROBE_SITES, Probe, TileOwner, walk},
+    octree::{FIRST_BRICK_LEVEL, Face, HULL_PAD, Node, PROBE_SITES, Probe, STAND_IN_THICKNESS, TileOwner},
 };
 
 pub fn library() -> Library {
@@ -75,8 +75,8 @@ pub fn library() -> Library {
     ])
     .with_floats(&[
         ("MIRROR_ROUGHNESS", Face::MIRROR_ROUGHNESS),
-        ("HULL_PAD", walk::HULL_PAD),
-        ("STAND_IN_THICKNESS", walk::STAND_IN_THICKNESS),
+        ("HULL_PAD", HULL_PAD),
+        ("STAND_IN_THICKNESS", STAND_IN_THICKNESS),
         ("CLUTTER_SPREAD", Cones::spread(CLUTTER_APERTURE)),
     ])
 }

@@ -8,6 +8,7 @@ mod records;
 mod shape;
 mod store;
 mod top;
+#[cfg(any(feature = "app", test))]
 pub mod walk;
 
 use std::{collections::BTreeMap, ops::Range};
@@ -19,6 +20,12 @@ pub use records::*;
 pub use shape::{Cascades, Grid, Levels, RegionKey};
 use store::Allocator;
 pub use store::Store;
+
+/// Hulls are this many voxels fatter than their surface, so rounding opens no crack between them.
+pub const HULL_PAD: f32 = 0.002;
+/// A plain node stands in for its children when its slab is thinner than this share of the cone's
+/// width, and the node itself no wider than the cone.
+pub const STAND_IN_THICKNESS: f32 = 0.1;
 
 /// The content of one region. Its records number tiles, sheets and probes from its own start.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -219,6 +226,7 @@ impl Octree {
         self.tiles.items().as_flattened()
     }
 
+    #[cfg(any(feature = "app", test))]
     pub fn root(&self, cascade: usize) -> Node {
         self.tiles.items()[self.levels.index_tiles() as usize][cascade]
     }

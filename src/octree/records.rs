@@ -41,6 +41,7 @@ impl Node {
     }
 
     /// The sheets of the leaf in `slot` of a level-1 node.
+    #[cfg(any(feature = "app", test))]
     pub fn leaf_sheets(&self, slot: u32) -> std::ops::Range<u32> {
         let before = self.flags & ((1 << (2 * slot)) - 1);
         let first = self.children + (before & 0x5555).count_ones() + 2 * (before & 0xaaaa).count_ones();

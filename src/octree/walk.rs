@@ -3,14 +3,8 @@
 
 use glam::{UVec3, Vec3A};
 
-use super::{FIRST_BRICK_LEVEL, Hull, Node, Octree};
+use super::{FIRST_BRICK_LEVEL, HULL_PAD, Hull, Node, Octree, STAND_IN_THICKNESS};
 use crate::math::morton;
-
-/// Hulls are this many voxels fatter than their surface, so rounding opens no crack between them.
-pub const HULL_PAD: f32 = 0.002;
-/// A plain node stands in for its children when its slab is thinner than this share of the cone's
-/// width, and the node itself no wider than the cone.
-pub const STAND_IN_THICKNESS: f32 = 0.1;
 
 /// A cube of the tree, or a leaf's sheet.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// What one frame shows.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Shot<'a> {
     /// What is drawn.
