@@ -68,3 +68,8 @@ pub mod sculpt;
 mod viewer;
 mod voxelize;
 pub mod warnock;
+
+/// The manual's code is compiled with the tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Embedding;

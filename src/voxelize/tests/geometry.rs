@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::*;
-use crate::octree::walk::HULL_PAD;
+use crate::octree::HULL_PAD;
 
 /// The separating-axis test of a triangle against a cube (Akenine-Möller 2001).
 fn overlaps(triangle: [DVec3; 3], center: DVec3, half: f64) -> bool {
