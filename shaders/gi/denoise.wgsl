@@ -1,4 +1,4 @@
-// An à-trous filter (Dammertz et al. 2010) from wide steps to narrow, on blocks of 2 × 2 pixels. It
+// An à-trous filter (Dammertz et al. 2010) from wide steps to narrow, on blocks of pixels. It
 // averages a block with others of the same surface as far as their noise explains their difference.
 
 #include lib/noisy
@@ -28,7 +28,7 @@ fn reduce(@builtin(global_invocation_id) id: vec3u) {
         let center = unpack_noisy(bits);
         let likeness = likeness_to(pixel, center, 2.0, LOBE == 1u);
         var pool = pooled(Pool(), center, 1.0);
-        for (var slot = 1u; slot < 4u; slot++) {
+        for (var slot = 1u; slot < u32(block_side() * block_side()); slot++) {
             let there = on_screen(pixel ^ vec2i(corner_offset(slot).xy));
             let other = unpack_noisy(textureLoad(noisy, there, 0));
             pool = pooled(pool, other, resemblance(likeness, there, other));
@@ -40,13 +40,13 @@ fn reduce(@builtin(global_invocation_id) id: vec3u) {
 
 fn smoothed(block: vec2i, center: Noisy) -> Noisy {
     // A reflection is blurred no further than its lobe blurs it.
-    let wanted_step = STEP * screen.filter_step * select(1.0, saturate(2.0 * center.estimate.openness), LOBE == 1u);
+    let wanted_step = STEP * screen.filter_step / f32(block_side()) * select(1.0, saturate(2.0 * center.estimate.openness), LOBE == 1u);
     let strength = select(1.0, saturate(wanted_step), LOBE == 1u);
     let step = max(wanted_step, 1.0);
     // Each block turns its ring of taps, which leaves fine noise for the next pass, and no pattern.
     let angle = 2.0 * PI * unit_float(hash(u32(block.x + (block.y << 16u)) + hash(screen.frame + screen.seed) + u32(STEP * 64.0)));
     var arm = select(vec2f(cos(angle), sin(angle)), vec2f(1.0, 0.0), step < 2.0) * step * 1.2;
-    let likeness = likeness_to(block_pixel(block), center, 2.0 * step, LOBE == 1u);
+    let likeness = likeness_to(block_pixel(block), center, f32(block_side()) * step, LOBE == 1u);
     let own = luminance(center.estimate.radiance);
     let own_error = own * center.noise;
     let last = last_block();

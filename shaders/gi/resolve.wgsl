@@ -24,14 +24,15 @@ const SHARP_ROUGHNESS = vec2f(0.05, 0.2);
 fn resolved(pixel: vec2i, pixels: texture_2d<u32>, blocks: texture_2d<u32>, is_glossy: bool) -> Estimate {
     let center = unpack_noisy(textureLoad(pixels, pixel, 0));
     let likeness = likeness_to(pixel, center, 3.0, is_glossy);
-    let towards = (pixel & vec2i(1)) * 2 - 1;
+    let halving = block_side() - 1;
+    let towards = ((pixel & vec2i(1)) * 2 - 1) * halving;
     let last = last_block();
     let need = select(SURROUNDINGS.x * center.noise * center.noise, 0.0, is_glossy);
     let per_depth = 1.0 / (SURROUNDINGS.y * pixel_width(center.depth));
     var pool = pooled(Pool(), center, LAST_RESORT);
     for (var slot = 0u; slot < 4u; slot++) {
         let offset = corner_offset(slot).xy;
-        let block = clamp(pixel / 2 + towards * vec2i(offset), vec2i(0), last);
+        let block = clamp((pixel >> vec2u(u32(halving))) + towards * vec2i(offset), vec2i(0), last);
         let other = unpack_noisy(textureLoad(blocks, block, 0));
         let bilinear = 0.75 - 0.5 * vec2f(offset);
         let nearness = select(0.0, saturate(1.0 - abs(other.depth - center.depth) * per_depth), other.depth > 0.0);

@@ -84,7 +84,7 @@ fn list_squares(lobe: u32, tile: vec2u, whole: u32, present: vec2u) {
     atomicMax(&(*tally).trace[0], (min(total, ROW_THREADS) + 63u) / 64u);
     atomicMax(&(*tally).trace[1], (total + ROW_THREADS - 1u) / ROW_THREADS);
     atomicStore(&(*tally).pixels[0], (screen.size.x + 7u) / 8u);
-    atomicStore(&(*tally).blocks[0], (screen.size.x + 15u) / 16u);
+    atomicStore(&(*tally).blocks[0], (screen.size.x - 1u) / (8u * u32(block_side())) + 1u);
 
     let width = textureDimensions(diffuse_list).x;
     for (var index = 0u; index < 64u; index += 1u << 2u * square_level(whole, index)) {

@@ -1,4 +1,5 @@
-// Traces the cones of each listed square. A square of side s traces from s of its pixels.
+// Traces the cones of each listed square. Those of side 1, 2, 4 and 8 trace from 1, 1, 2 and 8 of
+// their pixels: small squares are many, and the denoiser joins them anyway.
 
 #include lib/classic
 #include lib/noisy
@@ -49,7 +50,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // Cones are numbered along a Z curve, so any block of the screen over any run of frames has
     // stratified directions (Ahmed and Wonka 2020).
     let side = 1u << level;
-    let count = select(side * screen.cone_count, side, CLASSIC);
+    let count = select(side, side / 2u, level == 1u || level == 2u) * select(screen.cone_count, 1u, CLASSIC);
     let first_cone = morton_index(shifted >> vec2u(level)) * count;
     let seed = hash(screen.seed + hash((screen.frame >> FRAME_BITS) * 8u + level * 2u + LOBE));
     let square_bits = hash(entry + hash(screen.frame + seed));
@@ -57,8 +58,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var i = 0u; i < count; i++) {
         let number = shuffle(first_cone + i, seed);
         let u = sobol(number << FRAME_BITS | ((screen.frame ^ number) & ((1u << FRAME_BITS) - 1u)), hash(seed));
-        // One pixel in each row and column.
-        let within = vec2u(i, reverseBits(i) >> 29u >> (TILE_LEVEL - level) ^ square_bits) & vec2u(side - 1u);
+        // No two pixels of a run share a row or a column.
+        let within = (vec2u(i, reverseBits(i) >> 29u >> (TILE_LEVEL - level)) ^ vec2u(square_bits >> 3u, square_bits)) & vec2u(side - 1u);
         sum = add_gathered(sum, gather_at(on_screen(corner + vec2i(within)), u, hash(square_bits + i)));
     }
     let gradient = pack_gradient(sum.gradient / max(luminance(sum.radiance), TINY));

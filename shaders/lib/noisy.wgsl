@@ -54,14 +54,14 @@ fn unpack_noisy(bits: vec4u) -> Noisy {
     return Noisy(estimate, detail.w * detail.w * MOST_NOISE, bitcast<f32>(bits.y), surface.xyz);
 }
 
-// The pixel whose surface stands for a block of 2 × 2. Any four blocks use all four places, so
+// The pixel whose surface stands for a block. Any four blocks of 2 × 2 use all four places, so
 // that a line one pixel wide is found nearby, and they take turns, so that no pattern stays.
 fn block_pixel(block: vec2i) -> vec2i {
-    return on_screen(2 * block + ((block.yx ^ vec2i(corner_offset(screen.frame).xy)) & vec2i(1)));
+    return on_screen(block_side() * block + ((block.yx ^ vec2i(corner_offset(screen.frame).xy)) & vec2i(block_side() - 1)));
 }
 
 fn last_block() -> vec2i {
-    return (vec2i(screen.size) - 1) / 2;
+    return (vec2i(screen.size) - 1) >> vec2u(u32(block_side() - 1));
 }
 
 // What it takes for another pixel to show the same surface as one.

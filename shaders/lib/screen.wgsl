@@ -28,7 +28,7 @@ struct Screen {
     background_depth: f32,
     // The most frames that a pixel's history may count for.
     history_limit: f32,
-    // The widest step of the denoiser, in blocks of 2 × 2 pixels.
+    // The widest step of the denoiser, in pixels.
     filter_step: f32,
     // The room that single pixels have in a list of squares.
     list_capacity: u32,
@@ -82,6 +82,11 @@ fn point_on(rays: Rays, pixel: vec2i, depth: f32) -> vec3f {
 
 fn towards_eye(rays: Rays, pixel: vec2i) -> vec3f {
     return -normalize(rays.direction * pixel_center(pixel));
+}
+
+// The side of the denoiser's blocks. Without subdivision, no two pixels share their light.
+fn block_side() -> i32 {
+    return select(1, 2, screen.largest_level > 0u);
 }
 
 // A pixel's height at a depth, in leaves.

@@ -94,7 +94,8 @@ pub struct Cones {
     pub distance: Option<f32>,
     /// How diffuse cones are aimed and ended.
     pub mode: ConeMode,
-    /// Whether squares of the screen that one smooth surface fills share their cones.
+    /// Whether squares of the screen that one smooth surface fills share their cones, and are denoised
+    /// in blocks of 2 × 2. Without it, everything is done at full resolution.
     pub subdivision: bool,
     /// Chooses every sampling pattern.
     pub seed: u32,

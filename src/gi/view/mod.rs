@@ -30,8 +30,8 @@ use crate::{
 /// The frames that a pixel's history may count for while the camera moves, and at most.
 const MOVING_HISTORY: f32 = 48.0;
 const LONGEST_HISTORY: f32 = 1023.0;
-/// The denoiser's widest step in blocks, as a share of the image's height in pixels.
-const FILTER_STEP: f32 = 1.0 / 64.0;
+/// The denoiser's widest step, as a share of the image's height.
+const FILTER_STEP: f32 = 1.0 / 32.0;
 /// The side of the largest square, as a share of the image's height.
 const LARGEST_SQUARE: f32 = 1.0 / 48.0;
 
@@ -116,7 +116,9 @@ impl View {
         volume.note_view(self.size);
         let queue = self.tracer.queue();
         queue.write_buffer(&self.screen, 0, bytemuck::bytes_of(&self.next_screen(volume, eye)));
-        let [pixels, blocks] = [8, 16].map(|side| [0, self.size.y.div_ceil(side), 1]);
+        self.targets.fit_blocks(self.tracer.device(), self.size, volume.cones.subdivision);
+        let [pixels, blocks] =
+            [8, 8 * self.targets.block_side].map(|side| [0, self.size.y.div_ceil(side), 1]);
         let tally = Tally { trace: [0, 0, 1], pixels, blocks, ..Tally::default() };
         queue.write_buffer(&self.targets.tallies, 0, bytemuck::bytes_of(&[tally; 2]));
         self.previous = Some(Previous {

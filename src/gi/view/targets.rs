@@ -7,6 +7,8 @@ use crate::gpu::resources;
 
 /// A tile's side, in pixels.
 pub const TILE: u32 = 8;
+/// The side of the blocks that are denoised as one, when the screen is subdivided.
+const BLOCK: u32 = 2;
 
 /// What one of the two lobes, diffuse or glossy, keeps.
 pub struct LobeTargets {
@@ -16,13 +18,14 @@ pub struct LobeTargets {
     pub history: [TextureView; 2],
     /// What the history holds, as the denoiser reads it.
     pub noisy: TextureView,
-    /// The denoiser goes to and fro between these, which have a texel for 2 × 2 pixels.
+    /// The denoiser goes to and fro between these, which have a texel for each block.
     pub blocks: [TextureView; 2],
 }
 
 pub struct Targets {
     /// Enough to cover the image wherever their grid starts.
     pub tiles: UVec2,
+    pub block_side: u32,
     pub guide: [TextureView; 2],
     pub tile_squares: TextureView,
     pub tallies: wgpu::Buffer,
@@ -44,6 +47,10 @@ pub struct Tally {
     pub by_level: [u32; 4],
 }
 
+fn block_textures(device: &wgpu::Device, size: UVec2, side: u32) -> [TextureView; 2] {
+    [(); 2].map(|()| resources::image(device, "blocks", (size + side - 1) / side, TextureFormat::Rgba32Uint))
+}
+
 impl Targets {
     pub fn new(device: &wgpu::Device, size: UVec2) -> Self {
         let tiles = (size + 2 * (TILE - 1)) / TILE;
@@ -61,12 +68,12 @@ impl Targets {
             samples: packed("samples"),
             history: ["history"; 2].map(packed),
             noisy: packed("noisy"),
-            blocks: [(); 2]
-                .map(|()| resources::image(device, "blocks", (size + 1) / 2, TextureFormat::Rgba32Uint)),
+            blocks: block_textures(device, size, BLOCK),
         };
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_SRC;
         Self {
             tiles,
+            block_side: BLOCK,
             guide: ["guide"; 2].map(packed),
             tile_squares: resources::image(device, "tile squares", tiles, TextureFormat::Rg32Uint),
             tallies: resources::buffer(device, "tallies", size_of::<[Tally; 2]>() as u64, usage),
@@ -74,6 +81,14 @@ impl Targets {
             diffuse: resources::image(device, "diffuse", size, TextureFormat::Rgba32Float),
             glossy: resources::image(device, "glossy", size, TextureFormat::Rgba32Float),
             occlusion: resources::image(device, "occlusion", size, TextureFormat::R32Float),
+        }
+    }
+
+    /// Follows `block_side` in WGSL.
+    pub fn fit_blocks(&mut self, device: &wgpu::Device, size: UVec2, subdivision: bool) {
+        let side = if subdivision { BLOCK } else { 1 };
+        if side != std::mem::replace(&mut self.block_side, side) {
+            self.lobes.iter_mut().for_each(|lobe| lobe.blocks = block_textures(device, size, side));
         }
     }
 }
