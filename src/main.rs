@@ -1,7 +1,7 @@
 //! The `voxcone` program.
 
 fn main() -> std::process::ExitCode {
-    // Outside a desktop session, Mesa's layer that orders adapters prints errors about Wayland.
+    // Without a desktop, Mesa's layer that orders adapters prints errors about Wayland.
     // Unless the user has asked it for an adapter, wgpu's own choice does as well.
     let reasons_for_layer = ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"];
     if cfg!(target_os = "linux") && reasons_for_layer.iter().all(|name| std::env::var_os(name).is_none()) {
