@@ -122,7 +122,7 @@ impl Resident {
             .map_or((&self.sky_maps.suns, self.sky_maps.bytes), |sky| (&sky.suns, sky.bytes()));
         let atlas = Atlas::new(scene, suns, settings.quality, octree.cascades.outer.is_some())?;
         let demand = Demand {
-            fixed_bytes: atlas.bytes() + sky_bytes + Geometry::bytes_for(scene, Detail::Shadow),
+            fixed_bytes: atlas.bytes() + sky_bytes + self.geometry.bytes_after(scene),
             keeps_resting_light: atlas.keeps_resting_light(),
             bounce_layers: Probes::layers(cones.bounces),
         };

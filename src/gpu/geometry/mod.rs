@@ -167,14 +167,26 @@ impl Geometry {
 
     /// The size of every buffer and texture for `scene`, on a device with WebGPU's default limits.
     pub fn bytes_for(scene: &Scene, detail: Detail) -> u64 {
-        let mut counted = FxHashSet::default();
-        let objects = drawn(scene).map(|drawable| {
-            let key = detail.shape_key(drawable);
-            let shape = if counted.insert(key) { Shape::bytes_for(drawable.mesh, detail, key.1) } else { 0 };
-            shape + Copies::bytes_for(drawable.object)
-        });
-        objects.sum::<u64>() + Materials::bytes_for(scene, detail)
+        count_bytes(scene, detail, |_| None)
     }
+
+    /// Like [`Self::bytes_for`], but cheap enough for every frame: it reads only changed meshes.
+    pub fn bytes_after(&self, scene: &Scene) -> u64 {
+        count_bytes(scene, self.detail, |key| {
+            let kept = self.shapes.get(&key).filter(|_| scene.meshes.shares(&self.scene.meshes, key.0));
+            kept.map(|shape| shape.bytes())
+        })
+    }
+}
+
+fn count_bytes(scene: &Scene, detail: Detail, known: impl Fn(ShapeKey) -> Option<u64>) -> u64 {
+    let mut counted = FxHashSet::default();
+    let objects = drawn(scene).map(|drawable| {
+        let key = detail.shape_key(drawable);
+        let shape = || known(key).unwrap_or_else(|| Shape::bytes_for(drawable.mesh, detail, key.1));
+        Copies::bytes_for(drawable.object) + if counted.insert(key) { shape() } else { 0 }
+    });
+    objects.sum::<u64>() + Materials::bytes_for(scene, detail)
 }
 
 fn drawn(scene: &Scene) -> impl Iterator<Item = Drawable<'_>> {

@@ -118,7 +118,6 @@ impl Shape {
         self.pieces[0].chunks.len() == 1
     }
 
-    #[cfg(test)]
     pub fn bytes(&self) -> u64 {
         let buffers =
             self.pieces.iter().flat_map(|piece| piece.streams.iter().flatten().chain([&piece.indices]));

@@ -56,6 +56,20 @@ fn sizes_are_known_without_a_device_and_follow_removals() {
 }
 
 #[test]
+fn the_size_after_an_edit_is_foretold() {
+    let mut scene = builtin::atrium();
+    let mut geometry = uploaded(&scene, Detail::Shadow);
+    let before = geometry.bytes();
+    assert_eq!(geometry.bytes_after(&scene), before);
+    let mesh = drawn(&scene).next().unwrap().object.mesh;
+    scene.meshes.replace(mesh, builtin::shapes::sphere(1.0, 48));
+    let foretold = geometry.bytes_after(&scene);
+    geometry.update(&scene, DAffine3::IDENTITY);
+    assert_ne!(foretold, before);
+    assert_eq!(foretold, geometry.bytes());
+}
+
+#[test]
 fn a_texture_beyond_the_limit_loses_its_top_level() {
     let mut scene = Scene::default();
     let texture = Texture::new(UVec2::new(16384, 1), vec![[9; 4]; 16384], Encoding::Srgb).unwrap();
