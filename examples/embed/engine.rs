@@ -74,7 +74,9 @@ impl Engine {
             device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
         };
         let clip_from_world = eye.clip_from_view * Mat4::from(eye.world_from_view.inverse().as_affine3a());
-        let camera = buffer(bytemuck::bytes_of(&clip_from_world), BufferUsages::UNIFORM);
+        let position = eye.world_from_view.translation.as_vec3().extend(1.0);
+        let camera = [&clip_from_world.to_cols_array()[..], &position.to_array()].concat();
+        let camera = buffer(bytemuck::cast_slice(&camera), BufferUsages::UNIFORM);
         let source = Tracer::wgsl(1) + include_str!("engine.wgsl");
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
@@ -187,7 +189,7 @@ fn surface_pipeline(tracer: &Tracer, module: &wgpu::ShaderModule) -> wgpu::Rende
         min_binding_size: None,
     };
     let entries =
-        &[wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::VERTEX, ty, count: None }];
+        &[wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None }];
     let camera = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         bind_group_layouts: &[Some(&camera), Some(tracer.bind_group_layout())],

@@ -1,6 +1,11 @@
 // `Tracer::wgsl(1)` comes before this.
 
-@group(0) @binding(0) var<uniform> clip_from_world: mat4x4f;
+struct Camera {
+    clip_from_world: mat4x4f,
+    position: vec3f,
+}
+
+@group(0) @binding(0) var<uniform> camera: Camera;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -26,16 +31,17 @@ struct Texels {
 
 @vertex
 fn vertex(in: Vertex) -> Varying {
-    return Varying(clip_from_world * vec4f(in.position, 1.0), in.position, in.normal, in.albedo, in.emission);
+    return Varying(camera.clip_from_world * vec4f(in.position, 1.0), in.position, in.normal, in.albedo, in.emission);
 }
 
 // An engine may keep its own direct light and shadows. This one borrows voxcone's.
 @fragment
 fn surface(in: Varying, @builtin(front_facing) is_front: bool) -> Texels {
     let normal = select(-in.normal, in.normal, is_front);
+    let to_eye = normalize(camera.position - in.position);
     var direct = in.emission;
     for (var light = 0u; light < voxcone_light_count(); light++) {
-        let incidence = voxcone_direct(light, voxcone_grid_point(in.position), normal);
+        let incidence = voxcone_direct(light, voxcone_grid_point(in.position), normal, to_eye);
         direct += in.albedo / radians(180.0) * incidence.illuminance * max(dot(normal, incidence.towards), 0.0);
     }
     return Texels(vec4f(normal, 0.0), 1.0, vec4f(in.albedo, 1.0), vec4f(direct, 1.0));

@@ -41,7 +41,8 @@ fn reduce(@builtin(global_invocation_id) id: vec3u) {
 fn smoothed(block: vec2i, center: Noisy) -> Noisy {
     // A reflection is blurred no further than its lobe blurs it.
     let wanted_step = STEP * screen.filter_step / f32(block_side()) * select(1.0, saturate(2.0 * center.estimate.openness), LOBE == 1u);
-    let strength = select(1.0, saturate(wanted_step), LOBE == 1u);
+    // A step of less than a block is a weaker step of one, so small pictures are blurred no more.
+    let strength = saturate(wanted_step);
     let step = max(wanted_step, 1.0);
     // Each block turns its ring of taps, which leaves fine noise for the next pass, and no pattern.
     let angle = 2.0 * PI * unit_float(hash(u32(block.x + (block.y << 16u)) + hash(screen.frame + screen.seed) + u32(STEP * 64.0)));

@@ -19,11 +19,12 @@ fn host_first_sky_light() -> u32 {
     return grid.first_sky_light;
 }
 
-fn host_direct(index: u32, point: vec3f, normal: vec3f) -> Incidence {
+fn host_direct(index: u32, point: vec3f, normal: vec3f, to_eye: vec3f) -> Incidence {
     let light = lights[index];
     var incidence = unshadowed(light, point, 0.0);
     if max3(incidence.illuminance) > 0.0 {
-        incidence.illuminance *= light_visibility(light, point, normal);
+        // In a corner the normal runs along the other wall, but the way to the eye leaves both.
+        incidence.illuminance *= light_visibility(light, point, normal + to_eye);
     }
     return incidence;
 }
@@ -54,7 +55,7 @@ fn host_glossy(point: vec3f, normal: vec3f, to_eye: vec3f, roughness: f32, noise
 // Uses every resource, so that the bind group's layout can be read from it.
 fn use_all() -> vec3f {
     let up = vec3f(0.0, 1.0, 0.0);
-    return host_direct(0u, up, up).illuminance + host_sky(up) + host_diffuse(up, up, up.xy);
+    return host_direct(0u, up, up, up).illuminance + host_sky(up) + host_diffuse(up, up, up.xy);
 }
 
 @compute @workgroup_size(1)

@@ -7,8 +7,9 @@
 @bound var roughness_buffer: texture_2d<f32>;
 @bound var next_guide: texture_storage_2d<rgba32uint, write>;
 
-// A normal from depth that is further than this cosine from the shading normal spans an edge.
-const LEAST_AGREEMENT = 0.5;
+// A normal from depth that is further than this cosine from the shading normal spans an edge. It is
+// above `OWN_COSINE` in lib/walk, or a wall at a right angle could be taken for the surface itself.
+const LEAST_AGREEMENT = 0.75;
 
 fn view_depth(stored: f32) -> f32 {
     let fit = screen.depth_fit;

@@ -12,16 +12,17 @@ override CLASSIC: bool = false;
 // At each square's first pixel: RGBE radiance, gradient, openness and steps.
 @bound var next_samples: texture_storage_2d<rgba32uint, write>;
 
-// A start is moved towards the eye by these leaves, and this share of its depth, so that rounding
-// cannot put it beyond a wall.
-const PULL = vec2f(0.01, 2e-5);
+// A start is moved towards the eye by these leaves, this share of its depth and this share of its
+// pixel, so that neither rounding nor the rasterizer's snapping of corners puts it beyond a wall.
+const PULL = vec3f(0.01, 2e-5, 1.0 / 16.0);
 // Runs of this many frames are stratified together.
 const FRAME_BITS = 5u;
 
 fn gather_at(pixel: vec2i, u: vec2f, bits: u32) -> Gathered {
     let surface = guide_at(pixel);
     let to_eye = towards_eye(screen.rays, pixel);
-    let point = point_on(screen.rays, pixel, surface.depth) + to_eye * (PULL.x + PULL.y * surface.depth);
+    let pull = dot(PULL, vec3f(1.0, surface.depth, pixel_width(surface.depth)));
+    let point = point_on(screen.rays, pixel, surface.depth) + to_eye * pull;
     var receiver = Receiver(point, surface.geometric_normal, to_eye, Lobe(surface.normal, to_eye, DIFFUSE));
     if CLASSIC {
         return gather_classic(receiver);

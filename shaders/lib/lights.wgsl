@@ -87,9 +87,9 @@ fn project_to_light(light: Light, point: vec3f) -> Projected {
     return Projected(texel, tile >> 2u * shift, depth, width, width * select(depth / w, -light.depth.x, is_sun));
 }
 
-// The share of the light that reaches a point of a surface.
-fn light_visibility(light: Light, point: vec3f, normal: vec3f) -> vec3f {
-    let seen = project_to_light(light, point + normal * (NORMAL_OFFSET * project_to_light(light, point).width));
+// The share of the light that reaches a point of a surface. `away` leads at least one unit off it.
+fn light_visibility(light: Light, point: vec3f, away: vec3f) -> vec3f {
+    let seen = project_to_light(light, point + away * (NORMAL_OFFSET * project_to_light(light, point).width));
     let corner = floor(seen.texel + 0.5);
     let along = seen.texel + 0.5 - corner;
     let depths = textureGather(shadow_maps, nearest, corner / vec2f(textureDimensions(shadow_maps)), seen.layer);

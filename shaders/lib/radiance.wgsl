@@ -1,6 +1,7 @@
 // The light that leaves whatever a cone has hit.
 
 #include lib/bricks
+#include lib/dividers
 #include lib/lobe
 #include lib/packing
 #include lib/walk
@@ -87,28 +88,12 @@ fn sheet_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     let both = textureLoad(faces, array_texel(hit.index), 0);
     let face = select(both.xy, both.zw, is_back);
 
-    // A face that a partition divides has its light measured in one room only. From the other
-    // room, the partition's own light is the nearest that can be trusted.
-    var lender = hit.index;
-    var lender_is_back = is_back;
-    var probe = face.y;
-    let to_divider = i32(face.x << (29u - DIVIDER_SHIFT)) >> 29u;
-    if to_divider != 0 {
-        let divider = u32(i32(hit.index) + to_divider);
-        let point = in_cascade(cone.origin + cone.direction * hit.distance, hit.cascade);
-        let is_behind = slab_height(unpack_hull(hulls[divider], vec3f(hit.leaf), 1.0), point) < 0.0;
-        if is_behind != ((face.x & FACE_BEHIND_DIVIDER) != 0u) {
-            let lent = textureLoad(faces, array_texel(divider), 0);
-            lender = divider;
-            lender_is_back = is_behind;
-            probe = select(lent.y, lent.w, is_behind);
-        }
-    }
-    let lit = textureLoad(direct, array_texel(lender), 0);
-    let direct_bits = select(lit.x, lit.y, lender_is_back);
+    let lender = find_lender(cone, hit, is_back, face);
+    let lit = textureLoad(direct, array_texel(lender.sheet), 0);
+    let direct_bits = select(lit.x, lit.y, lender.is_back);
     let reflects = reading.bounce != UNREFLECTED;
     let from_lights = select(vec3f(0.0), unpack_rgbe(direct_bits), reflects);
-    var bounced = face_illuminance(0u, probe, reading.bounce);
+    var bounced = face_illuminance(0u, lender.probe, reading.bounce);
     if any(reading.probe_offset != vec2f(0.0)) {
         bounced = nearby_bounce(cone, hit, is_back, bounced, reading);
     }
@@ -116,7 +101,7 @@ fn sheet_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     var onward = f32(reflects && hit.distance < reading.probe_distance * leaf_size(hit.cascade));
     var alpha = DIFFUSE;
     var shine = 1.0;
-    if reading.metals != AS_MATTE && finish.y > 0.0 && lender == hit.index && reflects {
+    if reading.metals != AS_MATTE && finish.y > 0.0 && lender.sheet == hit.index && reflects {
         let directions = unpack4x8snorm(lit.z);
         let to_light = from_octahedron(select(directions.xy, directions.zw, is_back));
         shine = highlight(finish, normalize(select(normal, -normal, is_back)), to_light, -cone.direction);
@@ -126,11 +111,12 @@ fn sheet_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
         }
     }
     var emission = select(0u, lit.w, (face.x & FACE_EMITS) != 0u);
-    if lender != hit.index && (face.x & FACE_EMITS) != 0u {
+    if lender.sheet != hit.index && (face.x & FACE_EMITS) != 0u {
         emission = textureLoad(sites, array_texel(hit.index), 0).w;
     }
     let albedo = face_albedo(face.x);
-    return Leaving(albedo * (from_lights * shine + bounced * (1.0 - onward)) / PI, unpack_rgbe(emission), albedo * onward, alpha);
+    let received = select(vec3f(0.0), from_lights * shine + bounced * (1.0 - onward), lender.is_found);
+    return Leaving(albedo * received / PI, unpack_rgbe(emission), albedo * onward, alpha);
 }
 
 fn node_radiance(cone: Cone, hit: Hit) -> vec3f {

@@ -16,7 +16,7 @@ fn radiance_of(surface: Surface, brdf: Brdf, point: vec3f, diffuse: vec3f, gloss
     }
     var radiance = Radiance(surface.emission, brdf.diffuse_albedo * diffuse + brdf.glossy_albedo * glossy);
     for (var light = 0u; light < voxcone_light_count(); light++) {
-        let incidence = voxcone_direct(light, point, surface.face_normal);
+        let incidence = voxcone_direct(light, point, surface.face_normal, brdf.to_eye);
         let reflected = incidence.illuminance * brdf_response(brdf, incidence.towards);
         if light < voxcone_first_sky_light() {
             radiance.direct += reflected;

@@ -57,7 +57,7 @@ impl Tracer {
     ///
     /// // One light, with its shadow: the illuminance on a surface that faces it.
     /// struct voxcone_Incidence { towards: vec3f, illuminance: vec3f }
-    /// fn voxcone_direct(light: u32, point: vec3f, normal: vec3f) -> voxcone_Incidence
+    /// fn voxcone_direct(light: u32, point: vec3f, normal: vec3f, to_eye: vec3f) -> voxcone_Incidence
     /// fn voxcone_light_count() -> u32
     /// // The lights from here on are suns found in the sky's panorama. Cones do not see those.
     /// fn voxcone_first_sky_light() -> u32

@@ -87,14 +87,14 @@ pub struct Face {
 }
 
 impl Face {
-    /// From here, three signed bits lead to another sheet of the leaf that stands on this face and
-    /// divides it; 0 if none does.
-    pub const DIVIDER_SHIFT: u32 = 24;
-    /// The sheet's site, where its light is measured, lies behind the divider.
-    pub const BEHIND_DIVIDER: u32 = 1 << 27;
-    pub const EMITS: u32 = 1 << 28;
+    /// From here, a bit for each sheet of the leaf: it stands on this face and divides it.
+    pub const DIVIDERS_SHIFT: u32 = 24;
+    /// From here, a bit for each divider: the site, where the face's light is measured, lies behind
+    /// it. The bit of the face's own sheet is set too, which tells its place in the leaf.
+    pub const ROOM_SHIFT: u32 = 27;
+    pub const EMITS: u32 = 1 << 30;
     /// The sheet belongs to the outer cascade.
-    pub const OUTER: u32 = 1 << 29;
+    pub const OUTER: u32 = 1 << 31;
     /// Metal that is smoother than this passes a glossy cone on.
     pub const MIRROR_ROUGHNESS: f32 = 0.65;
     pub const PROBE_MASK: u32 = (1 << 24) - 1;

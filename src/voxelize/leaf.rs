@@ -222,18 +222,14 @@ fn mark_dividers(sheets: &mut [Sheet], groups: &[Vec<&Fragment>], fragments: &Fr
             passes[a][b] = [high[b] > slab.high + BEYOND, low[b] < slab.low - BEYOND];
         }
     }
-    let mut pairs = [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)];
-    // A face has one mark, and a sheet that it runs through matters more than one that it ends at.
-    pairs.sort_by_key(|&(a, b)| passes[a][b] != [true; 2]);
-    for (a, b) in pairs {
-        if b >= count || passes[a][b] == [false; 2] || sheets[b].hull.opacity() < 1.0 {
+    for (a, b) in [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)] {
+        if a.max(b) >= count || passes[a][b] == [false; 2] || sheets[b].hull.opacity() < 1.0 {
             continue;
         }
         let behind = sheets[b].slab.height(sheets[a].site) < sheets[b].slab.middle();
-        let mark = ((b as u32).wrapping_sub(a as u32) & 7) << Face::DIVIDER_SHIFT
-            | if behind { Face::BEHIND_DIVIDER } else { 0 };
+        let mark = 1 << b << Face::DIVIDERS_SHIFT | (u32::from(behind) << b | 1 << a) << Face::ROOM_SHIFT;
         for (side, stands_here) in sheets[a].sides.iter_mut().zip(passes[b][a]) {
-            if stands_here && side.face.albedo >> Face::DIVIDER_SHIFT == 0 {
+            if stands_here {
                 side.face.albedo |= mark;
             }
         }

@@ -69,8 +69,7 @@ fn the_outer_edges_of_a_shaft_through_a_sealed_room_stay_dark() {
     let (point, normal) =
         (turned().transform_point3(DVec3::new(0.6, 0.0, 0.6)), turned().transform_vector3(DVec3::NEG_X));
     let inside = rig.diffuse(point.as_vec3(), normal.as_vec3());
-    // What remains comes from the points where three walls meet.
-    assert!(inside.max_element() < 10.0, "{inside} of 10,000");
+    assert!(inside.max_element() < 1.0, "{inside} of 10,000");
 }
 
 #[test]
