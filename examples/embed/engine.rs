@@ -188,8 +188,12 @@ fn surface_pipeline(tracer: &Tracer, module: &wgpu::ShaderModule) -> wgpu::Rende
         has_dynamic_offset: false,
         min_binding_size: None,
     };
-    let entries =
-        &[wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None }];
+    let entries = &[wgpu::BindGroupLayoutEntry {
+        binding: 0,
+        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+        ty,
+        count: None,
+    }];
     let camera = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         bind_group_layouts: &[Some(&camera), Some(tracer.bind_group_layout())],
