@@ -27,7 +27,9 @@ use super::{
 use crate::gpu::GpuError;
 
 const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
-const LEAST_SIZE: LogicalSize<u32> = LogicalSize::new(320, 240);
+
+/// Below this, the tabs run into the menus and the panel leaves no room for the picture.
+const LEAST_SIZE: LogicalSize<u32> = LogicalSize::new(640, 360);
 
 /// How long to wait before asking again for a surface or a device that was not ready.
 const RETRY: Duration = Duration::from_millis(100);
@@ -78,7 +80,11 @@ impl OpenWindow {
         let size =
             launch.size.map_or(Size::from(DEFAULT_SIZE), |size| PhysicalSize::new(size.x, size.y).into());
         let attributes = Window::default_attributes().with_title("voxcone").with_inner_size(size);
-        let attributes = attributes.with_min_inner_size(LEAST_SIZE).with_visible(false);
+        // A smaller size that was asked for is still given.
+        let least = launch.size.map_or(LEAST_SIZE, |size| {
+            LogicalSize::new(size.x.min(LEAST_SIZE.width), size.y.min(LEAST_SIZE.height))
+        });
+        let attributes = attributes.with_min_inner_size(least).with_visible(false);
         let window = Arc::new(
             event_loop.create_window(attributes).map_err(|error| ViewerError::Window(error.to_string()))?,
         );
