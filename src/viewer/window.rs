@@ -80,17 +80,17 @@ impl OpenWindow {
         let size =
             launch.size.map_or(Size::from(DEFAULT_SIZE), |size| PhysicalSize::new(size.x, size.y).into());
         let attributes = Window::default_attributes().with_title("voxcone").with_inner_size(size);
-        // A smaller size that was asked for is still given.
-        let least = launch.size.map_or(LEAST_SIZE, |size| {
-            LogicalSize::new(size.x.min(LEAST_SIZE.width), size.y.min(LEAST_SIZE.height))
-        });
-        let attributes = attributes.with_min_inner_size(least).with_visible(false);
+        let attributes = attributes.with_visible(false);
         let window = Arc::new(
             event_loop.create_window(attributes).map_err(|error| ViewerError::Window(error.to_string()))?,
         );
         let screen = Screen::new(window.clone())?;
         let scale = window.scale_factor() as f32;
         let pixels = size.to_physical::<f32>(scale.into());
+        // A smaller size that was asked for is still given.
+        let least = LEAST_SIZE.to_physical::<f32>(scale.into());
+        let least = PhysicalSize::new(least.width.min(pixels.width), least.height.min(pixels.height));
+        window.set_min_inner_size(Some(least.to_logical::<f32>(scale.into())));
         let app =
             launch.start(Live::new(screen.gpu.clone())?, egui::vec2(pixels.width, pixels.height), scale);
 

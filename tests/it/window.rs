@@ -155,6 +155,17 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
 }
 
 #[test]
+fn a_small_size_is_given_in_pixels_on_a_dense_screen() {
+    let (program, desktop) = (Program::new(), Desktop::start());
+    let mut command = program.command("builtin:cornell --size 500x300 --resolution 16");
+    command.env("DISPLAY", &desktop.display).env("WINIT_X11_SCALE_FACTOR", "2").env_remove("WAYLAND_DISPLAY");
+    let _viewer = Running(command.spawn().unwrap());
+    let window = desktop.wait_for_title("builtin:cornell - voxcone");
+    let geometry = desktop.try_to(&format!("getwindowgeometry {window}")).unwrap();
+    assert!(geometry.ends_with(" 500x300"), "{geometry}");
+}
+
+#[test]
 fn with_no_display_the_message_says_what_to_do() {
     let program = Program::new();
     let mut command = program.command("view builtin:cornell");
