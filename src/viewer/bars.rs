@@ -47,7 +47,12 @@ impl App {
     fn file_menu(&mut self, ui: &mut Ui) {
         self.item(ui, Command::Choose(Purpose::Open), true);
         ui.menu_button("Open a built-in scene", |ui| {
-            for (name, path) in [("Atrium", "builtin:atrium"), ("Cornell box", "builtin:cornell")] {
+            for (name, path) in [
+                ("Atrium", "builtin:atrium"),
+                ("Cornell box", "builtin:cornell"),
+                ("Town", "builtin:town"),
+                ("Town at night", "builtin:town-night"),
+            ] {
                 if ui.button(name).clicked() {
                     self.commands.push(Command::Use(Purpose::Open, path.into()));
                 }

@@ -26,7 +26,7 @@ const SWEEP_STEPS: u16 = 16;
 
 #[derive(Clone, Debug, Default, Args)]
 pub struct StageArgs {
-    /// A scene file, a settings file (.toml), builtin:atrium or builtin:cornell [default: builtin:atrium]
+    /// A scene file, a settings file (.toml), or builtin:atrium|cornell|town|town-night [default: builtin:atrium]
     #[arg(value_hint = ValueHint::FilePath)]
     pub scene: Option<PathBuf>,
 

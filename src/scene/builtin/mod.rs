@@ -5,6 +5,7 @@ mod cornell;
 pub(crate) mod shapes;
 #[cfg(test)]
 mod tests;
+pub(crate) mod town;
 #[cfg(any(feature = "app", test))]
 mod wobble;
 
@@ -16,6 +17,7 @@ pub use atrium::atrium;
 #[cfg(feature = "io")]
 pub use atrium::motion::animated_atrium;
 pub use cornell::cornell_box;
+pub use town::{town, town_at_night};
 #[cfg(any(feature = "app", test))]
 pub(crate) use wobble::wobble;
 
