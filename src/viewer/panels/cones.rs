@@ -2,10 +2,10 @@
 
 use egui::Ui;
 
-use super::form;
 use crate::{
     document::Document,
     gi::{ConeMode, Cones, Coverage, VoxelSettings},
+    viewer::widgets::form,
 };
 
 pub fn show(ui: &mut Ui, document: &mut Document, scene_size: f64) {

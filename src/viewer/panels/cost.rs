@@ -3,11 +3,10 @@
 use egui::Ui;
 use egui_plot::{AxisHints, GridMark, Line, Plot, PlotPoints};
 
-use super::form;
 use crate::viewer::{
-    editor::Editor,
-    live::{Costs, Live, PLOTTED_FRAMES},
-    style,
+    editing::Editor,
+    picture::{Costs, Live, PLOTTED_FRAMES},
+    widgets::{form, style},
 };
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, scale: &mut f32) {

@@ -2,15 +2,16 @@
 
 use egui::{Button, RichText, Ui};
 
-use super::form;
 use crate::{
     document::Document,
     gi::ConeMode,
     render::{Layer, RenderSettings},
     viewer::{
-        nodes::{MAX_BOXES, NodeBoxes},
-        probe::Probe,
-        style,
+        viewport::{
+            nodes::{MAX_BOXES, NodeBoxes},
+            probe::Probe,
+        },
+        widgets::{form, style},
     },
 };
 

@@ -3,18 +3,16 @@
 use egui::{Button, Ui};
 use glam::{DVec3, Vec3};
 
-use super::form;
 use crate::{
     document::{Part, SkyChoice},
     render::{Exposure, RenderSettings},
     scene::{Id, Light, LightKind, Sky},
     viewer::{
-        chooser::Purpose,
-        command::Command,
-        editor::{Editor, Selection},
-        lens::Lens,
-        live::Live,
-        style,
+        commands::Command,
+        editing::{Editor, Lens, Selection},
+        files::chooser::Purpose,
+        picture::Live,
+        widgets::{form, style},
     },
 };
 

@@ -2,14 +2,14 @@
 
 use egui::{Button, Ui};
 
-use super::form;
 use crate::{
     sculpt::{Look, SculptError, Shape},
     viewer::{
-        chooser::Purpose,
-        command::Command,
-        editor::Editor,
-        sculptor::{BrushChoice, Recipe, Sculptor, StartChoice},
+        commands::Command,
+        editing::Editor,
+        files::chooser::Purpose,
+        viewport::sculptor::{BrushChoice, Recipe, Sculptor, StartChoice},
+        widgets::form,
     },
 };
 

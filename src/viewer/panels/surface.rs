@@ -3,11 +3,13 @@
 use egui::{Button, Ui};
 use glam::DVec3;
 
-use super::form;
 use crate::{
     document::Part,
     scene::{Id, Material, Object},
-    viewer::editor::{Editor, Selection},
+    viewer::{
+        editing::{Editor, Selection},
+        widgets::form,
+    },
 };
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {

@@ -2,11 +2,15 @@
 
 use egui::{Button, TextEdit, Ui};
 
-use super::form;
 use crate::{
     document::View,
     scene::{Camera, Projection},
-    viewer::{command::Command, editor::Editor, navigation, viewport::Viewport},
+    viewer::{
+        commands::Command,
+        editing::Editor,
+        viewport::{Viewport, navigation},
+        widgets::form,
+    },
 };
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, viewport: &mut Viewport, commands: &mut Vec<Command>) {

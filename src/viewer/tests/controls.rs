@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     gi::{ConeMode, Volume, Voxels},
     render::{Layer, ToneMap},
-    viewer::editor::Selection,
+    viewer::editing::Selection,
 };
 
 impl Window {
@@ -72,7 +72,7 @@ fn merely_looking_changes_nothing_and_a_converged_window_asks_for_no_frames() {
     window.click_at(DVec3::new(0.0, 1.6, -1.0));
     window.converge();
     let before = (window.document().clone(), window.app().editor.revision());
-    for (_, tab) in crate::viewer::panels::Tab::ALL {
+    for (_, tab) in crate::viewer::commands::Tab::ALL {
         window.click(tab);
         // This fails if frames keep being asked for, or a control has no name.
         window.0.run();
@@ -105,7 +105,7 @@ fn a_click_and_a_whole_drag_within_one_slow_frame_both_count() {
     ];
     let (context, frames) = (window.0.ctx.clone(), window.app().live.revision());
     let input = egui::RawInput { events: events.concat(), ..Default::default() };
-    crate::viewer::input::run(&context, input, window.0.state_mut()).drop_without_applying_deltas();
+    crate::viewer::window::input::run(&context, input, window.0.state_mut()).drop_without_applying_deltas();
     assert_eq!((window.document().lights.len(), window.app().live.revision()), (1, frames + 1));
     assert!(window.app().editor.camera().forward().x > start.forward().x + 0.1);
 }

@@ -14,7 +14,7 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, Role};
 use egui_kittest::{Harness, kittest::Queryable};
 use glam::{DVec3, Vec3};
 
-use super::{app::App, live::Live, style};
+use super::{app::App, picture::Live, widgets::style};
 use crate::{
     document::{Document, Opened, View},
     gi::Quality,

@@ -9,7 +9,7 @@ use crate::{
         Animation, Clip,
         animation::{Channel, Placement, Rig},
     },
-    viewer::compositor::{Compositor, Controls},
+    viewer::window::compositor::{Compositor, Controls},
 };
 
 #[test]

@@ -2,8 +2,10 @@
 
 use egui::{Align2, Color32, CursorIcon, Mesh, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::{panels::form, style};
-use crate::render::{Layer, RenderSettings, heat_color};
+use crate::{
+    render::{Layer, RenderSettings, heat_color},
+    viewer::widgets::{form, style},
+};
 
 const TEXT_SIZE: f32 = 12.0;
 

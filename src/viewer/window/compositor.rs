@@ -7,13 +7,13 @@ use egui::{ClippedPrimitive, Rect, TexturesDelta};
 use glam::{DAffine3, DMat4, Mat4, Vec4};
 use wgpu::util::DeviceExt;
 
-use super::{
-    app::App,
-    lines::{End, Lines},
-};
 use crate::{
     gi::Eye,
     gpu::{Binder, Gpu, Library, Program, resources, shader_files},
+    viewer::{
+        app::App,
+        picture::{End, Lines},
+    },
 };
 
 const BACKGROUND: wgpu::Color = wgpu::Color { r: 0.07, g: 0.07, b: 0.07, a: 1.0 };

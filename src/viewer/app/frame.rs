@@ -1,105 +1,25 @@
-//! Everything in the window, apart from the window itself.
+//! One frame, from the input to the picture.
 
 use std::sync::Arc;
 
-use egui::{Panel, Rect, Ui};
+use egui::{Panel, Ui};
 use glam::UVec2;
 
-use super::{
-    chooser::Chooser,
-    command::{self, Command},
-    editor::Editor,
-    job::Failure,
-    legend,
-    lines::Lines,
-    live::Live,
-    loader::Loader,
-    nodes::NodeBoxes,
-    notices::Notices,
-    panels::{self, Tab},
-    timeline::Timeline,
-    viewport::{Moment, Viewport},
+use super::state::{App, PANEL_WIDTH};
+use crate::{
+    sculpt::SculptError,
+    viewer::{
+        commands::{Tab, keys},
+        panels,
+        picture::Lines,
+        viewport::{Moment, legend},
+    },
 };
-use crate::{document::Opened, sculpt::SculptError};
 
 /// A frame that takes longer than this moves nothing further, so that a stall is not a leap.
 const LONGEST_STEP: f32 = 0.25;
 
-const PANEL_WIDTH: f32 = 332.0;
-
-/// About what the panel and the bars leave of a window, before it has been laid out. Both are in points.
-pub fn picture_size(window: egui::Vec2) -> egui::Vec2 {
-    const BARS_HEIGHT: f32 = 56.0;
-    (window - egui::vec2(PANEL_WIDTH, BARS_HEIGHT)).max(egui::Vec2::splat(100.0))
-}
-
-/// How the window ends.
-#[derive(Debug)]
-pub enum Ending {
-    Quit,
-    /// The scene that the program was started with cannot be voxelized.
-    Failed(Failure),
-}
-
-pub struct App {
-    pub editor: Editor,
-    pub live: Live,
-    pub loader: Loader,
-    pub viewport: Viewport,
-    pub timeline: Timeline,
-    pub nodes: NodeBoxes,
-    pub notices: Notices,
-    pub tab: Tab,
-    /// The picture's pixels across one of the window's.
-    pub scale: f32,
-    pub shows_panel: bool,
-    pub shows_keys: bool,
-    /// Run at the end of the frame.
-    pub commands: Vec<Command>,
-    pub chooser: Option<Chooser>,
-    /// Waits for the answer to whether unsaved changes may be lost.
-    pub unconfirmed: Option<Command>,
-    /// Waits for the settings to be saved.
-    pub after_saving: Option<Command>,
-    /// Whether there has been neither a picture nor an edit yet.
-    pub is_starting: bool,
-    pub ending: Option<Ending>,
-}
-
 impl App {
-    /// `window` is the window's size in points.
-    pub fn new(opened: Opened, live: Live, window: egui::Vec2) -> Self {
-        let picture = picture_size(window);
-        let editor = Editor::new(opened, picture.x / picture.y);
-        let mut notices = Notices::default();
-        notices.warn(&editor.opened.model.warnings);
-        Self {
-            editor,
-            live,
-            notices,
-            loader: Loader::default(),
-            viewport: Viewport::new(Rect::from_min_size(egui::Pos2::ZERO, picture)),
-            timeline: Timeline::default(),
-            nodes: NodeBoxes::default(),
-            tab: Tab::default(),
-            scale: 1.0,
-            shows_panel: true,
-            shows_keys: false,
-            commands: Vec::new(),
-            chooser: None,
-            unconfirmed: None,
-            after_saving: None,
-            is_starting: true,
-            ending: None,
-        }
-    }
-
-    pub fn title(&self) -> String {
-        let name = self.editor.path().and_then(|path| path.file_name()).unwrap_or("untitled".as_ref());
-        let mark = if self.editor.has_unsaved_changes() { "*" } else { "" };
-        format!("{}{mark} - voxcone", name.to_string_lossy().replace(char::is_control, " "))
-    }
-
     /// One frame: responds, and submits the picture.
     pub fn update(&mut self, ui: &mut Ui) {
         self.respond(ui);
@@ -124,7 +44,7 @@ impl App {
             is_typing: has_dialog || context.egui_wants_keyboard_input() || context.any_popup_open(),
         };
         if !has_dialog {
-            self.commands.extend(ui.input(|input| command::pressed(input, moment.is_typing)));
+            self.commands.extend(ui.input(|input| keys::pressed(input, moment.is_typing)));
             self.take_dropped_files(&context);
         }
         if ui.input(|input| input.pointer.any_pressed()) {
@@ -219,15 +139,5 @@ impl App {
             .and_then(|volume| self.nodes.lines(volume.voxels(), self.live.revision(), &lens));
         let canvas = self.viewport.sculptor.wireframe(&self.editor, lens.camera.position);
         boxes.into_iter().chain(canvas.filter(|_| self.tab == Tab::Sculpt)).collect()
-    }
-
-    /// Goes on with another device, after the last was lost. Only the octree has to be made again.
-    pub fn replace_device(&mut self, live: Live, voxelizes_at_once: bool) {
-        self.live = live;
-        self.nodes = NodeBoxes::default();
-        self.loader.cancel();
-        if voxelizes_at_once {
-            self.loader.forget_volume();
-        }
     }
 }

@@ -140,7 +140,7 @@ pub fn frame(view: &mut View, bounds: Bounds, aspect: f32) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{scene::Camera, viewer::lens::Lens};
+    use crate::{scene::Camera, viewer::editing::Lens};
 
     fn view() -> View {
         View::of(&Camera::look_at(DVec3::new(3.0, 2.0, 6.0), DVec3::ZERO, 0.9), 7.0)

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use winit::window::Window;
 
 use super::{
-    ViewerError,
-    app::App,
     compositor::{Compositor, Controls},
+    error::ViewerError,
 };
-use crate::gpu::Gpu;
+use crate::{gpu::Gpu, viewer::app::App};
 
 pub struct Screen {
     pub gpu: Gpu,

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{
-    lens::{Lens, box_edges},
-    lines::{Lines, Segment},
-    style,
-};
 use crate::{
     gi::{Cube, Voxels},
     scene::Camera,
+    viewer::{
+        editing::{Lens, box_edges},
+        picture::{Lines, Segment},
+        widgets::style,
+    },
 };
 
 /// More would fill the picture with colour. The nearest of those in view are drawn.

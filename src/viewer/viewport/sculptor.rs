@@ -5,13 +5,14 @@ use std::sync::Arc;
 use egui::{Color32, InputState, Painter, Pos2, Stroke};
 use glam::{DVec3, Vec3};
 
-use super::{
-    editor::Editor,
-    lens::Lens,
-    lines::{Lines, Segment},
-    style,
+use crate::{
+    sculpt::{Brush, Look, SculptError, Sculpture, Settings, Start},
+    viewer::{
+        editing::{Editor, Lens},
+        picture::{Lines, Segment},
+        widgets::style,
+    },
 };
-use crate::sculpt::{Brush, Look, SculptError, Sculpture, Settings, Start};
 
 /// At full strength, inflating moves the surface this many radii in a second.
 const INFLATE_RATE: f32 = 1.2;

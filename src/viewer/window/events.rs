@@ -13,18 +13,16 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::{
-    Launch, ViewerError,
-    app::{App, Ending},
-    command::Command,
-    compositor::Controls,
-    input,
-    live::Live,
-    notices::Kind,
-    screen::Screen,
-    style,
+use super::{compositor::Controls, error::ViewerError, input, launch::Launch, screen::Screen};
+use crate::{
+    gpu::GpuError,
+    viewer::{
+        app::{App, Ending},
+        commands::Command,
+        picture::Live,
+        widgets::{notices::Kind, style},
+    },
 };
-use crate::gpu::GpuError;
 
 const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
 

@@ -1,18 +1,21 @@
-//! The part of the window that shows the scene: what the pointer and keys do there.
+//! Hands the pointer and the keys to the camera, the handles or the sculpt tool.
 
 use egui::{PointerButton, Rect, Response, Sense, Ui};
 use glam::DVec3;
 
 use super::{
-    editor::{Editor, Selection},
     handles,
-    lens::Lens,
     navigation::{self, Flight},
-    panels::Tab,
     probe::Probe,
     sculptor::Sculptor,
 };
-use crate::sculpt::SculptError;
+use crate::{
+    sculpt::SculptError,
+    viewer::{
+        commands::Tab,
+        editing::{Editor, Lens, Selection},
+    },
+};
 
 /// The wheel doubles the speed or the magnification over this many points.
 const WHEEL_OCTAVE: f64 = 160.0;

@@ -1,38 +1,9 @@
-//! What menus, buttons and keys ask for.
-
-use std::path::PathBuf;
+//! The keys, and the commands that they are bound to.
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
-use super::{chooser::Purpose, panels::Tab};
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Command {
-    /// Asks for a file, and then uses it.
-    Choose(Purpose),
-    Use(Purpose, PathBuf),
-    Save,
-    Reload,
-    Quit,
-    Undo,
-    Redo,
-    RemoveLight,
-    Deselect,
-    FrameAll,
-    FrameSelection,
-    PlayOrPause,
-    Show(Tab),
-    TogglePanel,
-    ToggleKeys,
-    ShrinkBrush,
-    GrowBrush,
-    NewSculpture,
-    /// Takes the open GLB as a sculpture instead of as a scene.
-    SculptScene,
-    RemoveSculpture,
-    CancelLoading,
-    Voxelize,
-}
+use super::{command::Command, tab::Tab};
+use crate::viewer::files::chooser::Purpose;
 
 /// A command, its name in menus and in the list of keys, and its key.
 pub struct Binding {

@@ -2,15 +2,20 @@
 
 use egui::{Align, Align2, Button, Layout, RichText, Ui};
 
-use super::{
-    app::App,
-    chooser::Purpose,
-    command::{BINDINGS, Command, GESTURES},
-    editor::Selection,
-    panels::{Tab, form, inspect},
-    style,
+use super::state::App;
+use crate::{
+    sculpt::Sculpture,
+    viewer::{
+        commands::{
+            Command, Tab,
+            keys::{BINDINGS, GESTURES},
+        },
+        editing::Selection,
+        files::chooser::Purpose,
+        panels::inspect,
+        widgets::{form, style},
+    },
 };
-use crate::sculpt::Sculpture;
 
 impl App {
     fn item(&mut self, ui: &mut Ui, command: Command, is_enabled: bool) {

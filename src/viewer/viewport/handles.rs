@@ -3,14 +3,13 @@
 use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
 use glam::{DVec3, Vec2, Vec3};
 
-use super::{
-    editor::{Editor, Selection},
-    lens::{Lens, Ray, box_edges},
-    style,
-};
 use crate::{
     document::Part,
     scene::{Id, Light, LightKind},
+    viewer::{
+        editing::{Editor, Lens, Ray, Selection, box_edges},
+        widgets::style,
+    },
 };
 
 /// Sizes, in points.

@@ -4,15 +4,15 @@ use std::{collections::VecDeque, time::Instant};
 
 use glam::UVec2;
 
-use super::{
-    editor::Editor,
-    job::{Failure, Progress},
-};
 use crate::{
     gi::{Recorder, Tracer, Volume, VoxelSettings, Voxels},
     gpu::{Gpu, Timer},
     render::{RenderError, Renderer, Shot},
     scene::Scene,
+    viewer::{
+        editing::Editor,
+        job::{Failure, Progress},
+    },
 };
 
 /// The frames whose times are kept.

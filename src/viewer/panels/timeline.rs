@@ -2,7 +2,7 @@
 
 use egui::{Button, Ui};
 
-use super::{editor::Editor, panels::form};
+use crate::viewer::{editing::Editor, widgets::form};
 
 #[derive(Debug)]
 pub struct Timeline {

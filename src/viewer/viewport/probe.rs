@@ -5,13 +5,13 @@ use std::f32::consts::{PI, TAU};
 use egui::{Align2, Color32, Painter, Stroke};
 use glam::{Quat, Vec3};
 
-use super::{
-    editor::Editor,
-    lens::{Lens, Ray, box_edges},
-    pick::Hit,
-    style,
+use crate::{
+    gi::{ConeMode, Cones, Cube, Voxels},
+    viewer::{
+        editing::{Editor, Hit, Lens, Ray, box_edges},
+        widgets::style,
+    },
 };
-use crate::gi::{ConeMode, Cones, Cube, Voxels};
 
 /// The textbook's cones: one along the normal and five around it, each 60° wide.
 const CLASSIC_APERTURE: f32 = 60.0;

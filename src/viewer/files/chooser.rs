@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Key, TextEdit, Ui};
 
-use super::job::Job;
-use crate::{document, io};
+use crate::{document, io, viewer::job::Job};
 
 const HAS_SYSTEM_DIALOG: bool = cfg!(any(windows, target_os = "macos"));
 

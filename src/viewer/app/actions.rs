@@ -5,23 +5,24 @@ use std::path::{Path, PathBuf};
 use egui::Context;
 use glam::DVec3;
 
-use super::{
-    app::{App, Ending},
-    chooser::{Answer, Chooser, Purpose},
-    command::Command,
-    editor::{Editor, Selection},
-    job::Failure,
-    loader::{Change, Loaded},
-    navigation,
-    notices::Kind,
-    panels::Tab,
-};
+use super::state::{App, Ending};
 use crate::{
     document::{Opened, SculpturePlace, SkyChoice},
     gi::Volume,
     io,
     scene::Bounds,
     sculpt::{Look, Sculpture, Shape},
+    viewer::{
+        commands::{Command, Tab},
+        editing::{Editor, Selection},
+        files::{
+            chooser::{Answer, Chooser, Purpose},
+            loader::{Change, Loaded},
+        },
+        job::Failure,
+        viewport::navigation,
+        widgets::notices::Kind,
+    },
 };
 
 /// By how much one key press changes the brush's radius.

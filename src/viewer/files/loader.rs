@@ -5,17 +5,17 @@ use std::{
     sync::Arc,
 };
 
-use super::{
-    editor::Editor,
-    job::{Failure, Job},
-    live::Live,
-    watch::Watcher,
-};
+use super::watch::Watcher;
 use crate::{
     document::{self, Document, Opened, Panorama},
     gi::{Volume, VoxelSettings},
     io::{self, Model},
     sculpt::{ElementModel, Sculpture},
+    viewer::{
+        editing::Editor,
+        job::{Failure, Job},
+        picture::Live,
+    },
 };
 
 /// What a job has made.

@@ -5,7 +5,7 @@
 
 use egui::{Context, Event, FullOutput, RawInput};
 
-use super::app::App;
+use crate::viewer::app::App;
 
 fn is_turning_point(event: &Event) -> bool {
     matches!(event, Event::PointerButton { .. } | Event::Key { repeat: false, .. })

@@ -1,0 +1,8 @@
+//! Everything in the window, apart from the window itself.
+
+mod actions;
+mod bars;
+mod frame;
+mod state;
+
+pub use state::{App, Ending, picture_size};

@@ -1,0 +1,32 @@
+use std::path::PathBuf;
+
+use super::tab::Tab;
+use crate::viewer::files::chooser::Purpose;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// Asks for a file, and then uses it.
+    Choose(Purpose),
+    Use(Purpose, PathBuf),
+    Save,
+    Reload,
+    Quit,
+    Undo,
+    Redo,
+    RemoveLight,
+    Deselect,
+    FrameAll,
+    FrameSelection,
+    PlayOrPause,
+    Show(Tab),
+    TogglePanel,
+    ToggleKeys,
+    ShrinkBrush,
+    GrowBrush,
+    NewSculpture,
+    /// Takes the open GLB as a sculpture instead of as a scene.
+    SculptScene,
+    RemoveSculpture,
+    CancelLoading,
+    Voxelize,
+}

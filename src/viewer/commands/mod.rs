@@ -1,0 +1,8 @@
+//! What menus, buttons and keys ask for.
+
+mod command;
+pub mod keys;
+mod tab;
+
+pub use command::Command;
+pub use tab::Tab;

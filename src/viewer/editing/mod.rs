@@ -1,0 +1,9 @@
+//! What is being edited, and where it lies under the pointer.
+
+mod editor;
+mod lens;
+mod pick;
+
+pub use editor::{Editor, Selection};
+pub use lens::{Lens, Ray, box_edges};
+pub use pick::Hit;

@@ -1,0 +1,5 @@
+//! Choosing files, loading them in the background, and noticing when they change.
+
+pub mod chooser;
+pub mod loader;
+mod watch;

@@ -1,0 +1,7 @@
+//! The rendered scene, and the lines that are drawn into it.
+
+mod lines;
+mod live;
+
+pub use lines::{End, Lines, Segment};
+pub use live::{Costs, Live, PLOTTED_FRAMES};
