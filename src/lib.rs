@@ -55,6 +55,8 @@ pub mod cli;
 
 #[cfg(feature = "app")]
 mod document;
+#[cfg(feature = "io")]
+mod exchange;
 pub mod gi;
 mod gpu;
 #[cfg(feature = "io")]

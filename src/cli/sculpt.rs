@@ -6,6 +6,7 @@ use indicatif::ProgressBar;
 
 use super::{CliError, console};
 use crate::{
+    exchange,
     io::{self, Cause, LoadError, Output, StrokeFile},
     sculpt::{SculptError, Sculpture, Settings},
 };
@@ -53,7 +54,7 @@ pub fn run(args: &SculptArgs) -> Result<(), CliError> {
 
     io::save_sculpture(output.path(), &sculpture)?;
     if let Some(canvas) = canvas {
-        canvas.write(&io::ply_bytes(&sculpture.canvas_mesh()))?;
+        canvas.write(&exchange::ply_bytes(&sculpture.canvas_mesh()))?;
     }
     let (elements, faces) = (sculpture.element_count(), sculpture.face_count());
     console::print(format_args!(

@@ -39,7 +39,7 @@ pub enum Cause {
 
 impl Cause {
     /// Says which part of the file the cause is about.
-    pub(super) fn within(self, part: impl std::fmt::Display) -> Self {
+    pub(crate) fn within(self, part: impl std::fmt::Display) -> Self {
         let message = format!("{part}: {self}");
         match self {
             Self::Io(error) => Self::Io(std::io::Error::new(error.kind(), message)),
@@ -60,7 +60,7 @@ impl From<SceneError> for Cause {
 macro_rules! invalid {
     ($($message:tt)*) => { $crate::io::Cause::Invalid(format!($($message)*)) };
 }
-pub(super) use invalid;
+pub(crate) use invalid;
 
 /// A file that could not be written. Whatever was there before is still whole.
 #[derive(Debug, thiserror::Error)]

@@ -4,18 +4,15 @@ mod error;
 pub(crate) mod files;
 mod gltf;
 mod import;
-mod json;
+pub(crate) mod json;
 mod limits;
 mod obj;
 mod output;
 mod picture;
 mod ply;
 mod polygon;
-mod sculpture;
 mod sky;
 mod stl;
-mod strokes;
-mod svg;
 #[cfg(test)]
 mod tests;
 mod texels;
@@ -24,15 +21,15 @@ mod vox;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use error::invalid;
 pub use error::{Cause, LoadError, SaveError};
+pub(crate) use gltf::split_glb;
 pub(crate) use output::Output;
 pub(crate) use picture::{save_exr, save_png};
-#[cfg(feature = "app")]
-pub(crate) use sculpture::ply_bytes;
-pub use sculpture::{load_sculpture, save_sculpture};
 pub use sky::load_sky;
-pub use strokes::{StrokeFile, load_strokes};
-pub use svg::Svg;
+
+// Only their public names are here. Nothing in this folder uses them.
+pub use crate::exchange::{StrokeFile, Svg, load_sculpture, load_strokes, save_sculpture};
 
 use crate::scene::{Animation, Scene};
 use import::Import;

@@ -41,7 +41,7 @@ impl Output {
         replace().map_err(|cause| self.error(cause))
     }
 
-    pub(super) fn error(&self, cause: io::Error) -> SaveError {
+    pub(crate) fn error(&self, cause: io::Error) -> SaveError {
         SaveError { path: self.path.clone(), cause }
     }
 

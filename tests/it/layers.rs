@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const LAYERS: [(&str, u8); 13] = [
+const LAYERS: [(&str, u8); 14] = [
     ("math", 1),
     ("scene", 2),
     ("octree", 2),
@@ -13,6 +13,7 @@ const LAYERS: [(&str, u8); 13] = [
     ("voxelize", 3),
     ("warnock", 3),
     ("sculpt", 3),
+    ("exchange", 3),
     ("gpu", 4),
     ("gi", 5),
     ("render", 6),

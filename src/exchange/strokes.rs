@@ -1,16 +1,16 @@
 //! Stroke files: a start shape and the strokes to replay on it, as JSON.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use super::{Cause, LoadError, error::invalid, files, json};
-use crate::sculpt::{Brush, ElementModel, Look, Settings, Shape, Start, Stroke};
+use super::shape_name::ShapeName;
+use crate::{
+    io::{self, Cause, LoadError, files, invalid, json},
+    sculpt::{Brush, ElementModel, Look, Settings, Start, Stroke},
+};
 
 const VERSION: f64 = 1.0;
 
@@ -81,42 +81,6 @@ enum StartEntry {
 enum Sides {
     Equal(f32),
     Each([f32; 3]),
-}
-
-/// The names that files give to shapes.
-#[derive(Clone, Copy, Default, Deserialize, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum ShapeName {
-    #[default]
-    Pebble,
-    Leaf,
-    Berry,
-    Brick,
-    Mesh,
-}
-
-impl ShapeName {
-    pub fn of(shape: &Shape) -> Self {
-        match shape {
-            Shape::Pebble => Self::Pebble,
-            Shape::Leaf => Self::Leaf,
-            Shape::Berry => Self::Berry,
-            Shape::Brick => Self::Brick,
-            Shape::Model(_) => Self::Mesh,
-        }
-    }
-
-    /// The shape, provided that there is a model exactly when one is needed.
-    pub fn shape(self, model: Option<ElementModel>) -> Option<Shape> {
-        match (self, model) {
-            (Self::Pebble, None) => Some(Shape::Pebble),
-            (Self::Leaf, None) => Some(Shape::Leaf),
-            (Self::Berry, None) => Some(Shape::Berry),
-            (Self::Brick, None) => Some(Shape::Brick),
-            (Self::Mesh, Some(model)) => Some(Shape::Model(Arc::new(model))),
-            _ => None,
-        }
-    }
 }
 
 #[derive(Deserialize)]
@@ -203,7 +167,7 @@ impl ElementEntry {
         let model = self.file.as_ref().map(|name| {
             let found = files::locate(folder, &name.to_string_lossy());
             let path = found.ok_or_else(|| invalid!("{} was not found", name.display()))?;
-            let loaded = super::load(path).map_err(|error| error.cause.within(name.display()))?;
+            let loaded = io::load(path).map_err(|error| error.cause.within(name.display()))?;
             warnings.extend(loaded.warnings.iter().map(|warning| format!("{}: {warning}", name.display())));
             ElementModel::from_scene(&loaded.scene).map_err(|error| invalid!("{}: {error}", name.display()))
         });

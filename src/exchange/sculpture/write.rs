@@ -4,8 +4,9 @@ use bytemuck::Pod;
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use super::{Extras, KEY, ModelExtras, ShapeName, TextureExtras, VERSION};
+use super::extras::{Extras, KEY, ModelExtras, TextureExtras, VERSION};
 use crate::{
+    exchange::shape_name::ShapeName,
     scene::{AlphaMode, Material, Mesh, Texture, UvSet},
     sculpt::{ElementModel, Palette, Sculpture, Shape},
 };

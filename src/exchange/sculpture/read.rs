@@ -2,9 +2,9 @@ use bytemuck::Pod;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Extras, KEY, ModelExtras, VERSION};
+use super::extras::{Extras, KEY, ModelExtras, VERSION};
 use crate::{
-    io::{Cause, error::invalid, gltf::split_glb},
+    io::{Cause, invalid, split_glb},
     scene::{Encoding, Mesh, Texture, UvSet},
     sculpt::{ElementModel, Look, Sculpture, Settings, stored::Records},
 };

@@ -1,0 +1,15 @@
+//! The files of [`sculpt`](crate::sculpt) and [`warnock`](crate::warnock). They lie above both those
+//! and the scene loaders, so that neither knows of the other. Users find them in [`io`](crate::io).
+
+#[cfg(feature = "app")]
+mod ply;
+mod sculpture;
+mod shape_name;
+mod strokes;
+mod svg;
+
+#[cfg(feature = "app")]
+pub use ply::ply_bytes;
+pub use sculpture::{load_sculpture, save_sculpture};
+pub use strokes::{StrokeFile, load_strokes};
+pub use svg::Svg;
