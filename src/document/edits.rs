@@ -4,51 +4,11 @@
 use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::Document;
-use crate::scene::{Id, Light, LightKind, Material, Object, Pool, Scene};
+use super::parts::Finder;
+use crate::scene::{Id, Light, LightKind, Material, Object, Scene};
 
 /// A spot light's half-angles in degrees, where none are given. They are glTF's.
 const DEFAULT_ANGLES: [f32; 2] = [0.0, 45.0];
-
-/// A named part of a scene.
-pub trait Part: Clone {
-    const KIND: &str;
-
-    fn name(&self) -> &str;
-
-    /// Its name, or for one that has none, its kind and number.
-    fn label(&self, id: Id<Self>) -> String {
-        if self.name().is_empty() { format!("{} {}", Self::KIND, id.index()) } else { self.name().into() }
-    }
-}
-
-macro_rules! parts {
-    ($($part:ident),*) => {$(
-        impl Part for $part {
-            const KIND: &str = stringify!($part);
-
-            fn name(&self) -> &str {
-                &self.name
-            }
-        }
-    )*};
-}
-parts!(Light, Material, Object);
-
-/// The name decides, since parts change places between exports. The index tells namesakes apart.
-fn find<T: Part>(pool: &Pool<T>, name: &str, index: Option<usize>) -> Option<Id<T>> {
-    let namesakes =
-        || pool.iter().filter(|(_, part)| name.is_empty() || part.name() == name).map(|(id, _)| id);
-    namesakes()
-        .find(|id| Some(id.index()) == index)
-        .or_else(|| namesakes().next().filter(|_| !name.is_empty()))
-}
-
-fn missing<T: Part>(pool: &Pool<T>, name: &str, index: Option<usize>) -> Option<String> {
-    let number = index.map(|index| format!(" (index {index})")).unwrap_or_default();
-    let kind = T::KIND.to_lowercase();
-    find(pool, name, index).is_none().then(|| format!("the scene has no {kind} '{name}'{number} to change"))
-}
 
 fn record<T: PartialEq>(edit: &mut Option<T>, before: T, after: T) {
     if before != after {
@@ -60,15 +20,6 @@ fn set<T>(value: &mut T, edit: Option<T>) {
     if let Some(edit) = edit {
         *value = edit;
     }
-}
-
-/// The item that `is_wanted`, which is added if there is none.
-fn entry<T>(list: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool, new: T) -> &mut T {
-    let place = list.iter().position(is_wanted).unwrap_or_else(|| {
-        list.push(new);
-        list.len() - 1
-    });
-    &mut list[place]
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -129,11 +80,11 @@ impl From<&Light> for LightEdit {
 }
 
 impl LightEdit {
-    fn target(&self, own: &Scene) -> Option<Id<Light>> {
-        find(&own.lights, &self.name, self.index).filter(|_| self.kind.is_none())
+    pub(super) fn target(&self, lights: &Finder<Light>) -> Option<Id<Light>> {
+        if self.kind.is_none() { lights.find(&self.name, self.index) } else { None }
     }
 
-    fn new_light(&self) -> Option<Light> {
+    pub(super) fn new_light(&self) -> Option<Light> {
         let [inner, outer] = DEFAULT_ANGLES.map(f32::to_radians);
         let kind = match self.kind.filter(|_| !self.removed)? {
             Kind::Sun => LightKind::Directional,
@@ -143,6 +94,21 @@ impl LightEdit {
         let mut light = Light { name: self.name.clone(), kind, ..Light::point(DVec3::ZERO, 1.0) };
         self.change(&mut light);
         Some(light)
+    }
+
+    /// Takes over the values that differ.
+    pub(super) fn record(&mut self, before: &Light, after: &Light) {
+        if self.kind.is_some() {
+            self.name.clone_from(&after.name);
+        }
+        record(&mut self.position, before.position, after.position);
+        record(&mut self.direction, before.direction, after.direction);
+        record(&mut self.color, before.color, after.color);
+        record(&mut self.intensity, before.intensity, after.intensity);
+        record(&mut self.enabled, before.enabled, after.enabled);
+        if before.kind != after.kind {
+            self.angles = angles(after);
+        }
     }
 
     fn change(&self, light: &mut Light) {
@@ -162,7 +128,8 @@ impl LightEdit {
 /// New lights come first, so that none takes the slot of a removed one and they stay in order.
 pub fn apply_to_lights(edits: &[LightEdit], own: &Scene, scene: &mut Scene) {
     edits.iter().filter_map(LightEdit::new_light).for_each(|light| _ = scene.lights.add(light));
-    for (edit, id) in edits.iter().filter_map(|edit| Some((edit, edit.target(own)?))) {
+    let lights = Finder::new(&own.lights);
+    for (edit, id) in edits.iter().filter_map(|edit| Some((edit, edit.target(&lights)?))) {
         if edit.removed {
             scene.lights.remove(id);
         } else if let Some(light) = scene.lights.get_mut(id) {
@@ -187,12 +154,11 @@ pub struct MaterialEdit {
 }
 
 impl MaterialEdit {
-    fn target(&self, scene: &Scene) -> Option<Id<Material>> {
-        find(&scene.materials, &self.name, self.index)
+    pub(super) fn target(&self, materials: &Finder<Material>) -> Option<Id<Material>> {
+        materials.find(&self.name, self.index)
     }
 
-    pub(super) fn apply(&self, scene: &mut Scene) -> Option<()> {
-        let material = scene.materials.get_mut(self.target(scene)?)?;
+    fn change(&self, material: &mut Material) {
         let alpha = material.base_color.w;
         set(&mut material.base_color, self.color.map(|color| color.extend(alpha)));
         set(&mut material.roughness, self.roughness);
@@ -204,7 +170,6 @@ impl MaterialEdit {
             material.metallic_roughness_texture = None;
             material.emission_texture = None;
         }
-        Some(())
     }
 
     /// Takes over the values that differ.
@@ -214,6 +179,15 @@ impl MaterialEdit {
         record(&mut self.metallic, before.metallic, after.metallic);
         record(&mut self.specular, before.specular, after.specular);
         record(&mut self.emission, before.emission, after.emission);
+    }
+}
+
+pub fn apply_to_materials(edits: &[MaterialEdit], own: &Scene, scene: &mut Scene) {
+    let materials = Finder::new(&own.materials);
+    for edit in edits {
+        if let Some(material) = edit.target(&materials).and_then(|id| scene.materials.get_mut(id)) {
+            edit.change(material);
+        }
     }
 }
 
@@ -229,98 +203,17 @@ pub struct ObjectEdit {
 }
 
 impl ObjectEdit {
-    fn target(&self, scene: &Scene) -> Option<Id<Object>> {
-        find(&scene.objects, &self.name, self.index)
-    }
-
-    pub(super) fn apply(&self, scene: &mut Scene) -> Option<()> {
-        let transform = scene.objects.get_mut(self.target(scene)?)?.transforms.get_mut(self.copy)?;
-        *transform = DAffine3::from_translation(self.offset) * *transform;
-        Some(())
+    pub(super) fn target(&self, objects: &Finder<Object>) -> Option<Id<Object>> {
+        objects.find(&self.name, self.index)
     }
 }
 
-/// `own` is always the scene before it is dressed, and handles are those of the dressed one.
-impl Document {
-    /// The place in `lights` of the edit for a light, which is begun if there is none.
-    fn light_edit(&mut self, own: &Scene, id: Id<Light>) -> Option<usize> {
-        let Some(light) = own.lights.get(id) else {
-            let dressed = self.dress(own);
-            let mut added = dressed.lights.iter().filter(|&(id, _)| own.lights.get(id).is_none());
-            let mut places = (0..self.lights.len()).filter(|&place| self.lights[place].new_light().is_some());
-            return places.nth(added.position(|(added, _)| added == id)?);
-        };
-        let new = LightEdit { name: light.name.clone(), index: Some(id.index()), ..LightEdit::default() };
-        entry(&mut self.lights, |edit| edit.target(own) == Some(id), new);
-        self.lights.iter().position(|edit| edit.target(own) == Some(id))
-    }
-
-    /// Takes over the values that differ between `before` and `after`.
-    pub fn change_light(&mut self, own: &Scene, id: Id<Light>, before: &Light, after: &Light) {
-        let Some(place) = (before != after).then(|| self.light_edit(own, id)).flatten() else { return };
-        let edit = &mut self.lights[place];
-        if edit.kind.is_some() {
-            edit.name.clone_from(&after.name);
+pub fn apply_to_objects(edits: &[ObjectEdit], own: &Scene, scene: &mut Scene) {
+    let objects = Finder::new(&own.objects);
+    for edit in edits {
+        let object = edit.target(&objects).and_then(|id| scene.objects.get_mut(id));
+        if let Some(transform) = object.and_then(|object| object.transforms.get_mut(edit.copy)) {
+            *transform = DAffine3::from_translation(edit.offset) * *transform;
         }
-        record(&mut edit.position, before.position, after.position);
-        record(&mut edit.direction, before.direction, after.direction);
-        record(&mut edit.color, before.color, after.color);
-        record(&mut edit.intensity, before.intensity, after.intensity);
-        record(&mut edit.enabled, before.enabled, after.enabled);
-        if before.kind != after.kind {
-            edit.angles = angles(after);
-        }
-    }
-
-    pub fn remove_light(&mut self, own: &Scene, id: Id<Light>) {
-        match self.light_edit(own, id) {
-            Some(place) if self.lights[place].kind.is_some() => _ = self.lights.remove(place),
-            Some(place) => self.lights[place].removed = true,
-            None => {}
-        }
-    }
-
-    pub fn material_edit(&self, own: &Scene, id: Id<Material>) -> Option<&MaterialEdit> {
-        self.materials.iter().find(|edit| edit.target(own) == Some(id))
-    }
-
-    /// The edit for a material, which is begun if there is none.
-    pub fn edit_material(&mut self, own: &Scene, id: Id<Material>) -> &mut MaterialEdit {
-        let name = own.materials.get(id).map(|material| material.name.clone()).unwrap_or_default();
-        let new = MaterialEdit { name, index: Some(id.index()), ..MaterialEdit::default() };
-        entry(&mut self.materials, |edit| edit.target(own) == Some(id), new)
-    }
-
-    pub fn reset_material(&mut self, own: &Scene, id: Id<Material>) {
-        self.materials.retain(|edit| edit.target(own) != Some(id));
-    }
-
-    /// How far a copy of an object has been moved.
-    pub fn offset(&self, own: &Scene, id: Id<Object>, copy: usize) -> DVec3 {
-        let edits = self.objects.iter().filter(|edit| edit.copy == copy && edit.target(own) == Some(id));
-        edits.map(|edit| edit.offset).sum()
-    }
-
-    pub fn move_object(&mut self, own: &Scene, id: Id<Object>, copy: usize, by: DVec3) {
-        let name = own.objects.get(id).map(|object| object.name.clone()).unwrap_or_default();
-        let new = ObjectEdit { name, index: Some(id.index()), copy, offset: DVec3::ZERO };
-        entry(&mut self.objects, |edit| edit.copy == copy && edit.target(own) == Some(id), new).offset += by;
-        self.objects.retain(|edit| edit.offset != DVec3::ZERO);
-    }
-
-    /// A warning for each edit whose part is not in the scene. Such edits are kept, and do nothing.
-    pub(super) fn unmatched(&self, own: &Scene) -> Vec<String> {
-        let changed = self.lights.iter().filter(|edit| edit.kind.is_none());
-        let lights = changed.filter_map(|edit| missing(&own.lights, &edit.name, edit.index));
-        let materials =
-            self.materials.iter().filter_map(|edit| missing(&own.materials, &edit.name, edit.index));
-        let objects = self.objects.iter().filter_map(|edit| {
-            let Some(object) = edit.target(own).and_then(|id| own.objects.get(id)) else {
-                return missing(&own.objects, &edit.name, edit.index);
-            };
-            let lacks_copy = edit.copy >= object.transforms.len();
-            lacks_copy.then(|| format!("the object '{}' has no copy {} to move", edit.name, edit.copy))
-        });
-        lights.chain(materials).chain(objects).collect()
     }
 }

@@ -2,27 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::{Document, SkyChoice, check, paths};
+use super::{Document, SkyChoice, check, contents::VERSION, paths};
 use crate::{
     gi::Cones,
     io::{Cause, LoadError, Output, SaveError, files},
 };
 
-const VERSION: i64 = 1;
-
 /// Far above any real file, and quick to parse.
 const MAX_BYTES: u64 = 16 << 20;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Version(i64);
-
-impl Default for Version {
-    fn default() -> Self {
-        Self(VERSION)
-    }
-}
 
 impl Document {
     /// Reads a settings file, and finds the files that it names.

@@ -7,21 +7,12 @@ use std::{
 
 use glam::DAffine3;
 
-use super::{Document, EXTENSION, LightEdit, Panorama, SkyChoice};
+use super::{Document, LightEdit, Panorama, SkyChoice, builtin_name, is_settings_file};
 use crate::{
-    io::{self, Cause, LoadError, Model, files},
+    io::{self, Cause, LoadError, Model},
     scene::{Animation, Id, Object, Scene, Sky, builtin},
     sculpt::{Sculpture, SculptureView},
 };
-
-/// What follows `builtin:`, if that is how `path` starts.
-pub fn builtin_name(path: &Path) -> Option<&str> {
-    path.to_str()?.strip_prefix("builtin:")
-}
-
-pub fn is_settings_file(path: &Path) -> bool {
-    files::extension(path) == EXTENSION
-}
 
 #[derive(Debug)]
 pub struct Opened {

@@ -5,8 +5,22 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use super::builtin_name;
 use crate::io::files;
+
+/// The extension of settings files.
+pub const EXTENSION: &str = "toml";
+
+/// The scene that is shown when none is named.
+pub const DEFAULT_SCENE: &str = "builtin:atrium";
+
+/// What follows `builtin:`, if that is how `path` starts.
+pub fn builtin_name(path: &Path) -> Option<&str> {
+    path.to_str()?.strip_prefix("builtin:")
+}
+
+pub fn is_settings_file(path: &Path) -> bool {
+    files::extension(path) == EXTENSION
+}
 
 /// The file that `written` names, in a settings file that lies in `folder`.
 pub fn resolve(folder: &Path, written: &Path) -> io::Result<PathBuf> {

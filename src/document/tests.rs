@@ -1,9 +1,11 @@
-use std::fs;
+use std::{fs, path::Path};
+
+use glam::{DVec3, Vec3};
 
 use super::*;
 use crate::{
-    gi::Quality,
-    scene::{Light, LightKind, Projection, builtin},
+    gi::{Cones, Quality},
+    scene::{Light, LightKind, Projection, Scene, Sky, builtin},
 };
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/settings-v1.toml");
@@ -36,8 +38,8 @@ fn a_saved_document_is_relative_keeps_any_name_and_reads_back_the_same() {
     ["models/über", "looks"].iter().for_each(|folder| fs::create_dir_all(root.path().join(folder)).unwrap());
     let (scene, file) = (root.path().join("models/über/a b.obj"), root.path().join("looks/night.toml"));
     fs::write(&scene, "").unwrap();
-    let mut document =
-        Document { sculpture: None, scene: Some(scene), ..Document::read(Path::new(FIXTURE)).unwrap() };
+    let mut document = Document::read(Path::new(FIXTURE)).unwrap();
+    (document.sculpture, document.scene) = (None, Some(scene));
     document.lights[0].name = "\"\n[voxels]\nresolution = 3 # \\ ''' 灯".into();
     document.write(&file).unwrap();
 
@@ -148,4 +150,37 @@ fn a_scene_that_was_darkened_on_purpose_gets_no_daylight() {
     opened.document.edit_material(&opened.model.scene, lamp).emission = Some(Vec3::ZERO);
     opened.light_if_dark();
     assert!(opened.scene().lights.is_empty() && opened.document.sky.is_none());
+}
+
+#[test]
+fn finding_parts_agrees_with_a_search_and_reads_each_name_a_fixed_number_of_times() {
+    use std::{cell::Cell, rc::Rc};
+
+    #[derive(Clone)]
+    struct Counted(String, Rc<Cell<usize>>);
+
+    impl Part for Counted {
+        const KIND: &str = "Part";
+
+        fn name(&self) -> &str {
+            self.1.set(self.1.get() + 1);
+            &self.0
+        }
+    }
+
+    let name =
+        |number: usize| if number.is_multiple_of(7) { String::new() } else { format!("n{}", number % 40) };
+    let (mut pool, reads) = (crate::scene::Pool::default(), Rc::<Cell<usize>>::default());
+    let ids: Vec<_> = (0..100).map(|number| pool.add(Counted(name(number), reads.clone()))).collect();
+    pool.remove(ids[3]);
+    let finder = parts::Finder::new(&pool);
+    for wanted in (0..50).map(name).chain(["gone".into()]) {
+        for index in (0..110).map(Some).chain([None]) {
+            let mut namesakes = pool.iter().filter(|(_, part)| wanted.is_empty() || part.0 == wanted);
+            let first = pool.iter().find(|(_, part)| !wanted.is_empty() && part.0 == wanted);
+            let searched = namesakes.find(|(id, _)| Some(id.index()) == index).or(first);
+            assert!(finder.find(&wanted, index) == searched.map(|(id, _)| id), "{wanted} {index:?}");
+        }
+    }
+    assert!(reads.get() <= 2 * pool.len());
 }
