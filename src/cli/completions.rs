@@ -1,7 +1,7 @@
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::Shell;
 
-use super::{Cli, CliError, console};
+use super::{CliError, console};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,9 +15,9 @@ pub struct CompletionsArgs {
     shell: Shell,
 }
 
-pub fn run(args: &CompletionsArgs) -> Result<(), CliError> {
+pub fn run(args: &CompletionsArgs, mut program: clap::Command) -> Result<(), CliError> {
     // The generator panics when a write fails, so it is given memory and not the pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "voxcone", &mut script);
+    clap_complete::generate(args.shell, &mut program, "voxcone", &mut script);
     console::print(String::from_utf8_lossy(&script).trim_end())
 }

@@ -17,7 +17,7 @@ mod warnock;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use error::CliError;
 
@@ -86,7 +86,7 @@ fn run(cli: Cli) -> Result<(), CliError> {
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Warnock(args)) => warnock::run(&args),
         Some(Command::Sculpt(args)) => sculpt::run(&args),
-        Some(Command::Completions(args)) => completions::run(&args),
+        Some(Command::Completions(args)) => completions::run(&args, Cli::command()),
         Some(Command::View(args)) => view::run(&args),
         None => view::run(&cli.view),
     }

@@ -6,9 +6,11 @@ use smallvec::SmallVec;
 use super::{
     grid::Grid,
     slots::{Journal, SlotSet, Slots, entry},
-    topology::THICKNESS,
     triangle::Triangle,
 };
+
+/// Sheets whose vertices come closer than this share of `detail` are reconnected.
+pub const THICKNESS: f32 = 0.75;
 
 /// Vertices or faces around one vertex.
 pub type Ring = SmallVec<[u32; 8]>;

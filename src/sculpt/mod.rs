@@ -20,6 +20,7 @@
 
 mod brush;
 mod canvas;
+mod diameter;
 mod element;
 mod error;
 mod grid;

@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec3, Vec2, Vec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{error::SculptError, palette::fit_unit_diameter, triangle::Triangle};
+use super::{diameter::fit_unit_diameter, error::SculptError, triangle::Triangle};
 use crate::scene::{AlphaMode, Drawable, Mesh, Scene, Texture, UvSet};
 
 /// An element is drawn thousands of times and a few pixels wide, so larger models are reduced.

@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Quat, UVec2, UVec3, Vec2, Vec3, Vec4};
 
 use super::{
+    diameter::fit_unit_diameter,
     settings::{Look, Shape},
     start::{cube, triangulate},
     triangle::Triangle,
@@ -18,12 +19,6 @@ use crate::{
 pub const VARIANTS: usize = 8;
 
 const TEXTURE_SIZE: u32 = 64;
-
-/// The directions over which a mean diameter is taken.
-const WIDTHS: u8 = 64;
-
-/// π(3 − √5).
-const GOLDEN_ANGLE: f32 = 2.399_963;
 
 /// How far flat-topped elements lean, in radians. Level ones would merge into a smooth skin.
 const LEAN: f32 = 0.25;
@@ -165,21 +160,6 @@ fn mesh(shape: &Shape, random: &mut Random) -> Mesh {
         mesh = mesh.and_then(|mesh| mesh.with_colors(colors));
     }
     mesh.expect("every attribute has one finite value a vertex")
-}
-
-/// Centres `points`, and scales them so that their width, averaged over directions, is 1.
-pub fn fit_unit_diameter(points: &mut [Vec3]) {
-    let low = points.iter().fold(Vec3::INFINITY, |low, &p| low.min(p));
-    let high = points.iter().fold(Vec3::NEG_INFINITY, |high, &p| high.max(p));
-    // A Fibonacci spiral spreads the directions evenly over a hemisphere.
-    let width = |index: u8| {
-        let up = (f32::from(index) + 0.5) / f32::from(WIDTHS);
-        let across = Vec2::from_angle(f32::from(index) * GOLDEN_ANGLE) * (1.0 - up * up).sqrt();
-        let along = points.iter().map(|p| p.dot(across.extend(up)));
-        along.clone().fold(f32::MIN, f32::max) - along.fold(f32::MAX, f32::min)
-    };
-    let diameter = ((0..WIDTHS).map(width).sum::<f32>() / f32::from(WIDTHS)).max(f32::MIN_POSITIVE);
-    points.iter_mut().for_each(|p| *p = (*p - low.midpoint(high)) / diameter);
 }
 
 fn smooth_normals(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {

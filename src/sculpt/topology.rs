@@ -3,10 +3,7 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::canvas::{Canvas, Ring};
-
-/// Sheets whose vertices come closer than this share of `detail` are reconnected.
-pub const THICKNESS: f32 = 0.75;
+use super::canvas::{Canvas, Ring, THICKNESS};
 
 /// The furthest a vertex moves in one step, as a share of `detail`: ½√(THICKNESS² − ½).
 /// docs/sculpting.md derives it.

@@ -18,6 +18,7 @@ mod picture;
 mod polygon;
 mod project;
 mod regions;
+mod rule;
 mod subdivide;
 mod surface;
 #[cfg(test)]
@@ -32,6 +33,7 @@ use subdivide::Node;
 
 pub use picture::Layer;
 pub use regions::Region;
+pub use rule::Rule;
 
 /// Why a picture cannot be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,26 +48,6 @@ pub enum WarnockError {
     /// The whole picture would have this many samples, above [`Subdivision::MAX_TOTAL_SAMPLES`].
     #[error("the picture would have {0} samples, and the limit is {max}", max = Subdivision::MAX_TOTAL_SAMPLES)]
     TooManySamples(u64),
-}
-
-/// What finished a square.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Rule {
-    /// Every polygon is disjoint from it, so it is background.
-    Empty,
-    /// Exactly one polygon overlaps it or is contained in it: background, then that polygon's part.
-    Single,
-    /// One polygon surrounds it, and no other touches it.
-    Surrounded,
-    /// Of several polygons, one that surrounds it is the nearest at all four corners.
-    Nearest,
-    /// It is one sample wide, and the polygon that is nearest at its centre wins.
-    Sample,
-}
-
-impl Rule {
-    /// Every rule, in the order of declaration.
-    pub const ALL: [Self; 5] = [Self::Empty, Self::Single, Self::Surrounded, Self::Nearest, Self::Sample];
 }
 
 /// A finished square, cut off at the picture's edge. Coordinates are pixels from the top left.

@@ -1,12 +1,11 @@
 //! A scene's triangles, clipped and projected into polygons.
 
-use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, IVec2, UVec2, Vec3};
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, IVec2, Vec3};
 use rayon::prelude::*;
 
 use super::{
-    grid::{self, Grid, STEPS},
+    grid::{Grid, STEPS},
     polygon::{Outline, Polygon, PolygonId},
-    surface::Surface,
 };
 use crate::scene::{AlphaMode, Camera, Drawable, Projection, Scene};
 
@@ -74,13 +73,6 @@ impl<'a> View<'a> {
 
     pub fn polygon(&self, id: PolygonId) -> &Polygon {
         &self.polygons[id.0 as usize]
-    }
-
-    /// Whether the polygon is there at a sample's centre, its mask considered.
-    pub fn covers(&self, polygon: &Polygon, sample: UVec2) -> bool {
-        let center = grid::center(sample);
-        polygon.outline.holds(center)
-            && (!polygon.masked || Surface::new(self, polygon).passes_mask(center.as_dvec2()))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec4};
 
 use super::{
-    grid::STEPS,
+    grid::{self, STEPS},
     polygon::Polygon,
     project::{Instance, View},
 };
@@ -34,6 +34,15 @@ pub struct Spot {
 impl Spot {
     /// The whole triangle.
     pub const WHOLE: Self = Self { weights: Vec3::splat(1.0 / 3.0), share: 1.0 };
+}
+
+impl View<'_> {
+    /// Whether the polygon is there at a sample's centre, its mask considered.
+    pub fn covers(&self, polygon: &Polygon, sample: UVec2) -> bool {
+        let center = grid::center(sample);
+        polygon.outline.holds(center)
+            && (!polygon.masked || Surface::new(self, polygon).passes_mask(center.as_dvec2()))
+    }
 }
 
 impl<'a> Surface<'a> {

@@ -1,143 +1,157 @@
-//! The source keeps to its layers: imports point downward only.
+//! The source keeps to its layers: imports point downward only, and never go round in a circle.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-const LAYERS: [(&str, u8); 14] = [
+use crate::imports::{Import, Sources};
+
+const LAYERS: &[(&str, u8)] = &[
     ("math", 1),
     ("scene", 2),
     ("octree", 2),
     ("io", 3),
-    ("voxelize", 3),
-    ("warnock", 3),
-    ("sculpt", 3),
-    ("exchange", 3),
-    ("gpu", 4),
-    ("gi", 5),
-    ("render", 6),
-    ("document", 7),
-    ("viewer", 8),
-    ("cli", 8),
+    ("voxelize", 4),
+    ("warnock", 4),
+    ("sculpt", 4),
+    ("exchange", 5),
+    ("gpu", 6),
+    ("gi", 7),
+    ("render", 8),
+    ("document", 9),
+    ("viewer", 10),
+    ("cli", 11),
 ];
-const FIRST_GPU_LAYER: u8 = 4;
+const FIRST_GPU_LAYER: u8 = 6;
 
-fn layer(module: &str) -> Option<u8> {
-    LAYERS.iter().find(|(name, _)| *name == module).map(|&(_, layer)| layer)
+/// Circles inside these folders are let pass.
+const FOLDERS_THAT_STILL_HAVE_CIRCLES: &[&str] =
+    &["gi", "gpu", "octree", "voxelize", "render", "io", "scene"];
+
+fn folder(file: &str) -> &str {
+    file.split(['/', '.']).next().unwrap_or(file)
 }
 
-/// Words and single marks, without comments. `::` counts as one mark.
-fn tokens(source: &str) -> Vec<&str> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let mut tokens = Vec::new();
-    for line in source.lines() {
-        let mut rest = line.trim_start();
-        while let Some(first) = rest.chars().next().filter(|_| !rest.starts_with("//")) {
-            let length = match first {
-                _ if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
-                _ if rest.starts_with("::") => 2,
-                _ => first.len_utf8(),
-            };
-            tokens.push(&rest[..length]);
-            rest = rest[length..].trim_start();
-        }
-    }
-    tokens
+fn layer(file: &str) -> Option<u8> {
+    LAYERS.iter().find(|(name, _)| *name == folder(file)).map(|&(_, layer)| layer)
 }
 
-/// Spells out the path or `use` tree at the start of `tokens`.
-fn expand<'a>(tokens: &mut &[&'a str], mut prefix: Vec<&'a str>, paths: &mut Vec<Vec<&'a str>>) {
-    while let [name, "::", rest @ ..] = *tokens {
-        prefix.push(name);
-        *tokens = rest;
-    }
-    if tokens.first() != Some(&"{") {
-        prefix.extend(tokens.split_off_first());
-        return paths.push(prefix);
-    }
-    while let Some(&token) = tokens.split_off_first().filter(|&&token| token != "}") {
-        if matches!(token, "{" | ",") && tokens.first() != Some(&"}") {
-            expand(tokens, prefix.clone(), paths);
-        }
-    }
+fn breaks_layers(Import { from, to, written, is_reexport, .. }: &Import) -> bool {
+    let only_publishes = *is_reexport && from == "io/mod.rs" && folder(to) == "exchange";
+    let points_up = layer(from).is_some_and(|own| layer(to) > Some(own));
+    let is_inside_gi = matches!(&written[..], [root, gi, inner, _, ..]
+        if root == "crate" && gi == "gi" && inner.starts_with(char::is_lowercase));
+    (points_up && !only_publishes) || (folder(from) == "render" && is_inside_gi)
 }
 
-/// The paths that start at the crate's root, in a file `depth` modules below it.
-fn paths_from_root<'a>(tokens: &[&'a str], depth: usize) -> Vec<Vec<&'a str>> {
-    let mut paths = Vec::new();
-    let climb = ["super", "::"].repeat(depth);
-    // Inside an inline test module, `super` reaches one level less far.
-    let inline_tests = tokens.windows(3).position(|w| w == ["mod", "tests", "{"]).unwrap_or(tokens.len());
-    for start in 0..tokens.len() {
-        let climbed = tokens[start..].strip_prefix(&climb[..]).filter(|_| start < inline_tests);
-        if let Some(mut rest) = tokens[start..].strip_prefix(&["crate", "::"]).or(climbed) {
-            expand(&mut rest, Vec::new(), &mut paths);
-        }
-    }
-    paths
+fn offences(sources: &Sources) -> BTreeSet<String> {
+    let imports = sources.imports().into_iter().filter(breaks_layers);
+    let libraries = sources.first_segments().into_iter().filter_map(|(file, word)| {
+        let Some(own) = layer(file) else {
+            return (file != "lib.rs").then(|| format!("{file} is in no layer"));
+        };
+        let is_banned = match word.split('_').next() {
+            Some("wgpu") => own < FIRST_GPU_LAYER,
+            Some("winit" | "egui") => folder(file) != "viewer",
+            _ => false,
+        };
+        is_banned.then(|| format!("{file} uses {word}"))
+    });
+    imports.map(|import| format!("{} uses {}", import.from, import.to)).chain(libraries).collect()
 }
 
-/// What `source`, a file `depth` modules deep in `module`, does against the rules.
-fn offences(module: &str, depth: usize, source: &str) -> Vec<String> {
-    let Some(own) = layer(module) else { return vec![format!("{module} is in no layer")] };
-    let tokens = tokens(source);
-    let mut offences = Vec::new();
-    for path in paths_from_root(&tokens, depth) {
-        // A name at the root is a re-export, which would hide the layer it comes from.
-        let is_library = matches!(path[0], "glam" | "wgpu");
-        let points_up = !is_library && layer(path[0]).is_none_or(|used| used > own);
-        let is_inside_gi = path[0] == "gi" && path.len() > 2 && path[1].starts_with(char::is_lowercase);
-        if points_up || (module == "render" && is_inside_gi) {
-            offences.push(path.join("::"));
-        }
+/// The shortest circle through each file that is on one, starting at its first file by name.
+fn circles(sources: &Sources) -> BTreeSet<Vec<String>> {
+    let mut uses = BTreeMap::<String, BTreeSet<String>>::new();
+    for import in sources.imports().into_iter().filter(|import| !import.is_reexport && !import.is_in_test) {
+        uses.entry(import.from).or_default().insert(import.to);
     }
-    let is_banned = |word: &str| match word.split('_').next() {
-        Some("wgpu") => own < FIRST_GPU_LAYER,
-        Some("winit" | "egui") => module != "viewer",
-        _ => false,
+    let shortest = |start: &String| {
+        let (mut seen, mut trails) = (BTreeSet::new(), VecDeque::from([vec![start.clone()]]));
+        while let Some(mut trail) = trails.pop_front() {
+            for next in uses.get(trail.last()?).into_iter().flatten().filter(|&next| seen.insert(next)) {
+                if next == start {
+                    let first = (0..trail.len()).min_by_key(|&place| &trail[place])?;
+                    trail.rotate_left(first);
+                    return Some(trail);
+                }
+                trails.push_back([&trail[..], std::slice::from_ref(next)].concat());
+            }
+        }
+        None
     };
-    offences.extend(tokens.into_iter().filter(|word| is_banned(word)).map(String::from));
-    offences
-}
-
-fn files_under(path: PathBuf) -> Vec<PathBuf> {
-    match fs::read_dir(&path) {
-        Ok(entries) => entries.flat_map(|entry| files_under(entry.unwrap().path())).collect(),
-        Err(_) => vec![path],
-    }
+    uses.keys().filter_map(shortest).collect()
 }
 
 #[test]
 fn imports_point_downward() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let (mut found, mut checked) = (Vec::new(), 0);
-    for file in files_under(root.clone()).iter().filter(|file| file.extension().is_some_and(|e| e == "rs")) {
-        let stem = file.strip_prefix(&root).unwrap().with_extension("");
-        let modules: Vec<_> =
-            stem.iter().map(|part| part.to_str().unwrap()).filter(|&m| m != "mod").collect();
-        if !matches!(modules[..], ["lib" | "main"]) {
-            let offences = offences(modules[0], modules.len(), &fs::read_to_string(file).unwrap());
-            found.extend(offences.iter().map(|offence| format!("{}: {offence}", stem.display())));
-            checked += 1;
-        }
-    }
-    assert!(checked > LAYERS.len());
+    let sources = Sources::read();
+    assert!(sources.imports().iter().any(|import| layer(&import.to) < layer(&import.from)));
+    let found = offences(&sources);
+    assert!(found.is_empty(), "{found:#?}");
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let mut found = circles(&Sources::read());
+    found.retain(|circle| !circle.iter().all(|file| FOLDERS_THAT_STILL_HAVE_CIRCLES.contains(&folder(file))));
+    let found: Vec<_> = found.iter().map(|circle| circle.join(" -> ")).collect();
     assert!(found.is_empty(), "{found:#?}");
 }
 
 #[test]
 fn every_kind_of_offence_is_noticed() {
-    for (module, source, expected) in [
-        ("scene", "use crate::{math::{a, b as c}, gi::{Gi,},};", &["gi::Gi"][..]),
-        ("scene", "fn f() { super::super::io::load() }", &["io::load"]),
-        ("sculpt", "use wgpu::Device; // not winit", &["wgpu"]),
-        ("cli", "use egui_wgpu::Renderer;", &["egui_wgpu"]),
-        ("render", "use crate::gi::{Layer::Final, volume::Volume};", &["gi::volume::Volume"]),
-        ("gpu", "use crate::Renderer;", &["Renderer"]),
-        ("viewer", "use crate::{cli::Stage, gi::Gi}; use winit::window;", &[]),
-        ("audio", "", &["audio is in no layer"]),
+    let others = [
+        ("lib.rs", "pub use gi::Volume;"),
+        ("math/mod.rs", "pub fn a() {} pub fn b() {}"),
+        ("io/mod.rs", "pub use crate::exchange::Svg; pub fn load() {}"),
+        ("exchange/mod.rs", "pub struct Svg;"),
+        ("gi/mod.rs", "pub use volume::Volume; pub enum Mode { Walked }"),
+        ("gi/volume.rs", "pub struct Volume;"),
+    ];
+    for (file, text, expected) in [
+        ("scene/a.rs", "use crate::{math::{a, b as c}, gi::{Mode,},};", Some("uses gi/mod.rs")),
+        ("scene/a.rs", "fn f() { super::super::io::load() }", Some("uses io/mod.rs")),
+        ("io/a.rs", "use super::Svg;", Some("uses exchange/mod.rs")),
+        ("sculpt/a.rs", "use wgpu::Device; // not winit", Some("uses wgpu")),
+        ("cli/a.rs", "use egui_wgpu::Renderer;", Some("uses egui_wgpu")),
+        ("render/a.rs", "use crate::gi::{Mode::Walked, volume::Volume};", Some("uses gi/volume.rs")),
+        ("gpu/a.rs", "use crate::Volume;", Some("uses gi/volume.rs")),
+        ("viewer/a.rs", "use crate::{io::Svg, gi::Volume}; use winit::window;", None),
+        ("audio/a.rs", "fn play() {}", Some("is in no layer")),
     ] {
-        assert_eq!(offences(module, 2, source), expected, "{source}");
+        let found = offences(&Sources::parse(others.into_iter().chain([(file, text)])));
+        assert_eq!(found, expected.map(|what| format!("{file} {what}")).into_iter().collect(), "{text}");
     }
+}
+
+#[test]
+fn a_circle_is_noticed_however_it_is_written() {
+    let circles_with = |text| {
+        let files = [
+            ("m/mod.rs", "mod a; mod b; #[cfg(test)] mod tests; pub use a::{A, make as new}; pub use c::*;"),
+            ("m/a.rs", "use super::C; pub struct A(C); pub fn make() { super::tests::helper() }"),
+            ("m/b.rs", text),
+            ("m/c.rs", "use crate::m::b::B; pub struct C(B);"),
+            ("m/tests.rs", "use super::*; pub fn helper() { new(); }"),
+        ];
+        Vec::from_iter(circles(&Sources::parse(files)))
+    };
+    for text in [
+        "use super::a::A;",
+        "use super::A;",
+        "use crate::m::{A as Other};",
+        "use crate::m; fn f() { m::new(); }",
+        "use super::*; fn f(a: A) {}",
+        "fn f() { println!(\"{}\", crate::m::A::LEAST); }",
+        "fn f() { for _ in 0..super::A::COUNT {} }",
+        "mod inner { use super::super::A; }",
+        "pub use super::A; fn f(a: A) {}",
+    ] {
+        assert_eq!(circles_with(text), [["m/a.rs", "m/c.rs", "m/b.rs"]], "{text}");
+    }
+    for text in ["/// [`super::A`]\nfn f() { \"super::A\"; }", "#[cfg(test)] mod tests { use crate::m::A; }"]
+    {
+        assert!(circles_with(text).is_empty(), "{text}");
+    }
+    let parent = [("m/mod.rs", "mod a; struct M; fn f() { a::g() }"), ("m/a.rs", "pub fn g(m: super::M) {}")];
+    assert_eq!(Vec::from_iter(circles(&Sources::parse(parent))), [["m/a.rs", "m/mod.rs"]]);
 }

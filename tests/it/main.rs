@@ -3,6 +3,7 @@
 mod bench;
 mod cli;
 mod embed;
+mod imports;
 mod info;
 mod layers;
 mod program;

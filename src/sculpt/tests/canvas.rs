@@ -11,7 +11,7 @@ fn depth_along(sculpture: &Sculpture, direction: Vec3) -> f32 {
 
 #[test]
 fn the_step_is_the_bound_that_the_thickness_allows() {
-    assert_eq!(4.0 * topology::MAX_MOVE.powi(2), topology::THICKNESS.powi(2) - 0.5);
+    assert_eq!(4.0 * topology::MAX_MOVE.powi(2), crate::sculpt::canvas::THICKNESS.powi(2) - 0.5);
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn elements_are_squished_along_the_normal_and_have_their_mean_size() {
 
     // The mean width of a cube is one and a half sides.
     let (mut corners, _) = start::cube(UVec3::ONE);
-    palette::fit_unit_diameter(&mut corners);
+    crate::sculpt::diameter::fit_unit_diameter(&mut corners);
     assert!((2.0 * corners[0].x.abs() * 1.5 - 1.0).abs() < 0.01);
 }
 

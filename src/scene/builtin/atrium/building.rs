@@ -5,7 +5,8 @@ use std::f64::consts::FRAC_PI_2;
 use glam::{DAffine3, Vec2, Vec3};
 
 use super::{
-    AISLE, ARCH_DEPTH, BAY, COURT_X, COURT_Z, EAVES, Front, GALLERY, HANDRAIL, Materials, SPRING, shift,
+    Materials,
+    plan::{AISLE, ARCH_DEPTH, BAY, COURT_X, COURT_Z, EAVES, Front, GALLERY, HANDRAIL, SPRING, shift},
 };
 use crate::scene::{
     Mesh, Scene,

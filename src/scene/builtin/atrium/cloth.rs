@@ -4,7 +4,10 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{DAffine3, DVec3, UVec2, Vec2, Vec3};
 
-use super::{ARCH_DEPTH, BAY, COURT_Z, EAVES, Front, HANDRAIL, Materials, SPRING, shift};
+use super::{
+    Materials,
+    plan::{ARCH_DEPTH, BAY, COURT_Z, EAVES, Front, HANDRAIL, SPRING, shift},
+};
 use crate::scene::{
     Mesh, Object, Scene,
     builtin::{add_named, shapes},

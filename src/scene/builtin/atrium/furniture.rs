@@ -2,7 +2,10 @@
 
 use glam::{DAffine3, DQuat, Quat, UVec2, Vec3};
 
-use super::{BAY, COURT_X, COURT_Z, Materials, shift};
+use super::{
+    Materials,
+    plan::{BAY, COURT_X, COURT_Z, shift},
+};
 use crate::{
     math::Random,
     scene::{

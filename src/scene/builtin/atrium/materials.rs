@@ -31,7 +31,7 @@ impl Materials {
         let diagonal =
             Affine2::from_scale_angle_translation(Vec2::splat(0.3), 45.0_f32.to_radians(), Vec2::ZERO);
         let tiles = image(textures::tiles(), diagonal);
-        let masonry = image(textures::masonry(), Affine2::from_scale(Vec2::splat(1.0 / super::BAY)));
+        let masonry = image(textures::masonry(), Affine2::from_scale(Vec2::splat(1.0 / super::plan::BAY)));
         let dyes = [
             ("Red cloth", Vec3::new(0.72, 0.035, 0.03)),
             ("Blue cloth", Vec3::new(0.03, 0.16, 0.62)),
