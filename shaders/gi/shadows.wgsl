@@ -11,13 +11,13 @@ struct Painted {
 }
 
 @vertex
-fn plain_vertex(copy: MeshCopy, @location(5) position: vec3f) -> @builtin(position) vec4f {
-    return clip_from_grid * vec4f(mesh_position(copy, MeshCorner(position, vec2f(), vec4f())), 1.0);
+fn plain_vertex(instance: MeshInstance, @location(5) position: vec3f) -> @builtin(position) vec4f {
+    return clip_from_grid * vec4f(mesh_position(instance, MeshVertex(position, vec2f(), vec4f())), 1.0);
 }
 
 @vertex
-fn painted_vertex(copy: MeshCopy, corner: MeshCorner) -> Painted {
-    return Painted(clip_from_grid * vec4f(mesh_position(copy, corner), 1.0), mesh_base_uv(copy, corner), mesh_tint(copy, corner));
+fn painted_vertex(instance: MeshInstance, corner: MeshVertex) -> Painted {
+    return Painted(clip_from_grid * vec4f(mesh_position(instance, corner), 1.0), mesh_base_uv(instance, corner), mesh_tint(instance, corner));
 }
 
 @fragment

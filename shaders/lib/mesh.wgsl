@@ -1,33 +1,34 @@
 // The vertices and materials of `gpu::geometry`. A shader that draws shadows needs only:
 //
-//     @vertex fn vertex(copy: MeshCopy, corner: MeshCorner) -> Varying {
-//         let clip = clip_from_grid * vec4f(mesh_position(copy, corner), 1.0);
-//         return Varying(clip, mesh_base_uv(copy, corner), mesh_tint(copy, corner));
+//     @vertex fn vertex(instance: MeshInstance, corner: MeshVertex) -> Varying {
+//         let clip = clip_from_grid * vec4f(mesh_position(instance, corner), 1.0);
+//         return Varying(clip, mesh_base_uv(instance, corner), mesh_tint(instance, corner));
 //     }
 //
 // and then, at a fragment, `mesh_is_hole` or `mesh_transmittance` of `mesh_sharp_color(uv, tint)`.
 
-struct MeshCopy {
+struct MeshInstance {
     // The rows of the transform to grid space.
     @location(0) row_x: vec4f,
     @location(1) row_y: vec4f,
     @location(2) row_z: vec4f,
-    // The normal of the solid that the copy lies on, or zero. w is -1 for a mirrored copy, else 1.
+    // The normal of the solid that the instance lies on, or zero. w is -1 for a mirrored instance, else 1.
     @location(3) facing: vec4f,
-    // Bit 0: the mesh has `uv` and `color_root`. Bit 1: it has a MeshShading.
+    // Bit 0: the mesh has `uv` and `color_root`. Bit 1: `other_uv` and `normal`. Bit 2: `tangent`.
     @location(4) stream_bits: u32,
 }
 
-struct MeshCorner {
+struct MeshVertex {
     @location(5) position: vec3f,
     @location(6) uv: vec2f,
     @location(7) color_root: vec4f,
 }
 
-// Only at full detail.
+// Only for cameras.
 struct MeshShading {
     @location(8) other_uv: vec2f,
     @location(9) normal: vec4f,
+    @location(10) tangent: vec4f,
 }
 
 struct MeshMaterial {
@@ -40,7 +41,7 @@ struct MeshMaterial {
     transmission: f32,
     normal_scale: f32,
     // The share of light that would pass if the surface were white and had no alpha.
-    clearness: f32,
+    transmittance: f32,
     blends: u32,
     unlit: u32,
     // Two rows of each texture's transform. w is 1 where it applies to the other coordinates.
@@ -50,36 +51,43 @@ struct MeshMaterial {
 @group(1) @binding(0) var<uniform> mesh_material: MeshMaterial;
 @group(1) @binding(1) var mesh_base_texture: texture_2d<f32>;
 @group(1) @binding(2) var mesh_base_sampler: sampler;
-@group(1) @binding(3) var mesh_finish_texture: texture_2d<f32>;
-@group(1) @binding(4) var mesh_finish_sampler: sampler;
+@group(1) @binding(3) var mesh_metallic_roughness_texture: texture_2d<f32>;
+@group(1) @binding(4) var mesh_metallic_roughness_sampler: sampler;
 @group(1) @binding(5) var mesh_normal_texture: texture_2d<f32>;
 @group(1) @binding(6) var mesh_normal_sampler: sampler;
 @group(1) @binding(7) var mesh_emission_texture: texture_2d<f32>;
 @group(1) @binding(8) var mesh_emission_sampler: sampler;
 
 // In grid space.
-fn mesh_position(copy: MeshCopy, corner: MeshCorner) -> vec3f {
-    return vec4f(corner.position, 1.0) * mat3x4f(copy.row_x, copy.row_y, copy.row_z);
+fn mesh_position(instance: MeshInstance, corner: MeshVertex) -> vec3f {
+    return vec4f(corner.position, 1.0) * mat3x4f(instance.row_x, instance.row_y, instance.row_z);
 }
 
 // Of unit length, or zero where the face's own normal is wanted.
-fn mesh_normal(copy: MeshCopy, shading: MeshShading) -> vec3f {
-    let local = select(vec3f(0.0), round(shading.normal.xyz * 1023.0) - 511.0, (copy.stream_bits & 2u) != 0u);
-    let scale = inverseSqrt(dot(copy.row_x.xyz, copy.row_x.xyz) + dot(copy.row_y.xyz, copy.row_y.xyz));
-    let x = copy.row_x.xyz * scale;
-    let y = copy.row_y.xyz * scale;
-    let z = copy.row_z.xyz * scale;
+fn mesh_normal(instance: MeshInstance, shading: MeshShading) -> vec3f {
+    let local = select(vec3f(0.0), round(shading.normal.xyz * 1023.0) - 511.0, (instance.stream_bits & 2u) != 0u);
+    let scale = inverseSqrt(dot(instance.row_x.xyz, instance.row_x.xyz) + dot(instance.row_y.xyz, instance.row_y.xyz));
+    let x = instance.row_x.xyz * scale;
+    let y = instance.row_y.xyz * scale;
+    let z = instance.row_z.xyz * scale;
     // The cofactors are the inverse transpose, times the determinant.
     let normal = local * mat3x3f(cross(y, z), cross(z, x), cross(x, y));
-    return normal * copy.facing.w * inverseSqrt(max(dot(normal, normal), 1e-30));
+    return normal * instance.facing.w * inverseSqrt(max(dot(normal, normal), 1e-30));
 }
 
-fn mesh_uv(copy: MeshCopy, corner: MeshCorner) -> vec2f {
-    return select(vec2f(0.0), corner.uv, (copy.stream_bits & 1u) != 0u);
+// Of unit length, or zero where the mesh has none, and then its handedness.
+fn mesh_tangent(instance: MeshInstance, shading: MeshShading) -> vec4f {
+    let local = select(vec4f(0.0), shading.tangent, (instance.stream_bits & 4u) != 0u);
+    let tangent = local.xyz * mat3x3f(instance.row_x.xyz, instance.row_y.xyz, instance.row_z.xyz);
+    return vec4f(tangent * inverseSqrt(max(dot(tangent, tangent), 1e-30)), local.w * instance.facing.w);
 }
 
-fn mesh_other_uv(copy: MeshCopy, shading: MeshShading) -> vec2f {
-    return select(vec2f(0.0), shading.other_uv, (copy.stream_bits & 2u) != 0u);
+fn mesh_uv(instance: MeshInstance, corner: MeshVertex) -> vec2f {
+    return select(vec2f(0.0), corner.uv, (instance.stream_bits & 1u) != 0u);
+}
+
+fn mesh_other_uv(instance: MeshInstance, shading: MeshShading) -> vec2f {
+    return select(vec2f(0.0), shading.other_uv, (instance.stream_bits & 2u) != 0u);
 }
 
 // Where the texture of a slot is read. `uvs` holds `mesh_uv` and then `mesh_other_uv`.
@@ -90,13 +98,13 @@ fn mesh_slot_uv(slot: u32, uvs: vec4f) -> vec2f {
     return vec2f(dot(u.xyz, uv), dot(v.xyz, uv));
 }
 
-fn mesh_base_uv(copy: MeshCopy, corner: MeshCorner) -> vec2f {
-    return mesh_slot_uv(0u, mesh_uv(copy, corner).xyxy);
+fn mesh_base_uv(instance: MeshInstance, corner: MeshVertex) -> vec2f {
+    return mesh_slot_uv(0u, mesh_uv(instance, corner).xyxy);
 }
 
 // The vertex's colour times the material's.
-fn mesh_tint(copy: MeshCopy, corner: MeshCorner) -> vec4f {
-    let root = select(vec4f(1.0), corner.color_root, (copy.stream_bits & 1u) != 0u);
+fn mesh_tint(instance: MeshInstance, corner: MeshVertex) -> vec4f {
+    let root = select(vec4f(1.0), corner.color_root, (instance.stream_bits & 1u) != 0u);
     return root * root * mesh_material.base_color;
 }
 
@@ -118,5 +126,5 @@ fn mesh_coverage(color: vec4f) -> f32 {
 
 // The share of light that passes a see-through surface, as the voxelizer reckons it.
 fn mesh_transmittance(color: vec4f) -> vec3f {
-    return mix(vec3f(1.0), saturate(color.rgb * mesh_material.clearness), mesh_coverage(color));
+    return mix(vec3f(1.0), saturate(color.rgb * mesh_material.transmittance), mesh_coverage(color));
 }

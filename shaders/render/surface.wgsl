@@ -6,7 +6,7 @@
 
 // A pipeline reads only the textures that its materials have.
 override HAS_BASE_TEXTURE: bool;
-override HAS_FINISH_TEXTURE: bool;
+override HAS_METALLIC_ROUGHNESS_TEXTURE: bool;
 override HAS_NORMAL_TEXTURE: bool;
 override HAS_EMISSION_TEXTURE: bool;
 
@@ -16,6 +16,7 @@ struct Varying {
     @location(1) normal: vec3f,
     @location(2) uvs: vec4f,
     @location(3) tint: vec4f,
+    @location(4) tangent: vec4f,
 }
 
 // Both normals are on the viewer's side.
@@ -28,13 +29,13 @@ struct Surface {
 }
 
 @vertex
-fn vertex(copy: MeshCopy, corner: MeshCorner, shading: MeshShading) -> Varying {
-    let offset = mesh_position(copy, corner) - frame.eye;
-    let uvs = vec4f(mesh_uv(copy, corner), mesh_other_uv(copy, shading));
-    let origin = vec3f(copy.row_x.w, copy.row_y.w, copy.row_z.w) - frame.eye;
-    let faces_away = dot(copy.facing.xyz, to_eye_from(origin)) < -FACING_MARGIN;
+fn vertex(instance: MeshInstance, corner: MeshVertex, shading: MeshShading) -> Varying {
+    let offset = mesh_position(instance, corner) - frame.eye;
+    let uvs = vec4f(mesh_uv(instance, corner), mesh_other_uv(instance, shading));
+    let origin = vec3f(instance.row_x.w, instance.row_y.w, instance.row_z.w) - frame.eye;
+    let faces_away = dot(instance.facing.xyz, to_eye_from(origin)) < -FACING_MARGIN;
     let clip = select(frame.clip_from_offset * vec4f(offset, 1.0), vec4f(2.0, 0.0, 0.0, 1.0), faces_away);
-    return Varying(clip, offset, mesh_normal(copy, shading), uvs, mesh_tint(copy, corner));
+    return Varying(clip, offset, mesh_normal(instance, shading), uvs, mesh_tint(instance, corner), mesh_tangent(instance, shading));
 }
 
 fn sharp_color(in: Varying) -> vec4f {
@@ -58,15 +59,17 @@ fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
     return select(fallback, vector * inverseSqrt(squared), squared > 1e-36);
 }
 
-// Tilts a normal in the frame that the texture's coordinates span (Schüler 2013).
+// Tilts a normal in the mesh's own frame, or else in the one that the texture's coordinates span
+// (Schüler 2013).
 fn mapped_normal(in: Varying, normal: vec3f, dx: vec3f, dy: vec3f) -> vec3f {
     let uv = mesh_slot_uv(2u, in.uvs);
     let tilt = filtered(mesh_normal_texture, mesh_normal_sampler, uv).xyz * 2.0 - 1.0;
     let uv_dx = dpdx(uv);
     let uv_dy = dpdy(uv);
     let winding = sign(uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x);
-    let right = (dx * uv_dy.y - dy * uv_dx.y) * winding;
-    let up = (dx * uv_dy.x - dy * uv_dx.x) * winding;
+    let is_given = any(in.tangent.xyz != vec3f(0.0));
+    let right = select((dx * uv_dy.y - dy * uv_dx.y) * winding, in.tangent.xyz, is_given);
+    let up = select((dx * uv_dy.x - dy * uv_dx.x) * winding, cross(normal, right) * in.tangent.w, is_given);
     let tangent = normalize_or(right - normal * dot(normal, right), vec3f(0.0));
     let across = cross(normal, tangent);
     let sideways = tangent * tilt.x + across * (sign(dot(across, up)) * tilt.y);
@@ -78,8 +81,8 @@ fn surface_at(in: Varying, is_front: bool) -> Surface {
     if HAS_BASE_TEXTURE {
         finish.base *= filtered(mesh_base_texture, mesh_base_sampler, mesh_slot_uv(0u, in.uvs)).rgb;
     }
-    if HAS_FINISH_TEXTURE {
-        let texel = filtered(mesh_finish_texture, mesh_finish_sampler, mesh_slot_uv(1u, in.uvs));
+    if HAS_METALLIC_ROUGHNESS_TEXTURE {
+        let texel = filtered(mesh_metallic_roughness_texture, mesh_metallic_roughness_sampler, mesh_slot_uv(1u, in.uvs));
         finish.roughness *= texel.g;
         finish.metallic *= texel.b;
     }
@@ -91,8 +94,9 @@ fn surface_at(in: Varying, is_front: bool) -> Surface {
     let dy = dpdy(in.offset);
     // The screen's y runs down, so this points at the viewer.
     let face_normal = normalize_or(cross(dy, dx), -frame.forward);
-    let side = select(-1.0, 1.0, is_front);
-    var normal = normalize_or(in.normal, face_normal * side);
+    var normal = normalize_or(in.normal, select(-face_normal, face_normal, is_front));
+    // Not the winding's side, since a mesh's normals may point against that.
+    let side = select(-1.0, 1.0, dot(normal, face_normal) >= 0.0);
     if HAS_NORMAL_TEXTURE {
         normal = mapped_normal(in, normal, dx, dy);
     }

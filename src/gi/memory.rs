@@ -4,7 +4,7 @@ use glam::UVec3;
 
 use super::{Shortage, VolumeError, VoxelSettings, volume};
 use crate::{
-    gpu::geometry::{Detail, Geometry},
+    gpu::geometry::Geometry,
     octree::{Counts, Face, Hull, Probe, Succession, Tile, TileOwner},
     scene::Scene,
 };
@@ -57,7 +57,7 @@ impl Demand {
         let sky = volume::SkyLight::new(&scene.sky);
         let atlas = volume::Atlas::new(scene, &sky.suns, settings.quality, has_outer_cascade)?;
         Ok(Self {
-            fixed_bytes: atlas.bytes() + sky.bytes() + Geometry::bytes_for(scene, Detail::Shadow),
+            fixed_bytes: atlas.bytes() + sky.bytes() + Geometry::bytes_for(scene),
             keeps_resting_light: atlas.keeps_resting_light(),
             bounce_layers: 1,
         })

@@ -11,7 +11,7 @@ use crate::{
     gi::Surfaces,
     gpu::{
         Library, Program, Recorder,
-        geometry::{Coat, Frustum, Geometry, GeometryLayout},
+        geometry::{DrawList, GeometryLayout, Opacity},
         resources,
     },
 };
@@ -51,8 +51,7 @@ pub(super) struct GBufferPass {
 }
 
 pub(super) struct GBufferInputs<'a> {
-    pub geometry: &'a Geometry,
-    pub frustum: &'a Frustum,
+    pub draws: &'a DrawList<'a>,
     /// Draws see-through surfaces as if they were solid.
     pub all_solid: bool,
     pub gbuffer: &'a GBuffer,
@@ -66,15 +65,15 @@ impl GBufferPass {
     }
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: GBufferInputs) {
-        let GBufferInputs { geometry, frustum, all_solid, gbuffer } = inputs;
+        let GBufferInputs { draws, all_solid, gbuffer } = inputs;
         let colors = [&gbuffer.packed, &gbuffer.normal, &gbuffer.roughness]
             .map(|view| bindings::cleared(view, wgpu::Color::TRANSPARENT));
         let mut pass =
             recorder.render("g-buffer", &colors, bindings::depth(&gbuffer.depth, wgpu::LoadOp::Clear(0.0)));
         pass.set_bind_group(0, &bindings.group(&self.pipelines.program, &[]), &[]);
         let see_through = if all_solid { "masked" } else { "solid" };
-        for (coat, entry) in
-            [(Coat::Opaque, "opaque"), (Coat::Masked, "masked"), (Coat::SeeThrough, see_through)]
+        for (opacity, entry) in
+            [(Opacity::Opaque, "opaque"), (Opacity::Masked, "masked"), (Opacity::Transparent, see_through)]
         {
             let raster = Raster {
                 entry,
@@ -82,9 +81,7 @@ impl GBufferPass {
                 compare: wgpu::CompareFunction::Greater,
                 writes_depth: true,
             };
-            geometry.draw_styled(&mut pass, coat, frustum, |pass, style| {
-                pass.set_pipeline(self.pipelines.get(raster, style))
-            });
+            draws.record(&mut pass, opacity, |pass, key| pass.set_pipeline(self.pipelines.get(raster, key)));
         }
     }
 }

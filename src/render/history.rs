@@ -20,7 +20,8 @@ const R2_STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Subject {
     pub camera: Camera,
-    pub revision: u64,
+    /// Of the volume and of its geometry.
+    pub revisions: [u64; 2],
     pub settings: RenderSettings,
 }
 
@@ -46,16 +47,16 @@ pub(super) struct History {
 }
 
 impl History {
-    pub fn advance(&mut self, subject: Subject, has_moved: bool, is_light_settled: bool) -> Work {
+    pub fn advance(&mut self, subject: Subject, is_light_settled: bool) -> Work {
         let last = self.subject.replace(subject.clone());
         let is_alike = last.as_ref().is_some_and(|last| last.settings.samples_alike(&subject.settings));
         let is_still = last
             .as_ref()
-            .is_some_and(|last| (&last.camera, last.revision) == (&subject.camera, subject.revision));
+            .is_some_and(|last| (&last.camera, last.revisions) == (&subject.camera, subject.revisions));
         if !is_alike {
             self.layer_frames = 0;
         }
-        if has_moved || !is_still || !is_alike {
+        if !is_still || !is_alike {
             self.samples = 0;
         }
         if self.is_settled() {

@@ -34,7 +34,7 @@ mod shaders;
 mod tests;
 mod veil;
 
-pub use crate::gpu::GpuError;
+pub use crate::gpu::{GpuError, geometry::TextureFilter};
 pub use error::RenderError;
 pub use headless::Headless;
 pub use picture::Picture;

@@ -21,7 +21,7 @@ use crate::{
     gi::{Cones, Recorder, Tracer, View, Volume},
     gpu::{
         Groups,
-        geometry::{Coat, Detail, Geometry, GeometryLayout},
+        geometry::{Appearances, GeometryLayout, Opacity},
     },
     scene::{Camera, Scene},
 };
@@ -94,8 +94,7 @@ impl Images {
 /// submits or waits.
 pub struct Renderer {
     tracer: Tracer,
-    layout: GeometryLayout,
-    geometry: Geometry,
+    appearances: Appearances,
     passes: Passes,
     pub(super) bindings: Bindings,
     pub(super) images: Images,
@@ -119,7 +118,7 @@ impl Renderer {
         Ok(Self {
             images: Images::new(tracer, size)?,
             tracer: tracer.clone(),
-            geometry: Geometry::new(device, queue, &layout, Detail::Full),
+            appearances: Appearances::new(device, queue, &layout),
             passes: Passes {
                 gbuffer: GBufferPass::new(device, &library, &layout),
                 veil: VeilPass::new(tracer, &library, &layout),
@@ -128,7 +127,6 @@ impl Renderer {
                 meter: MeterPass::new(device, &library),
                 display: DisplayPass::new(device, &library),
             },
-            layout,
             bindings: Bindings::new(device, queue),
             history: History::default(),
         })
@@ -156,9 +154,8 @@ impl Renderer {
         self.history = History::default();
     }
 
-    /// Forgets everything but its pipelines, so that nothing drawn before affects what follows.
+    /// Forgets every earlier frame, so that nothing drawn before affects what follows.
     pub(super) fn reset(&mut self) {
-        self.geometry = Geometry::new(self.tracer.device(), self.tracer.queue(), &self.layout, Detail::Full);
         self.images.view = View::new(&self.tracer, self.size());
         self.restart();
     }
@@ -168,15 +165,18 @@ impl Renderer {
     pub fn render<'a>(&mut self, recorder: impl Into<Recorder<'a>>, shot: Shot) {
         let (recorder, Shot { scene, volume, cones, camera, settings }) = (&mut recorder.into(), shot);
         let (size, layer, grid_from_world) = (self.size(), settings.layer, volume.grid_from_world());
-        let has_moved = self.geometry.update(scene, grid_from_world);
-        let subject =
-            Subject { camera: camera.clone(), revision: volume.revision(), settings: settings.clone() };
-        let work = self.history.advance(subject, has_moved, volume.is_settled());
+        let geometry = volume.geometry();
+        let subject = Subject {
+            camera: camera.clone(),
+            revisions: [volume.revision(), geometry.revision()],
+            settings: settings.clone(),
+        };
+        let work = self.history.advance(subject, volume.is_settled());
         if work == Work::Nothing {
             return;
         }
 
-        let bounds = self.geometry.bounds().transformed(&grid_from_world.inverse());
+        let bounds = geometry.bounds().transformed(&grid_from_world.inverse());
         let jitter = if settings.antialiasing && layer != Layer::Depth {
             self.history.jitter(cones.seed)
         } else {
@@ -212,15 +212,16 @@ impl Renderer {
 
     /// Adds a frame to the mean.
     fn sample(&mut self, recorder: &mut Recorder, lens: &Lens, Shot { scene, volume, settings, .. }: Shot) {
-        let Self { geometry, passes, bindings, images, history, .. } = self;
+        let Self { appearances, passes, bindings, images, history, .. } = self;
         let Images { size, view, gbuffer, veil, mean, .. } = images;
-        let (layer, frustum, pixels) = (settings.layer, &lens.frustum(), Groups::Pixels(*size));
+        let (layer, geometry, pixels) = (settings.layer, volume.geometry(), Groups::Pixels(*size));
+        let draws = &geometry.draw_list(appearances, settings.texture_filter, &lens.frustum());
         mean.begin_frame(history.samples > 1);
 
         passes.gbuffer.encode(
             recorder,
             bindings,
-            GBufferInputs { geometry, frustum, all_solid: layer.is_unlit(), gbuffer },
+            GBufferInputs { draws, all_solid: layer.is_unlit(), gbuffer },
         );
         if !layer.is_unlit() && layer != Layer::Voxels {
             view.trace(&mut *recorder, volume, &lens.eye(), gbuffer.surfaces());
@@ -250,12 +251,12 @@ impl Renderer {
             passes.shade.encode(recorder, bindings, inputs);
             passes.meter.encode(recorder, bindings, mean, layer);
         }
-        if geometry.has(Coat::SeeThrough) {
+        if geometry.has(Opacity::Transparent) {
             let veil = veil.get_or_insert_with(|| Veil::new(&bindings.device, *size));
             passes.veil.encode(
                 recorder,
                 bindings,
-                VeilInputs { geometry, frustum, volume, solid_depth: &gbuffer.depth, veil },
+                VeilInputs { draws, volume, solid_depth: &gbuffer.depth, veil },
             );
             inputs.veil = Some(veil);
         }

@@ -3,6 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use crate::gpu::geometry::TextureFilter;
+
 /// What a picture shows. Light is in cd/m².
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -119,6 +121,8 @@ pub struct RenderSettings {
     pub luminance_range: [f32; 2],
     /// Whether samples move about the pixel, which smooths edges over a few frames.
     pub antialiasing: bool,
+    /// How textures are read where they are far away or seen at a slant.
+    pub texture_filter: TextureFilter,
     /// A still view is refined for this many frames, and then costs nothing.
     pub still_frames: u32,
 }
@@ -135,6 +139,7 @@ impl Default for RenderSettings {
             voxel_level: None,
             luminance_range: [1.0, 100_000.0],
             antialiasing: true,
+            texture_filter: TextureFilter::default(),
             still_frames: 128,
         }
     }
@@ -143,7 +148,8 @@ impl Default for RenderSettings {
 impl RenderSettings {
     /// Whether frames made with the two can be averaged, because they differ only in their display.
     pub(super) fn samples_alike(&self, other: &Self) -> bool {
-        let sampled = |s: &Self| (s.layer, s.split.map(f32::to_bits), s.voxel_level, s.antialiasing);
+        let sampled =
+            |s: &Self| (s.layer, s.split.map(f32::to_bits), s.voxel_level, s.antialiasing, s.texture_filter);
         sampled(self) == sampled(other)
     }
 }

@@ -6,7 +6,7 @@ use super::{Layer, ToneMap, display::Coding, settings::HEAT_STOPS};
 use crate::{
     gpu::{
         Kernel, Library, Program,
-        geometry::{Detail, GeometryLayout, Style},
+        geometry::{GeometryLayout, PipelineKey},
         shader_files,
     },
     math::ggx,
@@ -83,12 +83,12 @@ pub(super) struct Raster {
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// A program that rasterizes meshes, with a pipeline for each style of material.
+/// A program that rasterizes meshes, with a pipeline for each kind of material.
 pub(super) struct Pipelines {
     pub program: Program,
     device: wgpu::Device,
     layout: GeometryLayout,
-    made: FxHashMap<(Raster, Style), wgpu::RenderPipeline>,
+    made: FxHashMap<(Raster, PipelineKey), wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
@@ -96,11 +96,15 @@ impl Pipelines {
         Self { program, device: device.clone(), layout: layout.clone(), made: FxHashMap::default() }
     }
 
-    pub fn get(&mut self, raster: Raster, style: Style) -> &wgpu::RenderPipeline {
-        self.made.entry((raster, style)).or_insert_with(|| {
-            let names =
-                ["HAS_BASE_TEXTURE", "HAS_FINISH_TEXTURE", "HAS_NORMAL_TEXTURE", "HAS_EMISSION_TEXTURE"];
-            let constants: Vec<_> = names.into_iter().zip(style.textured.map(f64::from)).collect();
+    pub fn get(&mut self, raster: Raster, key: PipelineKey) -> &wgpu::RenderPipeline {
+        self.made.entry((raster, key)).or_insert_with(|| {
+            let names = [
+                "HAS_BASE_TEXTURE",
+                "HAS_METALLIC_ROUGHNESS_TEXTURE",
+                "HAS_NORMAL_TEXTURE",
+                "HAS_EMISSION_TEXTURE",
+            ];
+            let constants: Vec<_> = names.into_iter().zip(key.textured.map(f64::from)).collect();
             let compilation_options =
                 wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
             let module = &self.program.module;
@@ -111,7 +115,7 @@ impl Pipelines {
                     module,
                     entry_point: Some("vertex"),
                     compilation_options: compilation_options.clone(),
-                    buffers: self.layout.vertex_buffers(Detail::Full),
+                    buffers: self.layout.shading_buffers(),
                 },
                 fragment: Some(wgpu::FragmentState {
                     module,
@@ -120,8 +124,8 @@ impl Pipelines {
                     targets: raster.targets,
                 }),
                 primitive: wgpu::PrimitiveState {
-                    front_face: if style.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                    cull_mode: (!style.double_sided).then_some(wgpu::Face::Back),
+                    front_face: if key.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+                    cull_mode: (!key.double_sided).then_some(wgpu::Face::Back),
                     ..Default::default()
                 },
                 depth_stencil: Some(wgpu::DepthStencilState {

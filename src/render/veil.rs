@@ -11,7 +11,7 @@ use crate::{
     gi::{Tracer, Volume},
     gpu::{
         Library, Program, Recorder,
-        geometry::{Coat, Frustum, Geometry, GeometryLayout},
+        geometry::{DrawList, GeometryLayout, Opacity},
         resources,
     },
     scene::{LightKind, Scene, Sky},
@@ -82,8 +82,7 @@ pub(super) struct VeilPass {
 }
 
 pub(super) struct VeilInputs<'a> {
-    pub geometry: &'a Geometry,
-    pub frustum: &'a Frustum,
+    pub draws: &'a DrawList<'a>,
     pub volume: &'a Volume,
     pub solid_depth: &'a wgpu::TextureView,
     pub veil: &'a Veil,
@@ -104,11 +103,11 @@ impl VeilPass {
 
     /// The nearest surface is peeled off and blended last, so two layers are always in order.
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: VeilInputs) {
-        let VeilInputs { geometry, frustum, volume, solid_depth, veil } = inputs;
+        let VeilInputs { draws, volume, solid_depth, veil } = inputs;
         let mut draw = |pass: &mut wgpu::RenderPass, pipelines: &mut Pipelines, raster| {
             pass.set_bind_group(0, &bindings.group(&pipelines.program, &[("solid_depth", solid_depth)]), &[]);
-            geometry.draw_styled(pass, Coat::SeeThrough, frustum, |pass, style| {
-                pass.set_pipeline(pipelines.get(raster, style))
+            draws.record(pass, Opacity::Transparent, |pass, key| {
+                pass.set_pipeline(pipelines.get(raster, key))
             });
         };
         let mut pass =

@@ -35,8 +35,20 @@ impl Change {
 }
 
 impl Scene {
+    /// Whether no object, mesh, material or texture has been touched since `old` was cloned. It takes
+    /// constant time.
+    pub(crate) fn has_geometry_of(&self, old: &Self) -> bool {
+        self.objects.is_clone_of(&old.objects)
+            && self.meshes.is_clone_of(&old.meshes)
+            && self.materials.is_clone_of(&old.materials)
+            && self.textures.is_clone_of(&old.textures)
+    }
+
     /// The objects whose shape, place or surface is not what it was in `old`.
     pub(crate) fn changes_since(&self, old: &Self) -> Vec<Change> {
+        if self.has_geometry_of(old) {
+            return Vec::new();
+        }
         let removed = old.objects.iter().map(|(id, _)| id).filter(|&id| self.objects.get(id).is_none());
         let changes = removed.chain(self.objects.iter().map(|(id, _)| id)).map(|object| {
             let [before, after] =

@@ -9,6 +9,7 @@ pub struct Mesh {
     positions: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     normals: Vec<Vec3>,
+    tangents: Vec<Vec4>,
     uvs: [Vec<Vec2>; 2],
     colors: Vec<Vec4>,
     bounds: Bounds,
@@ -29,6 +30,7 @@ impl Mesh {
             positions,
             triangles,
             normals: Vec::new(),
+            tangents: Vec::new(),
             uvs: Default::default(),
             colors: Vec::new(),
             bounds,
@@ -39,6 +41,18 @@ impl Mesh {
     pub fn with_normals(mut self, normals: Vec<Vec3>) -> Result<Self, SceneError> {
         self.normals = self.per_vertex("normals", normals)?;
         self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        Ok(self)
+    }
+
+    /// Adds the frames that a normal texture was baked in, as in glTF: the way to its right, then
+    /// 1 or −1, the sign of normal × tangent along its upward way. Where one is zero or not finite,
+    /// or if there are none, the texture's coordinates give the frame.
+    pub fn with_tangents(mut self, tangents: Vec<Vec4>) -> Result<Self, SceneError> {
+        self.tangents = self.per_vertex("tangents", tangents)?;
+        for tangent in &mut self.tangents {
+            *tangent =
+                tangent.truncate().normalize_or_zero().extend(if tangent.w < 0.0 { -1.0 } else { 1.0 });
+        }
         Ok(self)
     }
 
@@ -72,6 +86,11 @@ impl Mesh {
     /// Shading normals, of unit length or zero.
     pub fn normals(&self) -> &[Vec3] {
         &self.normals
+    }
+
+    /// Tangents of unit length or zero, each with its handedness.
+    pub fn tangents(&self) -> &[Vec4] {
+        &self.tangents
     }
 
     /// One set of texture coordinates.

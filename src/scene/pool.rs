@@ -1,4 +1,17 @@
-use std::{fmt, hash::Hash, marker::PhantomData, sync::Arc};
+use std::{
+    fmt,
+    hash::Hash,
+    marker::PhantomData,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+fn next_stamp() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
 
 /// A handle to an item of a [`Pool`]. It finds nothing once the item is removed.
 pub struct Id<T> {
@@ -53,17 +66,20 @@ struct Slot<T> {
 pub struct Pool<T> {
     slots: Vec<Slot<T>>,
     free: Vec<u32>,
+    /// New with each change of any pool, so two with the same stamp have the same items.
+    stamp: u64,
 }
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), free: Vec::new() }
+        Self { slots: Vec::new(), free: Vec::new(), stamp: 0 }
     }
 }
 
 impl<T: Clone> Pool<T> {
     /// Stores `item`.
     pub fn add(&mut self, item: T) -> Id<T> {
+        self.stamp = next_stamp();
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Slot { generation: 0, item: None });
             self.slots.len() as u32 - 1
@@ -78,6 +94,7 @@ impl<T: Clone> Pool<T> {
         if self.shared(id).is_some() {
             self.slots[id.index()] = Slot { generation: id.generation.wrapping_add(1), item: None };
             self.free.push(id.index);
+            self.stamp = next_stamp();
         }
     }
 
@@ -85,6 +102,7 @@ impl<T: Clone> Pool<T> {
     pub fn replace(&mut self, id: Id<T>, item: T) {
         if self.shared(id).is_some() {
             self.slots[id.index()].item = Some(Arc::new(item));
+            self.stamp = next_stamp();
         }
     }
 
@@ -96,6 +114,7 @@ impl<T: Clone> Pool<T> {
     /// Looks an item up to change it. Renderers then examine it again, so ask only when needed.
     pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
         let slot = self.slots.get_mut(id.index()).filter(|slot| slot.generation == id.generation)?;
+        self.stamp = next_stamp();
         slot.item.as_mut().map(Arc::make_mut)
     }
 
@@ -114,6 +133,11 @@ impl<T: Clone> Pool<T> {
     /// Whether there are no items.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Whether neither pool has been changed since one was cloned from the other. It reads no item.
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        self.stamp == other.stamp
     }
 
     /// Whether this pool and a clone of it still share the item, or both lack it.

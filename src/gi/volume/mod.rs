@@ -40,7 +40,7 @@ use worklist::Urgency;
 
 use super::{ConeMode, Cones, Statistics, Tracer, VolumeError, Voxels, dispatch::Dispatcher, library};
 use crate::{
-    gpu::{Binder, Kernel, Library, Named, Program, Recorder},
+    gpu::{Binder, Kernel, Library, Named, Program, Recorder, geometry::Geometry},
     octree::RegionKey,
     scene::{Bounds, Change, Scene},
 };
@@ -294,6 +294,11 @@ impl Volume {
     /// something leaves the octree's bounds.
     pub fn grid_from_world(&self) -> DAffine3 {
         self.resident.grid_from_world
+    }
+
+    /// The scene's triangles, as of the last [`Self::update`].
+    pub(crate) fn geometry(&self) -> &Geometry {
+        &self.resident.geometry
     }
 
     /// The resources of [`Tracer::wgsl`]. Ask again after each [`Self::update`].

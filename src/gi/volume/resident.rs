@@ -21,11 +21,7 @@ use crate::{
         Cones, Tracer, VolumeError, Voxels,
         memory::{self, Demand},
     },
-    gpu::{
-        Named, Resource,
-        geometry::{Detail, Geometry},
-        resources,
-    },
+    gpu::{Named, Resource, geometry::Geometry, resources},
     octree::Octree,
     scene::{Bounds, Scene, Sky},
 };
@@ -86,7 +82,7 @@ impl Resident {
             sweeps: Sweeps::new(device, queue, octree.levels, storage.capacity.tiles),
             storage,
             shadows: ShadowMaps::new(device, queue, &atlas),
-            geometry: Geometry::new(device, queue, &tracer.volume.shadows.geometry, Detail::Shadow),
+            geometry: Geometry::new(device, queue, &tracer.volume.shadows.geometry),
             lights: Vec::new(),
             keys: Vec::new(),
             grid_from_world: octree.cascades.inner.grid_from_world(),

@@ -12,7 +12,7 @@ use crate::{
     gi::dispatch::Uniforms,
     gpu::{
         Binder, Library, Named, Program, Recorder,
-        geometry::{Coat, Detail, Frustum, Geometry, GeometryLayout},
+        geometry::{Frustum, Geometry, GeometryLayout, Opacity},
         resources,
     },
     scene::Bounds,
@@ -49,7 +49,7 @@ impl ShadowPass {
                     module: &program.module,
                     entry_point: Some(vertex),
                     compilation_options: Default::default(),
-                    buffers: if clears { &[] } else { geometry.vertex_buffers(Detail::Shadow) },
+                    buffers: if clears { &[] } else { geometry.shadow_buffers() },
                 },
                 fragment: fragment.map(|entry_point| wgpu::FragmentState {
                     module: &program.module,
@@ -247,22 +247,22 @@ impl ShadowMaps {
         };
         let draw = |mut target: wgpu::RenderPass,
                     clear: Option<&wgpu::RenderPipeline>,
-                    coats: &[(Coat, &wgpu::RenderPipeline)]| {
+                    kinds: &[(Opacity, &wgpu::RenderPipeline)]| {
             for (patch, group) in patches {
                 patch.confine(&mut target);
                 if let Some(clear) = clear {
                     target.set_pipeline(clear);
                     target.draw(0..3, 0..1);
                 }
-                for &(coat, pipeline) in coats {
+                for &(opacity, pipeline) in kinds {
                     target.set_pipeline(pipeline);
                     target.set_bind_group(0, group, &[]);
-                    geometry.draw(&mut target, coat, &patch.frustum());
+                    geometry.draw(&mut target, opacity, &patch.frustum());
                 }
             }
         };
         let load = if fills_layer { wgpu::LoadOp::Clear(0.0) } else { wgpu::LoadOp::Load };
-        let solid = [(Coat::Opaque, &pass.opaque), (Coat::Masked, &pass.masked)];
+        let solid = [(Opacity::Opaque, &pass.opaque), (Opacity::Masked, &pass.masked)];
         draw(
             recorder.render("shadows", &[], depth(load)),
             (!fills_layer).then_some(&pass.clear_depth),
@@ -277,7 +277,7 @@ impl ShadowMaps {
                 ops,
             };
             let target = recorder.render("shadows", &[Some(tint)], depth(wgpu::LoadOp::Load));
-            draw(target, Some(&pass.clear_tint), &[(Coat::SeeThrough, &pass.see_through)]);
+            draw(target, Some(&pass.clear_tint), &[(Opacity::Transparent, &pass.see_through)]);
         }
     }
 }

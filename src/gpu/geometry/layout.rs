@@ -1,31 +1,45 @@
 //! What a pipeline must know of the geometry's buffers.
 
+use bytemuck::{Pod, Zeroable};
 use wgpu::{VertexAttribute, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
-use super::{Detail, copies::Placement, shape::VERTEX_BYTES};
-
 /// Textures of a material, in the order of `Material::texture_slots`.
-pub(super) const SLOTS: usize = 4;
+pub const SLOTS: usize = 4;
+/// Every stream has this stride, so the positions can stand in for one that a mesh lacks.
+pub const VERTEX_BYTES: u64 = 12;
 
-const PLACEMENT: [VertexAttribute; 5] =
+/// `MeshInstance` in WGSL.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Instance {
+    /// The rows of the transform to grid space.
+    pub rows: [[f32; 4]; 3],
+    /// `Object::facing` or zero, then the transform's handedness.
+    pub facing: [i8; 4],
+    pub stream_bits: u32,
+}
+
+const INSTANCE: [VertexAttribute; 5] =
     vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Snorm8x4, 4 => Uint32];
 const POSITION: [VertexAttribute; 1] = vertex_attr_array![5 => Float32x3];
-const PAINT: [VertexAttribute; 2] = vertex_attr_array![6 => Float32x2, 7 => Unorm8x4];
-const SHADING: [VertexAttribute; 2] = vertex_attr_array![8 => Float32x2, 9 => Unorm10_10_10_2];
+const COLOR: [VertexAttribute; 2] = vertex_attr_array![6 => Float32x2, 7 => Unorm8x4];
+const NORMAL: [VertexAttribute; 2] = vertex_attr_array![8 => Float32x2, 9 => Unorm10_10_10_2];
+const TANGENT: [VertexAttribute; 1] = vertex_attr_array![10 => Snorm16x4];
 
 const fn stream(attributes: &'static [VertexAttribute]) -> Option<VertexBufferLayout<'static>> {
     Some(VertexBufferLayout { array_stride: VERTEX_BYTES, step_mode: VertexStepMode::Vertex, attributes })
 }
 
-static BUFFERS: [Option<VertexBufferLayout>; 4] = [
+static BUFFERS: [Option<VertexBufferLayout>; 5] = [
     Some(VertexBufferLayout {
-        array_stride: size_of::<Placement>() as u64,
+        array_stride: size_of::<Instance>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: &PLACEMENT,
+        attributes: &INSTANCE,
     }),
     stream(&POSITION),
-    stream(&PAINT),
-    stream(&SHADING),
+    stream(&COLOR),
+    stream(&NORMAL),
+    stream(&TANGENT),
 ];
 
 #[derive(Clone, Debug)]
@@ -62,19 +76,18 @@ impl GeometryLayout {
         Self { material: device.create_bind_group_layout(&descriptor) }
     }
 
-    /// Of the material, which drawing binds as group 1 for every coat.
+    /// Of the material, which drawing binds as group 1 for every opacity.
     pub fn group_layout(&self) -> &wgpu::BindGroupLayout {
         &self.material
     }
 
-    pub fn vertex_buffers(&self, detail: Detail) -> &'static [Option<VertexBufferLayout<'static>>] {
-        &BUFFERS[..detail.streams() + 1]
+    /// For `Geometry::draw`: a `MeshInstance` and a `MeshVertex`.
+    pub fn shadow_buffers(&self) -> &'static [Option<VertexBufferLayout<'static>>] {
+        &BUFFERS[..3]
     }
-}
 
-impl Detail {
-    /// Vertex buffers, after that of the copies.
-    pub(super) fn streams(self) -> usize {
-        if self == Self::Full { 3 } else { 2 }
+    /// For a camera's `DrawList`: a `MeshShading` as well.
+    pub fn shading_buffers(&self) -> &'static [Option<VertexBufferLayout<'static>>] {
+        &BUFFERS
     }
 }

@@ -1,10 +1,15 @@
 //! Materials as bind groups, and the textures that they share.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{Detail, GeometryLayout, drawn, layout::SLOTS};
+use super::{
+    layout::{GeometryLayout, SLOTS},
+    textures::{self, TextureFilter},
+};
 use crate::{
     gpu::resources,
     math::ggx,
@@ -13,9 +18,35 @@ use crate::{
 
 /// A shadow map cannot show finer holes than a texture of this size has.
 const SHADOW_TEXTURE_SIZE: u32 = 2048;
-/// Texels in one write, which needs a staging buffer as large.
-const WRITE_TEXELS: usize = 1 << 24;
-const ANISOTROPY: u16 = 8;
+
+/// How a surface treats what lies behind it. Each kind needs a pipeline of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Opacity {
+    Opaque,
+    Masked,
+    /// Blended or transmissive, and perhaps masked as well.
+    Transparent,
+}
+
+impl Opacity {
+    pub const ALL: [Self; 3] = [Self::Opaque, Self::Masked, Self::Transparent];
+
+    pub(super) fn of(material: &Material) -> Self {
+        match material.alpha_mode {
+            _ if material.is_see_through() => Self::Transparent,
+            AlphaMode::Mask(_) => Self::Masked,
+            _ => Self::Opaque,
+        }
+    }
+}
+
+/// How much of a material is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// The base colour of surfaces that are not opaque, without mip levels.
+    Shadow,
+    Full(TextureFilter),
+}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -28,7 +59,7 @@ pub(super) struct MeshMaterial {
     pub specular: f32,
     pub transmission: f32,
     pub normal_scale: f32,
-    pub clearness: f32,
+    pub transmittance: f32,
     pub blends: u32,
     pub unlit: u32,
     pub uv_rows: [[Vec4; 2]; SLOTS],
@@ -36,11 +67,11 @@ pub(super) struct MeshMaterial {
 
 impl MeshMaterial {
     fn new(scene: &Scene, material: &Material) -> Self {
-        let finish = material.metallic_roughness_texture.and_then(|slot| scene.textures.get(slot.texture));
-        let finish =
-            finish.map_or(Vec4::ONE, |texture| texture.texel(Vec2::ZERO, Default::default(), usize::MAX));
-        let lobe = ggx::mean_albedo(material.roughness * finish.y);
-        let coat = material.specular * (ggx::DIELECTRIC_F0 * lobe.x + lobe.y);
+        let texture = material.metallic_roughness_texture.and_then(|slot| scene.textures.get(slot.texture));
+        let mean =
+            texture.map_or(Vec4::ONE, |texture| texture.texel(Vec2::ZERO, Default::default(), usize::MAX));
+        let lobe = ggx::mean_albedo(material.roughness * mean.y);
+        let reflected = material.specular * (ggx::DIELECTRIC_F0 * lobe.x + lobe.y);
         let uv_rows = material.texture_slots().map(|slot| {
             let Some(TextureSlot { transform, uv_set, .. }) = slot else { return [Vec4::X, Vec4::Y] };
             let is_other = f32::from(uv_set != main_uv_set(material));
@@ -55,7 +86,7 @@ impl MeshMaterial {
             specular: material.specular,
             transmission: material.transmission,
             normal_scale: material.normal_scale,
-            clearness: material.transmission * (1.0 - material.metallic * finish.z) * (1.0 - coat),
+            transmittance: material.transmission * (1.0 - material.metallic * mean.z) * (1.0 - reflected),
             blends: (material.alpha_mode == AlphaMode::Blend).into(),
             unlit: material.unlit.into(),
             uv_rows,
@@ -63,16 +94,18 @@ impl MeshMaterial {
     }
 }
 
-/// The coordinates that go into the paint stream: those of the base colour.
+/// The coordinates that go into the colour stream: those of the base colour.
 pub fn main_uv_set(material: &Material) -> UvSet {
     material.base_color_texture.map_or(UvSet::First, |slot| slot.uv_set)
 }
 
-pub struct Bound {
+pub struct GpuMaterial {
     pub group: wgpu::BindGroup,
     /// Which slots hold a texture.
     pub textured: [bool; SLOTS],
-    pub double_sided: bool,
+    pub source: Arc<Material>,
+    /// What the slots named when it was made, whether drawn at this detail or not.
+    images: [Option<Arc<Texture>>; SLOTS],
 }
 
 pub struct Materials {
@@ -82,109 +115,119 @@ pub struct Materials {
     detail: Detail,
     white: wgpu::TextureView,
     samplers: FxHashMap<([Wrap; 2], Filter), wgpu::Sampler>,
-    textures: FxHashMap<Id<Texture>, wgpu::TextureView>,
-    pub bound: FxHashMap<Id<Material>, Bound>,
+    textures: FxHashMap<Id<Texture>, (Arc<Texture>, wgpu::TextureView)>,
+    pub bound: FxHashMap<Id<Material>, Arc<GpuMaterial>>,
 }
 
 impl Materials {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, layout: &GeometryLayout, detail: Detail) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, layout: &GeometryLayout) -> Self {
         let white = [MipLevel { size: glam::UVec2::ONE, texels: vec![[255; 4]] }];
         Self {
             device: device.clone(),
             queue: queue.clone(),
             layout: layout.clone(),
-            detail,
-            white: upload(device, queue, &white, Encoding::Linear),
+            detail: Detail::Shadow,
+            white: textures::upload(device, queue, &white, Encoding::Linear),
             samplers: FxHashMap::default(),
             textures: FxHashMap::default(),
             bound: FxHashMap::default(),
         }
     }
 
-    pub fn update(&mut self, scene: &Scene, old: &Scene) {
+    /// Keeps the materials in `used`, which may repeat, and no others.
+    pub fn update(&mut self, scene: &Scene, used: impl Iterator<Item = Id<Material>>, detail: Detail) {
+        if std::mem::replace(&mut self.detail, detail) != detail {
+            self.samplers.clear();
+            self.bound.clear();
+        }
         let (mut old_textures, mut old_bound) =
             (std::mem::take(&mut self.textures), std::mem::take(&mut self.bound));
         let limit = self.device.limits().max_texture_dimension_2d;
-        for (id, material) in used(scene) {
-            let slots = slots(scene, material, self.detail);
+        for id in used {
+            let Some(material) = scene.materials.shared(id).filter(|_| !self.bound.contains_key(&id)) else {
+                continue;
+            };
+            let slots = slots(scene, material, detail);
             for (slot, texture) in slots.into_iter().flatten() {
                 self.textures.entry(slot.texture).or_insert_with(|| {
-                    let kept = old_textures
-                        .remove(&slot.texture)
-                        .filter(|_| scene.textures.shares(&old.textures, slot.texture));
-                    let levels = fitting_levels(texture, self.detail, limit);
-                    kept.unwrap_or_else(|| upload(&self.device, &self.queue, levels, texture.encoding()))
+                    let kept =
+                        old_textures.remove(&slot.texture).filter(|(old, _)| Arc::ptr_eq(old, texture));
+                    kept.unwrap_or_else(|| {
+                        let levels = fitting_levels(texture, detail, limit);
+                        (
+                            texture.clone(),
+                            textures::upload(&self.device, &self.queue, levels, texture.encoding()),
+                        )
+                    })
                 });
             }
-            let is_same = scene.materials.shares(&old.materials, id)
-                && material
-                    .texture_slots()
-                    .iter()
-                    .flatten()
-                    .all(|slot| scene.textures.shares(&old.textures, slot.texture));
-            let bound = match old_bound.remove(&id) {
-                Some(bound) if is_same => bound,
-                _ => self.bind(scene, material, slots.map(|slot| slot.map(|(slot, _)| slot))),
+            let images = material.texture_slots().map(|slot| scene.textures.shared(slot?.texture).cloned());
+            let addresses = |images: &[Option<Arc<Texture>>; SLOTS]| {
+                images.each_ref().map(|image| image.as_ref().map(Arc::as_ptr))
             };
+            let kept = old_bound.remove(&id).filter(|old| {
+                Arc::ptr_eq(&old.source, material) && addresses(&old.images) == addresses(&images)
+            });
+            let bound = kept.unwrap_or_else(|| {
+                let group = self.bind(scene, material, slots.map(|slot| slot.map(|(slot, _)| slot)));
+                let textured = slots.map(|slot| slot.is_some());
+                Arc::new(GpuMaterial { group, textured, source: material.clone(), images })
+            });
             self.bound.insert(id, bound);
         }
     }
 
-    fn bind(&mut self, scene: &Scene, material: &Material, slots: [Option<TextureSlot>; SLOTS]) -> Bound {
+    fn bind(
+        &mut self,
+        scene: &Scene,
+        material: &Material,
+        slots: [Option<TextureSlot>; SLOTS],
+    ) -> wgpu::BindGroup {
         use wgpu::BindingResource::{Sampler, TextureView};
         let uniform = resources::uniform::<MeshMaterial>(&self.device, "material");
         self.queue.write_buffer(&uniform, 0, bytemuck::bytes_of(&MeshMaterial::new(scene, material)));
+        let minified = if let Detail::Full(filter) = self.detail { filter } else { TextureFilter::Bilinear };
         let samplers = slots.map(|slot| {
             let key = slot.map_or_else(Default::default, |slot| (slot.wrap, slot.filter));
-            self.samplers.entry(key).or_insert_with(|| sampler(&self.device, key.0, key.1)).clone()
+            let sampler = || textures::sampler(&self.device, key.0, key.1, minified);
+            self.samplers.entry(key).or_insert_with(sampler).clone()
         });
-        let views = slots.map(|slot| slot.map_or(&self.white, |slot| &self.textures[&slot.texture]));
+        let views = slots.map(|slot| slot.map_or(&self.white, |slot| &self.textures[&slot.texture].1));
         let maps = views
             .into_iter()
             .zip(&samplers)
             .flat_map(|(view, sampler)| [TextureView(view), Sampler(sampler)]);
         let entries = std::iter::once(uniform.as_entire_binding()).chain(maps).zip(0..);
-        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("material"),
             layout: self.layout.group_layout(),
             entries: &entries
                 .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
                 .collect::<Vec<_>>(),
-        });
-        Bound { group, textured: slots.map(|slot| slot.is_some()), double_sided: material.double_sided }
+        })
     }
 
     #[cfg(test)]
     pub fn bytes(&self) -> u64 {
-        let levels = self.textures.values().map(wgpu::TextureView::texture).flat_map(|texture| {
+        let levels = self.textures.values().map(|(_, view)| view.texture()).flat_map(|texture| {
             (0..texture.mip_level_count())
                 .map(|level| texture.size().mip_level_size(level, texture.dimension()))
         });
-        uniform_bytes(self.bound.len())
+        (self.bound.len() * size_of::<MeshMaterial>()) as u64
             + levels.map(|size| 4 * u64::from(size.width * size.height)).sum::<u64>()
     }
 
-    pub fn bytes_for(scene: &Scene, detail: Detail) -> u64 {
-        let limit = wgpu::Limits::default().max_texture_dimension_2d;
-        let maps = used(scene).flat_map(|(_, material)| slots(scene, material, detail)).flatten();
-        let textures: FxHashMap<_, _> = maps
-            .map(|(slot, texture)| (slot.texture, level_bytes(fitting_levels(texture, detail, limit))))
+    /// The size of what shadows need of `used`, which must not repeat.
+    pub fn shadow_bytes<'a>(scene: &Scene, used: impl ExactSizeIterator<Item = &'a Material>) -> u64 {
+        let uniforms = used.len() * size_of::<MeshMaterial>();
+        let textures: FxHashMap<_, _> = used
+            .flat_map(|material| slots(scene, material, Detail::Shadow))
+            .flatten()
+            .map(|(slot, texture)| (slot.texture, texture))
             .collect();
-        uniform_bytes(used(scene).count()) + textures.values().sum::<u64>()
+        let levels = textures.values().flat_map(|texture| fitting_levels(texture, Detail::Shadow, u32::MAX));
+        (uniforms + levels.map(|level| size_of_val(&level.texels[..])).sum::<usize>()) as u64
     }
-}
-
-fn uniform_bytes(materials: usize) -> u64 {
-    (materials * size_of::<MeshMaterial>()) as u64
-}
-
-fn level_bytes(levels: &[MipLevel]) -> u64 {
-    levels.iter().map(|level| size_of_val(&level.texels[..]) as u64).sum()
-}
-
-fn used(scene: &Scene) -> impl Iterator<Item = (Id<Material>, &Material)> {
-    let mut seen = FxHashSet::default();
-    drawn(scene).map(|d| (d.object.material, d.material)).filter(move |&(id, _)| seen.insert(id))
 }
 
 /// The textures that are drawn at this detail.
@@ -192,83 +235,21 @@ fn slots<'a>(
     scene: &'a Scene,
     material: &Material,
     detail: Detail,
-) -> [Option<(TextureSlot, &'a Texture)>; SLOTS] {
+) -> [Option<(TextureSlot, &'a Arc<Texture>)>; SLOTS] {
     let all = material.texture_slots();
-    let wanted = if detail == Detail::Full { SLOTS } else { detail.paints(material).into() };
+    let wanted = match detail {
+        Detail::Shadow => (Opacity::of(material) != Opacity::Opaque).into(),
+        Detail::Full(_) => SLOTS,
+    };
     std::array::from_fn(|index| {
         let slot = all[index].filter(|_| index < wanted)?;
-        Some((slot, scene.textures.get(slot.texture)?))
+        Some((slot, scene.textures.shared(slot.texture)?))
     })
 }
 
 fn fitting_levels(texture: &Texture, detail: Detail, device_limit: u32) -> &[MipLevel] {
-    let limit = if detail == Detail::Shadow { SHADOW_TEXTURE_SIZE } else { device_limit };
-    &texture.levels()[texture.levels().partition_point(|level| level.size.max_element() > limit)..]
-}
-
-fn upload(
-    device: &wgpu::Device,
-    queue: &wgpu::Queue,
-    levels: &[MipLevel],
-    encoding: Encoding,
-) -> wgpu::TextureView {
-    let extent = |width, height| wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("material"),
-        size: extent(levels[0].size.x, levels[0].size.y),
-        mip_level_count: levels.len() as u32,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: match encoding {
-            Encoding::Srgb => wgpu::TextureFormat::Rgba8UnormSrgb,
-            Encoding::Linear => wgpu::TextureFormat::Rgba8Unorm,
-        },
-        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
-        view_formats: &[],
-    });
-    for (level, mip_level) in levels.iter().zip(0..) {
-        let width = level.size.x;
-        let rows = WRITE_TEXELS / width as usize;
-        for (texels, y) in level.texels.chunks(rows * width as usize).zip((0..).step_by(rows)) {
-            queue.write_texture(
-                wgpu::TexelCopyTextureInfo {
-                    mip_level,
-                    origin: wgpu::Origin3d { x: 0, y, z: 0 },
-                    ..texture.as_image_copy()
-                },
-                texels.as_flattened(),
-                wgpu::TexelCopyBufferLayout {
-                    offset: 0,
-                    bytes_per_row: Some(4 * width),
-                    rows_per_image: None,
-                },
-                extent(width, texels.len() as u32 / width),
-            );
-        }
-    }
-    texture.create_view(&Default::default())
-}
-
-fn sampler(device: &wgpu::Device, wrap: [Wrap; 2], filter: Filter) -> wgpu::Sampler {
-    let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
-        Wrap::Repeat => wgpu::AddressMode::Repeat,
-        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
-        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
-    });
-    // A software adapter pays for every texel that a filter reads.
-    let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
-    let is_smooth = filter == Filter::Linear;
-    device.create_sampler(&wgpu::SamplerDescriptor {
-        address_mode_u,
-        address_mode_v,
-        mag_filter: if is_smooth { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest },
-        min_filter: wgpu::FilterMode::Linear,
-        mipmap_filter: if is_software {
-            wgpu::MipmapFilterMode::Nearest
-        } else {
-            wgpu::MipmapFilterMode::Linear
-        },
-        anisotropy_clamp: if is_smooth && !is_software { ANISOTROPY } else { 1 },
-        ..Default::default()
-    })
+    let within = |limit| {
+        &texture.levels()[texture.levels().partition_point(|level| level.size.max_element() > limit)..]
+    };
+    if detail == Detail::Shadow { &within(SHADOW_TEXTURE_SIZE)[..1] } else { within(device_limit) }
 }
