@@ -35,8 +35,9 @@ impl Setup {
     pub fn load(options: &Options, stage: &StageArgs) -> Result<Self, CliError> {
         let size = options.size.unwrap_or(DEFAULT_SIZE);
         let stage = stage.load(size.x as f32 / size.y as f32)?;
-        let Document { mut voxels, mut cones, picture: mut render, .. } = stage.document().clone();
-        options.apply(&mut voxels, &mut cones, &mut render);
+        let mut document = stage.document().clone();
+        options.apply(&mut document);
+        let Document { voxels, cones, picture: render, .. } = document;
         Ok(Self { stage, size, voxels, cones, render })
     }
 

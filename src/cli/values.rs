@@ -4,35 +4,17 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec3, UVec2, Vec3};
 
-use crate::scene::Light;
+pub use crate::document::settings::text::{number, numbers};
+use crate::{document::View, scene::Light};
 
 /// The longest side of an image or window, in pixels.
 const MAX_SIDE: u32 = 16384;
-
-/// The greatest magnitude of any number, so that its square still fits single precision.
-const MAX_MAGNITUDE: f64 = 1e18;
 
 /// What `--sky` names.
 #[derive(Clone, Debug, PartialEq)]
 pub enum SkySource {
     Uniform(Vec3),
     File(PathBuf),
-}
-
-/// A finite number.
-pub fn number(text: &str) -> Result<f64, String> {
-    match text.trim().parse::<f64>() {
-        Ok(value) if value.abs() <= MAX_MAGNITUDE => Ok(value),
-        Ok(value) if value.is_finite() => Err(format!("'{text}' is beyond the limit of {MAX_MAGNITUDE:e}")),
-        _ => Err(format!("'{text}' is not a finite number")),
-    }
-}
-
-/// `N` finite numbers with commas between them.
-pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    let values = text.split(',').map(number).collect::<Result<Vec<_>, _>>()?;
-    let found = values.len();
-    values.try_into().map_err(|_| format!("expected {N} numbers with commas between them, found {found}"))
 }
 
 /// `X,Y,Z`.
@@ -48,8 +30,8 @@ pub fn seconds(text: &str) -> Result<f32, String> {
 /// A field of view in degrees, as radians.
 pub fn field_of_view(text: &str) -> Result<f32, String> {
     let degrees = number(text)?;
-    if !(0.001..=179.0).contains(&degrees) {
-        return Err("the angle must be from 0.001 to 179 degrees".into());
+    if !View::FOVS.contains(&degrees) {
+        return Err(format!("the angle must be from {} to {} degrees", View::FOVS.start(), View::FOVS.end()));
     }
     Ok(degrees.to_radians() as f32)
 }

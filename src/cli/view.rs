@@ -4,7 +4,6 @@ use clap::Args;
 
 use super::{CliError, console, options::DEFAULT_SIZE, setup::SetupArgs, values};
 use crate::{
-    document::Document,
     gi::Quality,
     viewer::{self, Launch},
 };
@@ -26,7 +25,12 @@ pub struct ViewArgs {
 
 fn scale(text: &str) -> Result<f32, String> {
     let share = values::number(text)? as f32;
-    if (0.25..=1.0).contains(&share) { Ok(share) } else { Err("the share must be from 0.25 to 1".into()) }
+    let (least, most) = viewer::SCALES.into_inner();
+    if viewer::SCALES.contains(&share) {
+        Ok(share)
+    } else {
+        Err(format!("it must be from {least} to {most}"))
+    }
 }
 
 pub fn run(args: &ViewArgs) -> Result<(), CliError> {
@@ -39,9 +43,8 @@ pub fn run(args: &ViewArgs) -> Result<(), CliError> {
         (for_software.voxels.resolution, for_software.picture.still_frames) =
             (SOFTWARE_RESOLUTION, SOFTWARE_STILL_FRAMES);
     }
-    for Document { voxels, cones, picture, .. } in [&mut opened.document, &mut for_software] {
-        options.apply(voxels, cones, picture);
-    }
+    options.apply(&mut opened.document);
+    options.apply(&mut for_software);
     let note = |message: &str| console::note(message);
     Ok(viewer::run(Launch { opened, size: options.size, scale: args.scale, for_software, note })?)
 }

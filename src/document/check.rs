@@ -2,24 +2,20 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Document, SkyChoice, View};
-use crate::{
-    gi::{Cones, Coverage, VolumeError, VoxelSettings},
-    render::Exposure,
+use super::{
+    Document, SkyChoice, View,
+    settings::{MAX_MAGNITUDE, SETTINGS},
 };
 
-/// The greatest magnitude of any number, so that its square still fits single precision.
-const MOST: f64 = 1e18;
-
 const SHARE: RangeInclusive<f64> = 0.0..=1.0;
-const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=MOST;
-const POSITIVE: RangeInclusive<f64> = 1e-18..=MOST;
+const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=MAX_MAGNITUDE;
+const POSITIVE: RangeInclusive<f64> = 1e-18..=MAX_MAGNITUDE;
 
 /// TOML has `nan` and `inf`, and no setting does.
 pub fn numbers(table: &toml::Table) -> Result<(), String> {
     fn walk(key: &str, value: &toml::Value) -> Result<(), String> {
         match value {
-            toml::Value::Float(number) => within(key, [*number], -MOST..=MOST),
+            toml::Value::Float(number) => within(key, [*number], -MAX_MAGNITUDE..=MAX_MAGNITUDE),
             toml::Value::Array(items) => items.iter().try_for_each(|item| walk(key, item)),
             toml::Value::Table(table) => {
                 table.iter().try_for_each(|(inner, value)| walk(&format!("{key}.{inner}"), value))
@@ -83,32 +79,15 @@ fn view(table: &str, view: &View) -> Result<(), String> {
         view.eye != view.target,
         &format!("`{table}.eye` and `{table}.target` must be different points"),
     )?;
-    within(&format!("{table}.fov"), [view.fov], 0.0009..=179.9)?;
+    within(&format!("{table}.fov"), [view.fov], View::FOVS)?;
     within(&format!("{table}.height"), view.height, POSITIVE)?;
     within(&format!("{table}.near"), view.near, NOT_NEGATIVE)
 }
 
-fn settings(Document { voxels, cones, picture, .. }: &Document) -> Result<(), String> {
-    if !voxels.resolution.is_power_of_two() || !VoxelSettings::RESOLUTIONS.contains(&voxels.resolution) {
-        return Err(format!("`voxels.resolution`: {}", VolumeError::Resolution(voxels.resolution)));
-    }
-    if let Coverage::Box(bounds) = voxels.coverage {
-        require(
-            !bounds.is_empty() && bounds.min != bounds.max,
-            "`voxels.coverage` must have `min` below `max`",
-        )?;
-    }
-    within("cones.aperture", [cones.aperture], 0.0..=90.0)?;
-    within("cones.eye_aperture", [cones.eye_aperture], 0.0..=90.0)?;
-    within("cones.glossy_scale", [cones.glossy_scale], 0.0..=100.0)?;
-    within("cones.count", [cones.count], 1.0..=Cones::MAX_COUNT.into())?;
-    within("cones.bounces", cones.bounces, 0.0..=Cones::MAX_BOUNCES.into())?;
-    within("cones.distance", cones.distance, POSITIVE)?;
-    if let Exposure::Fixed(factor) = picture.exposure {
-        within("picture.exposure", [factor], POSITIVE)?;
-    }
-    within("picture.compensation", [picture.compensation], -64.0..=64.0)?;
-    within("picture.split", picture.split, SHARE)?;
-    within("picture.luminance_range", picture.luminance_range, POSITIVE)?;
-    require(picture.luminance_range[0] < picture.luminance_range[1], "`picture.luminance_range` must rise")
+fn settings(document: &Document) -> Result<(), String> {
+    SETTINGS.iter().filter(|setting| !setting.is_unlimited_in_files).try_for_each(|setting| {
+        let (key, value) = (setting.place.key, setting.get(document));
+        let spelled = || setting.spell(value).unwrap_or_default();
+        setting.check(value).map_err(|cause| format!("`{key}` has {}, but {cause}", spelled()))
+    })
 }

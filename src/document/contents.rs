@@ -107,7 +107,7 @@ impl Document {
     }
 
     /// `own` with the edits made. Whatever they leave alone is still shared with it.
-    pub fn dress(&self, own: &Scene) -> Scene {
+    pub fn apply_to(&self, own: &Scene) -> Scene {
         let mut scene = own.clone();
         edits::apply_to_lights(&self.lights, own, &mut scene);
         edits::apply_to_materials(&self.materials, own, &mut scene);

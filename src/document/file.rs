@@ -11,6 +11,9 @@ use crate::{
 /// Far above any real file, and quick to parse.
 const MAX_BYTES: u64 = 16 << 20;
 
+/// Of a line that is not TOML.
+const QUOTED_CHARACTERS: usize = 24;
+
 impl Document {
     /// Reads a settings file, and finds the files that it names.
     pub fn read(path: &Path) -> Result<Self, LoadError> {
@@ -42,8 +45,15 @@ impl Document {
             let line = before.map(|before| format!("line {}: ", before.matches('\n').count() + 1));
             Cause::Invalid(format!("{}{}", line.unwrap_or_default(), error.message()))
         };
+        // What is found there is quoted with escapes, since it may be invisible.
+        let quoted = |error: toml::de::Error| {
+            let rest = error.span().and_then(|span| text.get(span.start..)?.lines().next());
+            let found: String = rest.unwrap_or_default().chars().take(QUOTED_CHARACTERS).collect();
+            let cause = located(error);
+            if found.is_empty() { cause } else { Cause::Invalid(format!("{cause}, at {found:?}")) }
+        };
         // The version comes first, so that a later one is not reported as an unknown key.
-        let table: toml::Table = text.parse().map_err(located)?;
+        let table: toml::Table = text.parse().map_err(quoted)?;
         match table.get("version") {
             Some(toml::Value::Integer(VERSION)) => {}
             Some(other) => {

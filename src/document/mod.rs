@@ -11,6 +11,7 @@ mod opened;
 mod parts;
 mod paths;
 mod recording;
+pub mod settings;
 #[cfg(test)]
 mod tests;
 mod view;

@@ -96,7 +96,7 @@ impl Opened {
 
     /// What is to be drawn.
     pub fn scene(&self) -> Scene {
-        self.document.dress(&self.model.scene)
+        self.document.apply_to(&self.model.scene)
     }
 
     /// Gives a scene that has no light the default sun and sky, as edits that can be changed.

@@ -66,7 +66,8 @@ impl<'a, T: Part> Finder<'a, T> {
     pub fn missing(&self, name: &str, index: Option<usize>) -> Option<String> {
         self.find(name, index).is_none().then(|| {
             let number = index.map(|index| format!(" (index {index})")).unwrap_or_default();
-            format!("the scene has no {} '{name}'{number} to change", T::KIND.to_lowercase())
+            // Escaped, or a name with a no-break space would look like one that the scene has.
+            format!("the scene has no {} '{}'{number} to change", T::KIND.to_lowercase(), name.escape_debug())
         })
     }
 }

@@ -18,14 +18,14 @@ fn entry<T>(list: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool, new: T) -> &mut T
     &mut list[place]
 }
 
-/// `own` is always the scene before it is dressed, and handles are those of the dressed one.
+/// `own` is always the scene without the edits, and handles are those of the edited one.
 impl Document {
     /// The place in `lights` of the edit for a light, which is begun if there is none.
     fn light_edit(&mut self, own: &Scene, id: Id<Light>) -> Option<usize> {
         let lights = Finder::new(&own.lights);
         let Some(light) = own.lights.get(id) else {
-            let dressed = self.dress(own);
-            let mut added = dressed.lights.iter().filter(|&(id, _)| own.lights.get(id).is_none());
+            let edited = self.apply_to(own);
+            let mut added = edited.lights.iter().filter(|&(id, _)| own.lights.get(id).is_none());
             let mut places = (0..self.lights.len()).filter(|&place| self.lights[place].new_light().is_some());
             return places.nth(added.position(|(added, _)| added == id)?);
         };

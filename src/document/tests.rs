@@ -85,6 +85,7 @@ fn a_fault_is_named() {
         ("sky = 3", "`sky`"),
         ("time = 1e300", "`time`"),
         ("[cones", "line 3"),
+        ("time =\u{a0}1", r"\u{a0}"),
     ] {
         let message =
             Document::parse(&format!("version = 1\nscene = 'a.obj'\n{text}")).unwrap_err().to_string();
@@ -106,7 +107,7 @@ fn a_damaged_file_never_panics() {
         let [place, mark] = [text.len(), 8].map(|count| (random.unit() * count as f32) as usize % count);
         damaged.replace_range(place..=place, ["-", "0", "e9", "\n", "[", "\"", "", "é"][mark]);
         match Document::parse(&damaged) {
-            Ok(document) => assert!(document.dress(&own).bounds().size().is_finite()),
+            Ok(document) => assert!(document.apply_to(&own).bounds().size().is_finite()),
             Err(_) => refused += 1,
         }
     }
@@ -130,17 +131,19 @@ fn edits_find_their_parts_by_name_after_the_scene_has_changed() {
     let levels =
         |scene: Scene| scene.lights.iter().map(|(_, l)| (l.name.clone(), l.intensity)).collect::<Vec<_>>();
     assert_eq!(
-        levels(document.dress(&old)),
+        levels(document.apply_to(&old)),
         [("Desk".into(), 1.0), ("Hall".into(), 7.0), ("New".into(), 3.0)]
     );
 
     let new = scene_of(&["Hall", "Desk"]);
     assert_eq!(
-        levels(document.dress(&new)),
+        levels(document.apply_to(&new)),
         [("Hall".into(), 7.0), ("Desk".into(), 1.0), ("New".into(), 3.0)]
     );
-    assert_eq!(named(&document.dress(&new).lights, "Hall").1.position.x, 0.0, "it moves with the file");
+    assert_eq!(named(&document.apply_to(&new).lights, "Hall").1.position.x, 0.0, "it moves with the file");
     assert_eq!(document.unmatched(&new), ["the scene has no light 'Porch' (index 2) to change"]);
+    document.lights[0].name.push('\u{a0}');
+    assert!(document.unmatched(&new)[0].contains(r"'Hall\u{a0}'"));
 }
 
 #[test]

@@ -28,6 +28,9 @@ fn default_fov() -> f32 {
 }
 
 impl View {
+    /// What `fov` may be.
+    pub const FOVS: std::ops::RangeInclusive<f64> = 0.0009..=179.9;
+
     /// What `camera` sees, with the target `distance` ahead.
     pub fn of(camera: &Camera, distance: f64) -> Self {
         let target = camera.position + camera.forward().as_dvec3() * distance;

@@ -208,6 +208,6 @@ fn swept_bounds(Opened { document, model, .. }: &Opened) -> Bounds {
     let (mut scene, duration) = (model.scene.clone(), model.animation.duration(clip));
     (0..=SWEEP_STEPS).fold(Bounds::EMPTY, |bounds, step| {
         model.animation.pose(&mut scene, clip, duration * f32::from(step) / f32::from(SWEEP_STEPS));
-        bounds.union(document.dress(&scene).bounds())
+        bounds.union(document.apply_to(&scene).bounds())
     })
 }

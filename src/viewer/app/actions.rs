@@ -52,7 +52,8 @@ impl App {
         let is_sculpting = self.tab == Tab::Sculpt && self.editor.opened.sculpture.is_some();
         match command {
             Command::Choose(purpose) => {
-                self.chooser = Some(Chooser::new(context, purpose, &self.suggest(purpose)))
+                self.chooser =
+                    Some(Chooser::new(context, self.system_dialog.clone(), purpose, &self.suggest(purpose)))
             }
             Command::Use(purpose, path) => self.use_file(context, purpose, path),
             Command::Save => match self.editor.opened.file.clone() {
@@ -140,7 +141,7 @@ impl App {
             Purpose::Screenshot => self.save_picture(&path),
         };
         if purpose != Purpose::Screenshot {
-            self.loader.forgive_saving(context, &self.editor);
+            self.loader.ignore_own_save(context, &self.editor);
         }
         let next = self.after_saving.take();
         match saved {

@@ -1,9 +1,11 @@
 //! The menus, the status bar and the list of keys.
 
+use clap::ValueEnum;
 use egui::{Align, Align2, Button, Layout, RichText, Ui};
 
 use super::state::App;
 use crate::{
+    render::Layer,
     sculpt::Sculpture,
     viewer::{
         commands::{
@@ -12,7 +14,6 @@ use crate::{
         },
         editing::Selection,
         files::chooser::Purpose,
-        panels::inspect,
         widgets::{form, style},
     },
 };
@@ -34,10 +35,7 @@ impl App {
             ui.menu_button("Edit", |ui| self.edit_menu(ui));
             ui.menu_button("Help", |ui| self.item(ui, Command::ToggleKeys, true));
             ui.add_space(14.0);
-            let (size, layer) = (egui::vec2(104.0, 18.0), &mut self.editor.document_mut().picture.layer);
-            let menu =
-                ui.allocate_ui(size, |ui| form::combo(ui, "shown layer", layer, &form::variants())).inner;
-            menu.accessible_name("Shown layer").on_hover_text(inspect::explain(*layer));
+            self.layer_menu(ui);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 for (tab, name) in Tab::ALL.into_iter().rev() {
                     let is_open = self.shows_panel && self.tab == tab;
@@ -47,6 +45,15 @@ impl App {
                 }
             });
         });
+    }
+
+    fn layer_menu(&mut self, ui: &mut Ui) {
+        let (size, layer) = (egui::vec2(104.0, 18.0), &mut self.editor.document_mut().picture.layer);
+        let titled = |layer: &Layer| Some((*layer, form::title(&layer.to_possible_value()?)));
+        let named: Vec<_> = Layer::value_variants().iter().filter_map(titled).collect();
+        let menu = ui.allocate_ui(size, |ui| form::combo(ui, "shown layer", layer, &named)).inner;
+        let tip = layer.to_possible_value().as_ref().map(form::explain).unwrap_or_default();
+        menu.accessible_name("Shown layer").on_hover_text(tip);
     }
 
     fn file_menu(&mut self, ui: &mut Ui) {
@@ -126,7 +133,7 @@ impl App {
             let (done, all) = (self.live.renderer.samples(), self.editor.document().picture.still_frames);
             let what = if done < all { format!("{done}/{all}") } else { "the bounces".into() };
             ui.label(format!("Refining {what}{}", time.unwrap_or_default()));
-        } else if self.live.volume().is_some() && self.live.obstacle.is_none() {
+        } else if self.live.volume().is_some() && self.live.failure.is_none() {
             ui.label("Converged").on_hover_text("Nothing is drawn until something changes.");
         }
     }
@@ -134,11 +141,11 @@ impl App {
     /// Says, in the middle of the picture, why there is none or why it stands still.
     pub(super) fn banner(&mut self, ui: &mut Ui) {
         let is_dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
-        let text = match (&self.live.obstacle, self.live.volume(), self.loader.job()) {
+        let text = match (&self.live.failure, self.live.volume(), self.loader.job()) {
             _ if is_dropping => {
                 "Drop a scene or a settings file to open it, or a panorama for the sky".into()
             }
-            (Some(obstacle), ..) => format!("The picture is paused: {obstacle}"),
+            (Some(failure), ..) => format!("The picture is paused: {failure}"),
             (_, None, Some(job)) => format!("{}…", job.title),
             (_, None, None) => {
                 let place =

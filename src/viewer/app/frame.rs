@@ -7,12 +7,13 @@ use glam::UVec2;
 
 use super::state::{App, PANEL_WIDTH};
 use crate::{
+    document::settings::Section,
     sculpt::SculptError,
     viewer::{
         commands::{Tab, keys},
         panels,
         picture::Lines,
-        viewport::{Moment, legend},
+        viewport::{FrameInput, legend},
     },
 };
 
@@ -35,7 +36,7 @@ impl App {
     pub fn respond(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
         let has_dialog = self.chooser.is_some() || self.unconfirmed.is_some();
-        let moment = Moment {
+        let frame = FrameInput {
             seconds: if context.current_pass_index() == 0 {
                 ui.input(|input| input.stable_dt.min(LONGEST_STEP))
             } else {
@@ -44,17 +45,17 @@ impl App {
             is_typing: has_dialog || context.egui_wants_keyboard_input() || context.any_popup_open(),
         };
         if !has_dialog {
-            self.commands.extend(ui.input(|input| keys::pressed(input, moment.is_typing)));
+            self.commands.extend(ui.input(|input| keys::pressed(input, frame.is_typing)));
             self.take_dropped_files(&context);
         }
         if ui.input(|input| input.pointer.any_pressed()) {
             self.notices.status = None;
         }
         self.receive(&context);
-        let is_playing = self.timeline.advance(&mut self.editor, moment.seconds);
+        let is_playing = self.timeline.advance(&mut self.editor, frame.seconds);
         self.editor.refresh();
 
-        if let Err(error) = self.lay_out(ui, moment) {
+        if let Err(error) = self.lay_out(ui, frame) {
             self.notices.fail("The sculpture was left as it was", error);
         }
         self.ask(&context);
@@ -74,7 +75,7 @@ impl App {
         }
     }
 
-    fn lay_out(&mut self, ui: &mut Ui, moment: Moment) -> Result<(), SculptError> {
+    fn lay_out(&mut self, ui: &mut Ui, frame: FrameInput) -> Result<(), SculptError> {
         let bar = egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 4));
         Panel::top("menus").frame(bar).show(ui, |ui| self.menu_bar(ui));
         Panel::bottom("status").frame(bar).show(ui, |ui| self.status_bar(ui));
@@ -90,7 +91,7 @@ impl App {
         }
         self.editor.refresh();
         let stroke = egui::CentralPanel::no_frame().show(ui, |ui| {
-            let stroke = self.viewport.show(ui, &mut self.editor, &mut self.tab, moment);
+            let stroke = self.viewport.show(ui, &mut self.editor, &mut self.tab, frame);
             legend::show(ui, self.viewport.rect, &mut self.editor.document_mut().picture);
             self.banner(ui);
             stroke
@@ -105,14 +106,14 @@ impl App {
         match self.tab {
             Tab::View => panels::view::show(ui, editor, viewport, commands),
             Tab::Cones => {
-                let size = editor.size();
-                panels::cones::show(ui, editor.document_mut(), size);
+                for section in [Section::Tracing, Section::DiffuseCones, Section::OtherCones, Section::Octree]
+                {
+                    panels::settings::show(ui, section, editor, live);
+                }
             }
             Tab::Lights => panels::lights::show(ui, editor, &viewport.lens(editor), live, commands),
             Tab::Surface => panels::surface::show(ui, editor),
-            Tab::Inspect => {
-                panels::inspect::show(ui, editor.document_mut(), &mut self.nodes, &mut viewport.probe)
-            }
+            Tab::Inspect => panels::inspect::show(ui, editor, live, &mut self.nodes, &mut viewport.probe),
             Tab::Sculpt => panels::sculpt::show(ui, editor, &mut viewport.sculptor, commands)?,
             Tab::Cost => panels::cost::show(ui, editor, live, &mut self.scale),
         }
@@ -121,11 +122,11 @@ impl App {
 
     fn draw(&mut self, context: &egui::Context) {
         let pixels = (self.viewport.rect.size() * context.pixels_per_point() * self.scale).round();
-        let had_obstacle = self.live.obstacle.is_some();
+        let had_failure = self.live.failure.is_some();
         self.live.draw(&self.editor, UVec2::new(pixels.x as u32, pixels.y as u32).max(UVec2::ONE));
         let Some(volume) = self.live.volume() else { return };
         let has_moved = self.viewport.probe.trace(volume.voxels(), &self.editor.document().cones);
-        if has_moved || had_obstacle != self.live.obstacle.is_some() {
+        if has_moved || had_failure != self.live.failure.is_some() {
             context.request_repaint();
         }
     }

@@ -32,9 +32,10 @@ pub enum Ending {
     Failed(Failure),
 }
 
-pub struct App {
+/// `Device` is all that it has on the GPU, or `()` while there is none.
+pub struct App<Device = Live> {
     pub editor: Editor,
-    pub live: Live,
+    pub live: Device,
     pub loader: Loader,
     pub viewport: Viewport,
     pub timeline: Timeline,
@@ -48,6 +49,8 @@ pub struct App {
     /// Run at the end of the frame.
     pub commands: Vec<Command>,
     pub chooser: Option<Chooser>,
+    /// What the system's file dialogs start from. It names the window that owns them.
+    pub system_dialog: rfd::AsyncFileDialog,
     /// Waits for the answer to whether unsaved changes may be lost.
     pub unconfirmed: Option<Command>,
     /// Waits for the settings to be saved.
@@ -78,6 +81,7 @@ impl App {
             shows_keys: false,
             commands: Vec::new(),
             chooser: None,
+            system_dialog: rfd::AsyncFileDialog::new(),
             unconfirmed: None,
             after_saving: None,
             is_starting: true,
@@ -90,14 +94,32 @@ impl App {
         let mark = if self.editor.has_unsaved_changes() { "*" } else { "" };
         format!("{}{mark} - voxcone", name.to_string_lossy().replace(char::is_control, " "))
     }
+}
 
-    /// Goes on with another device, after the last was lost. Only the octree has to be made again.
-    pub fn replace_device(&mut self, live: Live, voxelizes_at_once: bool) {
-        self.live = live;
-        self.nodes = NodeBoxes::default();
+impl<Device> App<Device> {
+    /// The same app on another device, and the one that it had. Jobs are stopped, since they hold that too.
+    pub fn exchange_device<Other>(mut self, live: Other) -> (App<Other>, Device) {
         self.loader.cancel();
-        if voxelizes_at_once {
-            self.loader.forget_volume();
-        }
+        let app = App {
+            live,
+            nodes: NodeBoxes::default(),
+            editor: self.editor,
+            loader: self.loader,
+            viewport: self.viewport,
+            timeline: self.timeline,
+            notices: self.notices,
+            tab: self.tab,
+            scale: self.scale,
+            shows_panel: self.shows_panel,
+            shows_keys: self.shows_keys,
+            commands: self.commands,
+            chooser: self.chooser,
+            system_dialog: self.system_dialog,
+            unconfirmed: self.unconfirmed,
+            after_saving: self.after_saving,
+            is_starting: self.is_starting,
+            ending: self.ending,
+        };
+        (app, self.live)
     }
 }

@@ -1,6 +1,7 @@
 //! The keys, and the commands that they are bound to.
 
 use egui::{Key, KeyboardShortcut, Modifiers};
+use glam::DVec3;
 
 use super::{command::Command, tab::Tab};
 use crate::viewer::files::chooser::Purpose;
@@ -28,6 +29,9 @@ const fn bind(command: Command, name: &'static str, modifiers: Modifiers, key: K
 
 const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
+/// The key that a Mac calls Delete is Backspace elsewhere. Both remove, and menus show this one.
+const REMOVE: Key = if cfg!(target_os = "macos") { Key::Backspace } else { Key::Delete };
+
 pub static BINDINGS: [Binding; 17] = [
     bind(Command::Choose(Purpose::Open), "Open…", Modifiers::COMMAND, Key::O),
     bind(Command::Reload, "Reload the scene", Modifiers::NONE, Key::F5),
@@ -37,7 +41,7 @@ pub static BINDINGS: [Binding; 17] = [
     bind(Command::Quit, "Quit", Modifiers::COMMAND, Key::Q),
     bind(Command::Undo, "Undo", Modifiers::COMMAND, Key::Z),
     bind(Command::Redo, "Redo", COMMAND_SHIFT, Key::Z),
-    bind(Command::RemoveLight, "Remove the light", Modifiers::NONE, Key::Delete),
+    bind(Command::RemoveLight, "Remove the light", Modifiers::NONE, REMOVE),
     bind(Command::Deselect, "Select nothing", Modifiers::NONE, Key::Escape),
     bind(Command::FrameAll, "Frame all", Modifiers::NONE, Key::Home),
     bind(Command::FrameSelection, "Frame the selection", Modifiers::NONE, Key::F),
@@ -46,6 +50,17 @@ pub static BINDINGS: [Binding; 17] = [
     bind(Command::GrowBrush, "Larger brush", Modifiers::NONE, Key::CloseBracket),
     bind(Command::TogglePanel, "Show or hide the panel", Modifiers::NONE, Key::N),
     bind(Command::ToggleKeys, "Keys and mouse", Modifiers::NONE, Key::F1),
+];
+
+/// The flying keys, by their places on a US keyboard, and their ways. Those are in the camera's space,
+/// but for Q and E, which follow the world's vertical.
+pub const FLIGHT: [(Key, DVec3); 6] = [
+    (Key::W, DVec3::NEG_Z),
+    (Key::S, DVec3::Z),
+    (Key::A, DVec3::NEG_X),
+    (Key::D, DVec3::X),
+    (Key::Q, DVec3::NEG_Y),
+    (Key::E, DVec3::Y),
 ];
 
 /// What the pointer and the keys that are held down do.
@@ -66,17 +81,64 @@ pub const GESTURES: [(&str, &str); 11] = [
 /// The commands whose keys were pressed in this frame. While typing, only those that save, open
 /// and quit count.
 pub fn pressed(input: &egui::InputState, is_typing: bool) -> Vec<Command> {
-    const DIGITS: [Key; 7] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7];
-    let commands = input.events.iter().filter_map(|event| {
-        let egui::Event::Key { key, pressed: true, modifiers, .. } = *event else { return None };
-        let tab = DIGITS.iter().position(|&digit| digit == key).filter(|_| !modifiers.command);
-        let is_bound = |binding: &&Binding| {
-            binding.shortcut.logical_key == key && modifiers.matches_exact(binding.shortcut.modifiers)
-        };
-        let bound = BINDINGS.iter().find(is_bound).map(|binding| binding.command.clone());
-        bound.or(tab.map(|tab| Command::Show(Tab::ALL[tab].0)))
+    let commands = input.events.iter().filter_map(|event| match *event {
+        egui::Event::Key { key, physical_key, pressed: true, modifiers, .. } => {
+            meaning(key, physical_key.unwrap_or(key), modifiers)
+        }
+        _ => None,
     });
     commands
         .filter(|command| !is_typing || matches!(command, Command::Choose(_) | Command::Save | Command::Quit))
         .collect()
+}
+
+/// A key goes by its `label`. Without Ctrl, one whose label means nothing goes by its `place`, since
+/// many layouts lack brackets or plain digits, and the places of the flying keys only fly.
+fn meaning(label: Key, place: Key, modifiers: Modifiers) -> Option<Command> {
+    use Key::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, End, PageDown, PageUp};
+    // A number pad with Num Lock off has these in the places of digits.
+    let moves_cursor =
+        matches!(label, ArrowDown | ArrowLeft | ArrowRight | ArrowUp | End | PageDown | PageUp);
+    if modifiers.command || moves_cursor {
+        bound(label, modifiers)
+    } else if FLIGHT.iter().any(|&(flying, _)| flying == place) {
+        None
+    } else {
+        bound(label, modifiers).or_else(|| bound(place, modifiers))
+    }
+}
+
+fn bound(key: Key, modifiers: Modifiers) -> Option<Command> {
+    const DIGITS: [Key; 7] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7];
+    let key = if matches!(key, Key::Backspace | Key::Delete) { REMOVE } else { key };
+    let tab = DIGITS.iter().position(|&digit| digit == key).filter(|_| !modifiers.command);
+    let is_bound = |binding: &&Binding| {
+        binding.shortcut.logical_key == key && modifiers.matches_exact(binding.shortcut.modifiers)
+    };
+    let bound = BINDINGS.iter().find(is_bound).map(|binding| binding.command.clone());
+    bound.or(tab.map(|tab| Command::Show(Tab::ALL[tab].0)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_work_in_any_layout() {
+        let (alone, ctrl) = (Modifiers::NONE, Modifiers::COMMAND);
+        for (layout, label, place, modifiers, expected) in [
+            ("Mac", Key::Backspace, Key::Backspace, alone, Some(Command::RemoveLight)),
+            ("PC", Key::Delete, Key::Delete, alone, Some(Command::RemoveLight)),
+            ("AZERTY", Key::Z, Key::W, ctrl, Some(Command::Undo)),
+            ("AZERTY", Key::A, Key::Q, ctrl, None),
+            ("AZERTY", Key::Minus, Key::Num6, alone, Some(Command::Show(Tab::Sculpt))),
+            ("QWERTZ", Key::Plus, Key::CloseBracket, alone, Some(Command::GrowBrush)),
+            ("Dvorak", Key::F, Key::Y, alone, Some(Command::FrameSelection)),
+            ("Colemak", Key::F, Key::E, alone, None),
+            ("Colemak", Key::T, Key::F, alone, Some(Command::FrameSelection)),
+            ("Number pad", Key::End, Key::Num1, alone, None),
+        ] {
+            assert_eq!(meaning(label, place, modifiers), expected, "{layout} {label:?}");
+        }
+    }
 }

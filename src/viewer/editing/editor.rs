@@ -1,6 +1,6 @@
 //! The open document, the scene that it gives, the selection and the history of edits.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::DVec3;
 
@@ -9,8 +9,8 @@ use super::{
     pick::{self, Hit},
 };
 use crate::{
-    document::{self, Document, Opened, SculpturePlace, View},
-    io::{self, SaveError},
+    document::{Document, Opened, SculpturePlace, View},
+    io,
     scene::{Bounds, Camera, Id, Light, LightKind, Material, Object, Scene},
     sculpt::Sculpture,
 };
@@ -43,8 +43,8 @@ pub struct Editor {
     shown: Document,
     /// The diagonal of the scene as it was opened.
     size: f64,
-    saved: Document,
-    is_sculpture_saved: bool,
+    pub(super) saved: Document,
+    pub(super) is_sculpture_saved: bool,
     is_sculpture_shown: bool,
     /// The last is the present state, but for an edit that is still under way.
     past: Vec<Document>,
@@ -292,57 +292,6 @@ impl Editor {
     /// The document as it was last saved or opened.
     pub fn saved(&self) -> &Document {
         &self.saved
-    }
-
-    /// The settings file, or else the scene's.
-    pub fn path(&self) -> Option<&Path> {
-        let sculpture = || self.document().sculpture.as_ref().map(|place| place.file.as_path());
-        self.opened.file.as_deref().or(self.document().scene.as_deref()).or_else(sculpture)
-    }
-
-    /// A name beside the open file for another kind of file, such as `house.png`.
-    pub fn suggest(&self, extension: &str) -> PathBuf {
-        let path = self.path().filter(|path| path.file_name().is_some()).unwrap_or(Path::new("untitled"));
-        document::builtin_name(path).map_or(path, Path::new).with_extension(extension)
-    }
-
-    /// A name such as `house.picture-2.png` that no file has yet.
-    pub fn suggest_unused(&self, kind: &str, extension: &str) -> PathBuf {
-        let mut names = (1..).map(|number| self.suggest(&format!("{kind}-{number}.{extension}")));
-        names.find(|name| !name.exists()).unwrap_or_default()
-    }
-
-    pub fn save_sculpture(&mut self, path: &Path) -> Result<(), SaveError> {
-        if let (Some(sculpture), Some(place)) = (&self.opened.sculpture, &mut self.opened.document.sculpture)
-        {
-            io::save_sculpture(path, sculpture)?;
-            (place.file, self.is_sculpture_saved) = (path.to_owned(), true);
-        }
-        Ok(())
-    }
-
-    /// Writes the settings file, and before it the sculpture if that has changed. A sculpture that
-    /// has no file yet gets an unused name beside the settings.
-    pub fn save(&mut self, path: &Path) -> Result<(), SaveError> {
-        if let Some(place) = self.document().sculpture.as_ref().filter(|_| !self.is_sculpture_saved) {
-            let numbered = (2..).map(|number| format!("sculpture-{number}.glb"));
-            let mut names =
-                ["sculpture.glb".into()].into_iter().chain(numbered).map(|end| path.with_extension(end));
-            let own = Some(place.file.clone()).filter(|file| file != Path::new(""));
-            self.save_sculpture(&own.or_else(|| names.find(|name| !name.exists())).unwrap_or_default())?;
-        }
-        self.document().write(path)?;
-        (self.opened.file, self.saved) = (Some(path.to_owned()), self.document().clone());
-        Ok(())
-    }
-
-    /// Saves everything under new names, so that nothing that the user saved is replaced.
-    pub fn rescue(&mut self) -> Result<PathBuf, SaveError> {
-        let path = self.suggest_unused("recovered", document::EXTENSION);
-        if let Some(place) = self.opened.document.sculpture.as_mut().filter(|_| !self.is_sculpture_saved) {
-            place.file = PathBuf::new();
-        }
-        self.save(&path).map(|()| path)
     }
 
     /// Enters what has changed as one step of the history. Call it whenever no drag is under way.

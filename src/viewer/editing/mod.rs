@@ -3,6 +3,7 @@
 mod editor;
 mod lens;
 mod pick;
+mod saving;
 
 pub use editor::{Editor, Selection};
 pub use lens::{Lens, Ray, box_edges};

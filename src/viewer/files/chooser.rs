@@ -64,6 +64,7 @@ impl Purpose {
     }
 }
 
+#[derive(Debug, PartialEq)]
 pub enum Answer {
     Pending,
     Cancelled,
@@ -78,6 +79,9 @@ pub struct Chooser {
     /// The folder's folders and then its fitting files, or why it cannot be read.
     entries: Result<Vec<Entry>, String>,
     wants_focus: bool,
+    /// Whether the window's own dialog is shown.
+    is_own: bool,
+    system_dialog: rfd::AsyncFileDialog,
     system: Option<Job<Option<PathBuf>>>,
 }
 
@@ -89,7 +93,12 @@ struct Entry {
 
 impl Chooser {
     /// Starts in the folder of `suggestion`, and when writing, with its name.
-    pub fn new(context: &egui::Context, purpose: Purpose, suggestion: &Path) -> Self {
+    pub fn new(
+        context: &egui::Context,
+        system_dialog: rfd::AsyncFileDialog,
+        purpose: Purpose,
+        suggestion: &Path,
+    ) -> Self {
         let name =
             suggestion.file_name().filter(|_| purpose.writes()).unwrap_or_default().to_string_lossy().into();
         let mut chooser = Self {
@@ -98,6 +107,8 @@ impl Chooser {
             name,
             entries: Ok(Vec::new()),
             wants_focus: true,
+            is_own: !HAS_SYSTEM_DIALOG,
+            system_dialog,
             system: None,
         };
         chooser.enter(&suggestion.with_file_name("."));
@@ -124,7 +135,9 @@ impl Chooser {
     }
 
     fn ask_system(&mut self, context: &egui::Context) {
-        let dialog = rfd::AsyncFileDialog::new()
+        let dialog = self
+            .system_dialog
+            .clone()
             .set_title(self.purpose.title())
             .set_directory(&self.folder)
             .set_file_name(&self.name)
@@ -138,13 +151,26 @@ impl Chooser {
 
     pub fn show(&mut self, context: &egui::Context) -> Answer {
         match Job::finish(&mut self.system) {
-            Some(Ok(Some(path))) => return Answer::Chosen(self.purpose.completed(path)),
-            Some(_) if HAS_SYSTEM_DIALOG => return Answer::Cancelled,
-            None if HAS_SYSTEM_DIALOG => return Answer::Pending,
+            Some(Ok(Some(path))) => return self.take_from_system(context, path, HAS_SYSTEM_DIALOG),
+            Some(_) if !self.is_own => return Answer::Cancelled,
+            None if !self.is_own => return Answer::Pending,
             _ => {}
         }
         let modal = egui::Modal::new(egui::Id::unique("chooser")).show(context, |ui| self.contents(ui));
         if modal.should_close() { Answer::Cancelled } else { modal.inner }
+    }
+
+    /// A file that would be replaced unasked goes to the window's own dialog, which asks. A portal need
+    /// not ask, and no dialog knows of the extension that is added here.
+    fn take_from_system(&mut self, context: &egui::Context, picked: PathBuf, has_asked: bool) -> Answer {
+        let path = self.purpose.completed(picked.clone());
+        if !(self.purpose.writes() && path.exists()) || (has_asked && path == picked) {
+            return Answer::Chosen(path);
+        }
+        self.enter(&path.with_file_name("."));
+        (self.name, self.is_own) = (path.file_name().unwrap_or_default().to_string_lossy().into(), true);
+        context.request_repaint();
+        Answer::Pending
     }
 
     fn contents(&mut self, ui: &mut Ui) -> Answer {
@@ -237,4 +263,30 @@ fn select_all(ui: &Ui, field: egui::Id, text: &str) {
     let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
     state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
     state.store(ui.ctx(), field);
+}
+
+#[cfg(all(test, not(any(windows, target_os = "macos"))))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_system_s_dialog_never_replaces_a_file_that_it_has_not_asked_about() {
+        let (folder, context) = (tempfile::tempdir().unwrap(), egui::Context::default());
+        std::fs::write(folder.path().join("old.toml"), "").unwrap();
+        for (purpose, picked, has_asked, chosen) in [
+            (Purpose::SaveSettings, "new", false, Some("new.toml")),
+            (Purpose::SaveSettings, "old.toml", true, Some("old.toml")),
+            (Purpose::Open, "old.toml", false, Some("old.toml")),
+            (Purpose::SaveSettings, "old.toml", false, None),
+            (Purpose::SaveSettings, "old", true, None),
+        ] {
+            let mut chooser = Chooser::new(&context, Default::default(), purpose, Path::new("a.toml"));
+            let answer = chooser.take_from_system(&context, folder.path().join(picked), has_asked);
+            assert_eq!(
+                answer,
+                chosen.map_or(Answer::Pending, |name| Answer::Chosen(folder.path().join(name)))
+            );
+            assert!(chosen.is_some() || chooser.folder.join(&chooser.name).is_file());
+        }
+    }
 }

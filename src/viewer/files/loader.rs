@@ -182,7 +182,7 @@ impl Loader {
     }
 
     /// The editor has written its own files, which is no news.
-    pub fn forgive_saving(&mut self, context: &egui::Context, editor: &Editor) {
+    pub fn ignore_own_save(&mut self, context: &egui::Context, editor: &Editor) {
         let files = saved_files(&editor.opened);
         self.watchers[Change::Saved as usize] = Some((files.clone(), Watcher::new(context, files)));
     }

@@ -3,27 +3,27 @@
 use egui::Ui;
 use egui_plot::{AxisHints, GridMark, Line, Plot, PlotPoints};
 
-use crate::viewer::{
-    editing::Editor,
-    picture::{Costs, Live, PLOTTED_FRAMES},
-    widgets::{form, style},
+use super::settings;
+use crate::{
+    document::settings::Section,
+    viewer::{
+        editing::Editor,
+        picture::{Costs, Live, PLOTTED_FRAMES},
+        widgets::{form, style},
+    },
 };
+
+/// What the picture's pixels across one of the window's may be.
+pub const SCALES: std::ops::RangeInclusive<f32> = 0.25..=1.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, scale: &mut f32) {
     frames(ui, &live.costs);
-    let slider = form::slider(scale, 0.25..=1.0)
+    let slider = form::slider(scale, SCALES)
         .step_by(0.05)
         .custom_formatter(|scale, _| format!("{:.0}", scale * 100.0));
     let slider = slider.custom_parser(|text| Some(text.trim().parse::<f64>().ok()? / 100.0)).suffix("%");
     form::number(ui, "Picture scale", "A smaller picture is quicker, and is stretched to fit.", slider);
-    let still_frames =
-        form::slider(&mut editor.document_mut().picture.still_frames, 1..=4096).logarithmic(true);
-    form::number(
-        ui,
-        "Still frames",
-        "A still view is refined for this many frames, and then the window idles.",
-        still_frames,
-    );
+    settings::show(ui, Section::Refinement, editor, live);
     passes(ui, &live.costs);
 
     form::heading(ui, "Size");

@@ -3,9 +3,12 @@
 use egui::{Button, Ui};
 use glam::{DVec3, Vec3};
 
+use super::settings;
 use crate::{
-    document::{Part, SkyChoice},
-    render::{Exposure, RenderSettings},
+    document::{
+        Part, SkyChoice,
+        settings::{MAX_MAGNITUDE, Section},
+    },
     scene::{Id, Light, LightKind, Sky},
     viewer::{
         commands::Command,
@@ -20,9 +23,6 @@ use crate::{
 const LAMP_PLACE: f64 = 0.6;
 
 const NEW_SPOT_DEGREES: [f32; 2] = [20.0, 30.0];
-
-/// The luminance that becomes white at EV 0, in cd/m², for a sensor of ISO 100 (ISO 12232).
-const WHITE_AT_EV_0: f32 = 1.2;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, lens: &Lens, live: &Live, commands: &mut Vec<Command>) {
     form::heading(ui, "Lights");
@@ -50,7 +50,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, lens: &Lens, live: &Live, commands
         editor.change_light(id, |light| properties(ui, id, light, size, is_added));
     }
     sky(ui, editor, commands);
-    exposure(ui, &mut editor.document_mut().picture, live);
+    settings::show(ui, Section::Exposure, editor, live);
 }
 
 fn list(ui: &mut Ui, editor: &mut Editor) {
@@ -126,7 +126,12 @@ fn properties(ui: &mut Ui, id: Id<Light>, light: &mut Light, scene_size: f64, is
     };
     let unit = unit(light);
     let least = 1e-2 * scene_size.powi(2).min(1.0) as f32;
-    form::number(ui, "Intensity", tip, form::magnitude(&mut light.intensity, least, most.min(1e18), unit));
+    form::number(
+        ui,
+        "Intensity",
+        tip,
+        form::magnitude(&mut light.intensity, least, most.min(MAX_MAGNITUDE as f32), unit),
+    );
     form::color(ui, "Colour", "It multiplies the intensity.", &mut light.color);
     if light.kind != LightKind::Directional {
         form::vector(
@@ -191,26 +196,4 @@ fn sky(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
             editor.document_mut().sky = None;
         }
     });
-}
-
-fn exposure(ui: &mut Ui, settings: &mut RenderSettings, live: &Live) {
-    form::heading(ui, "Exposure");
-    let mut is_automatic = settings.exposure == Exposure::Auto;
-    let tip = "Keeps the picture equally bright whatever the lights do. Turn it off to compare their levels.";
-    if form::switch(ui, "Automatic", tip, &mut is_automatic) {
-        let present = || Exposure::Fixed(live.exposure() / settings.compensation.exp2());
-        settings.exposure = if is_automatic { Exposure::Auto } else { present() };
-    }
-    if let Exposure::Fixed(factor) = &mut settings.exposure {
-        let mut value = -(*factor * WHITE_AT_EV_0).log2();
-        let tip = "As on a camera at ISO 100: 15 for a sunny day, and 6 for a living room.";
-        if form::number(ui, "EV", tip, form::slider(&mut value, -8.0..=20.0).max_decimals(1)) {
-            *factor = (-value).exp2() / WHITE_AT_EV_0;
-        }
-    }
-    let stops = form::slider(&mut settings.compensation, -6.0..=6.0).max_decimals(1).suffix(" stops");
-    form::number(ui, "Compensation", "Each stop doubles the picture's brightness.", stops);
-    let tip = "How light is fitted to the screen. Soft rolls highlights off, Aces has more contrast, Neutral keeps \
-               base colours, and Clip does nothing.";
-    form::choice(ui, "Tone mapper", tip, &mut settings.tone_map, &form::variants());
 }

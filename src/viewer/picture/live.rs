@@ -33,7 +33,7 @@ pub struct Live {
     pub renderer: Renderer,
     pub costs: Costs,
     /// Why the picture is not following the editor, for as long as that lasts.
-    pub obstacle: Option<RenderError>,
+    pub failure: Option<RenderError>,
     pub tracer: Tracer,
     volume: Option<Volume>,
     /// Grows with each new volume, and with each change of the scene in it.
@@ -71,7 +71,7 @@ impl Live {
             gpu,
             tracer,
             costs: Costs::default(),
-            obstacle: None,
+            failure: None,
             volume: None,
             revision: 0,
             scene_revision: 0,
@@ -98,7 +98,7 @@ impl Live {
 
     /// Whether another frame would change the picture.
     pub fn is_busy(&self) -> bool {
-        self.volume.is_some() && self.obstacle.is_none() && !self.renderer.is_settled()
+        self.volume.is_some() && self.failure.is_none() && !self.renderer.is_settled()
     }
 
     /// 1 over the luminance that the picture shows as white. It waits for the GPU.
@@ -118,7 +118,7 @@ impl Live {
         if let Some(passes) = self.timer.collect() {
             self.costs.passes = passes;
         }
-        self.obstacle = self.record(editor, size).err();
+        self.failure = self.record(editor, size).err();
         self.revision +=
             u64::from(std::mem::replace(&mut self.scene_revision, editor.revision()) != editor.revision());
         self.costs.busy_since = self.is_busy().then_some(start);

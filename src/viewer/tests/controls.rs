@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::{
+    document::settings::{SETTINGS, Setting, Value},
     gi::{ConeMode, Volume, Voxels},
     render::{Layer, ToneMap},
     viewer::editing::Selection,
@@ -63,6 +64,30 @@ fn each_control_of_the_cones_and_the_picture_changes_its_setting_and_the_pixels(
         let after = window.fresh_picture();
         assert!(difference(&before, &after) > 0.0, "case {case} did not change the picture");
         before = after;
+    }
+}
+
+#[test]
+fn every_setting_has_a_control_and_a_number_stops_at_the_ends_of_its_range() {
+    let mut window = Window::open(cornell());
+    let mut unseen: Vec<_> = SETTINGS.iter().collect();
+    for layer in [Layer::Voxels, Layer::Luminance] {
+        window.0.state_mut().editor.document_mut().picture.layer = layer;
+        for (_, tab) in crate::viewer::commands::Tab::ALL {
+            window.click(tab);
+            let label = |setting: &Setting| match setting.default_value() {
+                Value::Interval(_) => format!("{} from", setting.label),
+                _ => setting.optional.as_ref().map_or(setting.label, |optional| optional.switch).into(),
+            };
+            unseen.retain(|setting| window.0.query_all_by_label(&label(setting)).next().is_none());
+        }
+    }
+    assert!(unseen.is_empty(), "{unseen:?}");
+
+    window.click("Cones");
+    for (typed, kept) in [(60.0, 60.0), (500.0, 100.0), (-1.0, 0.0)] {
+        window.slide("Glossy aperture", typed);
+        assert_eq!(window.document().cones.glossy_scale, kept);
     }
 }
 

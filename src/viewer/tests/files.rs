@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf, sync::Arc};
 
 use super::*;
-use crate::viewer::app::Ending;
+use crate::viewer::{ViewerError, app::Ending, editing::Editor};
 
 /// A floor of this half-width, and a line that cannot be drawn.
 fn write_floor(path: &Path, half: f32) {
@@ -125,8 +125,31 @@ fn a_lost_device_is_replaced_and_the_edits_are_kept() {
     window.press(Modifiers::COMMAND, Key::Z);
     assert!(doomed.wait().is_err());
     let (live, compiled) = borrow_pipelines();
-    window.0.state_mut().replace_device(live, true);
+    let stand_in = Live::with_tracer(live.gpu.clone(), live.tracer.clone()).unwrap();
+    let app = std::mem::replace(window.0.state_mut(), App::new(cornell(), stand_in, WINDOW));
+    *window.0.state_mut() = app.exchange_device(()).0.exchange_device(live).0;
+    window.0.state_mut().loader.forget_volume();
     window.1 = Some(compiled);
     assert!((mean(&window.picture()).y / before.y - 1.0).abs() < 0.1);
     assert_eq!((window.document().lights.len(), window.document().picture.compensation), (1, 1.0));
+}
+
+#[test]
+fn a_window_that_cannot_go_on_saves_its_edits_under_a_new_name_wherever_it_can() {
+    let [folder, spare] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let file = folder.path().join("room.toml");
+    let mut editor = Editor::new(cornell(), 1.0);
+    editor.save(&file).unwrap();
+    assert!(matches!(ViewerError::Panicked.after_rescuing(&mut editor), ViewerError::Panicked));
+
+    editor.document_mut().cones.seed = 5;
+    let message = ViewerError::Panicked.after_rescuing(&mut editor).to_string();
+    let recovered = folder.path().join("room.recovered-1.toml");
+    assert!(message.ends_with(recovered.to_str().unwrap()), "{message}");
+    assert_eq!([&file, &recovered].map(|file| Document::read(file).unwrap().cones.seed), [0, 5]);
+
+    drop(folder);
+    let elsewhere = editor.rescue(spare.path()).unwrap();
+    assert!(elsewhere.starts_with(spare.path()));
+    assert_eq!(&Document::read(&elsewhere).unwrap(), editor.document());
 }

@@ -73,12 +73,12 @@ impl Window {
         Self::on(live, Some(compiled), opened)
     }
 
-    fn on(live: Live, lender: Option<MutexGuard<'static, Live>>, opened: Opened) -> Self {
+    fn on(live: Live, compiled: Option<MutexGuard<'static, Live>>, opened: Opened) -> Self {
         let mut app = App::new(opened, live, WINDOW);
         app.scale = 0.125;
         let builder =
             Harness::builder().with_size(WINDOW).with_step_dt(0.05).with_context_setup(style::apply);
-        let mut window = Self(builder.build_ui_state(|ui, app: &mut App| app.update(ui), app), lender);
+        let mut window = Self(builder.build_ui_state(|ui, app: &mut App| app.update(ui), app), compiled);
         window.settle();
         window
     }

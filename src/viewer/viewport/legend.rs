@@ -1,4 +1,4 @@
-//! What explains the picture: the scale of a false-colour layer, and the split view's divider.
+//! What explains the picture: the scale of a false-colour layer, and the split view's handle.
 
 use egui::{Align2, Color32, CursorIcon, Mesh, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
@@ -19,7 +19,7 @@ pub fn show(ui: &Ui, picture: Rect, settings: &mut RenderSettings) {
         (Layer::Steps, _) => {
             scale(&painter, picture, "Cone steps a pixel", |heat| heat * Layer::HOTTEST_STEPS)
         }
-        (Layer::Final, Some(split)) => divider(ui, &painter, picture, split),
+        (Layer::Final, Some(split)) => split_handle(ui, &painter, picture, split),
         _ => {}
     }
 }
@@ -48,11 +48,11 @@ fn scale(painter: &Painter, picture: Rect, title: &str, value: impl Fn(f32) -> f
     }
 }
 
-fn divider(ui: &Ui, painter: &Painter, picture: Rect, split: &mut f32) {
+fn split_handle(ui: &Ui, painter: &Painter, picture: Rect, split: &mut f32) {
     let x = picture.left() + *split * picture.width();
     let grip = Rect::from_center_size(pos2(x, picture.center().y), vec2(12.0, picture.height()));
     let response = ui
-        .interact(grip, ui.scope_id().with("divider"), Sense::DRAG)
+        .interact(grip, ui.scope_id().with("split_handle"), Sense::DRAG)
         .on_hover_cursor(CursorIcon::ResizeHorizontal);
     *split = (*split + response.drag_delta().x / picture.width()).clamp(0.0, 1.0);
     painter.vline(x, picture.y_range(), Stroke::new(1.5, Color32::WHITE));

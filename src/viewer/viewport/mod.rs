@@ -8,4 +8,4 @@ mod pointer;
 pub mod probe;
 pub mod sculptor;
 
-pub use pointer::{Moment, Viewport};
+pub use pointer::{FrameInput, Viewport};

@@ -1,9 +1,9 @@
 //! Flying, orbiting, panning and zooming.
 
-use egui::{Event, InputState, Key};
+use egui::{Event, InputState};
 use glam::{DQuat, DVec3};
 
-use crate::{document::View, scene::Bounds};
+use crate::{document::View, scene::Bounds, viewer::commands::keys::FLIGHT};
 
 /// Radians for each point that the pointer moves.
 const TURN_RATE: f64 = 0.004;
@@ -19,22 +19,12 @@ const HURRY: f64 = 4.0;
 
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 0.01..=100.0;
 
-/// Each key's way in the camera's space, but for Q and E, which follow the world's vertical.
-const KEYS: [(Key, DVec3); 6] = [
-    (Key::W, DVec3::NEG_Z),
-    (Key::S, DVec3::Z),
-    (Key::A, DVec3::NEG_X),
-    (Key::D, DVec3::X),
-    (Key::Q, DVec3::NEG_Y),
-    (Key::E, DVec3::Y),
-];
-
 /// The keys that move the camera.
 #[derive(Debug)]
 pub struct Flight {
     /// Multiplies a speed that suits the scene's size.
     pub speed: f64,
-    held: [bool; KEYS.len()],
+    held: [bool; FLIGHT.len()],
 }
 
 impl Default for Flight {
@@ -53,16 +43,17 @@ impl Flight {
             self.held = Default::default();
             return DVec3::ZERO;
         }
-        let mut tapped = [false; KEYS.len()];
+        let mut tapped = [false; FLIGHT.len()];
         for event in &input.events {
             if let Event::Key { key, physical_key, pressed, repeat: false, modifiers } = event
-                && let Some(index) = KEYS.iter().position(|(known, _)| *known == physical_key.unwrap_or(*key))
+                && let Some(index) =
+                    FLIGHT.iter().position(|(known, _)| *known == physical_key.unwrap_or(*key))
             {
                 self.held[index] = *pressed && !modifiers.command && !modifiers.ctrl;
                 tapped[index] |= self.held[index];
             }
         }
-        let way: DVec3 = (0..KEYS.len()).filter(|&i| self.held[i] || tapped[i]).map(|i| KEYS[i].1).sum();
+        let way: DVec3 = (0..FLIGHT.len()).filter(|&i| self.held[i] || tapped[i]).map(|i| FLIGHT[i].1).sum();
         way.normalize_or_zero() * if input.modifiers.shift { HURRY } else { 1.0 }
     }
 

@@ -31,7 +31,7 @@ pub struct Viewport {
 
 /// What the viewport needs to know about this frame.
 #[derive(Clone, Copy, Debug)]
-pub struct Moment {
+pub struct FrameInput {
     pub seconds: f32,
     /// Whether a field or a dialog has the keyboard.
     pub is_typing: bool,
@@ -59,14 +59,14 @@ impl Viewport {
         ui: &mut Ui,
         editor: &mut Editor,
         tab: &mut Tab,
-        moment: Moment,
+        frame: FrameInput,
     ) -> Result<(), SculptError> {
         self.rect = ui.available_rect_before_wrap();
         let response = ui.allocate_rect(self.rect, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Picture"));
-        let stroke = self.sculpt(ui, &response, editor, *tab, moment.seconds);
+        let stroke = self.sculpt(ui, &response, editor, *tab, frame.seconds);
         if !self.sculptor.is_drawing() {
-            self.navigate(ui, &response, editor, moment);
+            self.navigate(ui, &response, editor, frame);
         }
 
         let lens = self.lens(editor);
@@ -121,16 +121,16 @@ impl Viewport {
         ui.input(|input| self.sculptor.advance(editor, &lens, input, seconds))
     }
 
-    fn navigate(&mut self, ui: &Ui, response: &Response, editor: &mut Editor, moment: Moment) {
+    fn navigate(&mut self, ui: &Ui, response: &Response, editor: &mut Editor, frame: FrameInput) {
         let (way, keys, wheel, pinch) = ui.input(|input| {
             // With Shift down, the wheel arrives as a sideways scroll.
             let wheel = input.smooth_scroll_delta.x + input.smooth_scroll_delta.y;
-            (self.flight.steer(input, moment.is_typing), input.modifiers, wheel, input.zoom_delta())
+            (self.flight.steer(input, frame.is_typing), input.modifiers, wheel, input.zoom_delta())
         });
         let (size, drag) = (editor.size(), response.drag_delta());
         let is_looking = response.dragged_by(PointerButton::Secondary);
         if way != DVec3::ZERO {
-            navigation::fly(editor.view_mut(), way * self.flight.pace(size) * f64::from(moment.seconds));
+            navigation::fly(editor.view_mut(), way * self.flight.pace(size) * f64::from(frame.seconds));
             ui.ctx().request_repaint();
         }
         if response.drag_started() && !is_looking {

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use clap::builder::PossibleValue;
 use egui::{Align, DragValue, Layout, Response, RichText, Slider, SliderClamping, Ui, emath::Numeric, vec2};
 use glam::{DVec3, Vec3};
 
@@ -121,13 +122,15 @@ pub fn choice<T: Copy + PartialEq>(
     row(ui, label, tip, |ui| combo(ui, label, value, options)).changed()
 }
 
-/// The variants of a command-line option, under the names that it gives them.
-pub fn variants<T: clap::ValueEnum>() -> Vec<(T, String)> {
-    let named = |variant: &T| {
-        let name = variant.to_possible_value()?.get_name().replace('-', " ");
-        Some((variant.clone(), name[..1].to_uppercase() + &name[1..]))
-    };
-    T::value_variants().iter().filter_map(named).collect()
+/// A word of the command line, as a label.
+pub fn title(word: &PossibleValue) -> String {
+    let name = word.get_name().replace('-', " ");
+    name[..1].to_uppercase() + &name[1..]
+}
+
+/// What `--help` says of a word.
+pub fn explain(word: &PossibleValue) -> String {
+    word.get_help().map(|help| format!("{help}.")).unwrap_or_default()
 }
 
 /// A linear colour.

@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
 use crate::{
+    io::SaveError,
     render::{GpuError, RenderError},
-    viewer::job::Failure,
+    viewer::{editing::Editor, job::Failure},
 };
 
 /// Why the window could not open, or had to close.
@@ -21,6 +22,24 @@ pub enum ViewerError {
     Render(#[from] RenderError),
     #[error("{0}")]
     Start(Failure),
+    #[error("the window was closed by the system")]
+    Terminated,
+    #[error("the window stopped on an internal error")]
+    Panicked,
     #[error("{cause}; your changes were saved in {}", path.display())]
-    Rescued { cause: GpuError, path: PathBuf },
+    Rescued { cause: Box<Self>, path: PathBuf },
+    #[error("{cause}; your changes are lost: {error}")]
+    NotRescued { cause: Box<Self>, error: SaveError },
+}
+impl ViewerError {
+    /// With no way to ask, unsaved changes go to a file of their own, and the message says where.
+    pub fn after_rescuing(self, editor: &mut Editor) -> Self {
+        if !editor.has_unsaved_changes() {
+            return self;
+        }
+        match editor.rescue(&std::env::temp_dir()) {
+            Ok(path) => Self::Rescued { cause: self.into(), path },
+            Err(error) => Self::NotRescued { cause: self.into(), error },
+        }
+    }
 }

@@ -6,6 +6,7 @@ use crate::{
     document::{Document, Opened},
     viewer::{
         app::{self, App},
+        panels::cost::SCALES,
         picture::Live,
         widgets::notices,
     },
@@ -43,7 +44,11 @@ impl Launch {
         let mut app = App::new(self.opened, live, window / pixels_per_point);
         let pixels = app.viewport.rect.area() * pixels_per_point.powi(2);
         let affordable = ((SOFTWARE_PIXELS / pixels).sqrt() * 20.0).floor() / 20.0;
-        app.scale = self.scale.unwrap_or(if is_software { affordable.clamp(0.25, 1.0) } else { 1.0 });
+        app.scale = self.scale.unwrap_or(if is_software {
+            affordable.clamp(*SCALES.start(), *SCALES.end())
+        } else {
+            1.0
+        });
         if is_software {
             let voxels = &app.editor.document().voxels;
             let reason = format!(

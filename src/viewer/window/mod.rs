@@ -5,6 +5,7 @@ mod error;
 mod events;
 pub mod input;
 mod launch;
+mod open;
 mod screen;
 
 pub use error::ViewerError;

@@ -1,0 +1,315 @@
+//! Every setting. Defaults and presets are the library's own.
+
+use std::ops::RangeInclusive;
+
+use super::{
+    description::{Notation, Optional, Place, Section, Setting},
+    value::{MAX_MAGNITUDE, Value},
+};
+use crate::{
+    document::Document,
+    gi::{ConeMode, Cones, VoxelSettings},
+    render::Layer,
+};
+
+const FINEST: u32 = *VoxelSettings::RESOLUTIONS.end();
+const GIB: f64 = (1 << 30) as f64;
+const POSITIVE: RangeInclusive<f64> = 1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE;
+
+/// A setting of this field of a document, with nothing special about it.
+macro_rules! at {
+    ($($field:ident).+) => {
+        Setting {
+            place: Place {
+                key: stringify!($($field).+),
+                read: |document| &document.$($field).+,
+                write: |document| &mut document.$($field).+,
+            },
+            option: "",
+            label: "",
+            section: Section::Tracing,
+            help: "",
+            notation: Notation::Plain,
+            range: 0.0..=u32::MAX as f64,
+            is_unlimited_in_files: false,
+            slider: None,
+            is_logarithmic: false,
+            optional: None,
+            is_preset: false,
+            applies: |_| true,
+        }
+    };
+}
+
+/// In the order in which they are shown and applied. The preset is first, so that the rest override it.
+pub static SETTINGS: &[Setting] = &[
+    Setting {
+        option: "quality",
+        label: "Preset",
+        section: Section::Tracing,
+        help: "A preset for cones, shadow maps and bounces. Higher is slower and less noisy. The other \
+               cone settings override it.",
+        ..at!(voxels.quality)
+    },
+    Setting {
+        option: "cone-mode",
+        label: "Mode",
+        section: Section::Tracing,
+        help: "How diffuse cones are aimed and ended. Classic is the textbook's six fixed 60° cones, \
+               which leak, for comparison.",
+        ..at!(cones.mode)
+    },
+    Setting {
+        option: "subdivision",
+        label: "Subdivide the picture",
+        section: Section::Tracing,
+        help: "Squares of the picture that one smooth surface fills share their cones. Off traces and \
+               denoises every pixel by itself.",
+        ..at!(cones.subdivision)
+    },
+    Setting {
+        option: "seed",
+        label: "Seed",
+        section: Section::Tracing,
+        help: "Chooses every sampling pattern. The same seed, adapter and settings give the same picture.",
+        notation: Notation::Seed,
+        slider: Some(|_, _| 0.0..=99.0),
+        ..at!(cones.seed)
+    },
+    Setting {
+        option: "aperture",
+        label: "Aperture",
+        section: Section::DiffuseCones,
+        help: "The full angle of diffuse cones. Wide ones end sooner and are smoother, but less exact.",
+        notation: Notation::Degrees,
+        range: 0.0..=90.0,
+        is_preset: true,
+        applies: |document| document.cones.mode != ConeMode::Classic,
+        ..at!(cones.aperture)
+    },
+    Setting {
+        option: "cones",
+        label: "Count",
+        section: Section::DiffuseCones,
+        help: "Diffuse cones from each traced pixel in a frame. More take longer, and leave less noise.",
+        range: 1.0..=Cones::MAX_COUNT as f64,
+        is_logarithmic: true,
+        is_preset: true,
+        applies: |document| document.cones.mode != ConeMode::Classic,
+        ..at!(cones.count)
+    },
+    Setting {
+        option: "bounces",
+        label: "Bounces",
+        section: Section::DiffuseCones,
+        help: "Indirect reflections.",
+        range: 0.0..=Cones::MAX_BOUNCES as f64,
+        optional: Some(Optional {
+            switch: "Limit the bounces",
+            otherwise: "until the light has faded",
+            initial: |_| 1.0,
+        }),
+        is_preset: true,
+        ..at!(cones.bounces)
+    },
+    Setting {
+        option: "cone-distance",
+        label: "Distance",
+        section: Section::DiffuseCones,
+        help: "A cone that gets this far, in the scene's units, sees the sky.",
+        notation: Notation::Length,
+        range: POSITIVE,
+        slider: Some(|_, size| size * 1e-3..=size),
+        is_logarithmic: true,
+        optional: Some(Optional {
+            switch: "Limit the distance",
+            otherwise: "until it meets a surface",
+            initial: |size| size / 4.0,
+        }),
+        ..at!(cones.distance)
+    },
+    Setting {
+        option: "glossy-scale",
+        label: "Glossy aperture",
+        section: Section::OtherCones,
+        help: "Multiplies the aperture that a reflection takes from its surface's roughness.",
+        notation: Notation::Factor,
+        range: 0.0..=100.0,
+        slider: Some(|_, _| 0.0..=4.0),
+        ..at!(cones.glossy_scale)
+    },
+    Setting {
+        option: "eye-aperture",
+        label: "Eye aperture",
+        section: Section::OtherCones,
+        help: "The full angle of cones from the eye, in the voxels layer. Wider ones read coarser levels \
+               sooner.",
+        notation: Notation::Degrees,
+        range: 0.0..=90.0,
+        slider: Some(|_, _| 0.0..=20.0),
+        ..at!(cones.eye_aperture)
+    },
+    Setting {
+        option: "resolution",
+        label: "Resolution",
+        section: Section::Octree,
+        help: "Leaf voxels along the octree's edge. Each doubling takes about four times the memory.",
+        notation: Notation::Resolution,
+        range: *VoxelSettings::RESOLUTIONS.start() as f64..=FINEST as f64,
+        ..at!(voxels.resolution)
+    },
+    Setting {
+        option: "bounds",
+        label: "Covers",
+        section: Section::Octree,
+        help: "What the fine voxels cover. The whole scene is the cube on its longest side, plus a few \
+               voxels; auto may give far, sparse geometry coarser ones.",
+        ..at!(voxels.coverage)
+    },
+    Setting {
+        option: "min-level",
+        label: "Full levels",
+        section: Section::Octree,
+        help: "This many levels from the top are subdivided even where they are empty.",
+        range: 0.0..=FINEST.ilog2() as f64,
+        is_unlimited_in_files: true,
+        slider: Some(|document, _| 0.0..=root_level(document).min(6.0)),
+        ..at!(voxels.min_level)
+    },
+    Setting {
+        option: "memory-budget",
+        label: "Budget",
+        section: Section::Octree,
+        help: "The most GPU memory for the octree and its light: MiB, or with a unit, as in 1.5GiB; in a \
+               settings file, bytes. What will not fit is refused before it is allocated, with the \
+               resolution that would.",
+        notation: Notation::Bytes,
+        range: 1.0..=MAX_MAGNITUDE,
+        is_unlimited_in_files: true,
+        slider: Some(|_, _| GIB / 64.0..=GIB * 32.0),
+        is_logarithmic: true,
+        optional: Some(Optional { switch: "Limit the memory", otherwise: "no limit", initial: |_| GIB }),
+        ..at!(voxels.memory_budget)
+    },
+    Setting {
+        option: "layer",
+        label: "Layer",
+        section: Section::Layer,
+        help: "What the picture shows.",
+        ..at!(picture.layer)
+    },
+    Setting {
+        option: "voxel-level",
+        label: "Voxel level",
+        section: Section::Layer,
+        help: "The one level that the voxels layer shows. 0 is the leaves.",
+        range: 0.0..=FINEST.ilog2() as f64,
+        is_unlimited_in_files: true,
+        slider: Some(|document, _| 0.0..=root_level(document) - 1.0),
+        optional: Some(Optional {
+            switch: "Show one level",
+            otherwise: "leaves when near, coarser when far",
+            initial: |_| 1.0,
+        }),
+        applies: |document| document.picture.layer == Layer::Voxels,
+        ..at!(picture.voxel_level)
+    },
+    Setting {
+        option: "luminance-range",
+        label: "Scale",
+        section: Section::Layer,
+        help: "The cd/m² at the cold and hot ends of the luminance layer's logarithmic scale.",
+        notation: Notation::Luminance,
+        range: POSITIVE,
+        slider: Some(|_, _| 1e-3..=1e6),
+        is_logarithmic: true,
+        applies: |document| document.picture.layer == Layer::Luminance,
+        ..at!(picture.luminance_range)
+    },
+    Setting {
+        option: "split",
+        label: "Split at",
+        section: Section::Overlays,
+        help: "Left of this share of the width, the final layer has no bounced light.",
+        notation: Notation::Share,
+        range: 0.0..=1.0,
+        optional: Some(Optional { switch: "Split view", otherwise: "no split", initial: |_| 0.5 }),
+        ..at!(picture.split)
+    },
+    Setting {
+        option: "squares",
+        label: "Subdivision squares",
+        section: Section::Overlays,
+        help: "Draws the squares that share their cones over the picture. Smaller ones are hotter.",
+        notation: Notation::Flag,
+        ..at!(picture.squares)
+    },
+    Setting {
+        option: "exposure",
+        label: "Exposure",
+        section: Section::Exposure,
+        help: "What light is multiplied by: 1 over the cd/m² that become white. Automatic exposure shows \
+               the typical luminance as middle grey, whatever the lights do.",
+        notation: Notation::Factor,
+        range: 1e-45..=MAX_MAGNITUDE,
+        ..at!(picture.exposure)
+    },
+    Setting {
+        option: "compensation",
+        label: "Compensation",
+        section: Section::Exposure,
+        help: "Added to the exposure. Each stop doubles the picture's brightness.",
+        notation: Notation::Stops,
+        range: -64.0..=64.0,
+        slider: Some(|_, _| -6.0..=6.0),
+        ..at!(picture.compensation)
+    },
+    Setting {
+        option: "tone-map",
+        label: "Tone mapper",
+        section: Section::Exposure,
+        help: "How exposed light is fitted to the screen. Soft leaves shadows and mid-tones as they are, \
+               and neutral is Khronos PBR Neutral.",
+        ..at!(picture.tone_map)
+    },
+    Setting {
+        option: "still-frames",
+        label: "Still frames",
+        section: Section::Refinement,
+        help: "The window refines a still view for this many frames, and then idles.",
+        slider: Some(|_, _| 1.0..=4096.0),
+        is_logarithmic: true,
+        ..at!(picture.still_frames)
+    },
+    Setting {
+        option: "antialiasing",
+        label: "Antialiasing",
+        section: Section::Refinement,
+        help: "Samples move about the pixel, which smooths edges over a few frames.",
+        ..at!(picture.antialiasing)
+    },
+    Setting {
+        option: "texture-filter",
+        label: "Textures",
+        section: Section::Refinement,
+        help: "How textures are read where they are far away or seen at a slant. Anisotropic is the sharpest.",
+        ..at!(picture.texture_filter)
+    },
+];
+
+fn root_level(document: &Document) -> f64 {
+    document.voxels.resolution.ilog2().into()
+}
+
+impl Setting {
+    /// Choosing a preset also sets everything that presets choose.
+    pub fn set(&self, document: &mut Document, value: Value) {
+        (self.place.write)(document).set(value);
+        if self.place.key == "voxels.quality" {
+            let preset = Document { cones: document.voxels.quality.into(), ..Document::default() };
+            for follower in SETTINGS.iter().filter(|setting| setting.is_preset) {
+                follower.set(document, follower.get(&preset));
+            }
+        }
+    }
+}
