@@ -1,60 +1,143 @@
-// Further bounces: each probe gathers from its faces, and the result lights the next round.
+// Further bounces: each probe gathers from its faces, and the result lights the next round. A thread
+// traces one cone, and its workgroup adds up those of each probe.
 
-#include lib/gather
+#include lib/lamps
 
 struct Round {
-    first_probe: u32,
-    // Of probes, or of successions.
-    count: u32,
+    job_count: u32,
+    // From each probe: a power of two, up to a workgroup's threads.
     cone_count: u32,
-    // Cones that each probe has traced before.
-    cones_done: u32,
+    // Rounds that these probes have had since the jobs were written.
+    rounds_done: u32,
     seed: u32,
     // Where the bounce that is read, and the one that is refined, start in `probe_light`.
     source: u32,
     refined: u32,
-    // The share of the new estimate in the result.
-    blend: f32,
 }
 
 @bound var<uniform> round: Round;
+// A probe; then in the low half the rounds that it has ever had, and in the high half its age as a
+// half float. To inherit: a new probe, and the one that it follows.
+@bound var<storage> jobs: array<vec2u>;
 @bound var<storage> probe_sites: array<u32>;
-@bound var<storage> successions: array<vec2u>;
-// Its fourth component is 1 once the probe has been measured.
+// By job: the sum of the radiance, and the luminance of its part that came straight from lamps.
+@bound var<storage, read_write> gathered: array<vec4f>;
+// `probe_light`. Its fourth component is 0 until the probe has been measured.
 @bound var<storage, read_write> next_light: array<vec4f>;
 
 // Clutter's slabs fill their leaf, and a start on top of one could be beyond a wall.
 const MOST_LIFT = 0.3;
 
-@compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let probe = round.first_probe + thread_index(id);
-    if thread_index(id) >= round.count || probe_sites[probe * PROBE_SITES] == PROBE_UNUSED {
-        return;
-    }
-    let seed = hash(probe ^ round.seed);
-    var sum = vec3f(0.0);
-    for (var i = 0u; i < round.cone_count; i++) {
-        let index = round.cones_done + i;
-        let bits = hash(index + seed);
-        let face = probe_sites[probe * PROBE_SITES + shuffle(index, seed) % PROBE_SITES];
-        let site = sheet_site(face / 2u);
-        let normal = select(site.normal, -site.normal, (face & 1u) == 1u);
-        let receiver = Receiver(site.position + normal * min(site.lift, MOST_LIFT * leaf_size(grid.cascades - 1u)), normal, vec3f(0.0), Lobe(normal, normal, DIFFUSE));
-        // These cones go down to the leaves, so that a round needs no filtering before the next.
-        sum += gather_leg(receiver, sobol(index, seed), bits, 0.0, Reading(round.source, AS_MATTE, 0.0, vec2f())).gathered.radiance;
-    }
-    let before = probe_light[round.refined + probe];
-    let blend = select(1.0, round.blend, before.w > 0.0);
-    next_light[probe] = vec4f(mix(before.rgb, sum * (PI / f32(round.cone_count)), blend), 1.0);
+var<workgroup> found: array<vec3f, 64>;
+
+// Where one cone starts, and its random numbers.
+struct Sample {
+    receiver: Receiver,
+    leaf_size: f32,
+    u: vec2f,
+    bits: u32,
 }
 
-// After an edit, each new probe starts from the light of the one that it replaces.
+fn is_traced(thread: u32) -> bool {
+    return thread < round.job_count * round.cone_count;
+}
+
+fn sample_of(thread: u32) -> Sample {
+    let job = jobs[thread / round.cone_count];
+    let seed = hash(job.x ^ round.seed);
+    let index = ((job.y & 0xffffu) + round.rounds_done) * round.cone_count + thread % round.cone_count;
+    let face = probe_sites[job.x * PROBE_SITES + shuffle(index, seed) % PROBE_SITES];
+    let site = surfel_site(face / 2u);
+    let normal = select(site.normal, -site.normal, (face & 1u) == 1u);
+    let point = site.position + normal * min(site.lift, MOST_LIFT * site.leaf_size);
+    return Sample(Receiver(point, normal, vec3f(0.0), Lobe(normal, normal, DIFFUSE)), site.leaf_size, sobol(index, seed), hash(index + seed));
+}
+
+// Adds up the cones of each probe in its first thread.
+fn add_up(thread: u32, radiance: vec3f, adds: bool, is_direct: bool) {
+    let local = thread % 64u;
+    found[local] = finite(radiance);
+    workgroupBarrier();
+    if local % round.cone_count == 0u && is_traced(thread) {
+        var sum = vec3f(0.0);
+        for (var other = local; other < local + round.cone_count; other++) {
+            sum += found[other];
+        }
+        let before = select(vec4f(0.0), gathered[thread / round.cone_count], adds);
+        gathered[thread / round.cone_count] = before + vec4f(sum, select(0.0, luminance(sum), is_direct));
+    }
+}
+
 @compute @workgroup_size(64)
-fn inherit(@builtin(global_invocation_id) id: vec3u) {
-    if thread_index(id) < round.count {
-        let pair = successions[thread_index(id)];
-        let is_first = pair.y == PROBE_UNUSED;
-        next_light[pair.x] = select(probe_light[round.refined + select(pair.y, 0u, is_first)], vec4f(0.0), is_first);
+fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
+    var radiance = vec3f(0.0);
+    if is_traced(thread_index(id)) {
+        let sample = sample_of(thread_index(id));
+        // These cones go down to the leaves, so that a round needs no filtering before the next.
+        let cone = lobe_cone(sample.receiver, sample.u, sample.bits, 0.0);
+        let density = lobe_density(sample.receiver.lobe, cone.direction);
+        radiance = lobe_light(cone, walk(cone), density, Reading(round.source, AS_MATTE, 0.0, vec2f())).radiance;
+    }
+    add_up(thread_index(id), radiance, false, false);
+}
+
+@compute @workgroup_size(64)
+fn trace_emitters(@builtin(global_invocation_id) id: vec3u) {
+    var radiance = vec3f(0.0);
+    if is_traced(thread_index(id)) {
+        let sample = sample_of(thread_index(id));
+        let aim = aim_at_emitter(sample.receiver, sample.u, sample.bits);
+        radiance = aim.radiance * f32(reaches_emitter(aim.cone, walk(aim.cone)));
+    }
+    add_up(thread_index(id), radiance, true, false);
+}
+
+// Lamps that the leaves were not given light the probes instead.
+@compute @workgroup_size(64)
+fn trace_lamps(@builtin(global_invocation_id) id: vec3u) {
+    var radiance = vec3f(0.0);
+    if is_traced(thread_index(id)) {
+        let sample = sample_of(thread_index(id));
+        // A site stands for its share of the probe's cell, which no lamp can give more than its flux.
+        let side = grid.probe_size * sample.leaf_size;
+        let aim = aim_at_lamp(sample.receiver, sample.u.x, sample.bits, false, side * side / (2.0 * PI * f32(PROBE_SITES)));
+        radiance = aim.radiance * f32(reaches_lamp(aim.cone, walk(aim.cone)));
+    }
+    add_up(thread_index(id), radiance, true, true);
+}
+
+// The twin of `schedule::blend`.
+fn blend_at(age: f32) -> f32 {
+    return AVERAGING_GAIN / (AVERAGING_GAIN + max(age, 0.0));
+}
+
+@compute @workgroup_size(64)
+fn blend(@builtin(global_invocation_id) id: vec3u) {
+    if thread_index(id) < round.job_count {
+        let job = jobs[thread_index(id)];
+        let before = next_light[round.refined + job.x];
+        let share = select(1.0, blend_at(unpack2x16float(job.y).y + f32(round.rounds_done)), before.w > 0.0);
+        let fresh = gathered[thread_index(id)] * (PI / f32(round.cone_count));
+        let light = mix(vec4f(before.rgb, luminance(before.rgb) * lamp_share(before)), fresh, share);
+        let lamps = min(finite(light.www / luminance(light.rgb)).x, 1.0);
+        next_light[round.refined + job.x] = vec4f(finite(light.rgb), 1.0 + lamps);
+    }
+}
+
+// A new probe starts from the light of the one that it replaces. It may take another's place, so all
+// are read before any is written.
+@compute @workgroup_size(64)
+fn fetch_predecessors(@builtin(global_invocation_id) id: vec3u) {
+    if thread_index(id) < round.job_count {
+        let old = jobs[thread_index(id)].y;
+        let is_first = old == PROBE_UNUSED;
+        gathered[thread_index(id)] = select(probe_light[round.refined + select(old, 0u, is_first)], vec4f(0.0), is_first);
+    }
+}
+
+@compute @workgroup_size(64)
+fn store_successors(@builtin(global_invocation_id) id: vec3u) {
+    if thread_index(id) < round.job_count {
+        next_light[round.refined + jobs[thread_index(id)].x] = gathered[thread_index(id)];
     }
 }

@@ -6,7 +6,6 @@
 // This pass's step, as a share of the widest.
 override STEP: f32 = 1.0;
 
-// For glossy light, the openness is replaced by the roughness.
 @bound var noisy: texture_2d<u32>;
 @bound var next_noisy: texture_storage_2d<rgba32uint, write>;
 
@@ -40,7 +39,7 @@ fn reduce(@builtin(global_invocation_id) id: vec3u) {
 
 fn smoothed(block: vec2i, center: Noisy) -> Noisy {
     // A reflection is blurred no further than its lobe blurs it.
-    let wanted_step = STEP * screen.filter_step / f32(block_side()) * select(1.0, saturate(2.0 * center.estimate.openness), LOBE == 1u);
+    let wanted_step = STEP * screen.filter_step / f32(block_side()) * select(1.0, saturate(2.0 * center.roughness), LOBE == 1u);
     // A step of less than a block is a weaker step of one, so small pictures are blurred no more.
     let strength = saturate(wanted_step);
     let step = max(wanted_step, 1.0);
@@ -56,7 +55,7 @@ fn smoothed(block: vec2i, center: Noisy) -> Noisy {
     var gradient = center.estimate.gradient * own;
     var gradient_weight = own;
     var total = 1.0;
-    var lent = 0.0;
+    var shared_out = 0.0;
     var variance = 0.0;
     for (var tap = 0u; tap < 8u; tap++) {
         let there = clamp(block + vec2i(round(arm)), vec2i(0), last);
@@ -70,19 +69,19 @@ fn smoothed(block: vec2i, center: Noisy) -> Noisy {
         let error = theirs * other.noise;
         let explained = NOISE_TOLERANCE * NOISE_TOLERANCE * (own_error * own_error + error * error) + TINY;
         let weight = strength * surface * (explained / (explained + (own - theirs) * (own - theirs)));
-        moved += vec4f(other.estimate.radiance - center.estimate.radiance, other.estimate.openness - center.estimate.openness) * weight;
+        moved += vec4f(other.estimate.radiance - center.estimate.radiance, other.estimate.visibility - center.estimate.visibility) * weight;
         gradient += other.estimate.gradient * (theirs * weight);
         gradient_weight += theirs * weight;
         total += surface;
-        lent += weight;
+        shared_out += weight;
         variance += weight * weight * error * error;
     }
     let radiance = max(center.estimate.radiance + moved.rgb / total, vec3f(0.0));
-    let kept = (total - lent) * own_error;
+    let kept = (total - shared_out) * own_error;
     let error = min(sqrt(SHARED_NOISE * (variance + kept * kept)) / total, sqrt(variance / total + own_error * own_error));
-    let openness = center.estimate.openness + select(moved.a / total, 0.0, LOBE == 1u);
-    let estimate = Estimate(radiance, gradient / max(gradient_weight, TINY), openness);
-    return Noisy(estimate, min(error / max(luminance(radiance), TINY), MOST_NOISE), center.depth, center.normal);
+    let visibility = center.estimate.visibility + moved.a / total;
+    let estimate = Estimate(radiance, gradient / max(gradient_weight, TINY), visibility);
+    return Noisy(estimate, min(error / max(luminance(radiance), TINY), MOST_NOISE), center.depth, center.normal, center.roughness);
 }
 
 @compute @workgroup_size(8, 8)

@@ -17,7 +17,7 @@ override HAS_PARENT: bool = true;
 
 const MAX_BEAM_STEPS = 96u;
 // Cones from the eye have no history to average in, so they stop where this much is opaque.
-const EYE_STAMINA = 0.3;
+const EYE_THRESHOLD = 0.3;
 // For the same reason, they blend the probes around a hit at once, from this many readings.
 const PROBE_READINGS = 8u;
 
@@ -40,24 +40,26 @@ fn beam_box(square: vec2u, depths: vec2f) -> Box {
         let offset = corner_offset(corner);
         let place = vec3f(vec2f((square + offset.xy) * SIDE), 1.0);
         let point = screen.rays.origin * place + screen.rays.direction * place * select(depths.x, depths.y, offset.z == 1u);
-        box = Box(min(box.low, point - 2.0 * HULL_PAD), max(box.high, point + 2.0 * HULL_PAD));
+        box = Box(min(box.low, point), max(box.high, point));
     }
     return box;
 }
 
-// `width` is that of the largest node that can stand in, whose hull is larger than its leaves.
+// `width` is that of the largest node that can stand in, whose contour is larger than its leaves.
+// Only one page is searched, so a box that reaches into another is not known to be empty.
 fn is_empty(box: Box, width: f32) -> bool {
-    var empty = true;
-    for (var cascade = 0u; cascade < grid.cascades; cascade++) {
-        let side = f32(1 << grid.root_level);
-        let low = max(in_cascade(box.low, cascade), vec3f(0.0));
-        let high = min(in_cascade(box.high, cascade), vec3f(side - 0.5));
-        let extent = max(max3(high - low), max(width / leaf_size(cascade), screen.eye_width));
-        let level = min(u32(ceil(log2(max(extent, 2.0)))), grid.root_level);
-        for (var corner = 0u; corner < 8u && empty && all(low <= high + 0.5); corner++) {
-            let point = select(low, high, corner_offset(corner) == vec3u(1u));
-            empty = !is_occupied(node_at(vec3u(point) >> vec3u(level), level, cascade));
-        }
+    let page = page_at(0.5 * (box.low + box.high));
+    let placement = page_placement(page);
+    let side = f32(1 << grid.page_level);
+    let whole = Box(in_page(box.low, placement) - 2.0 * CONTOUR_PAD, in_page(box.high, placement) + 2.0 * CONTOUR_PAD);
+    let low = max(whole.low, vec3f(0.0));
+    let high = min(whole.high, vec3f(side - 0.5));
+    let extent = max(max3(high - low), max(width / placement.w, screen.eye_width));
+    let level = min(u32(ceil(log2(max(extent, 2.0)))), grid.page_level);
+    var empty = page == grid.root_page || (min3(whole.low) >= 0.0 && max3(whole.high) < side);
+    for (var corner = 0u; corner < 8u && empty && all(low <= high + 0.5); corner++) {
+        let point = select(low, high, corner_offset(corner) == vec3u(1u));
+        empty = (node_at(vec3u(point) >> vec3u(level), level, page).w & (NODE_OCCUPIED | NODE_LINKS)) == 0u;
     }
     return empty;
 }
@@ -70,16 +72,16 @@ fn beam(@builtin(global_invocation_id) id: vec3u) {
     let middle = vec3f((vec2f(id.xy) + 0.5) * f32(SIDE), 1.0);
     // Twice the middle ray's length bounds that of every ray in the square.
     let stretch = 2.0 * length(screen.rays.direction * middle);
-    let side = f32(1 << grid.root_level) * leaf_size(grid.cascades - 1u);
-    let least = select(vec3f(0.0), grid.outer_origin, grid.cascades > 1u);
-    let last_depth = distance(screen.rays.origin * middle, least + 0.5 * side) + side;
+    let root = page_placement(grid.root_page);
+    let side = f32(1 << grid.page_level) * root.w;
+    let last_depth = distance(screen.rays.origin * middle, root.xyz + 0.5 * side) + side;
     var depth = parent_start(id.xy, SIDE);
-    var step = 2.0;
+    var step = 2.0 * grid.finest_leaf;
     for (var i = 0u; i < MAX_BEAM_STEPS && depth < last_depth; i++) {
         if is_empty(beam_box(id.xy, vec2f(depth, depth + step)), screen.eye_spread * (depth + step) * stretch) {
             depth += step;
             step *= 2.0;
-        } else if step > max(2.0, pixel_width(depth) * f32(SIDE)) {
+        } else if step > max(2.0 * grid.finest_leaf, pixel_width(depth) * f32(SIDE)) {
             step *= 0.25;
         } else {
             break;
@@ -98,7 +100,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let direction = normalize(along);
     let origin = screen.rays.origin * center + along * screen.near;
     let start = min(parent_start(id.xy, 1u) - screen.near, 1e20) * length(along);
-    let cone = Cone(origin, direction, vec3f(0.0), -direction, start, FAR, EYE_SPREAD, screen.eye_spread, screen.eye_width, EYE_STAMINA);
+    let cone = Cone(origin, direction, vec3f(0.0), -direction, start, FAR, EYE_SPREAD, screen.eye_spread, screen.eye_width, EYE_THRESHOLD);
     let hit = walk(cone);
     var radiance = sky_for_eye(direction);
     if hit.level != MISSED {

@@ -4,11 +4,11 @@
 #include lib/radiance
 #include lib/worklist
 
-// Whether clutter gets bricks too. Narrow cones read only those of plain nodes.
+// Whether clutter gets bricks too. Narrow cones read only those of planar nodes.
 override ALL_NODES: bool = false;
 
 @bound var<uniform> swept_level: u32;
-// By tile: its node's place, level and flags, first sheet and number of sheets.
+// By tile: its node's place, level, flags and page, first surfel and number of surfels.
 @bound var<storage> owners: array<vec4u>;
 // By tile and direction: radiance times `brick_scale`, and the share of the cross-section covered.
 @bound var<storage, read_write> means: array<vec2u>;
@@ -29,7 +29,7 @@ fn weighted(mean: vec4f) -> vec4f {
 }
 
 fn unweighted(sum: vec4f, areas: f32) -> vec4f {
-    return min(vec4f(sum.rgb / max(sum.a, TINY), sum.a / areas), vec4f(LARGEST_HALF));
+    return min(vec4f(finite(sum.rgb / max(sum.a, TINY)), sum.a / areas), vec4f(LARGEST_HALF));
 }
 
 fn write_mean(tile: u32, direction: u32, sum: vec4f, areas: f32) {
@@ -43,29 +43,29 @@ fn face_radiance(face: vec2u, direct_bits: u32, emission: u32) -> vec3f {
 }
 
 fn is_wanted(owner: vec4u) -> bool {
-    return (owner.y & OWNER_LEVEL) == swept_level && (ALL_NODES || (owner.y & OWNER_FEEDS_PLAIN) != 0u);
+    return (owner.y & OWNER_LEVEL) == swept_level && (ALL_NODES || (owner.y & OWNER_FEEDS_PLANAR) != 0u);
 }
 
-// The lowest level with bricks, from its sheets.
+// The lowest level with bricks, from its surfels.
 @compute @workgroup_size(64)
-fn average_sheets(@builtin(global_invocation_id) id: vec3u) {
-    let tile = work_item(thread_index(id));
-    if thread_index(id) >= work.counts.total || !is_wanted(owners[tile]) {
+fn average_surfels(@builtin(global_invocation_id) id: vec3u) {
+    let tile = work.items[thread_index(id)];
+    if thread_index(id) >= work.count || !is_wanted(owners[tile]) {
         return;
     }
     let owner = owners[tile];
     var fronts = mat3x4f();
     var backs = mat3x4f();
-    for (var sheet = owner.z; sheet < owner.z + owner.w; sheet++) {
-        let both = textureLoad(faces, array_texel(sheet), 0);
-        let lit = textureLoad(direct, array_texel(sheet), 0);
-        let share = vec3f(vec3u(hull_axis(hulls[sheet])) == vec3u(0u, 1u, 2u)) * (f32(i32(both.y >> 24u)) / 255.0);
+    for (var surfel = owner.z; surfel < owner.z + owner.w; surfel++) {
+        let both = textureLoad(faces, array_texel(surfel), 0);
+        let lit = textureLoad(direct, array_texel(surfel), 0);
+        let share = vec3f(vec3u(contour_axis(contours[surfel])) == vec3u(0u, 1u, 2u)) * (f32(i32(both.y >> 24u)) / 255.0);
         let front = vec4f(face_radiance(both.xy, lit.x, lit.w), 1.0);
         let back = vec4f(face_radiance(both.zw, lit.y, lit.w), 1.0);
         fronts += mat3x4f(front * share.x, front * share.y, front * share.z);
         backs += mat3x4f(back * share.x, back * share.y, back * share.z);
     }
-    let areas = f32(1u << 2u * FIRST_BRICK_LEVEL);
+    let areas = f32(1u << (2u * FIRST_BRICK_LEVEL));
     write_mean(tile, 0u, fronts[0], areas);
     write_mean(tile, 1u, backs[0], areas);
     write_mean(tile, 2u, fronts[1], areas);
@@ -74,42 +74,42 @@ fn average_sheets(@builtin(global_invocation_id) id: vec3u) {
     write_mean(tile, 5u, backs[2], areas);
 }
 
+// One thread a direction.
 @compute @workgroup_size(64)
 fn average_children(@builtin(global_invocation_id) id: vec3u) {
-    let tile = work_item(thread_index(id));
-    if thread_index(id) >= work.counts.total || !is_wanted(owners[tile]) {
+    let tile = work.items[thread_index(id) / 6u];
+    if thread_index(id) / 6u >= work.count || !is_wanted(owners[tile]) {
         return;
     }
-    for (var direction = 0u; direction < 6u; direction++) {
-        var sum = vec4f(0.0);
-        for (var slot = 0u; slot < 8u; slot++) {
-            let child = nodes[tile * 8u + slot];
-            if is_occupied(child) {
-                sum += weighted(read_mean(child.x, direction));
-            }
+    let direction = thread_index(id) % 6u;
+    var sum = vec4f(0.0);
+    for (var slot = 0u; slot < 8u; slot++) {
+        let child = nodes[tile * 8u + slot];
+        if is_occupied(child) {
+            sum += weighted(read_mean(child.x, direction));
         }
-        write_mean(tile, direction, sum, 4.0);
     }
+    write_mean(tile, direction, sum, 4.0);
 }
 
-// One thread a corner. A plain node shares its corners only with plain neighbours that continue
+// One thread a corner. A planar node shares its corners only with planar neighbours that continue
 // its surface, so light never crosses a wall or passes from one layer to the next.
 @compute @workgroup_size(64)
 fn fill_bricks(@builtin(global_invocation_id) id: vec3u) {
-    let tile = work_item(thread_index(id) / 8u);
+    let tile = work.items[thread_index(id) / 8u];
     let owner = owners[tile];
     let level = owner.y & OWNER_LEVEL;
-    let plain = (owner.y & NODE_PLAIN) != 0u;
-    if thread_index(id) / 8u >= work.counts.total || level == 0u || !(plain || ALL_NODES) {
+    let planar = (owner.y & OWNER_PLANAR) != 0u;
+    if thread_index(id) / 8u >= work.count || level == 0u || !(planar || ALL_NODES) {
         return;
     }
     let place = vec3u(owner.x, owner.x >> 10u, owner.x >> 20u) & vec3u(1023u);
-    let cascade = owner.x >> 30u;
+    let page = owner.y >> 16u;
     let offset = corner_offset(thread_index(id));
     let corner = place + offset;
-    let hull = node_at(place, level, cascade).yz;
-    let own = unpack_hull(hull, vec3f(place), 1.0);
-    let own_axis = hull_axis(hull);
+    let contour = node_at(place, level, page).yz;
+    let own = unpack_contour(contour, vec3f(place), 1.0);
+    let own_axis = contour_axis(contour);
 
     for (var axis = select(own_axis, 0u, ALL_NODES); axis <= select(own_axis, 2u, ALL_NODES); axis++) {
         var front = vec4f(0.0);
@@ -117,11 +117,11 @@ fn fill_bricks(@builtin(global_invocation_id) id: vec3u) {
         var count = 0.0;
         for (var slot = 0u; slot < 8u; slot++) {
             let there = corner - corner_offset(slot);
-            let node = node_at(there, level, cascade);
-            let slab = unpack_hull(node.yz, vec3f(there), 1.0);
+            let node = node_at(there, level, page);
+            let slab = unpack_contour(node.yz, vec3f(there), 1.0);
             let gap = abs(slab_height(slab, vec3f(corner)) - slab_height(own, vec3f(corner)));
-            let continues = is_plain(node) && hull_axis(node.yz) == own_axis && gap <= slab.half + own.half + SEAM;
-            if is_occupied(node) && (continues || !plain) {
+            let continues = is_planar(node) && contour_axis(node.yz) == own_axis && gap <= slab.half + own.half + SEAM;
+            if is_occupied(node) && (continues || !planar) {
                 front += weighted(read_mean(node.x, 2u * axis));
                 back += weighted(read_mean(node.x, 2u * axis + 1u));
                 count += 1.0;

@@ -42,12 +42,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy);
     let stored = textureLoad(depth_buffer, pixel, 0);
     let to_eye = towards_eye(screen.rays, pixel);
-    let given = textureLoad(normal_buffer, pixel, 0).xyz;
+    let stored_normal = textureLoad(normal_buffer, pixel, 0).xyz;
+    let given = select(vec3f(0.0), stored_normal, finite(abs(stored_normal)) > vec3f(0.0));
     let normal = select(to_eye, normalize(given), dot(given, given) > 1e-6);
     let facet = cross(tangent(pixel, stored, vec2i(1, 0), normal), tangent(pixel, stored, vec2i(0, 1), normal));
     let from_depth = facet * (select(-1.0, 1.0, dot(facet, to_eye) > 0.0) * inverseSqrt(dot(facet, facet) + TINY));
     let geometric = select(normal, from_depth, dot(from_depth, normal) > LEAST_AGREEMENT);
-    let roughness = saturate(textureLoad(roughness_buffer, pixel, 0).x);
-    let surface = Guide(max(view_depth(stored), TINY), geometric, normal, roughness);
+    let roughness = min(finite(textureLoad(roughness_buffer, pixel, 0).xxx).x, 1.0);
+    let surface = Guide(max(finite(vec3f(view_depth(stored))).x, TINY), geometric, normal, roughness);
     textureStore(next_guide, pixel, select(pack_guide(surface), vec4u(0u), stored == screen.background_depth));
 }

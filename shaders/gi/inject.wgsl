@@ -1,4 +1,4 @@
-// Each sheet reads the lights' maps at its site, and keeps their sum and main direction by side.
+// Each surfel reads the lights' maps at its site, and keeps their sum and main direction by side.
 
 #include lib/lights
 #include lib/octree
@@ -8,8 +8,7 @@
 struct Injection {
     light_count: u32,
     adds_resting: u32,
-    sheet_count: u32,
-    unused: u32,
+    unused: vec2u,
     chosen: array<vec4u, MAX_LIGHTS / 4u>,
 }
 
@@ -18,7 +17,7 @@ struct Injection {
 @bound var resting: texture_2d<u32>;
 @bound var lit: texture_storage_2d<rgba32uint, write>;
 
-// A lamp nearer than this, squared, would give its sheet more than its whole flux of 2π I.
+// A lamp nearer than this many square leaves would give its surfel more than its whole flux of 2π I.
 const LEAST_SQUARE_DISTANCE = 1.0 / (2.0 * PI);
 
 struct Side {
@@ -31,25 +30,25 @@ fn resting_side(bits: u32, direction: vec2f) -> Side {
     return Side(illuminance, from_octahedron(direction) * luminance(illuminance));
 }
 
-// Each workgroup lights one block of 64 sheets.
+// Each workgroup lights one block of 64 surfels.
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let thread = thread_index(id);
-    let sheet = work_item(thread / 64u) * 64u + thread % 64u;
-    if thread / 64u >= work.counts.total || sheet >= injection.sheet_count {
+    let surfel = work.items[thread / 64u] * 64u + thread % 64u;
+    if thread / 64u >= work.count {
         return;
     }
-    let site = sheet_site(sheet);
+    let site = surfel_site(surfel);
     var front = Side();
     var back = Side();
     if injection.adds_resting != 0u {
-        let kept = textureLoad(resting, array_texel(sheet), 0);
+        let kept = textureLoad(resting, array_texel(surfel), 0);
         front = resting_side(kept.x, unpack4x8snorm(kept.z).xy);
         back = resting_side(kept.y, unpack4x8snorm(kept.z).zw);
     }
     for (var i = 0u; i < injection.light_count; i++) {
-        let light = lights[injection.chosen[i / 4u][i % 4u]];
-        let incidence = unshadowed(light, site.position, LEAST_SQUARE_DISTANCE);
+        let light = injection.chosen[i / 4u][i % 4u];
+        let incidence = unshadowed(lights[light], site.position, LEAST_SQUARE_DISTANCE * site.leaf_size * site.leaf_size);
         let cosine = dot(site.normal, incidence.towards);
         if max3(incidence.illuminance) > 0.0 {
             let outward = site.normal * sign(cosine);
@@ -63,5 +62,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     let directions = pack4x8snorm(vec4f(to_octahedron(front.direction), to_octahedron(back.direction)));
-    textureStore(lit, array_texel(sheet), vec4u(pack_rgbe(front.illuminance), pack_rgbe(back.illuminance), directions, site.emission));
+    textureStore(lit, array_texel(surfel), vec4u(pack_rgbe(front.illuminance), pack_rgbe(back.illuminance), directions, site.emission));
 }

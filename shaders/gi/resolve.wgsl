@@ -40,10 +40,10 @@ fn resolved(pixel: vec2i, pixels: texture_2d<u32>, blocks: texture_2d<u32>, is_g
     }
     let around = pool_mean(pool, center);
     let clean = CLEAN_NOISE * CLEAN_NOISE / (CLEAN_NOISE * CLEAN_NOISE + around.noise * around.noise);
-    let sharp = 1.0 - smoothstep(SHARP_ROUGHNESS.x, SHARP_ROUGHNESS.y, center.estimate.openness);
+    let sharp = 1.0 - smoothstep(SHARP_ROUGHNESS.x, SHARP_ROUGHNESS.y, center.roughness);
     let own = select(clean, max(clean, sharp), is_glossy);
     let light = around.estimate;
-    return Estimate(mix(light.radiance, center.estimate.radiance, own), light.gradient, mix(light.openness, center.estimate.openness, own));
+    return Estimate(mix(light.radiance, center.estimate.radiance, own), light.gradient, mix(light.visibility, center.estimate.visibility, own));
 }
 
 // The light on a surface with this normal, to first order.
@@ -73,5 +73,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     textureStore(diffuse, pixel, vec4f(tilted(light, surface.normal), 1.0));
     textureStore(glossy, pixel, vec4f(reflection, 1.0));
-    textureStore(occlusion, pixel, vec4f(saturate(light.openness)));
+    textureStore(occlusion, pixel, vec4f(saturate(light.visibility)));
+}
+
+// The light of lamps with no shadow map has been denoised as diffuse light is.
+@compute @workgroup_size(8, 8)
+fn lamps(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= screen.size) {
+        return;
+    }
+    let surface = guide_at(vec2i(id.xy));
+    var light = vec3f(0.0);
+    if surface.depth > 0.0 {
+        light = tilted(resolved(vec2i(id.xy), diffuse_pixels, diffuse_blocks, false), surface.normal);
+    }
+    textureStore(diffuse, id.xy, vec4f(light, 1.0));
 }

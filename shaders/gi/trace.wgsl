@@ -1,15 +1,54 @@
-// Traces the cones of each listed square. Those of side 1, 2, 4 and 8 trace from 1, 1, 2 and 8 of
-// their pixels: small squares are many, and the denoiser joins them anyway.
+// Traces the cones of the listed squares, one cone a thread and one walk a kernel. Each cone has a
+// path, to which the kernels add in turn. A cone that is passed on, by a mirror or by what is very
+// near, puts its path in a queue for the next turn.
 
 #include lib/classic
+#include lib/lamps
 #include lib/noisy
 
-override CLASSIC: bool = false;
+// Whether the paths come from the queue, and start where they were left.
+override IS_ONWARD: bool = false;
 
-// `Tally` in subdivide.wgsl; the last vector of each lobe counts its squares by level.
-@bound var<storage> tallies: array<vec4u, 8>;
+struct Turn {
+    // Cones are traced in batches, for which there are paths.
+    first_cone: u32,
+    // Each square's cones are traced this many times, and this is the number of those before.
+    repeats: u32,
+    repeat: u32,
+    // How often the paths have been passed on.
+    number: u32,
+}
+
+struct Path {
+    radiance: vec3f,
+    gradient: u32,
+    // Where it goes on.
+    point: vec3f,
+    // The sum of visibilities in 1,023rds, and in the high half the steps.
+    tally: u32,
+    normal: u32,
+    lookout: u32,
+    tint: u32,
+    // For diffuse light, the gradient of the first cone's direction. For glossy, two half floats:
+    // the next lobe's width, and 0 if the first lobe was sharp.
+    first: u32,
+}
+
+struct Queue {
+    count: atomic<u32>,
+    // The workgroups for that many threads.
+    groups: array<atomic<u32>, 3>,
+    paths: array<u32>,
+}
+
+@bound var<uniform> turn: Turn;
+@bound var<storage> tallies: array<vec4u, 2>;
 @bound var list: texture_2d<u32>;
-// At each square's first pixel: RGBE radiance, gradient, openness and steps.
+@bound var<storage, read_write> paths: array<Path>;
+// A `Queue`, to be read.
+@bound var<storage> queue: array<u32>;
+@bound var<storage, read_write> next_queue: Queue;
+// At each square's first pixel: RGBE radiance, gradient, visibility and steps.
 @bound var next_samples: texture_storage_2d<rgba32uint, write>;
 
 // A start is moved towards the eye by these leaves, this share of its depth and this share of its
@@ -17,53 +56,201 @@ override CLASSIC: bool = false;
 const PULL = vec3f(0.01, 2e-5, 1.0 / 16.0);
 // Runs of this many frames are stratified together.
 const FRAME_BITS = 5u;
+// Light from lower over the horizon than this cosine would make the gradient all noise.
+const LEAST_GRADIENT_COSINE = 0.3;
 
-fn gather_at(pixel: vec2i, u: vec2f, bits: u32) -> Gathered {
+// One cone of a square.
+struct Listed {
+    shifted: vec2u,
+    level: u32,
+    count: u32,
+    index: u32,
+}
+
+fn is_listed(thread: u32) -> bool {
+    return turn.first_cone + thread < dot(tallies[LOBE], SQUARE_CONES);
+}
+
+// Large squares come first, so that no square's cones lie in two batches.
+fn listed(thread: u32) -> Listed {
+    let cones = tallies[LOBE] * SQUARE_CONES;
+    let ends = vec3u(cones.w + cones.z + cones.y, cones.w + cones.z, cones.w);
+    let number = turn.first_cone + thread;
+    let level = dot(vec3u(vec3u(number) < ends), vec3u(1u));
+    let within = number - select(select(ends.x, ends.y, level == 1u), select(ends.z, 0u, level == 3u), level > 1u);
+    let count = dot(SQUARE_CONES, vec4u(vec4u(level) == vec4u(0u, 1u, 2u, 3u)));
+    let entry = textureLoad(list, list_texel(level, within >> firstTrailingBit(count), textureDimensions(list).x), 0).x;
+    return Listed(vec2u(entry & 0xffffu, entry >> 16u), level, count, within & (count - 1u));
+}
+
+// Where a path's next cone starts.
+struct Start {
+    receiver: Receiver,
+    u: vec2f,
+    bits: u32,
+    is_sharp: bool,
+}
+
+fn start_on_screen(thread: u32) -> Start {
+    let cone = listed(thread);
+    // Cones are numbered along a Z curve, so any block of the screen over any run of frames has
+    // stratified directions (Ahmed and Wonka 2020).
+    let i = cone.index + turn.repeat * cone.count;
+    let seed = hash(screen.seed + hash((screen.frame >> FRAME_BITS) * 8u + cone.level * 2u + LOBE));
+    let square_bits = hash((cone.shifted.x | (cone.shifted.y << 16u)) + hash(screen.frame + seed));
+    let number = shuffle(morton_index(cone.shifted >> vec2u(cone.level)) * cone.count * turn.repeats + i, seed);
+    let u = sobol((number << FRAME_BITS) | ((screen.frame ^ number) & ((1u << FRAME_BITS) - 1u)), hash(seed));
+    // No two pixels of a run share a row or a column.
+    let scattered = vec2u(i, (reverseBits(i) >> 29u) >> (TILE_LEVEL - cone.level)) ^ vec2u(square_bits >> 3u, square_bits);
+    let pixel = on_screen(vec2i(cone.shifted + (scattered & vec2u((1u << cone.level) - 1u))) - vec2i(screen.grid_shift));
+
     let surface = guide_at(pixel);
     let to_eye = towards_eye(screen.rays, pixel);
-    let pull = dot(PULL, vec3f(1.0, surface.depth, pixel_width(surface.depth)));
-    let point = point_on(screen.rays, pixel, surface.depth) + to_eye * pull;
-    var receiver = Receiver(point, surface.geometric_normal, to_eye, Lobe(surface.normal, to_eye, DIFFUSE));
-    if CLASSIC {
-        return gather_classic(receiver);
-    }
+    let pull = dot(PULL, vec3f(grid.finest_leaf, surface.depth, pixel_width(surface.depth)));
+    var lobe = Lobe(surface.normal, to_eye, DIFFUSE);
     if LOBE == 1u {
-        receiver.lobe = glossy_lobe(surface.normal, to_eye, surface.roughness);
+        lobe = glossy_lobe(surface.normal, to_eye, surface.roughness);
     }
-    return gather(receiver, u, bits);
+    let point = point_on(screen.rays, pixel, surface.depth) + to_eye * pull;
+    return Start(Receiver(point, surface.geometric_normal, to_eye, lobe), u, hash(square_bits + i), lobe.alpha <= SHARP_ALPHA);
+}
+
+fn start_of(index: u32) -> Start {
+    if !IS_ONWARD {
+        return start_on_screen(index);
+    }
+    let point = paths[index].point;
+    let normal = unpack_direction(paths[index].normal);
+    let lookout = unpack_direction(paths[index].lookout);
+    let alphas = unpack2x16float(paths[index].first);
+    // A path's place in the list differs from run to run, but its point does not.
+    let bits = hash(dot(bitcast<vec3u>(point), vec3u(1u, 0x9e3779b9u, 0x85ebca6bu)) + hash(screen.frame + screen.seed));
+    let lobe = Lobe(normal, lookout, select(DIFFUSE, alphas.x, LOBE == 1u));
+    return Start(Receiver(point, normal, lookout, lobe), unit_pair(hash(bits)), bits, alphas.y <= SHARP_ALPHA);
+}
+
+fn has_path(thread: u32) -> bool {
+    if IS_ONWARD {
+        return thread < queue[0];
+    }
+    return is_listed(thread);
+}
+
+fn path_of(thread: u32) -> u32 {
+    if IS_ONWARD {
+        return queue[4u + thread];
+    }
+    return thread;
+}
+
+// By what share light from `direction` grows as the normal tilts. Glossy light has no use for it.
+fn gradient_along(normal: vec3f, direction: vec3f) -> u32 {
+    let cosine = dot(normal, direction);
+    return select(pack_gradient((direction - normal * cosine) / max(cosine, LEAST_GRADIENT_COSINE)), 0u, LOBE == 1u);
+}
+
+// `gradient` is that of the cone's own direction. The first kernel of a batch sets `is_first`.
+fn add_to_path(index: u32, light: vec3f, gradient: u32, visibility: f32, steps: u32, is_first: bool) {
+    let is_fresh = is_first && !IS_ONWARD && turn.repeat == 0u;
+    var added = finite(light);
+    var along = gradient;
+    if IS_ONWARD {
+        added *= unpack_rgbe(paths[index].tint);
+        along = paths[index].first;
+    }
+    let sum = select(paths[index].radiance, vec3f(0.0), is_fresh) + added;
+    paths[index].radiance = sum;
+    if LOBE == 0u {
+        let share = select(luminance(added) / max(luminance(sum), TINY), 1.0, is_fresh);
+        paths[index].gradient = pack_gradient(mix(unpack_gradient(paths[index].gradient), unpack_gradient(along), share));
+    }
+    paths[index].tally = select(paths[index].tally, 0u, is_fresh) + u32(visibility * 1023.0 + 0.5) + (steps << 16u);
 }
 
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    // Large squares come first, as they take longest.
-    let counts = tallies[LOBE * 4u + 3u];
-    let ends = vec4u(counts.w) + vec4u(counts.z) * vec4u(1u, 1u, 1u, 0u) + vec4u(counts.y, counts.y, 0u, 0u) + vec4u(counts.x, 0u, 0u, 0u);
-    let thread = thread_index(id);
-    if thread >= ends.x {
+fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
+    if !has_path(id.x) {
         return;
     }
-    let level = u32(thread < ends.y) + u32(thread < ends.z) + u32(thread < ends.w);
-    let first = select(select(ends.y, ends.z, level == 1u), select(ends.w, 0u, level == 3u), level > 1u);
-    let entry = textureLoad(list, list_texel(level, thread - first, textureDimensions(list).x), 0).x;
-    let shifted = vec2u(entry & 0xffffu, entry >> 16u);
-    let corner = vec2i(shifted) - vec2i(screen.grid_shift);
-
-    // Cones are numbered along a Z curve, so any block of the screen over any run of frames has
-    // stratified directions (Ahmed and Wonka 2020).
-    let side = 1u << level;
-    let count = select(side, side / 2u, level == 1u || level == 2u) * select(screen.cone_count, 1u, CLASSIC);
-    let first_cone = morton_index(shifted >> vec2u(level)) * count;
-    let seed = hash(screen.seed + hash((screen.frame >> FRAME_BITS) * 8u + level * 2u + LOBE));
-    let square_bits = hash(entry + hash(screen.frame + seed));
-    var sum = Gathered();
-    for (var i = 0u; i < count; i++) {
-        let number = shuffle(first_cone + i, seed);
-        let u = sobol(number << FRAME_BITS | ((screen.frame ^ number) & ((1u << FRAME_BITS) - 1u)), hash(seed));
-        // No two pixels of a run share a row or a column.
-        let within = (vec2u(i, reverseBits(i) >> 29u >> (TILE_LEVEL - level)) ^ vec2u(square_bits >> 3u, square_bits)) & vec2u(side - 1u);
-        sum = add_gathered(sum, gather_at(on_screen(corner + vec2i(within)), u, hash(square_bits + i)));
+    let index = path_of(id.x);
+    let start = start_of(index);
+    let lobe = start.receiver.lobe;
+    let cone = lobe_cone(start.receiver, start.u, start.bits, spread_for(lobe));
+    let density = lobe_density(lobe, cone.direction);
+    let gradient = gradient_along(lobe.normal, cone.direction);
+    let hit = walk(cone);
+    let found = lobe_light(cone, hit, density, reading_for(LOBE == 0u, start.is_sharp, turn.number, start.bits));
+    add_to_path(index, found.radiance, gradient, select(found.visibility, 0.0, IS_ONWARD), hit.steps, grid.emitter_count == 0u);
+    if max3(found.tint) > 0.0 {
+        var tint = found.tint;
+        if IS_ONWARD {
+            tint *= unpack_rgbe(paths[index].tint);
+        }
+        paths[index].point = found.next.point;
+        paths[index].normal = pack_direction(found.next.geometric_normal);
+        paths[index].lookout = pack_direction(found.next.lookout);
+        paths[index].tint = pack_rgbe(tint);
+        paths[index].first = select(gradient, pack2x16float(vec2f(found.next.lobe.alpha, f32(!start.is_sharp))), LOBE == 1u);
+        let place = atomicAdd(&next_queue.count, 1u);
+        next_queue.paths[place] = index;
+        if place % 64u == 0u {
+            atomicAdd(&next_queue.groups[0], 1u);
+        }
     }
-    let gradient = pack_gradient(sum.gradient / max(luminance(sum.radiance), TINY));
-    let found = vec4u(pack_rgbe(sum.radiance / f32(count)), gradient, bitcast<u32>(sum.openness / f32(count)), sum.steps);
-    textureStore(next_samples, on_screen(corner), found);
+}
+
+// It runs before `trace_lobes`, which moves the paths on.
+@compute @workgroup_size(64)
+fn trace_emitters(@builtin(global_invocation_id) id: vec3u) {
+    if !has_path(id.x) {
+        return;
+    }
+    let index = path_of(id.x);
+    let start = start_of(index);
+    let aim = aim_at_emitter(start.receiver, start.u, start.bits);
+    let gradient = gradient_along(start.receiver.lobe.normal, aim.cone.direction);
+    let hit = walk(aim.cone);
+    add_to_path(index, aim.radiance * f32(reaches_emitter(aim.cone, hit)), gradient, 0.0, hit.steps, true);
+}
+
+// The direct light of the lamps that have no shadow map.
+@compute @workgroup_size(64)
+fn trace_lamps(@builtin(global_invocation_id) id: vec3u) {
+    if !is_listed(id.x) {
+        return;
+    }
+    let start = start_on_screen(id.x);
+    let aim = aim_at_lamp(start.receiver, start.u.x, start.bits, true, 0.0);
+    let gradient = gradient_along(start.receiver.lobe.normal, aim.cone.direction);
+    let hit = walk(aim.cone);
+    add_to_path(id.x, aim.radiance * f32(reaches_lamp(aim.cone, hit)), gradient, 0.0, hit.steps, true);
+}
+
+@compute @workgroup_size(64)
+fn trace_classic(@builtin(global_invocation_id) id: vec3u) {
+    if is_listed(id.x) {
+        let found = classic_light(start_on_screen(id.x).receiver, turn.repeat);
+        add_to_path(id.x, found.rgb, pack_gradient(vec3f(0.0)), found.a, 0u, true);
+    }
+}
+
+// The first cone of each square takes the mean of its paths.
+@compute @workgroup_size(64)
+fn average(@builtin(global_invocation_id) id: vec3u) {
+    let cone = listed(id.x);
+    if !is_listed(id.x) || cone.index != 0u {
+        return;
+    }
+    var radiance = vec3f(0.0);
+    var gradient = vec3f(0.0);
+    var tally = vec2u(0u);
+    for (var index = id.x; index < id.x + cone.count; index++) {
+        radiance += paths[index].radiance;
+        gradient += unpack_gradient(paths[index].gradient) * luminance(paths[index].radiance);
+        tally += vec2u(paths[index].tally & 0xffffu, paths[index].tally >> 16u);
+    }
+    let cones = f32(cone.count * turn.repeats);
+    let visibility = f32(tally.x) / (1023.0 * cones);
+    let mean = vec4u(pack_rgbe(radiance / cones), pack_gradient(gradient / max(luminance(radiance), TINY)), bitcast<u32>(visibility), tally.y);
+    textureStore(next_samples, on_screen(vec2i(cone.shifted) - vec2i(screen.grid_shift)), mean);
 }

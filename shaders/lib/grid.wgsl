@@ -1,9 +1,7 @@
-// What every pass knows about the volume. Lengths are leaves of the inner cascade.
+// What every pass knows about the volume. Grid space has the world's axes, and its unit is a leaf of
+// level of detail 0.
 
 struct Grid {
-    // The outer cascade's least corner and leaf size.
-    outer_origin: vec3f,
-    outer_scale: f32,
     world_origin: vec3f,
     voxel_size: f32,
     // Multiplies the sky map.
@@ -13,26 +11,33 @@ struct Grid {
     brick_texel: vec3f,
     // How far cones go.
     reach: f32,
-    root_level: u32,
+    page_level: u32,
     region_level: u32,
-    root_tile: u32,
-    cascades: u32,
+    root_page: u32,
+    // Where the first page starts in `nodes`, and the step to the next.
+    first_page: u32,
+    page_stride: u32,
     light_count: u32,
     first_sky_light: u32,
+    // The leaves of the tree of lamps; 0 if every lamp has a shadow map.
+    lamp_slots: u32,
     emitter_count: u32,
-    // The sum of luminance times area over all emitters.
+    // The sum of the emitters' weights.
     emitter_weight: f32,
     // Where the probes' last bounce starts, or UNREFLECTED.
     last_bounce: u32,
+    // From one bounce to the next; 0 if they are not counted.
+    bounce_stride: u32,
     // A diffuse cone's width at unit distance.
     spread: f32,
     glossy_scale: f32,
     has_tint: u32,
-    unused: vec2u,
-    // The side of the cells within which faces share a probe.
+    // The side of the cells within which faces share a probe, in their own leaves.
     probe_size: f32,
-    // From one bounce to the next; 0 if they are not counted.
-    bounce_stride: u32,
+    finest_leaf: f32,
+    // Occlusion counts what is nearer than this.
+    occlusion_reach: f32,
+    unused: vec2u,
 }
 
 @bound var<uniform> grid: Grid;
@@ -40,13 +45,4 @@ struct Grid {
 // Where an item lies in a texture that is used as an array.
 fn array_texel(index: u32) -> vec2u {
     return vec2u(index % ARRAY_WIDTH, index / ARRAY_WIDTH);
-}
-
-// A point in the leaves of a cascade.
-fn in_cascade(point: vec3f, cascade: u32) -> vec3f {
-    return select(point, (point - grid.outer_origin) / grid.outer_scale, cascade > 0u);
-}
-
-fn leaf_size(cascade: u32) -> f32 {
-    return select(1.0, grid.outer_scale, cascade > 0u);
 }

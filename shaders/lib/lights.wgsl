@@ -1,5 +1,6 @@
 // Point, spot and directional lights, and their shadow maps.
 
+#include lib/falloff
 #include lib/grid
 #include lib/math
 
@@ -7,7 +8,7 @@ struct Light {
     position: vec3f,
     // LIGHT_SUN, LIGHT_BEAM or LIGHT_CUBE: how its maps are laid out.
     kind: u32,
-    // Lux, or for a lamp lux at one leaf's distance.
+    // Lux, or for a lamp lux at unit distance.
     intensity: vec3f,
     inverse_range: f32,
     right: vec3f,
@@ -17,15 +18,14 @@ struct Light {
     cone_offset: f32,
     forward: vec3f,
     first_tile: u32,
-    // Scale and offset from the light's frame to a map, which runs from −1 to 1.
-    fine: vec4f,
-    // A sun's second map, for what the first does not hold.
-    coarse: vec4f,
     // Depth is greater nearer the light: z × x + y for a sun, and x / z for a lamp.
     depth: vec2f,
     tiles_in_row: u32,
-    // The last of a sun's maps.
+    // The last of a sun's maps, and 0 for a lamp.
     last_map: u32,
+    // Offset and scale from the light's frame to a map, which runs from −1 to 1. A sun has a cascade
+    // of them, from the finest; a lamp's maps share the first.
+    fits: array<vec4f, MAX_CASCADES>,
 }
 
 @bound var<uniform> lights: array<Light, MAX_LIGHTS>;
@@ -56,10 +56,21 @@ struct Projected {
     depth_step: f32,
 }
 
-fn project_to_light(light: Light, point: vec3f) -> Projected {
+// The first of a sun's maps that holds a point, with room to lift it.
+fn cascade_at(index: u32, point: vec3f) -> u32 {
+    let last = 1.0 - 16.0 * f32(lights[index].tiles_in_row) / f32(textureDimensions(shadow_maps).x);
+    let local = vec2f(dot(lights[index].right, point), dot(lights[index].up, point));
+    var map = 0u;
+    while map < lights[index].last_map && any(abs(local * lights[index].fits[map].z + lights[index].fits[map].xy) > vec2f(last)) {
+        map++;
+    }
+    return map;
+}
+
+fn project_to_light(light: Light, cascade: u32, fit: vec3f, point: vec3f) -> Projected {
     let offset = point - light.position;
     var local = vec3f(dot(light.right, offset), dot(light.up, offset), dot(light.forward, offset));
-    var map = 0u;
+    var map = cascade;
     if light.kind == LIGHT_CUBE {
         let size = abs(local);
         let axis = select(select(2u, 1u, size.y > size.z), 0u, size.x > max(size.y, size.z));
@@ -68,28 +79,27 @@ fn project_to_light(light: Light, point: vec3f) -> Projected {
         local.z = abs(local.z);
     }
     let is_sun = light.kind == LIGHT_SUN;
-    let w = select(max(local.z, 1e-6), 1.0, is_sun);
+    let w = select(max(local.z, 1e-9), 1.0, is_sun);
     let side = textureDimensions(shadow_maps).x / light.tiles_in_row;
     let last = 1.0 - 4.0 / f32(side);
-    var fit = light.fine;
-    if is_sun && any(abs(local.xy * fit.xy + fit.zw) > vec2f(last)) {
-        fit = light.coarse;
-        map = light.last_map;
-    }
-    let place = clamp(local.xy / w * fit.xy + fit.zw, vec2f(-last), vec2f(last));
+    let place = clamp(local.xy / w * fit.z + fit.xy, vec2f(-last), vec2f(last));
     // Rows hold a power of two of tiles.
     let tile = light.first_tile + map;
     let shift = firstTrailingBit(light.tiles_in_row);
     let corner = vec2u(tile, tile >> shift) & vec2u(light.tiles_in_row - 1u);
     let depth = select(light.depth.x / w, local.z * light.depth.x + light.depth.y, is_sun);
-    let width = 2.0 * w / (min(fit.x, fit.y) * f32(side));
+    let width = 2.0 * w / (fit.z * f32(side));
     let texel = (vec2f(corner) + place * vec2f(0.5, -0.5) + 0.5) * f32(side);
-    return Projected(texel, tile >> 2u * shift, depth, width, width * select(depth / w, -light.depth.x, is_sun));
+    return Projected(texel, tile >> (2u * shift), depth, width, width * select(depth / w, -light.depth.x, is_sun));
 }
 
 // The share of the light that reaches a point of a surface. `away` leads at least one unit off it.
-fn light_visibility(light: Light, point: vec3f, away: vec3f) -> vec3f {
-    let seen = project_to_light(light, point + away * (NORMAL_OFFSET * project_to_light(light, point).width));
+fn light_visibility(index: u32, point: vec3f, away: vec3f) -> vec3f {
+    let light = lights[index];
+    let cascade = cascade_at(index, point);
+    let fit = lights[index].fits[cascade].xyz;
+    let lifted = point + away * (NORMAL_OFFSET * project_to_light(light, cascade, fit, point).width);
+    let seen = project_to_light(light, cascade, fit, lifted);
     let corner = floor(seen.texel + 0.5);
     let along = seen.texel + 0.5 - corner;
     let depths = textureGather(shadow_maps, nearest, corner / vec2f(textureDimensions(shadow_maps)), seen.layer);
@@ -115,7 +125,16 @@ fn unshadowed(light: Light, point: vec3f, least_square: f32) -> Incidence {
     let offset = light.position - point;
     let square = max(dot(offset, offset), 1e-12);
     let towards = offset * inverseSqrt(square);
-    let cone = saturate(dot(light.forward, -towards) * light.cone_scale + light.cone_offset);
-    let reach = square * light.inverse_range * light.inverse_range;
-    return Incidence(towards, light.intensity * (cone * cone * saturate(1.0 - reach * reach) / max(square, least_square)));
+    let fade = spot_fade(dot(light.forward, -towards), light.cone_scale, light.cone_offset);
+    return Incidence(towards, light.intensity * (fade * range_window(square, light.inverse_range) / max(square, least_square)));
+}
+
+// One light on a surface that is seen, with its shadow. `normal` is the geometric one.
+fn direct_light(index: u32, point: vec3f, normal: vec3f, to_eye: vec3f) -> Incidence {
+    var incidence = unshadowed(lights[index], point, 0.0);
+    if max3(incidence.illuminance) > 0.0 {
+        // In a corner the normal runs along the other wall, but the way to the eye leaves both.
+        incidence.illuminance *= light_visibility(index, point, normal + to_eye);
+    }
+    return incidence;
 }

@@ -13,6 +13,12 @@ fn min3(v: vec3f) -> f32 {
     return min(v.x, min(v.y, v.z));
 }
 
+// Zero in place of whatever is negative, infinite or not a number. It looks at the bits, since a
+// compiler may assume that no float is NaN.
+fn finite(value: vec3f) -> vec3f {
+    return select(vec3f(0.0), min(value, vec3f(FAR)), bitcast<vec3u>(value) < vec3u(0x7f800000u));
+}
+
 // Rec. 709.
 fn luminance(color: vec3f) -> f32 {
     return dot(color, vec3f(0.2126, 0.7152, 0.0722));
@@ -37,5 +43,5 @@ fn corner_offset(slot: u32) -> vec3u {
 }
 
 fn child_slot(place: vec3u) -> u32 {
-    return (place.x & 1u) | (place.y & 1u) << 1u | (place.z & 1u) << 2u;
+    return (place.x & 1u) | ((place.y & 1u) << 1u) | ((place.z & 1u) << 2u);
 }

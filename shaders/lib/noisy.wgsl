@@ -7,7 +7,7 @@ struct Estimate {
     radiance: vec3f,
     // The share by which the luminance grows as the normal tilts.
     gradient: vec3f,
-    openness: f32,
+    visibility: f32,
 }
 
 // Gradients are stored within plus and minus this.
@@ -15,7 +15,7 @@ const GRADIENT_RANGE = 3.5;
 
 fn pack_gradient(gradient: vec3f) -> u32 {
     let steps = vec3u(saturate(gradient / (2.0 * GRADIENT_RANGE) + 0.5) * 1022.0 + 0.5);
-    return steps.x | steps.y << 10u | steps.z << 20u;
+    return steps.x | (steps.y << 10u) | (steps.z << 20u);
 }
 
 fn unpack_gradient(bits: u32) -> vec3f {
@@ -30,6 +30,8 @@ struct Noisy {
     noise: f32,
     depth: f32,
     normal: vec3f,
+    // Only for glossy light, which has no use for the visibility and is stored in its place.
+    roughness: f32,
 }
 
 const MOST_NOISE = 4.0;
@@ -38,7 +40,7 @@ fn pack_noisy(pixel: Noisy) -> vec4u {
     return vec4u(
         pack_rgbe(pixel.estimate.radiance),
         bitcast<u32>(pixel.depth),
-        pack4x8snorm(vec4f(pixel.normal, pixel.estimate.openness * 2.0 - 1.0)),
+        pack4x8snorm(vec4f(pixel.normal, select(pixel.estimate.visibility, pixel.roughness, LOBE == 1u) * 2.0 - 1.0)),
         pack4x8snorm(vec4f(pixel.estimate.gradient / GRADIENT_RANGE, sqrt(pixel.noise / MOST_NOISE))),
     );
 }
@@ -51,7 +53,7 @@ fn unpack_noisy(bits: vec4u) -> Noisy {
     let surface = signed_bytes(bits.z);
     let detail = signed_bytes(bits.w);
     let estimate = Estimate(unpack_rgbe(bits.x), detail.xyz * GRADIENT_RANGE, surface.w * 0.5 + 0.5);
-    return Noisy(estimate, detail.w * detail.w * MOST_NOISE, bitcast<f32>(bits.y), surface.xyz);
+    return Noisy(estimate, detail.w * detail.w * MOST_NOISE, bitcast<f32>(bits.y), surface.xyz, estimate.visibility);
 }
 
 // The pixel whose surface stands for a block. Any four blocks of 2 × 2 use all four places, so
@@ -82,7 +84,7 @@ const PLANE_SLOPE = 0.5;
 fn likeness_to(pixel: vec2i, center: Noisy, reach: f32, is_glossy: bool) -> Likeness {
     let scaled = center.normal / (PLANE_SLOPE * reach * pixel_width(center.depth));
     let level = dot(scaled, point_on(screen.rays, pixel, center.depth));
-    let roughness = center.estimate.openness;
+    let roughness = center.roughness;
     let sharpness = select(5.0, 1.0 / (0.02 + 0.5 * roughness * roughness), is_glossy);
     return Likeness(center.normal, scaled * screen.rays.origin, scaled * screen.rays.direction, level, sharpness);
 }
@@ -99,7 +101,7 @@ struct Pool {
     radiance: vec3f,
     // Times the luminance.
     gradient: vec3f,
-    openness: f32,
+    visibility: f32,
     error: f32,
     weight: f32,
 }
@@ -109,13 +111,13 @@ fn pooled(pool: Pool, pixel: Noisy, weight: f32) -> Pool {
     let brightness = luminance(light.radiance) * weight;
     return Pool(
         pool.radiance + light.radiance * weight, pool.gradient + light.gradient * brightness,
-        pool.openness + light.openness * weight, pool.error + pixel.noise * brightness, pool.weight + weight,
+        pool.visibility + light.visibility * weight, pool.error + pixel.noise * brightness, pool.weight + weight,
     );
 }
 
 // The mean, on the surface of `center`. Neighbours share their cones, so it is as noisy as they are.
 fn pool_mean(pool: Pool, center: Noisy) -> Noisy {
     let per_brightness = 1.0 / max(luminance(pool.radiance), TINY);
-    let light = Estimate(pool.radiance / pool.weight, pool.gradient * per_brightness, pool.openness / pool.weight);
-    return Noisy(light, pool.error * per_brightness, center.depth, center.normal);
+    let light = Estimate(pool.radiance / pool.weight, pool.gradient * per_brightness, pool.visibility / pool.weight);
+    return Noisy(light, pool.error * per_brightness, center.depth, center.normal, center.roughness);
 }

@@ -1,44 +1,81 @@
 // The octree's records, as `octree::records` packs them, and look-ups by place.
 
 #include lib/grid
-#include lib/hull
+#include lib/contour
 
-// The child pointer, two words of hull, and the flags.
+// The child pointer, two words of contour, and the flags.
 @bound var<storage> nodes: array<vec4u>;
-@bound var<storage> hulls: array<vec2u>;
-// By sheet: the front's albedo and probe, then the back's.
+@bound var<storage> contours: array<vec2u>;
+// By surfel: the front's albedo and probe, then the back's.
 @bound var faces: texture_2d<u32>;
-// By sheet: the position's three floats, and RGBE emission.
+// By surfel: two words of position, the page, and RGBE emission.
 @bound var sites: texture_2d<u32>;
 
 fn is_occupied(node: vec4u) -> bool {
     return (node.w & NODE_OCCUPIED) != 0u;
 }
 
-fn is_plain(node: vec4u) -> bool {
-    return (node.w & NODE_PLAIN) != 0u;
+fn is_planar(node: vec4u) -> bool {
+    return (node.w & NODE_PLANAR) != 0u;
 }
 
-// The sheets that a level-1 node's leaves before `slot` hold.
-fn sheets_before(flags: u32, slot: u32) -> u32 {
-    let counts = flags & ((1u << 2u * slot) - 1u);
-    let pairs = (counts & 0x3333u) + (counts >> 2u & 0x3333u);
-    return ((pairs & 0x0f0fu) + (pairs >> 4u & 0x0f0fu)) * 0x0101u >> 8u & 0xffu;
+// The surfels of the leaf in `slot` of a level-1 node.
+fn surfels_in(flags: u32, slot: u32) -> u32 {
+    return (flags >> (2u * slot)) & 3u;
 }
 
-fn index_address(region: vec3u, cascade: u32) -> u32 {
-    let depth = grid.root_level - grid.region_level;
-    return ((cascade << depth | region.z) << depth | region.y) << depth | region.x;
+// The surfels that a level-1 node's leaves before `slot` hold.
+fn surfels_before(flags: u32, slot: u32) -> u32 {
+    let counts = flags & ((1u << (2u * slot)) - 1u);
+    let pairs = (counts & 0x3333u) + ((counts >> 2u) & 0x3333u);
+    return ((((pairs & 0x0f0fu) + ((pairs >> 4u) & 0x0f0fu)) * 0x0101u) >> 8u) & 0xffu;
 }
 
-// The node at `place` among those of `level`, which is at least 1. Outside the cube it is empty.
-fn node_at(place: vec3u, level: u32, cascade: u32) -> vec4u {
-    if max(place.x, max(place.y, place.z)) >> (grid.root_level - level) != 0u {
+// A page starts with its root, the link that leads out of it, and its placement.
+const PAGE_EXIT = 1u;
+const PAGE_PLACEMENT = 2u;
+
+fn page_address(page: u32) -> u32 {
+    return grid.first_page + page * grid.page_stride;
+}
+
+// The least corner, and the leaves' size.
+fn page_placement(page: u32) -> vec4f {
+    return bitcast<vec4f>(nodes[page_address(page) + PAGE_PLACEMENT]);
+}
+
+// A point of grid space, in the leaves of a page.
+fn in_page(point: vec3f, placement: vec4f) -> vec3f {
+    return (point - placement.xyz) / placement.w;
+}
+
+// Of a region's cell, from the start of its page.
+fn index_offset(region: vec3u) -> u32 {
+    let depth = grid.page_level - grid.region_level;
+    return PAGE_HEADER + ((((region.z << depth) | region.y) << depth) | region.x);
+}
+
+// The page that holds what is at a point, or at the nearest point of the root.
+fn page_at(point: vec3f) -> u32 {
+    let last = f32((1 << grid.page_level) - 1);
+    var link = vec4u(grid.root_page, 0u, 0u, NODE_FINER);
+    var page: u32;
+    while (link.w & NODE_FINER) != 0u {
+        page = link.x;
+        let leaf = vec3u(clamp(in_page(point, page_placement(page)), vec3f(0.0), vec3f(last)));
+        link = nodes[page_address(page) + index_offset(leaf >> vec3u(grid.region_level))];
+    }
+    return page;
+}
+
+// The node at `place` among those of `level`, which is at least 1. Outside the page it is empty.
+fn node_at(place: vec3u, level: u32, page: u32) -> vec4u {
+    if (max(place.x, max(place.y, place.z)) >> (grid.page_level - level)) != 0u {
         return vec4u(0u);
     }
     let is_indexed = level <= grid.region_level;
-    var depth = select(grid.root_level, grid.region_level, is_indexed) - level;
-    var node = nodes[select(grid.root_tile * 8u + cascade, index_address(place >> vec3u(depth), cascade), is_indexed)];
+    var depth = select(grid.page_level, grid.region_level, is_indexed) - level;
+    var node = nodes[page_address(page) + select(0u, index_offset(place >> vec3u(depth)), is_indexed)];
     while depth > 0u && is_occupied(node) {
         depth--;
         node = nodes[node.x * 8u + child_slot(place >> vec3u(depth))];
@@ -46,7 +83,7 @@ fn node_at(place: vec3u, level: u32, cascade: u32) -> vec4u {
     return node;
 }
 
-// Where a sheet's light is measured.
+// Where a surfel's light is measured.
 struct Site {
     // In the middle of the slab.
     position: vec3f,
@@ -54,16 +91,16 @@ struct Site {
     normal: vec3f,
     // From there to either side of the slab.
     lift: f32,
+    leaf_size: f32,
     emission: u32,
 }
 
-fn sheet_site(sheet: u32) -> Site {
-    let site = textureLoad(sites, array_texel(sheet), 0);
-    var size = 1.0;
-    if grid.cascades > 1u && (textureLoad(faces, array_texel(sheet), 0).x & FACE_OUTER) != 0u {
-        size = grid.outer_scale;
-    }
-    let slab = unpack_hull(hulls[sheet], vec3f(0.0), size);
+fn surfel_site(surfel: u32) -> Site {
+    let site = textureLoad(sites, array_texel(surfel), 0);
+    let placement = page_placement(site.z);
+    let steps = vec3u(site.xy % SITE_STEPS, (site.x >> 21u) | ((site.y >> 21u) << 11u));
+    let position = placement.xyz + vec3f(vec3i(steps)) * (placement.w * f32(1 << grid.page_level) / f32(SITE_STEPS));
+    let slab = unpack_contour(contours[surfel], vec3f(0.0), placement.w);
     let shrink = inverseSqrt(dot(slab.normal, slab.normal));
-    return Site(bitcast<vec3f>(site.xyz), slab.normal * shrink, slab.half * shrink, site.w);
+    return Site(position, slab.normal * shrink, slab.half * shrink, placement.w, site.w);
 }

@@ -4,10 +4,10 @@
 
 // Three 8-bit mantissas under one exponent. The twin of `color::pack_rgbe`.
 fn pack_rgbe(color: vec3f) -> u32 {
-    let held = clamp(color, vec3f(0.0), vec3f(FAR));
+    let held = finite(color);
     let exponent = bitcast<u32>(max3(held) * 1.002) >> 23u;
     let mantissa = vec3u(held * bitcast<f32>((261u - max(exponent, 8u)) << 23u) + 0.5);
-    return select(0u, mantissa.x | mantissa.y << 8u | mantissa.z << 16u | exponent << 24u, max3(held) >= TINY);
+    return select(0u, mantissa.x | (mantissa.y << 8u) | (mantissa.z << 16u) | (exponent << 24u), max3(held) >= TINY);
 }
 
 fn unpack_bytes(bits: u32) -> vec3f {
@@ -20,9 +20,10 @@ fn unpack_rgbe(bits: u32) -> vec3f {
 
 // Three 16-bit mantissas under a 16-bit scale: fine enough to average a thousand frames in.
 fn pack_wide_color(color: vec3f) -> vec2u {
-    let scale = (bitcast<u32>(max(max3(color), TINY)) >> 16u) + 1u;
-    let unit = color / bitcast<f32>(scale << 16u);
-    return vec2u(pack2x16unorm(unit.xy), pack2x16unorm(vec2f(unit.z, 0.0)) | scale << 16u);
+    let held = finite(color);
+    let scale = (bitcast<u32>(max(max3(held), TINY)) >> 16u) + 1u;
+    let unit = held / bitcast<f32>(scale << 16u);
+    return vec2u(pack2x16unorm(unit.xy), pack2x16unorm(vec2f(unit.z, 0.0)) | (scale << 16u));
 }
 
 fn unpack_wide_color(bits: vec2u) -> vec3f {

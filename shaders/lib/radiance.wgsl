@@ -1,14 +1,15 @@
 // The light that leaves whatever a cone has hit.
 
 #include lib/bricks
-#include lib/dividers
+#include lib/partitions
 #include lib/lobe
 #include lib/packing
 #include lib/walk
 
-// By sheet: RGBE illuminance on the front and the back, their main directions, and RGBE emission.
+// By surfel: RGBE illuminance on the front and the back, their main directions, and RGBE emission.
 @bound var direct: texture_2d<u32>;
-// By bounce, then by probe: illuminance from everything but the lights.
+// By bounce, then by probe: illuminance from all that `direct` leaves out, and 1 more than the share
+// of it that comes straight from lamps.
 @bound var<storage> probe_light: array<vec4f>;
 
 // A leaf's one direction of light cannot place a sharper highlight than this roughness gives.
@@ -29,10 +30,17 @@ fn face_albedo(bits: u32) -> vec3f {
     return root * root;
 }
 
-fn face_illuminance(direct_bits: u32, probe_bits: u32, bounce: u32) -> vec3f {
+fn lamp_share(probe: vec4f) -> f32 {
+    return max(probe.w - 1.0, 0.0);
+}
+
+fn probe_of(probe_bits: u32, bounce: u32) -> vec4f {
     let is_lit = bounce != UNREFLECTED;
-    let bounced = probe_light[select(0u, bounce + (probe_bits & PROBE_MASK), is_lit)].rgb;
-    return select(vec3f(0.0), unpack_rgbe(direct_bits) + bounced, is_lit);
+    return select(vec4f(0.0), probe_light[select(0u, bounce + (probe_bits & PROBE_MASK), is_lit)], is_lit);
+}
+
+fn face_illuminance(direct_bits: u32, probe_bits: u32, bounce: u32) -> vec3f {
+    return select(vec3f(0.0), unpack_rgbe(direct_bits), bounce != UNREFLECTED) + probe_of(probe_bits, bounce).rgb;
 }
 
 // How a cone takes metal.
@@ -46,7 +54,7 @@ struct Reading {
     // Where a bounce starts in `probe_light`, or UNREFLECTED.
     bounce: u32,
     metals: u32,
-    // Nearer than this, bounced light is left to the caller. One probe would fill the view, and
+    // Nearer than this many leaves, bounced light is left to the caller. One probe would fill the view, and
     // show its noise and its edges.
     probe_distance: f32,
     // In probe widths along the surface. Uniform offsets blend the probes bilinearly over time.
@@ -55,24 +63,24 @@ struct Reading {
 
 // Bounced light from a little way along the surface, or `own`. A wall may stand between the two
 // places, so light that is far brighter or darker is refused.
-fn nearby_bounce(cone: Cone, hit: Hit, is_back: bool, own: vec3f, reading: Reading) -> vec3f {
-    let slab = unpack_hull(hit.hull, vec3f(hit.leaf), 1.0);
-    let axis = hull_axis(hit.hull);
+fn nearby_bounce(hit: Hit, is_back: bool, own: vec3f, reading: Reading) -> vec3f {
+    let slab = unpack_contour(hit.contour, vec3f(hit.leaf), 1.0);
+    let axis = contour_axis(hit.contour);
     let across = vec3f(0.0, reading.probe_offset * grid.probe_size);
-    let moved = in_cascade(cone.origin + cone.direction * hit.distance, hit.cascade) + from_main_axis(across, axis);
+    let moved = hit.point + from_main_axis(across, axis);
     let leaf = vec3u(moved - from_main_axis(vec3f(slab_height(slab, moved), 0.0, 0.0), axis));
-    let node = node_at(leaf >> vec3u(1u), 1u, hit.cascade);
-    let has_sheet = is_occupied(node) && (node.w >> 2u * child_slot(leaf) & 3u) > 0u;
-    let sheet = select(hit.index, node.x + sheets_before(node.w, child_slot(leaf)), has_sheet);
-    let both = textureLoad(faces, array_texel(sheet), 0);
+    let node = node_at(leaf >> vec3u(1u), 1u, hit.page);
+    let has_surfel = is_occupied(node) && surfels_in(node.w, child_slot(leaf)) > 0u;
+    let surfel = select(hit.index, node.x + surfels_before(node.w, child_slot(leaf)), has_surfel);
+    let both = textureLoad(faces, array_texel(surfel), 0);
     let other = face_illuminance(0u, select(both.y, both.w, is_back), reading.bounce);
     let is_alike = max(luminance(other), luminance(own)) < PROBE_CONTRAST * min(luminance(other), luminance(own));
-    return select(own, other, is_alike && hull_axis(hulls[sheet]) == axis);
+    return select(own, other, is_alike && contour_axis(contours[surfel]) == axis);
 }
 
-// The roughness and metalness of a sheet, from the last word of its faces.
+// The roughness and metalness of a surfel, from the last word of its faces.
 fn unpack_finish(bits: u32) -> vec2f {
-    return vec2f(f32(bits >> 24u & 31u) / 31.0, f32(bits >> 29u) / 7.0);
+    return vec2f(f32((bits >> 24u) & 31u) / 31.0, f32(bits >> 29u) / 7.0);
 }
 
 // How much brighter than a matte face a metal one looks under the lights, from `to_eye`.
@@ -82,26 +90,27 @@ fn highlight(finish: vec2f, normal: vec3f, to_light: vec3f, to_eye: vec3f) -> f3
     return mix(1.0, PI * lobe_density(lobe, to_light) / max(dot(normal, to_light), 0.1), finish.y);
 }
 
-fn sheet_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
-    let normal = hull_normal(hit.hull);
+fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
+    let normal = contour_normal(hit.contour);
     let is_back = dot(normal, cone.direction) > 0.0;
     let both = textureLoad(faces, array_texel(hit.index), 0);
     let face = select(both.xy, both.zw, is_back);
 
-    let lender = find_lender(cone, hit, is_back, face);
-    let lit = textureLoad(direct, array_texel(lender.sheet), 0);
-    let direct_bits = select(lit.x, lit.y, lender.is_back);
+    let substitute = find_substitute(hit, is_back, face);
+    let lit = textureLoad(direct, array_texel(substitute.surfel), 0);
+    let direct_bits = select(lit.x, lit.y, substitute.is_back);
     let reflects = reading.bounce != UNREFLECTED;
     let from_lights = select(vec3f(0.0), unpack_rgbe(direct_bits), reflects);
-    var bounced = face_illuminance(0u, lender.probe, reading.bounce);
+    let probe = probe_of(substitute.probe, reading.bounce);
+    var bounced = probe.rgb;
     if any(reading.probe_offset != vec2f(0.0)) {
-        bounced = nearby_bounce(cone, hit, is_back, bounced, reading);
+        bounced = nearby_bounce(hit, is_back, bounced, reading);
     }
     let finish = unpack_finish(both.w);
-    var onward = f32(reflects && hit.distance < reading.probe_distance * leaf_size(hit.cascade));
+    var onward = f32(reflects && hit.distance < reading.probe_distance * hit.leaf_size);
     var alpha = DIFFUSE;
     var shine = 1.0;
-    if reading.metals != AS_MATTE && finish.y > 0.0 && lender.sheet == hit.index && reflects {
+    if reading.metals != AS_MATTE && finish.y > 0.0 && substitute.surfel == hit.index && reflects {
         let directions = unpack4x8snorm(lit.z);
         let to_light = from_octahedron(select(directions.xy, directions.zw, is_back));
         shine = highlight(finish, normalize(select(normal, -normal, is_back)), to_light, -cone.direction);
@@ -111,24 +120,24 @@ fn sheet_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
         }
     }
     var emission = select(0u, lit.w, (face.x & FACE_EMITS) != 0u);
-    if lender.sheet != hit.index && (face.x & FACE_EMITS) != 0u {
+    if substitute.surfel != hit.index && (face.x & FACE_EMITS) != 0u {
         emission = textureLoad(sites, array_texel(hit.index), 0).w;
     }
     let albedo = face_albedo(face.x);
-    let received = select(vec3f(0.0), from_lights * shine + bounced * (1.0 - onward), lender.is_found);
+    // A cone that goes on finds no lamps.
+    let received = select(vec3f(0.0), from_lights * shine + bounced * (1.0 - onward * (1.0 - lamp_share(probe))), substitute.is_found);
     return Leaving(albedo * received / PI, unpack_rgbe(emission), albedo * onward, alpha);
 }
 
 fn node_radiance(cone: Cone, hit: Hit) -> vec3f {
-    let point = in_cascade(cone.origin + cone.direction * hit.distance, hit.cascade);
-    let within = point / f32(1 << hit.level) - vec3f(hit.leaf >> vec3u(hit.level));
-    // A plain node has one pair of faces, and its slab tells which of them is seen.
-    let axis = hull_axis(hit.hull);
-    let heading = select(cone.direction, vec3f(dot(hull_normal(hit.hull), cone.direction)), hit.is_plain);
-    return read_brick_along(hit.index, heading, within, select(vec2u(0u, 3u), vec2u(axis, axis + 1u), hit.is_plain)).rgb;
+    let within = hit.point / f32(1 << hit.level) - vec3f(hit.leaf >> vec3u(hit.level));
+    // A planar node has one pair of faces, and its slab tells which of them is seen.
+    let axis = contour_axis(hit.contour);
+    let heading = select(cone.direction, vec3f(dot(contour_normal(hit.contour), cone.direction)), hit.is_planar);
+    return read_brick_along(hit.index, heading, within, select(vec2u(0u, 3u), vec2u(axis, axis + 1u), hit.is_planar)).rgb;
 }
 
-// `hit` is not a miss. Nodes of level 1 have no brick, and show their first sheet.
+// `hit` is not a miss. Nodes of level 1 have no brick, and show their first surfel.
 fn hit_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     if hit.is_buried {
         return Leaving();
@@ -136,5 +145,5 @@ fn hit_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     if cone.spread > 0.0 && hit.level >= FIRST_BRICK_LEVEL {
         return Leaving(node_radiance(cone, hit), vec3f(0.0), vec3f(0.0), 0.0);
     }
-    return sheet_radiance(cone, hit, reading);
+    return surfel_radiance(cone, hit, reading);
 }

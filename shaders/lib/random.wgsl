@@ -45,9 +45,9 @@ fn sobol(index: u32, seed: u32) -> vec2f {
 
 // Interleaves two 16-bit numbers.
 fn morton_index(place: vec2u) -> u32 {
-    var v = (place | place << vec2u(8u)) & vec2u(0x00ff00ffu);
-    v = (v | v << vec2u(4u)) & vec2u(0x0f0f0f0fu);
-    v = (v | v << vec2u(2u)) & vec2u(0x33333333u);
-    v = (v | v << vec2u(1u)) & vec2u(0x55555555u);
-    return v.x | v.y << 1u;
+    var v = (place | (place << vec2u(8u))) & vec2u(0x00ff00ffu);
+    v = (v | (v << vec2u(4u))) & vec2u(0x0f0f0f0fu);
+    v = (v | (v << vec2u(2u))) & vec2u(0x33333333u);
+    v = (v | (v << vec2u(1u))) & vec2u(0x55555555u);
+    return v.x | (v.y << 1u);
 }

@@ -3,7 +3,7 @@
 #include lib/packing
 
 // The ray through a point of the image, which is (x, y, 1) in pixels. A step of the direction's
-// length is one leaf along the view axis.
+// length is one unit of grid space along the view axis.
 struct Rays {
     origin: mat3x3f,
     direction: mat3x3f,
@@ -21,7 +21,8 @@ struct Screen {
     grid_shift: vec2u,
     frame: u32,
     seed: u32,
-    cone_count: u32,
+    // The most cones in a batch.
+    batch_cones: u32,
     // Squares are at most 2 to this power on a side.
     largest_level: u32,
     // What the depth buffer holds where nothing was drawn.
@@ -38,6 +39,16 @@ struct Screen {
     // The near plane's depth.
     near: f32,
     is_still: u32,
+    has_motion: u32,
+    disturbance_count: u32,
+    // The previous frame's jitter less this one's, in pixels.
+    jitter_step: vec2f,
+    // By how much the light is changing everywhere.
+    disturbance: f32,
+    frame_seconds: f32,
+    unused: vec2u,
+    // Where else the light is changing: a sphere's centre and radius, and the amount there in the next one's x.
+    disturbances: array<vec4f, 2u * MAX_DISTURBANCES>,
 }
 
 @bound var<uniform> screen: Screen;
@@ -47,7 +58,7 @@ struct Screen {
 const GLOSSY_ROUGHNESS = vec2f(0.55, 0.65);
 
 struct Guide {
-    // Along the view axis, in leaves. 0 is background.
+    // Along the view axis, in grid space. 0 is background.
     depth: f32,
     geometric_normal: vec3f,
     normal: vec3f,
@@ -89,7 +100,7 @@ fn block_side() -> i32 {
     return select(1, 2, screen.largest_level > 0u);
 }
 
-// A pixel's height at a depth, in leaves.
+// A pixel's height at a depth.
 fn pixel_width(depth: f32) -> f32 {
     return length(screen.rays.origin[1]) + length(screen.rays.direction[1]) * depth;
 }

@@ -3,12 +3,12 @@
 
 #include lib/octree
 
-// Well above the 3 × 32 regions and their levels that a cone can cross, and far below a watchdog.
-const MAX_STEPS = 384u;
+// Well above the regions, levels and pages that a cone can cross, and far below a watchdog.
+const MAX_STEPS = 512u;
 const MISSED = 255u;
 // Marks a cone from the eye, for which every node counts as clutter.
 const EYE_SPREAD = 1e-20;
-// Sheets this near, in leaves, can be the very surface that the cone starts on…
+// Surfels this near, in leaves, can be the very surface that the cone starts on…
 const OWN_DISTANCE = 1.5;
 // …if they are turned less than 45° from it…
 const OWN_COSINE = 0.7;
@@ -28,26 +28,28 @@ struct Cone {
     lookout: vec3f,
     start: f32,
     limit: f32,
-    // Its width at unit distance: plain nodes no wider than that stand in for their children…
+    // Its width at unit distance: planar nodes no wider than that stand in for their children…
     spread: f32,
     // …and so does any node no wider than `clutter_width` plus this much a unit.
     clutter_spread: f32,
     clutter_width: f32,
-    // From 0 to 1. The cone passes hulls until their opacity adds up to this.
-    stamina: f32,
+    // From 0 to 1. The cone passes contours until their opacity adds up to this.
+    threshold: f32,
 }
 
 struct Hit {
     distance: f32,
-    // 0 for a sheet, or MISSED.
+    // 0 for a surfel, or MISSED.
     level: u32,
-    // The sheet, or the node's child pointer.
+    // The surfel, or the node's child pointer.
     index: u32,
-    hull: vec2u,
-    // A leaf within the cell.
+    contour: vec2u,
+    // A leaf within the cell, and the point that was hit, both in the page's leaves.
     leaf: vec3u,
-    cascade: u32,
-    is_plain: bool,
+    point: vec3f,
+    page: u32,
+    leaf_size: f32,
+    is_planar: bool,
     // The cone began inside a wall, and no side of it can be trusted.
     is_buried: bool,
     steps: u32,
@@ -57,7 +59,7 @@ const START_PASSES = 0u;
 const START_STOPS = 1u;
 const START_BURIED = 2u;
 
-// What a sheet does to a cone that meets its hull at `enter`, given that the cone may start on it.
+// What a surfel does to a cone that meets its contour at `enter`, given that the cone may start on it.
 fn judge_start(cone: Cone, origin: vec3f, slab: Slab, enter: f32) -> u32 {
     let height = slab_height(slab, origin);
     let rate = dot(slab.normal, cone.direction);
@@ -73,90 +75,143 @@ fn judge_start(cone: Cone, origin: vec3f, slab: Slab, enter: f32) -> u32 {
     return select(START_STOPS, from_inside, enter <= 0.0);
 }
 
-// Shortens `hit` if something in this cascade is nearer. Each turn of the loop tests one hull.
-fn walk_cascade(cone: Cone, cascade: u32, hit: ptr<function, Hit>) {
-    let scale = leaf_size(cascade);
-    let origin = in_cascade(cone.origin, cascade);
+// A hit while the walk goes on, in as few registers as will hold it.
+struct Candidate {
+    // Of the node, or the surfel.
+    address: u32,
+    // The leaf's x and y; then its z, the level from bit 16, and whether the cone is buried from bit 24.
+    place: vec2u,
+    page: u32,
+}
+
+fn hit_of(cone: Cone, found: Candidate, distance: f32, steps: u32) -> Hit {
+    let level = (found.place.y >> 16u) & 255u;
+    var node = nodes[select(found.address, 0u, level == 0u)];
+    if level == 0u {
+        node = vec4u(found.address, contours[found.address], 0u);
+    }
+    let placement = page_placement(found.page);
+    let leaf = vec3u(found.place.x & 0xffffu, found.place.x >> 16u, found.place.y & 0xffffu);
+    let point = in_page(cone.origin + cone.direction * distance, placement);
+    return Hit(distance, level, node.x, node.yz, leaf, point, found.page, placement.w, is_planar(node), (found.place.y >> 24u) != 0u, steps);
+}
+
+// Each turn of the loop tests one contour, or follows one link to another page. Within it, lengths
+// are the leaves of the page that the cone is in.
+fn walk(cone: Cone) -> Hit {
     let direction = select(cone.direction, vec3f(1e-9), abs(cone.direction) < vec3f(1e-9));
     let inverse = 1.0 / direction;
-    // Cells are stepped in a mirror where every component of the direction is positive.
-    let last = (1 << grid.root_level) - 1;
-    let is_mirrored = direction < vec3f(0.0);
-    let mirror = select(vec3i(0), vec3i(last), is_mirrored);
-    let foot = select(origin, f32(last + 1) - origin, is_mirrored);
-    let octant_shift = 4u * child_slot(select(vec3u(1u), vec3u(0u), is_mirrored));
+    let side = 1 << grid.page_level;
+    let root = page_placement(grid.root_page);
+    let to_low = (root.xyz - cone.origin) * inverse;
+    let to_high = (root.xyz + root.w * f32(side) - cone.origin) * inverse;
+    let start = max(cone.start, max3(min(to_low, to_high)));
 
-    var t = max(cone.start / scale, max3(-foot * abs(inverse)));
-    var t_end = min((*hit).distance / scale, min3((f32(last + 1) - foot) * abs(inverse)));
-    var at = clamp(vec3i(foot + abs(direction) * t), vec3i(0), vec3i(last));
+    var page = page_at(cone.origin + direction * start);
+    let placement = page_placement(page);
+    var origin = in_page(cone.origin, placement);
+    var t = start / placement.w;
+    var t_end = min(cone.limit, min3(max(to_low, to_high))) / placement.w;
+    // Cells are stepped in a mirror where every component of the direction is positive.
+    let is_mirrored = direction < vec3f(0.0);
+    let mirror = select(vec3i(0), vec3i(side - 1), is_mirrored);
+    var at = clamp(vec3i(select(origin, f32(side) - origin, is_mirrored) + abs(direction) * t), vec3i(0), vec3i(side - 1));
     var level = grid.region_level;
     var tile = 0u;
     // The tiles that hold the current nodes of levels 1 to 4.
     var tiles = vec4u(0u);
     var leaf_counts = 0u;
-    var sheets_done = 0u;
-    // Where the cone leaves the parent's hull, beyond which no sibling can be met.
+    var surfels_done = 0u;
+    // Where the cone leaves the parent's contour, beyond which no sibling can be met.
     var parent_exit = FAR;
-    var stamina = cone.stamina;
-    var steps = (*hit).steps;
+    var threshold = cone.threshold;
+    var steps = 0u;
+    var found = Candidate(0u, vec2u(0u, MISSED << 16u), page);
 
-    while (t < t_end || sheets_done > 0u) && steps < MAX_STEPS {
+    while (t < t_end || surfels_done > 0u) && steps < MAX_STEPS {
         steps++;
         let leaf = vec3u(at ^ mirror);
         let place = leaf >> vec3u(level);
         let slot = child_slot(place);
+        let is_outside = (at.x | at.y | at.z) >= side;
+        var address: u32;
         var node: vec4u;
-        var sheets = 0u;
+        var surfels = 0u;
         if level == 0u {
-            let sheet = tile + sheets_before(leaf_counts, slot) + sheets_done;
-            sheets = leaf_counts >> 2u * slot & 3u;
-            node = vec4u(sheet, hulls[sheet], select(0u, NODE_OCCUPIED, sheets > 0u));
+            address = tile + surfels_before(leaf_counts, slot) + surfels_done;
+            surfels = surfels_in(leaf_counts, slot);
+            node = vec4u(address, contours[address], select(0u, NODE_OCCUPIED, surfels > 0u));
         } else {
-            node = nodes[select(tile * 8u + slot, index_address(place, cascade), level == grid.region_level)];
+            let indexed = page_address(page) + select(index_offset(place), PAGE_EXIT, is_outside);
+            address = select(tile * 8u + slot, indexed, level == grid.region_level);
+            node = nodes[address];
         }
         let size = f32(1 << level);
-        let slab = unpack_hull(node.yz, vec3f(vec3i(place)) * size, size);
+        let slab = unpack_contour(node.yz, vec3f(vec3i(place)) * size, size);
         let span = slab_span(slab, origin, direction, inverse);
         let enter = max(span.x, 0.0);
         let is_met = is_occupied(node) && enter <= min(span.y, t_end);
 
         let width = cone.spread * enter;
-        let is_flat = is_plain(node) && size <= width && 2.0 * slab.half <= STAND_IN_THICKNESS * width;
+        let is_flat = is_planar(node) && size <= width && 2.0 * slab.half <= STAND_IN_THICKNESS * width;
         let is_from_eye = cone.spread == EYE_SPREAD;
         let may_merge = is_from_eye || (level >= FIRST_BRICK_LEVEL && (node.w & NODE_GLOWS) == 0u);
         let is_clutter = may_merge && size <= cone.clutter_width + cone.clutter_spread * enter;
         let is_final = level == 0u || (level >= FIRST_BRICK_LEVEL && is_flat) || is_clutter;
         if is_met && is_final {
             let start = judge_start(cone, origin, slab, enter);
-            let opacity = select(hull_opacity(node.yz), 0.0, start == START_PASSES);
-            if opacity > stamina {
+            let opacity = select(contour_opacity(node.yz), 0.0, start == START_PASSES);
+            if opacity > threshold {
                 t_end = enter;
-                *hit = Hit(enter * scale, level, node.x, node.yz, leaf, cascade, is_plain(node), start == START_BURIED, 0u);
+                let kind = level | (u32(start == START_BURIED) << 8u);
+                found = Candidate(address, leaf.xz | (vec2u(leaf.y, kind) << vec2u(16u)), page);
             } else {
-                stamina = (stamina - opacity) / (1.0 - opacity);
+                threshold = (threshold - opacity) / (1.0 - opacity);
             }
         }
 
-        sheets_done = select(0u, sheets_done + 1u, sheets_done + 1u < sheets);
-        if is_met && !is_final {
+        surfels_done = select(0u, surfels_done + 1u, surfels_done + 1u < surfels);
+        // The walk goes on in the box from `at` to `last`, at `t`.
+        var last = at;
+        var descends = is_met && !is_final;
+        if (node.w & NODE_LINKS) != 0u {
+            // A page is an octant of the coarser one, with leaves half as large.
+            let is_finer = (node.w & NODE_FINER) != 0u;
+            let is_upper = select(corner_offset(node.w) == vec3u(1u), vec3i(leaf) >= vec3i(side / 2), is_finer);
+            let corner = select(vec3f(0.0), vec3f(f32(side / 2)), is_upper);
+            let mirrored_corner = select(vec3i(0), vec3i(side / 2), is_upper != is_mirrored);
+            origin = select(origin * 0.5 + corner, (origin - corner) * 2.0, is_finer);
+            at = select((at >> vec3u(1u)) + mirrored_corner, (at - mirrored_corner) * 2, is_finer);
+            last = at + i32(is_finer);
+            t *= select(0.5, 2.0, is_finer);
+            t_end *= select(0.5, 2.0, is_finer);
+            page = node.x;
+            descends = true;
+        } else if descends {
             t = max(t, enter);
-            at = clamp(vec3i(foot + abs(direction) * t), at, at | vec3i((1 << level) - 1));
+            last = at | vec3i((1 << level) - 1);
             level--;
             tile = node.x;
             tiles = select(tiles, vec4u(tile), vec4u(level) == vec4u(1u, 2u, 3u, 4u));
             leaf_counts = node.w;
             parent_exit = span.y;
-        } else if sheets_done == 0u {
+        }
+        let foot = select(origin, f32(side) - origin, is_mirrored);
+        if descends {
+            at = clamp(vec3i(foot + abs(direction) * t), at, last);
+        } else if surfels_done == 0u {
             // An empty cell of the index tells how many cells are empty ahead of it.
+            let octant = child_slot(select(vec3u(1u), vec3u(0u), is_mirrored));
             let is_open = level == grid.region_level && !is_occupied(node);
-            let cells = select(1, i32(node.x >> octant_shift & 15u), is_open);
-            var beyond = ((at >> vec3u(level)) + cells) << vec3u(level);
+            let cells = select(1, i32((node.x >> (4u * octant)) & 15u), is_open);
+            var beyond = min(((at >> vec3u(level)) + cells) << vec3u(level), vec3i(side));
             if min3((vec3f(beyond) - foot) * abs(inverse)) > parent_exit {
                 beyond = (at | vec3i((2 << level) - 1)) + 1;
             }
             let exits = (vec3f(beyond) - foot) * abs(inverse);
-            t = min3(exits);
-            let next = select(clamp(vec3i(foot + abs(direction) * t), at, beyond - 1), beyond, exits <= vec3f(t));
+            // Only the root has no link that leads out.
+            t = select(min3(exits), FAR, is_outside);
+            let next = select(clamp(vec3i(foot + abs(direction) * min3(exits)), at, beyond - 1), beyond, exits <= vec3f(t));
             // The highest bit that changed is the level of the largest cell that was left.
             let changed = next ^ at;
             let left = (bitcast<u32>(f32(changed.x | changed.y | changed.z)) >> 23u) - 127u;
@@ -168,19 +223,10 @@ fn walk_cascade(cone: Cone, cascade: u32, hit: ptr<function, Hit>) {
             at = next;
         }
     }
-    (*hit).steps = steps;
     // A cone that runs out of steps is in deep clutter, where the sky is the worst guess.
-    if steps >= MAX_STEPS && (*hit).level == MISSED {
-        *hit = Hit(t * scale, 0u, 0u, vec2u(0u), vec3u(0u), cascade, false, true, steps);
+    if steps >= MAX_STEPS && (found.place.y >> 16u) == MISSED {
+        found.place.y = 1u << 24u;
+        t_end = t;
     }
-}
-
-fn walk(cone: Cone) -> Hit {
-    var hit = Hit();
-    hit.distance = cone.limit;
-    hit.level = MISSED;
-    for (var cascade = 0u; cascade < grid.cascades; cascade++) {
-        walk_cascade(cone, cascade, &hit);
-    }
-    return hit;
+    return hit_of(cone, found, t_end * page_placement(page).w, steps);
 }

@@ -62,7 +62,7 @@ pub fn run(args: &BenchArgs) -> Result<(), CliError> {
     let mover = Mover::new(args.motion, &mut setup.stage.model.scene, &setup.stage.camera);
     let mut headless = setup.start()?;
     let (scene, camera) = (&mut setup.stage.model.scene, &mut setup.stage.camera);
-    let build_ms = headless.statistics().build_time.as_secs_f64() * 1e3;
+    let mut gpu_bytes = 0;
 
     let (mut times, mut passes) = (Vec::new(), Vec::<(&str, f64)>::new());
     for frame in 1..=UNTIMED_FRAMES + args.frames {
@@ -70,6 +70,7 @@ pub fn run(args: &BenchArgs) -> Result<(), CliError> {
         mover.advance(frame, scene, camera);
         headless.frame(scene, camera)?;
         let (time, pass_times) = (start.elapsed().as_secs_f64() * 1e3, headless.pass_times());
+        gpu_bytes = gpu_bytes.max(headless.gpu_bytes());
         if frame > UNTIMED_FRAMES {
             times.push(time);
             for (name, time) in pass_times {
@@ -84,7 +85,9 @@ pub fn run(args: &BenchArgs) -> Result<(), CliError> {
     times.sort_by(f64::total_cmp);
     let median = times[(times.len() - 1) / 2].midpoint(times[times.len() / 2]);
     let p99 = times[(times.len() * 99).div_ceil(100) - 1];
-    let (adapter, gpu_bytes) = (headless.adapter_name(), headless.statistics().gpu_bytes);
+    let (adapter, statistics) = (headless.adapter_name(), headless.statistics());
+    let build_ms = statistics.build_time.as_secs_f64() * 1e3;
+    console::warn_if_reduced(statistics);
 
     if args.json {
         let passes: serde_json::Map<_, _> =

@@ -3,6 +3,7 @@
 use std::{fmt::Display, io::Write};
 
 use super::CliError;
+use crate::gi::Statistics;
 
 /// Prints a result, and a line break, to standard output.
 pub fn print(result: impl Display) -> Result<(), CliError> {
@@ -20,4 +21,10 @@ pub fn note(message: impl Display) {
 /// Prints a warning to standard error.
 pub fn warn(warning: impl Display) {
     note(format_args!("warning: {warning}"));
+}
+
+pub fn warn_if_reduced(octree: Statistics) {
+    if octree.is_reduced {
+        warn(Statistics::REDUCED);
+    }
 }

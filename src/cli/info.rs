@@ -26,7 +26,11 @@ pub struct InfoArgs {
 pub fn run(args: &InfoArgs) -> Result<(), CliError> {
     let Setup { stage, voxels: settings, .. } = Setup::load(&args.setup.options, &args.setup.stage)?;
     let (model, scene) = (&stage.model, &stage.model.scene);
-    let octree = Voxels::build(scene, &settings).map_err(RenderError::from)?.statistics();
+    let mut voxels = Voxels::build(scene, &settings).map_err(RenderError::from)?;
+    voxels.look_from(&[stage.camera.position]);
+    voxels.refine(None).map_err(RenderError::from)?;
+    let octree = voxels.statistics();
+    console::warn_if_reduced(octree);
     let build_ms = octree.build_time.as_secs_f64() * 1e3;
     let cameras: Vec<_> = scene.cameras.iter().map(|camera| camera.name.as_str()).collect();
     let clips: Vec<_> = model.animation.clips().iter().map(|clip| clip.name()).collect();

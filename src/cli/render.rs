@@ -112,6 +112,7 @@ fn render_one(args: &RenderArgs, format: Format) -> Result<(), CliError> {
     }
     headless.renderer().restart();
     let exposure = finish(args, format, &setup, &mut headless, &output, &bar)?;
+    bar.suspend(|| console::warn_if_reduced(headless.statistics()));
     report(args, &output, exposure, &bar)
 }
 

@@ -1,51 +1,103 @@
 //! What the core's passes need to record themselves.
 
-use std::marker::PhantomData;
+use std::sync::OnceLock;
 
 use bytemuck::Pod;
 
-use crate::gpu::{Binder, Groups, Kernel, Named, Recorder, resources};
+use crate::gpu::{Binder, Groups, Kernel, Library, Named, Program, Recorder, resources};
+
+/// A kernel that is compiled when it is first run, since most scenes need only some.
+pub struct LazyKernel {
+    file: &'static str,
+    entry: &'static str,
+    overrides: Vec<(&'static str, f64)>,
+    kernel: OnceLock<Kernel>,
+}
+
+impl LazyKernel {
+    /// `overrides` give values to the file's `override` declarations.
+    pub fn new(file: &'static str, entry: &'static str, overrides: &[(&'static str, f64)]) -> Self {
+        Self { file, entry, overrides: overrides.to_vec(), kernel: OnceLock::new() }
+    }
+
+    fn get(&self, device: &wgpu::Device, library: &Library) -> &Kernel {
+        self.kernel.get_or_init(|| {
+            let program = Program::new(device, self.file, &library.source(self.file), &[self.entry], &[]);
+            Kernel::of(device, program, self.entry, &self.overrides)
+        })
+    }
+}
+
+/// What a volume or a view keeps from one frame's passes to the next.
+pub struct Bindings {
+    pub binder: Binder,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    /// Queue writes land before all of a frame's commands, so each value needs a buffer of its own.
+    /// They are kept with what they hold, which is mostly the same in the next frame.
+    uniforms: Vec<(wgpu::Buffer, Vec<u8>)>,
+    used: usize,
+}
+
+impl Bindings {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            binder: Binder::new(device),
+            device: device.clone(),
+            queue: queue.clone(),
+            uniforms: Vec::new(),
+            used: 0,
+        }
+    }
+
+    /// A uniform buffer that holds `value` until the frame ends.
+    pub fn uniform<T: Pod>(&mut self, value: &T) -> wgpu::Buffer {
+        let bytes = bytemuck::bytes_of(value);
+        let spare =
+            self.uniforms[self.used..].iter().position(|(buffer, _)| buffer.size() == bytes.len() as u64);
+        let place = spare.map_or(self.uniforms.len(), |spare| self.used + spare);
+        if spare.is_none() {
+            self.uniforms
+                .push((resources::uniform::<T>(&self.device, std::any::type_name::<T>()), Vec::new()));
+        }
+        self.uniforms[self.used..=place].rotate_right(1);
+        let (buffer, held) = &mut self.uniforms[self.used];
+        if held != bytes {
+            self.queue.write_buffer(buffer, 0, bytes);
+            *held = bytes.to_vec();
+        }
+        self.used += 1;
+        buffer.clone()
+    }
+
+    pub fn end_frame(&mut self) {
+        self.used = 0;
+        self.binder.end_frame();
+    }
+}
 
 /// Runs kernels with resources that all of them may use.
 pub struct Dispatcher<'a> {
     pub recorder: Recorder<'a>,
-    pub binder: &'a mut Binder,
+    pub library: &'a Library,
+    pub bindings: &'a mut Bindings,
     pub shared: &'a [Named<'a>],
 }
 
 impl Dispatcher<'_> {
-    pub fn run(&mut self, label: &'static str, kernel: &Kernel, own: &[Named], groups: Groups) {
-        let group = self.binder.group(&kernel.program, &[own, self.shared]);
+    pub fn run(&mut self, label: &'static str, kernel: &LazyKernel, own: &[Named], groups: Groups) {
+        let kernel = kernel.get(&self.bindings.device, self.library);
+        let group = self.bindings.binder.group(&kernel.program, &[own, self.shared]);
         self.recorder.compute(label, kernel, &[&group], groups);
     }
-}
 
-/// Uniform buffers for a pass that runs several times a frame. Queue writes land before all of a
-/// frame's commands, so each run needs a buffer of its own.
-pub struct Uniforms<T> {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    buffers: Vec<wgpu::Buffer>,
-    used: usize,
-    kind: PhantomData<T>,
-}
-
-impl<T: Pod> Uniforms<T> {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        Self { device: device.clone(), queue: queue.clone(), buffers: Vec::new(), used: 0, kind: PhantomData }
+    /// Fills the start of a buffer before all of this frame's commands.
+    pub fn write<T: Pod>(&self, buffer: &wgpu::Buffer, items: &[T]) {
+        self.bindings.queue.write_buffer(buffer, 0, bytemuck::cast_slice(items));
     }
 
-    pub fn begin_frame(&mut self) {
-        self.used = 0;
-    }
-
-    pub fn push(&mut self, value: &T) -> wgpu::Buffer {
-        if self.used == self.buffers.len() {
-            self.buffers.push(resources::uniform::<T>(&self.device, std::any::type_name::<T>()));
-        }
-        let buffer = self.buffers[self.used].clone();
-        self.used += 1;
-        self.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(value));
-        buffer
+    /// Fills a `Worklist` of `shaders/lib/worklist.wgsl`.
+    pub fn write_worklist(&self, buffer: &wgpu::Buffer, items: &[u32]) {
+        self.write(buffer, &[&[items.len() as u32], items].concat());
     }
 }

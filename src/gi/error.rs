@@ -1,4 +1,4 @@
-use super::VoxelSettings;
+use super::settings::VoxelSettings;
 
 /// Why a scene cannot be voxelized or lit.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -21,7 +21,7 @@ pub enum VolumeError {
         /// The greatest resolution that is expected to fit.
         fitting: Option<u32>,
     },
-    /// More lights are on than there are shadow maps for.
+    /// More suns, or more lamps, are on than can be.
     #[error("{found} lights are switched on, and the limit is {limit}")]
     TooManyLights {
         /// How many are on.

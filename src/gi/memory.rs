@@ -2,12 +2,13 @@
 
 use glam::UVec3;
 
-use super::{Shortage, VolumeError, VoxelSettings, volume};
-use crate::{
-    gpu::geometry::Geometry,
-    octree::{Counts, Face, Hull, Probe, Succession, Tile, TileOwner},
-    scene::Scene,
+use super::{
+    error::{Shortage, VolumeError},
+    lights::{Light, MAX_LIGHTS},
+    schedule::BLOCK_SURFELS,
+    settings::VoxelSettings,
 };
+use crate::octree::{Contour, Counts, Face, Node, Octree, Probe, Succession, Tile, TileOwner};
 
 /// Texels in a row of a texture that is used as an array. Buffers end at 128 MiB; these do not.
 pub const ARRAY_WIDTH: u32 = 4096;
@@ -18,24 +19,36 @@ pub const BRICK_ROWS: u32 = 32;
 /// Six directions of four half floats.
 pub const MEAN_BYTES: u64 = 48;
 pub const PROBE_LIGHT_BYTES: u64 = 16;
-/// Sheets that one workgroup lights.
-pub const BLOCK_SHEETS: u32 = 64;
+/// The lights, and an allowance for every other uniform buffer.
+const UNIFORM_BYTES: u64 = (MAX_LIGHTS * size_of::<Light>()) as u64 + (32 << 10);
 const ARRAY_TEXEL_BYTES: u64 = 16;
 const BRICK_BYTES: u64 = 8 * MEAN_BYTES;
-/// The most sheets in any octree, which keeps the CPU's copy to about 8 GB.
-const MAX_SHEETS: u64 = 64 << 20;
+/// The most surfels in any octree, which keeps the CPU's copy to about 8 GB.
+const MAX_SURFELS: u64 = 64 << 20;
 /// Halving the resolution divides a surface's voxels by at least this.
 const SHRINK: f64 = 3.8;
 
-/// What is allocated for an octree of these counts: an eighth more, so that things can move.
-pub fn capacity(counts: Counts) -> Counts {
-    let roomy = counts.map(|count| count + count / 8 + 1024);
+/// Pools have room for this many sixteenths more, so that things can move…
+const MOVING_ROOM: u64 = 2;
+/// …and, as far as the budget allows, for this many if the detail follows cameras.
+const STREAMING_ROOM: u64 = 6;
+
+/// What is allocated for an octree of these counts.
+fn with_room(counts: Counts, sixteenths: u64) -> Counts {
+    let roomy = counts.map(|count| count + count * sixteenths / 16 + 1024);
     Counts {
         tiles: roomy.tiles.next_multiple_of((BRICKS_IN_ROW * BRICK_ROWS).into()),
-        sheets: roomy.sheets.next_multiple_of(ARRAY_WIDTH.into()),
-        probes: roomy.probes,
+        surfels: roomy.surfels.next_multiple_of(ARRAY_WIDTH.into()),
         emitters: roomy.emitters.next_multiple_of(ARRAY_WIDTH.into()),
+        ..roomy
     }
+}
+
+/// The power of two that brings `brightest` near the top of half precision, which leaves eight
+/// decades below it.
+pub fn brick_scale(brightest: f32) -> f32 {
+    const HEADROOM: f32 = 8192.0;
+    (HEADROOM / brightest.clamp(1e-20, 1e30)).log2().floor().exp2()
 }
 
 pub fn brick_texture_size(tiles: u64) -> UVec3 {
@@ -45,35 +58,35 @@ pub fn brick_texture_size(tiles: u64) -> UVec3 {
 /// What a volume needs apart from the octree's own size.
 #[derive(Clone, Copy, Debug)]
 pub struct Demand {
-    /// Shadow maps, their triangles, and the sky.
-    pub fixed_bytes: u64,
+    /// The triangles that cast shadows.
+    pub geometry_bytes: u64,
+    /// Shadow maps, lamps and the sky.
+    pub light_bytes: u64,
     pub keeps_resting_light: bool,
     /// Bounces that are kept apart.
     pub bounce_layers: u32,
 }
 
 impl Demand {
-    pub fn of(scene: &Scene, settings: &VoxelSettings, has_outer_cascade: bool) -> Result<Self, VolumeError> {
-        let sky = volume::SkyLight::new(&scene.sky);
-        let atlas = volume::Atlas::new(scene, &sky.suns, settings.quality, has_outer_cascade)?;
-        Ok(Self {
-            fixed_bytes: atlas.bytes() + sky.bytes() + Geometry::bytes_for(scene),
-            keeps_resting_light: atlas.keeps_resting_light(),
-            bounce_layers: 1,
-        })
-    }
-
     /// Every buffer and texture, at this capacity.
     pub fn bytes(&self, room: Counts) -> u64 {
         let size = |bytes: usize| bytes as u64;
         let tile = size(size_of::<Tile>() + size_of::<TileOwner>()) + MEAN_BYTES + BRICK_BYTES;
-        let sheet = size(size_of::<Hull>()) + ARRAY_TEXEL_BYTES * (3 + u64::from(self.keeps_resting_light));
-        let probe = size(size_of::<Probe>() + size_of::<Succession>())
+        let surfel =
+            size(size_of::<Contour>()) + ARRAY_TEXEL_BYTES * (3 + u64::from(self.keeps_resting_light));
+        let probe = size(size_of::<Probe>() + 2 * size_of::<Succession>())
             + PROBE_LIGHT_BYTES * u64::from(self.bounce_layers + 1);
-        let worklists = 4 * (2 * room.sheets / u64::from(BLOCK_SHEETS) + room.tiles);
-        let octree =
-            room.tiles * tile + room.sheets * sheet + room.probes * probe + room.emitters * ARRAY_TEXEL_BYTES;
-        octree + worklists + self.fixed_bytes + volume::UNIFORM_BYTES
+        let worklists = 4 * (2 * room.surfels / u64::from(BLOCK_SURFELS) + room.tiles);
+        let octree = room.tiles * tile
+            + room.surfels * surfel
+            + room.probes * probe
+            + room.emitters * ARRAY_TEXEL_BYTES;
+        octree
+            + room.index * size(size_of::<Node>())
+            + worklists
+            + self.geometry_bytes
+            + self.light_bytes
+            + UNIFORM_BYTES
     }
 
     fn shortage(&self, room: Counts, budget: Option<u64>, limits: Option<&wgpu::Limits>) -> Option<Shortage> {
@@ -86,45 +99,63 @@ impl Demand {
             let bricks =
                 u64::from(BRICKS_IN_ROW * BRICK_ROWS) * u64::from(limits.max_texture_dimension_3d / 2);
             [
-                (room.tiles * size_of::<Tile>() as u64, buffer),
-                (room.sheets * size_of::<Hull>() as u64, buffer),
+                ((8 * room.tiles + room.index) * size_of::<Node>() as u64, buffer),
+                (room.surfels * size_of::<Contour>() as u64, buffer),
                 (room.probes * size_of::<Probe>() as u64, buffer),
                 (room.probes * PROBE_LIGHT_BYTES * u64::from(self.bounce_layers), buffer),
-                (room.sheets.max(room.emitters) * ARRAY_TEXEL_BYTES, array),
+                (room.surfels.max(room.emitters) * ARRAY_TEXEL_BYTES, array),
                 (room.tiles * BRICK_BYTES, bricks * BRICK_BYTES),
             ]
         });
-        let is_too_many = room.sheets > MAX_SHEETS || room.probes > Face::PROBE_MASK.into();
+        let is_too_many = room.surfels > MAX_SURFELS || room.probes > Face::PROBE_MASK.into();
         budget
             .map(|(needed, limit)| Shortage::Budget { needed, limit })
             .or(pieces
                 .filter(|&pair| over(pair))
                 .max()
                 .map(|(needed, limit)| Shortage::Device { needed, limit }))
-            .or(is_too_many.then_some(Shortage::Voxels { limit: MAX_SHEETS }))
+            .or(is_too_many.then_some(Shortage::Voxels { limit: MAX_SURFELS }))
     }
 
-    /// Refuses an octree of these counts if it would not fit.
+    /// Whether pools of this capacity are within the budget and the device's limits.
+    pub fn allows(&self, capacity: Counts, settings: &VoxelSettings, limits: &wgpu::Limits) -> bool {
+        self.shortage(capacity, settings.memory_budget, Some(limits)).is_none()
+    }
+
+    /// What the pools are to hold for an octree. Within a tight budget they have less room to spare.
+    pub fn capacity(
+        &self,
+        octree: &Octree,
+        settings: &VoxelSettings,
+        limits: Option<&wgpu::Limits>,
+    ) -> Result<Counts, VolumeError> {
+        let (counts, streams) = (octree.counts(), octree.finest_lod() < 0);
+        let rooms = (0..=if streams { STREAMING_ROOM } else { MOVING_ROOM })
+            .rev()
+            .map(|room| with_room(counts, room));
+        let fitting =
+            rooms.into_iter().find(|&room| self.shortage(room, settings.memory_budget, limits).is_none());
+        fitting.map_or_else(|| self.check(counts, settings, limits).map(|()| counts), Ok)
+    }
+
+    /// Refuses an octree of these counts if it would not fit, with room to move.
     pub fn check(
         &self,
         counts: Counts,
         settings: &VoxelSettings,
         limits: Option<&wgpu::Limits>,
     ) -> Result<(), VolumeError> {
-        let shortage_of = |counts| self.shortage(capacity(counts), settings.memory_budget, limits);
+        let shortage_of =
+            |counts| self.shortage(with_room(counts, MOVING_ROOM), settings.memory_budget, limits);
         let Some(shortage) = shortage_of(counts) else { return Ok(()) };
         let resolution = settings.resolution;
         let halvings = 1..=(resolution / VoxelSettings::RESOLUTIONS.start()).ilog2();
         let fitting = halvings.into_iter().find(|&halvings| {
             let smaller = counts.map(|count| (count as f64 / SHRINK.powi(halvings as i32)) as u64);
-            // Neither the probes nor the top index shrink with the leaves.
-            let index = counts.tiles.min(u64::from((resolution >> halvings).min(256) / 8).pow(3) / 4);
-            shortage_of(Counts {
-                probes: counts.probes.min(2 * smaller.sheets),
-                tiles: smaller.tiles + index,
-                ..smaller
-            })
-            .is_none()
+            // Neither the probes nor the indices shrink with the leaves, until regions are at their smallest.
+            let shrink = (resolution.min(256) / (resolution >> halvings).min(256)).pow(3);
+            let (probes, index) = (counts.probes.min(2 * smaller.surfels), counts.index / u64::from(shrink));
+            shortage_of(Counts { probes, index, ..smaller }).is_none()
         });
         Err(VolumeError::TooLarge {
             resolution,

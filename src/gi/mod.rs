@@ -2,14 +2,21 @@
 //!
 //! [`Voxels`] is a scene's octree on the CPU. A [`Volume`] keeps it on the GPU, lit and in step with
 //! the scene. Each [`View`] traces cones through a volume from one camera's G-buffer. All of them
-//! only record commands: they never submit, wait or install error handlers, and they need nothing
-//! above WebGPU's default features and limits. `examples/embed` is a whole host.
+//! only record commands: they never submit, wait for the GPU or install error handlers, and they need
+//! nothing above WebGPU's default features and limits. `examples/embed` is a whole host.
 
+mod changes;
 mod dispatch;
 mod error;
+#[cfg(feature = "app")]
+mod explain;
 mod library;
+mod lights;
 mod memory;
+mod request;
+mod schedule;
 mod settings;
+mod stages;
 #[cfg(test)]
 mod tests;
 mod tracer;
@@ -19,10 +26,11 @@ mod voxels;
 
 pub use crate::{gpu::Recorder, voxelize::Coverage};
 pub use error::{Shortage, VolumeError};
+#[cfg(feature = "app")]
+pub(crate) use explain::Cube;
+pub use request::{Pace, ViewRequest};
 pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
 pub use tracer::Tracer;
 pub use view::{Eye, Surfaces, View};
 pub use volume::Volume;
-#[cfg(feature = "app")]
-pub(crate) use voxels::Cube;
 pub use voxels::{Statistics, Voxels};

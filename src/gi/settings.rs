@@ -4,6 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::voxelize::Coverage;
 
+/// Cones wider than this, in degrees, read the bricks of clutter too.
+pub const CLUTTER_APERTURE: f32 = 20.0;
+/// In place of a bounce's offset among the probes' light: faces reflect nothing.
+pub const UNREFLECTED: u32 = u32::MAX;
+
 /// A trade of speed against noise and detail. Every preset traces the octree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -106,6 +111,17 @@ impl Cones {
     pub const MAX_COUNT: u32 = 64;
     /// The most bounces that can be counted.
     pub const MAX_BOUNCES: u32 = 16;
+
+    /// The bounces whose light is kept apart.
+    pub(super) fn bounce_layers(&self) -> u32 {
+        self.bounces.unwrap_or(1).clamp(1, Self::MAX_BOUNCES)
+    }
+
+    /// Whether the two find the same light on average, so that their results can be averaged.
+    pub(super) fn gathers_alike(&self, other: &Self) -> bool {
+        let aim = |cones: &Self| (cones.aperture, cones.glossy_scale, cones.mode, cones.subdivision);
+        aim(self) == aim(other)
+    }
 
     /// The width at unit distance of a cone with this aperture.
     pub(super) fn spread(aperture: f32) -> f32 {

@@ -1,12 +1,14 @@
 use std::sync::Arc;
 
 use super::{library, view::ViewPasses, volume::VolumePasses};
+use crate::gpu::Library;
 
 /// The core's pipelines on one device. Clones share them.
 #[derive(Clone)]
 pub struct Tracer {
     device: wgpu::Device,
     queue: wgpu::Queue,
+    pub(crate) library: Arc<Library>,
     pub(super) volume: Arc<VolumePasses>,
     pub(super) view: Arc<ViewPasses>,
 }
@@ -18,14 +20,15 @@ impl std::fmt::Debug for Tracer {
 }
 
 impl Tracer {
-    /// Compiles the pipelines. Those of the classic mode and of cones from the eye wait for their first use.
+    /// Prepares the pipelines. Each kernel is compiled when it is first needed.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let library = library::library();
         Self {
             device: device.clone(),
             queue: queue.clone(),
             volume: Arc::new(VolumePasses::new(device, &library)),
-            view: Arc::new(ViewPasses::new(device, &library)),
+            view: Arc::new(ViewPasses::new()),
+            library: Arc::new(library),
         }
     }
 
@@ -58,6 +61,7 @@ impl Tracer {
     /// // One light, with its shadow: the illuminance on a surface that faces it.
     /// struct voxcone_Incidence { towards: vec3f, illuminance: vec3f }
     /// fn voxcone_direct(light: u32, point: vec3f, normal: vec3f, to_eye: vec3f) -> voxcone_Incidence
+    /// // With more than 256 lights, only those that have shadow maps. `View::lamps` has the rest.
     /// fn voxcone_light_count() -> u32
     /// // The lights from here on are suns found in the sky's panorama. Cones do not see those.
     /// fn voxcone_first_sky_light() -> u32
@@ -66,12 +70,12 @@ impl Tracer {
     /// fn voxcone_sky(direction: vec3f) -> vec3f
     /// ```
     pub fn wgsl(group: u32) -> String {
-        library::for_host(group)
+        library::library().source_in_namespace("gi/host", group, "voxcone_")
     }
 
     /// The layout of the group that [`Self::wgsl`] reads. It takes 3 storage buffers, 2 uniform
     /// buffers, 9 textures and 2 samplers.
     pub fn bind_group_layout(&self) -> &wgpu::BindGroupLayout {
-        &self.volume.forward.group_layout
+        &self.volume.host.group_layout
     }
 }

@@ -5,14 +5,19 @@ use std::{
     time::{Duration, Instant},
 };
 
+use glam::DVec3;
+
 use super::{
-    VolumeError, VoxelSettings,
-    memory::{self, Demand},
+    error::{Shortage, VolumeError},
+    lights::{Atlas, Cascades, SkyLight},
+    memory::Demand,
+    settings::VoxelSettings,
 };
 use crate::{
-    octree::Levels,
+    gpu::geometry::Geometry,
+    octree::{Levels, Octree, PageKey, leaf_size},
     scene::{Bounds, Scene},
-    voxelize::Voxelizer,
+    voxelize::{self, Coverage, Progress, Voxelizer},
 };
 
 /// A build is refused early once this share of what its first regions foretell is too much.
@@ -30,12 +35,21 @@ pub struct Statistics {
     pub bricks: u64,
     /// Every buffer and texture that the octree and its lighting allocate.
     pub gpu_bytes: u64,
-    /// A leaf's side, in scene units.
+    /// The finest leaves' side, in scene units.
     pub voxel_size: f64,
-    /// The cube that the fine voxels cover.
+    /// The cube that [`VoxelSettings::resolution`] leaves span. Nearer to a camera they may be finer.
     pub bounds: Bounds,
     /// From triangles in memory to an octree ready to upload.
     pub build_time: Duration,
+    /// Whether detail has been given up to fit the memory budget or the device.
+    pub is_reduced: bool,
+}
+
+#[cfg(feature = "app")]
+impl Statistics {
+    /// What people are told of [`Self::is_reduced`].
+    pub(crate) const REDUCED: &str =
+        "far voxels are coarser than the resolution asks, so that they fit in the GPU's memory budget";
 }
 
 /// An octree on the CPU. Building one needs no GPU, and can be done on any thread.
@@ -65,12 +79,56 @@ impl Voxels {
         if !resolution.is_power_of_two() || !VoxelSettings::RESOLUTIONS.contains(&resolution) {
             return Err(VolumeError::Resolution(resolution));
         }
-        let least_demand = Demand::of(scene, settings, false)?;
         let began = Instant::now();
         let levels = Levels::new(resolution, settings.min_level, settings.quality.pick([4, 5, 5, 6]));
-        let voxelizer = Voxelizer::build(scene, levels, settings.coverage, |so_far| {
+        let voxelizer = Voxelizer::new(scene, levels, voxelize::lattice(scene, settings.coverage, levels));
+        let mut voxels =
+            Self { voxelizer, settings: settings.clone(), gpu_bytes: 0, build_time: Duration::ZERO };
+        voxels.fill(limits, &mut progress)?;
+        voxels.build_time = began.elapsed();
+        Ok(voxels)
+    }
+
+    /// Builds all of the octree, with less detail for as long as it does not fit and can have less.
+    fn fill(
+        &mut self,
+        limits: Option<&wgpu::Limits>,
+        progress: &mut dyn FnMut(f32) -> ControlFlow<()>,
+    ) -> Result<(), VolumeError> {
+        loop {
+            let Voxelizer { octree, .. } = &mut self.voxelizer;
+            *octree = Octree::new(octree.levels, octree.lattice);
+            match self.grow(limits, progress, |voxelizer, watch| voxelizer.fill(watch).map(drop)) {
+                Err(error) if self.gives_way(&error) => {}
+                result => return result,
+            }
+        }
+    }
+
+    /// Whether detail has been given up for the sake of this error.
+    fn gives_way(&mut self, error: &VolumeError) -> bool {
+        let detail = &mut self.voxelizer.detail;
+        let VolumeError::TooLarge { shortage, .. } = error else { return false };
+        // A resolution that the device cannot hold at all is a mistake, and is reported.
+        let is_optional = matches!(shortage, Shortage::Budget { .. }) || !detail.viewpoints.is_empty();
+        self.settings.coverage == Coverage::Auto && is_optional && detail.coarsen()
+    }
+
+    /// Adds to the octree by `build`, which is ended as soon as it is seen not to fit.
+    fn grow(
+        &mut self,
+        limits: Option<&wgpu::Limits>,
+        progress: &mut dyn FnMut(f32) -> ControlFlow<()>,
+        build: impl FnOnce(
+            &mut Voxelizer,
+            &mut dyn FnMut(Progress) -> ControlFlow<VolumeError>,
+        ) -> Result<(), VolumeError>,
+    ) -> Result<(), VolumeError> {
+        let (_, demand) = self.demand(&SkyLight::new(&self.voxelizer.index.scene.sky))?;
+        let settings = &self.settings;
+        build(&mut self.voxelizer, &mut |so_far| {
             let check = |share: f64| {
-                least_demand.check(
+                demand.check(
                     so_far.counts.map(|count| (count as f64 * share / so_far.done) as u64),
                     settings,
                     limits,
@@ -81,97 +139,70 @@ impl Voxels {
             }
             progress(so_far.done as f32).map_break(|()| VolumeError::Cancelled)
         })?;
-        let build_time = began.elapsed();
-        let (counts, has_outer) = (voxelizer.octree.counts(), voxelizer.octree.cascades.outer.is_some());
-        let demand = if has_outer { Demand::of(scene, settings, true)? } else { least_demand };
-        demand.check(counts, settings, limits)?;
-        Ok(Self {
-            voxelizer,
-            settings: settings.clone(),
-            gpu_bytes: demand.bytes(memory::capacity(counts)),
-            build_time,
-        })
+        let octree = &self.voxelizer.octree;
+        demand.check(octree.counts(), settings, limits)?;
+        self.gpu_bytes = demand.bytes(demand.capacity(octree, settings, limits)?);
+        Ok(())
+    }
+
+    /// What its scene needs on the GPU besides the octree.
+    pub(super) fn demand(&self, sky: &SkyLight) -> Result<(Atlas, Demand), VolumeError> {
+        let Voxelizer { octree, index, detail } = &self.voxelizer;
+        let mut cascades = Cascades::default();
+        cascades.follow(octree.levels, index.bounds(), &detail.viewpoints);
+        let (scene, cascades) = (&index.scene, cascades.list.len() as u32);
+        let atlas = Atlas::new(scene, &sky.suns, self.settings.quality, cascades, scene.has_transparency())?;
+        let demand = Demand {
+            geometry_bytes: Geometry::bytes_for(scene),
+            light_bytes: atlas.bytes() + sky.bytes(),
+            keeps_resting_light: atlas.keeps_resting_light(),
+            bounce_layers: 1,
+        };
+        Ok((atlas, demand))
+    }
+
+    /// Tells where the cameras are, if the detail follows them. Nothing is built.
+    pub(crate) fn look_from(&mut self, cameras: &[DVec3]) {
+        if self.settings.coverage == Coverage::Auto {
+            self.voxelizer.look_from(cameras);
+        }
+    }
+
+    /// Builds all the detail that the cameras want.
+    pub(crate) fn refine(&mut self, limits: Option<&wgpu::Limits>) -> Result<(), VolumeError> {
+        if self.voxelizer.detail.viewpoints.is_empty() {
+            return Ok(());
+        }
+        let (began, unwatched) = (Instant::now(), &mut |_| ControlFlow::Continue(()));
+        match self.grow(limits, unwatched, |voxelizer, watch| voxelizer.refine(watch).map(drop)) {
+            Err(error) if self.gives_way(&error) => self.fill(limits, unwatched),
+            result => result,
+        }?;
+        self.build_time += began.elapsed();
+        Ok(())
     }
 
     /// How large it is.
     pub fn statistics(&self) -> Statistics {
         let octree = &self.voxelizer.octree;
-        let grid = octree.cascades.inner;
+        let (first, tiles) = (octree.levels.page_bounds(PageKey::FIRST), octree.tile_count());
         Statistics {
             voxels: octree.leaf_count(),
-            nodes: octree.tile_count() * 8 + octree.cascades.iter().count() as u64,
-            bricks: octree.tile_count(),
+            nodes: tiles * 8 + octree.pages.iter().count() as u64,
+            bricks: tiles,
             gpu_bytes: self.gpu_bytes,
-            voxel_size: grid.voxel,
+            voxel_size: octree.lattice.voxel * leaf_size(octree.finest_lod()),
             bounds: Bounds {
-                min: grid.origin,
-                max: grid.origin + grid.voxel * f64::from(octree.levels.resolution()),
+                min: octree.lattice.to_world(first.min),
+                max: octree.lattice.to_world(first.max),
             },
             build_time: self.build_time,
+            is_reduced: self.voxelizer.detail.coarsening > 0,
         }
     }
 
     /// What it was built with.
     pub fn settings(&self) -> &VoxelSettings {
         &self.settings
-    }
-}
-
-#[cfg(feature = "app")]
-pub(crate) use explain::Cube;
-
-/// What the viewer draws to explain the octree.
-#[cfg(feature = "app")]
-mod explain {
-    use glam::{DVec3, Vec3};
-
-    use super::{Bounds, Voxels};
-    use crate::{gi::Cones, octree::walk::Cell};
-
-    /// How far above its surface a cone is started, in leaves, to clear the surface's own hull.
-    const LIFT: f32 = 0.3;
-
-    /// A cube of the octree. Leaves are level 0.
-    #[derive(Clone, Copy, Debug)]
-    pub(crate) struct Cube {
-        pub level: u32,
-        pub bounds: Bounds,
-    }
-
-    impl Voxels {
-        fn cube(&self, cell: Cell) -> Cube {
-            let grid = self.voxelizer.octree.cascades.inner;
-            let [min, max] =
-                [cell.corner, cell.corner + (1 << cell.level)].map(|p| grid.to_world(p.as_dvec3()));
-            Cube { level: cell.level, bounds: Bounds { min, max } }
-        }
-
-        /// The occupied nodes of a level.
-        pub(crate) fn nodes_at(&self, level: u32) -> Vec<Cube> {
-            let mut cubes = Vec::new();
-            self.voxelizer.octree.visit(0, &mut |cell| {
-                if cell.level == level {
-                    cubes.push(self.cube(cell));
-                }
-                cell.level > level
-            });
-            // A leaf is visited once for each of its sheets.
-            cubes.dedup_by_key(|cube| cube.bounds);
-            cubes
-        }
-
-        /// Where a cone from a surface ends, in scene units, and the node whose light it reads.
-        pub(crate) fn follow_cone(
-            &self,
-            point: DVec3,
-            normal: Vec3,
-            direction: Vec3,
-            aperture: f32,
-        ) -> Option<(f64, Cube)> {
-            let octree = &self.voxelizer.octree;
-            let origin = octree.cascades.inner.to_grid(point).as_vec3() + normal * LIFT;
-            let (distance, cell) = octree.trace(origin.into(), direction.into(), Cones::spread(aperture))?;
-            Some((f64::from(distance) * octree.cascades.inner.voxel, self.cube(cell)))
-        }
     }
 }

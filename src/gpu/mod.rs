@@ -12,10 +12,9 @@ mod shaders;
 pub mod testing;
 mod timer;
 
-pub use binder::{Binder, Named, Resource};
+pub use binder::{Binder, Named};
 pub use context::{Gpu, GpuError};
 pub use program::{Kernel, Program};
 pub use recorder::{Groups, Recorder};
 pub use shaders::Library;
-pub(crate) use shaders::shader_files;
 pub use timer::Timer;

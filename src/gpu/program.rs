@@ -2,8 +2,6 @@
 
 use wgpu::naga::{self, AddressSpace, ImageClass, ImageDimension, ScalarKind, StorageFormat, TypeInner};
 
-use super::Library;
-
 /// A module, and the resources that its entry points use from group 0.
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -79,11 +77,6 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// The entry point `entry` of the library's file `name`.
-    pub fn new(device: &wgpu::Device, library: &Library, name: &'static str, entry: &str) -> Self {
-        Self::of(device, Program::new(device, name, &library.source(name), &[entry], &[]), entry, &[])
-    }
-
     /// `overrides` give values to the module's `override` declarations.
     pub fn of(device: &wgpu::Device, program: Program, entry: &str, overrides: &[(&str, f64)]) -> Self {
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {

@@ -89,10 +89,20 @@ pub fn write_rows<T: bytemuck::Pod>(
     first_row: u32,
     texels: &[T],
 ) {
-    let width = view.texture().width();
+    write_rectangle(queue, view, UVec2::new(0, first_row), view.texture().width(), texels);
+}
+
+/// Writes rows of `width` texels, from `corner` down.
+pub fn write_rectangle<T: bytemuck::Pod>(
+    queue: &wgpu::Queue,
+    view: &wgpu::TextureView,
+    corner: UVec2,
+    width: u32,
+    texels: &[T],
+) {
     queue.write_texture(
         wgpu::TexelCopyTextureInfo {
-            origin: wgpu::Origin3d { x: 0, y: first_row, z: 0 },
+            origin: wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 },
             ..view.texture().as_image_copy()
         },
         bytemuck::cast_slice(texels),

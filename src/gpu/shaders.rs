@@ -3,7 +3,7 @@
 //! Two things are added to the language. A line `#include lib/name` inserts that file, once. The
 //! attribute `@bound` stands for a group and the next free binding; resources are bound by name.
 
-use std::{borrow::Cow, fmt::Write, path::Path};
+use std::{borrow::Cow, collections::HashSet, fmt::Write, path::Path};
 
 /// Set to a checkout's `shaders` folder, to work on them without building again.
 const LIVE_FOLDER: &str = "VOXCONE_SHADERS";
@@ -14,20 +14,71 @@ macro_rules! shader_files {
         &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl")))),*]
     };
 }
-pub(crate) use shader_files;
 
-/// Shader files, and the constants that Rust defines for them.
-#[derive(Clone, Debug)]
+const FILES: &[(&str, &str)] = shader_files![
+    "gi/accumulate",
+    "gi/bounce",
+    "gi/denoise",
+    "gi/dispatches",
+    "gi/eye",
+    "gi/filter",
+    "gi/guide",
+    "gi/host",
+    "gi/host_layout",
+    "gi/inject",
+    "gi/inspect",
+    "gi/resolve",
+    "gi/shadows",
+    "gi/subdivide",
+    "gi/trace",
+    "lib/brdf",
+    "lib/bricks",
+    "lib/cache",
+    "lib/classic",
+    "lib/contour",
+    "lib/emitters",
+    "lib/falloff",
+    "lib/gather",
+    "lib/grid",
+    "lib/lamps",
+    "lib/lights",
+    "lib/lobe",
+    "lib/math",
+    "lib/mesh",
+    "lib/noisy",
+    "lib/octree",
+    "lib/packing",
+    "lib/partitions",
+    "lib/radiance",
+    "lib/random",
+    "lib/screen",
+    "lib/sky",
+    "lib/squares",
+    "lib/walk",
+    "lib/worklist",
+    "render/display",
+    "render/frame",
+    "render/gbuffer",
+    "render/inspect",
+    "render/lighting",
+    "render/mean",
+    "render/meter",
+    "render/packing",
+    "render/shade",
+    "render/surface",
+    "render/tone",
+    "render/veil",
+    "viewer/lines",
+    "viewer/picture",
+];
+
+/// Every shader file, and the constants that Rust has defined for them.
+#[derive(Clone, Debug, Default)]
 pub struct Library {
-    files: &'static [(&'static str, &'static str)],
     constants: String,
 }
 
 impl Library {
-    pub fn new(files: &'static [(&'static str, &'static str)]) -> Self {
-        Self { files, constants: String::new() }
-    }
-
     pub fn with_integers(mut self, constants: &[(&str, u32)]) -> Self {
         self.constants.extend(constants.iter().map(|(name, value)| format!("const {name} = {value}u;\n")));
         self
@@ -43,10 +94,23 @@ impl Library {
         self.source_in_group(name, 0)
     }
 
-    pub fn source_in_group(&self, name: &str, group: u32) -> String {
+    fn source_in_group(&self, name: &str, group: u32) -> String {
         let mut text = self.constants.clone();
         self.append(name, &mut Vec::new(), &mut text);
         self.number_bindings(&text, group)
+    }
+
+    /// A module to put before someone else's WGSL, with its resources in `group`. It exports the names
+    /// that start with `prefix`; all others that it declares are mangled, so that none can clash.
+    pub fn source_in_namespace(&self, name: &str, group: u32, prefix: &str) -> String {
+        let source = self.source_in_group(name, group);
+        let private: HashSet<_> =
+            source.lines().filter_map(declared).filter(|name| !name.starts_with(prefix)).collect();
+        let mangled = |piece: &str| private.contains(piece.trim_end_matches(is_separator));
+        let pieces = source.split_inclusive(is_separator);
+        pieces
+            .flat_map(|piece| if mangled(piece) { [prefix, "own_", piece] } else { ["", "", piece] })
+            .collect()
     }
 
     /// The module of a main file that is not in the library.
@@ -88,7 +152,18 @@ impl Library {
         {
             return text.into();
         }
-        let embedded = self.files.iter().find(|&&(file, _)| file == name);
-        embedded.unwrap_or_else(|| panic!("shader {name} is not in its library's list")).1.into()
+        let embedded = FILES.iter().find(|&&(file, _)| file == name);
+        embedded.unwrap_or_else(|| panic!("shader {name} is not in the library's list")).1.into()
     }
+}
+
+fn is_separator(c: char) -> bool {
+    !c.is_ascii_alphanumeric() && c != '_'
+}
+
+/// The name that a line declares at the module's scope.
+fn declared(line: &str) -> Option<&str> {
+    let item = ["const ", "fn ", "struct "].iter().find_map(|keyword| line.strip_prefix(keyword));
+    let resource = || line.strip_prefix("@group")?.split_once(':')?.0.rsplit(' ').next();
+    item.or_else(resource)?.split(is_separator).next()
 }

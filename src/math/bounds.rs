@@ -40,6 +40,25 @@ impl Bounds {
         (self.min + self.max) * 0.5
     }
 
+    /// Whether the two share a point.
+    pub(crate) fn touches(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & self.max.cmpge(other.min)).all()
+    }
+
+    /// Between the nearest points of the two.
+    pub(crate) fn distance(self, other: Self) -> f64 {
+        (self.min - other.max).max(other.min - self.max).max(DVec3::ZERO).length()
+    }
+
+    pub(crate) fn at(point: DVec3) -> Self {
+        Self { min: point, max: point }
+    }
+
+    /// With every face moved out by `margin`.
+    pub(crate) fn padded(self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
     pub(crate) fn corners(self) -> [DVec3; 8] {
         std::array::from_fn(|i| {
             DVec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min)

@@ -1,6 +1,7 @@
 //! Geometry, colour and random numbers that every other layer shares.
 
 mod bounds;
+mod box_tree;
 pub(crate) mod clip;
 pub(crate) mod color;
 pub(crate) mod ggx;
@@ -8,4 +9,5 @@ pub(crate) mod morton;
 mod random;
 
 pub use bounds::Bounds;
+pub(crate) use box_tree::BoxTree;
 pub(crate) use random::Random;

@@ -12,6 +12,10 @@ pub fn encode(cell: UVec3) -> u32 {
     spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2
 }
 
+pub fn decode(code: u32) -> UVec3 {
+    (0..10).map(|bit| child_offset(code >> (3 * bit)) << bit).sum()
+}
+
 /// Where the child in `slot` of a 2×2×2 tile lies.
 pub fn child_offset(slot: u32) -> UVec3 {
     UVec3::new(slot & 1, slot >> 1 & 1, slot >> 2 & 1)

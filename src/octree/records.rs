@@ -1,14 +1,17 @@
 //! The octree's records, exactly as the GPU reads them. `docs/architecture.md` draws them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec3, Vec3, Vec3A};
+use glam::{DVec3, UVec3, Vec3, Vec3A};
 
-use super::Hull;
+use super::contour::Contour;
 
-/// Two bits of a level-1 node count each leaf's sheets.
-pub const MAX_SHEETS_IN_LEAF: usize = 3;
+/// Two bits of a level-1 node count each leaf's surfels.
+pub const MAX_SURFELS_IN_LEAF: usize = 3;
 /// Nodes from this level up have bricks. Leaves are level 0.
 pub const FIRST_BRICK_LEVEL: u32 = 2;
+/// A planar node stands in for its children when its slab is thinner than this share of the cone's
+/// width, and the node itself no wider than the cone.
+pub const STAND_IN_THICKNESS: f32 = 0.1;
 /// How many points of its surface a probe's cones start from.
 pub const PROBE_SITES: usize = 8;
 
@@ -17,10 +20,10 @@ pub const PROBE_SITES: usize = 8;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Node {
     /// The tile of the eight children, whose number is also that of this node's brick; 0 if the
-    /// node is collapsed. At level 1 it is the first of the leaves' sheets, which lie packed.
+    /// node is collapsed. At level 1 it is the first of the leaves' surfels, which lie packed.
     pub children: u32,
-    pub hull: Hull,
-    /// The low 16 bits hold, at level 1, two bits for each leaf: how many sheets it has.
+    pub contour: Contour,
+    /// The low 16 bits hold, at level 1, two bits for each leaf: how many surfels it has.
     pub flags: u32,
 }
 
@@ -28,21 +31,33 @@ impl Node {
     /// A surface passes through.
     pub const OCCUPIED: u32 = 1 << 16;
     /// One layer of one surface passes through, so the node may stand in for its children.
-    pub const PLAIN: u32 = 1 << 17;
+    pub const PLANAR: u32 = 1 << 17;
     /// Something in it emits. Emitters are sampled directly, so only the eye may take it whole.
     pub const GLOWS: u32 = 1 << 18;
+    /// A cell of an index whose content is in the finer page that `children` names.
+    pub const FINER: u32 = 1 << 19;
+    /// A cell of an index whose content is in the coarser page that `children` names. The low three
+    /// bits tell which octant of that page this one is.
+    pub const COARSER: u32 = 1 << 20;
+    /// On a node above the regions, either flag tells that such a cell lies below.
+    pub const LINKS: u32 = Self::FINER | Self::COARSER;
+
+    /// Whether there is nothing in it, in any page.
+    pub fn is_void(&self) -> bool {
+        self.flags & (Self::OCCUPIED | Self::LINKS) == 0
+    }
 
     pub fn is_occupied(&self) -> bool {
         self.flags & Self::OCCUPIED != 0
     }
 
-    pub fn is_plain(&self) -> bool {
-        self.flags & Self::PLAIN != 0
+    pub fn is_planar(&self) -> bool {
+        self.flags & Self::PLANAR != 0
     }
 
-    /// The sheets of the leaf in `slot` of a level-1 node.
+    /// The surfels of the leaf in `slot` of a level-1 node.
     #[cfg(any(feature = "app", test))]
-    pub fn leaf_sheets(&self, slot: u32) -> std::ops::Range<u32> {
+    pub fn leaf_surfels(&self, slot: u32) -> std::ops::Range<u32> {
         let before = self.flags & ((1 << (2 * slot)) - 1);
         let first = self.children + (before & 0x5555).count_ones() + 2 * (before & 0xaaaa).count_ones();
         first..first + (self.flags >> (2 * slot) & 3)
@@ -56,47 +71,54 @@ pub type Tile = [Node; 8];
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct TileOwner {
-    /// The node's place among those of its level, 10 bits an axis, then the cascade.
+    /// The node's place among those of its level in its page, 10 bits an axis.
     pub place: u32,
-    /// The node's level, or 0 if the tile is free or holds nothing; [`Node::PLAIN`]; and the flag below.
+    /// The node's level, or 0 if the tile is free or holds nothing; the flags below; and from bit 16
+    /// the page.
     pub level: u32,
-    /// The sheets under the node.
-    pub first_sheet: u32,
-    pub sheet_count: u32,
+    /// The surfels under the node.
+    pub first_surfel: u32,
+    pub surfel_count: u32,
 }
 
 impl TileOwner {
     pub const LEVEL_MASK: u32 = 0xff;
-    /// The node or one above it is plain, so narrow cones need its mean light.
-    pub const FEEDS_PLAIN: u32 = 1 << 18;
+    /// As [`Node::PLANAR`].
+    pub const PLANAR: u32 = 1 << 8;
+    /// The node or one above it is planar, so narrow cones need its mean light.
+    pub const FEEDS_PLANAR: u32 = 1 << 9;
 
-    pub fn place(cell: UVec3, cascade: usize) -> u32 {
-        cell.x | cell.y << 10 | cell.z << 20 | (cascade as u32) << 30
+    pub fn place(cell: UVec3) -> u32 {
+        cell.x | cell.y << 10 | cell.z << 20
     }
 }
 
-/// One side of a sheet, as it reflects light.
+/// A page's place in the pool of indices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PageId(pub u32);
+
+/// One side of a surfel, as it reflects light.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Face {
     /// The square root of the albedo (3 × 8 bits), then the flags below.
     pub albedo: u32,
-    /// The probe (24 bits), then a byte of the whole sheet: its area on the front face, and its
+    /// The probe (24 bits), then a byte of the whole surfel: its area on the front face, and its
     /// roughness and metalness on the back.
     pub probe: u32,
 }
 
 impl Face {
-    /// From here, a bit for each sheet of the leaf: it stands on this face and divides it.
-    pub const DIVIDERS_SHIFT: u32 = 24;
-    /// From here, a bit for each divider: the site, where the face's light is measured, lies behind
-    /// it. The bit of the face's own sheet is set too, which tells its place in the leaf.
+    /// From here, a bit for each surfel of the leaf: it stands on this face and divides it.
+    pub const PARTITIONS_SHIFT: u32 = 24;
+    /// From here, a bit for each partition: the site, where the face's light is measured, lies behind
+    /// it. The bit of the face's own surfel is set too, which tells its place in the leaf.
     pub const ROOM_SHIFT: u32 = 27;
     pub const EMITS: u32 = 1 << 30;
-    /// The sheet belongs to the outer cascade.
-    pub const OUTER: u32 = 1 << 31;
     /// Metal that is smoother than this passes a glossy cone on.
     pub const MIRROR_ROUGHNESS: f32 = 0.65;
+    /// A glossy cone is passed on by this many mirrors, and takes the next for matte.
+    pub const MAX_MIRRORS: u32 = 2;
     pub const PROBE_MASK: u32 = (1 << 24) - 1;
 
     pub fn new(albedo: Vec3A) -> Self {
@@ -105,17 +127,36 @@ impl Face {
     }
 }
 
-/// The front of a sheet looks along its hull's normal; then comes the back.
+/// The front of a surfel looks along its contour's normal; then comes the back.
 pub type Faces = [Face; 2];
 
-/// Where a sheet takes its light, and what it gives off.
+/// Where a surfel takes its light, and what it gives off.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Site {
-    /// The surface's centroid in the middle of the slab, in voxels of the inner cascade.
-    pub position: Vec3,
+    /// The surface's centroid in the middle of the slab: 21 bits an axis across its page.
+    position: [u32; 2],
+    pub page: u32,
     /// RGBE radiance, in cd/m².
     pub emission: u32,
+}
+
+impl Site {
+    /// Steps across a page.
+    pub const STEPS: u32 = 1 << 21;
+
+    /// `within` runs from 0 to 1 across the page.
+    pub fn new(within: DVec3, emission: u32) -> Self {
+        let steps = (within * f64::from(Self::STEPS) + 0.5).as_uvec3().min(UVec3::splat(Self::STEPS - 1));
+        Self { position: [steps.x | steps.z << 21, steps.y | steps.z >> 11 << 21], page: 0, emission }
+    }
+
+    #[cfg(test)]
+    pub fn within(self) -> DVec3 {
+        let [a, b] = self.position;
+        let steps = UVec3::new(a % Self::STEPS, b % Self::STEPS, a >> 21 | b >> 21 << 11);
+        steps.as_dvec3() / f64::from(Self::STEPS)
+    }
 }
 
 /// Neighbouring faces that look the same way with no wall between them, and so share their
@@ -123,7 +164,7 @@ pub struct Site {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Probe {
-    /// Faces (twice the sheet, plus one for its back), picked by area.
+    /// Faces (twice the surfel, plus one for its back), picked by area.
     pub sites: [u32; PROBE_SITES],
 }
 
@@ -140,7 +181,8 @@ impl Default for Probe {
 /// Where a probe is, so that its successor can be found after an edit. It stays on the CPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ProbeAnchor {
-    pub position: Vec3,
+    /// In lattice space.
+    pub position: DVec3,
     pub normal: Vec3,
 }
 
@@ -148,8 +190,9 @@ pub struct ProbeAnchor {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Emitter {
     pub face: u32,
-    /// Luminance times the area over which it is sampled, in square voxels of the inner cascade.
+    /// Luminance times the area over which it is sampled, in its own square leaves. Leaves grow with
+    /// their distance from the cameras, so far emitters count for less.
     pub weight: f32,
+    /// In its page.
     pub leaf: UVec3,
-    pub cascade: u8,
 }

@@ -1,12 +1,17 @@
 //! Storage that hands out ranges, takes them back, and remembers what the GPU has not seen yet.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
-/// First-fit allocation of ranges, with freed neighbours joined.
+/// Best-fit allocation of ranges, with freed neighbours joined.
 #[derive(Clone, Debug, Default)]
 pub struct Allocator {
     /// Start to end.
     free: BTreeMap<u32, u32>,
+    /// The same ranges, as length and start.
+    by_length: BTreeSet<(u32, u32)>,
     end: u32,
 }
 
@@ -16,13 +21,13 @@ impl Allocator {
         if count == 0 {
             return 0..0;
         }
-        let Some((&start, &end)) = self.free.iter().find(|&(start, end)| end - start >= count) else {
+        let Some(&(length, start)) = self.by_length.range((count, 0)..).next() else {
             self.end += count;
             return self.end - count..self.end;
         };
-        self.free.remove(&start);
-        if start + count < end {
-            self.free.insert(start + count, end);
+        self.take(start);
+        if count < length {
+            self.put(start + count..start + length);
         }
         start..start + count
     }
@@ -33,13 +38,28 @@ impl Allocator {
         }
         let before = self.free.range(..range.start).next_back().filter(|&(_, &end)| end == range.start);
         let start = before.map_or(range.start, |(&start, _)| start);
-        let end = self.free.remove(&range.end).unwrap_or(range.end);
+        self.take(start);
+        let end = self.take(range.end).unwrap_or(range.end);
         if end == self.end {
-            self.free.remove(&start);
             self.end = start;
         } else {
-            self.free.insert(start, end);
+            self.put(start..end);
         }
+    }
+
+    /// Where the last range in use ends.
+    pub fn end(&self) -> u32 {
+        self.end
+    }
+
+    fn put(&mut self, range: Range<u32>) {
+        self.free.insert(range.start, range.end);
+        self.by_length.insert((range.end - range.start, range.start));
+    }
+
+    /// Removes the free range that begins at `start`, and gives its end.
+    fn take(&mut self, start: u32) -> Option<u32> {
+        self.free.remove(&start).inspect(|end| _ = self.by_length.remove(&(end - start, start)))
     }
 }
 
@@ -89,7 +109,9 @@ impl<T: Clone + Default + PartialEq> Store<T> {
         parts.for_each(|(range, items)| self.write(range.start, items));
     }
 
-    pub fn touch_all(&mut self) {
+    /// Keeps `length` items, and counts all of them as written.
+    pub fn restart(&mut self, length: u32) {
+        self.items.truncate(length as usize);
         self.dirty.clear();
         self.dirty.push(0..self.items.len() as u32);
     }

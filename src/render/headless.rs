@@ -68,6 +68,7 @@ impl Headless {
     pub fn frame(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
+        self.volume.set_views(&[self.renderer.request(camera, &self.settings)]);
         self.volume.update(&mut recorder, scene, &self.cones)?;
         self.renderer
             .render(&mut recorder, Shot::new(scene, &self.volume, &self.cones, camera, &self.settings));
@@ -91,6 +92,12 @@ impl Headless {
     /// The octree's size.
     pub fn statistics(&self) -> Statistics {
         self.volume.statistics()
+    }
+
+    /// As in [`Self::statistics`], at no cost.
+    #[cfg(feature = "app")]
+    pub(crate) fn gpu_bytes(&self) -> u64 {
+        self.volume.gpu_bytes()
     }
 
     /// What renders.

@@ -18,7 +18,7 @@ use super::{
     veil::{Veil, VeilInputs, VeilPass},
 };
 use crate::{
-    gi::{Cones, Recorder, Tracer, View, Volume},
+    gi::{Cones, Recorder, Tracer, View, ViewRequest, Volume},
     gpu::{
         Groups,
         geometry::{Appearances, GeometryLayout, Opacity},
@@ -261,6 +261,13 @@ impl Renderer {
             inputs.veil = Some(veil);
         }
         passes.shade.encode(recorder, bindings, inputs);
+    }
+
+    /// What a shot from `camera` needs of the volume, for [`Volume::set_views`].
+    pub fn request(&self, camera: &Camera, settings: &RenderSettings) -> ViewRequest {
+        let mut request = ViewRequest::new(camera.position, self.size());
+        request.shows_voxels = settings.layer == Layer::Voxels;
+        request
     }
 
     /// Whether the picture is finished, so that rendering the same shot again does nothing.

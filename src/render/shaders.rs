@@ -7,29 +7,12 @@ use crate::{
     gpu::{
         Kernel, Library, Program,
         geometry::{GeometryLayout, PipelineKey},
-        shader_files,
     },
     math::ggx,
     scene::FACING_MARGIN,
 };
 
 pub(super) fn library() -> Library {
-    let files = shader_files![
-        "lib/brdf",
-        "lib/mesh",
-        "render/display",
-        "render/frame",
-        "render/gbuffer",
-        "render/inspect",
-        "render/lighting",
-        "render/mean",
-        "render/meter",
-        "render/packing",
-        "render/shade",
-        "render/surface",
-        "render/tone",
-        "render/veil",
-    ];
     let tone_maps = ToneMap::ALL.iter().map(|&map| (format!("TONE_MAP_{map:?}"), map as u32));
     let codings = Coding::ALL.map(|coding| (format!("CODING_{coding:?}"), coding as u32));
     let heat = HEAT_STOPS
@@ -38,7 +21,7 @@ pub(super) fn library() -> Library {
         .map(|(i, &[r, g, b])| (format!("HEAT_{i}"), u32::from_le_bytes([r, g, b, 0])));
     let named = tone_maps.chain(codings).chain(heat);
     named
-        .fold(Library::new(files), |library, (name, value)| {
+        .fold(Library::default(), |library, (name, value)| {
             library.with_integers(&[(&name.to_uppercase(), value)])
         })
         .with_integers(&[("LOBE_TABLE_SIZE", ggx::TABLE_SIZE as u32)])

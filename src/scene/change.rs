@@ -28,10 +28,6 @@ impl Change {
             .map(move |(_, transform)| local.transformed(transform))
             .filter(|b| !b.is_empty())
     }
-
-    pub fn bounds_in(&self, scene: &Scene) -> Bounds {
-        self.boxes_in(scene).fold(Bounds::EMPTY, Bounds::union)
-    }
 }
 
 impl Scene {

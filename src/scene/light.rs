@@ -65,6 +65,17 @@ impl Light {
         }
     }
 
+    /// Whether it is on, and gives any light.
+    pub(crate) fn shines(&self) -> bool {
+        let color = self.color * self.intensity;
+        self.enabled && color.is_finite() && color.max_element() > 0.0 && self.position.is_finite()
+    }
+
+    /// Whether it is a point or spot light.
+    pub(crate) fn is_lamp(&self) -> bool {
+        self.kind != LightKind::Directional
+    }
+
     /// A white spot light, with half-angles in radians.
     pub fn spot(position: DVec3, direction: Vec3, candela: f32, inner: f32, outer: f32) -> Self {
         Self { kind: LightKind::Spot { inner, outer }, direction, ..Self::point(position, candela) }

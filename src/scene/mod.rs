@@ -144,6 +144,11 @@ impl Scene {
         self.drawables().map(|d| d.bounds()).fold(Bounds::EMPTY, Bounds::union)
     }
 
+    /// Whether anything that is drawn lets light through.
+    pub(crate) fn has_transparency(&self) -> bool {
+        self.drawables().any(|drawable| drawable.material.is_see_through())
+    }
+
     pub(crate) fn drawable(&self, id: Id<Object>) -> Option<Drawable<'_>> {
         let object = self.objects.get(id)?;
         let (mesh, material) = (self.meshes.get(object.mesh)?, self.materials.get(object.material)?);

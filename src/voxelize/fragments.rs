@@ -5,14 +5,11 @@ use std::ops::Range;
 use glam::{DVec3, UVec3, Vec3A};
 
 use super::{
-    Place,
-    bins::{self, Run},
+    index::SceneIndex,
     paint::{Look, Paint},
+    place::Place,
 };
-use crate::{
-    math::{clip::Clipper, morton},
-    scene::Scene,
-};
+use crate::math::{clip::Clipper, morton};
 
 /// Square leaves below which a fragment is only rounding.
 const LEAST_AREA: f32 = 1e-12;
@@ -50,44 +47,30 @@ impl Fragments {
         leaves.map(|keys| ((keys[0] >> 32) as u32, keys.iter().map(|&key| &self.list[key as u32 as usize])))
     }
 
-    pub fn cut(&mut self, scene: &Scene, runs: &[Run], place: &Place) {
+    pub fn count(&self) -> u32 {
+        self.list.len() as u32
+    }
+
+    pub fn cut(&mut self, index: &SceneIndex, place: &Place) {
         self.list.clear();
         self.unsorted_corners.clear();
         self.order.clear();
-        let (grid, corner) = (place.cascades.get(place.cascade), place.corner.as_dvec3());
-        let hole = (place.cascade > 0).then(|| {
-            let far = DVec3::splat(place.levels.resolution().into());
-            [DVec3::ZERO, far].map(|p| grid.to_grid(place.cascades.inner.to_world(p)) - corner - 0.5)
-        });
-        let in_hole = |leaf: UVec3| {
-            hole.is_some_and(|[low, high]| {
-                leaf.as_dvec3().cmpgt(low).all() && leaf.as_dvec3().cmplt(high).all()
-            })
-        };
-
-        let (mut clipper, mut placed) = (Clipper::default(), Vec::new());
-        for copy in runs.chunk_by(|a, b| (a.object, a.copy) == (b.object, b.copy)) {
-            let Some(drawable) = scene.drawable(copy[0].object) else { continue };
-            let transform = grid.grid_from_world() * drawable.object.transforms[copy[0].copy as usize];
-            let handedness = transform.matrix3.determinant().signum();
-            let mut paint = Paint::new(scene, drawable);
-            // In a loop of their own, the reads of far-flung vertices wait for memory together.
-            placed.clear();
-            placed.extend(copy.iter().flat_map(|run| run.triangles.clone()).map(|number| {
-                let vertices = drawable.mesh.triangles()[number as usize];
-                (vertices, bins::place_triangle(drawable.mesh, vertices, &transform))
-            }));
-            for &([i, j, k], [a, b, c]) in &placed {
-                let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
-                let (normal, corners) =
-                    ((normal * handedness).as_vec3a(), [a - corner, b - corner, c - corner]);
-                paint.enter([i as usize, j as usize, k as usize], &corners);
-                clipper.for_each_cell(&corners, place.size(), |leaf, piece| {
-                    if !in_hole(leaf) {
-                        self.push(leaf, piece, normal, &paint);
-                    }
-                });
-            }
+        let mut clipper = Clipper::default();
+        for instance in index.instances(place.bounds) {
+            let handedness = instance.lattice_from_mesh.matrix3.determinant().signum();
+            let mut paint = None;
+            instance.any_triangle(place.bounds, |vertices, [a, b, c]| {
+                if let Some(normal) = (b - a).cross(c - a).try_normalize() {
+                    let (normal, corners) =
+                        ((normal * handedness).as_vec3a(), [a, b, c].map(|p| place.to_own(p)));
+                    let paint = paint.get_or_insert_with(|| Paint::new(&index.scene, instance.drawable));
+                    paint.enter(vertices.map(|vertex| vertex as usize), &corners);
+                    clipper.for_each_cell(&corners, place.size(), |leaf, piece| {
+                        self.push(leaf, piece, normal, paint)
+                    });
+                }
+                false
+            });
         }
 
         self.order.sort_unstable();

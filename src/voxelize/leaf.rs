@@ -1,31 +1,31 @@
-//! Merges each leaf's fragments into at most three two-faced sheets.
+//! Merges each leaf's fragments into at most three two-faced surfels.
 
 use std::ops::Range;
 
 use glam::{Mat3A, UVec3, Vec3A};
 
 use super::fragments::{Fragment, Fragments};
-use crate::octree::{Face, Hull, MAX_SHEETS_IN_LEAF, Slab};
+use crate::octree::{Contour, Face, MAX_SURFELS_IN_LEAF, Slab};
 
-/// Fragments share a sheet when the cosine between their normals is above this (about 35°).
-const SAME_SHEET: f32 = 0.82;
-/// A sheet is solid when its surface fills this share of its hull. In a leaf with several sheets
+/// Fragments share a surfel when the cosine between their normals is above this (about 35°).
+const SAME_SURFEL: f32 = 0.82;
+/// A surfel is solid when its surface fills this share of its contour. In a leaf with several surfels
 /// the share is lower, because a closed corner cuts each of them to a triangle.
 const SOLID_ALONE: f32 = 0.8;
 const SOLID_IN_CORNER: f32 = 0.3;
 /// Leaves by which a surface must pass another to count as lying beyond it.
 const BEYOND: f32 = 1e-3;
 
-/// What is seen on one side of a sheet.
+/// What is seen on one side of a surfel.
 #[derive(Clone, Copy, Default)]
 pub struct Side {
     pub face: Face,
     pub emission: Vec3A,
 }
 
-pub struct Sheet {
-    pub hull: Hull,
-    /// The hull before rounding.
+pub struct Surfel {
+    pub contour: Contour,
+    /// The contour before rounding.
     pub slab: Slab,
     /// The slab's normal, of unit length.
     pub normal: Vec3A,
@@ -46,7 +46,7 @@ pub struct Sheet {
 pub struct Leaf {
     pub cell: UVec3,
     pub code: u32,
-    pub sheets: Range<usize>,
+    pub surfels: Range<usize>,
     /// Its range of [`Fragments::corners`].
     pub corners: Range<usize>,
 }
@@ -55,24 +55,24 @@ pub struct Leaf {
 #[derive(Default)]
 pub struct Leaves {
     pub list: Vec<Leaf>,
-    pub sheets: Vec<Sheet>,
+    pub surfels: Vec<Surfel>,
 }
 
 impl Leaves {
     pub fn gather(&mut self, fragments: &Fragments) {
         self.list.clear();
-        self.sheets.clear();
-        let (mut members, mut groups) = (Vec::new(), <[Vec<&Fragment>; MAX_SHEETS_IN_LEAF]>::default());
+        self.surfels.clear();
+        let (mut members, mut groups) = (Vec::new(), <[Vec<&Fragment>; MAX_SURFELS_IN_LEAF]>::default());
         for (code, inside) in fragments.by_leaf() {
             members.clear();
             members.extend(inside);
-            let (cell, first) = (members[0].leaf, self.sheets.len());
+            let (cell, first) = (members[0].leaf, self.surfels.len());
             let corners = members[0].corners.start as usize..members[members.len() - 1].corners.end as usize;
             let (seeds, count) = seed_groups(&members);
             if count == 1 {
                 let points = fragments.corners[corners.clone()].iter().copied();
-                let fit = Hull::fit(cell.as_vec3a(), 1.0, mean_normal(&members, seeds[0]), points);
-                self.sheets.push(merge(&mut members, fit, cell, SOLID_ALONE));
+                let fit = Contour::fit(cell.as_vec3a(), 1.0, mean_normal(&members, seeds[0]), points);
+                self.surfels.push(merge(&mut members, fit, cell, SOLID_ALONE));
             } else {
                 groups.iter_mut().for_each(Vec::clear);
                 for &fragment in &members {
@@ -81,25 +81,25 @@ impl Leaves {
                 }
                 for (group, seed) in groups[..count].iter_mut().zip(seeds) {
                     let points = group.iter().flat_map(|fragment| fragments.corners_of(fragment)).copied();
-                    let fit = Hull::fit(cell.as_vec3a(), 1.0, mean_normal(group, seed), points);
-                    self.sheets.push(merge(group, fit, cell, SOLID_IN_CORNER));
+                    let fit = Contour::fit(cell.as_vec3a(), 1.0, mean_normal(group, seed), points);
+                    self.surfels.push(merge(group, fit, cell, SOLID_IN_CORNER));
                 }
-                mark_dividers(&mut self.sheets[first..], &groups, fragments);
+                mark_partitions(&mut self.surfels[first..], &groups, fragments);
             }
-            self.list.push(Leaf { cell, code, sheets: first..first + count, corners });
+            self.list.push(Leaf { cell, code, surfels: first..first + count, corners });
         }
     }
 }
 
 /// The normals around which a leaf's fragments are grouped, and how many there are. The largest
 /// fragments give them, so that a wall is not bent by the trim on it.
-fn seed_groups(members: &[&Fragment]) -> ([Vec3A; MAX_SHEETS_IN_LEAF], usize) {
-    let mut seeds = [Vec3A::ZERO; MAX_SHEETS_IN_LEAF];
-    for count in 0..MAX_SHEETS_IN_LEAF {
+fn seed_groups(members: &[&Fragment]) -> ([Vec3A; MAX_SURFELS_IN_LEAF], usize) {
+    let mut seeds = [Vec3A::ZERO; MAX_SURFELS_IN_LEAF];
+    for count in 0..MAX_SURFELS_IN_LEAF {
         let (mut largest, mut area) = (0, 0.0);
         for (number, fragment) in members.iter().enumerate() {
             let cosine = |seed: usize| seeds[seed].dot(fragment.normal).abs();
-            if (cosine(0) < SAME_SHEET) & (cosine(1) < SAME_SHEET) & (fragment.area > area) {
+            if (cosine(0) < SAME_SURFEL) & (cosine(1) < SAME_SURFEL) & (fragment.area > area) {
                 (largest, area) = (number, fragment.area);
             }
         }
@@ -108,7 +108,7 @@ fn seed_groups(members: &[&Fragment]) -> ([Vec3A; MAX_SHEETS_IN_LEAF], usize) {
         }
         seeds[count] = members[largest].normal;
     }
-    (seeds, MAX_SHEETS_IN_LEAF)
+    (seeds, MAX_SURFELS_IN_LEAF)
 }
 
 /// Of any length, and on the side of `seed`.
@@ -121,7 +121,7 @@ fn projected(fragment: &Fragment, slab: &Slab, stretch: f32) -> f32 {
     fragment.area * fragment.normal.dot(slab.normal).abs() * (stretch * stretch).recip()
 }
 
-fn merge(group: &mut [&Fragment], (hull, slab): (Hull, Slab), cell: UVec3, solid: f32) -> Sheet {
+fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3, solid: f32) -> Surfel {
     let stretch = slab.normal.length();
     let (mut total_area, mut projected_area) = (0.0, 0.0);
     let [mut moment, mut finish, mut albedo, mut glow] = [Vec3A::ZERO; 4];
@@ -138,7 +138,7 @@ fn merge(group: &mut [&Fragment], (hull, slab): (Hull, Slab), cell: UVec3, solid
 
     let section = slab.cross_section().max(f32::MIN_POSITIVE);
     let layers = projected_area / section;
-    let hull = hull.with_opacity(match layers {
+    let contour = contour.with_opacity(match layers {
         _ if layers < solid => coverage * layers / solid,
         _ if coverage < 1.0 && layers > 1.0 => 1.0 - (1.0 - coverage).powf(layers),
         _ => coverage,
@@ -149,20 +149,20 @@ fn merge(group: &mut [&Fragment], (hull, slab): (Hull, Slab), cell: UVec3, solid
     let sides = if is_layered || emits {
         group.sort_by(|a, b| slab.height(b.centroid).total_cmp(&slab.height(a.centroid)));
         let shown = if is_layered { section } else { f32::INFINITY };
-        // The hull is larger than the surface, so it glows less, to give the same power.
-        let rounded_section = if emits { hull.unpack(cell.as_vec3a(), 1.0).cross_section() } else { 0.0 };
-        let hull_area = rounded_section * stretch * hull.opacity();
+        // The contour is larger than the surface, so it glows less, to give the same power.
+        let rounded_section = if emits { contour.unpack(cell.as_vec3a(), 1.0).cross_section() } else { 0.0 };
+        let contour_area = rounded_section * stretch * contour.opacity();
         [
-            side(group.iter().copied(), &slab, 1.0, shown, hull_area),
-            side(group.iter().rev().copied(), &slab, -1.0, shown, hull_area),
+            side(group.iter().copied(), &slab, 1.0, shown, contour_area),
+            side(group.iter().rev().copied(), &slab, -1.0, shown, contour_area),
         ]
     } else {
         [Side { face: Face::new(albedo / finish.x), emission: Vec3A::ZERO }; 2]
     };
     let site = centroid + slab.normal * ((slab.middle() - slab.height(centroid)) / (stretch * stretch));
     let area = projected_area.min(section) * stretch;
-    Sheet {
-        hull,
+    Surfel {
+        contour,
         slab,
         normal: slab.normal / stretch,
         site,
@@ -182,7 +182,7 @@ fn side<'a>(
     slab: &Slab,
     outward: f32,
     mut uncovered: f32,
-    hull_area: f32,
+    contour_area: f32,
 ) -> Side {
     let stretch = slab.normal.length();
     let (mut albedo, mut power, mut weight) = (Vec3A::ZERO, Vec3A::ZERO, f32::MIN_POSITIVE);
@@ -199,36 +199,36 @@ fn side<'a>(
             break;
         }
     }
-    Side { face: Face::new(albedo / weight), emission: power / hull_area.max(weight) }
+    Side { face: Face::new(albedo / weight), emission: power / contour_area.max(weight) }
 }
 
 /// Where a partition stands on a floor, the floor's face lies in two rooms but has one light. The
 /// face is marked, so that a cone from the other room takes the partition's light instead. So is a
-/// face that ends at a corner, because its hull juts out beyond it.
-fn mark_dividers(sheets: &mut [Sheet], groups: &[Vec<&Fragment>], fragments: &Fragments) {
-    // Whether sheet `a` reaches beyond the front, and the back, of sheet `b`.
-    let mut passes = [[[false; 2]; MAX_SHEETS_IN_LEAF]; MAX_SHEETS_IN_LEAF];
-    let count = sheets.len();
-    // Each lane measures heights over one of the sheets.
-    let [first, second, last] = [0, 1, count - 1].map(|sheet| sheets[sheet].slab.normal);
-    let (normals, center) = (Mat3A::from_cols(first, second, last).transpose(), sheets[0].slab.center);
+/// face that ends at a corner, because its contour juts out beyond it.
+fn mark_partitions(surfels: &mut [Surfel], groups: &[Vec<&Fragment>], fragments: &Fragments) {
+    // Whether surfel `a` reaches beyond the front, and the back, of surfel `b`.
+    let mut passes = [[[false; 2]; MAX_SURFELS_IN_LEAF]; MAX_SURFELS_IN_LEAF];
+    let count = surfels.len();
+    // Each lane measures heights over one of the surfels.
+    let [first, second, last] = [0, 1, count - 1].map(|surfel| surfels[surfel].slab.normal);
+    let (normals, center) = (Mat3A::from_cols(first, second, last).transpose(), surfels[0].slab.center);
     for a in 0..count {
         let corners = groups[a].iter().flat_map(|fragment| fragments.corners_of(fragment));
         let (low, high) = corners.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), &corner| {
             let heights = normals * (corner - center);
             (low.min(heights), high.max(heights))
         });
-        for (b, Sheet { slab, .. }) in sheets.iter().enumerate() {
+        for (b, Surfel { slab, .. }) in surfels.iter().enumerate() {
             passes[a][b] = [high[b] > slab.high + BEYOND, low[b] < slab.low - BEYOND];
         }
     }
     for (a, b) in [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)] {
-        if a.max(b) >= count || passes[a][b] == [false; 2] || sheets[b].hull.opacity() < 1.0 {
+        if a.max(b) >= count || passes[a][b] == [false; 2] || surfels[b].contour.opacity() < 1.0 {
             continue;
         }
-        let behind = sheets[b].slab.height(sheets[a].site) < sheets[b].slab.middle();
-        let mark = 1 << b << Face::DIVIDERS_SHIFT | (u32::from(behind) << b | 1 << a) << Face::ROOM_SHIFT;
-        for (side, stands_here) in sheets[a].sides.iter_mut().zip(passes[b][a]) {
+        let behind = surfels[b].slab.height(surfels[a].site) < surfels[b].slab.middle();
+        let mark = 1 << b << Face::PARTITIONS_SHIFT | (u32::from(behind) << b | 1 << a) << Face::ROOM_SHIFT;
+        for (side, stands_here) in surfels[a].sides.iter_mut().zip(passes[b][a]) {
             if stands_here {
                 side.face.albedo |= mark;
             }

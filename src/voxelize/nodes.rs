@@ -3,71 +3,62 @@
 use glam::{UVec3, Vec3A};
 
 use super::{
-    Place,
     fragments::Fragments,
-    leaf::{Leaf, Leaves, Sheet},
+    leaf::{Leaf, Leaves, Surfel},
+    place::Place,
 };
 use crate::{
     math::{color, morton},
-    octree::{Emitter, Face, Hull, Node, Region, Site, Tile, TileOwner},
+    octree::{Contour, Emitter, Face, Node, Region, Site, Tile, TileOwner},
 };
 
-/// A node holds one layer when its surface covers its hull once, to within this share.
+/// A node holds one layer when its surface covers its contour once, to within this share.
 const ONE_LAYER: f32 = 0.05;
-/// A sheet that is more metal than not.
+/// A surfel that is more metal than not.
 const MIRROR_METALLIC: f32 = 0.5;
 
 /// Everything of a region but its probes.
 pub fn assemble(leaves: &Leaves, fragments: &Fragments, place: &Place) -> Region {
     let mut builder =
-        Builder { sheets: &leaves.sheets, corners: &fragments.corners, place, region: Region::default() };
+        Builder { surfels: &leaves.surfels, corners: &fragments.corners, place, region: Region::default() };
     builder.region.root = builder.node(&leaves.list, place.levels.region, UVec3::ZERO);
     let mut region = Region { leaves: leaves.list.len() as u32, ..builder.region };
-    region.hulls = leaves.sheets.iter().map(|sheet| sheet.hull).collect();
-    region.faces.reserve_exact(leaves.sheets.len());
-    region.sites.reserve_exact(leaves.sheets.len());
+    region.contours = leaves.surfels.iter().map(|surfel| surfel.contour).collect();
+    region.faces.reserve_exact(leaves.surfels.len());
+    region.sites.reserve_exact(leaves.surfels.len());
     for leaf in &leaves.list {
-        leaves.sheets[leaf.sheets.clone()].iter().for_each(|sheet| pack(sheet, leaf, place, &mut region));
+        leaves.surfels[leaf.surfels.clone()].iter().for_each(|surfel| pack(surfel, leaf, place, &mut region));
     }
     region
 }
 
-fn pack(sheet: &Sheet, leaf: &Leaf, place: &Place, region: &mut Region) {
-    let (origin, scale) = place.cascades.placement(place.cascade);
-    let mut faces = sheet.sides.map(|side| side.face);
-    let emitting = sheet.sides.map(|side| side.emission.max_element() > 0.0);
+fn pack(surfel: &Surfel, leaf: &Leaf, place: &Place, region: &mut Region) {
+    let mut faces = surfel.sides.map(|side| side.face);
+    let emitting = surfel.sides.map(|side| side.emission.max_element() > 0.0);
     let mut emission = 0;
     if emitting.contains(&true) {
         let sides = if emitting == [true; 2] { 2.0 } else { 1.0 };
-        emission = color::pack_rgbe(((sheet.sides[0].emission + sheet.sides[1].emission) / sides).into());
-        let slab = sheet.hull.unpack(leaf.cell.as_vec3a(), 1.0);
-        let area = slab.footprint().iter().product::<f32>() * slab.normal.length() * (scale * scale) as f32;
+        emission = color::pack_rgbe(((surfel.sides[0].emission + surfel.sides[1].emission) / sides).into());
+        let slab = surfel.contour.unpack(leaf.cell.as_vec3a(), 1.0);
+        let area = slab.footprint().iter().product::<f32>() * slab.normal.length();
         let weight = color::luminance(color::unpack_rgbe(emission)) * area;
         for side in (0..2).filter(|&side| emitting[side] && weight > 0.0) {
             faces[side].albedo |= Face::EMITS;
             let face = (2 * region.faces.len() + side) as u32;
-            region.emitters.push(Emitter {
-                face,
-                weight,
-                leaf: place.corner + leaf.cell,
-                cascade: place.cascade as u8,
-            });
+            region.emitters.push(Emitter { face, weight, leaf: place.corner + leaf.cell });
         }
     }
-    if place.cascade > 0 {
-        faces.iter_mut().for_each(|face| face.albedo |= Face::OUTER);
-    }
     let steps = |value: f32, most: f32| (value.clamp(0.0, 1.0) * most + 0.5) as u32;
-    let stopping_area = sheet.area / sheet.slab.normal.length() * sheet.hull.opacity();
+    let stopping_area = surfel.area / surfel.slab.normal.length() * surfel.contour.opacity();
     faces[0].probe |= steps(stopping_area, 255.0).max(1) << 24;
-    faces[1].probe |= (steps(sheet.roughness, 31.0) | steps(sheet.metallic, 7.0) << 5) << 24;
+    faces[1].probe |= (steps(surfel.roughness, 31.0) | steps(surfel.metallic, 7.0) << 5) << 24;
     region.faces.push(faces);
-    let position = origin + (place.corner.as_dvec3() + sheet.site.as_dvec3()) * scale;
-    region.sites.push(Site { position: position.as_vec3(), emission });
+    let within = (place.corner.as_dvec3() + surfel.site.as_dvec3()) / f64::from(place.levels.resolution());
+    region.sites.push(Site::new(within, emission));
 }
 
 struct Builder<'a> {
-    sheets: &'a [Sheet],
+    surfels: &'a [Surfel],
     corners: &'a [Vec3A],
     place: &'a Place,
     region: Region,
@@ -76,24 +67,28 @@ struct Builder<'a> {
 impl Builder<'_> {
     /// The node at `corner` over `leaves`, with its tiles added to the region.
     fn node(&mut self, leaves: &[Leaf], level: u32, corner: UVec3) -> Node {
-        if leaves.is_empty() && level <= self.place.levels.collapse {
+        if leaves.is_empty() && level <= self.place.collapse {
             return Node::default();
         }
-        let sheets = leaves.first().zip(leaves.last()).map_or(0..0, |(a, b)| a.sheets.start..b.sheets.end);
+        let surfels = leaves.first().zip(leaves.last()).map_or(0..0, |(a, b)| a.surfels.start..b.surfels.end);
         let mut node = if leaves.is_empty() { Node::default() } else { self.bound(leaves, level, corner) };
         if level == 1 {
-            node.children = sheets.start as u32;
+            node.children = surfels.start as u32;
             node.flags |=
-                leaves.iter().map(|leaf| (leaf.sheets.len() as u32) << (2 * (leaf.code & 7))).sum::<u32>();
+                leaves.iter().map(|leaf| (leaf.surfels.len() as u32) << (2 * (leaf.code & 7))).sum::<u32>();
             return node;
         }
         let tile = self.region.tiles.len();
         self.region.tiles.push(Tile::default());
         self.region.owners.push(TileOwner {
-            place: TileOwner::place((self.place.corner + corner) >> level, self.place.cascade),
-            level: if leaves.is_empty() { 0 } else { level | node.flags & Node::PLAIN },
-            first_sheet: sheets.start as u32,
-            sheet_count: sheets.len() as u32,
+            place: TileOwner::place((self.place.corner + corner) >> level),
+            level: if leaves.is_empty() {
+                0
+            } else {
+                level | if node.is_planar() { TileOwner::PLANAR } else { 0 }
+            },
+            first_surfel: surfels.start as u32,
+            surfel_count: surfels.len() as u32,
         });
         let mut rest = leaves;
         for slot in 0..8 {
@@ -103,39 +98,39 @@ impl Builder<'_> {
             let corner = corner + (morton::child_offset(slot) << (level - 1));
             self.region.tiles[tile][slot as usize] = self.node(inside, level - 1, corner);
         }
-        if node.is_plain() {
-            self.region.owners[tile..].iter_mut().for_each(|owner| owner.level |= TileOwner::FEEDS_PLAIN);
+        if node.is_planar() {
+            self.region.owners[tile..].iter_mut().for_each(|owner| owner.level |= TileOwner::FEEDS_PLANAR);
         }
         Node { children: tile as u32 + 1, ..node }
     }
 
-    /// The hull and flags of the node over `leaves`, of which there is at least one.
+    /// The contour and flags of the node over `leaves`, of which there is at least one.
     fn bound(&self, leaves: &[Leaf], level: u32, corner: UVec3) -> Node {
         let (first, last) = (&leaves[0], &leaves[leaves.len() - 1]);
-        let sheets = &self.sheets[first.sheets.start..last.sheets.end];
+        let surfels = &self.surfels[first.surfels.start..last.surfels.end];
         let mut normals = [Vec3A::ZERO; 3];
         let (mut stopped, mut is_simple, mut glows) = (0.0, true, false);
-        for sheet in sheets {
-            normals[sheet.slab.axis] += sheet.slab.normal * sheet.projected_area.max(f32::MIN_POSITIVE);
-            stopped += sheet.projected_area * sheet.coverage;
+        for surfel in surfels {
+            normals[surfel.slab.axis] += surfel.slab.normal * surfel.projected_area.max(f32::MIN_POSITIVE);
+            stopped += surfel.projected_area * surfel.coverage;
             // Emitters are also sampled directly, which only adds up if cones meet the same faces.
-            let emits = sheet.sides.iter().any(|side| side.emission.max_element() > 0.0);
+            let emits = surfel.sides.iter().any(|side| side.emission.max_element() > 0.0);
             glows |= emits;
             // A brick has one colour for all directions, so mirrors are left to their leaves.
-            let mirrors = sheet.metallic > MIRROR_METALLIC && sheet.roughness < Face::MIRROR_ROUGHNESS;
-            is_simple &= sheet.slab.axis == sheets[0].slab.axis && !emits && !mirrors;
+            let mirrors = surfel.metallic > MIRROR_METALLIC && surfel.roughness < Face::MIRROR_ROUGHNESS;
+            is_simple &= surfel.slab.axis == surfels[0].slab.axis && !emits && !mirrors;
         }
         let areas = Vec3A::new(normals[0].x, normals[1].y, normals[2].z);
         let corners = self.corners[first.corners.start..last.corners.end].iter().copied();
-        let (hull, slab) =
-            Hull::fit(corner.as_vec3a(), (1 << level) as f32, normals[areas.max_position()], corners);
+        let (contour, slab) =
+            Contour::fit(corner.as_vec3a(), (1 << level) as f32, normals[areas.max_position()], corners);
         let section = slab.cross_section().max(f32::MIN_POSITIVE);
-        let is_plain = is_simple
-            && sheets.len() == leaves.len()
+        let is_planar = is_simple
+            && surfels.len() == leaves.len()
             && (areas.max_element() / section - 1.0).abs() < ONE_LAYER;
-        let opacity = if is_plain { stopped / areas.max_element() } else { stopped / section };
+        let opacity = if is_planar { stopped / areas.max_element() } else { stopped / section };
         let flags =
-            Node::OCCUPIED | if is_plain { Node::PLAIN } else { 0 } | if glows { Node::GLOWS } else { 0 };
-        Node { children: 0, hull: hull.with_opacity(opacity), flags }
+            Node::OCCUPIED | if is_planar { Node::PLANAR } else { 0 } | if glows { Node::GLOWS } else { 0 };
+        Node { children: 0, contour: contour.with_opacity(opacity), flags }
     }
 }

@@ -29,9 +29,9 @@ impl Look {
         let (roughness, metallic) = (material.roughness * finish.y, material.metallic * finish.z);
         let base = Vec3A::from_vec4(color);
         let lobe = ggx::mean_albedo(roughness);
-        let coat = material.specular * (ggx::DIELECTRIC_F0 * lobe.x + lobe.y);
-        let passed = material.transmission * (1.0 - metallic) * (1.0 - coat) * base.element_sum() / 3.0;
-        let dielectric = base * ((1.0 - coat) * (1.0 - material.transmission)) + coat;
+        let specular = material.specular * (ggx::DIELECTRIC_F0 * lobe.x + lobe.y);
+        let passed = material.transmission * (1.0 - metallic) * (1.0 - specular) * base.element_sum() / 3.0;
+        let dielectric = base * ((1.0 - specular) * (1.0 - material.transmission)) + specular;
         // Only the light that is stopped can be reflected, so the albedo is a share of that.
         let stopped = (1.0 - passed).max(1e-3);
         Self {
@@ -80,7 +80,7 @@ pub struct Paint<'a> {
     /// Base colour, metallic-roughness and emission.
     maps: [Option<Map<'a>>; 3],
     /// The look of every fragment, when nothing varies.
-    plain: Option<Look>,
+    uniform: Option<Look>,
     /// The base colour at the current triangle's corners.
     tints: [Vec4; 3],
     first: Vec3A,
@@ -98,7 +98,7 @@ impl<'a> Paint<'a> {
             Some(Map { slot, texture, uvs, corners: [Vec2::ZERO; 3], level: 0 })
         });
         let (colors, tints) = (mesh.colors(), [material.base_color; 3]);
-        let plain = (colors.is_empty() && maps.iter().all(Option::is_none)).then(|| {
+        let uniform = (colors.is_empty() && maps.iter().all(Option::is_none)).then(|| {
             let alpha = match material.alpha_mode {
                 AlphaMode::Opaque => 1.0,
                 AlphaMode::Mask(cutoff) => f32::from(material.base_color.w >= cutoff),
@@ -106,12 +106,12 @@ impl<'a> Paint<'a> {
             };
             Look::new(material, material.base_color.with_w(alpha), Vec4::ONE, Vec4::ONE)
         });
-        Self { material, colors, maps, plain, tints, first: Vec3A::ZERO, gradients: [Vec3A::ZERO; 2] }
+        Self { material, colors, maps, uniform, tints, first: Vec3A::ZERO, gradients: [Vec3A::ZERO; 2] }
     }
 
     /// Moves on to a triangle, whose corners are in leaves.
     pub fn enter(&mut self, vertices: [usize; 3], &[a, b, c]: &[DVec3; 3]) {
-        if self.plain.is_some() {
+        if self.uniform.is_some() {
             return;
         }
         let cross = (b - a).cross(c - a);
@@ -162,7 +162,7 @@ impl<'a> Paint<'a> {
 
     /// The look of a convex piece of the current triangle.
     pub fn look(&self, corners: &[Vec3A], centroid: Vec3A, area: f32) -> Look {
-        if let Some(look) = self.plain {
+        if let Some(look) = self.uniform {
             return look;
         }
         let weights = self.weights(centroid);

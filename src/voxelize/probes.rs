@@ -8,8 +8,8 @@ use std::ops::Range;
 use glam::{UVec3, Vec3A};
 
 use super::{
-    Place,
-    leaf::{Leaf, Leaves, Sheet},
+    leaf::{Leaf, Leaves, Surfel},
+    place::Place,
 };
 use crate::octree::{PROBE_SITES, Probe, ProbeAnchor, Slab};
 
@@ -27,19 +27,19 @@ const SCRAP: f32 = 1.0 / 16.0;
 const ATTEMPTS: usize = 6;
 /// Leaves by which a wall is thickened, to close the cracks that rounding leaves.
 const PAD: f32 = 0.01;
-/// Sheets that stop more than this share of light are walls.
+/// Surfels that stop more than this share of light are walls.
 const OPAQUE: f32 = 0.9;
 const EMPTY: u32 = u32::MAX;
 
-/// A face is numbered twice its sheet, plus one for the back.
-fn normal(sheets: &[Sheet], face: usize) -> Vec3A {
-    sheets[face / 2].normal * [1.0, -1.0][face & 1]
+/// A face is numbered twice its surfel, plus one for the back.
+fn normal(surfels: &[Surfel], face: usize) -> Vec3A {
+    surfels[face / 2].normal * [1.0, -1.0][face & 1]
 }
 
 /// The point `lift` above a face's site.
-fn above(sheets: &[Sheet], face: usize, lift: f32) -> Vec3A {
-    let sheet = &sheets[face / 2];
-    sheet.site + normal(sheets, face) * ((sheet.slab.high - sheet.slab.low) * 0.5 + lift)
+fn above(surfels: &[Surfel], face: usize, lift: f32) -> Vec3A {
+    let surfel = &surfels[face / 2];
+    surfel.site + normal(surfels, face) * ((surfel.slab.high - surfel.slab.low) * 0.5 + lift)
 }
 
 /// Keeps each component from being zero, so that it can be divided by.
@@ -47,13 +47,13 @@ fn nonzero(step: Vec3A) -> Vec3A {
     step.abs().max(Vec3A::splat(1e-9)).copysign(step)
 }
 
-/// The share of the way along a [`nonzero`] `step` at which a sheet stops it.
-fn stops(sheet: &Sheet, from: Vec3A, step: Vec3A) -> Option<f32> {
+/// The share of the way along a [`nonzero`] `step` at which a surfel stops it.
+fn stops(surfel: &Surfel, from: Vec3A, step: Vec3A) -> Option<f32> {
     // Most steps stay on one side of the slab, which takes no division to see.
-    if !straddles(&sheet.slab, from, from + step) || sheet.hull.opacity() <= OPAQUE {
+    if !straddles(&surfel.slab, from, from + step) || surfel.contour.opacity() <= OPAQUE {
         return None;
     }
-    let (enter, exit) = sheet.slab.span(from, step, PAD);
+    let (enter, exit) = surfel.slab.span(from, step, PAD);
     (enter.max(0.0) <= exit.min(1.0)).then_some(enter.max(0.0))
 }
 
@@ -104,15 +104,15 @@ impl<'a> Lookup<'a> {
         self.leaves.list.get(number as usize)
     }
 
-    /// The share of the way from `from` to `to` that is free, with one sheet `ignored`.
+    /// The share of the way from `from` to `to` that is free, with one surfel `ignored`.
     fn free_share(&self, from: Vec3A, to: Vec3A, ignored: Option<usize>) -> f32 {
         let step = nonzero(to - from);
         let (mut cell, stride) = (from.floor(), Vec3A::ONE.copysign(step));
         loop {
-            let sheets = self.leaf(cell.as_ivec3().as_uvec3()).map_or(0..0, |leaf| leaf.sheets.clone());
-            let hits = sheets
+            let surfels = self.leaf(cell.as_ivec3().as_uvec3()).map_or(0..0, |leaf| leaf.surfels.clone());
+            let hits = surfels
                 .filter(|&s| Some(s) != ignored)
-                .filter_map(|s| stops(&self.leaves.sheets[s], from, step));
+                .filter_map(|s| stops(&self.leaves.surfels[s], from, step));
             if let Some(share) = hits.reduce(f32::min) {
                 return share;
             }
@@ -127,23 +127,23 @@ impl<'a> Lookup<'a> {
 
     /// Joins the faces of two leaves where one surface runs on from one to the other.
     fn join_neighbours(&self, here: &Leaf, there: &Leaf, sets: &mut FaceSets) {
-        let sheets = &self.leaves.sheets;
-        if here.sheets.len() + there.sheets.len() == 2 {
-            let (a, b) = (here.sheets.start, there.sheets.start);
-            if runs_on(&sheets[a], &sheets[b]) {
+        let surfels = &self.leaves.surfels;
+        if here.surfels.len() + there.surfels.len() == 2 {
+            let (a, b) = (here.surfels.start, there.surfels.start);
+            if runs_on(&surfels[a], &surfels[b]) {
                 sets.join(2 * a, 2 * b);
                 sets.join(2 * a + 1, 2 * b + 1);
             }
             return;
         }
-        for a in here.sheets.clone() {
-            for b in there.sheets.clone() {
-                if !runs_on(&sheets[a], &sheets[b]) {
+        for a in here.surfels.clone() {
+            for b in there.surfels.clone() {
+                if !runs_on(&surfels[a], &surfels[b]) {
                     continue;
                 }
-                let others = here.sheets.clone().chain(there.sheets.clone()).filter(|&s| s != a && s != b);
+                let others = here.surfels.clone().chain(there.surfels.clone()).filter(|&s| s != a && s != b);
                 let parted =
-                    others.fold(0, |parted, other| parted | parted_sides(sheets, [a, b], &sheets[other]));
+                    others.fold(0, |parted, other| parted | parted_sides(surfels, [a, b], &surfels[other]));
                 for side in (0..2).filter(|side| parted >> side & 1 == 0) {
                     sets.join(2 * a + side, 2 * b + side);
                 }
@@ -152,30 +152,30 @@ impl<'a> Lookup<'a> {
     }
 }
 
-/// A bit for each side, front first, on which `wall` stands between two sheets.
-fn parted_sides(sheets: &[Sheet], [a, b]: [usize; 2], wall: &Sheet) -> usize {
-    if !straddles(&wall.slab, sheets[a].site, sheets[b].site) {
+/// A bit for each side, front first, on which `wall` stands between two surfels.
+fn parted_sides(surfels: &[Surfel], [a, b]: [usize; 2], wall: &Surfel) -> usize {
+    if !straddles(&wall.slab, surfels[a].site, surfels[b].site) {
         return 0;
     }
     // Its plane counts as endless on the side where it mostly is: a leaf may hold only a sliver of it.
-    let main_side = usize::from(sheets[a].slab.normal.dot(wall.site - sheets[a].site) < 0.0);
-    let from = above(sheets, 2 * a + 1 - main_side, NEIGHBOUR_LIFT);
-    let to = above(sheets, 2 * b + 1 - main_side, NEIGHBOUR_LIFT);
+    let main_side = usize::from(surfels[a].slab.normal.dot(wall.site - surfels[a].site) < 0.0);
+    let from = above(surfels, 2 * a + 1 - main_side, NEIGHBOUR_LIFT);
+    let to = above(surfels, 2 * b + 1 - main_side, NEIGHBOUR_LIFT);
     match stops(wall, from, nonzero(to - from)) {
         Some(_) => 0b11,
         None => usize::from(wall.coverage > OPAQUE) << main_side,
     }
 }
 
-/// Whether two sheets of neighbouring leaves are parts of one surface.
-fn runs_on(a: &Sheet, b: &Sheet) -> bool {
-    // Across a sharp fold, one sheet's front may go on as the other's back.
+/// Whether two surfels of neighbouring leaves are parts of one surface.
+fn runs_on(a: &Surfel, b: &Surfel) -> bool {
+    // Across a sharp fold, one surfel's front may go on as the other's back.
     if a.slab.axis != b.slab.axis || a.normal.dot(b.normal) < FOLD {
         return false;
     }
     let offset = b.site - a.site;
     let rises = Vec3A::new(offset.dot(a.slab.normal), offset.dot(b.slab.normal), 0.0);
-    // Sheets that lie on top of each other are two layers, however close they are.
+    // Surfels that lie on top of each other are two layers, however close they are.
     let is_beside = offset.dot(a.normal).powi(2) <= 0.5 * offset.length_squared();
     rises.abs().cmple(Vec3A::splat(STEP)).all() & is_beside
 }
@@ -205,13 +205,13 @@ struct Group {
 
 impl Group {
     fn new(island: &Island, lookup: &Lookup, lift: f32) -> Self {
-        let (sheets, (middle, _)) = (&lookup.leaves.sheets, island.middle.unwrap_or_default());
-        let (foot, head) = (above(sheets, middle, 0.0), above(sheets, middle, 2.0 * lift));
+        let (surfels, (middle, _)) = (&lookup.leaves.surfels, island.middle.unwrap_or_default());
+        let (foot, head) = (above(surfels, middle, 0.0), above(surfels, middle, 2.0 * lift));
         // Nothing is known of the neighbouring regions, so the lookout stays out of them.
         let head = head.clamp(Vec3A::ZERO, Vec3A::splat(lookup.size as f32));
         let lookout = foot.lerp(head, 0.5 * lookup.free_share(foot, head, Some(middle / 2)));
         let probe = Probe { sites: [middle as u32; PROBE_SITES] };
-        Self { area: island.area, normal: normal(sheets, middle), lookout, probe, chosen: 0, passed: 0.0 }
+        Self { area: island.area, normal: normal(surfels, middle), lookout, probe, chosen: 0, passed: 0.0 }
     }
 
     /// Takes each of the group's faces in turn, and picks sites at even steps through their area.
@@ -233,7 +233,7 @@ pub fn assign(leaves: &mut Leaves, place: &Place) -> (Vec<Probe>, Vec<ProbeAncho
     }
     let level = place.levels.probe;
     let lookup = Lookup::new(leaves, place.size());
-    let mut sets = FaceSets((0..2 * leaves.sheets.len() as u32).collect());
+    let mut sets = FaceSets((0..2 * leaves.surfels.len() as u32).collect());
     let (mut islands, mut groups) = (Vec::new(), Vec::new());
     let mut island_of = Vec::with_capacity(sets.0.len());
     for cell in leaves.list.chunk_by(|a, b| a.code >> (3 * level) == b.code >> (3 * level)) {
@@ -244,23 +244,26 @@ pub fn assign(leaves: &mut Leaves, place: &Place) -> (Vec<Probe>, Vec<ProbeAncho
                 }
             }
         }
-        let (faces, first) = (2 * cell[0].sheets.start..2 * cell[cell.len() - 1].sheets.end, islands.len());
-        measure_islands(faces, &leaves.sheets, &mut sets, &mut island_of, &mut islands);
+        let (faces, first) = (2 * cell[0].surfels.start..2 * cell[cell.len() - 1].surfels.end, islands.len());
+        measure_islands(faces, &leaves.surfels, &mut sets, &mut island_of, &mut islands);
         merge_islands(&mut islands[first..], &lookup, (1 << level) as f32, &mut groups);
     }
     for (face, island) in island_of.into_iter().enumerate() {
-        let (sheet, group) = (&mut leaves.sheets[face / 2], islands[island].group);
-        sheet.sides[face & 1].face.probe = group as u32;
-        groups[group].offer(face, sheet.area);
+        let (surfel, group) = (&mut leaves.surfels[face / 2], islands[island].group);
+        surfel.sides[face & 1].face.probe = group as u32;
+        groups[group].offer(face, surfel.area);
     }
-    let anchor = |group: &Group| ProbeAnchor { position: group.lookout.into(), normal: group.normal.into() };
+    let anchor = |group: &Group| ProbeAnchor {
+        position: place.to_lattice(group.lookout.as_dvec3()),
+        normal: group.normal.into(),
+    };
     groups.iter().map(|group| (group.probe, anchor(group))).unzip()
 }
 
 /// Appends the islands that `faces` make, and the island of each face.
 fn measure_islands(
     faces: Range<usize>,
-    sheets: &[Sheet],
+    surfels: &[Surfel],
     sets: &mut FaceSets,
     island_of: &mut Vec<usize>,
     islands: &mut Vec<Island>,
@@ -272,12 +275,12 @@ fn measure_islands(
             islands.len() - 1
         });
         island_of.push(number);
-        islands[number].area += sheets[face / 2].area;
-        islands[number].moment += sheets[face / 2].site * sheets[face / 2].area;
+        islands[number].area += surfels[face / 2].area;
+        islands[number].moment += surfels[face / 2].site * surfels[face / 2].area;
     }
     for face in faces {
         let island = &mut islands[island_of[face]];
-        let distance = sheets[face / 2].site.distance_squared(island.moment / island.area);
+        let distance = surfels[face / 2].site.distance_squared(island.moment / island.area);
         if island.middle.is_none_or(|(_, least)| distance < least) {
             island.middle = Some((face, distance));
         }

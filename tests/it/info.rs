@@ -39,5 +39,6 @@ fn what_cannot_be_voxelized_is_refused_in_one_line() {
     program.refuse("info empty.obj", 1, "empty.obj");
     program.refuse("info builtin:cornell --resolution 100", 2, "power of two");
     program.refuse("info builtin:cornell --resolution 65536", 1, "resolution");
-    program.refuse("info builtin:cornell --resolution 2048 --memory-budget 100", 1, "budget");
+    program.refuse("info builtin:cornell --resolution 2048 --bounds scene --memory-budget 100", 1, "budget");
+    program.refuse("info builtin:cornell --memory-budget 1", 1, "budget");
 }

@@ -2,16 +2,18 @@
 
 mod bounced;
 mod direct;
+mod stages;
 mod upkeep;
 mod walk;
+mod worlds;
 
 use std::sync::LazyLock;
 
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
-use super::{Cones, Coverage, Tracer, Volume, VoxelSettings, Voxels, dispatch::Dispatcher, library::library};
+use super::{Cones, Coverage, Tracer, Volume, VoxelSettings, Voxels, library::library};
 use crate::{
-    gpu::{Binder, Groups, Kernel, Program, readback, resources, testing::gpu},
+    gpu::{Binder, Groups, Kernel, Named, Program, Recorder, readback, resources, testing::gpu},
     scene::{Bounds, Id, Material, Object, Scene, builtin::shapes},
 };
 
@@ -84,13 +86,9 @@ impl Rig {
         let groups = resources::buffer(device, "groups", 12, wgpu::BufferUsages::INDIRECT);
         queue.write_buffer(&groups, 0, bytemuck::bytes_of(&[questions.len() as u32, 1, 1]));
         let mut encoder = device.create_command_encoder(&Default::default());
-        let (mut binder, shared) = (Binder::new(device), self.volume.named());
-        Dispatcher { recorder: (&mut encoder).into(), binder: &mut binder, shared: &shared }.run(
-            "questions",
-            &kernel,
-            &[("questions", &asked), ("answers", &answers)],
-            Groups::Indirect(&groups, 0),
-        );
+        let own: [Named; 2] = [("questions", &asked), ("answers", &answers)];
+        let group = Binder::new(device).group(&kernel.program, &[&own, &self.volume.named()]);
+        Recorder::from(&mut encoder).compute("questions", &kernel, &[&group], Groups::Indirect(&groups, 0));
         queue.submit([encoder.finish()]);
         readback::buffer(gpu(), &answers).unwrap()
     }

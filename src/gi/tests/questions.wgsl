@@ -1,6 +1,6 @@
 // What the tests ask of a volume. A question is a point in grid space, a direction and a number.
 
-#include lib/gather
+#include gi/host
 
 struct Question {
     point: vec3f,
@@ -48,7 +48,7 @@ fn diffuse(@builtin(global_invocation_id) id: vec3u) {
     var sum = vec3f(0.0);
     for (var i = 0u; i < MEAN_CONES; i++) {
         let index = u32(question.number) * MEAN_CONES + i;
-        sum += gather(receiver, sobol(index, 7u), hash(index)).radiance;
+        sum += gather(receiver, sobol(index, 7u), hash(index));
     }
     answers[id.x] = vec4f(sum / f32(MEAN_CONES), 0.0);
 }

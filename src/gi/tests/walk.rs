@@ -8,6 +8,7 @@ use super::{Rig, add_floor, grey};
 use crate::{
     gi::Cones,
     math::Random,
+    octree::leaf_size,
     scene::{Light, Mesh, Scene},
 };
 
@@ -30,7 +31,7 @@ fn the_gpu_finds_the_nodes_that_the_cpu_does() {
     let mut random = Random::new(1);
     let rig = scattered_triangles(&mut random);
     let mut nodes = HashMap::new();
-    rig.volume.voxels().voxelizer.octree.visit(0, &mut |cell| {
+    rig.volume.voxels().voxelizer.octree.visit(&mut |cell| {
         nodes.insert((cell.level, cell.corner >> cell.level), cell.index as f32);
         true
     });
@@ -51,7 +52,6 @@ fn the_gpu_finds_the_nodes_that_the_cpu_does() {
 fn cones_end_where_their_twins_on_the_cpu_do() {
     let mut random = Random::new(2);
     let rig = scattered_triangles(&mut random);
-    let octree = &rig.volume.voxels().voxelizer.octree;
     // Some start outside the cube, and some run along an axis.
     let cones: Vec<_> = (0..3000)
         .map(|i| {
@@ -65,16 +65,25 @@ fn cones_end_where_their_twins_on_the_cpu_do() {
             )
         })
         .collect();
+    assert_twins_agree(&rig, &cones);
+}
+
+/// Each cone is an origin in grid space, a direction and a spread.
+pub fn assert_twins_agree(rig: &Rig, cones: &[(Vec3, Vec3, f32)]) {
+    let octree = &rig.volume.voxels().voxelizer.octree;
     let (mut hits, mut different) = (0, 0);
-    for (&(origin, direction, spread), found) in cones.iter().zip(rig.ask("end", cones.clone())) {
-        let twin = octree.trace(origin.into(), direction.into(), spread);
+    for (&(origin, direction, spread), found) in cones.iter().zip(rig.ask("end", cones.to_vec())) {
+        let twin = octree.trace(origin.as_dvec3() + octree.pages.origin(), direction.into(), spread);
         hits += usize::from(twin.is_some());
         different += usize::from(match twin {
-            Some((distance, cell)) => (distance - found.x).abs() > 0.01 || cell.level as f32 != found.y,
+            Some((distance, cell)) => {
+                (distance - found.x).abs() > 0.01 * leaf_size(cell.page.lod) as f32
+                    || cell.level as f32 != found.y
+            }
             None => found.y >= 0.0,
         });
     }
-    // They differ where the shader adds up two faint hulls, which the twin passes one by one.
+    // They differ where the shader adds up two faint contours, which the twin passes one by one.
     assert!(hits > 1000 && different < hits / 50, "{different} of {hits}");
 }
 

@@ -5,8 +5,8 @@ use wgpu::TextureFormat;
 
 use super::screen::Screen;
 use crate::{
-    gi::dispatch::Dispatcher,
-    gpu::{Groups, Kernel, Library, Program, resources},
+    gi::dispatch::{Dispatcher, LazyKernel},
+    gpu::{Groups, resources},
 };
 
 /// The side of the smallest square that has a beam, in pixels.
@@ -14,9 +14,9 @@ pub const SMALLEST_BEAM: u32 = 8;
 const BEAM_SIDES: [u32; 3] = [4 * SMALLEST_BEAM, 2 * SMALLEST_BEAM, SMALLEST_BEAM];
 
 pub struct EyePass {
-    beams: [Kernel; 3],
+    beams: [LazyKernel; 3],
     /// Without beams, and with.
-    cones: [Kernel; 2],
+    cones: [LazyKernel; 2],
 }
 
 pub struct EyeTargets {
@@ -38,11 +38,9 @@ impl EyeTargets {
 }
 
 impl EyePass {
-    pub fn new(device: &wgpu::Device, library: &Library) -> Self {
-        let source = library.source("gi/eye");
+    pub fn new() -> Self {
         let kernel = |entry, side: u32, has_parent: bool| {
-            let program = Program::new(device, "gi/eye", &source, &[entry], &[]);
-            Kernel::of(device, program, entry, &[("SIDE", side.into()), ("HAS_PARENT", has_parent.into())])
+            LazyKernel::new("gi/eye", entry, &[("SIDE", side.into()), ("HAS_PARENT", has_parent.into())])
         };
         Self {
             beams: BEAM_SIDES.map(|side| kernel("beam", side, side != BEAM_SIDES[0])),

@@ -1,105 +1,71 @@
 //! The passes from a G-buffer to a view's bounced light, in the order that they run.
 
-use std::{mem::offset_of, sync::OnceLock};
-
-use glam::UVec2;
-
 use super::{
-    Surfaces,
     eye::EyePass,
-    targets::{Tally, Targets},
+    surfaces::Surfaces,
+    targets::{Lobe, Signal, Targets},
+    trace::{Source, TracePass},
 };
 use crate::{
-    gi::{ConeMode, dispatch::Dispatcher, library},
-    gpu::{Groups, Kernel, Library, Named, Program},
+    gi::dispatch::{Dispatcher, LazyKernel},
+    gpu::{Groups, Named},
 };
 
 /// The denoiser's steps, as shares of the widest.
 const DENOISE_STEPS: [f64; 3] = [1.0, 0.4, 0.16];
 
-#[derive(Clone, Copy, PartialEq)]
-enum Lobe {
-    Diffuse,
-    Glossy,
-}
-
-impl Lobe {
-    fn pick<T>(self, diffuse: T, glossy: T) -> T {
-        if self == Self::Diffuse { diffuse } else { glossy }
-    }
-}
-
-fn kernel(
-    device: &wgpu::Device,
-    library: &Library,
-    name: &'static str,
-    entry: &str,
-    overrides: &[(&str, f64)],
-) -> Kernel {
-    Kernel::of(device, Program::new(device, name, &library.source(name), &[entry], &[]), entry, overrides)
-}
-
 struct LobePasses {
-    trace: Kernel,
-    accumulate: Kernel,
-    reduce: Kernel,
-    denoise: [Kernel; DENOISE_STEPS.len()],
+    lobe: Lobe,
+    trace: TracePass,
+    accumulate: LazyKernel,
+    reduce: LazyKernel,
+    denoise: [LazyKernel; DENOISE_STEPS.len()],
 }
 
 pub struct ViewPasses {
-    guide: Kernel,
-    subdivide: Kernel,
-    lobes: [LobePasses; 2],
-    resolve: Kernel,
-    classic: OnceLock<Kernel>,
-    inspect: OnceLock<Kernel>,
-    eye: OnceLock<EyePass>,
+    guide: LazyKernel,
+    subdivide: LazyKernel,
+    dispatches: LazyKernel,
+    diffuse: LobePasses,
+    glossy: LobePasses,
+    resolve: LazyKernel,
+    resolve_lamps: LazyKernel,
+    pub(super) inspect: LazyKernel,
+    pub(super) eye: EyePass,
 }
 
 /// One frame of one view.
 pub struct Frame<'a> {
-    pub device: &'a wgpu::Device,
     pub targets: &'a Targets,
     pub surfaces: Surfaces<'a>,
-    pub size: UVec2,
     /// Which of each pair of textures is written.
     pub parity: usize,
-    pub mode: ConeMode,
+    /// What diffuse and glossy cones look for.
+    pub sources: [Source; 2],
+    pub cone_count: u32,
+    /// `screen` for the lamps' light, which changes for reasons of its own.
+    pub lamp_screen: &'a wgpu::Buffer,
 }
 
 impl ViewPasses {
-    pub fn new(device: &wgpu::Device, library: &Library) -> Self {
-        let kernel = |name, entry, overrides: &[(&str, f64)]| kernel(device, library, name, entry, overrides);
+    pub fn new() -> Self {
+        let kernel = |file| LazyKernel::new(file, "main", &[]);
         Self {
-            guide: kernel("gi/guide", "main", &[]),
-            subdivide: kernel("gi/subdivide", "main", &[]),
-            lobes: [Lobe::Diffuse, Lobe::Glossy].map(|lobe| {
-                let lobe = ("LOBE", f64::from(lobe as u8));
-                LobePasses {
-                    trace: kernel("gi/trace", "main", &[lobe]),
-                    accumulate: kernel("gi/accumulate", "main", &[lobe]),
-                    reduce: kernel("gi/denoise", "reduce", &[lobe]),
-                    denoise: DENOISE_STEPS.map(|step| kernel("gi/denoise", "main", &[lobe, ("STEP", step)])),
-                }
-            }),
-            resolve: kernel("gi/resolve", "main", &[]),
-            classic: OnceLock::new(),
-            inspect: OnceLock::new(),
-            eye: OnceLock::new(),
+            guide: kernel("gi/guide"),
+            subdivide: kernel("gi/subdivide"),
+            dispatches: kernel("gi/dispatches"),
+            diffuse: LobePasses::new(Lobe::Diffuse),
+            glossy: LobePasses::new(Lobe::Glossy),
+            resolve: kernel("gi/resolve"),
+            resolve_lamps: LazyKernel::new("gi/resolve", "lamps", &[]),
+            inspect: kernel("gi/inspect"),
+            eye: EyePass::new(),
         }
     }
 
-    pub fn eye(&self, device: &wgpu::Device) -> &EyePass {
-        self.eye.get_or_init(|| EyePass::new(device, &library::library()))
-    }
-
-    pub fn inspect(&self, device: &wgpu::Device) -> &Kernel {
-        self.inspect.get_or_init(|| kernel(device, &library::library(), "gi/inspect", "main", &[]))
-    }
-
-    pub fn encode(&self, dispatcher: &mut Dispatcher, frame: &Frame) {
-        let (targets, pixels) = (frame.targets, Groups::Pixels(frame.size));
-        let Surfaces { depth, normal, roughness } = frame.surfaces;
+    pub(super) fn encode(&self, dispatcher: &mut Dispatcher, frame: &Frame) {
+        let (targets, pixels) = (frame.targets, Groups::Pixels(frame.targets.size));
+        let Surfaces { depth, normal, roughness, .. } = frame.surfaces;
         let host: [Named; 4] = [
             ("depth_buffer", depth),
             ("normal_buffer", normal),
@@ -107,72 +73,95 @@ impl ViewPasses {
             ("next_guide", &targets.guide[frame.parity]),
         ];
         dispatcher.run("guide", &self.guide, &host, pixels);
+
+        dispatcher.recorder.encoder.clear_buffer(&targets.tallies, 0, None);
+        let [diffuse_list, glossy_list] = &targets.lists;
         let squares: [Named; 3] = [
             ("next_tile_squares", &targets.tile_squares),
-            ("diffuse_list", &targets.lobes[0].list),
-            ("glossy_list", &targets.lobes[1].list),
+            ("diffuse_list", diffuse_list),
+            ("glossy_list", glossy_list),
         ];
-        dispatcher.run("subdivide", &self.subdivide, &squares, Groups::Pixels(targets.tiles));
-        let diffuse_blocks = self.encode_lobe(dispatcher, frame, Lobe::Diffuse);
-        let glossy_blocks = self.encode_lobe(dispatcher, frame, Lobe::Glossy);
+        // A workgroup has 2 × 2 tiles.
+        dispatcher.run("subdivide", &self.subdivide, &squares, Groups::Pixels(4 * targets.tiles));
+        dispatcher.run(
+            "subdivide",
+            &self.dispatches,
+            &[("dispatches", &targets.dispatches)],
+            Groups::Threads(1),
+        );
+
+        if let Some(lamps) = &targets.lamps {
+            let labels = ["lamp cones", "lamp history", "lamp denoise"];
+            let blocks = self.diffuse.encode(dispatcher, frame, labels, lamps, Source::Lamps);
+            let own: [Named; 3] =
+                [("diffuse_pixels", &lamps.noisy), ("diffuse_blocks", blocks), ("diffuse", &lamps.result)];
+            dispatcher.run("lamp denoise", &self.resolve_lamps, &own, pixels);
+        }
+        let labels = ["glossy cones", "glossy history", "glossy denoise"];
+        let glossy_blocks = self.glossy.encode(dispatcher, frame, labels, &targets.glossy, frame.sources[1]);
+        // Last, so that its samples are left to inspect.
+        let labels = ["diffuse cones", "diffuse history", "diffuse denoise"];
+        let diffuse_blocks =
+            self.diffuse.encode(dispatcher, frame, labels, &targets.diffuse, frame.sources[0]);
         let results: [Named; 7] = [
-            ("diffuse_pixels", &targets.lobes[0].noisy),
+            ("diffuse_pixels", &targets.diffuse.noisy),
             ("diffuse_blocks", diffuse_blocks),
-            ("glossy_pixels", &targets.lobes[1].noisy),
+            ("glossy_pixels", &targets.glossy.noisy),
             ("glossy_blocks", glossy_blocks),
-            ("diffuse", &targets.diffuse),
-            ("glossy", &targets.glossy),
+            ("diffuse", &targets.diffuse.result),
+            ("glossy", &targets.glossy.result),
             ("occlusion", &targets.occlusion),
         ];
         dispatcher.run("resolve", &self.resolve, &results, pixels);
     }
+}
 
-    /// Gives the lobe's denoised blocks. With no square on the screen, it dispatches nothing.
-    fn encode_lobe<'a>(
+impl LobePasses {
+    fn new(lobe: Lobe) -> Self {
+        let of_lobe = ("LOBE", f64::from(lobe as u8));
+        Self {
+            lobe,
+            trace: TracePass::new(lobe),
+            accumulate: LazyKernel::new("gi/accumulate", "main", &[of_lobe]),
+            reduce: LazyKernel::new("gi/denoise", "reduce", &[of_lobe]),
+            denoise: DENOISE_STEPS
+                .map(|step| LazyKernel::new("gi/denoise", "main", &[of_lobe, ("STEP", step)])),
+        }
+    }
+
+    /// Gives the signal's denoised blocks.
+    fn encode<'a>(
         &self,
         dispatcher: &mut Dispatcher,
-        frame: &Frame<'a>,
-        lobe: Lobe,
+        frame: &Frame,
+        [cones, history, denoise]: [&'static str; 3],
+        signal: &'a Signal,
+        source: Source,
     ) -> &'a wgpu::TextureView {
-        let (targets, passes) = (frame.targets, &self.lobes[lobe as usize]);
-        let own = &targets.lobes[lobe as usize];
-        let groups = |field: usize| {
-            Groups::Indirect(&targets.tallies, (lobe as usize * size_of::<Tally>() + field) as u64)
-        };
-        let [squares, pixels, blocks] =
-            [offset_of!(Tally, trace), offset_of!(Tally, pixels), offset_of!(Tally, blocks)].map(groups);
+        let (targets, parity) = (frame.targets, frame.parity);
+        self.trace.encode(dispatcher, cones, targets, (source, frame.cone_count), &signal.samples);
 
-        let classic = || kernel(frame.device, &library::library(), "gi/trace", "main", &[("CLASSIC", 1.0)]);
-        let is_classic = lobe == Lobe::Diffuse && frame.mode == ConeMode::Classic;
-        let trace = if is_classic { self.classic.get_or_init(classic) } else { &passes.trace };
-        dispatcher.run(
-            lobe.pick("diffuse cones", "glossy cones"),
-            trace,
-            &[("list", &own.list), ("next_samples", &own.samples)],
-            squares,
-        );
-
-        let histories: [Named; 5] = [
-            ("samples", &own.samples),
-            ("previous_guide", &targets.guide[1 - frame.parity]),
-            ("history", &own.history[1 - frame.parity]),
-            ("next_history", &own.history[frame.parity]),
-            ("next_noisy", &own.noisy),
+        let mut histories: Vec<Named> = vec![
+            ("samples", &signal.samples),
+            // Without motion vectors it is not read.
+            ("motion", frame.surfaces.motion.unwrap_or(frame.surfaces.roughness)),
+            ("previous_guide", &targets.guide[1 - parity]),
+            ("history", &signal.history[1 - parity]),
+            ("next_history", &signal.history[parity]),
+            ("next_noisy", &signal.noisy),
         ];
-        dispatcher.run(
-            lobe.pick("diffuse history", "glossy history"),
-            &passes.accumulate,
-            &histories,
-            pixels,
-        );
+        histories.extend((source == Source::Lamps).then_some(("screen", frame.lamp_screen as _)));
+        dispatcher.run(history, &self.accumulate, &histories, targets.pixel_groups(self.lobe));
 
-        let (label, kernels) = (lobe.pick("diffuse denoise", "glossy denoise"), [&passes.reduce].into_iter());
-        kernels.chain(&passes.denoise).zip(own.blocks.iter().cycle()).fold(
-            &own.noisy,
-            |from, (kernel, to)| {
-                dispatcher.run(label, kernel, &[("noisy", from), ("next_noisy", to)], blocks);
-                to
-            },
-        )
+        let steps = std::iter::once(&self.reduce).chain(&self.denoise).zip(signal.blocks.iter().cycle());
+        steps.fold(&signal.noisy, |from, (kernel, to)| {
+            dispatcher.run(
+                denoise,
+                kernel,
+                &[("noisy", from), ("next_noisy", to)],
+                targets.block_groups(self.lobe),
+            );
+            to
+        })
     }
 }

@@ -3,6 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec4};
 
+use crate::gi::schedule::MAX_DISTURBANCES;
+
 /// A camera's matrices. The projection is perspective or orthographic, with depth from 0 to 1,
 /// standard or reversed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +38,7 @@ pub struct Screen {
     pub grid_shift: UVec2,
     pub frame: u32,
     pub seed: u32,
-    pub cone_count: u32,
+    pub batch_cones: u32,
     pub largest_level: u32,
     pub background_depth: f32,
     pub history_limit: f32,
@@ -46,6 +48,13 @@ pub struct Screen {
     pub eye_width: f32,
     pub near: f32,
     pub is_still: u32,
+    pub has_motion: u32,
+    pub disturbance_count: u32,
+    pub jitter_step: Vec2,
+    pub disturbance: f32,
+    pub frame_seconds: f32,
+    pub unused: [u32; 2],
+    pub disturbances: [[Vec4; 2]; MAX_DISTURBANCES],
 }
 
 impl Eye {

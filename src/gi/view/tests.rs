@@ -1,16 +1,21 @@
 use super::{
     screen::{Rays, Screen},
-    targets::Tally,
+    targets::PATH_BYTES,
+    trace::Turn,
 };
-use crate::{gi::library::library, gpu::testing::assert_same_layout};
+use crate::{
+    gi::library::library,
+    gpu::testing::{assert_same_layout, wgsl_layout},
+};
 
 #[test]
 fn records_have_one_layout_in_rust_and_wgsl() {
-    let source = library().source("gi/subdivide");
-    assert_same_layout!(source, Tally { trace, pixels, blocks, total, unused, by_level });
-    assert_same_layout!(source, Rays { origin, direction });
+    let source = |name| library().source(name);
+    assert_eq!(wgsl_layout(&source("gi/trace"), "Path").0 as u64, PATH_BYTES);
+    assert_same_layout!(source("gi/trace"), Turn { first_cone, repeats, repeat, number });
+    assert_same_layout!(source("gi/trace"), Rays { origin, direction });
     assert_same_layout!(
-        source,
+        source("gi/trace"),
         Screen {
             rays,
             previous_rays,
@@ -20,7 +25,7 @@ fn records_have_one_layout_in_rust_and_wgsl() {
             grid_shift,
             frame,
             seed,
-            cone_count,
+            batch_cones,
             largest_level,
             background_depth,
             history_limit,
@@ -30,6 +35,13 @@ fn records_have_one_layout_in_rust_and_wgsl() {
             eye_width,
             near,
             is_still,
+            has_motion,
+            disturbance_count,
+            jitter_step,
+            disturbance,
+            frame_seconds,
+            unused,
+            disturbances
         }
     );
 }

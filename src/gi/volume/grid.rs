@@ -3,38 +3,85 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use super::storage::Storage;
+use crate::{
+    gi::{
+        lights::LightKey,
+        memory,
+        settings::{Cones, UNREFLECTED},
+        stages::Stages,
+    },
+    octree::leaf_size,
+};
+
+/// Occlusion counts what is nearer than this share of the first page's side.
+const OCCLUSION_REACH: f32 = 1.0 / 16.0;
+
 /// See `shaders/lib/grid.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Grid {
-    pub outer_origin: Vec3,
-    pub outer_scale: f32,
     pub world_origin: Vec3,
     pub voxel_size: f32,
     pub sky_tint: Vec3,
     pub brick_scale: f32,
     pub brick_texel: Vec3,
     pub reach: f32,
-    pub root_level: u32,
+    pub page_level: u32,
     pub region_level: u32,
-    pub root_tile: u32,
-    pub cascades: u32,
+    pub root_page: u32,
+    pub first_page: u32,
+    pub page_stride: u32,
     pub light_count: u32,
     pub first_sky_light: u32,
+    pub lamp_slots: u32,
     pub emitter_count: u32,
     pub emitter_weight: f32,
     pub last_bounce: u32,
+    pub bounce_stride: u32,
     pub spread: f32,
     pub glossy_scale: f32,
     pub has_tint: u32,
-    pub unused: [u32; 2],
     pub probe_size: f32,
-    pub bounce_stride: u32,
+    pub finest_leaf: f32,
+    pub occlusion_reach: f32,
+    pub unused: [u32; 2],
 }
 
-/// The power of two that brings `brightest` near the top of half precision, which leaves eight
-/// decades below it.
-pub fn brick_scale(brightest: f32) -> f32 {
-    const HEADROOM: f32 = 8192.0;
-    (HEADROOM / brightest.clamp(1e-20, 1e30)).log2().floor().exp2()
+impl Grid {
+    pub fn new(stages: &Stages, storage: &Storage) -> Self {
+        let (octree, Stages { cones, lights, .. }) = (stages.octree(), stages);
+        let grid = octree.grid();
+        Self {
+            world_origin: grid.origin.as_vec3(),
+            voxel_size: grid.voxel as f32,
+            sky_tint: stages.sky.tint,
+            brick_scale: stages.brick_scale,
+            brick_texel: memory::brick_texture_size(storage.capacity.tiles).as_vec3().recip(),
+            reach: cones.distance.map_or(1e30, |distance| (distance / grid.voxel as f32).max(0.0)),
+            page_level: octree.levels.page,
+            region_level: octree.levels.region,
+            root_page: octree.pages.id(octree.pages.root()).unwrap_or_default().0,
+            first_page: storage.first_page(),
+            page_stride: octree.pages.stride(),
+            light_count: lights.records.len() as u32,
+            first_sky_light: lights.keys.iter().filter(|key| !matches!(key, LightKey::Sky(_))).count() as u32,
+            lamp_slots: lights.tree.leaves() as u32,
+            emitter_count: storage.emitter_count,
+            emitter_weight: storage.emitter_weight,
+            last_bounce: if cones.bounces == Some(0) {
+                UNREFLECTED
+            } else {
+                storage.layer_start(storage.bounce_layers - 1)
+            },
+            bounce_stride: cones.bounces.map_or(0, |_| storage.layer_start(1)),
+            spread: Cones::spread(cones.aperture),
+            glossy_scale: cones.glossy_scale.max(0.0),
+            has_tint: stages.atlas.has_tint().into(),
+            probe_size: (1 << octree.levels.probe) as f32,
+            finest_leaf: leaf_size(octree.finest_lod()) as f32,
+            occlusion_reach: OCCLUSION_REACH * octree.levels.resolution() as f32,
+            unused: [0; 2],
+        }
+    }
 }

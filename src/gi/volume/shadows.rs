@@ -1,27 +1,22 @@
-//! Each light rasterizes the scene from its own view. Maps are kept, and only the patches that a
-//! change touches are drawn again.
+//! Each light rasterizes the scene from its own view, a patch of a map at a time.
 
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4Swizzles};
+use glam::{DMat4, DVec3};
 use wgpu::{CompareFunction, TextureFormat};
 
-use super::{
-    atlas::Atlas,
-    lights::{Light, MapView},
-};
 use crate::{
-    gi::dispatch::Uniforms,
+    gi::{
+        dispatch::Bindings,
+        lights::{Atlas, Patch},
+    },
     gpu::{
-        Binder, Library, Named, Program, Recorder,
+        Library, Named, Program, Recorder,
         geometry::{Frustum, Geometry, GeometryLayout, Opacity},
         resources,
     },
-    scene::Bounds,
 };
 
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 const TINT: TextureFormat = TextureFormat::Rgba16Float;
-/// Texels added around a patch, for look-ups that are lifted off their surface.
-const PATCH_MARGIN: f32 = 4.0;
 
 pub struct ShadowPass {
     pub geometry: GeometryLayout,
@@ -92,56 +87,17 @@ impl ShadowPass {
     }
 }
 
-/// A rectangle of a map, in texels from the tile's corner.
-#[derive(Clone, Copy, Debug)]
-pub struct Patch {
-    view: MapView,
-    min: UVec2,
-    max: UVec2,
+/// A patch, ready to be drawn.
+struct Bound {
+    patch: Patch,
+    group: wgpu::BindGroup,
+    frustum: Frustum,
 }
 
-impl Patch {
-    fn whole(view: MapView) -> Self {
-        Self { view, min: UVec2::ZERO, max: UVec2::splat(view.side) }
-    }
-
-    /// What a box covers of a map, if anything.
-    fn under(view: MapView, bounds: Bounds) -> Option<Self> {
-        let corners = bounds.corners().map(|corner| view.clip_from_grid * corner.as_vec3().extend(1.0));
-        let sides = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y];
-        if sides.iter().any(|side| corners.iter().all(|corner| corner.xy().dot(*side) > corner.w)) {
-            return None;
-        }
-        if corners.iter().any(|corner| corner.w <= 0.0) {
-            return Some(Self::whole(view));
-        }
-        let texels =
-            corners.map(|corner| (corner.xy() / corner.w * Vec2::new(0.5, -0.5) + 0.5) * view.side as f32);
-        let min = texels.into_iter().fold(Vec2::MAX, Vec2::min) - PATCH_MARGIN;
-        let max = texels.into_iter().fold(Vec2::MIN, Vec2::max) + PATCH_MARGIN;
-        let [min, max] = [min, max].map(|texel| texel.as_uvec2().min(UVec2::splat(view.side)));
-        min.cmplt(max).all().then_some(Self { view, min, max })
-    }
-
-    /// Whether the patch can shadow anything in a box.
-    pub fn falls_on(&self, bounds: Bounds) -> bool {
-        Self::under(self.view, bounds)
-            .is_some_and(|other| other.min.cmplt(self.max).all() && other.max.cmpgt(self.min).all())
-    }
-
-    fn frustum(&self) -> Frustum {
-        let [min, max] = [self.min, self.max]
-            .map(|texel| (texel.as_vec2() / self.view.side as f32 - 0.5) * Vec2::new(2.0, -2.0));
-        let zoom = Mat4::from_scale((2.0 / (max - min).abs()).extend(1.0))
-            * Mat4::from_translation(Vec3::from((-min.midpoint(max), 0.0)));
-        Frustum::new(zoom * self.view.clip_from_grid)
-    }
-
-    fn confine(&self, pass: &mut wgpu::RenderPass) {
-        let (corner, side, size) = (self.view.corner, self.view.side as f32, self.max - self.min);
-        pass.set_viewport(corner.x as f32, corner.y as f32, side, side, 0.0, 1.0);
-        pass.set_scissor_rect(corner.x + self.min.x, corner.y + self.min.y, size.x, size.y);
-    }
+fn confine(patch: &Patch, pass: &mut wgpu::RenderPass) {
+    let (corner, side, size) = (patch.view.corner, patch.view.side as f32, patch.max - patch.min);
+    pass.set_viewport(corner.x as f32, corner.y as f32, side, side, 0.0, 1.0);
+    pass.set_scissor_rect(corner.x + patch.min.x, corner.y + patch.min.y, size.x, size.y);
 }
 
 /// A texture, and a view of each layer to draw into.
@@ -164,79 +120,51 @@ pub struct ShadowMaps {
     has_tint: bool,
     depth: Layers,
     tint: Layers,
-    /// The poses whose maps are up to date.
-    drawn: Vec<Light>,
-    views: Uniforms<Mat4>,
 }
 
 impl ShadowMaps {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, atlas: &Atlas) -> Self {
+    pub fn new(device: &wgpu::Device, atlas: &Atlas) -> Self {
         Self {
             size: atlas.size,
-            has_tint: atlas.has_tint,
+            has_tint: atlas.has_tint(),
             depth: Layers::new(device, atlas.size, DEPTH),
             tint: Layers::new(device, atlas.tint_size(), TINT),
-            drawn: Vec::new(),
-            views: Uniforms::new(device, queue),
         }
     }
 
     pub fn suits(&self, atlas: &Atlas) -> bool {
-        (self.size, self.has_tint) == (atlas.size, atlas.has_tint)
-    }
-
-    pub fn forget(&mut self) {
-        self.drawn.clear();
+        (self.size, self.has_tint) == (atlas.size, atlas.has_tint())
     }
 
     pub fn named(&self) -> [Named<'_>; 2] {
         [("shadow_maps", &self.depth.all), ("tint_maps", &self.tint.all)]
     }
 
-    /// Brings the maps up to date, given the boxes in which geometry `changed`. Returns the patches
-    /// that were drawn for that reason.
+    /// `origin` is that of the geometry's grid space, in lattice space.
     pub fn encode(
-        &mut self,
-        pass: &ShadowPass,
-        recorder: &mut Recorder,
-        binder: &mut Binder,
-        geometry: &Geometry,
-        lights: &[Light],
-        changed: &[Bounds],
-    ) -> Vec<Patch> {
-        let (mut whole, mut touched) = (Vec::new(), Vec::new());
-        for light in lights {
-            if !self.drawn.contains(&light.pose()) {
-                whole.extend(light.views(self.size.x).map(Patch::whole));
-                continue;
-            }
-            touched.extend(light.views(self.size.x).filter_map(|view| {
-                let parts = changed.iter().filter_map(|&bounds| Patch::under(view, bounds));
-                parts.reduce(|a, b| Patch { view, min: a.min.min(b.min), max: a.max.max(b.max) })
-            }));
-        }
-        self.drawn = lights.iter().map(|light| light.pose()).collect();
-        self.views.begin_frame();
-        let bind = |patch: &Patch| {
-            let view = self.views.push(&patch.view.clip_from_grid);
-            (*patch, binder.group(&pass.program, &[&[("clip_from_grid", &view)]]))
-        };
-        let mut patches: Vec<_> = whole.iter().chain(&touched).map(bind).collect();
-        patches.sort_by_key(|(patch, _)| patch.view.layer);
-        for layer in patches.chunk_by(|(a, _), (b, _)| a.view.layer == b.view.layer) {
-            self.draw_layer(pass, recorder, geometry, layer);
-        }
-        touched
-    }
-
-    fn draw_layer(
         &self,
         pass: &ShadowPass,
         recorder: &mut Recorder,
+        bindings: &mut Bindings,
         geometry: &Geometry,
-        patches: &[(Patch, wgpu::BindGroup)],
+        patches: &[Patch],
+        origin: DVec3,
     ) {
-        let first = patches[0].0;
+        let from_grid = |from_lattice: DMat4| (from_lattice * DMat4::from_translation(origin)).as_mat4();
+        let bind = |&patch: &Patch| {
+            let view = bindings.uniform(&from_grid(patch.view.clip_from_lattice));
+            let group = bindings.binder.group(&pass.program, &[&[("clip_from_grid", &view)]]);
+            Bound { patch, group, frustum: Frustum::new(from_grid(patch.volume())) }
+        };
+        let mut patches: Vec<_> = patches.iter().map(bind).collect();
+        patches.sort_by_key(|bound| bound.patch.view.layer);
+        for layer in patches.chunk_by(|a, b| a.patch.view.layer == b.patch.view.layer) {
+            self.draw_layer(pass, recorder, geometry, layer);
+        }
+    }
+
+    fn draw_layer(&self, pass: &ShadowPass, recorder: &mut Recorder, geometry: &Geometry, patches: &[Bound]) {
+        let first = patches[0].patch;
         let (layer, fills_layer) = (first.view.layer as usize, first.max - first.min == self.size.truncate());
         let depth = |load| {
             Some(wgpu::RenderPassDepthStencilAttachment {
@@ -248,8 +176,8 @@ impl ShadowMaps {
         let draw = |mut target: wgpu::RenderPass,
                     clear: Option<&wgpu::RenderPipeline>,
                     kinds: &[(Opacity, &wgpu::RenderPipeline)]| {
-            for (patch, group) in patches {
-                patch.confine(&mut target);
+            for Bound { patch, group, frustum } in patches {
+                confine(patch, &mut target);
                 if let Some(clear) = clear {
                     target.set_pipeline(clear);
                     target.draw(0..3, 0..1);
@@ -257,7 +185,7 @@ impl ShadowMaps {
                 for &(opacity, pipeline) in kinds {
                     target.set_pipeline(pipeline);
                     target.set_bind_group(0, group, &[]);
-                    geometry.draw(&mut target, opacity, &patch.frustum());
+                    geometry.draw(&mut target, opacity, frustum);
                 }
             }
         };

@@ -1,67 +1,77 @@
-//! The octree's arrays on the GPU, and the light that is kept beside them.
+//! The octree's pools on the GPU, and the light that is kept beside them.
+
+use std::ops::Range;
 
 use bytemuck::Pod;
 use glam::UVec2;
 use wgpu::TextureFormat;
 
 use crate::{
-    gi::memory::{self, ARRAY_WIDTH, MEAN_BYTES},
+    gi::{
+        memory::{self, ARRAY_WIDTH, Demand, MEAN_BYTES, PROBE_LIGHT_BYTES},
+        schedule::BLOCK_SURFELS,
+    },
     gpu::{Named, resources},
-    octree::{Counts, Hull, Octree, Probe, Store, Tile, TileOwner},
+    octree::{Contour, Counts, Node, Octree, Probe, Store, Succession, Tile, TileOwner},
 };
 
 pub struct Storage {
     pub capacity: Counts,
-    pub nodes: wgpu::Buffer,
+    pub bounce_layers: u32,
+    pub emitter_count: u32,
+    pub emitter_weight: f32,
+    /// The tiles, then the pages.
+    nodes: wgpu::Buffer,
     owners: wgpu::Buffer,
-    hulls: wgpu::Buffer,
+    contours: wgpu::Buffer,
     probe_sites: wgpu::Buffer,
-    means: wgpu::Buffer,
     faces: wgpu::TextureView,
     sites: wgpu::TextureView,
     pub emitters: wgpu::TextureView,
+
     pub direct: wgpu::TextureView,
+    pub resting: Option<wgpu::TextureView>,
+    probe_light: wgpu::Buffer,
+    means: wgpu::Buffer,
     pub bricks: wgpu::TextureView,
+
+    /// For each sum of direct light.
+    pub block_lists: [wgpu::Buffer; 2],
+    pub tile_list: wgpu::Buffer,
+    pub probe_jobs: wgpu::Buffer,
+    pub successions: wgpu::Buffer,
+    gathered: wgpu::Buffer,
 }
 
 /// A texture that holds `count` items of 16 bytes.
-pub fn array(device: &wgpu::Device, label: &str, count: u64) -> wgpu::TextureView {
+fn array(device: &wgpu::Device, label: &str, count: u64) -> wgpu::TextureView {
     let size = UVec2::new(ARRAY_WIDTH, count.div_ceil(ARRAY_WIDTH.into()) as u32);
     resources::image(device, label, size, TextureFormat::Rgba32Uint)
 }
 
-/// Writes `items` from the start of a row, with the last row filled up.
-pub fn write_array<T: Pod>(queue: &wgpu::Queue, array: &wgpu::TextureView, first_row: usize, items: &[T]) {
-    let (rows, rest) = items.split_at(items.len() - items.len() % ARRAY_WIDTH as usize);
-    if !rows.is_empty() {
-        resources::write_rows(queue, array, first_row as u32, rows);
-    }
-    if !rest.is_empty() {
-        let mut row = rest.to_vec();
-        row.resize(ARRAY_WIDTH as usize, T::zeroed());
-        resources::write_rows(queue, array, (first_row + rows.len() / ARRAY_WIDTH as usize) as u32, &row);
-    }
-}
-
 impl Storage {
-    /// Makes room for `octree`, all of which the next [`Self::upload`] sends.
-    pub fn new(device: &wgpu::Device, octree: &mut Octree) -> Self {
-        let capacity = memory::capacity(octree.counts());
-        octree.mark_unseen();
+    pub fn new(device: &wgpu::Device, capacity: Counts, demand: &Demand) -> Self {
         let buffer = |label, count: u64, item_bytes: usize| {
             resources::storage(device, label, count * item_bytes as u64)
         };
+        let list = |count: u64| buffer("worklist", count + 1, size_of::<u32>());
+        let probe_light = capacity.probes * u64::from(demand.bounce_layers);
         Self {
             capacity,
-            nodes: buffer("nodes", capacity.tiles, size_of::<Tile>()),
+            bounce_layers: demand.bounce_layers,
+            emitter_count: 0,
+            emitter_weight: 0.0,
+            nodes: buffer("nodes", 8 * capacity.tiles + capacity.index, size_of::<Node>()),
             owners: buffer("owners", capacity.tiles, size_of::<TileOwner>()),
-            hulls: buffer("hulls", capacity.sheets, size_of::<Hull>()),
+            contours: buffer("contours", capacity.surfels, size_of::<Contour>()),
             probe_sites: buffer("probe sites", capacity.probes, size_of::<Probe>()),
-            means: buffer("means", capacity.tiles, MEAN_BYTES as usize),
-            faces: array(device, "faces", capacity.sheets),
-            sites: array(device, "sites", capacity.sheets),
+            faces: array(device, "faces", capacity.surfels),
+            sites: array(device, "sites", capacity.surfels),
             emitters: array(device, "emitters", capacity.emitters),
-            direct: array(device, "direct", capacity.sheets),
+            direct: array(device, "direct", capacity.surfels),
+            resting: demand.keeps_resting_light.then(|| array(device, "resting", capacity.surfels)),
+            probe_light: buffer("probe light", probe_light, PROBE_LIGHT_BYTES as usize),
+            means: buffer("means", capacity.tiles, MEAN_BYTES as usize),
             bricks: resources::texture(
                 device,
                 "bricks",
@@ -70,32 +80,91 @@ impl Storage {
                 TextureFormat::Rgba16Float,
                 wgpu::TextureUsages::STORAGE_BINDING,
             ),
+            block_lists: [(); 2].map(|()| list(capacity.surfels / u64::from(BLOCK_SURFELS))),
+            tile_list: list(capacity.tiles),
+            probe_jobs: buffer("probe jobs", capacity.probes, size_of::<[u32; 2]>()),
+            successions: buffer("successions", capacity.probes, size_of::<Succession>()),
+            gathered: buffer("gathered", capacity.probes, PROBE_LIGHT_BYTES as usize),
         }
     }
 
-    pub fn holds(&self, counts: Counts) -> bool {
-        let room = self.capacity;
-        counts.tiles <= room.tiles
-            && counts.sheets <= room.sheets
-            && counts.probes <= room.probes
-            && counts.emitters <= room.emitters
+    pub fn suits(&self, capacity: Counts, demand: &Demand) -> bool {
+        (self.capacity, self.bounce_layers, self.resting.is_some())
+            == (capacity, demand.bounce_layers, demand.keeps_resting_light)
+    }
+
+    /// Takes over the light of `old`, which only the GPU has.
+    pub fn continue_from(&self, old: &Self, encoder: &mut wgpu::CommandEncoder) {
+        let resting = old.resting.as_ref().zip(self.resting.as_ref());
+        for (from, to) in
+            [(&old.direct, &self.direct), (&old.bricks, &self.bricks)].into_iter().chain(resting)
+        {
+            let (from, to) = (from.texture(), to.texture());
+            let shared = wgpu::Extent3d {
+                height: from.height().min(to.height()),
+                depth_or_array_layers: from.depth_or_array_layers().min(to.depth_or_array_layers()),
+                ..from.size()
+            };
+            encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), shared);
+        }
+        encoder.copy_buffer_to_buffer(&old.means, 0, &self.means, 0, old.means.size().min(self.means.size()));
+        for layer in 0..old.bounce_layers.min(self.bounce_layers) {
+            let [from, to] =
+                [old, self].map(|storage| u64::from(storage.layer_start(layer)) * PROBE_LIGHT_BYTES);
+            let bytes = old.capacity.probes.min(self.capacity.probes) * PROBE_LIGHT_BYTES;
+            encoder.copy_buffer_to_buffer(&old.probe_light, from, &self.probe_light, to, bytes);
+        }
+    }
+
+    /// Where a bounce starts among the probes' light.
+    pub fn layer_start(&self, layer: u32) -> u32 {
+        layer * self.capacity.probes as u32
+    }
+
+    /// Where the pages start among the nodes.
+    pub fn first_page(&self) -> u32 {
+        8 * self.capacity.tiles as u32
     }
 
     /// Sends what has changed since the last call.
-    pub fn upload(&self, queue: &wgpu::Queue, octree: &mut Octree) {
-        upload_buffer(queue, &self.nodes, &mut octree.tiles);
-        upload_buffer(queue, &self.owners, &mut octree.owners);
-        upload_buffer(queue, &self.hulls, &mut octree.hulls);
-        upload_buffer(queue, &self.probe_sites, &mut octree.probes);
-        upload_array(queue, &self.faces, &mut octree.faces);
-        upload_array(queue, &self.sites, &mut octree.sites);
+    pub fn upload(&self, queue: &wgpu::Queue, Octree { pools, pages, .. }: &mut Octree) {
+        let Counts { tiles, surfels, probes, index, .. } = self.capacity;
+        upload_buffer(queue, &self.nodes, 0, &mut pools.tiles, tiles);
+        upload_buffer(queue, &self.nodes, tiles * size_of::<Tile>() as u64, &mut pages.index, index);
+        upload_buffer(queue, &self.owners, 0, &mut pools.owners, tiles);
+        upload_buffer(queue, &self.contours, 0, &mut pools.contours, surfels);
+        upload_buffer(queue, &self.probe_sites, 0, &mut pools.probes, probes);
+        for range in dirty(&mut pools.faces, surfels) {
+            write_array(queue, &self.faces, pools.faces.items(), range);
+        }
+        for range in dirty(&mut pools.sites, surfels) {
+            write_array(queue, &self.sites, pools.sites.items(), range);
+        }
     }
 
-    pub fn named(&self) -> [Named<'_>; 10] {
+    /// Writes the table from which `pick_emitter` in WGSL picks a glowing face.
+    pub fn upload_emitters(&mut self, queue: &wgpu::Queue, octree: &Octree) {
+        let total: f64 = octree.emitters().map(|emitter| f64::from(emitter.weight)).sum();
+        let mut sum = 0.0;
+        let entries = octree.emitters().map(|emitter| {
+            sum += f64::from(emitter.weight);
+            [
+                ((sum / total) as f32).to_bits(),
+                emitter.face,
+                emitter.leaf.x | emitter.leaf.y << 16,
+                emitter.leaf.z,
+            ]
+        });
+        let entries: Vec<_> = entries.collect();
+        write_array(queue, &self.emitters, &entries, 0..entries.len());
+        (self.emitter_count, self.emitter_weight) = (entries.len() as u32, total as f32);
+    }
+
+    pub fn named(&self) -> [Named<'_>; 13] {
         [
             ("nodes", &self.nodes),
             ("owners", &self.owners),
-            ("hulls", &self.hulls),
+            ("contours", &self.contours),
             ("probe_sites", &self.probe_sites),
             ("means", &self.means),
             ("faces", &self.faces),
@@ -103,40 +172,45 @@ impl Storage {
             ("emitters", &self.emitters),
             ("direct", &self.direct),
             ("bricks", &self.bricks),
+            ("probe_light", &self.probe_light),
+            ("next_light", &self.probe_light),
+            ("gathered", &self.gathered),
         ]
     }
+}
+
+/// What has been written of a pool. Past its `capacity` is only what has been released again.
+fn dirty<T: Pod + Default + PartialEq>(store: &mut Store<T>, capacity: u64) -> Vec<Range<usize>> {
+    let within = store.take_dirty().into_iter().map(|range| range.start..range.end.min(capacity as usize));
+    within.filter(|range| !range.is_empty()).collect()
 }
 
 fn upload_buffer<T: Pod + Default + PartialEq>(
     queue: &wgpu::Queue,
     buffer: &wgpu::Buffer,
+    offset: u64,
     store: &mut Store<T>,
+    capacity: u64,
 ) {
-    for range in store.take_dirty() {
+    for range in dirty(store, capacity) {
         queue.write_buffer(
             buffer,
-            (range.start * size_of::<T>()) as u64,
+            offset + (range.start * size_of::<T>()) as u64,
             bytemuck::cast_slice(&store.items()[range]),
         );
     }
 }
 
-fn upload_array<T: Pod + Default + PartialEq>(
-    queue: &wgpu::Queue,
-    array: &wgpu::TextureView,
-    store: &mut Store<T>,
-) {
-    let (width, mut next_row) = (ARRAY_WIDTH as usize, 0);
-    for range in store.take_dirty() {
-        let rows = (range.start / width).max(next_row)..range.end.div_ceil(width);
-        if !rows.is_empty() {
-            write_array(
-                queue,
-                array,
-                rows.start,
-                &store.items()[rows.start * width..(rows.end * width).min(store.items().len())],
-            );
-            next_row = rows.end;
-        }
+/// Writes a range of `items` as up to three rectangles: the rest of a row, whole rows, and the start of one.
+fn write_array<T: Pod>(queue: &wgpu::Queue, array: &wgpu::TextureView, items: &[T], range: Range<usize>) {
+    let width = ARRAY_WIDTH as usize;
+    let first_row = range.start.next_multiple_of(width).min(range.end);
+    let last_row = (range.end / width * width).max(first_row);
+    for part in [range.start..first_row, first_row..last_row, last_row..range.end]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+    {
+        let corner = UVec2::new((part.start % width) as u32, (part.start / width) as u32);
+        resources::write_rectangle(queue, array, corner, part.len().min(width) as u32, &items[part]);
     }
 }

@@ -1,5 +1,8 @@
-use super::{bounce::Round, grid::Grid, inject::Injection, lights::Light, worklist::WorkCounts};
-use crate::{gi::library::library, gpu::testing::assert_same_layout};
+use super::{bounce::Round, grid::Grid, inject::Injection};
+use crate::{
+    gi::{library::library, lights::Light},
+    gpu::testing::assert_same_layout,
+};
 
 #[test]
 fn uniforms_have_one_layout_in_rust_and_wgsl() {
@@ -7,29 +10,31 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
     assert_same_layout!(
         source("lib/grid"),
         Grid {
-            outer_origin,
-            outer_scale,
             world_origin,
             voxel_size,
             sky_tint,
             brick_scale,
             brick_texel,
             reach,
-            root_level,
+            page_level,
             region_level,
-            root_tile,
-            cascades,
+            root_page,
+            first_page,
+            page_stride,
             light_count,
             first_sky_light,
+            lamp_slots,
             emitter_count,
             emitter_weight,
             last_bounce,
+            bounce_stride,
             spread,
             glossy_scale,
             has_tint,
-            unused,
             probe_size,
-            bounce_stride,
+            finest_leaf,
+            occlusion_reach,
+            unused
         }
     );
     assert_same_layout!(
@@ -45,20 +50,15 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
             cone_offset,
             forward,
             first_tile,
-            fine,
-            coarse,
             depth,
             tiles_in_row,
             last_map,
+            fits
         }
     );
     assert_same_layout!(
         source("gi/bounce"),
-        Round { first_probe, count, cone_count, cones_done, seed, source, refined, blend }
+        Round { job_count, cone_count, rounds_done, seed, source, refined }
     );
-    assert_same_layout!(source("lib/worklist"), WorkCounts { listed, run_start, total });
-    assert_same_layout!(
-        source("gi/inject"),
-        Injection { light_count, adds_resting, sheet_count, unused, chosen }
-    );
+    assert_same_layout!(source("gi/inject"), Injection { light_count, adds_resting, unused, chosen });
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     gpu::{
-        Library, shader_files,
+        Library,
         testing::{assert_same_layout, gpu},
     },
     math::Random,
@@ -54,7 +54,7 @@ fn field(side: u32) -> Scene {
 #[test]
 fn the_material_has_one_layout_in_rust_and_wgsl() {
     assert_same_layout!(
-        Library::new(shader_files!["lib/mesh"]).source("lib/mesh"),
+        Library::default().source("lib/mesh"),
         MeshMaterial {
             base_color,
             emission,

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Instant};
 use glam::UVec2;
 
 use crate::{
-    gi::{Recorder, Tracer, Volume, VoxelSettings, Voxels},
+    gi::{Pace, Recorder, Tracer, Volume, VoxelSettings, Voxels},
     gpu::{Gpu, Timer},
     render::{RenderError, Renderer, Shot},
     scene::Scene,
@@ -36,9 +36,8 @@ pub struct Live {
     pub failure: Option<RenderError>,
     pub tracer: Tracer,
     volume: Option<Volume>,
-    /// Grows with each new volume, and with each change of the scene in it.
+    /// Grows with each new volume, and with each change of the octree in it.
     revision: u64,
-    scene_revision: u64,
     timer: Timer,
 }
 
@@ -74,7 +73,6 @@ impl Live {
             failure: None,
             volume: None,
             revision: 0,
-            scene_revision: 0,
         })
     }
 
@@ -109,7 +107,10 @@ impl Live {
     /// Submits a frame of `size` pixels. A finished picture of the same things costs nothing.
     pub fn draw(&mut self, editor: &Editor, size: UVec2) {
         let start = Instant::now();
+        // Voxels arrive when they are built, so that no frame waits for them.
+        let mut pace = Pace { waits: false, ..Pace::default() };
         if let Some(earlier) = self.costs.busy_since.take() {
+            pace.frame_time = start - earlier;
             self.costs.frames.push_back((start - earlier).as_secs_f64() * 1e3);
             self.costs.frames.drain(..self.costs.frames.len().saturating_sub(PLOTTED_FRAMES));
         }
@@ -118,19 +119,21 @@ impl Live {
         if let Some(passes) = self.timer.collect() {
             self.costs.passes = passes;
         }
-        self.failure = self.record(editor, size).err();
-        self.revision +=
-            u64::from(std::mem::replace(&mut self.scene_revision, editor.revision()) != editor.revision());
+        self.failure = self.record(editor, size, pace).err();
         self.costs.busy_since = self.is_busy().then_some(start);
     }
 
-    fn record(&mut self, editor: &Editor, size: UVec2) -> Result<(), RenderError> {
+    fn record(&mut self, editor: &Editor, size: UVec2, pace: Pace) -> Result<(), RenderError> {
         let Some(volume) = &mut self.volume else { return Ok(()) };
         let (scene, document, camera) = (editor.scene(), editor.document(), editor.camera());
         self.renderer.resize(size)?;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
+        volume.set_views(&[self.renderer.request(&camera, &document.picture)]);
+        volume.set_pace(pace);
+        let octree = volume.octree_revision();
         let updated = volume.update(&mut recorder, scene, &document.cones);
+        self.revision += u64::from(volume.octree_revision() != octree);
         if updated.is_ok() {
             self.renderer
                 .render(&mut recorder, Shot::new(scene, volume, &document.cones, &camera, &document.picture));

@@ -9,7 +9,7 @@ use wgpu::util::DeviceExt;
 
 use crate::{
     gi::Eye,
-    gpu::{Binder, Gpu, Library, Program, resources, shader_files},
+    gpu::{Binder, Gpu, Library, Program, resources},
     viewer::{
         app::App,
         picture::{End, Lines},
@@ -51,7 +51,7 @@ pub struct Compositor {
 }
 
 fn library() -> Library {
-    Library::new(shader_files!["viewer/picture", "viewer/lines"])
+    Library::default()
 }
 
 impl Compositor {

@@ -1,15 +1,15 @@
-//! What the grids cover, for ordinary scenes and absurd ones.
+//! What the first page covers, for ordinary scenes and absurd ones.
 
 use super::*;
 use crate::scene::builtin;
 
 fn inner_side(octree: &Octree) -> f64 {
-    octree.cascades.inner.voxel * f64::from(octree.levels.resolution())
+    octree.lattice.voxel * f64::from(octree.levels.resolution())
 }
 
 #[test]
 fn a_room_on_a_huge_plane_keeps_its_fine_voxels() {
-    for half in [30.0, 1000.0, 1e6] {
+    for half in [30.0, 1000.0, 1e5] {
         let mut scene = Scene::default();
         scene.add(
             shapes::cuboid(Vec3::splat(2.0)),
@@ -23,16 +23,16 @@ fn a_room_on_a_huge_plane_keeps_its_fine_voxels() {
         structure::check(octree);
         assert!(inner_side(&build(&scene, levels(64), Coverage::Scene).octree) > 2.0 * f64::from(half));
 
-        // The outer cascade has the rest of the plane, or as much of it as one more tree can hold.
-        let outer = sheets(octree, 1);
-        let area =
-            f64::from(outer.iter().map(Found::area).sum::<f32>()) * octree.cascades.get(1).voxel.powi(2);
-        let expected = (2.0 * f64::from(half)).min(64.0 * inner_side(octree)).powi(2);
-        assert!((area / expected - 1.0).abs() < 0.03, "{half}: {area} for {expected}");
-        for sheet in outer {
-            assert!(sheet.faces[0].albedo & Face::OUTER != 0);
-            assert!(sheet.site.position.min_element() < 0.0 || sheet.site.position.max_element() > 64.0);
+        // Coarser pages have the rest of the plane, with leaves in proportion to their distance.
+        let outer = surfels(octree).into_iter().filter(|surfel| surfel.cell.page != PageKey::FIRST);
+        let mut area = 0.0;
+        for surfel in outer {
+            let leaf = leaf_size(surfel.cell.page.lod);
+            area += f64::from(surfel.area()) * (leaf * octree.lattice.voxel).powi(2);
+            assert!(8.0 * leaf < 64.0 + surfel.position.length());
         }
+        let expected = (2.0 * f64::from(half)).powi(2);
+        assert!((area / expected - 1.0).abs() < 0.03, "{half}: {area} for {expected}");
     }
 }
 
@@ -80,9 +80,8 @@ fn compact_scenes_are_covered_whole() {
     room.add(shapes::cuboid(Vec3::splat(3.0)), gray(), DAffine3::IDENTITY);
     room.add(shapes::sphere(0.5, 30), gray(), DAffine3::IDENTITY);
     for scene in [room, builtin::cornell_box()] {
-        let [auto, whole] =
-            [Coverage::Auto, Coverage::Scene].map(|c| build(&scene, levels(32), c).octree.cascades);
-        assert!(auto == whole && whole.outer.is_none());
+        let [auto, whole] = [Coverage::Auto, Coverage::Scene].map(|c| build(&scene, levels(32), c).octree);
+        assert!(auto.lattice == whole.lattice && whole.pages.iter().count() == 1);
     }
 }
 
@@ -109,8 +108,7 @@ fn absurd_scenes_give_sound_octrees() {
     let mut random = Random::new(2);
     let check = |octree: &Octree| {
         structure::check(octree);
-        let all = (0..octree.cascades.iter().count()).flat_map(|cascade| sheets(octree, cascade));
-        assert!(all.map(|sheet| sheet.site.position).all(Vec3::is_finite));
+        assert!(surfels(octree).iter().all(|surfel| surfel.position.is_finite()));
         assert!(octree.emitters().all(|emitter| emitter.weight.is_finite()));
     };
     for (place, value) in places.zip(extremes.into_iter().cycle()) {

@@ -46,23 +46,21 @@ fn any_series_of_edits_equals_a_fresh_build() {
         let coverage = if seed < 5 { STAGE } else { cropped };
         let mut scene = random_scene(&mut random);
         let mut voxelizer = build(&scene, levels, coverage);
-        let mut mirror: (Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>) = Default::default();
+        let mut mirror: (Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>) = Default::default();
         for step in 0..20 {
             (0..=random.bits() % 3).for_each(|_| random_edit(&mut scene, &mut random));
             update(&mut voxelizer, &scene);
             let octree = &mut voxelizer.octree;
-            let Ok(fresh) =
-                Voxelizer::build_in::<Infallible>(&scene, levels, coverage, octree.cascades, |_| {
-                    ControlFlow::Continue(())
-                });
+            let fresh = build_on(&scene, levels, octree.lattice);
             assert!(content(octree) == content(&fresh.octree), "seed {seed}, step {step}");
             structure::check(octree);
-            upload(&mut octree.tiles, &mut mirror.0);
-            upload(&mut octree.owners, &mut mirror.1);
-            upload(&mut octree.hulls, &mut mirror.2);
-            upload(&mut octree.faces, &mut mirror.3);
-            upload(&mut octree.sites, &mut mirror.4);
-            upload(&mut octree.probes, &mut mirror.5);
+            upload(&mut octree.pools.tiles, &mut mirror.0);
+            upload(&mut octree.pools.owners, &mut mirror.1);
+            upload(&mut octree.pools.contours, &mut mirror.2);
+            upload(&mut octree.pools.faces, &mut mirror.3);
+            upload(&mut octree.pools.sites, &mut mirror.4);
+            upload(&mut octree.pools.probes, &mut mirror.5);
+            upload(&mut octree.pages.index, &mut mirror.6);
         }
     }
 }
@@ -76,15 +74,15 @@ fn a_long_series_of_edits_does_not_grow_the_pools() {
     let mut peak = [0; 3];
     for step in 0..600 {
         scene.objects.get_mut(movers[step % movers.len()]).unwrap().transforms[0] = random_place(&mut random);
-        assert!(update(&mut voxelizer, &scene).is_some());
+        update(&mut voxelizer, &scene);
         let octree = &voxelizer.octree;
-        let tiles = octree.tile_count() as usize + octree.levels.index_tiles() as usize;
-        let probes = octree.probes.items().iter().filter(|&&probe| probe != Probe::default()).count();
-        let live = [tiles, sheets(octree, 0).len(), probes];
+        let tiles = octree.tile_count() as usize;
+        let probes = octree.regions().map(|(_, placed)| placed.ranges.probes.len()).sum();
+        let live = [tiles, surfels(octree).len(), probes];
         peak = std::array::from_fn(|pool| peak[pool].max(live[pool]));
     }
-    let Counts { tiles, sheets, probes, .. } = voxelizer.octree.counts();
-    for (needed, held) in peak.into_iter().zip([tiles, sheets, probes]) {
+    let Counts { tiles, surfels, probes, .. } = voxelizer.octree.counts();
+    for (needed, held) in peak.into_iter().zip([tiles, surfels, probes]) {
         assert!((held as usize) < needed * 5 / 4, "{held} are held where {needed} were the most needed");
     }
 }
@@ -95,39 +93,42 @@ fn only_the_regions_of_what_moved_are_built_again() {
     scene.add(shapes::cuboid(Vec3::splat(1.9)), gray(), DAffine3::IDENTITY);
     let ball = scene.add(wobble(0.3, 0.0), gray(), DAffine3::from_translation(DVec3::splat(0.26)));
     let mut voxelizer = build(&scene, levels(64), STAGE);
-    assert_eq!(update(&mut voxelizer, &scene), Some(Vec::new()));
+    assert_eq!(update(&mut voxelizer, &scene).added, []);
 
-    let old_probes = voxelizer.octree.probes.items().to_vec();
-    voxelizer.octree.hulls.take_dirty();
+    let old_probes = voxelizer.octree.pools.probes.items().to_vec();
+    voxelizer.octree.pools.contours.take_dirty();
     scene.meshes.replace(scene.objects.get(ball).unwrap().mesh, wobble(0.3, 1.0));
-    assert_eq!(update(&mut voxelizer, &scene), Some(vec![levels(64).region_key(0, UVec3::splat(4))]));
+    let applied = update(&mut voxelizer, &scene);
+    assert_eq!(applied.added, [levels(64).region_in(PageKey::FIRST, UVec3::splat(4))]);
     let octree = &mut voxelizer.octree;
-    assert!(octree.hulls.take_dirty().iter().map(|range| range.len()).sum::<usize>() < 300);
-    assert!(!octree.successions.is_empty());
-    for &[new, old] in &octree.successions {
-        assert!(octree.probes.items()[new as usize] != Probe::default());
+    assert!(octree.pools.contours.take_dirty().iter().map(|range| range.len()).sum::<usize>() < 300);
+    assert!(!applied.successions.is_empty());
+    for &[new, old] in &applied.successions {
+        assert!(octree.pools.probes.items()[new as usize] != Probe::default());
         assert!(old_probes[old as usize] != Probe::default());
     }
 }
 
 #[test]
-fn an_object_that_leaves_the_bounds_is_still_covered() {
+fn an_object_that_leaves_the_bounds_is_covered_with_nothing_else_rebuilt() {
     let unit = Coverage::Box(Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE });
     for coverage in [Coverage::Auto, Coverage::Scene, unit] {
         let mut scene = Scene::default();
         scene.add(floor(1.0), gray(), DAffine3::IDENTITY);
         let ball = scene.add(shapes::sphere(0.3, 8), gray(), DAffine3::IDENTITY);
-        let (mut voxelizer, mut rebuilds) = (build(&scene, levels(64), coverage), 0);
-        for step in 1..=100 {
-            let center = DVec3::new(0.05, 0.01, 0.0) * f64::from(step);
+        let mut voxelizer = build(&scene, levels(64), coverage);
+        let (lattice, floor) = (voxelizer.octree.lattice, Bounds::around([DVec3::NEG_ONE, DVec3::ONE]));
+        for step in 1..=60 {
+            let center = DVec3::new(-0.05, 0.01, 0.0) * f64::from(step).powf(2.5);
             scene.objects.get_mut(ball).unwrap().transforms[0].translation = center;
-            rebuilds += usize::from(update(&mut voxelizer, &scene).is_none());
-            let octree = &voxelizer.octree;
-            let all = (0..octree.cascades.iter().count()).flat_map(|cascade| sheets(octree, cascade));
-            let furthest = all.map(|sheet| octree.cascades.inner.to_world(sheet.site.position.as_dvec3()).x);
-            assert!(furthest.fold(0.0, f64::max) > center.x + 0.2, "{coverage:?}, step {step}");
+            let (applied, octree) = (update(&mut voxelizer, &scene), &voxelizer.octree);
+            let furthest = surfels(octree).into_iter().map(|surfel| lattice.to_world(surfel.position).x);
+            assert!(furthest.fold(0.0, f64::min) < center.x + 0.1, "{coverage:?}, step {step}");
+            let is_on_floor =
+                |key| floor.touches(Bounds::at(lattice.to_world(octree.levels.region_bounds(key).center())));
+            assert!(step < 8 || !applied.added.into_iter().any(is_on_floor), "{coverage:?}, step {step}");
         }
-        assert!((1..15).contains(&rebuilds), "{coverage:?}: {rebuilds} rebuilds");
+        assert!(voxelizer.octree.lattice == lattice && voxelizer.octree.pages.root().lod > 8);
         structure::check(&voxelizer.octree);
     }
 }

@@ -1,9 +1,9 @@
-//! The voxels and hulls against brute force.
+//! The voxels and contours against brute force.
 
 use std::collections::{HashMap, HashSet};
 
 use super::*;
-use crate::octree::HULL_PAD;
+use crate::octree::CONTOUR_PAD;
 
 /// The separating-axis test of a triangle against a cube (Akenine-Möller 2001).
 fn overlaps(triangle: [DVec3; 3], center: DVec3, half: f64) -> bool {
@@ -48,12 +48,15 @@ fn the_leaves_are_those_that_triangles_overlap() {
     for seed in 0..18 {
         let (resolution, coverage) = ([16, 32, 64][seed % 3], [Coverage::Scene, cropped][seed % 2]);
         let voxelizer = build(&random_scene(&mut Random::new(seed as u64)), levels(resolution), coverage);
-        let leaves: HashSet<UVec3> =
-            sheets(&voxelizer.octree, 0).iter().map(|sheet| sheet.cell.corner).collect();
+        let leaves: HashSet<UVec3> = surfels(&voxelizer.octree)
+            .iter()
+            .filter(|surfel| surfel.cell.page == PageKey::FIRST)
+            .map(|surfel| surfel.cell.corner)
+            .collect();
         assert!(leaves.len() > 100);
         assert!(leaves.is_superset(&touched(&voxelizer, -1e-4)), "seed {seed} misses a leaf");
         assert!(leaves.is_subset(&touched(&voxelizer, 1e-4)), "seed {seed} has a leaf too many");
-        if voxelizer.octree.cascades.outer.is_none() {
+        if coverage == Coverage::Scene {
             assert_eq!(voxelizer.octree.leaf_count(), leaves.len() as u64);
         }
     }
@@ -65,7 +68,7 @@ fn a_wall_between_two_regions_is_in_one_of_them() {
         let mut scene = Scene::default();
         let reach = 1.0 + f64::from(step) * 0.37;
         let coverage = Coverage::Box(Bounds { min: DVec3::splat(-reach), max: DVec3::splat(reach * 1.1) });
-        let grid = build(&scene, levels(32), coverage).octree.cascades.inner;
+        let grid = build(&scene, levels(32), coverage).octree.lattice;
         let center = grid.to_world(DVec3::new(16.5, f64::from(8 + step % 3 * 8), 16.5));
         scene.add(floor(grid.voxel as f32 * 2.0), gray(), DAffine3::from_translation(center));
         assert_eq!(build(&scene, levels(32), coverage).octree.leaf_count(), 25, "step {step}");
@@ -73,25 +76,25 @@ fn a_wall_between_two_regions_is_in_one_of_them() {
 }
 
 #[test]
-fn hulls_enclose_the_surface_at_every_level() {
+fn contours_enclose_the_surface_at_every_level() {
     for seed in 0..8 {
         let mut random = Random::new(seed);
         let voxelizer =
             build(&random_scene(&mut random), levels([32, 64, 512][seed as usize / 7 * 2]), STAGE);
-        let mut hulls: HashMap<_, Vec<Slab>> = HashMap::new();
-        for cell in cells(&voxelizer.octree, 0) {
-            let slab = cell.hull.unpack(cell.corner.as_vec3a(), (1 << cell.level) as f32);
-            hulls.entry((cell.level, cell.corner)).or_default().push(slab);
+        let mut contours: HashMap<_, Vec<Slab>> = HashMap::new();
+        for cell in cells(&voxelizer.octree) {
+            let slab = cell.contour.unpack(cell.corner.as_vec3a(), (1 << cell.level) as f32);
+            contours.entry((cell.level, cell.corner)).or_default().push(slab);
         }
         for [a, b, c] in triangles(&voxelizer).into_iter().flat_map(|triangle| [triangle; 30]) {
             let exact = a.lerp(b.lerp(c, random.unit().into()), random.between(0.01, 1.0).into());
             let point = exact.as_vec3a();
             let holds = |slab: &Slab| {
-                point.distance(point.clamp(slab.min, slab.max)) <= HULL_PAD
-                    && (slab.low - HULL_PAD..=slab.high + HULL_PAD).contains(&slab.height(point))
+                point.distance(point.clamp(slab.min, slab.max)) <= CONTOUR_PAD
+                    && (slab.low - CONTOUR_PAD..=slab.high + CONTOUR_PAD).contains(&slab.height(point))
             };
             for level in 0..=voxelizer.octree.levels.region {
-                let around = &hulls[&(level, exact.as_uvec3() >> level << level)];
+                let around = &contours[&(level, exact.as_uvec3() >> level << level)];
                 assert!(around.iter().any(holds), "seed {seed}, level {level}, {point}");
             }
         }
@@ -108,12 +111,12 @@ fn no_cone_leaves_a_closed_surface() {
         let place = if seed == 0 { DAffine3::IDENTITY } else { random_place(&mut random) };
         scene.add(mesh, gray(), place);
         let voxelizer = build(&scene, levels(64), STAGE);
-        let (triangles, grid) = (triangles(&voxelizer), voxelizer.octree.cascades.inner);
+        let (triangles, grid) = (triangles(&voxelizer), voxelizer.octree.lattice);
         for ray in 0..3000 {
-            let origin = grid.to_grid(place.transform_point3((random.direction() * 0.3).as_dvec3()));
+            let origin = grid.to_lattice(place.transform_point3((random.direction() * 0.3).as_dvec3()));
             let (direction, spread) = (random.direction(), [0.0, 0.5][ray % 2]);
             let truth = cast(&triangles, origin, direction.as_dvec3()).unwrap() as f32;
-            let found = voxelizer.octree.trace(origin.as_vec3a(), direction.into(), spread);
+            let found = voxelizer.octree.trace(origin, direction.into(), spread);
             let (distance, _) = found.unwrap_or_else(|| panic!("seed {seed}: ray {ray} left"));
             assert!((truth - 3.0..truth + 0.25).contains(&distance), "seed {seed}: {distance} for {truth}");
         }
@@ -121,13 +124,13 @@ fn no_cone_leaves_a_closed_surface() {
 }
 
 #[test]
-fn a_flat_wall_is_thin_and_plain_and_wide_cones_end_high_in_it() {
+fn a_flat_wall_is_thin_and_planar_and_wide_cones_end_high_in_it() {
     let (mut random, mut scene) = (Random::new(5), Scene::default());
     let place = random_place(&mut random);
     scene.add(floor(1.0), gray(), place);
     let octree = build(&scene, levels(128), STAGE).octree;
-    assert!(sheets(&octree, 0).iter().all(|sheet| sheet.slab.high - sheet.slab.low < 0.04));
-    let origin = octree.cascades.inner.to_grid(place.transform_point3(DVec3::Y)).as_vec3a();
+    assert!(surfels(&octree).iter().all(|surfel| surfel.slab.high - surfel.slab.low < 0.04));
+    let origin = octree.lattice.to_lattice(place.transform_point3(DVec3::Y));
     let down = place.transform_vector3(DVec3::NEG_Y).as_vec3a();
     let ends = [0.0, 0.15, 0.5].map(|spread| octree.trace(origin, down, spread).unwrap().1.level);
     assert_eq!(ends, [0, 2, 3]);

@@ -1,4 +1,4 @@
-//! What the sheets say about light: areas, colours, emitted power and probes.
+//! What the surfels say about light: areas, colours, emitted power and probes.
 
 use std::collections::HashMap;
 
@@ -25,10 +25,11 @@ fn areas_add_up() {
         let mesh = [floor(1.0), shapes::sphere(0.9, 24), shapes::cuboid(Vec3::splat(0.6))];
         scene.add(mesh[seed as usize % 3].clone(), gray(), random_place(&mut random));
         let voxelizer = build(&scene, levels(64), STAGE);
-        let sheets = sheets(&voxelizer.octree, 0);
-        let stored = |sheet: &Found| (sheet.faces[0].probe >> 24) as f32 / 255.0 * sheet.slab.normal.length();
-        assert_near(sheets.iter().map(stored).sum(), surface_area(&voxelizer), 0.02);
-        assert_near(sheets.iter().map(Found::area).sum(), surface_area(&voxelizer), 0.08);
+        let surfels = surfels(&voxelizer.octree);
+        let stored =
+            |surfel: &Found| (surfel.faces[0].probe >> 24) as f32 / 255.0 * surfel.slab.normal.length();
+        assert_near(surfels.iter().map(stored).sum(), surface_area(&voxelizer), 0.02);
+        assert_near(surfels.iter().map(Found::area).sum(), surface_area(&voxelizer), 0.08);
     }
 }
 
@@ -44,11 +45,11 @@ fn emitted_power_adds_up_for_lamps_of_any_size() {
         scene.add(mesh, Material { emission: radiance, double_sided, ..gray() }, place);
         let voxelizer = build(&scene, levels(64), STAGE);
         let mut power = 0.0;
-        for sheet in sheets(&voxelizer.octree, 0) {
-            for side in (0..2).filter(|&side| sheet.faces[side].albedo & Face::EMITS != 0) {
-                power += color::unpack_rgbe(sheet.site.emission).x * sheet.area();
+        for surfel in surfels(&voxelizer.octree) {
+            for side in (0..2).filter(|&side| surfel.faces[side].albedo & Face::EMITS != 0) {
+                power += color::unpack_rgbe(surfel.site.emission).x * surfel.area();
                 let front = place.transform_vector3(DVec3::Y).as_vec3a();
-                assert!(seed % 3 != 1 || sheet.normal(side).dot(front) > 0.99, "seed {seed} glows behind");
+                assert!(seed % 3 != 1 || surfel.normal(side).dot(front) > 0.99, "seed {seed} glows behind");
             }
         }
         let expected = radiance.x * surface_area(&voxelizer) * if double_sided { 2.0 } else { 1.0 };
@@ -65,17 +66,17 @@ fn the_sides_of_a_wall_thinner_than_a_voxel_keep_their_albedo() {
         scene.add(floor(1.0), Material::matte(below), place);
         scene.add(floor(1.0), Material::matte(above), place * DAffine3::from_translation(DVec3::Y * 0.01));
         let octree = build(&scene, levels(32), STAGE).octree;
-        let sheets: HashMap<_, _> =
-            sheets(&octree, 0).into_iter().map(|sheet| (sheet.cell.index, sheet)).collect();
+        let surfels: HashMap<_, _> =
+            surfels(&octree).into_iter().map(|surfel| (surfel.cell.index, surfel)).collect();
         for (height, expected) in [(0.3, above), (-0.3, below)] {
             let toward = place.transform_vector3(DVec3::Y * -height).normalize().as_vec3a();
             let mut seen = Vec3::ZERO;
             for _ in 0..500 {
                 let start =
                     DVec3::new(random.between(-0.8, 0.8).into(), height, random.between(-0.8, 0.8).into());
-                let origin = octree.cascades.inner.to_grid(place.transform_point3(start)).as_vec3a();
-                let sheet = &sheets[&octree.trace(origin, toward, 0.0).unwrap().1.index];
-                seen += sheet.albedo(usize::from(sheet.slab.normal.dot(toward) > 0.0)) / 500.0;
+                let origin = octree.lattice.to_lattice(place.transform_point3(start));
+                let surfel = &surfels[&octree.trace(origin, toward, 0.0).unwrap().1.index];
+                seen += surfel.albedo(usize::from(surfel.slab.normal.dot(toward) > 0.0)) / 500.0;
             }
             assert!(seen.abs_diff_eq(expected, 0.03), "seed {seed}: {seen} for {expected}");
         }
@@ -99,11 +100,11 @@ fn textures_give_colour_emission_and_holes() {
     };
     scene.add(floor(1.0).with_uvs(UvSet::First, uvs).unwrap(), material, DAffine3::IDENTITY);
     let voxelizer = build(&scene, levels(64), Coverage::Scene);
-    let sheets = sheets(&voxelizer.octree, 0);
-    assert_near(sheets.iter().map(Found::area).sum(), surface_area(&voxelizer) / 2.0, 0.03);
-    for sheet in sheets {
-        let DVec3 { x, z, .. } = voxelizer.octree.cascades.inner.to_world(sheet.site.position.as_dvec3());
-        let (albedo, emission) = (sheet.albedo(0), color::unpack_rgbe(sheet.site.emission));
+    let surfels = surfels(&voxelizer.octree);
+    assert_near(surfels.iter().map(Found::area).sum(), surface_area(&voxelizer) / 2.0, 0.03);
+    for surfel in surfels {
+        let DVec3 { x, z, .. } = voxelizer.octree.lattice.to_world(surfel.position);
+        let (albedo, emission) = (surfel.albedo(0), color::unpack_rgbe(surfel.site.emission));
         assert!(x < 0.03 && albedo.z == 0.0);
         assert!(x > -0.55 || (albedo == Vec3::X && emission == Vec3::ZERO));
         let is_green = (-0.45..-0.05).contains(&x) && z.abs() < 0.95;
@@ -118,7 +119,7 @@ fn glass_and_blended_surfaces_stop_their_share() {
         let mut scene = Scene::default();
         scene.add(floor(1.0), material, random_place(&mut Random::new(1)));
         let voxelizer = build(&scene, levels(64), STAGE);
-        let area = sheets(&voxelizer.octree, 0).iter().map(Found::area).sum();
+        let area = surfels(&voxelizer.octree).iter().map(Found::area).sum();
         assert_near(area, surface_area(&voxelizer) * share, 0.08);
     }
 }
@@ -133,19 +134,18 @@ fn a_probe_never_spans_a_wall() {
         scene.add(floor(0.7), gray(), place);
         let octree = build(&scene, levels(64), STAGE).octree;
         let mut rooms = HashMap::new();
-        let sheets = sheets(&octree, 0);
-        for (sheet, side) in sheets.iter().flat_map(|sheet| [(sheet, 0), (sheet, 1)]) {
-            let lifted = Vec3A::from(sheet.site.position) + sheet.normal(side) * 0.03;
-            let point = place.inverse().transform_point3(octree.cascades.inner.to_world(lifted.as_dvec3()));
+        let surfels = surfels(&octree);
+        for (surfel, side) in surfels.iter().flat_map(|surfel| [(surfel, 0), (surfel, 1)]) {
+            let lifted = surfel.position.as_vec3a() + surfel.normal(side) * 0.03;
+            let point = place.inverse().transform_point3(octree.lattice.to_world(lifted.as_dvec3()));
             // A site that all but touches a wall is in neither room.
-            if point.y.abs().min((point.abs().max_element() - 0.7).abs()) < 0.02 * octree.cascades.inner.voxel
-            {
+            if point.y.abs().min((point.abs().max_element() - 0.7).abs()) < 0.02 * octree.lattice.voxel {
                 continue;
             }
             let room = if point.abs().max_element() > 0.7 { 0.0 } else { point.y.signum() };
-            let first = *rooms.entry(sheet.faces[side].probe & Face::PROBE_MASK).or_insert(room);
+            let first = *rooms.entry(surfel.faces[side].probe & Face::PROBE_MASK).or_insert(room);
             assert_eq!(first, room, "seed {seed} at {point}");
         }
-        assert!(rooms.len() * 10 < 2 * sheets.len(), "seed {seed}: {} probes are too many", rooms.len());
+        assert!(rooms.len() * 10 < 2 * surfels.len(), "seed {seed}: {} probes are too many", rooms.len());
     }
 }

@@ -4,17 +4,20 @@ mod bounds;
 mod edits;
 mod geometry;
 mod light;
+mod streaming;
 mod structure;
 
-use std::convert::Infallible;
+use std::{convert::Infallible, ops::ControlFlow};
 
-use glam::{DAffine3, DQuat, DVec3, Vec3, Vec3A};
+use glam::{DAffine3, DQuat, DVec3, UVec3, Vec3, Vec3A};
 
 use super::*;
 use crate::{
     math::Random,
-    octree::{Face, Hull, Site, Slab, walk::Cell},
-    scene::{Bounds, Id, Material, Mesh, Object, builtin::shapes},
+    octree::{
+        Applied, Contour, Counts, Face, Lattice, Levels, Octree, PageKey, Site, Slab, leaf_size, walk::Cell,
+    },
+    scene::{Bounds, Id, Material, Mesh, Object, Scene, builtin::shapes},
 };
 
 /// Random scenes lie inside this box, however their objects move.
@@ -24,14 +27,36 @@ fn levels(resolution: u32) -> Levels {
     Levels::new(resolution, 0, 3)
 }
 
-fn build(scene: &Scene, levels: Levels, coverage: Coverage) -> Voxelizer {
-    let Ok(voxelizer) =
-        Voxelizer::build::<Infallible>(scene, levels, coverage, |_| ControlFlow::Continue(()));
+fn unwatched(_: Progress) -> ControlFlow<Infallible> {
+    ControlFlow::Continue(())
+}
+
+fn build_on(scene: &Scene, levels: Levels, lattice: Lattice) -> Voxelizer {
+    let mut voxelizer = Voxelizer::new(scene, levels, lattice);
+    let Ok(_) = voxelizer.fill(unwatched);
     voxelizer
 }
 
-fn update(voxelizer: &mut Voxelizer, scene: &Scene) -> Option<Vec<RegionKey>> {
-    voxelizer.update(scene, &scene.changes_since(&voxelizer.scene))
+fn build(scene: &Scene, levels: Levels, coverage: Coverage) -> Voxelizer {
+    build_on(scene, levels, lattice(scene, coverage, levels))
+}
+
+const WAITING: Allowance = Allowance { seconds: 1.0 / 30.0, waits: true, has_room: &|_| true };
+
+/// Tells `stream` of what differs in `scene`.
+fn edit(stream: &mut Stream, voxelizer: &Voxelizer, scene: &Scene) {
+    let (old, lattice_from_world) = (&voxelizer.index.scene, voxelizer.octree.lattice.lattice_from_world());
+    let changes = scene.changes_since(old);
+    let boxes = changes.iter().flat_map(|change| change.boxes_in(old).chain(change.boxes_in(scene)));
+    let boxes = boxes.map(|bounds| bounds.transformed(&lattice_from_world)).filter(|b| b.size().is_finite());
+    stream.edit(scene, &Vec::from_iter(boxes));
+}
+
+/// Brings the octree up to `scene` in one frame.
+fn update(voxelizer: &mut Voxelizer, scene: &Scene) -> Applied {
+    let mut stream = Stream::default();
+    edit(&mut stream, voxelizer, scene);
+    stream.advance(voxelizer, &WAITING).pop().unwrap_or_default()
 }
 
 fn gray() -> Material {
@@ -50,7 +75,7 @@ fn random_place(random: &mut Random) -> DAffine3 {
     DAffine3::from_rotation_translation(turn, (random.direction() * random.between(0.0, 0.6)).as_dvec3())
 }
 
-/// A box, a ball, or loose triangles from specks to sheets; all within 1 of the origin.
+/// A box, a ball, or loose triangles from specks to surfels; all within 1 of the origin.
 fn random_mesh(random: &mut Random) -> Mesh {
     match random.bits() % 3 {
         0 => shapes::cuboid(random.direction().abs() * random.between(0.2, 0.9) + 0.01),
@@ -86,34 +111,36 @@ fn random_scene(random: &mut Random) -> Scene {
     scene
 }
 
-/// Every triangle, in voxels of the inner cascade.
+/// Every triangle, in lattice space.
 fn triangles(voxelizer: &Voxelizer) -> Vec<[DVec3; 3]> {
     let mut triangles = Vec::new();
-    for drawable in voxelizer.scene.drawables() {
+    for drawable in voxelizer.index.scene.drawables() {
         for transform in &drawable.object.transforms {
             let world = |i: u32| transform.transform_point3(drawable.mesh.positions()[i as usize].as_dvec3());
-            let grid = |i: u32| voxelizer.octree.cascades.inner.to_grid(world(i));
+            let grid = |i: u32| voxelizer.octree.lattice.to_lattice(world(i));
             triangles.extend(drawable.mesh.triangles().iter().map(|corners| corners.map(grid)));
         }
     }
     triangles
 }
 
-fn cells(octree: &Octree, cascade: usize) -> Vec<Cell> {
+fn cells(octree: &Octree) -> Vec<Cell> {
     let mut cells = Vec::new();
-    octree.visit(cascade, &mut |cell| {
+    octree.visit(&mut |cell| {
         cells.push(cell);
         true
     });
     cells
 }
 
-/// A sheet as a cone finds it.
+/// A surfel as a cone finds it.
 struct Found {
     cell: Cell,
     slab: Slab,
     faces: [Face; 2],
     site: Site,
+    /// The site, in lattice space.
+    position: DVec3,
 }
 
 impl Found {
@@ -123,7 +150,7 @@ impl Found {
 
     /// The square voxels over which it stops cones.
     fn area(&self) -> f32 {
-        self.slab.cross_section() * self.slab.normal.length() * self.cell.hull.opacity()
+        self.slab.cross_section() * self.slab.normal.length() * self.cell.contour.opacity()
     }
 
     fn albedo(&self, side: usize) -> Vec3 {
@@ -133,42 +160,60 @@ impl Found {
     }
 }
 
-fn sheets(octree: &Octree, cascade: usize) -> Vec<Found> {
-    let found = |cell: Cell| Found {
-        cell,
-        slab: cell.hull.unpack(cell.corner.as_vec3a(), 1.0),
-        faces: octree.faces.items()[cell.index as usize],
-        site: octree.sites.items()[cell.index as usize],
-    };
-    cells(octree, cascade).into_iter().filter(|cell| cell.level == 0).map(found).collect()
+/// In lattice space.
+fn site_position(octree: &Octree, site: Site) -> DVec3 {
+    let page = octree.pages.iter().find(|(id, _)| id.0 == site.page).unwrap().1;
+    let bounds = octree.levels.page_bounds(page);
+    bounds.min + site.within() * bounds.size()
 }
 
-/// All that an octree says, with every pointer replaced by what it points to.
-fn content(octree: &Octree) -> Vec<u32> {
-    let mut words = Vec::new();
-    let face_words = |face: u32| {
-        let site = octree.sites.items()[face as usize / 2];
-        bytemuck::cast::<Site, [u32; 4]>(site).into_iter().chain([face & 1])
-    };
-    for cascade in 0..octree.cascades.iter().count() {
-        for cell in cells(octree, cascade) {
-            words.extend([cell.level, cell.plain.into()].into_iter().chain(cell.corner.to_array()));
-            words.extend(bytemuck::cast::<Hull, [u32; 2]>(cell.hull));
+fn surfels(octree: &Octree) -> Vec<Found> {
+    let found = |cell: Cell| {
+        let (faces, site) = (
+            octree.pools.faces.items()[cell.index as usize],
+            octree.pools.sites.items()[cell.index as usize],
+        );
+        Found {
+            cell,
+            slab: cell.contour.unpack(cell.corner.as_vec3a(), 1.0),
+            faces,
+            site,
+            position: site_position(octree, site),
         }
-        for sheet in sheets(octree, cascade) {
-            words.extend(face_words(2 * sheet.cell.index));
-            for face in sheet.faces {
-                let probe = octree.probes.items()[(face.probe & Face::PROBE_MASK) as usize];
+    };
+    cells(octree).into_iter().filter(|cell| cell.level == 0).map(found).collect()
+}
+
+/// All that an octree's regions say, with every pointer replaced by what it points to, in an order
+/// that does not depend on where they are kept.
+fn content(octree: &Octree) -> Vec<Vec<u32>> {
+    let face_words = |face: u32| {
+        let site = octree.pools.sites.items()[face as usize / 2];
+        site_position(octree, site)
+            .as_vec3()
+            .to_array()
+            .map(f32::to_bits)
+            .into_iter()
+            .chain([site.emission, face & 1])
+    };
+    let cell_words = |cell: Cell| {
+        let mut words = vec![cell.page.lod as u32, cell.level, cell.planar.into()];
+        words.extend(cell.page.cell.as_uvec3().to_array().into_iter().chain(cell.corner.to_array()));
+        words.extend(bytemuck::cast::<Contour, [u32; 2]>(cell.contour));
+        if cell.level == 0 {
+            words.extend(face_words(2 * cell.index));
+            for face in octree.pools.faces.items()[cell.index as usize] {
+                let probe = octree.pools.probes.items()[(face.probe & Face::PROBE_MASK) as usize];
                 words.extend([face.albedo, face.probe & !Face::PROBE_MASK]);
                 words.extend(probe.sites.into_iter().flat_map(face_words));
             }
         }
-    }
-    let index = &octree.nodes()[..8 * octree.levels.index_tiles() as usize];
-    words.extend(index.iter().map(|node| if node.is_occupied() { node.flags } else { node.children }));
-    words.extend(
-        octree.emitters().flat_map(|emitter| face_words(emitter.face).chain([emitter.weight.to_bits()])),
-    );
-    words.extend([octree.leaf_count() as u32, octree.tile_count() as u32]);
-    words
+        words
+    };
+    let emitters =
+        octree.emitters().map(|emitter| face_words(emitter.face).chain([emitter.weight.to_bits()]).collect());
+    let mut all: Vec<_> = cells(octree).into_iter().map(cell_words).chain(emitters).collect();
+    all.push(vec![octree.leaf_count() as u32, octree.tile_count() as u32]);
+    all.sort_unstable();
+    all
 }

@@ -5,14 +5,14 @@ use glam::Vec3;
 
 use super::atlas::{LightKey, MapKind, Slot};
 
-/// Updates without a turn after which a sun has come to rest. A dragging mouse pauses for fewer.
-const RESTING_UPDATES: u32 = 12;
+/// Seconds without a turn after which a sun has come to rest. A dragging mouse pauses for less.
+const RESTING_SECONDS: f32 = 0.4;
 
 #[derive(Clone, Copy)]
 struct Sun {
     key: LightKey,
     direction: Vec3,
-    updates_at_rest: u32,
+    seconds_at_rest: f32,
     is_sweeping: bool,
 }
 
@@ -21,16 +21,18 @@ pub struct Sweeping(Vec<Sun>);
 
 impl Sweeping {
     /// A single turn is no sweep: it takes a second one soon after.
-    pub fn advance(&mut self, slots: &[Slot]) {
+    pub fn advance(&mut self, slots: &[Slot], seconds: f32) {
         let suns = slots.iter().filter(|slot| slot.kind == MapKind::Sun).map(|slot| {
             let (key, direction) = (slot.key, slot.light.direction);
-            let resting = Sun { key, direction, updates_at_rest: RESTING_UPDATES, is_sweeping: false };
+            let resting = Sun { key, direction, seconds_at_rest: RESTING_SECONDS, is_sweeping: false };
             match self.0.iter().find(|sun| sun.key == key) {
-                Some(old) if old.direction.normalize_or_zero() != direction.normalize_or_zero() => {
-                    Sun { updates_at_rest: 0, is_sweeping: old.updates_at_rest < RESTING_UPDATES, ..resting }
-                }
-                Some(&old) if old.updates_at_rest < RESTING_UPDATES => {
-                    Sun { updates_at_rest: old.updates_at_rest + 1, ..old }
+                Some(old) if old.direction.normalize_or_zero() != direction.normalize_or_zero() => Sun {
+                    seconds_at_rest: 0.0,
+                    is_sweeping: old.seconds_at_rest < RESTING_SECONDS,
+                    ..resting
+                },
+                Some(&old) if old.seconds_at_rest < RESTING_SECONDS => {
+                    Sun { seconds_at_rest: old.seconds_at_rest + seconds, ..old }
                 }
                 _ => resting,
             }
@@ -39,7 +41,7 @@ impl Sweeping {
     }
 
     /// The share of its map's width that a light's view of the scene fills.
-    pub fn detail(&self, key: LightKey) -> f32 {
+    pub fn detail(&self, key: LightKey) -> f64 {
         if self.0.iter().any(|sun| sun.key == key && sun.is_sweeping) { 0.5 } else { 1.0 }
     }
 

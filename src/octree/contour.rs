@@ -1,24 +1,26 @@
-//! The bound that every node and sheet keeps around its surface. `shaders/lib/hull.wgsl` reads it.
+//! The bound that every node and surfel keeps around its surface. `shaders/lib/contour.wgsl` reads it.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3A, Vec3Swizzles, Vec4};
 
+/// Contours are this many leaves fatter than their surface, so rounding opens no crack between them.
+pub const CONTOUR_PAD: f32 = 0.002;
 /// Steps of the box along each side of its cell.
 const BOX_STEPS: f32 = 16.0;
 const OPAQUE: u32 = 63;
 
 /// A slab cut by a box, relative to a cubic cell. It encloses the surface, so nothing that meets
-/// the surface misses the hull; and it is as thin as the surface is flat, so sides stay apart.
+/// the surface misses the contour; and it is as thin as the surface is flat, so sides stay apart.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Hull {
+pub struct Contour {
     /// Two signed slopes, then the slab's lower and upper height: a byte each.
     slab: u32,
     /// Least corner (3 × 4 bits), greatest corner less one (3 × 4), axis (2), opacity (6).
     bounds: u32,
 }
 
-/// A hull in the coordinates of its cell's grid: points of the box whose `dot(normal, p - center)`
+/// A contour in the coordinates of its cell's grid: points of the box whose `dot(normal, p - center)`
 /// lies between `low` and `high`.
 #[derive(Clone, Copy, Debug)]
 pub struct Slab {
@@ -41,8 +43,8 @@ fn slab_normal(axis: usize, [first, second]: [i8; 2]) -> Vec3A {
     axis_first(Vec3A::new(127.0, first.into(), second.into()) / 127.0, (3 - axis) % 3)
 }
 
-impl Hull {
-    /// The opaque hull of `points` in a cell, with its slab across `normal`; and the same slab and
+impl Contour {
+    /// The opaque contour of `points` in a cell, with its slab across `normal`; and the same slab and
     /// box before they were rounded outwards.
     pub fn fit(corner: Vec3A, size: f32, normal: Vec3A, points: impl Iterator<Item = Vec3A>) -> (Self, Slab) {
         let axis = normal.abs().max_position();
@@ -71,7 +73,7 @@ impl Hull {
         Self { bounds: self.bounds & !(OPAQUE << 26) | steps << 26, ..self }
     }
 
-    /// The share of cones that the hull stops.
+    /// The share of cones that the contour stops.
     pub fn opacity(self) -> f32 {
         (self.bounds >> 26) as f32 / OPAQUE as f32
     }

@@ -1,0 +1,181 @@
+//! The first stage of an update: what differs from the last one, and how much that does to the light.
+
+use glam::{DVec3, Vec3};
+
+use crate::{
+    octree::Lattice,
+    scene::{Bounds, Change, Id, Light, LightKind, Scene, Sky},
+};
+
+/// Light that is switched off counts as dimmed to this share: what is left of it has to fade so far.
+const DARKEST_SHARE: f32 = 0.01;
+/// Shadows shift faster than the sun turns: it changes the light by this much a radian.
+const SUN_TURN: f32 = 3.0;
+/// An object that appears, goes or moves by its own size changes the light beside it by this much…
+const OBJECT_AMOUNT: f32 = 0.5;
+/// …one that only deforms by this much…
+const DEFORMING_AMOUNT: f32 = 0.03;
+/// …and both by half of that at this many of their radii.
+const OBJECT_REACH: f64 = 4.0;
+/// A lamp matters most up to the distance of this many other lamps.
+const RIVAL_LAMPS: usize = 4;
+/// More changed lamps than this are not told apart.
+const MOST_PLACED_LAMPS: usize = 16;
+
+/// A change of the light, by place and by amount.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Disturbance {
+    /// In lattice space.
+    pub center: DVec3,
+    /// The distance at which it has fallen to half. It can be infinite.
+    pub radius: f64,
+    /// What was gathered before is wrong by about this share of the light that there is now.
+    pub amount: f32,
+}
+
+impl Disturbance {
+    pub fn everywhere(amount: f32) -> Self {
+        Self { center: DVec3::ZERO, radius: f64::INFINITY, amount }
+    }
+
+    pub fn at(&self, distance: f64) -> f32 {
+        self.amount / (1.0 + (distance / self.radius).powi(2) as f32)
+    }
+}
+
+/// All that differs between two scenes.
+#[derive(Debug, Default)]
+pub struct Changes {
+    /// Whether any mesh, texture, material or object is another.
+    pub geometry: bool,
+    /// Around each changed copy, before and after, in lattice space.
+    pub boxes: Vec<Bounds>,
+    /// The lights that are new, gone or different.
+    pub lights: Vec<Id<Light>>,
+    /// Whether any light is no longer shared with the old scene, though it may be equal.
+    has_other_lights: bool,
+    pub sky: bool,
+    /// The greatest amount by which a light has changed.
+    pub light_amount: f32,
+    pub disturbances: Vec<Disturbance>,
+}
+
+impl Changes {
+    /// A lamp that moves by `scale`, in lattice space, counts as changed entirely.
+    pub fn between(old: &Scene, new: &Scene, lattice: Lattice, scale: f64) -> Self {
+        let (geometry, has_other_lights) = (!new.has_geometry_of(old), !new.lights.is_clone_of(&old.lights));
+        let mut changes = Self { geometry, has_other_lights, sky: new.sky != old.sky, ..Self::default() };
+        if geometry {
+            new.changes_since(old).iter().for_each(|change| changes.add_object(change, [old, new], lattice));
+        }
+        if has_other_lights {
+            changes.add_lights([old, new], lattice, scale);
+        }
+        if changes.sky {
+            changes.disturbances.push(Disturbance::everywhere(match (&old.sky, &new.sky) {
+                (Sky::Uniform(old), Sky::Uniform(new)) => relative(*old, *new),
+                _ => 1.0,
+            }));
+        }
+        changes
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        !(self.geometry || self.has_other_lights || self.sky)
+    }
+
+    /// Whether the picture is another.
+    pub fn shows(&self) -> bool {
+        !self.boxes.is_empty() || !self.lights.is_empty() || self.sky
+    }
+
+    fn add_object(&mut self, change: &Change, scenes: [&Scene; 2], lattice: Lattice) {
+        let (first, lattice_from_world) = (self.boxes.len(), lattice.lattice_from_world());
+        let boxes = scenes.into_iter().flat_map(|scene| change.boxes_in(scene));
+        let boxes = boxes.map(|bounds| bounds.transformed(&lattice_from_world));
+        self.boxes.extend(boxes.filter(|bounds| bounds.size().is_finite()));
+        let around = self.boxes[first..].iter().copied().fold(Bounds::EMPTY, Bounds::union);
+        if around.is_empty() {
+            return;
+        }
+        let radius = (0.5 * around.size().length()).max(f64::MIN_POSITIVE);
+        let [old, new] = scenes.map(|scene| scene.drawable(change.object));
+        let [glowed, glows] = [old, new].map(|drawable| drawable.map_or(Vec3::ZERO, |d| d.material.emission));
+        let amount = match old.zip(new).filter(|(old, new)| old.material == new.material) {
+            Some((old, new)) => {
+                let corners = |copy: u32| {
+                    let [before, after] = [old, new].map(|d| d.object.transforms.get(copy as usize));
+                    let (before, after) = before.zip(after)?;
+                    let moves = old.mesh.bounds().corners().into_iter().zip(new.mesh.bounds().corners());
+                    moves
+                        .map(|(a, b)| before.transform_point3(a).distance(after.transform_point3(b)))
+                        .reduce(f64::max)
+                };
+                let moved = change
+                    .copies
+                    .iter()
+                    .map(|&copy| corners(copy).unwrap_or(f64::INFINITY))
+                    .fold(0.0, f64::max);
+                let least = if std::ptr::eq(old.mesh, new.mesh) { 0.0 } else { DEFORMING_AMOUNT };
+                (OBJECT_AMOUNT * (moved / lattice.voxel / radius).min(1.0) as f32).max(least)
+            }
+            None => OBJECT_AMOUNT.max(relative(glowed, glows)),
+        };
+        // What glows can be all the light that there is.
+        let reach = if glowed.max(glows).max_element() > 0.0 { f64::INFINITY } else { OBJECT_REACH };
+        self.disturbances.push(Disturbance { center: around.center(), radius: reach * radius, amount });
+    }
+
+    fn add_lights(&mut self, [old, new]: [&Scene; 2], lattice: Lattice, scale: f64) {
+        let gone = old.lights.iter().filter(|&(id, _)| new.lights.get(id).is_none());
+        let different = new.lights.iter().filter(|&(id, light)| old.lights.get(id) != Some(light));
+        let all = gone.chain(different.filter(|&(id, _)| !new.lights.shares(&old.lights, id)));
+        let changed: Vec<_> = all.collect();
+        for &(id, light) in &changed {
+            let amount = light_change([old, new].map(|scene| scene.lights.get(id)), scale * lattice.voxel);
+            let is_placed = light.kind != LightKind::Directional && changed.len() <= MOST_PLACED_LAMPS;
+            let radius = if is_placed { lamp_reach(new, id, light) / lattice.voxel } else { f64::INFINITY };
+            let center = Some(lattice.to_lattice(light.position)).filter(|point| point.is_finite());
+            self.disturbances.push(Disturbance { center: center.unwrap_or_default(), radius, amount });
+            self.light_amount = self.light_amount.max(amount);
+            self.lights.push(id);
+        }
+    }
+}
+
+/// By what share of `new` the `old` is wrong.
+fn relative(old: Vec3, new: Vec3) -> f32 {
+    let share = (old - new).abs().max_element() / new.max(old * DARKEST_SHARE).max_element();
+    if old == new { 0.0 } else { share.min(DARKEST_SHARE.recip()) }
+}
+
+fn light_change(lights: [Option<&Light>; 2], scale: f64) -> f32 {
+    let lights = lights.map(|light| light.filter(|light| light.shines()));
+    let [before, after] = lights.map(|light| light.map_or(Vec3::ZERO, |light| light.color * light.intensity));
+    let [Some(old), Some(new)] = lights else { return relative(before, after) };
+    let turn = old.direction.normalize_or_zero().distance(new.direction.normalize_or_zero());
+    let moved = (old.position.distance(new.position) / scale) as f32;
+    let pose = match (old.kind, new.kind) {
+        (LightKind::Directional, LightKind::Directional) => SUN_TURN * turn,
+        (LightKind::Point, LightKind::Point) => moved,
+        (LightKind::Spot { inner: a, outer: b }, LightKind::Spot { inner, outer }) => {
+            moved + (turn + (inner - a).abs() + (outer - b).abs()) / outer
+        }
+        _ => 1.0,
+    };
+    let [from, to] = [old, new].map(|light| Vec3::splat(light.range.map_or(0.0, f32::recip)));
+    relative(before, after) + (pose + relative(from, to)).min(1.0)
+}
+
+/// How far from a lamp others take over, in scene units.
+fn lamp_reach(scene: &Scene, id: Id<Light>, lamp: &Light) -> f64 {
+    let others = scene.lights.iter().filter(|&(other, light)| other != id && light.shines());
+    let lamps = others.filter(|(_, light)| light.kind != LightKind::Directional);
+    let mut distances: Vec<_> = lamps.map(|(_, other)| other.position.distance(lamp.position)).collect();
+    if distances.len() < RIVAL_LAMPS {
+        return f64::INFINITY;
+    }
+    Some(*distances.select_nth_unstable_by(RIVAL_LAMPS - 1, f64::total_cmp).1)
+        .filter(|&d| d > 0.0)
+        .unwrap_or(f64::INFINITY)
+}

@@ -1,0 +1,59 @@
+//! What the viewer draws to explain the octree.
+
+use glam::{DVec3, Vec3};
+
+use super::{settings::Cones, voxels::Voxels};
+use crate::{
+    octree::{leaf_size, walk::Cell},
+    scene::Bounds,
+};
+
+/// How far above its surface a cone is started, in the finest leaves, to clear the surface's own contour.
+const LIFT: f64 = 0.3;
+
+/// A cube of the octree. Leaves are level 0.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cube {
+    pub level: u32,
+    pub bounds: Bounds,
+}
+
+impl Voxels {
+    fn cube(&self, cell: Cell) -> Cube {
+        let octree = &self.voxelizer.octree;
+        let Bounds { min, max } = octree.cell_bounds(cell);
+        Cube {
+            level: cell.level,
+            bounds: Bounds { min: octree.lattice.to_world(min), max: octree.lattice.to_world(max) },
+        }
+    }
+
+    /// The occupied nodes of a level, in every page.
+    pub(crate) fn nodes_at(&self, level: u32) -> Vec<Cube> {
+        let mut cubes = Vec::new();
+        self.voxelizer.octree.visit(&mut |cell| {
+            if cell.level == level {
+                cubes.push(self.cube(cell));
+            }
+            cell.level > level
+        });
+        // A leaf is visited once for each of its surfels.
+        cubes.dedup_by_key(|cube| cube.bounds);
+        cubes
+    }
+
+    /// Where a cone from a surface ends, in scene units, and the node whose light it reads.
+    pub(crate) fn follow_cone(
+        &self,
+        point: DVec3,
+        normal: Vec3,
+        direction: Vec3,
+        aperture: f32,
+    ) -> Option<(f64, Cube)> {
+        let octree = &self.voxelizer.octree;
+        let origin =
+            octree.lattice.to_lattice(point) + normal.as_dvec3() * (LIFT * leaf_size(octree.finest_lod()));
+        let (distance, cell) = octree.trace(origin, direction.into(), Cones::spread(aperture))?;
+        Some((f64::from(distance) * octree.lattice.voxel, self.cube(cell)))
+    }
+}

@@ -1,0 +1,18 @@
+//! The lights as plain data: which have shadow maps, what those see, and the tree of all others.
+
+mod atlas;
+mod cascades;
+mod patches;
+mod projector;
+mod ranking;
+mod set;
+mod sky;
+mod sweeping;
+mod tree;
+
+pub use atlas::{Atlas, LightKey, MAX_LIGHTS, MapKind};
+pub use cascades::{Cascades, MAX_CASCADES};
+pub use patches::{DrawnMaps, Patch};
+pub use projector::Light;
+pub use set::{Lights, Surroundings};
+pub use sky::{Panorama, SkyLight};

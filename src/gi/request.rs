@@ -1,0 +1,50 @@
+//! What a host tells a volume about its cameras and its frames.
+
+use std::time::Duration;
+
+use glam::{DVec3, UVec2};
+
+/// What one view needs of a [`Volume`](crate::gi::Volume).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ViewRequest {
+    /// Where the camera is. The octree and the shadows are finest there.
+    pub position: DVec3,
+    /// The view's size in pixels. Further bounces get cones in proportion.
+    pub size: UVec2,
+    /// Whether [`View::trace_voxels`](crate::gi::View::trace_voxels) is called, which reads bricks that
+    /// no other cone does.
+    pub shows_voxels: bool,
+}
+
+impl ViewRequest {
+    /// For a view that only gathers light.
+    pub fn new(position: DVec3, size: UVec2) -> Self {
+        Self { position, size, shows_voxels: false }
+    }
+}
+
+/// How a volume's updates follow one another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pace {
+    /// The time from one update to the next; 1/30 s by default. Light follows changes, and detail
+    /// follows cameras, at rates that are set in seconds.
+    pub frame_time: Duration,
+    /// Whether an update waits for the voxelizer, as it does by default. Then it has every change of
+    /// the scene, and its result never depends on timing. Otherwise voxels arrive when they are built.
+    pub waits: bool,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { frame_time: Duration::from_secs(1) / 30, waits: true }
+    }
+}
+
+impl Pace {
+    /// Within what rates can make sense of.
+    pub(crate) fn seconds(self) -> f32 {
+        self.frame_time.as_secs_f32().clamp(1e-3, 1.0)
+    }
+}

@@ -1,0 +1,12 @@
+//! The fourth stage of an update: what the GPU is to do in this frame, as plain data.
+
+mod bounce;
+mod disturbances;
+mod injection;
+mod plan;
+mod planner;
+
+pub use bounce::{AVERAGING_GAIN, Budget};
+pub use disturbances::MAX_DISTURBANCES;
+pub use plan::{BLOCK_SURFELS, Bounce, Filling, Injection, Plan, Sum};
+pub use planner::{Frame, Schedule};

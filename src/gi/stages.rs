@@ -1,0 +1,310 @@
+//! The stages of an update that need no GPU: changes, voxel jobs, upload and schedule. Each takes what
+//! the one before gave, and the last gives the [`Work`] that is left to encode.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::{
+    changes::{Changes, Disturbance},
+    error::VolumeError,
+    lights::{Atlas, Cascades, DrawnMaps, LightKey, Lights, Patch, SkyLight, Surroundings},
+    memory::{self, Demand},
+    request::{Pace, ViewRequest},
+    schedule::{Budget, Filling, Frame, Plan, Schedule},
+    settings::{CLUTTER_APERTURE, ConeMode, Cones},
+    voxels::Voxels,
+};
+use crate::{
+    octree::{Counts, Octree, leaf_size},
+    scene::{Bounds, Scene},
+    voxelize::{Allowance, Stream},
+};
+
+/// A lamp has changed entirely when it has moved by this share of a page of the finest leaves.
+const LAMP_MOVE: f64 = 0.25;
+/// The origin of grid space stays within this many of the finest leaves from the first camera, where
+/// single precision still resolves a contour's padding.
+const ORIGIN_REACH: f64 = 4096.0;
+
+/// What an update leaves for the GPU.
+#[derive(Debug, Default)]
+pub struct Work {
+    /// Whether the scene's triangles, or the space that they are kept in, are others.
+    pub has_new_geometry: bool,
+    pub has_new_emitters: bool,
+    /// The parts of shadow maps to draw.
+    pub patches: Vec<Patch>,
+    pub plan: Plan,
+}
+
+pub struct Stages {
+    pub voxels: Voxels,
+    pub views: Option<Vec<ViewRequest>>,
+    pub pace: Pace,
+    pub cones: Cones,
+    pub sky: Arc<SkyLight>,
+    pub atlas: Atlas,
+    pub lights: Lights,
+    pub schedule: Schedule,
+    /// What the pools on the GPU are to hold, and what is needed besides.
+    pub capacity: Counts,
+    pub demand: Demand,
+    pub brick_scale: f32,
+    /// Counts the updates that met a change of geometry, lights, sky or cones.
+    pub revision: u64,
+    /// Counts the updates that changed the octree.
+    pub octree_revision: u64,
+    pub is_settled: bool,
+    limits: wgpu::Limits,
+    /// As the last update saw it.
+    scene: Scene,
+    brightest_emitter: f32,
+    stream: Stream,
+    cascades: Cascades,
+    drawn: DrawnMaps,
+    /// What has been noted for the GPU, and stays so if an update fails.
+    owed: Work,
+    owed_boxes: Vec<Bounds>,
+    owes_lights: bool,
+    has_begun: bool,
+    /// Whether the views are others than the last update had.
+    has_new_views: bool,
+}
+
+impl Stages {
+    pub fn new(voxels: Voxels, limits: wgpu::Limits) -> Result<Self, VolumeError> {
+        let scene = voxels.voxelizer.index.scene.clone();
+        let sky = Arc::new(SkyLight::new(&scene.sky));
+        let (atlas, demand) = voxels.demand(&sky)?;
+        let capacity = demand.capacity(&voxels.voxelizer.octree, voxels.settings(), Some(&limits))?;
+        Ok(Self {
+            voxels,
+            views: None,
+            pace: Pace::default(),
+            cones: Cones::default(),
+            sky,
+            atlas,
+            lights: Lights::default(),
+            schedule: Schedule::default(),
+            capacity,
+            demand,
+            brick_scale: 1.0,
+            revision: 0,
+            octree_revision: 0,
+            is_settled: false,
+            limits,
+            brightest_emitter: brightest_emitter(&scene),
+            scene,
+            stream: Stream::default(),
+            cascades: Cascades::default(),
+            drawn: DrawnMaps::default(),
+            owed: Work { has_new_geometry: true, has_new_emitters: true, ..Work::default() },
+            owed_boxes: Vec::new(),
+            owes_lights: true,
+            has_begun: false,
+            has_new_views: false,
+        })
+    }
+
+    pub fn octree(&self) -> &Octree {
+        &self.voxels.voxelizer.octree
+    }
+
+    pub fn set_views(&mut self, views: &[ViewRequest]) {
+        self.has_new_views |= self.views.replace(views.to_vec()).as_deref() != Some(views);
+    }
+
+    /// `None` when there is nothing to do. `geometry_bytes` tells what a scene's triangles take.
+    pub fn advance(
+        &mut self,
+        scene: &Scene,
+        cones: &Cones,
+        geometry_bytes: impl FnOnce(&Scene) -> u64,
+    ) -> Result<Option<Work>, VolumeError> {
+        let (levels, lattice) = (self.octree().levels, self.octree().lattice);
+        let scale = LAMP_MOVE * leaf_size(self.octree().finest_lod() + levels.page as i32);
+        let changes = Changes::between(&self.scene, scene, lattice, scale);
+        let is_same =
+            changes.is_nothing() && *cones == self.cones && !std::mem::take(&mut self.has_new_views);
+        if is_same && self.is_settled {
+            return Ok(None);
+        }
+        self.is_settled = false;
+        let cameras: Vec<_> = self.views.iter().flatten().map(|view| view.position).collect();
+        self.follow(&cameras)?;
+        self.place_lights(scene, &changes)?;
+        if changes.geometry {
+            self.demand.geometry_bytes = geometry_bytes(scene);
+        }
+        self.note(scene, cones, &changes);
+        self.voxelize();
+        self.make_room()?;
+        Ok(Some(self.plan(&cameras)))
+    }
+
+    /// Moves the detail's cameras. The first update that waits gets all the detail that they need.
+    fn follow(&mut self, cameras: &[DVec3]) -> Result<(), VolumeError> {
+        self.voxels.look_from(cameras);
+        if !self.has_begun {
+            if self.pace.waits {
+                self.voxels.refine(Some(&self.limits))?;
+            }
+            (self.schedule, self.has_begun) = (Schedule::new(self.octree()), true);
+            (self.revision, self.octree_revision) = (1, 1);
+        }
+        Ok(())
+    }
+
+    /// Finds the sky's suns, and gives each light its tiles.
+    fn place_lights(&mut self, scene: &Scene, changes: &Changes) -> Result<(), VolumeError> {
+        let voxelizer = &self.voxels.voxelizer;
+        let geometry = changes.boxes.iter().copied().fold(voxelizer.index.bounds(), Bounds::union);
+        self.cascades.follow(voxelizer.octree.levels, geometry, &voxelizer.detail.viewpoints);
+        let has_tint = if changes.geometry { scene.has_transparency() } else { self.atlas.casts_tint };
+        let cascades = self.atlas.cascades.max(self.cascades.list.len() as u32);
+        if changes.lights.is_empty()
+            && !changes.sky
+            && (cascades, has_tint) == (self.atlas.cascades, self.atlas.casts_tint)
+        {
+            return Ok(());
+        }
+        let sky = if changes.sky { Arc::new(SkyLight::new(&scene.sky)) } else { self.sky.clone() };
+        let atlas = Atlas::new(scene, &sky.suns, self.voxels.settings().quality, cascades, has_tint)?;
+        if (atlas.size, atlas.tint_size()) != (self.atlas.size, self.atlas.tint_size()) {
+            self.drawn = DrawnMaps::default();
+        }
+        let ways = |atlas: &Atlas| (atlas.keeps_resting_light(), atlas.samples_lamps());
+        if ways(&atlas) != ways(&self.atlas) || sky.suns != self.sky.suns {
+            self.schedule.forget_direct_light();
+        }
+        self.owes_lights |= !changes.lights.is_empty() || ways(&atlas) != ways(&self.atlas);
+        (self.demand.light_bytes, self.demand.keeps_resting_light) =
+            (atlas.bytes() + sky.bytes(), atlas.keeps_resting_light());
+        (self.sky, self.atlas) = (sky, atlas);
+        Ok(())
+    }
+
+    /// Hands the changes to the stages that follow.
+    fn note(&mut self, scene: &Scene, cones: &Cones, changes: &Changes) {
+        self.schedule.begin_frame();
+        changes.disturbances.iter().for_each(|&disturbance| self.schedule.disturb(disturbance));
+        if (cones.bounces, cones.distance) != (self.cones.bounces, self.cones.distance) {
+            self.schedule.disturb(Disturbance::everywhere(1.0));
+            self.schedule.forget_bricks();
+        }
+        let is_injected = |id| {
+            let is_sun = |scene: &Scene| scene.lights.get(id).is_some_and(|light| !light.is_lamp());
+            !self.atlas.samples_lamps() || is_sun(scene) || is_sun(&self.scene)
+        };
+        let injected: Vec<_> =
+            changes.lights.iter().copied().filter(|&id| is_injected(id)).map(LightKey::Scene).collect();
+        self.schedule.change_lights(
+            &injected,
+            changes.light_amount,
+            self.pace.seconds(),
+            self.atlas.keeps_resting_light(),
+        );
+        if changes.geometry {
+            self.stream.edit(scene, &changes.boxes);
+            self.owed_boxes.extend(&changes.boxes);
+            (self.owed.has_new_geometry, self.brightest_emitter) = (true, brightest_emitter(scene));
+        }
+        self.revision += u64::from(changes.shows() || *cones != self.cones);
+        self.demand.bounce_layers = cones.bounce_layers();
+        self.cones = cones.clone();
+        if !changes.is_nothing() {
+            self.scene = scene.clone();
+        }
+    }
+
+    fn voxelize(&mut self) {
+        let settings = self.voxels.settings().clone();
+        let has_room = |counts| self.demand.check(counts, &settings, Some(&self.limits)).is_ok();
+        let allowance =
+            Allowance { seconds: self.pace.seconds().into(), waits: self.pace.waits, has_room: &has_room };
+        let applied = self.stream.advance(&mut self.voxels.voxelizer, &allowance);
+        self.schedule.replace(&self.voxels.voxelizer.octree, &applied);
+        self.owed.has_new_emitters |= applied.iter().any(|applied| applied.changed_emitters);
+        self.octree_revision += u64::from(!applied.is_empty());
+    }
+
+    /// The pools keep their size for as long as it serves. Those of a first update are sized for it.
+    fn make_room(&mut self) -> Result<(), VolumeError> {
+        let (octree, settings) = (self.octree(), self.voxels.settings());
+        if !octree.counts().fits_in(self.capacity)
+            || !self.demand.allows(self.capacity, settings, &self.limits)
+        {
+            self.capacity = self.demand.capacity(octree, settings, Some(&self.limits))?;
+            self.owed.has_new_emitters = true;
+        }
+        Ok(())
+    }
+
+    fn plan(&mut self, cameras: &[DVec3]) -> Work {
+        self.move_origin();
+        let (octree, seconds) = (&self.voxels.voxelizer.octree, self.pace.seconds());
+        let surroundings = Surroundings {
+            scene: &self.scene,
+            atlas: &self.atlas,
+            cascades: &self.cascades,
+            lattice: octree.lattice,
+            origin: octree.pages.origin(),
+            cameras,
+            finest_lod: octree.finest_lod(),
+            seconds,
+        };
+        self.lights.update(surroundings, std::mem::take(&mut self.owes_lights));
+        let (new_maps, touched) =
+            self.drawn.refresh(&self.lights.views, &std::mem::take(&mut self.owed_boxes));
+        self.schedule.change_shadows(&touched);
+        let brick_scale =
+            memory::brick_scale(self.lights.brightest().max(self.sky.brightest).max(self.brightest_emitter));
+        if std::mem::replace(&mut self.brick_scale, brick_scale) != brick_scale {
+            self.schedule.forget_bricks();
+        }
+
+        let pixels = self
+            .views
+            .iter()
+            .flatten()
+            .map(|view| view.size.x.saturating_mul(view.size.y))
+            .fold(0, u32::saturating_add);
+        let budget = Budget::new(self.voxels.settings().quality, self.schedule.probe_count(), pixels);
+        let lights: Vec<_> =
+            (0..).zip(self.lights.keys.iter().copied()).filter(|&(_, key)| key != LightKey::Ranked).collect();
+        let (bounces, keeps_resting) = (self.cones.bounces, self.atlas.keeps_resting_light());
+        let frame =
+            Frame { seconds, budget, bounces, filling: self.filling(), lights: &lights, keeps_resting };
+        let plan = self.schedule.plan(octree, frame);
+        self.is_settled = self.stream.is_idle(&self.voxels.voxelizer)
+            && self.lights.is_at_rest()
+            && self.schedule.is_settled(budget, bounces);
+        let is_old = |patch: &Patch| new_maps.iter().all(|new| new.view != patch.view);
+        let patches = touched.into_iter().filter(is_old).chain(new_maps.iter().copied()).collect();
+        Work { patches, plan, ..std::mem::take(&mut self.owed) }
+    }
+
+    fn move_origin(&mut self) {
+        let voxelizer = &mut self.voxels.voxelizer;
+        let Some(camera) = voxelizer.detail.viewpoints.first() else { return };
+        let reach = ORIGIN_REACH * leaf_size(camera.finest);
+        if (camera.position - voxelizer.octree.pages.origin()).abs().max_element() > reach {
+            // On a coarse lattice, so that pages keep exact corners.
+            let step = reach / 16.0;
+            voxelizer.octree.pages.move_origin((camera.position / step).round() * step);
+            self.owed.has_new_geometry = true;
+        }
+    }
+
+    /// A host that has named no views may trace any kind of cone.
+    pub fn filling(&self) -> Filling {
+        let shows_voxels = self.views.as_ref().is_none_or(|views| views.iter().any(|view| view.shows_voxels));
+        let is_wide = self.cones.aperture > CLUTTER_APERTURE || self.cones.mode == ConeMode::Classic;
+        if shows_voxels || is_wide { Filling::All } else { Filling::Planar }
+    }
+}
+
+fn brightest_emitter(scene: &Scene) -> f32 {
+    scene.drawables().map(|drawable| drawable.material.emission.max_element()).fold(0.0, f32::max)
+}

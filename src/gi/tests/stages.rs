@@ -1,0 +1,181 @@
+//! What an update plans, with no GPU.
+
+use std::time::Duration;
+
+use glam::{DAffine3, DVec3, UVec2, Vec3};
+
+use super::{add_floor, grey, settings};
+use crate::{
+    gi::{
+        Cones, ViewRequest, VoxelSettings, Voxels,
+        schedule::Sum,
+        stages::{Stages, Work},
+    },
+    scene::{
+        Id, Light, Object, Scene, Sky,
+        builtin::{
+            shapes,
+            town::{Hour, town_of},
+        },
+    },
+};
+
+struct Run {
+    scene: Scene,
+    cones: Cones,
+    stages: Stages,
+}
+
+impl Run {
+    fn new(scene: Scene, settings: &VoxelSettings) -> Self {
+        let stages = Stages::new(Voxels::build(&scene, settings).unwrap(), Default::default()).unwrap();
+        Self { scene, cones: Cones::default(), stages }
+    }
+
+    fn frame(&mut self) -> Option<Work> {
+        let bytes = self.stages.demand.geometry_bytes;
+        self.stages.advance(&self.scene, &self.cones, |_| bytes).unwrap()
+    }
+
+    /// Counts the frames until there is nothing to do.
+    fn settle(&mut self) -> usize {
+        (0..5000).position(|_| self.frame().is_none()).unwrap()
+    }
+
+    fn look_from(&mut self, camera: DVec3) {
+        self.stages.set_views(&[ViewRequest::new(camera, UVec2::new(640, 360))]);
+    }
+}
+
+/// A settled yard under a sun, with a pebble in one corner.
+fn yard() -> (Run, Id<Light>, Id<Object>) {
+    let mut scene = Scene { sky: Sky::Uniform(Vec3::ONE), ..Scene::default() };
+    add_floor(&mut scene, Vec3::ZERO, 1.9, grey(0.5));
+    let sun = scene.lights.add(Light::sun(Vec3::Y, 10.0));
+    let pebble =
+        scene.add(shapes::sphere(0.02, 4), grey(0.5), DAffine3::from_translation(DVec3::new(1.7, 0.1, 1.7)));
+    let mut run = Run::new(scene, &settings(256));
+    run.settle();
+    (run, sun, pebble)
+}
+
+fn lit_blocks(work: &Work) -> usize {
+    work.plan.injections.iter().map(|injection| injection.blocks.len()).sum()
+}
+
+/// The age of the youngest probe that traces.
+fn youngest(work: &Work) -> f32 {
+    let ages = work.plan.bounce.jobs.iter().map(|job| half::f16::from_bits((job[1] >> 16) as u16).to_f32());
+    ages.fold(f32::INFINITY, f32::min)
+}
+
+#[test]
+fn a_moving_pebble_costs_only_its_surroundings() {
+    let (mut run, _, pebble) = yard();
+    let (all_blocks, all_probes) =
+        (run.stages.octree().counts().surfels as usize / 64, run.stages.schedule.probe_count());
+    run.scene.objects.get_mut(pebble).unwrap().transforms[0].translation.x -= 0.01;
+    let work = run.frame().unwrap();
+    assert!((1..all_blocks / 50).contains(&lit_blocks(&work)));
+    assert!(work.patches.len() == 1 && (work.patches[0].max - work.patches[0].min).max_element() < 100);
+    assert!((1..all_probes as usize / 3).contains(&work.plan.bounce.jobs.len()));
+    assert!(!work.plan.successions.is_empty());
+}
+
+#[test]
+fn light_is_forgotten_by_the_amount_of_a_change() {
+    let (mut run, ..) = yard();
+    let ages = [1.01, 1.3, 0.05].map(|sky| {
+        run.scene.sky = Sky::Uniform(Vec3::splat(sky));
+        let work = run.frame().unwrap();
+        assert!(work.patches.is_empty() && lit_blocks(&work) == 0, "the sky is no direct light");
+        run.settle();
+        youngest(&work)
+    });
+    assert!(ages[0] > 10.0 && (-6.0..0.0).contains(&ages[1]) && ages[2] < -15.0, "{ages:?}");
+}
+
+#[test]
+fn other_cones_keep_the_light_of_the_octree() {
+    let (mut run, ..) = yard();
+    let revision = run.stages.revision;
+    run.cones.aperture = 5.0;
+    let plan = run.frame().unwrap().plan;
+    assert!(plan.injections.is_empty() && plan.bounce.jobs.is_empty() && plan.tiles.is_empty());
+    assert!(run.stages.revision > revision && run.frame().is_none());
+}
+
+#[test]
+fn light_travels_as_fast_at_any_frame_rate() {
+    let seconds = [30, 60, 120].map(|rate| {
+        let (mut run, sun, _) = yard();
+        run.stages.pace.frame_time = Duration::from_secs(1) / rate;
+        run.scene.lights.get_mut(sun).unwrap().intensity /= 20.0;
+        (0..).position(|_| youngest(&run.frame().unwrap()) >= -1.0).unwrap() as f32 / rate as f32
+    });
+    assert!(seconds.iter().all(|&time| (0.13..0.2).contains(&time)), "{seconds:?}");
+}
+
+#[test]
+fn a_drifting_sun_reaches_every_leaf_in_turns() {
+    let (mut run, sun, _) = yard();
+    run.scene.lights.get_mut(sun).unwrap().direction = Vec3::NEG_Y.rotate_z(0.004);
+    let turns: Vec<_> = (0..5).map(|_| lit_blocks(&run.frame().unwrap())).collect();
+    let all = run.stages.octree().counts().surfels as usize / 64;
+    assert!(
+        turns[..4].iter().all(|&blocks| blocks.abs_diff(all / 4) < all / 20) && turns[4] == 0,
+        "{turns:?}"
+    );
+}
+
+#[test]
+fn only_the_lights_that_move_are_lit_again() {
+    let (mut run, ..) = yard();
+    let lamps = [0, 1, 2, 3]
+        .map(|i| run.scene.lights.add(Light::point(DVec3::new(f64::from(i) * 0.3, 1.0, 0.0), 1.0)));
+    (0..40).for_each(|_| _ = run.frame());
+    let sun = run.scene.lights.iter().next().unwrap().0;
+    let works = [0.1, 0.2].map(|angle| {
+        run.scene.lights.get_mut(lamps[0]).unwrap().position.z += 0.2;
+        run.scene.lights.get_mut(sun).unwrap().direction = Vec3::NEG_Y.rotate_z(angle);
+        run.frame().unwrap()
+    });
+    let sums = works
+        .each_ref()
+        .map(|work| Vec::from_iter(work.plan.injections.iter().map(|i| (i.sum, i.lights.len()))));
+    assert_eq!(sums, [vec![(Sum::Resting, 3), (Sum::Whole, 2)], vec![(Sum::Whole, 2)]]);
+}
+
+#[test]
+fn a_flight_stays_within_its_budget_and_seldom_draws_shadows() {
+    let (scene, budget) = (town_of(64, Hour::Day), 110 << 20);
+    let street = scene.cameras.iter().find(|camera| camera.name == "Street").unwrap().position;
+    let mut run = Run::new(scene, &VoxelSettings { memory_budget: Some(budget), ..VoxelSettings::default() });
+    let mut maps = 0;
+    for frame in 0..120 {
+        run.look_from(street + DVec3::new(0.1, 0.0, 0.02) * f64::from(frame));
+        maps += run.frame().map_or(0, |work| work.patches.len());
+        assert!(run.stages.demand.bytes(run.stages.capacity) <= budget, "frame {frame}");
+    }
+    assert!(run.stages.voxels.statistics().is_reduced && (2..20).contains(&maps), "{maps}");
+}
+
+#[test]
+fn the_nearest_of_many_lamps_get_maps_one_at_a_time() {
+    let mut scene = Scene::default();
+    add_floor(&mut scene, Vec3::ZERO, 1.9, grey(0.5));
+    (0..16_384).for_each(|i| {
+        _ = scene.lights.add(Light::point(DVec3::new(f64::from(i % 128), 1.0, f64::from(i / 128)), 1.0))
+    });
+    let mut run = Run::new(scene, &settings(16));
+    for camera in [DVec3::ZERO, DVec3::new(90.0, 0.0, 60.0)] {
+        run.look_from(camera);
+        run.frame();
+        assert!((0..60).all(|_| run.frame().is_none_or(|work| work.patches.len() <= 6)));
+        let (grid, lights) = (run.stages.octree().grid(), &run.stages.lights);
+        assert!(lights.records.len() == 8 && !lights.is_fading());
+        assert!(
+            lights.records.iter().all(|light| grid.to_world(light.position.into()).distance(camera) < 3.1)
+        );
+    }
+}

@@ -1,0 +1,123 @@
+//! Traces the cones of a lobe's squares: a batch at a time, and in each a kernel for every kind of cone.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::targets::{Lobe, Targets};
+use crate::{
+    gi::dispatch::{Dispatcher, LazyKernel},
+    gpu::{Groups, Named},
+    octree::Face,
+};
+
+/// The fixed cones of the classic mode.
+const CLASSIC_CONES: u32 = 6;
+
+/// See `shaders/gi/trace.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Turn {
+    pub first_cone: u32,
+    pub repeats: u32,
+    pub repeat: u32,
+    pub number: u32,
+}
+
+/// What a square's cones look for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    /// All but the lights; with cones aimed at emitters as well, if there are any.
+    Surroundings { has_emitters: bool },
+    /// The same, by the textbook's cones.
+    Classic,
+    /// The lamps that have no shadow map.
+    Lamps,
+}
+
+pub struct TracePass {
+    lobe: Lobe,
+    /// From the screen, and from where cones were passed on.
+    lobes: [LazyKernel; 2],
+    emitters: [LazyKernel; 2],
+    lamps: LazyKernel,
+    classic: LazyKernel,
+    average: LazyKernel,
+}
+
+impl TracePass {
+    pub fn new(lobe: Lobe) -> Self {
+        let kernel = |entry, is_onward: bool| {
+            LazyKernel::new(
+                "gi/trace",
+                entry,
+                &[("LOBE", f64::from(lobe as u8)), ("IS_ONWARD", is_onward.into())],
+            )
+        };
+        Self {
+            lobe,
+            lobes: [false, true].map(|is_onward| kernel("trace_lobes", is_onward)),
+            emitters: [false, true].map(|is_onward| kernel("trace_emitters", is_onward)),
+            lamps: kernel("trace_lamps", false),
+            classic: kernel("trace_classic", false),
+            average: kernel("average", false),
+        }
+    }
+
+    /// Each square's cones are traced `repeats` times, and their mean is written to `samples`.
+    pub fn encode(
+        &self,
+        dispatcher: &mut Dispatcher,
+        label: &'static str,
+        targets: &Targets,
+        (source, repeats): (Source, u32),
+        samples: &wgpu::TextureView,
+    ) {
+        let repeats = if source == Source::Classic { CLASSIC_CONES } else { repeats };
+        let list: Named = ("list", &targets.lists[self.lobe as usize]);
+        for batch in 0..targets.batches {
+            let (first_cone, listed) = (batch * targets.batch_cones, targets.batch_groups(self.lobe, batch));
+            for repeat in 0..repeats {
+                let turn = Turn { first_cone, repeats, repeat, number: 0 };
+                match source {
+                    Source::Surroundings { has_emitters } => {
+                        self.follow(dispatcher, label, targets, turn, listed, has_emitters)
+                    }
+                    Source::Classic | Source::Lamps => {
+                        let kernel = if source == Source::Lamps { &self.lamps } else { &self.classic };
+                        let turn = dispatcher.bindings.uniform(&turn);
+                        dispatcher.run(label, kernel, &[list, ("turn", &turn)], listed);
+                    }
+                }
+            }
+            let turn = dispatcher.bindings.uniform(&Turn { first_cone, repeats, repeat: 0, number: 0 });
+            dispatcher.run(label, &self.average, &[list, ("turn", &turn), ("next_samples", samples)], listed);
+        }
+    }
+
+    /// Traces from the screen, and then from wherever the cones are passed on.
+    fn follow(
+        &self,
+        dispatcher: &mut Dispatcher,
+        label: &'static str,
+        targets: &Targets,
+        first: Turn,
+        listed: Groups,
+        has_emitters: bool,
+    ) {
+        // What is very near passes a diffuse cone on once.
+        let turns = if self.lobe == Lobe::Diffuse { 1 } else { Face::MAX_MIRRORS };
+        for number in 0..=turns {
+            let [queue, next_queue] = [number, number + 1].map(|turn| &targets.queues[turn as usize % 2]);
+            // Its count, and the first number of its workgroups.
+            dispatcher.recorder.encoder.clear_buffer(next_queue, 0, Some(8));
+            let turn = dispatcher.bindings.uniform(&Turn { number, ..first });
+            let list = &targets.lists[self.lobe as usize];
+            let own: [Named; 4] =
+                [("list", list), ("turn", &turn), ("queue", queue), ("next_queue", next_queue)];
+            let (is_onward, groups) = if number == 0 { (0, listed) } else { (1, Groups::Indirect(queue, 4)) };
+            if has_emitters {
+                dispatcher.run(label, &self.emitters[is_onward], &own, groups);
+            }
+            dispatcher.run(label, &self.lobes[is_onward], &own, groups);
+        }
+    }
+}

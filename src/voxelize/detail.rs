@@ -1,0 +1,108 @@
+//! How fine the octree is wanted at each place.
+//!
+//! The first page has leaves of level of detail 0. Outside it they grow with the distance from it,
+//! and near a camera they shrink with the distance to that. Every length here is counted in regions,
+//! so the scene's unit and size never matter.
+
+use glam::DVec3;
+
+use super::index::SceneIndex;
+use crate::{
+    math::Bounds,
+    octree::{LODS, Levels, PageKey, RegionKey},
+};
+
+/// A region is split when it is nearer to a camera than this share of its page's side. At a
+/// resolution of 256, a leaf then spans from 1/128 to 1/64 of its distance.
+const CAMERA_REACH: f64 = 1.0 / 4.0;
+/// The same, for the distance from the first page.
+const FOCUS_REACH: f64 = 1.0 / 8.0;
+/// The finest leaves are those whose page, times this, just reaches from a camera to the nearest
+/// surface. Finer ones would serve only the little that is nearest.
+const CLEARANCE: f64 = 1.0 / 8.0;
+/// Regions are joined again only this many times further away, so that a camera that sways builds
+/// nothing twice.
+const HYSTERESIS: f64 = 1.25;
+/// Cells are numbered by 32 bits.
+const MOST_CELLS: f64 = (1 << 29) as f64;
+
+/// A camera.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewpoint {
+    /// In lattice space.
+    pub position: DVec3,
+    /// The finest level of detail that is built for it, and the finest that is kept.
+    pub finest: i32,
+    kept: i32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Detail {
+    levels: Levels,
+    pub viewpoints: Vec<Viewpoint>,
+    /// Each step gives up about half of the leaves, to fit a memory budget.
+    pub coarsening: u32,
+}
+
+impl Detail {
+    pub fn new(levels: Levels) -> Self {
+        Self { levels, viewpoints: Vec::new(), coarsening: 0 }
+    }
+
+    /// Gives up one more step of detail, if there is any left.
+    pub fn coarsen(&mut self) -> bool {
+        let has_more = self.base_lod() < self.levels.page as i32 - 3;
+        self.coarsening += u32::from(has_more);
+        has_more
+    }
+
+    /// The level of detail of the first page's cube.
+    pub fn base_lod(&self) -> i32 {
+        self.coarsening as i32 / 2
+    }
+
+    /// The side of a page, as far as the budget allows detail to reach.
+    fn span(&self, lod: i32) -> f64 {
+        let share = (-0.5 * f64::from(self.coarsening)).exp2();
+        self.levels.region_size(lod) * f64::from(self.levels.index_side()) * share
+    }
+
+    /// Moves the cameras to these points of lattice space.
+    pub fn look_from(&mut self, positions: impl Iterator<Item = DVec3>, index: &SceneIndex) {
+        let finest = |position: DVec3, slack: f64| {
+            let is_countable =
+                |lod: i32| position.abs().max_element() < MOST_CELLS * self.levels.region_size(lod);
+            let is_near =
+                |lod: i32| index.touches(Bounds::at(position).padded(slack * CLEARANCE * self.span(lod)));
+            let lods = Vec::from_iter(LODS);
+            lods[lods.partition_point(|&lod| !(is_countable(lod) && is_near(lod))).min(lods.len() - 1)]
+        };
+        let viewpoint = |position| Viewpoint {
+            position,
+            finest: finest(position, 1.0),
+            kept: finest(position, HYSTERESIS),
+        };
+        self.viewpoints = positions.filter(|position| position.is_finite()).map(viewpoint).collect();
+    }
+
+    /// How much a region needs finer ones in its place: above 1 it does.
+    fn need(&self, key: RegionKey, finest: impl Fn(&Viewpoint) -> i32) -> f64 {
+        let (bounds, span) = (self.levels.region_bounds(key), self.span(key.lod));
+        let need = |reach: f64, of: Bounds| reach * span / bounds.distance(of).max(1e-3 * span);
+        let cameras = self.viewpoints.iter().filter(|viewpoint| key.lod > finest(viewpoint));
+        let of_cameras = cameras.map(|viewpoint| need(CAMERA_REACH, Bounds::at(viewpoint.position)));
+        let first = self.levels.page_bounds(PageKey::FIRST);
+        of_cameras.fold(if key.lod > self.base_lod() { need(FOCUS_REACH, first) } else { 0.0 }, f64::max)
+    }
+
+    /// How urgently a region is to be split, if it is: from 1 up.
+    pub fn split_urgency(&self, key: RegionKey) -> Option<f64> {
+        Some(self.need(key, |viewpoint| viewpoint.finest)).filter(|&need| need > 1.0)
+    }
+
+    /// How urgently finer regions are to be joined into this one, if they are: from 1 up.
+    pub fn join_urgency(&self, key: RegionKey) -> Option<f64> {
+        let need = HYSTERESIS * self.need(key, |viewpoint| viewpoint.kept);
+        (need < 1.0).then(|| need.max(0.25).recip())
+    }
+}

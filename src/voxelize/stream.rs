@@ -1,0 +1,153 @@
+//! Keeps an octree in step with a changing scene and moving cameras, a frame's work at a time.
+
+use std::{collections::VecDeque, sync::atomic::AtomicBool};
+
+use super::{
+    detail::Detail,
+    job::{Built, Job, Order},
+    tasks::{self, Task},
+    voxelizer::Voxelizer,
+};
+use crate::{
+    octree::{Applied, Counts, Replacement},
+    scene::{Bounds, Scene},
+};
+
+/// The fragments that are cut for moving cameras in a second. Two cores do that in a third of it.
+const FRAGMENTS_A_SECOND: f64 = 1.5e6;
+/// A job has the work of at least this many seconds, since planning one has a cost of its own…
+const SHORTEST_JOB: f64 = 1.0 / 60.0;
+/// …and of at most this many, so that a slow frame does not make the next one slower.
+const LONGEST_JOB: f64 = 1.0 / 30.0;
+/// The surfels that enter the pools in one frame that does not wait: about 5 MB to upload.
+const UPLOAD_SURFELS: u64 = 64 << 10;
+
+/// What one frame allows.
+pub struct Allowance<'a> {
+    pub seconds: f64,
+    /// Whether the frame waits for jobs. Then what it shows never depends on timing, and has every edit.
+    pub waits: bool,
+    /// Whether there is room for an octree of these counts.
+    pub has_room: &'a dyn Fn(Counts) -> bool,
+}
+
+/// Whether the pools have room for more detail.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Room {
+    #[default]
+    Enough,
+    /// Regions were turned away, and nothing has been joined since.
+    None,
+    /// Regions are being joined to make some.
+    Making,
+}
+
+#[derive(Default)]
+pub struct Stream {
+    room: Room,
+    /// A scene that no job has been given yet, and the boxes of lattice space in which it is new.
+    scene: Option<Scene>,
+    edited: Vec<Bounds>,
+    job: Option<Job>,
+    /// Built, and waiting for a frame's upload budget.
+    ready: VecDeque<(Task, Replacement)>,
+    /// The detail that the octree was last found to have in full.
+    reached: Option<Detail>,
+}
+
+impl Stream {
+    /// Notes that `scene` differs from the last one within these boxes of lattice space.
+    pub fn edit(&mut self, scene: &Scene, boxes: &[Bounds]) {
+        self.scene = Some(scene.clone());
+        self.edited.extend(boxes);
+    }
+
+    /// Whether the octree has all the edits and all the detail that are wanted.
+    pub fn is_idle(&self, voxelizer: &Voxelizer) -> bool {
+        self.is_free() && self.scene.is_none() && self.reached.as_ref() == Some(&voxelizer.detail)
+    }
+
+    fn is_free(&self) -> bool {
+        self.job.is_none() && self.ready.is_empty()
+    }
+
+    /// Enters what has been built, and starts the next job. Gives the changes to the octree, in order.
+    pub fn advance(&mut self, voxelizer: &mut Voxelizer, allowance: &Allowance) -> Vec<Applied> {
+        let mut applied = Vec::new();
+        if let Some(built) = self.job.as_mut().and_then(|job| job.finish(allowance.waits)) {
+            self.job = None;
+            self.receive(voxelizer, built);
+        }
+        applied.extend(self.upload(voxelizer, allowance));
+        if allowance.waits && self.scene.is_some() {
+            let built = self.order(voxelizer, None).carry_out(&AtomicBool::new(false));
+            built.into_iter().for_each(|built| self.receive(voxelizer, built));
+            applied.extend(self.upload(voxelizer, allowance));
+        }
+        if self.is_free() && !self.is_idle(voxelizer) {
+            let budget = FRAGMENTS_A_SECOND * allowance.seconds.clamp(SHORTEST_JOB, LONGEST_JOB);
+            let order = self.order(voxelizer, Some(budget as u64));
+            self.job = (order.scene.is_some() || !order.tasks.is_empty()).then(|| Job::start(order));
+        }
+        applied
+    }
+
+    fn receive(&mut self, voxelizer: &mut Voxelizer, built: Built) {
+        voxelizer.index = built.index;
+        self.ready.extend(built.replacements);
+    }
+
+    /// The edits so far, and this much `streaming` towards the detail that is wanted.
+    fn order(
+        &mut self,
+        Voxelizer { octree, index, detail }: &mut Voxelizer,
+        streaming: Option<u64>,
+    ) -> Order {
+        let edited = std::mem::take(&mut self.edited);
+        let root = octree.pages.root();
+        octree.enclose(edited.iter().copied().fold(Bounds::EMPTY, Bounds::union), detail.base_lod());
+        self.reached.take_if(|reached| reached != detail || root != octree.pages.root());
+        let mut steps = Vec::new();
+        if let Some(budget) = streaming.filter(|_| self.reached.is_none()) {
+            steps = tasks::for_streaming(octree, detail, budget, self.room == Room::Enough);
+            self.room = match (self.room, steps.is_empty()) {
+                (Room::Enough, is_reached) => {
+                    self.reached = is_reached.then(|| detail.clone());
+                    Room::Enough
+                }
+                (_, false) => Room::Making,
+                (Room::Making, true) => Room::Enough,
+                // All that is there is wanted, so less has to be.
+                (Room::None, true) => {
+                    self.reached = (!detail.coarsen()).then(|| detail.clone());
+                    Room::Making
+                }
+            };
+        }
+        let tasks = tasks::with_edits(octree, steps, tasks::for_edits(octree, &edited));
+        Order {
+            levels: octree.levels,
+            index: index.clone(),
+            scene: self.scene.take(),
+            detail: detail.clone(),
+            tasks,
+        }
+    }
+
+    /// Enters a frame's share of what is ready. Splits that have no room are dropped.
+    fn upload(&mut self, Voxelizer { octree, .. }: &mut Voxelizer, allowance: &Allowance) -> Option<Applied> {
+        let (mut surfels, mut batch) = (0, Vec::new());
+        while let Some(next) = self.ready.pop_front_if(|_| allowance.waits || surfels < UPLOAD_SURFELS) {
+            surfels += next.1.counts().surfels;
+            batch.push(next);
+        }
+        let is_split = |(task, _): &(Task, _)| matches!(task, Task::Split(_));
+        if batch.iter().any(is_split)
+            && !(allowance.has_room)(octree.counts_with(batch.iter().map(|(_, new)| new)))
+        {
+            batch.retain(|next| !is_split(next));
+            self.room = Room::None;
+        }
+        (!batch.is_empty()).then(|| octree.apply(batch.into_iter().map(|(_, new)| new).collect()))
+    }
+}
