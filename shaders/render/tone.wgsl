@@ -7,8 +7,9 @@ fn tone_mapped(exposed: vec3f, tone_map: u32) -> vec3f {
             return soft_shoulder(x);
         }
         case TONE_MAP_ACES: {
-            // Narkowicz's fit of 2015.
-            return x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14);
+            // Narkowicz's fit of 2015. It has an exposure built in, which the 0.6 takes out again.
+            let y = 0.6 * x;
+            return y * (2.51 * y + 0.03) / (y * (2.43 * y + 0.59) + 0.14);
         }
         case TONE_MAP_NEUTRAL: {
             return khronos_neutral(x);

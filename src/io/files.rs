@@ -2,11 +2,13 @@
 
 use std::{
     borrow::Cow,
+    collections::HashMap,
+    ffi::OsString,
     fs,
     path::{Path, PathBuf},
 };
 
-use super::{Cause, error::invalid, limits};
+use super::{Cause, error::invalid, limits, text};
 
 /// The extension in lower case, or nothing.
 pub fn extension(path: &Path) -> String {
@@ -53,34 +55,58 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
-/// Finds the file that a scene in `folder` calls `name`.
-///
-/// Names are often right only on their author's machine. So either slash separates, letter case
-/// is free, and leading folders are dropped one by one until what is left lies in `folder` or in
-/// its `textures`.
+/// Finds the file that a scene in `folder` calls `name`. See [`Finder::locate`].
 pub fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
-    let name = name.replace('\\', "/");
-    // On Windows, merely looking at `//host/share` sends a request to that host.
-    let is_remote = name.starts_with("//") || name.starts_with("/??/") || name.contains("://");
-    if !is_remote && folder.join(&name).is_file() {
-        return Some(folder.join(&name));
-    }
-    let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-    let tails = (parts.len().saturating_sub(DEEPEST_PATH)..parts.len()).map(|start| parts[start..].to_vec());
-    tails
-        .chain([vec!["textures", parts.last()?]])
-        .filter_map(|tail| tail.iter().try_fold(folder.to_owned(), |path, part| child(&path, part)))
-        .find(|path| path.is_file())
+    Finder::default().locate(folder, name)
 }
 
-/// The most folders of a name that the search tries.
-const DEEPEST_PATH: usize = 16;
+/// Remembers the folders that it has listed, since a scene may name thousands of files in one.
+#[derive(Default)]
+pub struct Finder {
+    /// Each folder's entries, by their names in lower case.
+    listings: HashMap<PathBuf, HashMap<String, OsString>>,
+}
 
-fn child(folder: &Path, name: &str) -> Option<PathBuf> {
-    if !name.contains(':') && folder.join(name).exists() {
-        return Some(folder.join(name));
+impl Finder {
+    /// The most folders of a name that the search tries.
+    const DEEPEST_PATH: usize = 16;
+
+    /// Names are often right only on their author's machine. So either slash separates, letter case
+    /// and code page are free, and leading folders are dropped one by one until what is left lies in
+    /// `folder` or in its `textures`.
+    pub fn locate(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        text::readings(name).find_map(|name| self.search(folder, &name.replace('\\', "/")))
     }
-    let name = name.to_lowercase();
-    let entries = fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| entry.file_name());
-    Some(folder.join(entries.filter(|entry| entry.to_string_lossy().to_lowercase() == name).min()?))
+
+    fn search(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        // On Windows, merely looking at `//host/share` sends a request to that host.
+        let is_remote = name.starts_with("//") || name.starts_with("/??/") || name.contains("://");
+        if !is_remote && folder.join(name).is_file() {
+            return Some(folder.join(name));
+        }
+        let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+        let starts = parts.len().saturating_sub(Self::DEEPEST_PATH)..parts.len();
+        starts
+            .map(|start| parts[start..].to_vec())
+            .chain([vec!["textures", parts.last()?]])
+            .filter_map(|tail| tail.iter().try_fold(folder.to_owned(), |path, part| self.child(&path, part)))
+            .find(|path| path.is_file())
+    }
+
+    fn child(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        if !name.contains(':') && folder.join(name).exists() {
+            return Some(folder.join(name));
+        }
+        let listing = self.listings.entry(folder.to_owned()).or_insert_with(|| {
+            let entries = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
+            let mut names: Vec<OsString> = entries.map(|entry| entry.file_name()).collect();
+            // Of names that differ only in case, the least is kept.
+            names.sort_unstable_by(|a, b| b.cmp(a));
+            names
+                .into_iter()
+                .map(|name| (text::decode(name.as_encoded_bytes()).to_lowercase(), name))
+                .collect()
+        });
+        Some(folder.join(listing.get(&name.to_lowercase())?))
+    }
 }

@@ -1,7 +1,7 @@
 //! What every reader fills in, and the checks that every format shares.
 
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -10,13 +10,15 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use super::{
     Cause, Model,
     error::{invalid, one_line},
-    files,
+    files::{self, Finder},
     limits::{self, Budget},
-    textures::Textures,
+    sides,
+    texels::Recipe,
+    textures::{self, ImageId, Sources, Textures},
 };
 use crate::{
     math::color,
-    scene::{Bounds, Id, Material, Mesh, Object, UvSet},
+    scene::{Bounds, Id, Material, Mesh, Object, Texture, UvSet},
 };
 
 /// A model being read.
@@ -27,6 +29,9 @@ pub struct Import {
     pub folder: PathBuf,
     /// Copies of objects.
     pub instances: Budget,
+    pub finder: Finder,
+    listed: HashSet<PathBuf>,
+    images: HashMap<PathBuf, Option<ImageId>>,
     warned: HashSet<String>,
 }
 
@@ -36,6 +41,7 @@ pub struct Geometry {
     pub positions: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
     pub normals: Vec<Vec3>,
+    pub tangents: Vec<Vec4>,
     pub uvs: [Vec<Vec2>; 2],
     pub colors: Vec<Vec4>,
 }
@@ -54,6 +60,7 @@ impl Geometry {
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|i| i + lengths[0] as u32)));
         self.positions.extend(other.positions);
         join(&mut self.normals, other.normals, lengths, Vec3::ZERO);
+        join(&mut self.tangents, other.tangents, lengths, Vec4::ZERO);
         join(&mut self.colors, other.colors, lengths, Vec4::ONE);
         for (ours, theirs) in self.uvs.iter_mut().zip(other.uvs) {
             join(ours, theirs, lengths, Vec2::ZERO);
@@ -70,6 +77,9 @@ impl Import {
             textures: Textures::default(),
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),
             instances: Budget::new(limits::INSTANCES),
+            finder: Finder::default(),
+            listed: HashSet::from([path.to_owned()]),
+            images: HashMap::new(),
             warned: HashSet::new(),
         }
     }
@@ -89,11 +99,41 @@ impl Import {
 
     /// Finds a file that the model names, and lists it among the model's files.
     pub fn locate(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
-        let path = files::locate(folder, name)?;
-        if !self.model.files.contains(&path) {
+        let path = self.finder.locate(folder, name)?;
+        if self.listed.insert(path.clone()) {
             self.model.files.push(path.clone());
         }
         Some(path)
+    }
+
+    /// An image that cannot be read is a warning, unless it is past a limit.
+    pub fn image(&mut self, name: &str, bytes: Result<Vec<u8>, Cause>) -> Result<Option<ImageId>, Cause> {
+        match bytes.and_then(|bytes| self.textures.open(name, bytes)) {
+            Ok(image) => Ok(Some(image)),
+            Err(cause @ Cause::TooLarge(_)) => Err(cause.within(format_args!("texture \"{name}\""))),
+            Err(cause) => {
+                self.warn(textures::skipped(name, &cause));
+                Ok(None)
+            }
+        }
+    }
+
+    /// The image that a file in `folder` calls `name`.
+    pub fn image_file(&mut self, folder: &Path, name: &str) -> Result<Option<ImageId>, Cause> {
+        let Some(path) = self.locate(folder, name) else {
+            return self.image(name, Err(invalid!("the file was not found")));
+        };
+        if let Some(&image) = self.images.get(&path) {
+            return Ok(image);
+        }
+        let image = self.image(name, files::read_content(&path))?;
+        self.images.insert(path, image);
+        Ok(image)
+    }
+
+    /// The texture that `recipe` will make, or `None` with no image to make it from.
+    pub fn texture(&mut self, recipe: Recipe, sources: Sources) -> Result<Option<Id<Texture>>, Cause> {
+        self.textures.request(recipe, sources, &mut self.model.scene)
     }
 
     pub fn count_triangles(&mut self, triangles: usize, copies: usize) -> Result<(), Cause> {
@@ -102,12 +142,23 @@ impl Import {
         limits::TRIANGLES.check(self.model.triangles)
     }
 
-    /// Checks `geometry`. A bad position or index is an error; other bad numbers are mended.
+    /// Checks `geometry`. A bad index is an error. A bad position costs the triangles that use it, and
+    /// other bad numbers are mended.
     pub fn mesh(&mut self, geometry: Geometry) -> Result<Mesh, Cause> {
-        let Geometry { positions, triangles, normals, uvs, mut colors } = geometry;
+        let Geometry { mut positions, mut triangles, normals, tangents, uvs, mut colors } = geometry;
+        if positions.iter().any(|position| !position.is_finite()) {
+            let is_bad = |&index: &u32| positions.get(index as usize).is_some_and(|p| !p.is_finite());
+            if triangles.extract_if(.., |triangle| triangle.iter().any(is_bad)).count() > 0 {
+                self.warn(NOT_FINITE);
+            }
+            positions.iter_mut().filter(|p| !p.is_finite()).for_each(|p| *p = Vec3::ZERO);
+        }
         let mut mesh = Mesh::new(positions, triangles)?;
         if !normals.is_empty() {
             mesh = mesh.with_normals(normals)?;
+        }
+        if !tangents.is_empty() {
+            mesh = mesh.with_tangents(tangents)?;
         }
         for (set, mut uvs) in [UvSet::First, UvSet::Second].into_iter().zip(uvs) {
             if uvs.iter().any(|uv| !uv.is_finite()) {
@@ -136,6 +187,9 @@ impl Import {
     ) -> Result<(), Cause> {
         self.instances.spend(transforms.len(), 1)?;
         let mesh = self.mesh(geometry)?;
+        if mesh.triangles().is_empty() {
+            return Ok(());
+        }
         let mesh = self.model.scene.meshes.add(mesh);
         self.model.scene.objects.add(Object {
             name: name.to_owned(),
@@ -152,6 +206,7 @@ impl Import {
         for warning in std::mem::take(&mut self.textures).decode_into(&mut self.model.scene) {
             self.warn(warning);
         }
+        sides::separate(&mut self.model)?;
         if let Some(more @ 1..) = self.warned.len().checked_sub(Self::MOST_WARNINGS) {
             self.model.warnings.push(format!("and {more} more warnings"));
         }
@@ -160,13 +215,16 @@ impl Import {
 
     fn check_surfaces(&self) -> Result<(), Cause> {
         let scene = &self.model.scene;
-        if scene.triangle_count() == 0 {
-            let reason = self.model.warnings.iter().find(|warning| *warning == POINTS || *warning == LINES);
+        // An object with no copies may yet be shown by a clip.
+        if scene.drawables().all(|drawable| drawable.mesh.triangles().is_empty()) {
+            let reasons = [POINTS, LINES, NOT_FINITE, HIDDEN];
+            let reason = self.model.warnings.iter().find(|warning| reasons.contains(&warning.as_str()));
             let reason = reason.map(|warning| format!(" ({warning})")).unwrap_or_default();
             return Err(invalid!("the file has no surface to show{reason}"));
         }
         let bounds = scene.bounds();
-        let reach = bounds.min.abs().max(bounds.max.abs()).max_element();
+        let reach =
+            if bounds.is_empty() { 0.0 } else { bounds.min.abs().max(bounds.max.abs()).max_element() };
         let finite = scene.objects.iter().flat_map(|(_, object)| &object.transforms).all(|t| t.is_finite());
         if !finite {
             return Err(invalid!("a transform holds a value that is not a finite number"));
@@ -181,6 +239,8 @@ impl Import {
 
 pub const POINTS: &str = "points were skipped: only surfaces are drawn";
 pub const LINES: &str = "lines were skipped: only surfaces are drawn";
+pub const NOT_FINITE: &str = "triangles were skipped where a corner is not a finite number";
+pub const HIDDEN: &str = "hidden objects were skipped";
 
 /// For a surface that has no material: light grey, or white under colours of its own.
 pub fn plain_material(is_colored: bool) -> Material {
@@ -194,16 +254,30 @@ pub fn from_srgb(color: Vec3) -> Vec4 {
 
 /// Makes sRGB colours linear and opaque. Some writers' floats run to 255 rather than 1.
 pub fn decode_vertex_colors(colors: &mut [Vec4]) {
-    let white = if colors.iter().any(|color| color.truncate().max_element() > 2.0) { 255.0 } else { 1.0 };
+    let white = if colors.iter().any(|color| color.is_finite() && color.truncate().max_element() > 2.0) {
+        255.0
+    } else {
+        1.0
+    };
     colors.iter_mut().for_each(|color| *color = from_srgb(color.truncate() / white));
 }
 
-/// From here outward, `f32` is coarser than a ten-thousandth of a unit.
-pub const FAR: f64 = 1024.0;
+/// A dielectric's roughness from Phong's exponent n, which matches a microfacet slope of
+/// √(2 / (n + 2)) (Walter et al. 2007).
+pub fn roughness_of_exponent(exponent: f32) -> f32 {
+    (2.0 / (exponent.max(0.0) + 2.0)).powf(0.25)
+}
 
-/// The point to measure positions from. Surveyed models lie so far from the origin that their
+/// The point to measure `positions` from. Surveyed models lie so far from the origin that their
 /// detail would be rounded away.
-pub fn local_origin(bounds: Bounds) -> DVec3 {
+pub fn local_origin(positions: impl Iterator<Item = DVec3>) -> DVec3 {
+    /// From here outward, `f32` is coarser than a ten-thousandth of a unit.
+    const FAR: f64 = 1024.0;
+    let bounds = Bounds::around(positions.filter(|position| position.as_vec3().is_finite()));
     let is_far = !bounds.is_empty() && bounds.center().length() > FAR + bounds.size().length();
     if is_far { bounds.center().round() } else { DVec3::ZERO }
+}
+
+pub fn measured_from(origin: DVec3, positions: &[DVec3]) -> Vec<Vec3> {
+    positions.iter().map(|&position| (position - origin).as_vec3()).collect()
 }

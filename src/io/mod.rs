@@ -1,29 +1,36 @@
 //! Reading scenes and writing pictures. `docs/formats.md` lists what each format supports.
 
 mod error;
+#[cfg(feature = "fbx")]
+mod fbx;
 pub(crate) mod files;
 mod gltf;
 mod import;
 pub(crate) mod json;
+mod ktx2;
 mod limits;
+mod model;
 mod obj;
 mod output;
 mod picture;
 mod ply;
 mod polygon;
+mod sides;
 mod sky;
 mod stl;
 #[cfg(test)]
 mod tests;
 mod texels;
+mod text;
 mod textures;
 mod vox;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) use error::invalid;
 pub use error::{Cause, LoadError, SaveError};
 pub(crate) use gltf::split_glb;
+pub use model::Model;
 pub(crate) use output::Output;
 pub(crate) use picture::{save_exr, save_png};
 pub use sky::load_sky;
@@ -31,29 +38,19 @@ pub use sky::load_sky;
 // Only their public names are here. Nothing in this folder uses them.
 pub use crate::exchange::{StrokeFile, Svg, load_sculpture, load_strokes, save_sculpture};
 
-use crate::scene::{Animation, Scene};
 use import::Import;
 
 /// The extensions that [`load`] reads, in lower case.
-pub const EXTENSIONS: &[&str] = &["gltf", "glb", "obj", "ply", "stl", "vox"];
-
-/// A scene as a file gave it.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Model {
-    /// In its rest pose, with only the lights and cameras that the file has.
-    pub scene: Scene,
-    /// What moves in it.
-    pub animation: Animation,
-    /// Triangles as the file has them: every instance and degenerate one counts, and an n-gon is n − 2.
-    pub triangles: u64,
-    /// For a `.vox` file, the voxels of its visible instances.
-    pub source_voxels: Option<u64>,
-    /// One line for each thing that was skipped or approximated.
-    pub warnings: Vec<String>,
-    /// Every file that was read, the scene's own first.
-    pub files: Vec<PathBuf>,
-}
+pub const EXTENSIONS: &[&str] = &[
+    "gltf",
+    "glb",
+    #[cfg(feature = "fbx")]
+    "fbx",
+    "obj",
+    "ply",
+    "stl",
+    "vox",
+];
 
 /// Reads a scene in the format that its extension names, in any letter case. Only local files are
 /// ever opened. A file with no surface at all is an error.
@@ -66,6 +63,10 @@ fn read_model(path: &Path) -> Result<Model, Cause> {
     files::size(path)?;
     let read = match files::extension(path).as_str() {
         "gltf" | "glb" => gltf::read,
+        #[cfg(feature = "fbx")]
+        "fbx" => fbx::read,
+        #[cfg(not(feature = "fbx"))]
+        "fbx" => return Err(Cause::Unsupported("FBX needs a build with the `fbx` feature".into())),
         "obj" => obj::read,
         "ply" => ply::read,
         "stl" => stl::read,

@@ -15,6 +15,28 @@ pub fn triangulate(face: &[u32], positions: &[Vec3], triangles: &mut Vec<[u32; 3
         return Ok(());
     }
     limits::FACE_CORNERS.check(face.len() as u64)?;
+    if face.len() == 4 {
+        cover(face, positions, triangles);
+        return Ok(());
+    }
+    // From the least corner towards its lesser neighbour, so that a face that is written again for
+    // its back has the same triangles. A quad keeps its diagonal, which shapes it if it is bent.
+    let rank = |index: &u32| (positions[*index as usize] + 0.0).to_array().map(f32::to_bits);
+    let mut face = face.to_vec();
+    let least = (0..face.len()).min_by_key(|&corner| rank(&face[corner])).unwrap_or(0);
+    face.rotate_left(least);
+    let (is_reversed, first) = (rank(&face[face.len() - 1]) < rank(&face[1]), triangles.len());
+    if is_reversed {
+        face[1..].reverse();
+    }
+    cover(&face, positions, triangles);
+    if is_reversed {
+        triangles[first..].iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    }
+    Ok(())
+}
+
+fn cover(face: &[u32], positions: &[Vec3], triangles: &mut Vec<[u32; 3]>) {
     let outline = flatten(face, positions);
     let area = |[a, b, c]: [usize; 3]| (outline[b] - outline[a]).perp_dot(outline[c] - outline[a]);
     let fan = (2..face.len()).map(|corner| [0, corner - 1, corner]);
@@ -28,7 +50,6 @@ pub fn triangulate(face: &[u32], positions: &[Vec3], triangles: &mut Vec<[u32; 3
     }
     let upright = |&[a, b, c]: &[usize; 3]| if area([a, b, c]) < 0.0 { [a, c, b] } else { [a, b, c] };
     triangles.extend(ears.as_chunks().0.iter().map(|ear| upright(ear).map(|corner| face[corner])));
-    Ok(())
 }
 
 /// The corners in the face's own plane, where they run anticlockwise.
@@ -40,4 +61,13 @@ fn flatten(face: &[u32], positions: &[Vec3]) -> Vec<DVec2> {
     let axis = normal.abs().max_position();
     let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
     face.iter().map(|&index| DVec2::new(offset(index)[u], offset(index)[v] * normal[axis].signum())).collect()
+}
+
+/// Numbers the vertices in use from 0, and returns their old numbers.
+pub fn renumber(corners: &mut [u32]) -> Vec<u32> {
+    let mut used = corners.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    corners.iter_mut().for_each(|corner| *corner = used.partition_point(|vertex| vertex < corner) as u32);
+    used
 }

@@ -1,14 +1,13 @@
 //! STL, as text or binary, with both conventions for colouring a binary facet.
 
-use std::io::{Cursor, ErrorKind};
-
-use glam::{DAffine3, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::{
     Cause,
     error::invalid,
-    files,
     import::{self, Geometry, Import},
+    polygon,
+    text::{self, Numbers},
 };
 
 /// Eighty bytes of free text, then the number of facets.
@@ -17,73 +16,134 @@ const HEADER: usize = 84;
 const FACET: usize = 50;
 
 pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
-    let claimed =
-        bytes.get(HEADER - 4..).and_then(<[u8]>::first_chunk).map(|n| u64::from(u32::from_le_bytes(*n)));
-    let held = (bytes.len().saturating_sub(HEADER) / FACET) as u64;
-    // A binary header may start with "solid" too, but text never holds a count that small.
-    let mut geometry = match claimed {
-        Some(claimed) if claimed <= held => binary(&bytes[..HEADER + FACET * claimed as usize])?,
-        _ => text(&files::text(bytes)).unwrap_or_else(|| match claimed {
-            Some(claimed) => Err(invalid!(
-                "the file is cut short or is not STL: it claims {claimed} triangles and has room for {held}"
-            )),
-            None => Err(invalid!("the file is cut short or is not STL")),
-        })?,
+    let (geometry, origin) = if is_text(bytes) {
+        text(&text::decode(bytes), import)?
+    } else {
+        (binary(bytes, import)?, DVec3::ZERO)
     };
-    let count = geometry.positions.len() / 3;
-    import.count_triangles(count, 1)?;
-    geometry.triangles = (0..count as u32).map(|facet| [3 * facet, 3 * facet + 1, 3 * facet + 2]).collect();
+    import.count_triangles(geometry.triangles.len(), 1)?;
     let material = import.model.scene.materials.add(import::plain_material(!geometry.colors.is_empty()));
-    import.add_object(&import.name(), geometry, material, vec![DAffine3::IDENTITY])
+    import.add_object(&import.name(), geometry, material, vec![DAffine3::from_translation(origin)])
 }
 
-fn binary(bytes: &[u8]) -> Result<Geometry, Cause> {
-    let (header, facets) = bytes.split_at(HEADER);
-    let mut untitled = bytes.to_vec();
-    untitled[0] = 0;
+fn claimed_facets(bytes: &[u8]) -> Option<usize> {
+    bytes.get(HEADER - 4..)?.first_chunk().map(|count| u32::from_le_bytes(*count) as usize)
+}
+
+/// A binary header may start with "solid" too, but its count fits the size or a zero byte comes soon.
+fn is_text(bytes: &[u8]) -> bool {
+    /// Room for comments before the first keyword.
+    const OPENING: usize = 4096;
+    let fits =
+        claimed_facets(bytes).is_some_and(|count| count.checked_mul(FACET) == Some(bytes.len() - HEADER));
+    let opening = text::decode(&bytes[..bytes.len().min(OPENING)]).to_lowercase();
+    let has_keyword = text::words(&opening).any(|word| word.starts_with("solid") || word == "facet");
+    !fits
+        && has_keyword
+        && !opening.trim_end_matches(text::is_space).chars().take(HEADER + FACET).any(|c| c == '\0')
+}
+
+fn binary(bytes: &[u8], import: &mut Import) -> Result<Geometry, Cause> {
+    let claimed = claimed_facets(bytes).ok_or_else(|| invalid!("the file is cut short or is not STL"))?;
+    let (header, body) = bytes.split_at(HEADER);
+    let held = body.len() / FACET;
+    if claimed > held {
+        return Err(invalid!(
+            "the file is cut short or is not STL: it claims {claimed} triangles and has room for {held}"
+        ));
+    }
+    let stripped = without_attributes(body, claimed);
+    let facets = stripped.as_deref().unwrap_or_else(|| &body.as_chunks().0[..counted(body, claimed, import)]);
+    let corners = facets.iter().flat_map(|facet| facet[12..48].as_chunks::<12>().0);
+    let point = |bytes: &[u8; 12]| {
+        Vec3::from_array(std::array::from_fn(|i| f32::from_le_bytes(bytes.as_chunks().0[i])))
+    };
     Ok(Geometry {
-        positions: corners(untitled)?,
-        colors: colors(header, facets.as_chunks().0),
+        positions: corners.map(point).collect(),
+        triangles: (0..facets.len() as u32).map(|facet| [3 * facet, 3 * facet + 1, 3 * facet + 2]).collect(),
+        colors: colors(header, facets),
         ..Geometry::default()
     })
 }
 
-/// `None` when it is not text STL. `stl_io` takes one solid in lower case with finite normals, so
-/// the file is put in that form; normals are not used.
-fn text(text: &str) -> Option<Result<Geometry, Cause>> {
-    let starts =
-        |line: &str, word: &str| line.get(..word.len()).is_some_and(|s| s.eq_ignore_ascii_case(word));
-    if !starts(text.trim_start(), "solid") || text.lines().take(3).any(|line| line.contains('\0')) {
+/// The format meant a facet's spare bytes to count further bytes that follow it. They hold colours
+/// or rubbish far more often, so that is believed only if it accounts for the file's size exactly.
+fn without_attributes(mut body: &[u8], claimed: usize) -> Option<Vec<[u8; FACET]>> {
+    if body.len() == claimed * FACET {
         return None;
     }
-    let mut plain = String::from("solid all\n");
-    let mut is_closed = false;
-    for line in text.split(['\n', '\r']).map(str::trim) {
-        if starts(line, "solid") || starts(line, "endsolid") || starts(line, "end solid") {
-            is_closed = starts(line, "end");
-        } else if !is_closed && !starts(line, "color") {
-            plain.push_str(if starts(line, "facet") { "facet normal 0 0 0" } else { line });
-            plain.push('\n');
-        }
+    let mut facets = Vec::new();
+    while !body.is_empty() {
+        let (&(mut facet), rest) = body.split_first_chunk::<FACET>()?;
+        body = rest.get(usize::from(u16::from_le_bytes([facet[FACET - 2], facet[FACET - 1]]))..)?;
+        facet[FACET - 2..].fill(0);
+        facets.push(facet);
     }
-    if !is_closed {
-        return Some(Err(invalid!("the file is cut short: it has no \"endsolid\"")));
-    }
-    plain.make_ascii_lowercase();
-    plain.push_str("endsolid\n");
-    Some(corners(plain.into_bytes()).map(|positions| Geometry { positions, ..Geometry::default() }))
+    (facets.len() == claimed).then_some(facets)
 }
 
-fn corners(bytes: Vec<u8>) -> Result<Vec<Vec3>, Cause> {
-    let mut positions = Vec::new();
-    for (index, facet) in stl_io::create_stl_reader(&mut Cursor::new(bytes))?.enumerate() {
-        let facet = facet.map_err(|error| match error.kind() {
-            ErrorKind::UnexpectedEof => invalid!("the file is cut short in facet {}", index + 1),
-            _ => invalid!("facet {}: {error}", index + 1),
-        })?;
-        positions.extend(facet.vertices.map(|vertex| Vec3::from(vertex.0)));
+/// How many facets there are. A writer that streams them may never go back to fill in the count.
+fn counted(body: &[u8], claimed: usize, import: &mut Import) -> usize {
+    let surplus = &body[claimed * FACET..];
+    if surplus.iter().all(|&byte| text::is_space(byte.into())) {
+        return claimed;
     }
-    Ok(positions)
+    let held = if claimed == 0 || surplus.len().is_multiple_of(FACET) { body.len() / FACET } else { claimed };
+    if held > claimed {
+        import.warn(format!("the header counts {claimed} triangles, but all {held} were read"));
+    }
+    if body.len() > held * FACET {
+        import.warn(format!("{} bytes after the last triangle were skipped", body.len() - held * FACET));
+    }
+    held
+}
+
+/// Only the words matter, not the lines, and of them only the vertices and what ends a facet. Also
+/// returns the point that positions are measured from.
+fn text(text: &str, import: &mut Import) -> Result<(Geometry, DVec3), Cause> {
+    let starts =
+        |word: &str, start: &str| word.get(..start.len()).is_some_and(|s| s.eq_ignore_ascii_case(start));
+    let (mut positions, mut ends, mut numbers) = (Vec::new(), vec![0], Numbers::default());
+    let mut words = text::words(text).peekable();
+    // What the last "end" closed, unless a vertex has come since.
+    let mut closed = "";
+    while let Some(word) = words.next() {
+        if word.eq_ignore_ascii_case("vertex")
+            && words.peek().is_some_and(|next| text::number(next).is_some())
+        {
+            let mut coordinate = || {
+                let word =
+                    words.next_if(|word| !["vertex", "end"].iter().any(|keyword| starts(word, keyword)));
+                word.map_or(f64::NAN, |word| numbers.read(word))
+            };
+            positions.push(DVec3::new(coordinate(), coordinate(), coordinate()));
+            closed = "";
+        } else if ["end", "facet", "outer"].iter().any(|keyword| starts(word, keyword)) {
+            ends.extend((ends.last() != Some(&positions.len())).then_some(positions.len()));
+            closed = match word {
+                _ if starts(closed, "solid") => closed,
+                _ if word.eq_ignore_ascii_case("end") => words.next().unwrap_or_default(),
+                _ if starts(word, "end") => word[3..].trim_start_matches('_'),
+                _ => "",
+            };
+        }
+    }
+    if starts(closed, "facet") {
+        import.warn("the file has no \"endsolid\", so it may have been cut short");
+    } else if !starts(closed, "solid") {
+        return Err(invalid!("the file is cut short in facet {}", ends.len()));
+    }
+    numbers.warning().into_iter().for_each(|warning| import.warn(warning));
+    let origin = import::local_origin(positions.iter().copied());
+    let mut geometry =
+        Geometry { positions: import::measured_from(origin, &positions), ..Geometry::default() };
+    for facet in ends.windows(2) {
+        match Vec::from_iter(facet[0] as u32..facet[1] as u32) {
+            face if face.len() < 3 => import.warn("facets with fewer than three corners were skipped"),
+            face => polygon::triangulate(&face, &geometry.positions, &mut geometry.triangles)?,
+        }
+    }
+    Ok((geometry, origin))
 }
 
 /// One for each corner, or none. A facet's spare bytes hold five bits a channel.

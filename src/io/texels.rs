@@ -18,6 +18,9 @@ pub enum Recipe {
     ColorAndOpacity,
     /// Two grey images in one.
     RoughnessAndMetalness,
+    /// The same, with the first image white where it is smooth.
+    #[cfg(feature = "fbx")]
+    GlossinessAndMetalness,
     /// Normals, from an image of normals or a grey one of heights.
     Bump,
     /// The base colour, from a diffuse and a specular-glossiness image.
@@ -42,6 +45,10 @@ impl Recipe {
             }
             Self::RoughnessAndMetalness => {
                 combine(&images, Encoding::Linear, |rough, metal| [255, rough[1], metal[2], 255])
+            }
+            #[cfg(feature = "fbx")]
+            Self::GlossinessAndMetalness => {
+                combine(&images, Encoding::Linear, |glossy, metal| [255, 255 - glossy[1], metal[2], 255])
             }
             Self::Bump if is_normal_map(images[0].as_ref()?) => Self::Plain(Encoding::Linear).make(images),
             Self::Bump => normals_of_heights(images[0].as_ref()?),

@@ -1,66 +1,73 @@
 //! Images. Readers ask for textures as they go, and all are decoded at the end, in parallel.
 
-use std::{
-    collections::HashMap,
-    io::Cursor,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashMap, io::Cursor};
 
-use glam::UVec2;
-use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
+use glam::{UVec2, Vec3};
+use image::{ImageFormat, ImageReader, RgbaImage};
 use rayon::prelude::*;
 
 use super::{
     Cause,
     error::invalid,
-    files,
-    import::Import,
+    ktx2,
     limits::{self, Budget},
     texels::Recipe,
 };
-use crate::scene::{AlphaMode, Encoding, Id, Material, Scene, Texture};
+use crate::scene::{AlphaMode, Encoding, Id, Material, Scene, Texture, TextureSlot};
 
 /// An encoded image whose header has been read.
-pub struct Image {
+struct Image {
     name: String,
     bytes: Vec<u8>,
-    format: ImageFormat,
+    codec: Codec,
     size: UVec2,
+}
+
+#[derive(Clone, Copy)]
+enum Codec {
+    Ktx2,
+    Other(ImageFormat),
 }
 
 impl Image {
     /// The content decides the format. `name` helps only where that has no signature, as in TGA.
-    pub fn open(name: &str, bytes: Vec<u8>) -> Result<Self, Cause> {
-        if bytes.starts_with(b"\xabKTX") {
-            return Err(Cause::Unsupported("KTX2 images are not supported".into()));
-        }
-        let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(name));
-        let format = format.map_err(|_| invalid!("this is not an image in a known format"))?;
-        let mut reader = ImageReader::with_format(Cursor::new(&bytes), format);
-        reader.limits(decoder_limits());
-        let size = UVec2::from(reader.into_dimensions().map_err(image_fault)?);
-        limits::IMAGE_SIDE.check(size.max_element().into())?;
-        if size.min_element() == 0 {
-            return Err(invalid!("the image has no pixels"));
-        }
-        Ok(Self { name: name.to_owned(), bytes, format, size })
+    fn open(name: &str, bytes: Vec<u8>) -> Result<Self, Cause> {
+        let (codec, size) = if bytes.starts_with(ktx2::SIGNATURE) {
+            (Codec::Ktx2, ktx2::size(&bytes)?)
+        } else {
+            let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(name));
+            let format = format.map_err(|_| invalid!("this is not an image in a known format"))?;
+            (Codec::Other(format), reader(&bytes, format).into_dimensions().map_err(image_fault)?.into())
+        };
+        check_size(size)?;
+        Ok(Self { name: name.to_owned(), bytes, codec, size })
     }
 
-    pub fn decode(&self) -> Result<DynamicImage, Cause> {
-        let mut reader = ImageReader::with_format(Cursor::new(&self.bytes), self.format);
-        reader.limits(decoder_limits());
-        reader.decode().map_err(image_fault)
+    fn decode(&self) -> Result<RgbaImage, Cause> {
+        match self.codec {
+            Codec::Ktx2 => ktx2::decode(&self.bytes),
+            Codec::Other(format) => {
+                Ok(reader(&self.bytes, format).decode().map_err(image_fault)?.into_rgba8())
+            }
+        }
     }
 }
 
-/// Room for the largest image in four floats a pixel.
-fn decoder_limits() -> image::Limits {
-    let mut decoder = image::Limits::default();
-    decoder.max_alloc = Some(limits::IMAGE_SIDE.most.pow(2) * 16);
-    decoder
+pub fn check_size(size: UVec2) -> Result<(), Cause> {
+    limits::IMAGE_SIDE.check(size.max_element().into())?;
+    if size.min_element() == 0 { Err(invalid!("the image has no pixels")) } else { Ok(()) }
 }
 
-fn image_fault(error: image::ImageError) -> Cause {
+fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[u8]>> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut room = image::Limits::default();
+    // For the largest image in four floats a pixel.
+    room.max_alloc = Some(limits::IMAGE_SIDE.most.pow(2) * 16);
+    reader.limits(room);
+    reader
+}
+
+pub fn image_fault(error: image::ImageError) -> Cause {
     match error {
         image::ImageError::Unsupported(_) => Cause::Unsupported(error.to_string()),
         image::ImageError::Limits(_) => {
@@ -70,7 +77,7 @@ fn image_fault(error: image::ImageError) -> Cause {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageId(usize);
 
 /// The images that a recipe takes.
@@ -78,8 +85,9 @@ pub type Sources = [Option<ImageId>; 2];
 
 pub struct Textures {
     images: Vec<Image>,
-    by_path: HashMap<PathBuf, Option<ImageId>>,
     requests: Vec<(Recipe, Sources, Id<Texture>)>,
+    /// Places in `requests`.
+    by_sources: HashMap<Sources, Vec<usize>>,
     texels: Budget,
     maybe_cut_out: Vec<Id<Material>>,
 }
@@ -88,60 +96,42 @@ impl Default for Textures {
     fn default() -> Self {
         Self {
             images: Vec::new(),
-            by_path: HashMap::new(),
             requests: Vec::new(),
+            by_sources: HashMap::new(),
             texels: Budget::new(limits::TEXELS),
             maybe_cut_out: Vec::new(),
         }
     }
 }
 
-impl Import {
-    /// An image that cannot be read is a warning, unless it is past a limit.
-    pub fn image(&mut self, name: &str, bytes: Result<Vec<u8>, Cause>) -> Result<Option<ImageId>, Cause> {
-        match bytes.and_then(|bytes| Image::open(name, bytes)) {
-            Ok(image) => {
-                self.textures.images.push(image);
-                Ok(Some(ImageId(self.textures.images.len() - 1)))
-            }
-            Err(cause @ Cause::TooLarge(_)) => Err(cause.within(format_args!("texture \"{name}\""))),
-            Err(cause) => {
-                self.warn(skipped(name, &cause));
-                Ok(None)
-            }
-        }
+impl Textures {
+    /// Reads the image's header.
+    pub fn open(&mut self, name: &str, bytes: Vec<u8>) -> Result<ImageId, Cause> {
+        self.images.push(Image::open(name, bytes)?);
+        Ok(ImageId(self.images.len() - 1))
     }
 
-    /// The image that a file in `folder` calls `name`.
-    pub fn image_file(&mut self, folder: &Path, name: &str) -> Result<Option<ImageId>, Cause> {
-        let Some(path) = self.locate(folder, name) else {
-            return self.image(name, Err(invalid!("the file was not found")));
-        };
-        if let Some(&image) = self.textures.by_path.get(&path) {
-            return Ok(image);
-        }
-        let image = self.image(name, files::read_content(&path))?;
-        self.textures.by_path.insert(path, image);
-        Ok(image)
-    }
-
-    /// The texture that `recipe` will make, or `None` with no image to make it from.
-    pub fn texture(&mut self, recipe: Recipe, sources: Sources) -> Result<Option<Id<Texture>>, Cause> {
-        let Textures { images, requests, texels, .. } = &mut self.textures;
-        let Some(size) = sources.iter().flatten().map(|id| images[id.0].size).reduce(UVec2::max) else {
+    /// A stand-in for the texture that `recipe` will make, or `None` with no image to make it from.
+    pub fn request(
+        &mut self,
+        recipe: Recipe,
+        sources: Sources,
+        scene: &mut Scene,
+    ) -> Result<Option<Id<Texture>>, Cause> {
+        let Some(size) = sources.iter().flatten().map(|id| self.images[id.0].size).reduce(UVec2::max) else {
             return Ok(None);
         };
-        if let Some(request) = requests.iter().find(|request| request.1 == sources && request.0 == recipe) {
-            return Ok(Some(request.2));
+        let alike = self.by_sources.entry(sources).or_default();
+        if let Some(&place) = alike.iter().find(|&&place| self.requests[place].0 == recipe) {
+            return Ok(Some(self.requests[place].2));
         }
-        texels.spend(size.x as usize, size.y as usize)?;
-        let id = self.model.scene.textures.add(Texture::new(UVec2::ONE, vec![[255; 4]], Encoding::Linear)?);
-        requests.push((recipe, sources, id));
+        self.texels.spend(size.x as usize, size.y as usize)?;
+        let id = scene.textures.add(Texture::new(UVec2::ONE, vec![[255; 4]], Encoding::Linear)?);
+        alike.push(self.requests.len());
+        self.requests.push((recipe, sources, id));
         Ok(Some(id))
     }
-}
 
-impl Textures {
     /// For formats with no alpha mode: `material` is masked if its colour image turns out to have holes.
     pub fn mask_if_cut_out(&mut self, material: Id<Material>) {
         self.maybe_cut_out.push(material);
@@ -162,23 +152,20 @@ impl Textures {
         let materials: Vec<_> = scene.materials.iter().map(|(id, _)| id).collect();
         for id in materials {
             let Some(m) = scene.materials.get_mut(id) else { continue };
-            let slots = [
-                &mut m.base_color_texture,
-                &mut m.metallic_roughness_texture,
-                &mut m.normal_texture,
-                &mut m.emission_texture,
-            ];
-            for slot in slots {
-                slot.take_if(|slot| scene.textures.get(slot.texture).is_none());
+            let is_lost = |slot: &mut TextureSlot| scene.textures.get(slot.texture).is_none();
+            for slot in [&mut m.base_color_texture, &mut m.metallic_roughness_texture, &mut m.normal_texture]
+            {
+                slot.take_if(is_lost);
+            }
+            if m.emission_texture.as_mut().is_some_and(is_lost) {
+                lose_emission_map(m);
             }
         }
+        let mut holes = HashMap::new();
         for &id in &self.maybe_cut_out {
             let Some(material) = scene.materials.get_mut(id) else { continue };
-            if material
-                .base_color_texture
-                .and_then(|slot| scene.textures.get(slot.texture))
-                .is_some_and(has_holes)
-            {
+            let Some(TextureSlot { texture, .. }) = material.base_color_texture else { continue };
+            if *holes.entry(texture).or_insert_with(|| scene.textures.get(texture).is_some_and(has_holes)) {
                 material.alpha_mode = AlphaMode::Mask(0.5);
             }
         }
@@ -189,14 +176,19 @@ impl Textures {
         let mut faults = Vec::new();
         let decoded: [Option<RgbaImage>; 2] = sources.map(|id| {
             let image = &self.images[id?.0];
-            let pixels = image.decode().map_err(|cause| faults.push(skipped(&image.name, &cause)));
-            pixels.ok().map(DynamicImage::into_rgba8)
+            image.decode().map_err(|cause| faults.push(skipped(&image.name, &cause))).ok()
         });
         (recipe.make(decoded), faults)
     }
 }
 
-fn skipped(name: &str, cause: &Cause) -> String {
+/// Makes a material that would have had a map of its emission dark. The factor beside such a map
+/// is usually white, and alone it would make the whole surface a lamp.
+pub fn lose_emission_map(material: &mut Material) {
+    (material.emission, material.emission_texture) = (Vec3::ZERO, None);
+}
+
+pub fn skipped(name: &str, cause: &Cause) -> String {
     format!("texture \"{name}\" was skipped: {cause}")
 }
 

@@ -34,6 +34,8 @@ pub struct Camera {
     pub projection: Projection,
     /// Nothing nearer is drawn. `None` fits it to the scene.
     pub near: Option<f32>,
+    /// Nothing farther along the view axis is drawn. `None` sets no limit.
+    pub far: Option<f32>,
 }
 
 impl Camera {
@@ -47,6 +49,7 @@ impl Camera {
             rotation: Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)).normalize(),
             projection: Projection::Perspective { fov },
             near: None,
+            far: None,
         }
     }
 

@@ -9,6 +9,7 @@ pub mod builtin;
 mod camera;
 mod change;
 mod daylight;
+mod error;
 mod facing;
 mod framing;
 mod light;
@@ -17,6 +18,8 @@ mod mesh;
 mod pool;
 mod sky;
 mod texture;
+#[cfg(feature = "io")]
+pub(crate) mod variants;
 mod variety;
 
 use glam::{DAffine3, Vec3};
@@ -26,6 +29,7 @@ pub use crate::math::Bounds;
 pub use animation::{Animation, Clip};
 pub use camera::{Camera, Projection};
 pub(crate) use change::Change;
+pub use error::SceneError;
 pub(crate) use facing::FACING_MARGIN;
 #[cfg(test)]
 pub(crate) use facing::faces_away;
@@ -36,36 +40,8 @@ pub use pool::{Id, Pool};
 pub use sky::{EnvironmentMap, Sky};
 pub(crate) use texture::MipLevel;
 pub use texture::{Encoding, Filter, Texture, Wrap};
-
-/// Why a part of a scene cannot be used.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum SceneError {
-    /// A triangle names a vertex that does not exist.
-    #[error("a triangle uses vertex {index}, but there are only {vertices}")]
-    IndexOutOfRange {
-        /// The index found.
-        index: u32,
-        /// The number of vertices.
-        vertices: usize,
-    },
-    /// A position is NaN or infinite.
-    #[error("vertex {0} has a position that is not a finite number")]
-    PositionNotFinite(usize),
-    /// An array does not have one entry for each vertex or pixel.
-    #[error("expected {expected} {what}, found {found}")]
-    WrongLength {
-        /// What the array holds.
-        what: &'static str,
-        /// The length it needs.
-        expected: usize,
-        /// The length it has.
-        found: usize,
-    },
-    /// An image has no pixels.
-    #[error("an image is empty")]
-    EmptyImage,
-}
+#[cfg(feature = "io")]
+pub use variants::Variants;
 
 /// A mesh with a material, drawn once for each of its transforms.
 #[derive(Clone, Debug, PartialEq)]

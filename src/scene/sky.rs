@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use glam::{UVec2, Vec3};
+use rayon::prelude::*;
 
 use super::SceneError;
 
@@ -58,5 +59,38 @@ impl EnvironmentMap {
             *pixel = if pixel.is_finite() { pixel.max(Vec3::ZERO) } else { Vec3::ZERO };
         }
         Ok(Self { size, radiance })
+    }
+
+    /// The panorama turned about +Y, anticlockwise seen from above: 90° takes what lay towards −Z to
+    /// −X. A texel that lands between two columns is shared by them, so each row keeps its light.
+    #[must_use]
+    pub fn rotated(&self, degrees: f32) -> Self {
+        let width = self.size.x as usize;
+        let turns = if degrees.is_finite() { (f64::from(degrees) / 360.0).rem_euclid(1.0) } else { 0.0 };
+        let shift = turns * width as f64;
+        let (whole, part) = (shift as usize, shift.fract() as f32);
+        let radiance = self.radiance.par_chunks(width).flat_map_iter(|row| {
+            (whole..whole + width).map(move |x| row[x % width].lerp(row[(x + 1) % width], part))
+        });
+        Self { size: self.size, radiance: radiance.collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panorama_turns_to_the_left_and_keeps_its_light() {
+        let row = [0.0, 0.0, 8.0, 0.0].map(Vec3::splat);
+        let map = EnvironmentMap::new(UVec2::new(4, 2), row.repeat(2)).unwrap();
+        for (degrees, expected) in [
+            (0.0, [0.0, 0.0, 8.0, 0.0]),
+            (90.0, [0.0, 8.0, 0.0, 0.0]),
+            (-450.0, [0.0, 0.0, 0.0, 8.0]),
+            (202.5, [6.0, 0.0, 0.0, 2.0]),
+        ] {
+            assert_eq!(map.rotated(degrees).radiance, expected.map(Vec3::splat).repeat(2), "{degrees}");
+        }
     }
 }

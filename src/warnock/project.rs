@@ -30,6 +30,7 @@ pub struct Instance<'a> {
 pub struct Lens {
     perspective: bool,
     near: f64,
+    far: f64,
     /// The picture's centre.
     center: DVec2,
     /// Steps to a unit of the camera's x and y, at depth 1 in perspective.
@@ -141,7 +142,8 @@ impl Lens {
             Projection::Perspective { fov } => (true, (f64::from(fov) * 0.5).tan()),
             Projection::Orthographic { height } => (false, f64::from(height) * 0.5),
         };
-        Self { perspective, near, center, scale: DVec2::new(1.0, -1.0) * center.y / half_height }
+        let far = camera.far.map_or(f64::INFINITY, f64::from);
+        Self { perspective, near, far, center, scale: DVec2::new(1.0, -1.0) * center.y / half_height }
     }
 
     /// The distance along the view axis at which things have this nearness.
@@ -170,10 +172,17 @@ impl Lens {
         slope.extend(at_center - slope.dot(self.center))
     }
 
-    /// How far inside each clipping plane a point is: the near plane, then the guard band's four.
-    fn margins(&self, point: DVec3) -> [f64; 5] {
+    /// How far inside each clipping plane a point is: the near plane, the guard band's four, the far one.
+    fn margins(&self, point: DVec3) -> [f64; 6] {
         let (screen, limit) = (point.truncate() * self.scale, GUARD_BAND * self.divisor(-point.z));
-        [-point.z - self.near, limit - screen.x, limit + screen.x, limit - screen.y, limit + screen.y]
+        [
+            -point.z - self.near,
+            limit - screen.x,
+            limit + screen.x,
+            limit - screen.y,
+            limit + screen.y,
+            self.far + point.z,
+        ]
     }
 
     fn to_screen(&self, point: DVec3) -> IVec2 {
@@ -187,11 +196,11 @@ impl Lens {
         if margins.as_flattened().iter().all(|&margin| margin >= 0.0) {
             return self.finish(&triangle, &triangle.map(|corner| self.to_screen(corner)));
         }
-        if (0..5).any(|plane| margins.iter().all(|margin| margin[plane] < 0.0)) {
+        if (0..6).any(|plane| margins.iter().all(|margin| margin[plane] < 0.0)) {
             return None;
         }
         let clipped =
-            (0..5).fold(triangle.to_vec(), |corners, plane| clip(&corners, |p| self.margins(p)[plane]));
+            (0..6).fold(triangle.to_vec(), |corners, plane| clip(&corners, |p| self.margins(p)[plane]));
         self.finish(&clipped, &clipped.iter().map(|&corner| self.to_screen(corner)).collect::<Vec<_>>())
     }
 

@@ -105,19 +105,30 @@ impl<'a> Surface<'a> {
             self.corners(self.drawable().mesh.normals()).map_or(Vec3::ZERO, |normals| blend(normals, spot));
         let normal =
             (self.instance.normals_to_view * smooth.as_dvec3()).normalize_or(face.normalize_or(DVec3::Z));
+        // A mesh's normals may point against its winding.
+        let is_turned = self.polygon.from_behind != (normal.dot(face) < 0.0);
         let normal = self.mapped(normal, spot).unwrap_or(normal);
-        if self.polygon.from_behind { -normal } else { normal }
+        if is_turned { -normal } else { normal }
     }
 
-    /// Tilts a normal by the normal texture, in the frame that the texture coordinates span.
+    /// Tilts a normal by the normal texture, in the mesh's own frame or else the one that the texture
+    /// coordinates span.
     fn mapped(&self, normal: DVec3, spot: Spot) -> Option<DVec3> {
         let material = self.drawable().material;
         let tilt = (self.texture(material.normal_texture, spot)?.truncate() * 2.0 - 1.0).as_dvec3();
-        let [a, b, c] = self.uvs(material.normal_texture?).map(|uv| uv.as_dvec2());
-        let (first, second) = (b - a, c - a);
-        let area = first.perp_dot(second);
-        let right = (self.edges[0] * second.y - self.edges[1] * first.y) / area;
-        let up = (self.edges[0] * second.x - self.edges[1] * first.x) / area;
+        let given =
+            self.corners(self.drawable().mesh.tangents()).map(|tangents| blend(tangents, spot).as_dvec4());
+        let (right, up) = if let Some(given) = given.filter(|given| given.truncate() != DVec3::ZERO) {
+            let right = self.instance.to_view.matrix3 * given.truncate();
+            (right, normal.cross(right) * if self.instance.mirrored { -given.w } else { given.w })
+        } else {
+            let [a, b, c] = self.uvs(material.normal_texture?).map(|uv| uv.as_dvec2());
+            let (first, second) = (b - a, c - a);
+            let along = |first_part: f64, second_part: f64| {
+                (self.edges[0] * second_part - self.edges[1] * first_part) / first.perp_dot(second)
+            };
+            (along(first.y, second.y), along(first.x, second.x))
+        };
         let tangent = right.reject_from_normalized(normal).try_normalize()?;
         let bitangent = normal.cross(tangent) * normal.cross(tangent).dot(up).signum();
         ((tangent * tilt.x + bitangent * tilt.y) * f64::from(material.normal_scale) + normal * tilt.z)

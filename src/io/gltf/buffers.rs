@@ -149,7 +149,7 @@ pub enum Resource {
 }
 
 impl Resource {
-    pub fn parse(uri: &str, import: &Import) -> Result<Self, Cause> {
+    pub fn parse(uri: &str, import: &mut Import) -> Result<Self, Cause> {
         if is_data(uri) {
             let (header, data) = uri.split_once(',').ok_or_else(|| invalid!("the data URI has no comma"))?;
             let data: Cow<[u8]> = percent_decode_str(data).into();
@@ -162,7 +162,8 @@ impl Resource {
         let name = uri.strip_prefix("file://").unwrap_or(uri);
         // Some exporters write a name with a percent sign as it is.
         let decoded = percent_decode_str(name).decode_utf8_lossy();
-        match [&*decoded, name].into_iter().find(|name| files::locate(&import.folder, name).is_some()) {
+        match [&*decoded, name].into_iter().find(|name| import.finder.locate(&import.folder, name).is_some())
+        {
             Some(name) => Ok(Self::File(name.to_owned())),
             None if name.contains("://") => {
                 Err(Cause::Unsupported(format!("{uri} is on the network, which is never used")))

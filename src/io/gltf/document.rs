@@ -1,12 +1,16 @@
-//! The container, the JSON and the extensions that it asks for.
+//! The JSON, and the extensions that it asks for.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::collections::{BTreeMap, HashSet};
 
 use gltf::json;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::io::{Cause, error::invalid, files, import::Import, json::restore_integers};
+use super::{
+    container::{self, Chunk, other_version},
+    lenient::{self, Members, typed},
+};
+use crate::io::{Cause, error::invalid, import::Import, text};
 
 /// Extensions that are followed in full, or that change nothing in the picture.
 const SUPPORTED: &[&str] = &[
@@ -18,8 +22,11 @@ const SUPPORTED: &[&str] = &[
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
     "KHR_xmp",
     "KHR_xmp_json_ld",
@@ -32,17 +39,48 @@ const JUDGED_IN_USE: &[&str] = &[
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_specular",
     "KHR_materials_transmission",
-    "KHR_texture_basisu",
     "MSFT_texture_dds",
 ];
 
-/// Nodes, scenes and animations have types of their own here. The `gltf` crate's round
-/// transforms to `f32`, and refuse empty scenes and animation pointers.
+/// Some parts have types of their own here. The `gltf` crate's round transforms to `f32`, refuse
+/// empty scenes and animation pointers, and lack the colours of morph targets.
 pub struct Document {
     pub root: json::Root,
     pub nodes: Vec<Node>,
     pub scenes: Vec<Scene>,
+    pub meshes: Vec<Mesh>,
+    /// These two are parsed where they are used, so that a bad one costs only itself.
+    pub cameras: Vec<Value>,
+    pub lights: Vec<Value>,
     pub animations: Vec<Animation>,
+    /// The names of `KHR_materials_variants`.
+    pub variants: Vec<String>,
+    /// What the animations drive, with an element of a list counted as the list.
+    driven: HashSet<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Mesh {
+    pub name: Option<String>,
+    pub weights: Option<Vec<f32>>,
+    #[serde(default)]
+    pub primitives: Vec<Primitive>,
+}
+
+/// Accessors, by the names of their attributes.
+pub type Attributes = BTreeMap<String, usize>;
+
+#[derive(Deserialize)]
+pub struct Primitive {
+    #[serde(default)]
+    pub attributes: Attributes,
+    pub indices: Option<usize>,
+    pub material: Option<usize>,
+    #[serde(default)]
+    pub mode: json::validation::Checked<json::mesh::Mode>,
+    #[serde(default)]
+    pub targets: Vec<Attributes>,
+    pub extensions: Option<Map<String, Value>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -73,6 +111,19 @@ pub struct NodeExtensions {
     pub light: Option<NodeLight>,
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<Instancing>,
+    #[serde(rename = "KHR_node_visibility")]
+    pub visibility: Option<Visibility>,
+}
+
+#[derive(Deserialize)]
+pub struct Visibility {
+    pub visible: Option<bool>,
+}
+
+impl Node {
+    pub fn is_hidden(&self) -> bool {
+        self.extensions.visibility.as_ref().is_some_and(|visibility| visibility.visible == Some(false))
+    }
 }
 
 #[derive(Deserialize)]
@@ -82,63 +133,113 @@ pub struct NodeLight {
 
 #[derive(Deserialize)]
 pub struct Instancing {
-    pub attributes: BTreeMap<String, usize>,
+    pub attributes: Attributes,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Animation {
     pub name: Option<String>,
     pub channels: Vec<Channel>,
     pub samplers: Vec<json::animation::Sampler>,
 }
 
-#[derive(Deserialize)]
 pub struct Channel {
     pub sampler: usize,
-    pub target: Target,
+    /// What it drives, as `KHR_animation_pointer` would name it.
+    pub pointer: Option<String>,
 }
 
-#[derive(Deserialize)]
-pub struct Target {
-    pub node: Option<usize>,
-    pub path: String,
-    #[serde(default)]
-    pub extensions: Value,
+impl Animation {
+    fn parse(text: &str, import: &mut Import) -> Result<Self, Cause> {
+        let mut members = Members::new(text).map_err(lenient::fault)?;
+        let channels = members.take_with("channels", |text| {
+            let channel = lenient::value(text, import)?;
+            let target = &channel["target"];
+            let (node, path): (Option<usize>, String) = (typed(&target["node"])?, typed(&target["path"])?);
+            let pointer =
+                target["extensions"]["KHR_animation_pointer"]["pointer"].as_str().map(str::to_owned);
+            let pointer = pointer.or_else(|| Some(format!("/nodes/{}/{path}", node?)));
+            Ok(Channel { sampler: typed(&channel["sampler"])?, pointer })
+        })?;
+        let samplers = members.take("samplers", import)?;
+        Ok(Self { name: members.rest(import)?["name"].as_str().map(str::to_owned), channels, samplers })
+    }
 }
 
 impl Document {
     /// Also returns a binary file's buffer.
-    pub fn parse(bytes: &[u8]) -> Result<(Self, Option<Chunk<'_>>), Cause> {
-        let (text, binary_chunk) =
-            if bytes.starts_with(b"glTF") { split(bytes)? } else { (bytes.into(), None) };
+    pub fn parse<'a>(bytes: &'a [u8], import: &mut Import) -> Result<(Self, Option<Chunk<'a>>), Cause> {
+        let (json, binary_chunk) =
+            if bytes.starts_with(b"glTF") { container::split(bytes)? } else { (bytes.into(), None) };
+        let json = text::decode(&json);
         // Some exporters pad the JSON chunk with zeros rather than spaces.
-        let mut top: Map<String, Value> = serde_json::from_str(files::text(&text).trim_end_matches('\0'))
-            .map_err(|error| invalid!("this is not valid glTF JSON: {error}"))?;
-        top.values_mut().for_each(restore_integers);
-        match top.get("asset").and_then(|asset| asset["version"].as_str()) {
-            Some(version) if version.starts_with('2') => {}
-            Some(version) => return Err(old_version(version)),
-            None => return Err(invalid!("this is not glTF 2: it has no asset version")),
-        }
-        let (nodes, scenes) = (take_list(&mut top, "nodes")?, take_list(&mut top, "scenes")?);
-        let animations = take_list(&mut top, "animations")?;
-        // List by list, so that a message can say which item is at fault.
-        let root = json::Root {
-            accessors: take_list(&mut top, "accessors")?,
-            buffers: take_list(&mut top, "buffers")?,
-            buffer_views: take_list(&mut top, "bufferViews")?,
-            cameras: take_list(&mut top, "cameras")?,
-            images: take_list(&mut top, "images")?,
-            materials: take_list(&mut top, "materials")?,
-            meshes: take_list(&mut top, "meshes")?,
-            samplers: take_list(&mut top, "samplers")?,
-            skins: take_list(&mut top, "skins")?,
-            textures: take_list(&mut top, "textures")?,
-            ..serde_json::from_value(top.into())
-                .map_err(|error| invalid!("this is not valid glTF: {error}"))?
+        let json = json.trim_matches(text::is_space);
+        let mended;
+        let top = match Members::new(json) {
+            Ok(top) => top,
+            Err(_) => {
+                mended = lenient::without_nan(json);
+                Members::new(&mended).map_err(|error| invalid!("this is not valid glTF JSON: {error}"))?
+            }
         };
-        Ok((Self { root, nodes, scenes, animations }, binary_chunk))
+        Ok((Self::of(top, import)?, binary_chunk))
+    }
+
+    fn of(mut top: Members, import: &mut Import) -> Result<Self, Cause> {
+        check_version(&top.take_value("asset", import)?)?;
+        let animations = top.take_with("animations", |text| Animation::parse(text, import))?;
+        let pointers = animations.iter().flat_map(|clip| &clip.channels).filter_map(|c| c.pointer.as_deref());
+        let driven =
+            pointers.map(|pointer| pointer.trim_end_matches(|c: char| c.is_ascii_digit() || c == '/'));
+        let (nodes, scenes, meshes) =
+            (top.take("nodes", import)?, top.take("scenes", import)?, top.take("meshes", import)?);
+        let lists = json::Root {
+            accessors: top.take("accessors", import)?,
+            buffers: top.take("buffers", import)?,
+            buffer_views: top.take("bufferViews", import)?,
+            images: top.take("images", import)?,
+            materials: top
+                .take_with("materials", |text| lenient::salvaged(lenient::value(text, import)?, import))?,
+            samplers: top
+                .take_with("samplers", |text| lenient::salvaged(lenient::value(text, import)?, import))?,
+            skins: top.take("skins", import)?,
+            textures: top.take("textures", import)?,
+            ..json::Root::default()
+        };
+        let cameras = top.take("cameras", import)?;
+        let rest = top.rest(import)?;
+        let list =
+            |pointer: &str| rest.pointer(pointer).and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+        let names =
+            |pointer: &str| list(pointer).iter().filter_map(Value::as_str).map(str::to_owned).collect();
+        let variant = |(index, variant): (usize, &Value)| {
+            variant["name"].as_str().map_or_else(|| format!("Variant {index}"), str::to_owned)
+        };
+        let root = json::Root {
+            scene: typed(&rest["scene"]).map_err(|cause| cause.within("scene"))?,
+            extensions_used: names("/extensionsUsed"),
+            extensions_required: names("/extensionsRequired"),
+            ..lists
+        };
+        Ok(Self {
+            root,
+            nodes,
+            scenes,
+            meshes,
+            cameras,
+            lights: list("/extensions/KHR_lights_punctual/lights").to_vec(),
+            variants: list("/extensions/KHR_materials_variants/variants")
+                .iter()
+                .enumerate()
+                .map(variant)
+                .collect(),
+            driven: driven.map(str::to_owned).collect(),
+            animations,
+        })
+    }
+
+    /// Whether some animation has a channel for `pointer`.
+    pub fn drives(&self, pointer: &str) -> bool {
+        self.driven.contains(pointer)
     }
 
     pub fn check_extensions(&self, import: &mut Import) -> Result<(), Cause> {
@@ -158,40 +259,21 @@ impl Document {
     }
 }
 
-type Chunk<'a> = Cow<'a, [u8]>;
-
-pub fn split(bytes: &[u8]) -> Result<(Chunk<'_>, Option<Chunk<'_>>), Cause> {
-    let &[_, version, length, ..] = bytes.as_chunks().0 else {
-        return Err(invalid!("the file is cut short inside its header"));
-    };
-    let (version, length) = (u32::from_le_bytes(version), u32::from_le_bytes(length) as usize);
-    if version != 2 {
-        return Err(old_version(version));
+/// A later minor version only adds what may be ignored, unless `minVersion` says otherwise.
+fn check_version(asset: &Value) -> Result<(), Cause> {
+    let text =
+        |value: &Value| value.as_str().map(str::to_owned).or(value.as_number().map(ToString::to_string));
+    let version =
+        text(&asset["version"]).ok_or_else(|| invalid!("this is not glTF 2: it has no asset version"))?;
+    if version.split('.').next() != Some("2") {
+        return Err(other_version(version));
     }
-    if length > bytes.len() {
-        return Err(invalid!("the file is cut short: it has {} of {length} bytes", bytes.len()));
+    match text(&asset["minVersion"]) {
+        Some(least) if least.split('.').map(|part| part.parse().unwrap_or(0_u64)).take(2).gt([2, 0]) => Err(
+            Cause::Unsupported(format!("the file's minVersion is {least}, and only glTF 2.0 is supported")),
+        ),
+        _ => Ok(()),
     }
-    if length < 20 {
-        return Err(invalid!("the header gives a length of only {length} bytes"));
-    }
-    let glb =
-        gltf::Glb::from_slice(&bytes[..length]).map_err(|error| invalid!("the GLB is damaged: {error}"))?;
-    Ok((glb.json, glb.bin))
-}
-
-fn old_version(version: impl std::fmt::Display) -> Cause {
-    Cause::Unsupported(format!("glTF version {version} is not supported; export it as glTF 2.0"))
-}
-
-fn take_list<T: DeserializeOwned>(top: &mut Map<String, Value>, key: &str) -> Result<Vec<T>, Cause> {
-    let items = match top.remove(key) {
-        None | Some(Value::Null) => Vec::new(),
-        Some(Value::Array(items)) => items,
-        Some(_) => return Err(invalid!("\"{key}\" is not a list")),
-    };
-    let parse =
-        |(index, item)| serde_json::from_value(item).map_err(|error| invalid!("{key}[{index}]: {error}"));
-    items.into_iter().enumerate().map(parse).collect()
 }
 
 /// Follows an index of the file.

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
-use gltf::json;
 use serde::Deserialize;
 
 use super::{
     accessor::Accessor,
     buffers::Buffers,
-    document::{extension, item, known},
+    document::{Primitive, extension, item, known},
 };
 use crate::io::{Cause, error::invalid, limits};
 
@@ -28,9 +27,9 @@ pub struct Draco {
 
 impl Draco {
     /// `None` when the primitive is not compressed.
-    pub fn decode(buffers: &Buffers, primitive: &json::mesh::Primitive) -> Result<Option<Self>, Cause> {
-        let others = primitive.extensions.as_ref().map(|extensions| &extensions.others);
-        let Some(Extension { buffer_view, attributes }) = extension(others, "KHR_draco_mesh_compression")?
+    pub fn decode(buffers: &Buffers, primitive: &Primitive) -> Result<Option<Self>, Cause> {
+        let Some(Extension { buffer_view, attributes }) =
+            extension(primitive.extensions.as_ref(), "KHR_draco_mesh_compression")?
         else {
             return Ok(None);
         };

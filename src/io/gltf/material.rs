@@ -12,7 +12,7 @@ use gltf::json::{
 
 use super::{
     buffers::{self, Buffers, Resource},
-    document::{extension, item, known},
+    document::{extension, item},
 };
 use crate::{
     io::{
@@ -20,7 +20,7 @@ use crate::{
         error::invalid,
         import::Import,
         texels::{Recipe, SpecularGlossiness},
-        textures::ImageId,
+        textures::{ImageId, lose_emission_map},
     },
     scene::{AlphaMode, Encoding, Filter, Id, Material, TextureSlot, UvSet, Wrap},
 };
@@ -74,11 +74,14 @@ impl<'a> Materials<'a> {
 
     fn read(&mut self, source: &json::Material, import: &mut Import) -> Result<Surface, Cause> {
         let extensions = source.extensions.clone().unwrap_or_default();
+        if extensions.unlit.is_some() {
+            return self.read_unlit(source, import);
+        }
         warn_of_approximations(&extensions, import);
         if source.occlusion_texture.is_some() {
             import.warn("baked occlusion textures were skipped: occlusion is traced");
         }
-        let mut material = factors(source, &extensions)?;
+        let mut material = factors(source, &extensions, import);
         let Bindings { color, finish, normal, emission } = self.bindings(source, &extensions, import)?;
         let uv_sets = choose_uv_sets([color, emission, finish, normal], import);
         let mut slot =
@@ -93,6 +96,9 @@ impl<'a> Materials<'a> {
         let (srgb, linear) = (Recipe::Plain(Encoding::Srgb), Recipe::Plain(Encoding::Linear));
         material.normal_texture = slot(linear, [normal, None])?;
         material.emission_texture = slot(srgb, [emission, None])?;
+        if source.emissive_texture.is_some() && emission.is_none() {
+            lose_emission_map(&mut material);
+        }
         match extensions.pbr_specular_glossiness.as_ref().map(glossy_factors) {
             None => {
                 material.base_color_texture = slot(srgb, [color, None])?;
@@ -110,6 +116,25 @@ impl<'a> Materials<'a> {
             }
         }
         Ok((import.model.scene.materials.add(material), uv_sets))
+    }
+
+    /// Only the base colour counts. The rest, emission above all, is there for older viewers.
+    fn read_unlit(&mut self, source: &json::Material, import: &mut Import) -> Result<Surface, Cause> {
+        let mut bare = json::Material {
+            name: source.name.clone(),
+            alpha_cutoff: source.alpha_cutoff,
+            alpha_mode: source.alpha_mode,
+            double_sided: source.double_sided,
+            ..json::Material::default()
+        };
+        let (from, to) = (&source.pbr_metallic_roughness, &mut bare.pbr_metallic_roughness);
+        (to.base_color_factor, to.base_color_texture) =
+            (from.base_color_factor, from.base_color_texture.clone());
+        let surface = self.read(&bare, import)?;
+        if let Some(material) = import.model.scene.materials.get_mut(surface.0) {
+            (material.unlit, material.metallic, material.specular) = (true, 0.0, 0.0);
+        }
+        Ok(surface)
     }
 
     fn bindings(
@@ -163,11 +188,12 @@ impl<'a> Materials<'a> {
         };
         let is_nearest = sampler.is_some_and(|s| s.mag_filter == Some(Checked::Valid(MagFilter::Nearest)));
         // The angle is anticlockwise in the image, whose v runs downward.
-        let matrix = transform.map_or(Affine2::IDENTITY, |t| {
+        let mut matrix = transform.map_or(Affine2::IDENTITY, |t| {
             Affine2::from_scale_angle_translation(t.scale.0.into(), -t.rotation.0, t.offset.0.into())
         });
         if !matrix.is_finite() {
-            return Err(invalid!("a texture transform is not finite"));
+            import.warn("texture transforms that are not finite were skipped");
+            matrix = Affine2::IDENTITY;
         }
         Ok(Some(Binding {
             image,
@@ -184,17 +210,22 @@ impl<'a> Materials<'a> {
         import: &mut Import,
     ) -> Result<Option<ImageId>, Cause> {
         let others = texture.extensions.as_ref().map(|extensions| &extensions.others);
-        let webp = others.and_then(|others| others.get("EXT_texture_webp")?["source"].as_u64());
+        let source = |name: &str| {
+            others.and_then(|others| others.get(name)?["source"].as_u64()).map(|index| index as usize)
+        };
         // The `gltf` crate gives an absent source the largest index.
-        let plain = Some(texture.source.value()).filter(|&index| index != u32::MAX as usize);
-        let Some(index) = webp.map(|index| index as usize).or(plain) else {
-            import.warn(match others.and_then(|others| others.keys().next()).map(String::as_str) {
-                Some("KHR_texture_basisu") => "KTX2 textures (KHR_texture_basisu) were skipped".into(),
+        let fallback = Some(texture.source.value()).filter(|&index| index != u32::MAX as usize);
+        let sources = [source("EXT_texture_webp"), source("KHR_texture_basisu"), fallback];
+        if sources == [None; 3] {
+            import.warn(match others.and_then(|others| others.keys().next()) {
                 Some(name) => format!("textures that need {name} were skipped"),
                 None => "textures with no image were skipped".into(),
             });
-            return Ok(None);
-        };
+        }
+        sources.into_iter().flatten().find_map(|index| self.image(index, import).transpose()).transpose()
+    }
+
+    fn image(&mut self, index: usize, import: &mut Import) -> Result<Option<ImageId>, Cause> {
         if let Some(&image) = self.images.get(&index) {
             return Ok(image);
         }
@@ -220,37 +251,39 @@ impl<'a> Materials<'a> {
     }
 }
 
-fn factors(source: &json::Material, extensions: &ext::Material) -> Result<Material, Cause> {
+fn factors(source: &json::Material, extensions: &ext::Material, import: &mut Import) -> Material {
     let pbr = &source.pbr_metallic_roughness;
     let strength = extensions.emissive_strength.as_ref().map_or(1.0, |e| e.emissive_strength.0);
     let emission = Vec3::from(source.emissive_factor.0) * strength;
     let normal_scale = source.normal_texture.as_ref().map_or(1.0, |normal| normal.scale);
     if !emission.is_finite() || !normal_scale.is_finite() {
-        return Err(invalid!("a factor is not a finite number"));
+        import.warn("factors that are not finite numbers were replaced by the default");
     }
-    Ok(Material {
+    if source.alpha_mode == Checked::Invalid {
+        import.warn("an alpha mode that glTF does not define was read as opaque");
+    }
+    Material {
         name: source.name.clone().unwrap_or_default(),
         base_color: Vec4::from(pbr.base_color_factor.0).clamp(Vec4::ZERO, Vec4::ONE),
         metallic: pbr.metallic_factor.0.clamp(0.0, 1.0),
         roughness: pbr.roughness_factor.0.clamp(0.0, 1.0),
-        normal_scale,
-        emission: emission.max(Vec3::ZERO),
+        normal_scale: if normal_scale.is_finite() { normal_scale } else { 1.0 },
+        emission: if emission.is_finite() { emission.max(Vec3::ZERO) } else { Vec3::ZERO },
         specular: extensions.specular.as_ref().map_or(1.0, |e| e.specular_factor.0.clamp(0.0, 1.0)),
         transmission: extensions
             .transmission
             .as_ref()
             .map_or(0.0, |e| e.transmission_factor.0.clamp(0.0, 1.0)),
-        alpha_mode: match known(source.alpha_mode, "alpha mode")? {
-            json::material::AlphaMode::Opaque => AlphaMode::Opaque,
-            json::material::AlphaMode::Mask => {
+        alpha_mode: match source.alpha_mode {
+            Checked::Valid(json::material::AlphaMode::Mask) => {
                 AlphaMode::Mask(source.alpha_cutoff.map_or(0.5, |c| c.0.clamp(0.0, 2.0)))
             }
-            json::material::AlphaMode::Blend => AlphaMode::Blend,
+            Checked::Valid(json::material::AlphaMode::Blend) => AlphaMode::Blend,
+            _ => AlphaMode::Opaque,
         },
         double_sided: source.double_sided,
-        unlit: extensions.unlit.is_some(),
         ..Material::default()
-    })
+    }
 }
 
 fn glossy_factors(source: &ext::PbrSpecularGlossiness) -> SpecularGlossiness {

@@ -1,108 +1,67 @@
 //! The default scene's tree, and the objects, lights and cameras on it.
 
-use std::{collections::HashMap, f32::consts::PI};
+use std::f32::consts::PI;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3, Quat, Vec3};
-use gltf::json::{self, extensions::scene::khr_lights_punctual as punctual};
+use gltf::json::extensions::scene::khr_lights_punctual as punctual;
+use serde_json::Value;
 
 use super::{
     buffers::Buffers,
     document::{Document, Node, item, known},
+    hierarchy::Hierarchy,
+    lenient::typed,
     objects::Objects,
+    tree::Tree,
 };
 use crate::{
-    io::{Cause, error::invalid, import::Import},
+    io::{
+        Cause,
+        error::invalid,
+        import::{self, Import},
+    },
     scene::{
-        Camera, Id, Light, LightKind, Projection,
-        animation::{NodeId, Placement, Rig},
+        Camera, Light, LightKind, Projection,
+        animation::{Placement, Rig},
     },
 };
 
-/// The nodes, and what became of the file's indices.
-#[derive(Default)]
-pub struct Tree {
-    pub rig: Rig,
-    /// For each of the file's nodes.
-    pub nodes: Vec<NodeId>,
-    /// Every use of each of the file's lights.
-    pub lights: HashMap<usize, Vec<Id<Light>>>,
-    /// Every use of each of the file's cameras.
-    pub cameras: HashMap<usize, Vec<usize>>,
-}
-
 pub fn read(document: &Document, buffers: &Buffers, import: &mut Import) -> Result<Tree, Cause> {
-    let parents = parents(&document.nodes)?;
-    let mut tree = Tree::grow(&document.nodes, &parents)?;
-    let shown = shown_nodes(document, &parents, import)?;
-    let mut objects = Objects::new(buffers);
-    for &index in &shown {
+    let hierarchy = Hierarchy::new(document, import)?;
+    let mut tree = Tree::grow(&document.nodes, &hierarchy)?;
+    let is_never_seen = never_seen(document, &hierarchy);
+    let mut objects = Objects::new(document, buffers);
+    for &index in &hierarchy.shown {
         let node = &document.nodes[index];
+        if is_never_seen[index] {
+            import.warn(import::HIDDEN);
+            continue;
+        }
         let added = objects.add(node, index, &mut tree, import).and_then(|()| match &node.extensions.light {
-            Some(light) => tree.add_light(&document.root, light.light, node, index, import),
+            Some(light) => tree.add_light(document, light.light, index, import),
             None => Ok(()),
         });
         added.map_err(|cause| cause.within(format_args!("node {index}")))?;
     }
+    objects.add_variants(import)?;
     let mut cameras: Vec<_> =
-        shown.iter().filter_map(|&index| Some((document.nodes[index].camera?, index))).collect();
+        hierarchy.shown.iter().filter_map(|&index| Some((document.nodes[index].camera?, index))).collect();
     cameras.sort_unstable();
     for (camera, index) in cameras {
-        tree.add_camera(&document.root, camera, &document.nodes[index], index, import)?;
+        tree.add_camera(document, camera, index, import)?;
     }
     Ok(tree)
 }
 
-fn parents(nodes: &[Node]) -> Result<Vec<Option<usize>>, Cause> {
-    let mut parents = vec![None; nodes.len()];
-    for (parent, node) in nodes.iter().enumerate() {
-        for &child in &node.children {
-            item(nodes, child, "node")?;
-            if parents[child].replace(parent).is_some() {
-                return Err(invalid!(
-                    "node {child} has two parents or is in a cycle; nodes must form a tree"
-                ));
-            }
-        }
+/// For each node, whether it or one above it is hidden, with no animation to show it.
+fn never_seen(document: &Document, hierarchy: &Hierarchy) -> Vec<bool> {
+    let mut hidden = vec![false; document.nodes.len()];
+    for &index in &hierarchy.order {
+        let blinks = || document.drives(&format!("/nodes/{index}/extensions/KHR_node_visibility/visible"));
+        hidden[index] = hierarchy.parents[index].is_some_and(|parent| hidden[parent])
+            || (document.nodes[index].is_hidden() && !blinks());
     }
-    Ok(parents)
-}
-
-/// `roots` and all below them, each once, parents first.
-fn descend(nodes: &[Node], roots: impl DoubleEndedIterator<Item = usize>) -> Vec<usize> {
-    let (mut order, mut seen, mut pending) =
-        (Vec::new(), vec![false; nodes.len()], Vec::from_iter(roots.rev()));
-    while let Some(index) = pending.pop() {
-        if !std::mem::replace(&mut seen[index], true) {
-            order.push(index);
-            pending.extend(nodes[index].children.iter().rev());
-        }
-    }
-    order
-}
-
-fn roots(parents: &[Option<usize>]) -> impl DoubleEndedIterator<Item = usize> {
-    (0..parents.len()).filter(|&index| parents[index].is_none())
-}
-
-/// The default scene; else the first that is not empty; else every node.
-fn shown_nodes(
-    document: &Document,
-    parents: &[Option<usize>],
-    import: &mut Import,
-) -> Result<Vec<usize>, Cause> {
-    let filled = || document.scenes.iter().filter(|scene| !scene.nodes.is_empty());
-    let default =
-        document.root.scene.map(|index| item(&document.scenes, index.value(), "scene")).transpose()?;
-    let Some(scene) = default.or_else(|| filled().next()) else {
-        return Ok(descend(&document.nodes, roots(parents)));
-    };
-    if filled().count() > 1 {
-        import.warn(format!("only the default scene of {} is shown", filled().count()));
-    }
-    for &root in &scene.nodes {
-        item(&document.nodes, root, "node")?;
-    }
-    Ok(descend(&document.nodes, scene.nodes.iter().copied()))
+    hidden
 }
 
 fn placement(node: &Node) -> Placement {
@@ -119,95 +78,105 @@ fn placement(node: &Node) -> Placement {
 
 impl Tree {
     /// Takes in every node, since a joint may lie outside the scene.
-    fn grow(nodes: &[Node], parents: &[Option<usize>]) -> Result<Self, Cause> {
+    fn grow(nodes: &[Node], hierarchy: &Hierarchy) -> Result<Self, Cause> {
         let (mut rig, mut ids) = (Rig::default(), vec![None; nodes.len()]);
-        for index in descend(nodes, roots(parents)) {
-            let id = rig.add_node(parents[index].and_then(|parent| ids[parent]), placement(&nodes[index]));
+        for &index in &hierarchy.order {
+            let id = rig
+                .add_node(hierarchy.parents[index].and_then(|parent| ids[parent]), placement(&nodes[index]));
             if !rig.world(id).as_affine3a().is_finite() {
                 return Err(invalid!("node {index} has a transform that is too large or not finite"));
             }
+            if nodes[index].is_hidden() {
+                rig.hide(id);
+            }
             ids[index] = Some(id);
         }
-        let reached = |(index, id): (usize, Option<NodeId>)| {
-            id.ok_or_else(|| invalid!("node {index} is in a cycle; nodes must form a tree"))
-        };
-        Ok(Self {
-            rig,
-            nodes: ids.into_iter().enumerate().map(reached).collect::<Result<_, _>>()?,
-            ..Self::default()
-        })
+        Ok(Self { rig, nodes: ids.into_iter().flatten().collect(), ..Self::default() })
     }
 
     fn add_light(
         &mut self,
-        root: &json::Root,
+        document: &Document,
         light: usize,
-        node: &Node,
-        index: usize,
+        node: usize,
         import: &mut Import,
     ) -> Result<(), Cause> {
-        let lights = root.extensions.as_ref().and_then(|extensions| extensions.khr_lights_punctual.as_ref());
-        let source = item(lights.map_or(&[], |lights| lights.lights.as_slice()), light, "light")?;
-        let kind = match known(source.type_, "light type")? {
-            punctual::Type::Directional => LightKind::Directional,
-            punctual::Type::Point => LightKind::Point,
-            punctual::Type::Spot => {
-                let (inner, outer) = source
-                    .spot
-                    .as_ref()
-                    .map_or((0.0, PI / 4.0), |s| (s.inner_cone_angle, s.outer_cone_angle));
-                let outer = outer.clamp(0.0, PI / 2.0);
-                LightKind::Spot { inner: inner.clamp(0.0, outer), outer }
+        match read_light(item(&document.lights, light, "light")?) {
+            Ok(read) => {
+                let scene = &mut import.model.scene;
+                let id = scene
+                    .lights
+                    .add(Light { name: document.nodes[node].name.clone().unwrap_or(read.name), ..read });
+                self.rig.attach_light(scene, self.nodes[node], id);
+                self.lights.entry(light).or_default().push(id);
             }
-        };
-        if !(Vec3::from(source.color) * source.intensity).is_finite() {
-            return Err(invalid!("light {light} has an intensity that is not a finite number"));
+            Err(cause) => import.warn(format!("light {light} was skipped: {cause}")),
         }
-        let scene = &mut import.model.scene;
-        let id = scene.lights.add(Light {
-            name: node.name.clone().or(source.name.clone()).unwrap_or_default(),
-            kind,
-            color: Vec3::from(source.color).max(Vec3::ZERO),
-            range: source.range.filter(|range| range.is_finite() && *range > 0.0),
-            ..Light::point(DVec3::ZERO, source.intensity.max(0.0))
-        });
-        self.rig.attach_light(scene, self.nodes[index], id);
-        self.lights.entry(light).or_default().push(id);
         Ok(())
     }
 
     fn add_camera(
         &mut self,
-        root: &json::Root,
+        document: &Document,
         camera: usize,
-        node: &Node,
-        index: usize,
+        node: usize,
         import: &mut Import,
     ) -> Result<(), Cause> {
-        let source = item(&root.cameras, camera, "camera")?;
-        let (projection, near) = match (&source.perspective, &source.orthographic) {
-            (Some(lens), _) if lens.yfov > 0.0 && lens.yfov < PI => {
-                (Projection::Perspective { fov: lens.yfov }, lens.znear)
-            }
-            (_, Some(lens)) if (2.0 * lens.ymag).is_normal() => {
-                (Projection::Orthographic { height: 2.0 * lens.ymag.abs() }, lens.znear)
-            }
-            _ => {
-                import.warn(format!("camera {camera} was skipped: its field of view is impossible"));
-                return Ok(());
-            }
+        let Some(read) = read_camera(item(&document.cameras, camera, "camera")?) else {
+            import.warn(format!("camera {camera} was skipped: its field of view is impossible"));
+            return Ok(());
         };
         let scene = &mut import.model.scene;
         let slot = scene.cameras.len();
-        scene.cameras.push(Camera {
-            name: node.name.clone().or(source.name.clone()).unwrap_or_default(),
-            position: DVec3::ZERO,
-            rotation: Quat::IDENTITY,
-            projection,
-            near: Some(near).filter(|near| near.is_finite() && *near > 0.0),
-        });
-        self.rig.attach_camera(scene, self.nodes[index], slot);
+        scene.cameras.push(Camera { name: document.nodes[node].name.clone().unwrap_or(read.name), ..read });
+        self.rig.attach_camera(scene, self.nodes[node], slot);
         self.cameras.entry(camera).or_default().push(slot);
         Ok(())
     }
+}
+
+fn read_light(source: &Value) -> Result<Light, Cause> {
+    let source: punctual::Light = typed(source)?;
+    let kind = match known(source.type_, "light type")? {
+        punctual::Type::Directional => LightKind::Directional,
+        punctual::Type::Point => LightKind::Point,
+        punctual::Type::Spot => {
+            let (inner, outer) =
+                source.spot.as_ref().map_or((0.0, PI / 4.0), |s| (s.inner_cone_angle, s.outer_cone_angle));
+            let outer = outer.clamp(0.0, PI / 2.0);
+            LightKind::Spot { inner: inner.clamp(0.0, outer), outer }
+        }
+    };
+    if !(Vec3::from(source.color) * source.intensity).is_finite() {
+        return Err(invalid!("its intensity is not a finite number"));
+    }
+    Ok(Light {
+        name: source.name.unwrap_or_default(),
+        kind,
+        color: Vec3::from(source.color).max(Vec3::ZERO),
+        range: source.range.filter(|range| range.is_finite() && *range > 0.0),
+        ..Light::point(DVec3::ZERO, source.intensity.max(0.0))
+    })
+}
+
+fn read_camera(source: &Value) -> Option<Camera> {
+    let number = |value: &Value| Some(value.as_f64()? as f32).filter(|number| number.is_normal());
+    let (perspective, orthographic) = (&source["perspective"], &source["orthographic"]);
+    let (projection, lens) = match number(&perspective["yfov"]).filter(|&fov| fov > 0.0 && fov < PI) {
+        Some(fov) => (Projection::Perspective { fov }, perspective),
+        None => {
+            let height =
+                Some(2.0 * number(&orthographic["ymag"])?.abs()).filter(|height| height.is_finite())?;
+            (Projection::Orthographic { height }, orthographic)
+        }
+    };
+    let near = number(&lens["znear"]).filter(|&near| near > 0.0);
+    Some(Camera {
+        name: source["name"].as_str().unwrap_or_default().to_owned(),
+        position: DVec3::ZERO,
+        rotation: Quat::IDENTITY,
+        projection,
+        near,
+        far: number(&lens["zfar"]).filter(|&far| far > near.unwrap_or(0.0)),
+    })
 }

@@ -1,18 +1,20 @@
 //! One primitive's triangles, vertex attributes, morph targets and skin weights.
 
 use glam::{Vec3, Vec4};
-use gltf::json::{
-    self,
-    mesh::{Mode, Semantic},
-    validation::Checked,
-};
+use gltf::json::mesh::Mode;
 
-use super::{accessor::Accessor, buffers::Buffers, document::known, draco::Draco};
+use super::{
+    accessor::Accessor,
+    buffers::Buffers,
+    document::{self, Attributes, known},
+    draco::Draco,
+};
 use crate::{
     io::{
         Cause,
         error::invalid,
         import::{self, Geometry, Import},
+        polygon::renumber,
     },
     scene::{
         SceneError,
@@ -20,9 +22,17 @@ use crate::{
     },
 };
 
+/// Which of the optional attributes a primitive's materials read.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    /// The file's numbers for the mesh's two sets of texture coordinates.
+    pub uv_sets: [u32; 2],
+    pub tangents: bool,
+}
+
 pub struct Primitive<'a> {
     buffers: &'a Buffers<'a>,
-    source: &'a json::mesh::Primitive,
+    source: &'a document::Primitive,
     draco: Option<Draco>,
     /// The number of vertices in the accessors.
     stored: Option<usize>,
@@ -35,7 +45,7 @@ impl<'a> Primitive<'a> {
     /// `None` when it has no triangles.
     pub fn open(
         buffers: &'a Buffers<'a>,
-        source: &'a json::mesh::Primitive,
+        source: &'a document::Primitive,
         import: &mut Import,
     ) -> Result<Option<Self>, Cause> {
         let mode = known(source.mode, "primitive mode")?;
@@ -46,19 +56,22 @@ impl<'a> Primitive<'a> {
         let draco = Draco::decode(buffers, source)?;
         let primitive =
             Self { buffers, source, draco, stored: None, kept: Vec::new(), triangles: Vec::new() };
-        let Some(stored) = primitive.attribute(Semantic::Positions)?.map(|positions| positions.count) else {
+        let Some(stored) = primitive.attribute("POSITION")?.map(|positions| positions.count) else {
             import.warn("primitives with no positions were skipped");
             return Ok(None);
         };
         let mut triangles = match &primitive.draco {
             Some(draco) => draco.triangles(),
             None => {
-                let indices =
-                    source.indices.map(|index| Accessor::open(buffers, index.value(), None)).transpose()?;
+                let indices = source.indices.map(|index| Accessor::open(buffers, index, None)).transpose()?;
                 buffers
                     .budget
                     .spend(indices.as_ref().map_or(stored, |indices| indices.count), size_of::<u32>())?;
-                assemble(mode, &indices.map_or_else(|| Ok((0..stored as u32).collect()), |i| i.indices())?)
+                let indices = indices.map_or_else(|| Ok((0..stored as u32).collect()), |i| i.indices())?;
+                if mode == Mode::Triangles && indices.len() % 3 != 0 {
+                    import.warn("corners that make no whole triangle were skipped");
+                }
+                assemble(mode, &indices)
             }
         };
         let corners = triangles.as_flattened_mut();
@@ -69,39 +82,43 @@ impl<'a> Primitive<'a> {
         Ok((!triangles.is_empty()).then_some(Self { stored: Some(stored), kept, triangles, ..primitive }))
     }
 
-    /// `uv_sets` are the file's numbers for the mesh's two sets of texture coordinates.
-    pub fn into_geometry(self, uv_sets: [u32; 2]) -> Result<Geometry, Cause> {
-        let colors = match self.attribute(Semantic::Colors(0))? {
-            Some(rgb) if rgb.width == 3 => {
-                self.gather(Some(rgb))?.into_iter().map(|c: Vec3| c.extend(1.0)).collect()
-            }
-            rgba => self.gather::<4, Vec4>(rgba)?,
-        };
-        let uvs = |set: u32| self.gather::<2, _>(self.attribute(Semantic::TexCoords(set))?);
+    pub fn into_geometry(self, wanted: Wanted) -> Result<Geometry, Cause> {
+        let uvs = |set: u32| self.gather::<2, _>(self.attribute(&format!("TEXCOORD_{set}"))?);
+        let normals = self.gather::<3, _>(self.attribute("NORMAL")?)?;
+        // Tangents that come without normals are to be ignored.
+        let tangents = if wanted.tangents && !normals.is_empty() { self.attribute("TANGENT")? } else { None };
         Ok(Geometry {
-            positions: self.gather::<3, _>(self.attribute(Semantic::Positions)?)?,
-            normals: self.gather::<3, _>(self.attribute(Semantic::Normals)?)?,
-            uvs: [uvs(uv_sets[0])?, uvs(uv_sets[1])?],
-            colors,
+            positions: self.gather::<3, _>(self.attribute("POSITION")?)?,
+            normals,
+            tangents: self.gather_widened(tangents, 1.0)?,
+            uvs: [uvs(wanted.uv_sets[0])?, uvs(wanted.uv_sets[1])?],
+            colors: self.gather_widened(self.attribute("COLOR_0")?, 1.0)?,
             triangles: self.triangles,
         })
     }
 
-    pub fn morph_targets(&self) -> Result<Vec<MorphTarget>, Cause> {
-        let offsets = |index: Option<json::Index<json::Accessor>>| {
-            let accessor = index.map(|index| Accessor::open(self.buffers, index.value(), self.stored));
-            let offsets: Vec<Vec3> = self.gather::<3, _>(accessor.transpose()?)?;
-            let finite = offsets.iter().all(|offset| offset.is_finite());
-            if finite {
-                Ok(offsets)
-            } else {
-                Err(invalid!("a morph target holds a value that is not a finite number"))
+    pub fn morph_targets(&self, wanted: Wanted, import: &mut Import) -> Result<Vec<MorphTarget>, Cause> {
+        let target = |attributes: &Attributes| {
+            let open = |name: &str| {
+                attributes
+                    .get(name)
+                    .map(|&index| Accessor::open(self.buffers, index, self.stored))
+                    .transpose()
+            };
+            let uvs = |set: u32| self.gather::<2, _>(open(&format!("TEXCOORD_{set}"))?);
+            let mut target = MorphTarget {
+                positions: self.gather::<3, _>(open("POSITION")?)?,
+                normals: self.gather::<3, _>(open("NORMAL")?)?,
+                tangents: self.gather_widened(open("TANGENT")?.filter(|_| wanted.tangents), 0.0)?,
+                uvs: [uvs(wanted.uv_sets[0])?, uvs(wanted.uv_sets[1])?],
+                colors: self.gather_widened(open("COLOR_0")?, 0.0)?,
+            };
+            if target.mend() {
+                import.warn("morph offsets that are not finite numbers were set to 0");
             }
+            Ok(target)
         };
-        let target = |t: &json::mesh::MorphTarget| {
-            Ok(MorphTarget { positions: offsets(t.positions)?, normals: offsets(t.normals)? })
-        };
-        self.source.targets.iter().flatten().map(target).collect()
+        self.source.targets.iter().map(target).collect()
     }
 
     /// Four influences a vertex for each set of joints and weights; none if it has no such set.
@@ -110,7 +127,7 @@ impl<'a> Primitive<'a> {
         let mut sets: Vec<(Fours, Fours)> = Vec::new();
         for set in 0.. {
             let (joints, weights) =
-                (self.attribute(Semantic::Joints(set))?, self.attribute(Semantic::Weights(set))?);
+                (self.attribute(&format!("JOINTS_{set}"))?, self.attribute(&format!("WEIGHTS_{set}"))?);
             if joints.is_none() || weights.is_none() {
                 break;
             }
@@ -124,24 +141,36 @@ impl<'a> Primitive<'a> {
                 if weight > 0.0 && joint as usize >= joint_count {
                     return Err(invalid!("a vertex follows joint {joint}, but the skin has {joint_count}"));
                 }
-                influences.push(Influence { joint: joint as u32, weight });
+                influences.push(Influence {
+                    joint: joint as u32,
+                    weight: if weight.is_finite() { weight } else { 0.0 },
+                });
             }
         }
         Ok(influences)
     }
 
-    fn attribute(&self, semantic: Semantic) -> Result<Option<Accessor<'a>>, Cause> {
-        let name = semantic.to_string();
-        let Some(index) = self.source.attributes.get(&Checked::Valid(semantic)) else { return Ok(None) };
+    fn attribute(&self, name: &str) -> Result<Option<Accessor<'a>>, Cause> {
+        let Some(&index) = self.source.attributes.get(name) else { return Ok(None) };
         if let Some(draco) = &self.draco
-            && let Some(accessor) = draco.attribute(self.buffers, &name, index.value())?
+            && let Some(accessor) = draco.attribute(self.buffers, name, index)?
         {
             if self.stored.is_some_and(|stored| stored != accessor.count) {
                 return Err(invalid!("the Draco data's {name} does not match the positions"));
             }
             return Ok(Some(accessor));
         }
-        Accessor::open(self.buffers, index.value(), self.stored).map(Some).map_err(|cause| cause.within(name))
+        Accessor::open(self.buffers, index, self.stored).map(Some).map_err(|cause| cause.within(name))
+    }
+
+    /// Elements of four components, or of three with `last` added.
+    fn gather_widened(&self, accessor: Option<Accessor>, last: f32) -> Result<Vec<Vec4>, Cause> {
+        match accessor {
+            Some(three) if three.width == 3 => {
+                Ok(self.gather(Some(three))?.into_iter().map(|v: Vec3| v.extend(last)).collect())
+            }
+            four => self.gather::<4, _>(four),
+        }
     }
 
     fn gather<const N: usize, T: From<[f32; N]>>(&self, accessor: Option<Accessor>) -> Result<Vec<T>, Cause> {
@@ -160,13 +189,4 @@ fn assemble(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
         Mode::TriangleFan => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }
-}
-
-/// Numbers the vertices in use from 0, and returns their old numbers.
-fn renumber(corners: &mut [u32]) -> Vec<u32> {
-    let mut used = corners.to_vec();
-    used.sort_unstable();
-    used.dedup();
-    corners.iter_mut().for_each(|corner| *corner = used.partition_point(|vertex| vertex < corner) as u32);
-    used
 }

@@ -1,34 +1,29 @@
-//! Finding and reading MTL files. `tobj`'s reader panics on `Kd 0.5` and drops a whole library for
-//! one odd line, so each material is simply kept as its keywords and their text.
+//! Finding and reading MTL files. Each material is kept as its keywords and their text.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
-use super::{material, statements::statements};
+use super::{
+    material::{self, Definition},
+    statements::statements,
+};
 use crate::{
     io::{
         Cause, files,
         import::{self, Import},
+        text,
     },
     scene::{Id, Material},
 };
-
-/// One `newmtl`.
-pub struct Definition {
-    pub name: String,
-    /// The folder of its library.
-    pub folder: PathBuf,
-    /// By keyword, in lower case.
-    pub values: BTreeMap<String, String>,
-}
 
 #[derive(Default)]
 pub struct Libraries {
     definitions: Vec<Definition>,
     by_name: HashMap<String, usize>,
-    paths: Vec<PathBuf>,
+    by_lower_case: HashMap<String, usize>,
+    paths: HashSet<PathBuf>,
     is_incomplete: bool,
     materials: HashMap<(Option<usize>, bool), Id<Material>>,
 }
@@ -38,8 +33,8 @@ impl Libraries {
     /// library named after the model stands in, since models are often renamed along with it.
     pub fn read(lines: &[String], are_used: bool, import: &mut Import) -> Self {
         let mut libraries = Self::default();
-        let folder = import.folder.clone();
-        for name in lines.iter().flat_map(|line| names(line, &folder)) {
+        let names: Vec<&str> = lines.iter().flat_map(|line| names(line, import)).collect();
+        for name in names {
             if !libraries.add(name, import) {
                 libraries.is_incomplete = true;
                 import.warn(format!("the material library \"{name}\" was not found"));
@@ -56,13 +51,13 @@ impl Libraries {
         let Some(path) = import.locate(&import.folder.clone(), name) else { return false };
         if !self.paths.contains(&path) {
             match files::read_content(&path) {
-                Ok(bytes) => self.parse(&files::text(&bytes), path.parent().unwrap_or(Path::new(""))),
+                Ok(bytes) => self.parse(&text::decode(&bytes), path.parent().unwrap_or(Path::new(""))),
                 Err(cause) => {
                     self.is_incomplete = true;
                     import.warn(format!("the material library \"{name}\" was skipped: {cause}"));
                 }
             }
-            self.paths.push(path);
+            self.paths.insert(path);
         }
         true
     }
@@ -70,10 +65,13 @@ impl Libraries {
     fn parse(&mut self, text: &str, folder: &Path) {
         let first = self.definitions.len();
         for statement in statements(text) {
-            let (keyword, value) = (statement.keyword().to_lowercase(), statement.rest().to_owned());
+            let (keyword, value) = (statement.keyword().into_owned(), statement.rest().to_owned());
             if keyword == "newmtl" {
                 // The format searches libraries in order, so the first definition wins.
                 self.by_name.entry(value.clone()).or_insert(self.definitions.len());
+                for reading in text::readings(&value) {
+                    self.by_lower_case.entry(reading.to_lowercase()).or_insert(self.definitions.len());
+                }
                 self.definitions.push(Definition {
                     name: value,
                     folder: folder.to_owned(),
@@ -93,7 +91,10 @@ impl Libraries {
         import: &mut Import,
     ) -> Result<Id<Material>, Cause> {
         let index = name.and_then(|name| {
-            let any_case = || self.definitions.iter().position(|d| d.name.eq_ignore_ascii_case(name));
+            // The model and its library may have been saved in different code pages.
+            let any_case = || {
+                text::readings(name).find_map(|name| self.by_lower_case.get(&name.to_lowercase()).copied())
+            };
             let index = self.by_name.get(name).copied().or_else(any_case);
             // Blender writes the last two for a face with no material.
             if index.is_none() && !self.is_incomplete && !matches!(name, "" | "(null)" | "None") {
@@ -115,8 +116,8 @@ impl Libraries {
 }
 
 /// A line may name several files, and a name may hold spaces.
-fn names<'a>(line: &'a str, folder: &Path) -> Vec<&'a str> {
-    if files::locate(folder, line).is_some() {
+fn names<'a>(line: &'a str, import: &mut Import) -> Vec<&'a str> {
+    if import.finder.locate(&import.folder, line).is_some() {
         return vec![line];
     }
     let lower = line.to_ascii_lowercase();

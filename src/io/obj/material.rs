@@ -1,20 +1,32 @@
 //! An MTL material as a metallic-roughness one. `docs/formats.md` tabulates the rules.
 
+use std::{collections::BTreeMap, path::PathBuf};
+
 use glam::{Affine2, Vec2, Vec3};
 
-use super::library::Definition;
+use super::statements::words;
 use crate::{
     io::{
         Cause,
         import::{self, Import},
         texels::Recipe,
-        textures::ImageId,
+        text,
+        textures::{ImageId, lose_emission_map},
     },
     scene::{AlphaMode, Encoding, Filter, Id, Material, TextureSlot, UvSet, Wrap},
 };
 
 const BUMP_MAPS: [&str; 4] = ["norm", "map_kn", "map_bump", "bump"];
 const OTHER_MAPS: [&str; 5] = ["map_kd", "map_d", "map_ke", "map_pr", "map_pm"];
+
+/// One `newmtl`.
+pub struct Definition {
+    pub name: String,
+    /// The folder of its library.
+    pub folder: PathBuf,
+    /// By keyword, in lower case.
+    pub values: BTreeMap<String, String>,
+}
 
 pub fn add(definition: &Definition, import: &mut Import) -> Result<Id<Material>, Cause> {
     let mut reader = Reader { definition, import };
@@ -43,17 +55,22 @@ impl Reader<'_> {
         let mut color = self.color("kd").unwrap_or(material.base_color.truncate()).min(Vec3::ONE);
         let highlight = self.color("ks").unwrap_or(Vec3::ZERO).min(Vec3::ONE);
         let (roughness, metallic) = (self.number("pr"), self.number("pm"));
-        // Exporters write Ks 0.5 for an ordinary dielectric.
-        material.specular = if roughness.is_some() { 1.0 } else { (2.0 * highlight.max_element()).min(1.0) };
-        // A Phong exponent n matches a microfacet slope of √(2 / (n + 2)) (Walter et al. 2007).
-        let from_exponent = self.number("ns").map(|exponent| (2.0 / (exponent + 2.0)).powf(0.25));
+        let model = self.number("illum").map(|model| model as u32);
+        material.specular = match model {
+            _ if roughness.is_some() => 1.0,
+            // These two have no highlight, whatever Ks says.
+            Some(0 | 1) => 0.0,
+            // Exporters write Ks 0.5 for an ordinary dielectric.
+            _ => (2.0 * highlight.max_element()).min(1.0),
+        };
+        let from_exponent = self.number("ns").map(import::roughness_of_exponent);
         material.roughness = roughness.or(from_exponent).unwrap_or(1.0).min(1.0);
         material.metallic = metallic.unwrap_or(0.0).min(1.0);
         material.emission = self.color("ke").unwrap_or(Vec3::ZERO);
 
         let opacity = self.opacity();
         let is_classic = metallic.is_none() && !self.definition.values.contains_key("map_kd");
-        match self.number("illum").filter(|_| is_classic).map(|model| model as u32) {
+        match model.filter(|_| is_classic) {
             Some(3 | 5 | 8) if highlight.max_element() > color.max_element().max(0.5) => {
                 (color, material.metallic, material.roughness) = (highlight, 1.0, 0.0);
             }
@@ -94,6 +111,10 @@ impl Reader<'_> {
         if emission.is_some() && material.emission == Vec3::ZERO {
             material.emission = Vec3::ONE;
         }
+        let names_a_map = |line: &String| !MapOptions::parse(line).1.is_empty();
+        if emission.is_none() && self.definition.values.get("map_ke").is_some_and(names_a_map) {
+            lose_emission_map(material);
+        }
         let (roughness, metalness) = (self.map("map_pr")?, self.map("map_pm")?);
         material.metallic_roughness_texture =
             self.slot(Recipe::RoughnessAndMetalness, [roughness, metalness])?;
@@ -129,7 +150,7 @@ impl Reader<'_> {
             return Ok(None);
         }
         // Names are meant to start at the library, but often start at the model.
-        let is_by_library = crate::io::files::locate(&self.definition.folder, name).is_some();
+        let is_by_library = self.import.finder.locate(&self.definition.folder, name).is_some();
         let folder = if is_by_library { self.definition.folder.clone() } else { self.import.folder.clone() };
         Ok(self.import.image_file(&folder, name)?.map(|image| (image, options)))
     }
@@ -155,8 +176,7 @@ impl Reader<'_> {
     /// One number stands for all three. Negative ones become 0.
     fn color(&mut self, keyword: &str) -> Option<Vec3> {
         let value = self.definition.values.get(keyword)?;
-        let words =
-            value.split('#').next().unwrap_or_default().split_whitespace().filter(|word| *word != "-halo");
+        let words = words(value).filter(|word| *word != "-halo");
         match words.take(3).map(finite).collect::<Option<Vec<f32>>>().as_deref() {
             Some(&[r, g, b]) => Some(Vec3::new(r, g, b).max(Vec3::ZERO)),
             Some(&[grey]) => Some(Vec3::splat(grey.max(0.0))),
@@ -172,7 +192,7 @@ impl Reader<'_> {
 }
 
 fn finite(word: &str) -> Option<f32> {
-    word.parse().ok().filter(|number: &f32| number.is_finite())
+    text::number(word).map(|number| number as f32).filter(|number| number.is_finite())
 }
 
 #[derive(Clone, Copy)]

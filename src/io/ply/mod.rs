@@ -1,5 +1,6 @@
 //! PLY, as text or binary of either byte order.
 
+mod header;
 mod records;
 
 use std::collections::BTreeMap;
@@ -12,8 +13,10 @@ use super::{
     import::{self, Geometry, Import},
     polygon,
     texels::Recipe,
+    text,
 };
-use crate::scene::{Bounds, Encoding, Material};
+use crate::scene::{Encoding, Material};
+use header::{Element, Role};
 use records::{Record, Records};
 
 #[derive(Default)]
@@ -37,14 +40,18 @@ struct Paint {
 }
 
 pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
-    let (header, mut records) = Records::open(bytes, import)?;
+    let from_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]).then(|| text::decode(bytes));
+    let (header, mut records) = Records::open(from_utf16.as_deref().map_or(bytes, str::as_bytes), import)?;
     let mut contents = Contents::default();
-    for element in header.elements.values().filter(|element| element.count > 0) {
+    for element in header.elements.iter().filter(|element| element.count > 0) {
         match element.name.as_str() {
-            "vertex" if !["x", "y"].iter().all(|axis| element.properties.contains_key(*axis)) => {
+            "vertex" if !element.has(Role::Position(0)) || !element.has(Role::Position(1)) => {
                 return Err(invalid!("the vertices have no x, y and z"));
             }
             "vertex" => records.read(element, |record| contents.add_vertex(record))?,
+            "face" if !element.has(Role::Indices) => {
+                return Err(invalid!("the faces have no list named vertex_indices"));
+            }
             "face" => records.read(element, |record| contents.add_face(record, import))?,
             "tristrips" => records.read(element, |record| contents.add_strips(record, import))?,
             other => {
@@ -57,15 +64,18 @@ pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
             }
         }
     }
+    if let Some(faces) = header.elements.iter().rfind(|element| element.count > 0 || element.name == "face") {
+        contents.add_uncounted_faces(faces, &mut records, import)?;
+    }
+    records.finish(import);
     if contents.corners.is_empty() && !contents.positions.is_empty() {
         import.warn(import::POINTS);
     }
-    let textures: Vec<&str> =
-        header.comments.iter().filter_map(|c| Some(c.strip_prefix("TextureFile")?.trim())).collect();
-    let origin = import::local_origin(Bounds::around(contents.positions.iter().copied()));
+    let used = contents.corners.iter().filter_map(|&index| contents.positions.get(index as usize));
+    let origin = import::local_origin(used.copied());
     for (texture, mut geometry) in contents.into_geometry(origin)? {
         decode_colors(&mut geometry.colors, import);
-        let material = material(textures.get(texture).copied(), &geometry, import)?;
+        let material = material(header.textures.get(texture).map(String::as_str), &geometry, import)?;
         let material = import.model.scene.materials.add(material);
         import.add_object(&import.name(), geometry, material, vec![DAffine3::from_translation(origin)])?;
     }
@@ -88,9 +98,6 @@ fn decode_colors(colors: &mut [Vec4], import: &mut Import) {
 
 impl Contents {
     fn add_vertex(&mut self, record: Record) -> Result<(), Cause> {
-        if !record.position.is_finite() {
-            return Err(invalid!("its position is not a finite number"));
-        }
         self.positions.push(record.position);
         self.normals.extend(record.normal);
         self.uvs.extend(record.uv);
@@ -99,7 +106,7 @@ impl Contents {
     }
 
     fn add_face(&mut self, record: Record, import: &mut Import) -> Result<(), Cause> {
-        let indices = record.indices.ok_or_else(|| invalid!("it has no list named vertex_indices"))?;
+        let indices = record.indices;
         if indices.len() < 3 {
             import.warn(if indices.len() == 2 { import::LINES } else { import::POINTS });
             return Ok(());
@@ -113,9 +120,33 @@ impl Contents {
         self.add_corners(&indices, import)
     }
 
+    /// Reads on, if the file's `last` element is its faces and it holds more than the header counts.
+    fn add_uncounted_faces(
+        &mut self,
+        last: &Element,
+        records: &mut Records,
+        import: &mut Import,
+    ) -> Result<(), Cause> {
+        let vertices = 0.0..self.positions.len() as f64;
+        let is_sound = |record: &Record| {
+            last.name == "face"
+                && record.indices.len() >= 3
+                && record.indices.iter().all(|index| vertices.contains(index) && index.fract() == 0.0)
+        };
+        let mut held = last.count;
+        while let Some(record) = records.surplus(last, is_sound) {
+            self.add_face(record, import)?;
+            held += 1;
+        }
+        if held > last.count {
+            import.warn(format!("the header counts {} faces, but all {held} were read", last.count));
+        }
+        Ok(())
+    }
+
     /// An index of −1 starts another strip.
     fn add_strips(&mut self, record: Record, import: &mut Import) -> Result<(), Cause> {
-        for strip in record.indices.unwrap_or_default().split(|&index| index == -1.0) {
+        for strip in record.indices.split(|&index| index == -1.0) {
             for (i, run) in strip.windows(3).enumerate() {
                 self.add_corners(&[run[0], run[1 + i % 2], run[2 - i % 2]], import)?;
             }
@@ -134,13 +165,12 @@ impl Contents {
 
     /// One mesh for each texture, relative to `origin`.
     fn into_geometry(self, origin: DVec3) -> Result<BTreeMap<usize, Geometry>, Cause> {
-        let positions: Vec<Vec3> = self.positions.into_iter().map(|p| (p - origin).as_vec3()).collect();
         let mut shared = Geometry {
-            positions,
+            positions: import::measured_from(origin, &self.positions),
             normals: self.normals,
             uvs: [self.uvs, Vec::new()],
             colors: self.colors,
-            triangles: Vec::new(),
+            ..Geometry::default()
         };
         let mut meshes: BTreeMap<usize, Geometry> = BTreeMap::new();
         let mut corners = self.corners.as_slice();
@@ -171,7 +201,7 @@ impl Paint {
             normals: pick(face, &shared.normals),
             uvs: [uvs, Vec::new()],
             colors: self.color.map_or_else(|| pick(face, &shared.colors), |color| vec![color; face.len()]),
-            triangles: Vec::new(),
+            ..Geometry::default()
         };
         polygon::triangulate(&Vec::from_iter(0..face.len() as u32), &own.positions, &mut own.triangles)?;
         Ok(own)

@@ -3,16 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{gltf_file::File, *};
-use crate::{
-    io::{EXTENSIONS, load_sky},
-    math::Random,
-};
+use crate::io::EXTENSIONS;
 
-const ROUNDS: usize = 400;
-
-const LIBRARY: &str = "newmtl paint\nKd 1 0.5 0\nKe 1\nNs 10\nd 0.5\nillum 2\nmap_Kd -s 2 2 -clamp on a.png\nbump -bm 2 a.png\n";
-
-fn gltf_fixtures() -> [File; 6] {
+pub fn gltf_fixtures() -> [File; 8] {
     let slot = json!({ "index": 0, "extensions": { "KHR_texture_transform": { "scale": [2, 2] } } });
     let painted = gltf_materials::painted(json!({ "emissiveTexture": slot, "emissiveFactor": [1, 1, 1] }));
     [
@@ -21,12 +14,14 @@ fn gltf_fixtures() -> [File; 6] {
         gltf::sparse(),
         gltf_animation::skinned(),
         gltf_animation::morphed(),
+        gltf_animation::appearing(File::new(&gltf_file::TRIANGLE)),
+        gltf_materials::varied(),
         painted,
     ]
 }
 
 /// Formats that say how long they are, so that any shortening can be noticed.
-fn sized_fixtures() -> Vec<(&'static str, Vec<u8>)> {
+pub fn sized_fixtures() -> Vec<(&'static str, Vec<u8>)> {
     let others = [
         ("a.gltf", gltf::sparse().embedded().into_bytes()),
         ("a.ply", ply::binary("little")),
@@ -36,29 +31,8 @@ fn sized_fixtures() -> Vec<(&'static str, Vec<u8>)> {
     gltf_fixtures().map(|file| ("a.glb", file.glb())).into_iter().chain(others).collect()
 }
 
-fn pick<'a, T>(random: &mut Random, items: &'a [T]) -> &'a T {
-    &items[random.bits() as usize % items.len()]
-}
-
-fn corrupt(bytes: &[u8], random: &mut Random) -> Vec<u8> {
-    const SPLICES: [&[u8]; 8] =
-        [b"\xff\xff\xff\x7f", b"\xff\xff\xff\xff", b"\0\0\0\0", b"9999999999", b"-", b"\n", b"1e39", b"nan"];
-    let mut bytes = bytes.to_vec();
-    for _ in 0..=random.bits() % 3 {
-        let (at, splice) = (random.bits() as usize % bytes.len(), *pick(random, &SPLICES));
-        match random.bits() % 5 {
-            0 => bytes[at] ^= 1 << (random.bits() % 8),
-            1 => bytes[at] = random.bits() as u8,
-            2 => bytes[at..].iter_mut().zip(splice).for_each(|(byte, new)| *byte = *new),
-            3 => drop(bytes.splice(at..at, splice.iter().copied())),
-            _ => bytes.truncate(at + 1),
-        }
-    }
-    bytes
-}
-
 /// Returns whether it was refused.
-fn is_refused_or_sound(result: Result<Model, LoadError>) -> bool {
+pub fn is_refused_or_sound(result: Result<Model, LoadError>) -> bool {
     let mut model = match result {
         Ok(model) => model,
         Err(error) => {
@@ -88,7 +62,7 @@ fn what_is_not_a_model_is_named() {
         assert_refused(&name, "version https://git-lfs.github.com/spec/v1\n", "Git LFS");
         assert_refused(&name, (0..=255).collect::<Vec<u8>>(), "not");
     }
-    assert_refused("model.fbx", "x", "only .gltf");
+    assert_refused("model.dae", "x", "only .gltf");
     let folder = Folder::new().with("folder.obj/file", "");
     assert!(load(folder.path("folder.obj")).unwrap_err().to_string().contains("a folder"));
     assert!(load(folder.path("absent.obj")).unwrap_err().to_string().contains("absent.obj: "));
@@ -102,30 +76,6 @@ fn every_truncation_is_refused() {
         for length in (0..bytes.len()).rev().step_by(3) {
             assert!(is_refused_or_sound(folder.load(name, &bytes[..length])), "{name} cut to {length}");
         }
-    }
-}
-
-#[test]
-fn corrupt_bytes_never_panic() {
-    let (folder, mut random) = (Folder::new(), Random::new(1));
-    let texts = [("a.obj", obj::SQUARE.into()), ("a.ply", ply::text().into()), ("a.stl", stl::TEXT.into())];
-    for (name, bytes) in sized_fixtures().into_iter().chain(texts) {
-        let refused =
-            (0..ROUNDS).filter(|_| is_refused_or_sound(folder.load(name, corrupt(&bytes, &mut random))));
-        assert!(refused.count() > ROUNDS / 10, "{name}");
-    }
-}
-
-#[test]
-fn corrupt_compressed_streams_never_panic() {
-    let (folder, mut random) = (Folder::new(), Random::new(2));
-    for file in [gltf::draco(), gltf::meshopt()] {
-        let refused = (0..ROUNDS).filter(|_| {
-            let mut buffer = corrupt(&file.buffer, &mut random);
-            buffer.resize(file.buffer.len(), 0);
-            is_refused_or_sound(folder.load("a.glb", File { buffer, ..file.clone() }.glb()))
-        });
-        assert!(refused.count() > ROUNDS / 10);
     }
 }
 
@@ -156,19 +106,4 @@ fn any_value_of_a_gltf_may_be_wrong() {
             }
         }
     }
-}
-
-#[test]
-fn a_corrupt_library_texture_or_sky_never_panics() {
-    let (mut folder, mut random) = (Folder::new(), Random::new(3));
-    let mut refused_skies = 0;
-    for _ in 0..ROUNDS {
-        folder = folder
-            .with("a.mtl", corrupt(LIBRARY.as_bytes(), &mut random))
-            .with("a.png", corrupt(&png(&[RED, GREEN]), &mut random))
-            .with("a.hdr", corrupt(pictures::RADIANCE, &mut random));
-        assert!(!is_refused_or_sound(folder.load("model.obj", obj::SQUARE)));
-        refused_skies += usize::from(load_sky(folder.path("a.hdr")).is_err());
-    }
-    assert!(refused_skies > ROUNDS / 10);
 }

@@ -55,6 +55,12 @@ fn binary_embedded_and_external_files_agree() {
     let expected = [[DVec3::ZERO, DVec3::X, DVec3::Y]];
     assert_eq!(file.open().corners(), expected);
     assert_eq!(open("A.GLTF", format!("\u{feff}{}\r\n", file.embedded())).corners(), expected);
+    for bytes in resaved(
+        &serde_json::to_string_pretty(&file.with("/buffers/0/uri", data_uri(&file.buffer).into()).json)
+            .unwrap(),
+    ) {
+        assert_eq!(open("a.gltf", bytes).corners(), expected);
+    }
     assert_eq!(open("binary.gltf", file.glb()).corners(), expected);
     let folder = Folder::new().with("data/é ❤.bin", &file.buffer).with("50%20.bin", &file.buffer);
     for uri in ["data/%C3%A9%20%E2%9D%A4.bin", "./data/é ❤.bin", "DATA\\É ❤.BIN", "50%20.bin"] {
@@ -196,7 +202,7 @@ fn lights_and_cameras_take_their_nodes_places() {
         { "camera": 0 },
     ]);
     let cameras = json!([
-        { "type": "perspective", "name": "lens", "perspective": { "yfov": 0.5, "znear": 0.25 } },
+        { "type": "perspective", "name": "lens", "perspective": { "yfov": 0.5, "znear": 0.25, "zfar": 7 } },
         { "type": "orthographic", "orthographic": { "xmag": 1, "ymag": 2, "znear": 0, "zfar": 9 } },
     ]);
     let lights = json!({ "KHR_lights_punctual": { "lights": [{ "type": "spot", "intensity": 40, "range": 6, "spot": { "outerConeAngle": 0.5 } }] } });
@@ -215,6 +221,7 @@ fn lights_and_cameras_take_their_nodes_places() {
         (&*plan.name, plan.projection, plan.position),
         ("plan", Projection::Orthographic { height: 4.0 }, DVec3::Y * 3.0)
     );
+    assert_eq!((lens.far, plan.far), (Some(7.0), Some(9.0)));
     let (_, light) = scene.lights.iter().next().unwrap();
     assert_eq!(
         (light.kind, light.intensity, light.range),

@@ -2,10 +2,10 @@ use glam::{Mat4, Vec3};
 use serde_json::{Value, json};
 
 use super::{gltf_file::*, *};
-use crate::scene::Projection;
+use crate::scene::{Projection, UvSet};
 
 /// Gives `file` one clip of one channel, with keys at 0 and 2 seconds.
-fn animate(mut file: File, target: Value, interpolation: &str, output: usize) -> File {
+pub fn animate(mut file: File, target: Value, interpolation: &str, output: usize) -> File {
     let sampler =
         json!({ "input": file.floats(1, &[0.0, 2.0]), "output": output, "interpolation": interpolation });
     file.with(
@@ -14,7 +14,11 @@ fn animate(mut file: File, target: Value, interpolation: &str, output: usize) ->
     )
 }
 
-fn posed(file: &File, seconds: f32) -> Model {
+fn pointing(pointer: &str) -> Value {
+    json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": pointer } } })
+}
+
+pub fn posed(file: &File, seconds: f32) -> Model {
     let mut model = file.open();
     model.animation.pose(&mut model.scene, None, seconds);
     model
@@ -81,6 +85,88 @@ fn morph_weights_come_from_the_clip_the_node_or_the_mesh() {
 }
 
 #[test]
+fn pointers_drive_all_morph_weights_or_one() {
+    let mut file = morphed();
+    let (both, one) = (file.floats(1, &[0.0, 0.0, 2.0, 4.0]), file.floats(1, &[0.0, 4.0]));
+    for (pointer, output, x) in [
+        ("/nodes/0/weights", both, 1.0),
+        ("/meshes/0/weights", both, 1.0),
+        ("/nodes/0/weights/1", one, 0.5),
+        ("/meshes/0/weights/1", one, 0.5),
+    ] {
+        let model = posed(&animate(file.clone(), pointing(pointer), "LINEAR", output), 1.0);
+        model.assert_bounds([x, 0.0, 2.0], [x + 1.0, 1.0, 2.0]);
+    }
+}
+
+#[test]
+fn colours_and_coordinates_morph_too() {
+    let mut file = morphed();
+    for (name, width, rest, offset) in [("COLOR_0", 3, 0.5, -0.25), ("TEXCOORD_0", 2, 0.0, 2.0)] {
+        let [rest, offset] = [rest, offset].map(|value| file.floats(width, &vec![value; 3 * width]));
+        file.attribute(name, rest);
+        file.primitive()["targets"][0][name] = offset.into();
+    }
+    let model = posed(&file, 2.0);
+    assert_eq!(model.mesh(0).colors(), [Vec4::new(0.25, 0.25, 0.25, 1.0); 3]);
+    assert_eq!(model.mesh(0).uvs(UvSet::First), [Vec2::splat(2.0); 3]);
+}
+
+/// `file` under a hidden node, which is the last, with a lamp and a camera.
+fn hidden(mut file: File) -> (File, usize) {
+    let extensions =
+        json!({ "KHR_node_visibility": { "visible": false }, "KHR_lights_punctual": { "light": 0 } });
+    let node = file.push("nodes", json!({ "children": [0], "camera": 0, "extensions": extensions }));
+    let file = file
+        .with("/scenes", json!([{ "nodes": [node] }]))
+        .with("/cameras", json!([{ "type": "perspective", "perspective": { "yfov": 0.5, "znear": 1 } }]))
+        .with("/extensions", json!({ "KHR_lights_punctual": { "lights": [{ "type": "point" }] } }));
+    (file, node)
+}
+
+/// A [`hidden`] file that appears after two seconds.
+pub fn appearing(file: File) -> File {
+    let (mut file, node) = hidden(file);
+    let output = file.accessor(U8, 1, &[0_u8, 1]);
+    animate(file, pointing(&format!("/nodes/{node}/extensions/KHR_node_visibility/visible")), "STEP", output)
+}
+
+#[test]
+fn a_hidden_node_hides_the_meshes_and_lights_below_it_but_no_camera() {
+    let (mut file, node) = hidden(File::new(&TRIANGLE));
+    file.assert_refused("hidden objects");
+    let other = file.push("nodes", json!({ "mesh": 0 }));
+    let model = file.with("/scenes", json!([{ "nodes": [node, other] }])).open();
+    assert_eq!((model.triangles, model.scene.lights.len(), model.scene.cameras.len()), (1, 0, 1));
+    for file in [File::new(&TRIANGLE), skinned()] {
+        let mut model = appearing(file).open();
+        for (seconds, is_shown) in [(2.0, true), (1.9, false), (3.0, true)] {
+            model.animation.pose(&mut model.scene, None, seconds);
+            assert_eq!(model.scene.triangle_count(), u64::from(is_shown));
+            assert_eq!(model.scene.lights.iter().next().unwrap().1.enabled, is_shown);
+        }
+        model.assert_bounds([0.0; 3], [1.0, 1.0, 0.0]);
+    }
+}
+
+#[test]
+fn nodes_share_their_keys_and_their_unmoved_morphs() {
+    // A copy for each channel would be 4.8 GB, which is past the limit.
+    let (nodes, keys) = (3000, 100_000);
+    let mut file =
+        morphed().with("/scenes", json!([])).with("/nodes", vec![json!({ "mesh": 0 }); nodes].into());
+    let input = file.floats(1, &Vec::from_iter((0..keys).map(|key| key as f32)));
+    let sampler = json!({ "input": input, "output": file.floats(3, &[0.0, 0.0, 7.0].repeat(keys)) });
+    let channels = Vec::from_iter(
+        (0..nodes).map(|node| json!({ "sampler": 0, "target": { "node": node, "path": "translation" } })),
+    );
+    let model =
+        posed(&file.with("/animations", json!([{ "samplers": [sampler], "channels": channels }])), 1.0);
+    model.assert_bounds([0.5, 0.0, 7.0], [1.5, 1.0, 7.0]);
+    assert_eq!(model.scene.meshes.len(), 1);
+}
+
+#[test]
 fn pointers_drive_lights_and_cameras() {
     let mut file = File::new(&TRIANGLE)
         .with(
@@ -90,11 +176,7 @@ fn pointers_drive_lights_and_cameras() {
         .with("/cameras", json!([{ "type": "perspective", "perspective": { "yfov": 0.5, "znear": 1 } }]))
         .with("/extensions", json!({ "KHR_lights_punctual": { "lights": [{ "type": "point" }] } }));
     let output = file.floats(1, &[1.0, 2.0]);
-    let halfway = |pointer: &str| {
-        let target =
-            json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": pointer } } });
-        posed(&animate(file.clone(), target, "LINEAR", output), 1.0)
-    };
+    let halfway = |pointer: &str| posed(&animate(file.clone(), pointing(pointer), "LINEAR", output), 1.0);
     let lit = halfway("/extensions/KHR_lights_punctual/lights/0/intensity");
     assert_eq!(lit.scene.lights.iter().next().unwrap().1.intensity, 1.5);
     assert_eq!(
@@ -112,12 +194,15 @@ fn each_fault_is_named() {
         ("/skins/0/joints", json!([1]), "follows joint 1"),
         ("/skins/0/joints", json!([1, 7]), "node 7 does not exist"),
         ("/skins/0/joints", json!([1, 2, 0]), "2 bind matrices"),
-        ("/animations/0/samplers/0/input", json!(backward), "run backward"),
-        ("/animations/0/samplers/0/input", json!(not_finite), "not a finite number"),
         ("/animations/0/samplers/0/output", json!(0), "9 numbers for 2 keys"),
         ("/animations/0/channels/0/sampler", json!(1), "sampler 1 does not exist"),
     ];
     for (pointer, value, cause) in faults {
         file.with(pointer, value).assert_refused(cause);
+    }
+    for (times, warning) in [(backward, "run backward"), (not_finite, "not finite")] {
+        let still = posed(&file.with("/animations/0/samplers/0/input", times.into()), 1.0);
+        still.assert_bounds([0.0; 3], [1.0, 1.0, 0.0]);
+        assert_warns(&still, &[warning]);
     }
 }

@@ -17,7 +17,7 @@ pub fn painted(material: Value) -> File {
     file.with("/meshes/0/primitives/0/material", 0.into())
 }
 
-fn textured() -> File {
+pub fn textured() -> File {
     painted(json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }))
 }
 
@@ -32,7 +32,6 @@ fn factors_are_read() {
             "KHR_materials_emissive_strength": { "emissiveStrength": 8 },
             "KHR_materials_specular": { "specularFactor": 0 },
             "KHR_materials_transmission": { "transmissionFactor": 0.5 },
-            "KHR_materials_unlit": {},
         },
     }))
     .open();
@@ -45,11 +44,70 @@ fn factors_are_read() {
         transmission: 0.5,
         alpha_mode: AlphaMode::Mask(0.25),
         double_sided: false,
-        unlit: true,
         ..Material::default()
     };
     assert_eq!(*model.material(0), expected);
     assert_warns(&model, &["KHR_materials_transmission"]);
+}
+
+#[test]
+fn an_unlit_material_has_only_its_base_colour() {
+    let slot = json!({ "index": 0 });
+    let pbr = json!({ "baseColorFactor": [0.5, 0.25, 1, 1], "baseColorTexture": slot, "roughnessFactor": 0 });
+    let unlit = json!({ "KHR_materials_unlit": {} });
+    let model = painted(json!({ "pbrMetallicRoughness": pbr, "emissiveFactor": [1, 1, 1], "emissiveTexture": slot, "extensions": unlit })).open();
+    let base_color_texture = model.scene.textures.iter().next().map(|(id, _)| id.into());
+    let expected = Material {
+        base_color_texture,
+        double_sided: false,
+        unlit: true,
+        ..Material::matte(Vec3::new(0.5, 0.25, 1.0))
+    };
+    assert_eq!(*model.material(0), expected);
+}
+
+#[test]
+fn tangents_are_kept_for_a_normal_map_if_there_are_normals() {
+    let tangents = |material: Value, attributes: &[&str]| {
+        let mut file = painted(material);
+        let accessors =
+            [file.floats(4, &[0.0, 2.0, 0.0, -1.0].repeat(3)), file.floats(3, &[0.0, 0.0, 1.0].repeat(3))];
+        attributes.iter().zip(accessors).for_each(|(name, accessor)| file.attribute(name, accessor));
+        file.open().mesh(0).tangents().to_vec()
+    };
+    let bumpy = json!({ "normalTexture": { "index": 0 } });
+    assert_eq!(tangents(bumpy.clone(), &["TANGENT", "NORMAL"]), [Vec4::Y - Vec4::W; 3]);
+    assert!(
+        tangents(bumpy, &["TANGENT"]).is_empty() && tangents(json!({}), &["TANGENT", "NORMAL"]).is_empty()
+    );
+}
+
+/// Two copies of a triangle whose material is "plain", or "navy" in the second of two variants.
+pub fn varied() -> File {
+    let names = json!({ "KHR_materials_variants": { "variants": [{ "name": "Sand" }, { "name": "Navy" }] } });
+    let mappings = json!({ "KHR_materials_variants": { "mappings": [{ "material": 0, "variants": [1] }] } });
+    File::new(&TRIANGLE)
+        .with("/nodes", json!([{ "mesh": 0, "children": [1] }, { "mesh": 0 }]))
+        .with("/materials", json!([{ "name": "navy" }, { "name": "plain" }]))
+        .with("/extensions", names)
+        .with("/meshes/0/primitives/0/material", 1.into())
+        .with("/meshes/0/primitives/0/extensions", mappings)
+}
+
+#[test]
+fn a_variant_changes_the_materials_that_it_lists() {
+    let mut model = varied().open();
+    assert_eq!(model.variants.names(), ["Sand", "Navy"]);
+    for (variant, name) in [
+        (None, "plain"),
+        (Some("Navy"), "navy"),
+        (Some("Sand"), "plain"),
+        (Some("Navy"), "navy"),
+        (None, "plain"),
+    ] {
+        model.variants.apply(&mut model.scene, variant);
+        assert_eq!([0, 1].map(|object| &model.material(object).name), [name; 2]);
+    }
 }
 
 #[test]
@@ -97,11 +155,11 @@ fn webp_is_preferred_to_its_fallback() {
 #[test]
 fn an_image_that_cannot_be_read_is_a_warning() {
     let whole = png(&[RED; 64]);
-    let ktx2 = json!([{ "extensions": { "KHR_texture_basisu": { "source": 0 } } }]);
+    let dds = json!([{ "extensions": { "MSFT_texture_dds": { "source": 0 } } }]);
     let cases = [
         (
-            textured().with("/textures", ktx2).with("/extensionsRequired", json!(["KHR_texture_basisu"])),
-            "KTX2",
+            textured().with("/textures", dds).with("/extensionsRequired", json!(["MSFT_texture_dds"])),
+            "need MSFT_texture_dds",
         ),
         (textured().with("/images", json!([{ "uri": "lost%20one.png" }])), "\"lost one.png\" was skipped"),
         (textured().with("/images", json!([{ "uri": "http://example.invalid/a.png" }])), "network"),

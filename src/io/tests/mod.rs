@@ -1,20 +1,27 @@
 //! Each test writes a small file of its own and loads it as a user would.
 
 mod damage;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod gltf;
 mod gltf_animation;
+mod gltf_faults;
 mod gltf_file;
 mod gltf_materials;
+mod ktx2;
+mod mutation;
 mod obj;
 mod pictures;
 mod ply;
+mod sides;
+mod skies;
 mod stl;
 mod vox;
 
 use std::{fs, io::Cursor, path::PathBuf};
 
 use glam::{DVec3, Vec2, Vec4};
-use image::{ImageFormat, RgbaImage};
+use image::{DynamicImage, ImageFormat, RgbaImage};
 
 use super::{LoadError, Model, load};
 use crate::scene::{Material, Mesh, TextureSlot};
@@ -65,15 +72,29 @@ fn assert_warns(model: &Model, expected: &[&str]) {
 /// An image of one row.
 fn image(format: ImageFormat, texels: &[[u8; 4]]) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
-    RgbaImage::from_raw(texels.len() as u32, 1, texels.concat())
-        .unwrap()
-        .write_to(&mut bytes, format)
-        .unwrap();
+    let image = DynamicImage::from(RgbaImage::from_raw(texels.len() as u32, 1, texels.concat()).unwrap());
+    image.write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
 }
 
 fn png(texels: &[[u8; 4]]) -> Vec<u8> {
     image(ImageFormat::Png, texels)
+}
+
+/// `text` as editors and other systems save it.
+fn resaved(text: &str) -> Vec<Vec<u8>> {
+    let marked = format!("\u{feff}{text}");
+    let texts = [
+        text.to_owned(),
+        text.trim_end().to_owned(),
+        text.replace('\n', "\r"),
+        text.replace('\n', "\r\r\n"),
+        marked.replace('\n', " \r\n\r\n"),
+        format!("\n{}\x1a", text.replace(' ', "\t ")),
+    ];
+    let utf16 =
+        [u16::to_le_bytes, u16::to_be_bytes].map(|order| marked.encode_utf16().flat_map(order).collect());
+    texts.map(String::into_bytes).into_iter().chain(utf16).collect()
 }
 
 const RED: [u8; 4] = [255, 0, 0, 255];

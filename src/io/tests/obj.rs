@@ -16,18 +16,15 @@ fn painted(folder: Folder, lines: &str) -> Model {
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let folder =
-        Folder::new().with("a.mtl", b"\xef\xbb\xbfnewmtl\tpaint \r\n# caf\xe9\r\nKD 0.25 # grey\r\n");
-    let utf16 = format!("\u{feff}{SQUARE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        Folder::new().with("a.mtl", b"\xef\xbb\xbfnewmtl\tpaint \r\n# caf\xe9\r\nKD 0,25 # grey\r\n");
     let texts = [
-        SQUARE.to_owned(),
-        format!("\u{feff}{}", SQUARE.replace('\n', " \r\n")),
-        SQUARE.replace('\n', "\r"),
-        SQUARE.replace(' ', "\t"),
+        SQUARE.to_uppercase(),
+        SQUARE.replace("0.25", "0,25").replace("v 2", "v 2,00"),
         SQUARE.replace(" 0\n", " 0 # note\n").replace(" 2/2", " \\\n2/2"),
         SQUARE.replace("vt 0 0", "vt 0").replace("a.mtl", "C:\\Work\\A.MTL"),
         SQUARE.replace("mtllib a.mtl\n", "") + "mtllib a.mtl",
     ];
-    for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
+    for bytes in texts.map(String::into_bytes).into_iter().chain(resaved(SQUARE)) {
         let model = folder.load("model.OBJ", &bytes).unwrap();
         assert_eq!(
             (model.triangles, model.areas()),
@@ -70,6 +67,10 @@ fn faces_with_and_without_normals_mix_and_smoothing_groups_apply() {
     assert_eq!(mixed.mesh(0).normals(), [[Vec3::ZERO; 3], [Vec3::Y; 3]].concat());
     let smooth = open("a.obj", format!("{roof}s 1\nf 1 3 2\ns 1\nf 1 2 4\n"));
     assert_eq!(smooth.mesh(0).normals()[0], Vec3::Z);
+    for change in ["g other", "usemtl other", "o other"] {
+        let parted = open("a.obj", format!("{roof}s 1\nf 1 3 2\n{change}\nf 1 2 4\n"));
+        assert_eq!([0, 1].map(|object| parted.mesh(object).normals()[0]), [Vec3::Z; 2], "{change}");
+    }
     let creased = open("a.obj", format!("{roof}s 1\nf 1 3 2\ns 2\nf 1 2 4\n"));
     assert!(creased.mesh(0).normals()[0].abs_diff_eq(Vec3::new(1.0, 0.0, 1.0).normalize(), 1e-6));
 }
@@ -80,6 +81,43 @@ fn vertex_colours_are_srgb_in_either_range() {
         let model = open("a.obj", format!("v 0 0 0 {color}\nv 1 0 0 {color}\nv 0 1 0 {color}\nf 1 2 3"));
         let shown = model.mesh(0).colors()[2] * model.material(0).base_color;
         assert!(shown.abs_diff_eq(Vec4::new(1.0, 0.1329, 0.0, 1.0), 1e-4), "{color}: {shown}");
+    }
+}
+
+#[test]
+fn a_bad_vertex_costs_only_the_faces_that_use_it() {
+    for bad in ["nan 0 0", "-nan(ind) 0 0", "1.#QNAN 1.#INF 0", "1e39 0 0", "x y z", "1 2"] {
+        let text = format!("v 0 0 0\nv {bad}\nv 1 0 0\nv 0 1 0\ns 1\nf 1 3 4\n");
+        assert_warns(&open("a.obj", &text), &[]);
+        let model = open("a.obj", text + "f 1 2 3");
+        assert_eq!((model.area(), model.mesh(0).normals()[0]), (0.5, Vec3::Z), "{bad}");
+        assert_warns(&model, &["not a finite number"]);
+    }
+}
+
+#[test]
+fn what_may_be_misread_is_named() {
+    let model = open("a.obj", "v 0 0 0\nv 1,250 0.5 0\nv 0 1 0\nface 1 2 3\nf 1 2 3");
+    assert_warns(&model, &["the comma in 1,250", "\"face\" in line 4"]);
+}
+
+#[test]
+fn names_in_a_code_page_stay_apart_and_find_their_files() {
+    use encoding_rs::{SHIFT_JIS, UTF_8, WINDOWS_1251};
+    for (page, [first, second]) in [(WINDOWS_1251, ["стена", "крыша"]), (SHIFT_JIS, ["かべ", "やね"])]
+    {
+        let library = format!("newmtl {first}\nKd 1 0 0\nnewmtl {second}\nKd 0 1 0\nmap_Kd {second}.png");
+        let text = format!(
+            "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl {first}\nf 1 2 3\nusemtl {second}\nf 1 2 3"
+        );
+        for library_page in [page, UTF_8] {
+            let folder = Folder::new()
+                .with("a.mtl", library_page.encode(&library).0)
+                .with(&format!("{second}.png"), png(&[RED]));
+            let model = folder.load("a.obj", page.encode(&text).0).unwrap();
+            assert_eq!([0, 1].map(|object| model.material(object).base_color.y), [0.0, 1.0]);
+            assert!(model.material(1).base_color_texture.is_some());
+        }
     }
 }
 
@@ -105,6 +143,8 @@ fn materials_follow_the_exporters_habits() {
     assert_eq!(material("Ke 17 12 4").emission, Vec3::new(17.0, 12.0, 4.0));
     let plastic = material("Kd 0.1 0 0\nKs 0.5 0.5 0.5\nNs 30\nillum 3");
     assert_eq!((plastic.metallic, plastic.roughness, plastic.specular), (0.0, 0.5, 1.0));
+    assert_eq!(material("Ks 0.5 0.5 0.5\nNs 30\nillum 1").specular, 0.0);
+    assert_eq!(material("Ke 1 1 1\nmap_Ke lost.png").emission, Vec3::ZERO);
     let mirror = material("Kd 0 0 0\nKs 0.9 0.9 0.9\nillum 5");
     assert_eq!((mirror.base_color.x, mirror.metallic, mirror.roughness), (0.9, 1.0, 0.0));
     assert_eq!(material("illum 7\nNi 1.5").transmission, 1.0);
@@ -206,9 +246,6 @@ fn each_fault_is_named_with_its_line() {
         ("f 1/1 2/1 3/-7", "line 12: a face uses texture coordinate -7"),
         ("f 1 2 x", "line 12: \"x\""),
         ("f 1 2 3/1/1/1", "line 12: \"3/1/1/1\""),
-        ("v nan 0 0", "line 12: a vertex needs three finite numbers"),
-        ("v 1,5 0 0", "line 12: a vertex needs three finite numbers"),
-        ("v 1 2", "line 12: a vertex needs three finite numbers"),
     ];
     for (line, cause) in faults {
         assert_refused("a.obj", format!("{SQUARE}{line}\n"), cause);

@@ -1,4 +1,4 @@
-//! Outputs and skies.
+//! The files that are written.
 
 use glam::{UVec2, Vec3};
 
@@ -21,16 +21,12 @@ fn pictures_read_back_exactly() {
     assert!(load_sky(folder.path("a.png")).unwrap_err().to_string().contains("a.png: a sky must be"));
 }
 
-pub const RADIANCE: &[u8] =
-    b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\x40\x00\x83\x80\x80\x80\x81";
-
 #[test]
-fn a_radiance_sky_is_read_or_refused_by_its_header() {
-    let folder = Folder::new()
-        .with("a.HDR", RADIANCE)
-        .with("huge.hdr", b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 90000 +X 90000\n");
-    assert_eq!(load_sky(folder.path("a.HDR")).unwrap().radiance, [Vec3::new(4.0, 2.0, 0.0), Vec3::ONE]);
-    assert!(load_sky(folder.path("huge.hdr")).unwrap_err().to_string().contains("the limit is 16384"));
+fn a_png_is_tagged_as_srgb() {
+    let folder = Folder::new();
+    save_png(&Output::create(folder.path("a.png")).unwrap(), UVec2::ONE, &[RED]).unwrap();
+    let decoder = png::Decoder::new(Cursor::new(fs::read(folder.path("a.png")).unwrap()));
+    assert!(decoder.read_info().unwrap().info().srgb.is_some());
 }
 
 #[test]

@@ -25,13 +25,13 @@ pub fn binary(order: &str) -> Vec<u8> {
 #[test]
 fn text_and_both_byte_orders_agree() {
     let texts = [
-        text(),
-        text().replace('\n', "\r"),
-        format!("\u{feff}{}", text().replace('\n', "\r\n\r\n")),
+        text().replace("0.5", "0,5"),
+        text().replace("4 0 1 2 3", "4.0 0.0 1.0 2.0 3.0"),
         text().replace("0.5", ".5").replace("2 0 0", "2. 0 0").replace("vertex_indices", "vertex_index"),
         text().replace("uchar red", "float diffuse_red").replace("255", "1.0"),
     ];
-    for bytes in texts.map(String::into_bytes).into_iter().chain([binary("big"), binary("little")]) {
+    let others = resaved(&text()).into_iter().chain([binary("big"), binary("little")]);
+    for bytes in texts.map(String::into_bytes).into_iter().chain(others) {
         let model = open("dart.PLY", &bytes);
         assert_eq!((model.triangles, model.areas()), (2, vec![DVec3::Z / 2.0; 2]));
         assert!(model.mesh(0).colors()[3].abs_diff_eq(Vec4::new(1.0, 0.1329, 0.0, 1.0), 1e-4));
@@ -70,6 +70,35 @@ fn faces_may_have_their_own_colours_and_textures() {
 }
 
 #[test]
+fn what_the_header_does_not_count_is_read_or_named() {
+    let uncounted = |bytes: Vec<u8>| {
+        let count = bytes.windows(6).position(|word| word == b"face 1").unwrap() + 5;
+        [&bytes[..count], b"0", &bytes[count + 1..]].concat()
+    };
+    for (bytes, area, warning) in [
+        ((text() + "3 0 1 3\n").into(), 1.5, "counts 1 faces, but all 2"),
+        (uncounted(text().into()), 1.0, "counts 0 faces"),
+        (uncounted(binary("little")), 1.0, "counts 0 faces"),
+        ((text() + "3 0 1 9\n").into(), 1.0, "8 bytes after"),
+        (text().replace("4 0 1 2 3", "3 0 1 3 2").into(), 0.5, "more numbers than the header lists"),
+    ] {
+        let model = open("a.ply", bytes);
+        assert_eq!(model.area(), area);
+        assert_warns(&model, &[warning]);
+    }
+}
+
+#[test]
+fn a_bad_vertex_costs_its_faces_and_a_far_one_keeps_its_millimetres() {
+    let triangles = text().replace("face 1", "face 2").replace("4 0 1 2 3", "3 0 1 3\n3 1 2 3");
+    let model = open("a.ply", triangles.replace("2 0 0", "-nan(ind) 0 0"));
+    assert_eq!(model.area(), 0.5);
+    assert_warns(&model, &["not a finite number"]);
+    open("a.ply", text().replace(" 0 255", " 5800000.001 255"))
+        .assert_bounds([0.0, 0.0, 5_800_000.001], [2.0, 2.0, 5_800_000.001]);
+}
+
+#[test]
 fn strips_restart_at_minus_one() {
     let model = open("a.ply", text().replace("face", "tristrips").replace("4 0 1 2 3", "8 0 1 3 2 -1 0 1 3"));
     assert_eq!(model.areas(), [DVec3::Z / 2.0; 3]);
@@ -82,9 +111,8 @@ fn each_fault_is_named() {
         ("4 0 1 2 3", "4 0 1 2 9", "uses vertex 9"),
         ("4 0 1 2 3", "4 0 1 2 -1", "-1 is not the index"),
         ("4 0 1 2 3\n", "", "cut short"),
-        ("0.5 0.5", "nan 0.5", "vertex 2 of 4: its position is not a finite number"),
-        ("0.5 0.5", "0,5 0,5", "vertex 2 of 4"),
-        ("face 1", "face 0", "points were skipped"),
+        ("0.5 0.5", "0.5", "vertex 2 of 4: \"0.5 0 255 102 0\" has too few numbers"),
+        ("4 0 1 2 3", "1 0", "points were skipped"),
         ("float x", "quad x", "property quad x"),
         ("end_header", "", "end_header"),
         ("ply", "plywood", "not PLY"),

@@ -153,3 +153,32 @@ fn textures_masks_and_vertex_colours_agree_from_both_sides() {
         assert_agrees(&mut headless, &scene, &camera, NORMAL, 0.015);
     }
 }
+
+#[test]
+fn tangents_orient_a_normal_map_and_normals_may_oppose_the_winding() {
+    for (normal, handedness, mirror) in
+        [(1.0, 1.0, 1.0), (1.0, -1.0, 1.0), (1.0, 1.0, -1.0), (-1.0, 1.0, 1.0)]
+    {
+        let mut scene = Scene::default();
+        // Tilted by (0.6, 0.2, 0.8), to within eight bits.
+        let bumps = scene
+            .textures
+            .add(Texture::new(UVec2::ONE, vec![[204, 153, 230, 255]], Encoding::Linear).unwrap());
+        let pane =
+            add_pane(&mut scene, 0.0, Material { normal_texture: Some(bumps.into()), ..Material::default() });
+        let object = scene.objects.get_mut(pane).unwrap();
+        object.transforms[0] = DAffine3::from_scale(DVec3::new(mirror, 1.0, 1.0));
+        let mesh = scene.meshes.get(object.mesh).unwrap().clone().with_normals(vec![Vec3::Z * normal; 4]);
+        scene.meshes.replace(
+            object.mesh,
+            mesh.unwrap().with_tangents(vec![Vec4::new(0.0, 1.0, 0.0, handedness); 4]).unwrap(),
+        );
+
+        let bitangent = Vec3::NEG_X * normal * handedness * mirror as f32;
+        let expected = (Vec3::Y * 0.6 + bitangent * 0.2 + Vec3::Z * normal * 0.8).normalize() * normal;
+        let mut headless = start(&scene, Layer::Normal);
+        let found = first_frame(&mut headless, &scene, &facing_panes(), Layer::Normal).linear[MIDDLE];
+        assert_near(found, expected * 0.5 + 0.5, 0.01);
+        assert_agrees(&mut headless, &scene, &facing_panes(), NORMAL, 0.006);
+    }
+}

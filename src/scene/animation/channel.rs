@@ -1,5 +1,7 @@
 //! Keys, and the curves through them (glTF 2.0, appendix C).
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3, Vec4};
 
 use super::NodeId;
@@ -20,6 +22,10 @@ pub enum NodeProperty {
     Rotation,
     Scale,
     MorphWeights,
+    /// The weight of one morph target.
+    MorphWeight(u16),
+    /// 0 hides the node and all below it.
+    Visibility,
 }
 
 /// A value of the scene that keys drive directly.
@@ -71,8 +77,9 @@ pub enum Target {
 pub struct Channel {
     pub(super) target: Target,
     interpolation: Interpolation,
-    times: Vec<f32>,
-    values: Vec<f32>,
+    /// Shared, since many channels may have the same keys.
+    times: Arc<[f32]>,
+    values: Arc<[f32]>,
     /// Numbers in one value.
     width: usize,
 }
@@ -83,15 +90,17 @@ impl Channel {
     pub fn new(
         target: Target,
         interpolation: Interpolation,
-        times: Vec<f32>,
-        values: Vec<f32>,
+        times: impl Into<Arc<[f32]>>,
+        values: impl Into<Arc<[f32]>>,
     ) -> Option<Self> {
+        let (times, values) = (times.into(), values.into());
         let entries = times.len() * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
         let width = match target {
             Target::Node(_, NodeProperty::MorphWeights) => values.len().checked_div(entries)?,
             Target::Node(_, NodeProperty::Rotation) => 4,
-            Target::Node(..) | Target::Setting(Setting::LightColor(_)) => 3,
-            Target::Setting(_) => 1,
+            Target::Node(_, NodeProperty::Translation | NodeProperty::Scale)
+            | Target::Setting(Setting::LightColor(_)) => 3,
+            Target::Node(..) | Target::Setting(_) => 1,
         };
         let fits = !values.is_empty() && values.len() == entries * width;
         fits.then_some(Self { target, interpolation, times, values, width })
@@ -120,8 +129,8 @@ impl Channel {
         Self {
             target,
             interpolation: Interpolation::Linear,
-            times,
-            values: values.into_flattened(),
+            times: times.into(),
+            values: values.into_flattened().into(),
             width: N,
         }
     }

@@ -1,18 +1,43 @@
 //! Morph targets and linear blend skinning.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::{
+    ops::{AddAssign, Mul},
+    sync::{Arc, Mutex, PoisonError, Weak},
+};
 
-use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3, Vec3A};
+use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::NodeId;
 use crate::scene::{Id, Mesh, Pool, SceneError, UvSet};
 
 /// Offsets at full weight. Each array has one entry for each vertex, or none.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct MorphTarget {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
+    /// With 0 for the handedness.
+    pub tangents: Vec<Vec4>,
+    pub uvs: [Vec<Vec2>; 2],
+    pub colors: Vec<Vec4>,
+}
+
+impl MorphTarget {
+    /// Sets the numbers that are not finite to 0, and tells whether there were any.
+    pub fn mend(&mut self) -> bool {
+        use bytemuck::cast_slice_mut as numbers;
+        let Self { positions, normals, tangents, uvs: [first, second], colors } = self;
+        let arrays: [&mut [f32]; 6] = [
+            numbers(positions),
+            numbers(normals),
+            numbers(tangents),
+            numbers(first),
+            numbers(second),
+            numbers(colors),
+        ];
+        arrays.into_iter().flatten().filter(|number| !number.is_finite()).map(|number| *number = 0.0).count()
+            > 0
+    }
 }
 
 /// The pull of one joint on one vertex.
@@ -78,7 +103,7 @@ impl Deformer {
             return;
         }
         let Ok(mesh) = self.deform(&shape) else { return };
-        if mesh.positions() != present.positions() || mesh.normals() != present.normals() {
+        if mesh != **present {
             meshes.replace(id, mesh);
         }
         *latest() = meshes.shared(id).map(|mesh| (shape, Arc::downgrade(mesh)));
@@ -86,27 +111,48 @@ impl Deformer {
 
     pub(super) fn deform(&self, shape: &Shape) -> Result<Mesh, SceneError> {
         let rest = &self.rest;
-        let (mut positions, mut normals) = (rest.positions().to_vec(), rest.normals().to_vec());
-        for (target, &weight) in self.targets.iter().zip(&shape.morph_weights).filter(|(_, w)| **w != 0.0) {
-            positions.iter_mut().zip(&target.positions).for_each(|(p, offset)| *p += *offset * weight);
-            normals.iter_mut().zip(&target.normals).for_each(|(n, offset)| *n += *offset * weight);
-        }
+        let mut positions = self.morphed(rest.positions(), shape, |target| &target.positions);
+        let mut normals = self.morphed(rest.normals(), shape, |target| &target.normals);
+        let mut tangents = self.morphed(rest.tangents(), shape, |target| &target.tangents);
         if let Some(skin) = self.skin.as_ref().filter(|skin| !skin.influences.is_empty()) {
             let vertices = skin.influences.par_chunks(skin.influences.len() / positions.len());
             let blends: Vec<_> = vertices.with_min_len(4096).map(|v| blend(v, &shape.joints)).collect();
             positions.iter_mut().zip(&blends).for_each(|(p, blend)| *p = blend.transform_point3(*p));
             normals.iter_mut().zip(&blends).for_each(|(n, blend)| *n = normal_matrix(blend.matrix3) * *n);
+            for (t, Affine3A { matrix3, .. }) in tangents.iter_mut().zip(&blends) {
+                *t = (*matrix3 * t.truncate()).extend(t.w * matrix3.determinant().signum());
+            }
         }
         let mut mesh = Mesh::new(positions, rest.triangles().to_vec())?;
         if !normals.is_empty() {
             mesh = mesh.with_normals(normals)?;
         }
+        if !tangents.is_empty() {
+            mesh = mesh.with_tangents(tangents)?;
+        }
         for set in [UvSet::First, UvSet::Second] {
             if !rest.uvs(set).is_empty() {
-                mesh = mesh.with_uvs(set, rest.uvs(set).to_vec())?;
+                let uvs = self.morphed(rest.uvs(set), shape, |target| &target.uvs[set as usize]);
+                mesh = mesh.with_uvs(set, uvs)?;
             }
         }
-        if rest.colors().is_empty() { Ok(mesh) } else { mesh.with_colors(rest.colors().to_vec()) }
+        let mut colors = self.morphed(rest.colors(), shape, |target| &target.colors);
+        colors.iter_mut().for_each(|color| *color = color.clamp(Vec4::ZERO, Vec4::ONE));
+        if colors.is_empty() { Ok(mesh) } else { mesh.with_colors(colors) }
+    }
+
+    /// One attribute, with each target's `offsets` to it weighed in.
+    fn morphed<T: Copy + AddAssign + Mul<f32, Output = T>>(
+        &self,
+        rest: &[T],
+        shape: &Shape,
+        offsets: impl Fn(&MorphTarget) -> &Vec<T>,
+    ) -> Vec<T> {
+        let mut values = rest.to_vec();
+        for (target, &weight) in self.targets.iter().zip(&shape.morph_weights).filter(|(_, w)| **w != 0.0) {
+            values.iter_mut().zip(offsets(target)).for_each(|(value, offset)| *value += *offset * weight);
+        }
+        values
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod channel;
 mod deform;
+mod node;
 mod rig;
 #[cfg(test)]
 mod tests;
@@ -11,9 +12,10 @@ use std::collections::HashMap;
 
 pub(crate) use channel::{Channel, Interpolation, NodeProperty, Setting, Target};
 pub(crate) use deform::{Deformer, Influence, MorphTarget, Skin};
-pub(crate) use rig::{NodeId, Placement, Rig};
+pub(crate) use node::{NodeId, Placement};
+pub(crate) use rig::Rig;
 
-use super::Scene;
+use super::{Id, Mesh, Object, Scene};
 
 /// One named motion, such as a walk.
 #[derive(Clone, Debug)]
@@ -80,6 +82,16 @@ impl Animation {
     /// calls, and only the parts whose value changes are touched.
     pub fn pose(&self, scene: &mut Scene, clip: Option<usize>, seconds: f32) {
         self.rig.pose(scene, self.chosen(clip).iter().flat_map(|clip| &clip.channels), seconds);
+    }
+
+    /// Makes each object of `followers` go wherever the one that is its key goes.
+    pub(crate) fn share(&mut self, followers: &HashMap<Id<Object>, Id<Object>>) {
+        self.rig.share(followers);
+    }
+
+    /// The meshes that some clip reshapes.
+    pub(crate) fn deformed_meshes(&self) -> impl Iterator<Item = Id<Mesh>> {
+        self.rig.deformed_meshes()
     }
 
     fn chosen(&self, clip: Option<usize>) -> &[Clip] {

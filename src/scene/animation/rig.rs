@@ -5,47 +5,20 @@ use std::{
     sync::Arc,
 };
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4, Vec3, Vec4};
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3, Vec4};
 
-use super::{Channel, Deformer, NodeProperty, Setting, Target};
+use super::{Channel, Deformer, NodeId, NodeProperty, Placement, Setting, Target};
 use crate::scene::{Id, Light, Mesh, Object, Scene, SceneError};
-
-/// A node of a [`Rig`]. A parent's is less than its children's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NodeId(usize);
-
-/// Where a node is within its parent.
-#[derive(Clone, Copy, Debug)]
-pub enum Placement {
-    Matrix(DAffine3),
-    Parts { scale: DVec3, rotation: DQuat, translation: DVec3 },
-}
-
-impl Placement {
-    pub fn matrix(self) -> DAffine3 {
-        match self {
-            Self::Matrix(matrix) => matrix,
-            Self::Parts { scale, rotation, translation } => {
-                let unit = DQuat::from_vec4(DVec4::from(rotation).normalize_or(DVec4::W));
-                DAffine3::from_scale_rotation_translation(scale, unit, translation)
-            }
-        }
-    }
-
-    fn parts(self) -> (DVec3, DQuat, DVec3) {
-        match self {
-            Self::Matrix(matrix) => matrix.to_scale_rotation_translation(),
-            Self::Parts { scale, rotation, translation } => (scale, rotation, translation),
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 struct Node {
     parent: Option<NodeId>,
     placement: Placement,
     morph_weights: Vec<f32>,
+    is_visible: bool,
     world: DAffine3,
+    /// Whether it and all above it are visible.
+    is_shown: bool,
 }
 
 impl Node {
@@ -59,6 +32,16 @@ impl Node {
                 self.morph_weights = value;
                 return;
             }
+            NodeProperty::MorphWeight(target) => {
+                let target = usize::from(target);
+                self.morph_weights.resize(self.morph_weights.len().max(target + 1), 0.0);
+                self.morph_weights[target] = value[0];
+                return;
+            }
+            NodeProperty::Visibility => {
+                self.is_visible = value[0] != 0.0;
+                return;
+            }
         }
         self.placement = Placement::Parts { scale, rotation, translation };
     }
@@ -68,16 +51,22 @@ impl Node {
 enum Attachment {
     /// With each copy's place within the node.
     Object(Id<Object>, Arc<[DAffine3]>),
+    /// An object that is hidden with the node but does not move with it, and its places in the world.
+    Skinned(Id<Object>, Arc<[DAffine3]>),
     Light(Id<Light>),
+    /// A light that is off while the node is hidden.
+    Switch(Id<Light>),
     Camera(usize),
 }
 
 impl Attachment {
-    fn place(&self, scene: &mut Scene, world: DAffine3) -> Option<()> {
+    fn place(&self, scene: &mut Scene, &Node { world, is_shown, .. }: &Node) -> Option<()> {
         let back = world.matrix3.z_axis.normalize_or(DVec3::Z);
         match self {
-            Self::Object(id, copies) => {
-                let transforms: Vec<_> = copies.iter().map(|&copy| world * copy).collect();
+            Self::Object(id, copies) | Self::Skinned(id, copies) => {
+                let world = if matches!(self, Self::Object(..)) { world } else { DAffine3::IDENTITY };
+                let transforms: Vec<_> =
+                    copies.iter().filter(|_| is_shown).map(|&copy| world * copy).collect();
                 if scene.objects.get(*id)?.transforms != transforms {
                     scene.objects.get_mut(*id)?.transforms = transforms;
                 }
@@ -87,6 +76,11 @@ impl Attachment {
                 if scene.lights.get(*id).map(|light| (light.position, light.direction))? != place {
                     let light = scene.lights.get_mut(*id)?;
                     (light.position, light.direction) = place;
+                }
+            }
+            Self::Switch(id) => {
+                if scene.lights.get(*id)?.enabled != is_shown {
+                    scene.lights.get_mut(*id)?.enabled = is_shown;
                 }
             }
             Self::Camera(index) => {
@@ -109,15 +103,29 @@ pub struct Rig {
     deformers: Vec<(NodeId, Id<Mesh>, Arc<Deformer>)>,
     /// Each with its value at rest.
     settings: Vec<(Setting, Vec3)>,
-    /// The nodes that some clip moves, parents first.
+    /// The nodes that some clip moves or hides, parents first.
     moving: Vec<NodeId>,
 }
 
 impl Rig {
     pub fn add_node(&mut self, parent: Option<NodeId>, placement: Placement) -> NodeId {
         let world = parent.map_or(DAffine3::IDENTITY, |parent| self.world(parent)) * placement.matrix();
-        self.nodes.push(Node { parent, placement, morph_weights: Vec::new(), world });
+        let is_shown = parent.is_none_or(|parent| self.nodes[parent.0].is_shown);
+        self.nodes.push(Node {
+            parent,
+            placement,
+            morph_weights: Vec::new(),
+            is_visible: true,
+            world,
+            is_shown,
+        });
         NodeId(self.nodes.len() - 1)
+    }
+
+    /// Hides a node that has no children or parts yet, and so all that it gets.
+    pub fn hide(&mut self, node: NodeId) {
+        let node = &mut self.nodes[node.0];
+        (node.is_visible, node.is_shown) = (false, false);
     }
 
     pub fn set_morph_weights(&mut self, node: NodeId, weights: Vec<f32>) {
@@ -137,8 +145,35 @@ impl Rig {
         }
     }
 
+    /// For an object that its joints move. The node only shows or hides it.
+    pub fn attach_skinned(&mut self, scene: &mut Scene, node: NodeId, id: Id<Object>) {
+        if let Some(object) = scene.objects.get(id) {
+            let copies = object.transforms.as_slice().into();
+            self.attach(scene, node, Attachment::Skinned(id, copies));
+        }
+    }
+
+    /// Makes each object of `followers` go wherever the one that is its key goes.
+    pub(super) fn share(&mut self, followers: &HashMap<Id<Object>, Id<Object>>) {
+        let shared = self.attachments.iter().filter_map(|(node, attachment)| match attachment {
+            Attachment::Object(id, copies) => {
+                Some((*node, Attachment::Object(*followers.get(id)?, copies.clone())))
+            }
+            Attachment::Skinned(id, copies) => {
+                Some((*node, Attachment::Skinned(*followers.get(id)?, copies.clone())))
+            }
+            _ => None,
+        });
+        self.attachments.extend(shared.collect::<Vec<_>>());
+    }
+
+    pub(super) fn deformed_meshes(&self) -> impl Iterator<Item = Id<Mesh>> {
+        self.deformers.iter().map(|&(_, mesh, _)| mesh)
+    }
+
     pub fn attach_light(&mut self, scene: &mut Scene, node: NodeId, id: Id<Light>) {
         self.attach(scene, node, Attachment::Light(id));
+        self.attach(scene, node, Attachment::Switch(id));
         self.remember(scene, Setting::LightColor(id));
         self.remember(scene, Setting::LightIntensity(id));
     }
@@ -162,7 +197,7 @@ impl Rig {
     }
 
     fn attach(&mut self, scene: &mut Scene, node: NodeId, attachment: Attachment) {
-        attachment.place(scene, self.world(node));
+        attachment.place(scene, &self.nodes[node.0]);
         self.attachments.push((node, attachment));
     }
 
@@ -173,19 +208,32 @@ impl Rig {
     /// Forgets the parts that none of `targets` reaches.
     pub(super) fn keep_driven(&mut self, targets: impl Iterator<Item = Target>) {
         let targets: HashSet<Target> = targets.collect();
-        let driven = |node, property| targets.contains(&Target::Node(node, property));
-        let mut moves: Vec<bool> = Vec::with_capacity(self.nodes.len());
-        for (index, node) in self.nodes.iter().enumerate() {
-            let placing = [NodeProperty::Translation, NodeProperty::Rotation, NodeProperty::Scale];
-            let itself = placing.into_iter().any(|property| driven(NodeId(index), property));
-            moves.push(itself || node.parent.is_some_and(|parent| moves[parent.0]));
+        let [mut moves, mut blinks, mut morphs] = [(); 3].map(|()| vec![false; self.nodes.len()]);
+        for target in &targets {
+            match *target {
+                Target::Node(node, NodeProperty::Visibility) => blinks[node.0] = true,
+                Target::Node(node, NodeProperty::MorphWeights | NodeProperty::MorphWeight(_)) => {
+                    morphs[node.0] = true
+                }
+                Target::Node(node, _) => moves[node.0] = true,
+                Target::Setting(_) => {}
+            }
         }
-        self.attachments.retain(|(node, _)| moves[node.0]);
-        self.deformers.retain(|(node, _, deformer)| {
-            driven(*node, NodeProperty::MorphWeights) || deformer.joints().any(|joint| moves[joint.0])
+        for (index, node) in self.nodes.iter().enumerate() {
+            if let Some(parent) = node.parent {
+                moves[index] |= moves[parent.0];
+                blinks[index] |= blinks[parent.0];
+            }
+        }
+        self.attachments.retain(|(node, attachment)| match attachment {
+            Attachment::Object(..) => moves[node.0] || blinks[node.0],
+            Attachment::Skinned(..) | Attachment::Switch(_) => blinks[node.0],
+            Attachment::Light(_) | Attachment::Camera(_) => moves[node.0],
         });
+        self.deformers
+            .retain(|(node, _, deformer)| morphs[node.0] || deformer.joints().any(|joint| moves[joint.0]));
         self.settings.retain(|(setting, _)| targets.contains(&Target::Setting(*setting)));
-        self.moving = (0..moves.len()).filter(|&index| moves[index]).map(NodeId).collect();
+        self.moving = (0..moves.len()).filter(|&index| moves[index] || blinks[index]).map(NodeId).collect();
     }
 
     pub(super) fn pose<'a>(
@@ -210,12 +258,15 @@ impl Rig {
             let node = pose.node(id);
             let world =
                 node.parent.map_or(DAffine3::IDENTITY, |p| pose.node(p).world) * node.placement.matrix();
+            let is_shown = node.is_visible && node.parent.is_none_or(|parent| pose.node(parent).is_shown);
+            let node = pose.node_mut(id);
+            node.is_shown = is_shown;
             if world.is_finite() {
-                pose.node_mut(id).world = world;
+                node.world = world;
             }
         }
         for (node, attachment) in &self.attachments {
-            attachment.place(scene, pose.node(*node).world);
+            attachment.place(scene, pose.node(*node));
         }
         for (node, mesh, deformer) in &self.deformers {
             let shape = deformer.shape(&pose.node(*node).morph_weights, |joint| pose.node(joint).world);

@@ -153,7 +153,7 @@ fn only_what_changes_is_touched() {
 fn morphing_comes_before_skinning_and_one_animation_serves_two_scenes() {
     let Stage { mut scene, mut rig } = Stage::default();
     let (node, joint) = (rig.add_node(None, HERE), rig.add_node(None, HERE));
-    let target = MorphTarget { positions: vec![Vec3::X; 3], normals: Vec::new() };
+    let target = MorphTarget { positions: vec![Vec3::X; 3], ..MorphTarget::default() };
     // Equal weights that do not sum to 1.
     let influences = [0, 1].map(|joint| Influence { joint, weight: 0.4 }).repeat(3);
     let skin = Skin {
