@@ -1,6 +1,7 @@
 //! Blocks of houses between streets. A crossing lies at the origin, and the road is y = 0.
 
 mod furniture;
+mod hour;
 mod house;
 mod kit;
 mod plan;
@@ -9,18 +10,11 @@ mod street;
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::scene::{Camera, Light, Scene, Sky};
+pub(crate) use hour::Hour;
 use kit::Kit;
 use plan::Lot;
 
 const HOUSES: usize = 320;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Hour {
-    /// A sun and a blue sky, with every lamp off.
-    Day,
-    /// A dim sky, with every street lamp on and some of those in the rooms.
-    Night,
-}
 
 /// A sunlit town, 450 m across, of 320 furnished houses with open doors and windows. Its cameras
 /// are `Street`, `Air` and `Room`.
