@@ -23,7 +23,7 @@ const LAYERS: &[(&str, u8)] = &[
 const FIRST_GPU_LAYER: u8 = 6;
 
 /// Circles inside these folders are let pass.
-const FOLDERS_THAT_STILL_HAVE_CIRCLES: &[&str] = &["render", "io", "scene"];
+const FOLDERS_THAT_STILL_HAVE_CIRCLES: &[&str] = &["render"];
 
 fn folder(file: &str) -> &str {
     file.split(['/', '.']).next().unwrap_or(file)
