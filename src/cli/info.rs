@@ -43,6 +43,7 @@ pub fn run(args: &InfoArgs) -> Result<(), CliError> {
             "lights": scene.lights.len(),
             "cameras": cameras,
             "clips": clips,
+            "variants": model.variants.names(),
             "duration": model.animation.duration(stage.clip),
             "resolution": settings.resolution,
             "bounds": octree.bounds,
@@ -68,6 +69,10 @@ pub fn run(args: &InfoArgs) -> Result<(), CliError> {
         ("lights", Some(scene.lights.len().to_string())),
         ("cameras", (!cameras.is_empty()).then(|| format!("{cameras:?}"))),
         ("clips", (!clips.is_empty()).then(|| format!("{clips:?}"))),
+        (
+            "variants",
+            Some(model.variants.names()).filter(|names| !names.is_empty()).map(|names| format!("{names:?}")),
+        ),
         ("resolution", Some(format!("{}³, voxels of {}", settings.resolution, octree.voxel_size as f32))),
         ("bounds", Some(format!("{} to {}", octree.bounds.min.as_vec3(), octree.bounds.max.as_vec3()))),
         ("voxels", Some(octree.voxels.to_string())),

@@ -27,6 +27,11 @@ pub fn seconds(text: &str) -> Result<f32, String> {
     number(text).map(|seconds| seconds as f32)
 }
 
+/// Any angle, less its whole turns.
+pub fn degrees(text: &str) -> Result<f32, String> {
+    number(text).map(|degrees| (degrees % 360.0) as f32)
+}
+
 /// A field of view in degrees, as radians.
 pub fn field_of_view(text: &str) -> Result<f32, String> {
     let degrees = number(text)?;

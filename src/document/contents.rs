@@ -32,6 +32,10 @@ pub struct Document {
     /// Absent when there is only a sculpture.
     pub scene: Option<PathBuf>,
     pub sky: Option<SkyChoice>,
+    /// Degrees by which a panorama is turned about +Y, anticlockwise seen from above.
+    pub sky_rotation: Option<f32>,
+    /// The name of one of the scene's material variants.
+    pub variant: Option<String>,
     /// The scene's camera to look through when there is no `view`.
     pub camera: Option<usize>,
     pub clip: Option<usize>,

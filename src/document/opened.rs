@@ -24,6 +24,15 @@ pub struct Opened {
     pub sculpture: Option<Sculpture>,
     sculpture_view: SculptureView,
     own_objects: usize,
+    turned_sky: Option<TurnedSky>,
+}
+
+/// Kept here and not in the document, since every step of undo would hold a panorama of its own.
+#[derive(Debug)]
+struct TurnedSky {
+    source: Sky,
+    degrees: f32,
+    sky: Sky,
 }
 
 impl Opened {
@@ -57,6 +66,9 @@ impl Opened {
         if let Some(clip) = document.clip.take_if(|clip| *clip >= model.animation.clips().len()) {
             model.warnings.push(format!("the scene has no clip {clip}"));
         }
+        if let Some(variant) = document.variant.take_if(|name| !model.variants.names().contains(name)) {
+            model.warnings.push(format!("the scene has no variant '{variant}'"));
+        }
         let sculpture_view = SculptureView::new(DAffine3::IDENTITY);
         Self {
             own_objects: model.scene.objects.len(),
@@ -65,6 +77,7 @@ impl Opened {
             model,
             sculpture: None,
             sculpture_view,
+            turned_sky: None,
         }
     }
 
@@ -79,9 +92,11 @@ impl Opened {
         object.index() >= self.own_objects
     }
 
-    /// Brings the model's pose and sculpture up to date.
+    /// Brings the model's variant, pose and sculpture up to date, and the sky's rotation.
     pub fn update(&mut self) {
-        let Model { scene, animation, .. } = &mut self.model;
+        self.turn_sky();
+        let Model { scene, animation, variants, .. } = &mut self.model;
+        variants.apply(scene, self.document.variant.as_deref());
         let clip =
             if self.document.time.is_some() { self.document.clip } else { Some(animation.clips().len()) };
         animation.pose(scene, clip, self.document.time.unwrap_or(0.0));
@@ -94,9 +109,28 @@ impl Opened {
         }
     }
 
+    fn turn_sky(&mut self) {
+        let earlier = self.turned_sky.take();
+        if let Some(SkyChoice::Panorama(Panorama { sky: source @ Sky::Map(map), .. })) = &self.document.sky
+            && let Some(degrees) = self.document.sky_rotation
+        {
+            let turn = || TurnedSky {
+                source: source.clone(),
+                degrees,
+                sky: Sky::Map(Arc::new(map.rotated(degrees))),
+            };
+            let kept = earlier.filter(|turned| turned.source == *source && turned.degrees == degrees);
+            self.turned_sky = Some(kept.unwrap_or_else(turn));
+        }
+    }
+
     /// What is to be drawn.
     pub fn scene(&self) -> Scene {
-        self.document.apply_to(&self.model.scene)
+        let mut scene = self.document.apply_to(&self.model.scene);
+        if let Some(turned) = self.turned_sky.as_ref().filter(|turned| turned.source == scene.sky) {
+            scene.sky = turned.sky.clone();
+        }
+        scene
     }
 
     /// Gives a scene that has no light the default sun and sky, as edits that can be changed.

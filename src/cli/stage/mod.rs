@@ -30,10 +30,19 @@ pub struct StageArgs {
     #[arg(value_hint = ValueHint::FilePath)]
     pub scene: Option<PathBuf>,
 
+    /// One of the model's material variants [default: its own materials]
+    #[arg(long, value_name = "NAME|INDEX", allow_negative_numbers = true)]
+    pub variant: Option<String>,
+
     /// Radiance from outside the scene, in cd/m², or a panorama
     #[arg(long, value_name = "R,G,B|FILE.hdr", help_heading = "Light", allow_hyphen_values = true)]
     #[arg(value_parser = PathBufValueParser::new().try_map(values::sky), value_hint = ValueHint::FilePath)]
     pub sky: Option<SkySource>,
+
+    /// Turn a panorama about +Y, anticlockwise seen from above [default: 0]
+    #[arg(long, value_name = "DEG", help_heading = "Light")]
+    #[arg(value_parser = values::degrees, allow_hyphen_values = true)]
+    pub sky_rotation: Option<f32>,
 
     /// Add a white directional light; X,Y,Z points towards it. May be repeated
     #[arg(long, value_name = "X,Y,Z,LUX", help_heading = "Light")]
@@ -103,6 +112,12 @@ impl StageArgs {
 
     /// Applies every option but SCENE. They come before what a settings file says.
     fn arrange(&self, mut opened: Opened, aspect: f32) -> Result<Stage, CliError> {
+        if let Some(wanted) = &self.variant {
+            let names: Vec<_> = opened.model.variants.names().iter().map(String::as_str).collect();
+            opened.document.variant = Some(names[choose("variant", wanted, &names)?].to_owned());
+            // Whether the scene is dark depends on its materials.
+            opened.update();
+        }
         self.light(&mut opened)?;
         let Opened { document, model, .. } = &mut opened;
         let clips: Vec<_> = model.animation.clips().iter().map(|clip| clip.name()).collect();
@@ -144,6 +159,10 @@ impl StageArgs {
             }
             None => {}
         }
+        if self.sky_rotation.is_some() && opened.document.panorama().is_none() {
+            return Err(CliError::Usage("--sky-rotation needs a panorama; give one with --sky".into()));
+        }
+        opened.document.sky_rotation = self.sky_rotation.or(opened.document.sky_rotation);
         opened.document.lights.extend(self.sun.iter().map(LightEdit::from));
         opened.light_if_dark();
         Ok(())
@@ -189,7 +208,7 @@ impl Stage {
     }
 }
 
-/// Finds what `--camera` or `--clip` names. A name wins over an index that is spelled the same.
+/// Finds what `--camera`, `--clip` or `--variant` names. A name wins over an index that is spelled the same.
 fn choose(option: &str, wanted: &str, names: &[&str]) -> Result<usize, CliError> {
     const LISTED: usize = 12;
     let by_index = wanted.parse().ok().filter(|&index: &usize| index < names.len());

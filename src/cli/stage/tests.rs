@@ -100,3 +100,35 @@ fn a_wrong_value_is_a_usage_error_of_one_line_that_names_it() {
         assert!(message.contains(option) && !message.contains('\n'), "{line}: {message}");
     }
 }
+
+#[test]
+fn a_variant_and_a_turned_sky_come_from_options_or_from_settings() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = r#"{ "asset": { "version": "2.0" }, "nodes": [{ "mesh": 0 }], "materials": [{ "name": "navy" }],
+        "accessors": [{ "componentType": 5126, "type": "VEC3", "count": 3 }],
+        "extensions": { "KHR_materials_variants": { "variants": [{ "name": "Navy" }] } },
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "extensions":
+            { "KHR_materials_variants": { "mappings": [{ "material": 0, "variants": [0] }] } } }] }] }"#;
+    let settings = "version = 1\nscene = 'a.gltf'\nsky = 'a.hdr'\nsky_rotation = 180\nvariant = 'Navy'";
+    let sky = b"#?RADIANCE\n\n-Y 1 +X 2\n\x80\x80\x80\x81\0\0\0\0";
+    for (name, bytes) in [("a.gltf", model.as_bytes()), ("a.toml", settings.as_bytes()), ("a.hdr", sky)] {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let load = |name: &str, line: &str| {
+        let sky = (name == "a.gltf").then(|| SkySource::File(folder.path().join("a.hdr")));
+        StageArgs { scene: Some(folder.path().join(name)), sky, ..parse(line).unwrap() }.load(1.0)
+    };
+    for (name, line, material, left) in [
+        ("a.gltf", "", "", 1.0),
+        ("a.gltf", "--variant Navy --sky-rotation -180", "navy", 0.0),
+        ("a.toml", "", "navy", 0.0),
+        ("a.toml", "--sky-rotation 450", "navy", 0.5),
+    ] {
+        let scene = load(name, line).unwrap().model.scene;
+        assert_eq!(scene.drawables().next().unwrap().material.name, material);
+        assert!(matches!(&scene.sky, Sky::Map(map) if map.radiance[0].x == left), "{name} {line}");
+    }
+    assert!(load("a.gltf", "--variant Red").unwrap_err().to_string().contains("it has 0 'Navy'"));
+    let unturnable = parse("builtin:cornell --sky-rotation 9").unwrap().load(1.0);
+    assert!(unturnable.unwrap_err().to_string().contains("needs a panorama"));
+}

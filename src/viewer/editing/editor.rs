@@ -128,6 +128,7 @@ impl Editor {
         let (now, shown) = (&self.opened.document, &self.shown);
         let is_current = (&now.lights, &now.materials, &now.objects, &now.sky, &now.sculpture)
             == (&shown.lights, &shown.materials, &shown.objects, &shown.sky, &shown.sculpture)
+            && (now.sky_rotation, &now.variant) == (shown.sky_rotation, &shown.variant)
             && (now.clip, now.time) == (shown.clip, shown.time);
         if !(is_current && self.is_sculpture_shown) {
             self.opened.update();

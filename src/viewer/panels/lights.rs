@@ -181,6 +181,11 @@ fn sky(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
     if let Some(SkyChoice::Panorama(panorama)) = &editor.document().sky {
         let name = panorama.path.file_name().unwrap_or_default().to_string_lossy();
         form::fact(ui, "Panorama", &panorama.path.to_string_lossy(), name);
+        let mut degrees = editor.document().sky_rotation.unwrap_or(0.0);
+        let tip = "Turns the panorama about the vertical, anticlockwise seen from above.";
+        if form::number(ui, "Sky rotation", tip, form::slider(&mut degrees, -180.0..=180.0).suffix("°")) {
+            editor.document_mut().sky_rotation = (degrees != 0.0).then_some(degrees);
+        }
     } else if let Sky::Uniform(mut radiance) = editor.scene().sky {
         let tip = "The light from every direction. A clear sky has about 8,000 cd/m².";
         if form::radiance(ui, ["Sky luminance", "Sky colour"], tip, &mut radiance) {

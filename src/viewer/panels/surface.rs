@@ -1,4 +1,4 @@
-//! The selected object's place and material.
+//! The model's variant, and the selected object's place and material.
 
 use egui::{Button, Ui};
 use glam::DVec3;
@@ -13,6 +13,7 @@ use crate::{
 };
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
+    variant(ui, editor);
     match editor.selection {
         Selection::Object { id, copy } => {
             if let Some(material_id) = editor.selected_material() {
@@ -32,6 +33,26 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             form::heading(ui, "Surface");
             form::hint(ui, "Click a surface in the picture to change its material, or to move its object.");
         }
+    }
+}
+
+fn variant(ui: &mut Ui, editor: &mut Editor) {
+    let names = editor.opened.model.variants.names();
+    if names.is_empty() {
+        return;
+    }
+    let named = names.iter().enumerate().map(|(index, name)| (Some(index), name.as_str()));
+    let options: Vec<_> = [(None, "Default")].into_iter().chain(named).collect();
+    let mut chosen = names.iter().position(|name| Some(name) == editor.document().variant.as_ref());
+    form::heading(ui, "Model");
+    if form::choice(
+        ui,
+        "Variant",
+        "One of the sets of materials that the file offers.",
+        &mut chosen,
+        &options,
+    ) {
+        editor.document_mut().variant = chosen.map(|index| names[index].clone());
     }
 }
 

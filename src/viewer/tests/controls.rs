@@ -219,3 +219,30 @@ fn keys_and_drags_move_the_camera_but_typing_does_not() {
     window.click("Go");
     assert_eq!(camera(&window), saved);
 }
+
+#[test]
+fn a_variant_is_chosen_from_a_list_and_a_panorama_is_turned() {
+    use crate::{
+        document::{Panorama, SkyChoice},
+        scene::{Material, Sky, Variants, variants::Choice},
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sky.hdr");
+    std::fs::write(&path, b"#?RADIANCE\n\n-Y 1 +X 2\n\x80\x80\x80\x81\0\0\0\0").unwrap();
+    let mut opened = cornell();
+    opened.document.sky = Some(SkyChoice::Panorama(Panorama::load(&path).unwrap()));
+    let (object, default) = opened.model.scene.objects.iter().map(|(id, o)| (id, o.material)).next().unwrap();
+    let navy = opened.model.scene.materials.add(Material::matte(Vec3::Z));
+    let choices = vec![Choice { object, default, materials: [(0, navy)].into() }];
+    opened.model.variants = Variants { names: vec!["Navy".into()], choices };
+
+    let mut window = Window::open(opened);
+    window.click("Surface");
+    window.choose("Variant", "Navy");
+    window.click("Lights");
+    window.slide("Sky rotation", 180.0);
+    window.settle();
+    let scene = window.app().editor.scene();
+    assert_eq!(scene.objects.get(object).unwrap().material, navy);
+    assert!(matches!(&scene.sky, Sky::Map(map) if map.radiance == [Vec3::ZERO, Vec3::ONE]));
+}
