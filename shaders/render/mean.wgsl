@@ -1,18 +1,153 @@
-// The running mean of the frames since anything changed. Alpha holds what the exposure meters.
+// Adds this frame's samples to the picture, which may have more pixels than they are. At rest this
+// is a running mean, and in motion temporal anti-aliasing (Karis 2014). Alpha holds the running mean
+// of the weights of a pixel's samples.
 
 #include render/frame
 
-override CONTINUES: bool;
+// What is done with the earlier picture.
+override REUSE: u32;
+override UPSAMPLES: bool;
+override HAS_MOTION: bool;
 
+@bound var<uniform> exposure: vec4f;
+@bound var samples: texture_2d<f32>;
+@bound var depth_image: texture_depth_2d;
+@bound var motion_image: texture_2d<f32>;
 @bound var previous_mean: texture_2d<f32>;
 @bound var next_mean: texture_storage_2d<rgba32float, write>;
 
-fn add_to_mean(pixel: vec2u, value: vec4f) {
-    // The comparison is false for NaN, which would otherwise stay in the mean for good.
-    var mean = select(vec4f(0.0), min(value, vec4f(1e37)), value > vec4f(0.0));
-    if CONTINUES {
+// The slope of Keys' cubic. His own is -0.5, which blurs more when it is applied frame after frame.
+const SHARPNESS = -0.75;
+// History that is read halfway between pixels is blurred most, and the samples gain this share.
+const RESAMPLING_WEIGHT = 0.125;
+// The variance of a box one pixel wide, which is the filter of a picture that is not upsampled.
+const PIXEL_VARIANCE = 1.0 / 12.0;
+// The weight of a frame that has no sample near a pixel.
+const LEAST_WEIGHT = 0.002;
+
+struct Estimate {
+    // The samples, weighed by how near the pixel they lie.
+    color: vec3f,
+    weight: f32,
+    // For a pixel with no history.
+    interpolated: vec3f,
+}
+
+// How far apart samples lie in the picture.
+fn pixels_apart() -> vec2f {
+    return vec2f(frame.output_size) / vec2f(frame.size);
+}
+
+fn inside(pixel: vec2i, size: vec2u) -> vec2u {
+    return vec2u(clamp(pixel, vec2i(0), vec2i(size) - 1));
+}
+
+fn sample_at(pixel: vec2i) -> vec3f {
+    return textureLoad(samples, inside(pixel, frame.size), 0).rgb;
+}
+
+// `place` is among the samples, whose centres lie at whole numbers.
+fn upsampled(place: vec2f) -> Estimate {
+    var sum = vec4f(0.0);
+    var interpolated = vec3f(0.0);
+    for (var corner = 0u; corner < 4u; corner++) {
+        let sample = floor(place) + vec2f(vec2u(corner & 1u, corner >> 1u));
+        let color = sample_at(vec2i(sample));
+        let tent = 1.0 - abs(sample - place);
+        let apart = (sample - place) * pixels_apart();
+        sum += vec4f(color, 1.0) * (exp(-0.5 * dot(apart, apart) / PIXEL_VARIANCE) + LEAST_WEIGHT * tent.x * tent.y);
+        interpolated += color * (tent.x * tent.y);
+    }
+    return Estimate(sum.rgb / sum.a, sum.a, interpolated);
+}
+
+// That of the nearest surface around, so that an edge moves with what it is the edge of.
+fn dilated_motion(center: vec2i) -> vec2f {
+    var nearest = vec2u(center);
+    var depth = textureLoad(depth_image, nearest, 0);
+    for (var corner = 0u; corner < 4u; corner++) {
+        let other = inside(center + 2 * vec2i(vec2u(corner & 1u, corner >> 1u)) - 1, frame.size);
+        let other_depth = textureLoad(depth_image, other, 0);
+        nearest = select(nearest, other, other_depth > depth);
+        depth = max(depth, other_depth);
+    }
+    if HAS_MOTION {
+        return textureLoad(motion_image, nearest, 0).xy;
+    }
+    return camera_motion(nearest, depth);
+}
+
+fn previous_at(first: vec2i, x: i32, y: i32) -> vec4f {
+    return textureLoad(previous_mean, inside(first + vec2i(x, y), frame.output_size), 0);
+}
+
+// Keys' cubic convolution (1981). The four corners weigh least, and are left out.
+fn previous_filtered(place: vec2f) -> vec4f {
+    let first = vec2i(floor(place));
+    let t = place - floor(place);
+    let a = SHARPNESS * t * (1.0 - t) * (1.0 - t);
+    let b = 1.0 + t * t * ((SHARPNESS + 2.0) * t - (SHARPNESS + 3.0));
+    let d = SHARPNESS * t * t * (1.0 - t);
+    let c = 1.0 - a - b - d;
+    let sum = a.y * (b.x * previous_at(first, 0, -1) + c.x * previous_at(first, 1, -1))
+        + b.y * (a.x * previous_at(first, -1, 0) + b.x * previous_at(first, 0, 0) + c.x * previous_at(first, 1, 0) + d.x * previous_at(first, 2, 0))
+        + c.y * (a.x * previous_at(first, -1, 1) + b.x * previous_at(first, 0, 1) + c.x * previous_at(first, 1, 1) + d.x * previous_at(first, 2, 1))
+        + d.y * (b.x * previous_at(first, 0, 2) + c.x * previous_at(first, 1, 2));
+    return max(sum / (1.0 - (a.x + d.x) * (a.y + d.y)), vec4f(0.0));
+}
+
+fn greatest(color: vec3f) -> f32 {
+    return max(color.r, max(color.g, color.b));
+}
+
+fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> vec4f {
+    let place = vec2f(pixel) + dilated_motion(center) * pixels_apart();
+    let was_seen = all(place > vec2f(-1.0)) && all(place < vec2f(frame.output_size));
+    let previous = previous_filtered(select(vec2f(0.0), place, was_seen));
+    let left = sample_at(center - vec2i(1, 0));
+    let right = sample_at(center + vec2i(1, 0));
+    let above = sample_at(center - vec2i(0, 1));
+    let below = sample_at(center + vec2i(0, 1));
+    let low = min(min(min(left, right), min(above, below)), now.color);
+    let high = max(max(max(left, right), max(above, below)), now.color);
+    let held = clamp(previous.rgb, low, high);
+
+    let blur = 4.0 * fract(place) * (1.0 - fract(place));
+    let share = saturate(frame.weight + RESAMPLING_WEIGHT * max(blur.x, blur.y) / pixels_apart().x);
+    let weights = vec2f(select(0.0, previous.a, was_seen) * (1.0 - share), now.weight * share);
+    // Bright values count for less, as they will on a screen, or else an edge of one would flicker.
+    // The level is the metered one, so that the light's values do not depend on how they are shown.
+    let level = MIDDLE_GREY * exp2(-exposure.y);
+    let shown = weights / (1.0 + min(level * vec2f(greatest(held), greatest(now.color)), vec2f(1e9)));
+    let blended = held + (now.color - held) * (shown.y / (shown.x + shown.y));
+    // History that lies as far outside the samples' range as that is wide was of something else.
+    let doubt = greatest(abs(previous.rgb - held)) / max(greatest(high - low), 1e-30);
+    return vec4f(mix(blended, now.interpolated, select(1.0, smoothstep(0.0, 1.0, doubt), was_seen)), weights.x + weights.y);
+}
+
+@compute @workgroup_size(8, 8)
+fn accumulate(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = id.xy;
+    if any(pixel >= frame.output_size) {
+        return;
+    }
+    var center = vec2i(pixel);
+    var now: Estimate;
+    if UPSAMPLES {
+        let place = (vec2f(pixel) + 0.5) / pixels_apart() + frame.jitter - 0.5;
+        center = vec2i(inside(vec2i(round(place)), frame.size));
+        now = upsampled(place);
+    } else {
+        let color = sample_at(center);
+        now = Estimate(color, 1.0, color);
+    }
+    var mean = vec4f(now.interpolated, now.weight);
+    if REUSE == REUSE_AVERAGED {
         let previous = textureLoad(previous_mean, pixel, 0);
-        mean = previous + (mean - previous) * frame.weight;
+        let weight = previous.a + (now.weight - previous.a) * frame.weight;
+        mean = vec4f(previous.rgb + (now.color - previous.rgb) * (frame.weight * now.weight / weight), weight);
+    } else if REUSE == REUSE_REPROJECTED {
+        mean = reprojected(pixel, center, now);
     }
     textureStore(next_mean, pixel, mean);
 }

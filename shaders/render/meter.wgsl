@@ -1,17 +1,15 @@
-// Sets the exposure from a grid of samples of the picture.
+// Sets the exposure from a grid of this frame's samples.
 
 #include render/frame
 
 // Depth is scaled by its greatest value instead.
 override FITS_GREATEST: bool;
 
-@bound var mean: texture_2d<f32>;
+@bound var samples: texture_2d<f32>;
 // x multiplies the picture, and y is the metered level that it is adapting from.
 @bound var<storage, read_write> next_exposure: vec4f;
 
 const SIDE = 64u;
-// A photographer's grey card.
-const MIDDLE_GREY = 0.18;
 
 // Each row's sum of fourth roots, its count and its greatest value.
 var<workgroup> rows: array<vec3f, SIDE>;
@@ -20,7 +18,7 @@ var<workgroup> rows: array<vec3f, SIDE>;
 fn meter(@builtin(local_invocation_index) row: u32) {
     var total = vec3f(0.0);
     for (var column = 0u; column < SIDE; column++) {
-        let value = textureLoad(mean, (2u * vec2u(column, row) + 1u) * frame.size / (2u * SIDE), 0).a;
+        let value = textureLoad(samples, (2u * vec2u(column, row) + 1u) * frame.size / (2u * SIDE), 0).a;
         // Close to the geometric mean (Reinhard et al. 2002), but nearly black pixels cannot drag it away.
         total = vec3f(total.xy + vec2f(sqrt(sqrt(value)), sign(value)), max(total.z, value));
     }

@@ -2,7 +2,7 @@
 
 #include render/packing
 #include render/lighting
-#include render/mean
+#include render/sample
 
 override HAS_VEIL: bool;
 
@@ -42,5 +42,5 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
         whole = whole * through + light;
         color = color * through + light;
     }
-    add_to_mean(pixel, vec4f(color, select(0.0, luminance(whole), is_metered)));
+    store_sample(pixel, vec4f(color, select(0.0, luminance(whole), is_metered)));
 }

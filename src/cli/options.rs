@@ -30,6 +30,10 @@ impl Options {
     pub fn apply(&self, document: &mut Document) {
         self.settings.0.iter().for_each(|&(setting, value)| setting.set(document, value));
     }
+
+    pub fn is_given(&self, option: &str) -> bool {
+        self.settings.0.iter().any(|(setting, _)| setting.option == option)
+    }
 }
 
 /// In the order of [`SETTINGS`].
@@ -83,7 +87,7 @@ mod tests {
     use super::*;
     use crate::{
         gi::{ConeMode, Cones, Coverage, Quality},
-        render::{Exposure, Layer, ToneMap},
+        render::{Exposure, Layer, RenderSettings, TextureFilter, ToneMap},
         scene::Bounds,
     };
 
@@ -123,7 +127,8 @@ mod tests {
         let before = applied("--seed 7 --bounces 2 --cones 9", Document::default()).unwrap();
         let after = applied("--aperture 33 --quality high", before.clone()).unwrap();
         assert_eq!(after.cones, Cones { seed: 7, aperture: 33.0, ..Quality::High.into() });
-        assert_eq!((after.voxels.quality, after.picture), (Quality::High, before.picture));
+        let picture = RenderSettings { texture_filter: TextureFilter::Anisotropic, ..before.picture };
+        assert_eq!((after.voxels.quality, after.picture), (Quality::High, picture));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::{CliError, console, options::DEFAULT_SIZE, setup::SetupArgs, values};
+use super::{CliError, console, options::DEFAULT_SIZE, setup::SetupArgs};
 use crate::{
     gi::Quality,
     viewer::{self, Launch},
@@ -12,25 +12,13 @@ use crate::{
 const SOFTWARE_QUALITY: Quality = Quality::Low;
 const SOFTWARE_RESOLUTION: u32 = 128;
 const SOFTWARE_STILL_FRAMES: u32 = 32;
+/// What it starts with on a GPU, unless the scale is given.
+const FRAME_RATE: u32 = 30;
 
 #[derive(Debug, Args)]
 pub struct ViewArgs {
-    /// Trace this share of the window's pixels across, from 0.25 to 1 [default: 1, or less in software]
-    #[arg(long, value_name = "SHARE", value_parser = scale, allow_hyphen_values = true)]
-    scale: Option<f32>,
-
     #[command(flatten)]
     setup: SetupArgs,
-}
-
-fn scale(text: &str) -> Result<f32, String> {
-    let share = values::number(text)? as f32;
-    let (least, most) = viewer::SCALES.into_inner();
-    if viewer::SCALES.contains(&share) {
-        Ok(share)
-    } else {
-        Err(format!("it must be from {least} to {most}"))
-    }
 }
 
 pub fn run(args: &ViewArgs) -> Result<(), CliError> {
@@ -42,9 +30,11 @@ pub fn run(args: &ViewArgs) -> Result<(), CliError> {
         (for_software.voxels.quality, for_software.cones) = (SOFTWARE_QUALITY, SOFTWARE_QUALITY.into());
         (for_software.voxels.resolution, for_software.picture.still_frames) =
             (SOFTWARE_RESOLUTION, SOFTWARE_STILL_FRAMES);
+        opened.document.window.frame_rate = (!options.is_given("scale")).then_some(FRAME_RATE);
     }
     options.apply(&mut opened.document);
     options.apply(&mut for_software);
+    let is_scale_chosen = options.is_given("scale") || for_software.picture.scale < 1.0;
     let note = |message: &str| console::note(message);
-    Ok(viewer::run(Launch { opened, size: options.size, scale: args.scale, for_software, note })?)
+    Ok(viewer::run(Launch { opened, size: options.size, is_scale_chosen, for_software, note })?)
 }

@@ -54,6 +54,15 @@ pub struct Document {
     pub voxels: VoxelSettings,
     pub cones: Cones,
     pub picture: RenderSettings,
+    pub window: WindowSettings,
+}
+
+/// What only the window acts on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WindowSettings {
+    /// Frames a second, which the picture's scale is lowered to keep.
+    pub frame_rate: Option<u32>,
 }
 
 /// A sky in the place of the scene's own.
@@ -101,7 +110,7 @@ impl Document {
         let (mut voxels, mut cones, mut picture) =
             (self.voxels.clone(), self.cones.clone(), self.picture.clone());
         (voxels.coverage, cones.distance, picture.exposure) = Default::default();
-        Self { voxels, cones, picture, ..Self::of(scene) }
+        Self { voxels, cones, picture, window: self.window, ..Self::of(scene) }
     }
 
     /// The sky's file, if it has one.

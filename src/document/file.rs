@@ -68,6 +68,9 @@ impl Document {
         let mut cones = toml::Table::try_from(Cones::from(document.voxels.quality)).unwrap_or_default();
         cones.extend(table.get("cones").and_then(toml::Value::as_table).cloned().unwrap_or_default());
         document.cones = cones.try_into().map_err(located)?;
+        if table.get("picture").and_then(|picture| picture.get("texture_filter")).is_none() {
+            document.picture.texture_filter = document.voxels.quality.into();
+        }
         check::ranges(&document).map_err(Cause::Invalid)?;
         Ok(document)
     }

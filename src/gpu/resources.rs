@@ -13,6 +13,13 @@ pub fn buffer(device: &wgpu::Device, label: &str, bytes: u64, usage: BufferUsage
     })
 }
 
+/// Replaces `buffer` with a larger, zeroed one if it has fewer than `bytes`.
+pub fn reserve(device: &wgpu::Device, label: &str, buffer: &mut wgpu::Buffer, bytes: u64) {
+    if buffer.size() < bytes {
+        *buffer = self::buffer(device, label, bytes.next_power_of_two(), buffer.usage());
+    }
+}
+
 pub fn uniform<T>(device: &wgpu::Device, label: &str) -> wgpu::Buffer {
     buffer(device, label, size_of::<T>() as u64, BufferUsages::UNIFORM)
 }

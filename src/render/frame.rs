@@ -12,23 +12,26 @@ pub(super) struct Frame {
     pub clip_from_offset: Mat4,
     pub offset_from_clip: Mat4,
     pub previous_clip_from_clip: Mat4,
+    pub previous_clip_from_offset: Mat4,
     pub eye: Vec3,
     pub is_parallel: u32,
     pub forward: Vec3,
     pub voxel_size: f32,
     pub size: UVec2,
+    pub output_size: UVec2,
+    pub jitter: Vec2,
     pub noise: Vec2,
+    pub luminance_range: Vec2,
     pub weight: f32,
-    pub persistence: f32,
     pub veil_scale: f32,
     pub split: f32,
     pub direct_share: f32,
     pub texture_bias: f32,
-    pub luminance_range: Vec2,
     pub adaptation: f32,
     pub fixed_exposure: f32,
     pub compensation: f32,
     pub tone_map: u32,
+    pub unused: u32,
 }
 
 impl Frame {
@@ -41,21 +44,21 @@ impl Frame {
     ) -> Self {
         let layer = settings.layer;
         let clip_from_offset = lens.clip_from_offset();
-        let persists = settings.antialiasing
-            && !settings.squares
-            && !matches!(layer, Layer::Depth | Layer::Luminance | Layer::Steps);
+        let previous = history.lens.as_ref().unwrap_or(lens);
         Self {
             clip_from_offset: clip_from_offset.as_mat4(),
             offset_from_clip: clip_from_offset.inverse().as_mat4(),
-            previous_clip_from_clip: lens.reprojection(history.lens.as_ref().unwrap_or(lens)).as_mat4(),
+            previous_clip_from_clip: lens.reprojection(previous).as_mat4(),
+            previous_clip_from_offset: previous.clip_from_offset_of(lens).as_mat4(),
             eye: lens.position().as_vec3(),
             is_parallel: lens.is_parallel.into(),
             forward: lens.forward(),
             voxel_size: lens.voxel_size() as f32,
             size: lens.size,
+            output_size: lens.output_size,
+            jitter: lens.pixel_jitter(),
             noise: history.noise(!seed),
             weight: history.weight(),
-            persistence: if persists { history.persistence() } else { 0.0 },
             veil_scale,
             split: match layer {
                 Layer::Direct => f32::MAX,
@@ -76,6 +79,7 @@ impl Frame {
             },
             compensation: settings.compensation.exp2(),
             tone_map: settings.tone_map as u32,
+            unused: 0,
         }
     }
 }

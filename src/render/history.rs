@@ -3,16 +3,18 @@
 use glam::{DVec2, Vec2};
 
 use super::{RenderSettings, lens::Lens};
-use crate::{math::Random, scene::Camera};
+use crate::{gpu::geometry::Snapshot, math::Random, scene::Camera};
 
-/// The last display's share of the next while things move.
-const PERSISTENCE: f32 = 0.8;
-/// Frames at rest after which the mean is smooth enough to be displayed alone.
-const FADE_FRAMES: u32 = 6;
+/// While things move, a frame's share of the picture fades to 1/e in this time.
+const PERSISTENCE_SECONDS: f32 = 0.25;
+/// However slow the frames are, an edge needs several of them to look smooth.
+const GREATEST_MOVING_WEIGHT: f32 = 0.2;
+/// Frames at rest in which history is still held to the samples, while the light catches up.
+const CLAMPED_FRAMES: u32 = 8;
 /// The exposure follows the meter at once for this many frames, while the light converges.
 const WARM_UP_FRAMES: u32 = 16;
-/// After that it closes this share of the gap in each frame.
-const ADAPTATION: f32 = 0.12;
+/// After that the gap shrinks to 1/e in this time.
+const ADAPTATION_SECONDS: f32 = 0.25;
 /// The step of the R2 low-discrepancy sequence (Roberts 2018).
 const R2_STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
 
@@ -23,6 +25,8 @@ pub(super) struct Subject {
     /// Of the volume and of its geometry.
     pub revisions: [u64; 2],
     pub settings: RenderSettings,
+    /// The samples across one frame, over the picture's pixels across.
+    pub scale: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,11 +37,28 @@ pub(super) enum Work {
     Everything,
 }
 
-#[derive(Debug, Default)]
+/// What a frame does with the picture so far.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Reuse {
+    Discarded,
+    /// Nothing has changed, so each pixel is a plain mean.
+    Averaged,
+    /// It follows the motion, and is held to what the new samples make likely.
+    Reprojected,
+}
+
+impl Reuse {
+    pub const ALL: [Self; 3] = [Self::Discarded, Self::Averaged, Self::Reprojected];
+}
+
+#[derive(Default)]
 pub(super) struct History {
     subject: Option<Subject>,
     /// Of the last frame that was sampled.
     pub lens: Option<Lens>,
+    pub geometry: Option<Snapshot>,
+    /// The time that this frame stands for.
+    seconds: f32,
     /// Frames since the start, this one included.
     frames: u32,
     /// Of those, how many are in the mean, and how many show the present layer.
@@ -47,12 +68,13 @@ pub(super) struct History {
 }
 
 impl History {
-    pub fn advance(&mut self, subject: Subject, is_light_settled: bool) -> Work {
+    pub fn advance(&mut self, subject: Subject, is_light_settled: bool, seconds: f32) -> Work {
+        self.seconds = seconds;
         let last = self.subject.replace(subject.clone());
         let is_alike = last.as_ref().is_some_and(|last| last.settings.samples_alike(&subject.settings));
-        let is_still = last
-            .as_ref()
-            .is_some_and(|last| (&last.camera, last.revisions) == (&subject.camera, subject.revisions));
+        let is_still = last.as_ref().is_some_and(|last| {
+            (&last.camera, last.revisions, last.scale) == (&subject.camera, subject.revisions, subject.scale)
+        });
         if !is_alike {
             self.layer_frames = 0;
         }
@@ -78,20 +100,38 @@ impl History {
         self.layer_frames == 1
     }
 
-    /// This frame's share of the mean. Frames count by about the square of their number, since the
-    /// first ones are made before the bounced light has converged.
+    /// This frame's share of the mean.
     pub fn weight(&self) -> f32 {
+        self.moving_weight().unwrap_or(self.still_weight())
+    }
+
+    /// Frames count by about the square of their number, since the first ones are made before the
+    /// bounced light has converged.
+    fn still_weight(&self) -> f32 {
         3.0 / (self.samples as f32 + 2.0)
     }
 
-    pub fn persistence(&self) -> f32 {
-        let has_moved = self.samples < self.layer_frames;
-        let fade = FADE_FRAMES.saturating_sub(self.samples - 1) as f32 / FADE_FRAMES as f32;
-        if has_moved { PERSISTENCE * fade } else { 0.0 }
+    /// It applies from a change until the mean of the frames since then would be as smooth.
+    fn moving_weight(&self) -> Option<f32> {
+        let subject = self.subject.as_ref().filter(|subject| subject.settings.reprojects())?;
+        let weight = faded(self.seconds / PERSISTENCE_SECONDS).min(GREATEST_MOVING_WEIGHT) * subject.scale;
+        let has_changed = self.samples < self.layer_frames;
+        // A young picture is not given more weight than its few frames have earned.
+        let weight = weight.max(1.0 / self.layer_frames as f32);
+        (has_changed && weight < self.still_weight()).then_some(weight)
+    }
+
+    pub fn reuse(&self) -> Reuse {
+        match self.samples {
+            ..=CLAMPED_FRAMES if self.moving_weight().is_some() => Reuse::Reprojected,
+            ..=1 => Reuse::Discarded,
+            _ => Reuse::Averaged,
+        }
     }
 
     pub fn adaptation(&self) -> f32 {
-        if self.layer_frames <= WARM_UP_FRAMES || self.is_settled() { 1.0 } else { ADAPTATION }
+        let is_at_once = self.layer_frames <= WARM_UP_FRAMES || self.is_settled();
+        if is_at_once { 1.0 } else { faded(self.seconds / ADAPTATION_SECONDS) }
     }
 
     /// A point of the unit square. Successive ones cover it evenly.
@@ -104,5 +144,33 @@ impl History {
     /// From the pixel's centre, where the first frame is sampled.
     pub fn jitter(&self, seed: u32) -> Vec2 {
         if self.frames == 1 { Vec2::ZERO } else { self.noise(seed) - 0.5 }
+    }
+}
+
+/// The share of a difference that is gone after this many time constants.
+fn faded(time: f32) -> f32 {
+    -(-time).exp_m1()
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+
+    #[test]
+    fn a_fifth_of_a_second_leaves_as_much_of_the_past_at_any_frame_rate() {
+        for rate in [30u16, 60, 120] {
+            let (mut history, camera) = (History::default(), Camera::look_at(DVec3::Z, DVec3::ZERO, 1.0));
+            let kept = (0..).map(|frame| {
+                let (camera, settings) = (camera.clone(), RenderSettings::default());
+                let subject = Subject { camera, revisions: [frame, 0], settings, scale: 1.0 };
+                history.advance(subject, false, 1.0 / f32::from(rate));
+                1.0 - Vec2::new(history.weight(), history.adaptation())
+            });
+            let kept: Vec2 = kept.skip(200).take((rate / 5).into()).product();
+            let expected = (-0.2 / Vec2::new(PERSISTENCE_SECONDS, ADAPTATION_SECONDS)).exp();
+            assert!(kept.abs_diff_eq(expected, 1e-4), "{kept} at {rate}");
+        }
     }
 }

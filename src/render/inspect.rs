@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{bindings::Bindings, gbuffer::GBuffer, mean::Mean, shaders::Kernels};
-use crate::gpu::{Groups, Library, Named, Program, Recorder};
+use super::{bindings::Bindings, gbuffer::GBuffer};
+use crate::gpu::{Groups, Kernel, Library, Named, Program, Recorder};
 
 pub(super) struct InspectPass {
     source: String,
-    kernels: FxHashMap<&'static str, Kernels<1>>,
+    kernels: FxHashMap<&'static str, Kernel>,
 }
 
 pub(super) struct InspectInputs<'a> {
@@ -16,7 +16,7 @@ pub(super) struct InspectInputs<'a> {
     pub gbuffer: &'a GBuffer,
     /// What the tracer gave for the layer, if anything.
     pub traced: Option<&'a wgpu::TextureView>,
-    pub mean: &'a Mean,
+    pub samples: &'a wgpu::TextureView,
     pub pixels: Groups<'a>,
 }
 
@@ -26,17 +26,16 @@ impl InspectPass {
     }
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: InspectInputs) {
-        let InspectInputs { entry, gbuffer, traced, mean, pixels } = inputs;
-        let kernels = self.kernels.entry(entry).or_insert_with(|| {
-            Kernels::new(
-                Program::new(&bindings.device, "render/inspect", &self.source, &[entry], &[]),
-                entry,
-                ["CONTINUES"],
-            )
+        let InspectInputs { entry, gbuffer, traced, samples, pixels } = inputs;
+        let kernel = self.kernels.entry(entry).or_insert_with(|| {
+            let program = Program::new(&bindings.device, "render/inspect", &self.source, &[entry], &[]);
+            Kernel::of(&bindings.device, program, entry, &[])
         });
-        let kernel = kernels.get(&bindings.device, [mean.continues.into()]);
-        let mut own: Vec<Named> = vec![("depth_image", &gbuffer.depth), ("packed_image", &gbuffer.packed)];
-        own.extend(mean.named());
+        let mut own: Vec<Named> = vec![
+            ("depth_image", &gbuffer.depth),
+            ("packed_image", &gbuffer.packed),
+            ("next_samples", samples),
+        ];
         if let Some(traced) = traced {
             own.extend([("traced_image", traced as _), ("squares_image", traced as _)]);
         }

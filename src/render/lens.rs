@@ -11,7 +11,9 @@ use crate::{
 /// Depth is reversed: 1 at the near plane, and 0 at the far one or at infinity.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lens {
+    /// Of the samples, and of the picture that they add up to.
     pub size: UVec2,
+    pub output_size: UVec2,
     pub is_parallel: bool,
     world_from_view: DAffine3,
     clip_from_view: DMat4,
@@ -21,8 +23,14 @@ pub(super) struct Lens {
 }
 
 impl Lens {
-    /// `scene` is the box around what is drawn, in world space, and `jitter` is in pixels.
-    pub fn new(camera: &Camera, size: UVec2, jitter: Vec2, scene: Bounds, grid_from_world: DAffine3) -> Self {
+    /// `scene` is the box around what is drawn, in world space, and `jitter` is in pixels, y up.
+    pub fn new(
+        camera: &Camera,
+        [size, output_size]: [UVec2; 2],
+        jitter: Vec2,
+        scene: Bounds,
+        grid_from_world: DAffine3,
+    ) -> Self {
         let scene = if scene.is_empty() { Bounds { min: DVec3::ZERO, max: DVec3::ONE } } else { scene };
         let near = f64::from(camera.near_plane(scene));
         let (half_height, z_column, w_column) = match camera.projection {
@@ -32,9 +40,10 @@ impl Lens {
                 (f64::from(height) * 0.5, DVec4::Z / span, DVec4::new(0.0, 0.0, 1.0 + near / span, 1.0))
             }
         };
-        let half_width = half_height * f64::from(size.x) / f64::from(size.y);
+        let half_width = half_height * f64::from(output_size.x) / f64::from(output_size.y);
         Self {
             size,
+            output_size,
             is_parallel: matches!(camera.projection, Projection::Orthographic { .. }),
             world_from_view: DAffine3::from_rotation_translation(
                 camera.rotation.as_dquat().normalize(),
@@ -57,6 +66,11 @@ impl Lens {
         eye
     }
 
+    /// In pixels, with y down.
+    pub fn pixel_jitter(&self) -> Vec2 {
+        (self.jitter * self.size.as_dvec2() * DVec2::new(0.5, -0.5)).as_vec2()
+    }
+
     /// In grid space.
     pub fn position(&self) -> DVec3 {
         self.grid_from_world.transform_point3(self.world_from_view.translation)
@@ -73,10 +87,18 @@ impl Lens {
 
     /// From points relative to the eye, in grid units, with the jitter.
     pub fn clip_from_offset(&self) -> DMat4 {
-        let view_from_offset = DMat4::from_mat3(self.world_from_view.matrix3.transpose() * self.voxel_size());
+        DMat4::from_translation(self.jitter.extend(0.0)) * self.clip_from_offset_of(self)
+    }
+
+    /// From points relative to the eye of `other`, in its grid units, without jitter.
+    pub fn clip_from_offset_of(&self, other: &Self) -> DMat4 {
+        let apart = other.world_from_view.translation - self.world_from_view.translation;
+        let view_from_offset = DMat4::from_mat3(self.world_from_view.matrix3.transpose())
+            * DMat4::from_translation(apart)
+            * DMat4::from_scale(DVec3::splat(other.voxel_size()));
         // A perspective w is in scene units. In grid units it suits single precision at any scale.
-        let scale = if self.is_parallel { 1.0 } else { self.voxel_size().recip() };
-        DMat4::from_translation(self.jitter.extend(0.0)) * self.clip_from_view * view_from_offset * scale
+        let scale = if self.is_parallel { 1.0 } else { other.voxel_size().recip() };
+        self.clip_from_view * view_from_offset * scale
     }
 
     pub fn frustum(&self) -> Frustum {

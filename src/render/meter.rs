@@ -1,6 +1,6 @@
 //! Sets the exposure from the picture, without the CPU waiting for it.
 
-use super::{Layer, bindings::Bindings, mean::Mean, shaders::Kernels};
+use super::{Layer, bindings::Bindings, shaders::Kernels};
 use crate::gpu::{Groups, Library, Program, Recorder};
 
 pub(super) struct MeterPass {
@@ -13,9 +13,15 @@ impl MeterPass {
         Self { kernels: Kernels::new(program, "meter", ["FITS_GREATEST"]) }
     }
 
-    pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, mean: &Mean, layer: Layer) {
+    pub fn encode(
+        &mut self,
+        recorder: &mut Recorder,
+        bindings: &mut Bindings,
+        samples: &wgpu::TextureView,
+        layer: Layer,
+    ) {
         let kernel = self.kernels.get(&bindings.device, [(layer == Layer::Depth).into()]);
-        let group = bindings.group(&kernel.program, &[("mean", &mean.latest)]);
+        let group = bindings.group(&kernel.program, &[("samples", samples)]);
         recorder.compute("display", kernel, &[&group], Groups::Threads(1));
     }
 }

@@ -15,6 +15,8 @@
 //! ```
 
 mod bindings;
+mod cull_plan;
+mod culling;
 mod display;
 mod error;
 mod frame;
@@ -25,7 +27,9 @@ mod inspect;
 mod lens;
 mod mean;
 mod meter;
+mod motion;
 mod picture;
+mod pyramid;
 mod renderer;
 mod settings;
 mod shade;

@@ -5,13 +5,13 @@ use glam::{UVec2, Vec2};
 use super::{
     Layer, RenderError, RenderSettings,
     bindings::Bindings,
-    display::{Display, DisplayInputs, DisplayPass},
+    display::{DisplayInputs, DisplayPass},
     frame::Frame,
     gbuffer::{GBuffer, GBufferInputs, GBufferPass},
     history::{History, Subject, Work},
     inspect::{InspectInputs, InspectPass},
     lens::Lens,
-    mean::Mean,
+    mean::{Mean, MeanInputs, MeanPass},
     meter::MeterPass,
     shade::{ShadeInputs, ShadePass},
     shaders,
@@ -22,6 +22,7 @@ use crate::{
     gpu::{
         Groups,
         geometry::{Appearances, GeometryLayout, Opacity},
+        resources,
     },
     scene::{Camera, Scene},
 };
@@ -55,38 +56,46 @@ impl<'a> Shot<'a> {
     }
 }
 
-struct Passes {
-    gbuffer: GBufferPass,
+pub(super) struct Passes {
+    pub gbuffer: GBufferPass,
     veil: VeilPass,
     shade: ShadePass,
     inspect: InspectPass,
     meter: MeterPass,
+    mean: MeanPass,
     display: DisplayPass,
 }
 
-/// Everything that has the picture's size.
+/// Everything that has the size of one frame's samples.
 pub(super) struct Images {
     size: UVec2,
     view: View,
     pub gbuffer: GBuffer,
     /// Made when the scene first has a see-through surface.
     veil: Option<Veil>,
-    mean: Mean,
-    display: Display,
+    samples: wgpu::TextureView,
 }
 
 impl Images {
-    fn new(tracer: &Tracer, size: UVec2) -> Result<Self, RenderError> {
+    fn new(tracer: &Tracer, size: UVec2) -> Self {
         let device = tracer.device();
+        let samples = resources::image(device, "samples", size, wgpu::TextureFormat::Rgba32Float);
+        Self { size, view: View::new(tracer, size), gbuffer: GBuffer::new(device, size), veil: None, samples }
+    }
+}
+
+/// Everything that has the picture's size.
+struct Output {
+    size: UVec2,
+    mean: Mean,
+    display: wgpu::TextureView,
+}
+
+impl Output {
+    fn new(device: &wgpu::Device, size: UVec2) -> Result<Self, RenderError> {
         Renderer::check_size(size, &device.limits())?;
-        Ok(Self {
-            size,
-            view: View::new(tracer, size),
-            gbuffer: GBuffer::new(device, size),
-            veil: None,
-            mean: Mean::new(device, size),
-            display: Display::new(device, size),
-        })
+        let display = resources::image(device, "display", size, wgpu::TextureFormat::Rgba8Unorm);
+        Ok(Self { size, mean: Mean::new(device, size), display })
     }
 }
 
@@ -95,9 +104,11 @@ impl Images {
 pub struct Renderer {
     tracer: Tracer,
     appearances: Appearances,
-    passes: Passes,
+    pub(super) passes: Passes,
     pub(super) bindings: Bindings,
+    /// Sized by the frame that first needs them, since its settings give the scale.
     pub(super) images: Images,
+    output: Output,
     pub(super) history: History,
 }
 
@@ -116,15 +127,17 @@ impl Renderer {
         let (device, queue) = (tracer.device(), tracer.queue());
         let (library, layout) = (shaders::library(), GeometryLayout::new(device));
         Ok(Self {
-            images: Images::new(tracer, size)?,
+            output: Output::new(device, size)?,
+            images: Images::new(tracer, UVec2::ONE),
             tracer: tracer.clone(),
             appearances: Appearances::new(device, queue, &layout),
             passes: Passes {
-                gbuffer: GBufferPass::new(device, &library, &layout),
+                gbuffer: GBufferPass::new(device, queue, &library, &layout),
                 veil: VeilPass::new(tracer, &library, &layout),
                 shade: ShadePass::new(tracer, &library),
                 inspect: InspectPass::new(&library),
                 meter: MeterPass::new(device, &library),
+                mean: MeanPass::new(device, &library),
                 display: DisplayPass::new(device, &library),
             },
             bindings: Bindings::new(device, queue),
@@ -142,7 +155,7 @@ impl Renderer {
     /// Changes the picture's size, which replaces its textures. The old size is kept on failure.
     pub fn resize(&mut self, size: UVec2) -> Result<(), RenderError> {
         if size != self.size() {
-            self.images = Images::new(&self.tracer, size)?;
+            self.output = Output::new(self.tracer.device(), size)?;
             self.restart();
         }
         Ok(())
@@ -156,7 +169,7 @@ impl Renderer {
 
     /// Forgets every earlier frame, so that nothing drawn before affects what follows.
     pub(super) fn reset(&mut self) {
-        self.images.view = View::new(&self.tracer, self.size());
+        self.images = Images::new(&self.tracer, self.images.size);
         self.restart();
     }
 
@@ -166,12 +179,17 @@ impl Renderer {
         let (recorder, Shot { scene, volume, cones, camera, settings }) = (&mut recorder.into(), shot);
         let (size, layer, grid_from_world) = (self.size(), settings.layer, volume.grid_from_world());
         let geometry = volume.geometry();
+        let sampled = settings.sampled_size(size);
+        if self.images.size != sampled {
+            self.images = Images::new(&self.tracer, sampled);
+        }
         let subject = Subject {
             camera: camera.clone(),
             revisions: [volume.revision(), geometry.revision()],
             settings: settings.clone(),
+            scale: sampled.x as f32 / size.x as f32,
         };
-        let work = self.history.advance(subject, volume.is_settled());
+        let work = self.history.advance(subject, volume.is_settled(), volume.frame_seconds());
         if work == Work::Nothing {
             return;
         }
@@ -182,7 +200,7 @@ impl Renderer {
         } else {
             Vec2::ZERO
         };
-        let lens = Lens::new(camera, size, jitter, bounds, grid_from_world);
+        let lens = Lens::new(camera, [sampled, size], jitter, bounds, grid_from_world);
         let frame = Frame::new(
             &lens,
             &self.history,
@@ -193,35 +211,42 @@ impl Renderer {
         self.tracer.queue().write_buffer(&self.bindings.frame, 0, bytemuck::bytes_of(&frame));
         if work == Work::Everything {
             self.sample(recorder, &lens, shot);
-            self.history.lens = Some(lens);
+            (self.history.lens, self.history.geometry) = (Some(lens), Some(geometry.snapshot()));
         }
 
-        let (Self { passes, bindings, images, .. }, pixels) = (self, Groups::Pixels(size));
+        let (Self { passes, bindings, images, output, history, .. }, pixels) = (self, Groups::Pixels(size));
         let shows_squares = settings.squares && !layer.is_unlit() && layer != Layer::Voxels;
-        let squares = shows_squares.then(|| images.view.inspect(&mut *recorder));
-        passes.meter.encode(recorder, bindings, &images.mean, layer);
-        let (mean, depth, display) = (&images.mean, &images.gbuffer.depth, &images.display);
-        let persists = frame.persistence > 0.0;
-        passes.display.encode(
-            recorder,
-            bindings,
-            DisplayInputs { layer, mean, depth, squares, persists, display, pixels },
-        );
+        let squares = shows_squares.then(|| images.view.inspect(&mut *recorder).clone());
+        let (Images { samples, gbuffer, .. }, Output { mean, display, .. }) = (&*images, output);
+        passes.meter.encode(recorder, bindings, samples, layer);
+        if work == Work::Everything {
+            passes.mean.encode(
+                recorder,
+                bindings,
+                MeanInputs { samples, gbuffer, reuse: history.reuse(), mean },
+            );
+        }
+        let squares = squares.as_ref();
+        passes.display.encode(recorder, bindings, DisplayInputs { layer, mean, squares, display, pixels });
         bindings.binder.end_frame();
     }
 
-    /// Adds a frame to the mean.
+    /// Makes this frame's samples.
     fn sample(&mut self, recorder: &mut Recorder, lens: &Lens, Shot { scene, volume, settings, .. }: Shot) {
         let Self { appearances, passes, bindings, images, history, .. } = self;
-        let Images { size, view, gbuffer, veil, mean, .. } = images;
+        let Images { size, view, gbuffer, veil, samples } = images;
         let (layer, geometry, pixels) = (settings.layer, volume.geometry(), Groups::Pixels(*size));
-        let draws = &geometry.draw_list(appearances, settings.texture_filter, &lens.frustum());
-        mean.begin_frame(history.samples > 1);
-
+        let frustum = &lens.frustum();
+        let draws = &mut geometry.draw_list(appearances, settings.texture_filter, frustum);
+        let moves = &history
+            .geometry
+            .as_ref()
+            .map(|earlier| geometry.moves_since(earlier, frustum))
+            .unwrap_or_default();
         passes.gbuffer.encode(
             recorder,
             bindings,
-            GBufferInputs { draws, all_solid: layer.is_unlit(), gbuffer },
+            GBufferInputs { draws, moves, all_solid: layer.is_unlit(), gbuffer },
         );
         if !layer.is_unlit() && layer != Layer::Voxels {
             view.trace(&mut *recorder, volume, &lens.eye(), gbuffer.surfaces());
@@ -241,15 +266,15 @@ impl Renderer {
             return passes.inspect.encode(
                 recorder,
                 bindings,
-                InspectInputs { entry, gbuffer, traced, mean, pixels },
+                InspectInputs { entry, gbuffer, traced, samples, pixels },
             );
         }
 
-        let mut inputs = ShadeInputs { gbuffer, view, volume, veil: None, mean, pixels };
+        let mut inputs = ShadeInputs { gbuffer, view, volume, veil: None, samples, pixels };
         if history.is_first() && scene.materials.iter().any(|(_, material)| material.unlit) {
             // Unlit surfaces undo the exposure, so it has to be known before they are shaded.
             passes.shade.encode(recorder, bindings, inputs);
-            passes.meter.encode(recorder, bindings, mean, layer);
+            passes.meter.encode(recorder, bindings, samples, layer);
         }
         if geometry.has(Opacity::Transparent) {
             let veil = veil.get_or_insert_with(|| Veil::new(&bindings.device, *size));
@@ -265,7 +290,7 @@ impl Renderer {
 
     /// What a shot from `camera` needs of the volume, for [`Volume::set_views`].
     pub fn request(&self, camera: &Camera, settings: &RenderSettings) -> ViewRequest {
-        let mut request = ViewRequest::new(camera.position, self.size());
+        let mut request = ViewRequest::new(camera.position, settings.sampled_size(self.size()));
         request.shows_voxels = settings.layer == Layer::Voxels;
         request
     }
@@ -282,17 +307,17 @@ impl Renderer {
 
     /// The picture's width and height.
     pub fn size(&self) -> UVec2 {
-        self.images.size
+        self.output.size
     }
 
     /// The picture for a screen: `Rgba8Unorm` that holds sRGB values. Only a resize replaces it.
     pub fn display(&self) -> &wgpu::TextureView {
-        &self.images.display.latest
+        &self.output.display
     }
 
     /// The layer's own values, with no exposure, in the colour of an `Rgba32Float` texture. Ask
     /// again after each frame. Unlit materials hold their base colour over the exposure.
     pub fn linear(&self) -> &wgpu::TextureView {
-        &self.images.mean.latest
+        &self.output.mean.latest
     }
 }

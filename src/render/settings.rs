@@ -1,9 +1,9 @@
 //! What a picture shows, and how it is developed.
 
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::gpu::geometry::TextureFilter;
+use crate::{gi::Quality, gpu::geometry::TextureFilter};
 
 /// What a picture shows. Light is in cd/m².
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -98,6 +98,16 @@ impl ToneMap {
     pub const ALL: &[Self] = &[Self::Soft, Self::Aces, Self::Neutral, Self::Reinhard, Self::Clip];
 }
 
+/// The filter that suits a preset.
+impl From<Quality> for TextureFilter {
+    fn from(quality: Quality) -> Self {
+        match quality {
+            Quality::Low | Quality::Medium => Self::Bilinear,
+            Quality::High | Quality::Reference => Self::Anisotropic,
+        }
+    }
+}
+
 /// What a [`Renderer`](super::Renderer) draws. Any of it can change from frame to frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -121,6 +131,9 @@ pub struct RenderSettings {
     pub luminance_range: [f32; 2],
     /// Whether samples move about the pixel, which smooths edges over a few frames.
     pub antialiasing: bool,
+    /// The share of the picture's width and height that is rendered, from 0.25 to 1. Below 1, the
+    /// samples of successive frames are put together at the full size.
+    pub scale: f32,
     /// How textures are read where they are far away or seen at a slant.
     pub texture_filter: TextureFilter,
     /// A still view is refined for this many frames, and then costs nothing.
@@ -139,6 +152,7 @@ impl Default for RenderSettings {
             voxel_level: None,
             luminance_range: [1.0, 100_000.0],
             antialiasing: true,
+            scale: 1.0,
             texture_filter: TextureFilter::default(),
             still_frames: 128,
         }
@@ -146,6 +160,19 @@ impl Default for RenderSettings {
 }
 
 impl RenderSettings {
+    pub(crate) const SCALES: std::ops::RangeInclusive<f32> = 0.25..=1.0;
+
+    /// The pixels that are rendered for a picture of `size`.
+    pub(crate) fn sampled_size(&self, size: UVec2) -> UVec2 {
+        let scale = self.scale.min(*Self::SCALES.end()).max(*Self::SCALES.start());
+        (size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE)
+    }
+
+    /// Whether a frame in motion builds on those before it.
+    pub(super) fn reprojects(&self) -> bool {
+        self.antialiasing && !matches!(self.layer, Layer::Depth | Layer::Steps)
+    }
+
     /// Whether frames made with the two can be averaged, because they differ only in their display.
     pub(super) fn samples_alike(&self, other: &Self) -> bool {
         let sampled =

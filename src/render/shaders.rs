@@ -2,11 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Layer, ToneMap, display::Coding, settings::HEAT_STOPS};
+use super::{
+    Layer, ToneMap, cull_plan::WHOLE_DRAW, display::Coding, history::Reuse, pyramid::PYRAMID_TEXEL,
+    settings::HEAT_STOPS,
+};
 use crate::{
     gpu::{
         Kernel, Library, Program,
-        geometry::{GeometryLayout, PipelineKey},
+        geometry::{GeometryLayout, INSTANCE_BYTES, PipelineKey},
     },
     math::ggx,
     scene::FACING_MARGIN,
@@ -15,16 +18,22 @@ use crate::{
 pub(super) fn library() -> Library {
     let tone_maps = ToneMap::ALL.iter().map(|&map| (format!("TONE_MAP_{map:?}"), map as u32));
     let codings = Coding::ALL.map(|coding| (format!("CODING_{coding:?}"), coding as u32));
+    let reuses = Reuse::ALL.map(|reuse| (format!("REUSE_{reuse:?}"), reuse as u32));
     let heat = HEAT_STOPS
         .iter()
         .enumerate()
         .map(|(i, &[r, g, b])| (format!("HEAT_{i}"), u32::from_le_bytes([r, g, b, 0])));
-    let named = tone_maps.chain(codings).chain(heat);
+    let named = tone_maps.chain(codings).chain(reuses).chain(heat);
     named
         .fold(Library::default(), |library, (name, value)| {
             library.with_integers(&[(&name.to_uppercase(), value)])
         })
-        .with_integers(&[("LOBE_TABLE_SIZE", ggx::TABLE_SIZE as u32)])
+        .with_integers(&[
+            ("LOBE_TABLE_SIZE", ggx::TABLE_SIZE as u32),
+            ("PYRAMID_TEXEL", PYRAMID_TEXEL),
+            ("WHOLE_DRAW", WHOLE_DRAW),
+            ("INSTANCE_WORDS", INSTANCE_BYTES as u32 / 4),
+        ])
         .with_floats(&[
             ("PI", std::f32::consts::PI),
             ("DIELECTRIC_F0", ggx::DIELECTRIC_F0),

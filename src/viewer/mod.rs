@@ -25,5 +25,4 @@ mod viewport;
 mod widgets;
 mod window;
 
-pub use panels::cost::SCALES;
 pub use window::{Launch, ViewerError, picture_aspect, run};

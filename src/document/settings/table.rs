@@ -9,7 +9,7 @@ use super::{
 use crate::{
     document::Document,
     gi::{ConeMode, Cones, VoxelSettings},
-    render::Layer,
+    render::{Layer, RenderSettings},
 };
 
 const FINEST: u32 = *VoxelSettings::RESOLUTIONS.end();
@@ -292,8 +292,35 @@ pub static SETTINGS: &[Setting] = &[
         option: "texture-filter",
         label: "Textures",
         section: Section::Refinement,
-        help: "How textures are read where they are far away or seen at a slant. Anisotropic is the sharpest.",
+        help: "How textures are read where they are far away or seen at a slant. Anisotropic is the sharpest, \
+               and comes with the high and reference presets; the others have bilinear.",
+        is_preset: true,
         ..at!(picture.texture_filter)
+    },
+    Setting {
+        option: "scale",
+        label: "Picture scale",
+        section: Section::Refinement,
+        help: "Each frame traces this share of the picture's width and height, and successive frames are \
+               put together at the full size. In software the window starts with less.",
+        notation: Notation::Share,
+        range: *RenderSettings::SCALES.start() as f64..=*RenderSettings::SCALES.end() as f64,
+        ..at!(picture.scale)
+    },
+    Setting {
+        option: "frame-rate",
+        label: "Frames a second",
+        section: Section::Refinement,
+        help: "While things move, the window lowers the scale as far as it must to keep this many frames \
+               a second. On a GPU it starts with 30, unless a scale or a settings file is given.",
+        range: 1.0..=1000.0,
+        slider: Some(|_, _| 10.0..=240.0),
+        optional: Some(Optional {
+            switch: "Hold a frame rate",
+            otherwise: "a fixed scale",
+            initial: |_| 30.0,
+        }),
+        ..at!(window.frame_rate)
     },
 ];
 
@@ -306,7 +333,8 @@ impl Setting {
     pub fn set(&self, document: &mut Document, value: Value) {
         (self.place.write)(document).set(value);
         if self.place.key == "voxels.quality" {
-            let preset = Document { cones: document.voxels.quality.into(), ..Document::default() };
+            let mut preset = Document { cones: document.voxels.quality.into(), ..Document::default() };
+            preset.picture.texture_filter = document.voxels.quality.into();
             for follower in SETTINGS.iter().filter(|setting| setting.is_preset) {
                 follower.set(document, follower.get(&preset));
             }

@@ -7,6 +7,7 @@ use wgpu::{VertexAttribute, VertexBufferLayout, VertexStepMode, vertex_attr_arra
 pub const SLOTS: usize = 4;
 /// Every stream has this stride, so the positions can stand in for one that a mesh lacks.
 pub const VERTEX_BYTES: u64 = 12;
+pub const INSTANCE_BYTES: u64 = size_of::<Instance>() as u64;
 
 /// `MeshInstance` in WGSL.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -32,7 +33,7 @@ const fn stream(attributes: &'static [VertexAttribute]) -> Option<VertexBufferLa
 
 static BUFFERS: [Option<VertexBufferLayout>; 5] = [
     Some(VertexBufferLayout {
-        array_stride: size_of::<Instance>() as u64,
+        array_stride: INSTANCE_BYTES,
         step_mode: VertexStepMode::Instance,
         attributes: &INSTANCE,
     }),

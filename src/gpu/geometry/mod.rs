@@ -15,16 +15,19 @@ mod instances;
 mod layout;
 mod materials;
 mod mesh;
+mod moves;
 mod store;
 mod streams;
 #[cfg(test)]
 mod tests;
 mod textures;
 
+pub use aabb::Aabb;
 pub use appearances::Appearances;
-pub use draw::{DrawList, PipelineKey};
+pub use draw::{Draw, DrawList, Indirect, PipelineKey};
 pub use frustum::Frustum;
-pub use layout::GeometryLayout;
+pub use layout::{GeometryLayout, INSTANCE_BYTES};
 pub use materials::Opacity;
+pub use moves::{MovedInstance, Moves, Snapshot};
 pub use store::Geometry;
 pub use textures::TextureFilter;

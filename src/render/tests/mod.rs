@@ -1,8 +1,10 @@
 //! The renderer, on a device with WebGPU's default limits.
 
 mod accuracy;
+mod culling;
 mod frames;
 mod light;
+mod motion;
 mod surfaces;
 
 use glam::{DAffine3, DVec3, UVec2, Vec3};
@@ -66,23 +68,26 @@ fn the_frame_has_one_layout_in_rust_and_wgsl() {
             clip_from_offset,
             offset_from_clip,
             previous_clip_from_clip,
+            previous_clip_from_offset,
             eye,
             is_parallel,
             forward,
             voxel_size,
             size,
+            output_size,
+            jitter,
             noise,
+            luminance_range,
             weight,
-            persistence,
             veil_scale,
             split,
             direct_share,
             texture_bias,
-            luminance_range,
             adaptation,
             fixed_exposure,
             compensation,
             tone_map,
+            unused,
         }
     );
 }

@@ -115,13 +115,13 @@ impl App {
             Tab::Surface => panels::surface::show(ui, editor),
             Tab::Inspect => panels::inspect::show(ui, editor, live, &mut self.nodes, &mut viewport.probe),
             Tab::Sculpt => panels::sculpt::show(ui, editor, &mut viewport.sculptor, commands)?,
-            Tab::Cost => panels::cost::show(ui, editor, live, &mut self.scale),
+            Tab::Cost => panels::cost::show(ui, editor, live),
         }
         Ok(())
     }
 
     fn draw(&mut self, context: &egui::Context) {
-        let pixels = (self.viewport.rect.size() * context.pixels_per_point() * self.scale).round();
+        let pixels = (self.viewport.rect.size() * context.pixels_per_point() * self.picture_density).round();
         let had_failure = self.live.failure.is_some();
         self.live.draw(&self.editor, UVec2::new(pixels.x as u32, pixels.y as u32).max(UVec2::ONE));
         let Some(volume) = self.live.volume() else { return };

@@ -43,7 +43,7 @@ pub struct App<Device = Live> {
     pub notices: Notices,
     pub tab: Tab,
     /// The picture's pixels across one of the window's.
-    pub scale: f32,
+    pub picture_density: f32,
     pub shows_panel: bool,
     pub shows_keys: bool,
     /// Run at the end of the frame.
@@ -76,7 +76,7 @@ impl App {
             timeline: Timeline::default(),
             nodes: NodeBoxes::default(),
             tab: Tab::default(),
-            scale: 1.0,
+            picture_density: 1.0,
             shows_panel: true,
             shows_keys: false,
             commands: Vec::new(),
@@ -109,7 +109,7 @@ impl<Device> App<Device> {
             timeline: self.timeline,
             notices: self.notices,
             tab: self.tab,
-            scale: self.scale,
+            picture_density: self.picture_density,
             shows_panel: self.shows_panel,
             shows_keys: self.shows_keys,
             commands: self.commands,

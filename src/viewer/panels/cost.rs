@@ -13,16 +13,8 @@ use crate::{
     },
 };
 
-/// What the picture's pixels across one of the window's may be.
-pub const SCALES: std::ops::RangeInclusive<f32> = 0.25..=1.0;
-
-pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, scale: &mut f32) {
+pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live) {
     frames(ui, &live.costs);
-    let slider = form::slider(scale, SCALES)
-        .step_by(0.05)
-        .custom_formatter(|scale, _| format!("{:.0}", scale * 100.0));
-    let slider = slider.custom_parser(|text| Some(text.trim().parse::<f64>().ok()? / 100.0)).suffix("%");
-    form::number(ui, "Picture scale", "A smaller picture is quicker, and is stretched to fit.", slider);
     settings::show(ui, Section::Refinement, editor, live);
     passes(ui, &live.costs);
 
@@ -40,7 +32,9 @@ fn tighten(ui: &mut Ui) {
 
 fn sizes(ui: &mut Ui, editor: &Editor, live: &Live) {
     let size = live.renderer.size();
-    form::fact(ui, "Picture", "The pixels that are traced, and saved.", format!("{}×{}", size.x, size.y));
+    form::fact(ui, "Picture", "The pixels that are shown, and saved.", format!("{}×{}", size.x, size.y));
+    let traced = live.picture_settings(editor.document()).sampled_size(size);
+    form::fact(ui, "Traced", "The samples of one frame.", format!("{}×{}", traced.x, traced.y));
     let adapter = live.gpu.adapter.get_info();
     let kind = if live.gpu.is_software() { "software" } else { adapter.backend.to_str() };
     form::fact(

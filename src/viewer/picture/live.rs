@@ -4,10 +4,12 @@ use std::{collections::VecDeque, time::Instant};
 
 use glam::UVec2;
 
+use super::governor::Governor;
 use crate::{
+    document::Document,
     gi::{Pace, Recorder, Tracer, Volume, VoxelSettings, Voxels},
     gpu::{Gpu, Timer},
-    render::{RenderError, Renderer, Shot},
+    render::{RenderError, RenderSettings, Renderer, Shot},
     scene::Scene,
     viewer::{
         editing::Editor,
@@ -39,6 +41,7 @@ pub struct Live {
     /// Grows with each new volume, and with each change of the octree in it.
     revision: u64,
     timer: Timer,
+    governor: Governor,
 }
 
 /// Makes volumes, on any thread.
@@ -73,6 +76,7 @@ impl Live {
             failure: None,
             volume: None,
             revision: 0,
+            governor: Governor::default(),
         })
     }
 
@@ -104,6 +108,12 @@ impl Live {
         self.renderer.read_exposure(&self.gpu).ok().filter(|exposure| exposure.is_normal()).unwrap_or(1.0)
     }
 
+    /// The document's, at the scale that holds its frame rate.
+    pub fn picture_settings(&self, Document { window, picture, .. }: &Document) -> RenderSettings {
+        let scale = window.frame_rate.map_or(picture.scale, |_| self.governor.scale(picture.scale));
+        RenderSettings { scale, ..picture.clone() }
+    }
+
     /// Submits a frame of `size` pixels. A finished picture of the same things costs nothing.
     pub fn draw(&mut self, editor: &Editor, size: UVec2) {
         let start = Instant::now();
@@ -113,6 +123,11 @@ impl Live {
             pace.frame_time = start - earlier;
             self.costs.frames.push_back((start - earlier).as_secs_f64() * 1e3);
             self.costs.frames.drain(..self.costs.frames.len().saturating_sub(PLOTTED_FRAMES));
+            // A picture at rest keeps its scale, since another would start its refinement again.
+            let Document { window, picture, .. } = editor.document();
+            if let Some(rate) = window.frame_rate.filter(|_| self.renderer.samples() == 1) {
+                self.governor.observe((start - earlier).as_secs_f32(), rate as f32, picture.scale);
+            }
         }
         // Delivers the timer's readings. A failure is kept by the device, and found after the frame.
         _ = self.gpu.device.poll(wgpu::PollType::Poll);
@@ -124,19 +139,19 @@ impl Live {
     }
 
     fn record(&mut self, editor: &Editor, size: UVec2, pace: Pace) -> Result<(), RenderError> {
+        let picture = self.picture_settings(editor.document());
         let Some(volume) = &mut self.volume else { return Ok(()) };
         let (scene, document, camera) = (editor.scene(), editor.document(), editor.camera());
         self.renderer.resize(size)?;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
-        volume.set_views(&[self.renderer.request(&camera, &document.picture)]);
+        volume.set_views(&[self.renderer.request(&camera, &picture)]);
         volume.set_pace(pace);
         let octree = volume.octree_revision();
         let updated = volume.update(&mut recorder, scene, &document.cones);
         self.revision += u64::from(volume.octree_revision() != octree);
         if updated.is_ok() {
-            self.renderer
-                .render(&mut recorder, Shot::new(scene, volume, &document.cones, &camera, &document.picture));
+            self.renderer.render(&mut recorder, Shot::new(scene, volume, &document.cones, &camera, &picture));
         }
         self.timer.end_frame(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);

@@ -75,7 +75,7 @@ impl Window {
 
     fn on(live: Live, compiled: Option<MutexGuard<'static, Live>>, opened: Opened) -> Self {
         let mut app = App::new(opened, live, WINDOW);
-        app.scale = 0.125;
+        app.picture_density = 0.125;
         let builder =
             Harness::builder().with_size(WINDOW).with_step_dt(0.05).with_context_setup(style::apply);
         let mut window = Self(builder.build_ui_state(|ui, app: &mut App| app.update(ui), app), compiled);

@@ -1,0 +1,119 @@
+//! Motion vectors, and the anti-aliasing and upsampling that follow them.
+
+use glam::Vec2;
+use half::f16;
+
+use super::*;
+use crate::{
+    gpu::readback,
+    scene::{Encoding, Filter, Texture, TextureSlot, UvSet},
+};
+
+/// The pixels across one unit at z = 0, as [`facing_panes`] sees it.
+const PIXELS_A_UNIT: f32 = SIZE.y as f32 / 4.0;
+
+fn motion_after(headless: &mut Headless, scene: &Scene, camera: &Camera) -> Option<Vec<Vec2>> {
+    headless.frame(scene, camera).unwrap();
+    let texels = readback::texture::<[f16; 2]>(gpu(), headless.renderer().images.gbuffer.motion()?).unwrap();
+    Some(texels.into_iter().map(|texel| texel.map(f32::from).into()).collect())
+}
+
+#[test]
+fn motion_vectors_follow_objects_deformations_and_the_camera() {
+    let (mut scene, mut camera) = (Scene::default(), facing_panes());
+    let pane = add_pane(&mut scene, 0.0, Material::default());
+    let back = add_pane(&mut scene, -2.0, Material::default());
+    scene.objects.get_mut(back).unwrap().transforms[0] = DAffine3::from_scale(DVec3::new(8.0, 8.0, 1.0));
+    let mut headless = start(&scene, Layer::Albedo);
+    let assert_motion = |found: Option<Vec<Vec2>>, of_pane: [f32; 2], of_back: [f32; 2]| {
+        for (pixel, expected) in [(MIDDLE, of_pane), (0, of_back)] {
+            let (found, expected) = (found.as_ref().unwrap()[pixel], Vec2::from(expected) * PIXELS_A_UNIT);
+            assert!(found.abs_diff_eq(expected, 0.02), "{found} is not {expected}");
+        }
+    };
+    assert!(motion_after(&mut headless, &scene, &camera).is_none());
+
+    scene.objects.get_mut(pane).unwrap().transforms[0].translation = DVec3::new(0.2, 0.1, 0.0);
+    assert_motion(motion_after(&mut headless, &scene, &camera), [-0.2, 0.1], [0.0, 0.0]);
+
+    let mesh = scene.objects.get(pane).unwrap().mesh;
+    let old = scene.meshes.get(mesh).unwrap();
+    let shifted = old.positions().iter().map(|position| position - Vec3::Y * 0.3).collect();
+    scene.meshes.replace(mesh, crate::scene::Mesh::new(shifted, old.triangles().to_vec()).unwrap());
+    camera.position.x += 0.4;
+    assert_motion(motion_after(&mut headless, &scene, &camera), [0.4, -0.3], [0.2, 0.0]);
+
+    camera.position.x += 0.1;
+    assert!(motion_after(&mut headless, &scene, &camera).is_none());
+}
+
+/// A pane of squares about four pixels wide, turned so that their edges slant.
+fn chequered_pane() -> (Scene, Id<Object>) {
+    let mut scene = Scene::default();
+    let texels =
+        (0..64 * 64).map(|texel| if (texel ^ (texel >> 6)) & 8 == 0 { [60, 60, 60, 255] } else { [255; 4] });
+    let texture =
+        scene.textures.add(Texture::new(UVec2::splat(64), texels.collect(), Encoding::Srgb).unwrap());
+    let slot = TextureSlot { filter: Filter::Nearest, ..texture.into() };
+    let pane = add_pane(&mut scene, 0.0, Material { base_color_texture: Some(slot), ..Material::default() });
+    let object = scene.objects.get_mut(pane).unwrap();
+    object.transforms[0] = DAffine3::from_rotation_z(0.3) * DAffine3::from_scale(DVec3::splat(1.5));
+    let mesh = scene.meshes.get(object.mesh).unwrap().clone();
+    let uvs = mesh.positions().iter().map(|position| position.truncate() * 0.5).collect();
+    scene.meshes.replace(object.mesh, mesh.with_uvs(UvSet::First, uvs).unwrap());
+    (scene, pane)
+}
+
+fn converged(scene: &Scene, camera: &Camera, scale: f32) -> Vec<Vec3> {
+    let mut headless = start(scene, Layer::Albedo);
+    headless.settings.scale = scale;
+    headless.render(scene, camera, 128).unwrap().linear
+}
+
+#[test]
+fn a_moving_picture_stays_sharper_than_one_blur_by_half_a_pixel() {
+    for moves_camera in [true, false] {
+        let ((mut scene, pane), mut camera) = (chequered_pane(), facing_panes());
+        let mut headless = start(&scene, Layer::Albedo);
+        for _ in 0..20 {
+            let step = DVec3::new(0.033, 0.011, 0.0);
+            if moves_camera {
+                camera.position += step;
+            } else {
+                scene.objects.get_mut(pane).unwrap().transforms[0].translation += step;
+            }
+            headless.frame(&scene, &camera).unwrap();
+        }
+        let truth = converged(&scene, &camera, 1.0);
+        let moving = distance(&headless.picture().unwrap().linear, &truth);
+        let row = SIZE.x as usize;
+        let around = |pixel: usize| [0, 1, row, row + 1].map(|step| truth[(pixel + step) % truth.len()]);
+        let blurred: Vec<_> =
+            (0..truth.len()).map(|pixel| around(pixel).iter().sum::<Vec3>() / 4.0).collect();
+        let blurred = distance(&blurred, &truth);
+        assert!(moving < 0.5 * blurred, "{moving} against {blurred}");
+    }
+}
+
+#[test]
+fn half_the_scale_converges_to_the_detail_of_the_whole() {
+    let ((scene, _), camera) = (chequered_pane(), facing_panes());
+    let truth = converged(&scene, &camera, 1.0);
+    let mut headless = start(&scene, Layer::Albedo);
+    headless.settings.scale = 0.5;
+    let stretched = distance(&headless.render(&scene, &camera, 1).unwrap().linear, &truth);
+    let upsampled = distance(&converged(&scene, &camera, 0.5), &truth);
+    assert!(upsampled < 0.25 * stretched, "{upsampled} against {stretched}");
+}
+
+#[test]
+fn the_first_frame_after_a_cut_shows_nothing_of_the_last_on_plain_surfaces() {
+    let (mut scene, pane) = chequered_pane();
+    let mut headless = start(&scene, Layer::Albedo);
+    headless.render(&scene, &facing_panes(), 8).unwrap();
+    scene.objects.remove(pane);
+    add_pane(&mut scene, 0.0, Material::matte(Vec3::ONE));
+    let picture = headless.render(&scene, &facing_panes(), 1).unwrap().linear;
+    assert!(picture[MIDDLE - 10..MIDDLE + 10].iter().all(|&pixel| pixel == Vec3::ONE));
+    assert!(picture[MIDDLE + 15..MIDDLE + 30].iter().all(|&pixel| pixel == Vec3::ZERO));
+}
