@@ -1,34 +1,7 @@
 //! The picture as a screen shows it.
 
-use super::{Layer, bindings::Bindings, mean::Mean, shaders::Kernels};
+use super::{Layer, bindings::Bindings, mean::Mean, settings::Coding, shaders::Kernels};
 use crate::gpu::{Groups, Library, Named, Program, Recorder};
-
-/// How a layer's values become colours.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Coding {
-    Light,
-    Color,
-    Plain,
-    Depth,
-    Luminance,
-    Steps,
-}
-
-impl Coding {
-    pub const ALL: [Self; 6] =
-        [Self::Light, Self::Color, Self::Plain, Self::Depth, Self::Luminance, Self::Steps];
-
-    fn of(layer: Layer) -> Self {
-        match layer {
-            Layer::Final | Layer::Direct | Layer::Indirect | Layer::Voxels => Self::Light,
-            Layer::Albedo | Layer::Occlusion => Self::Color,
-            Layer::Normal => Self::Plain,
-            Layer::Depth => Self::Depth,
-            Layer::Luminance => Self::Luminance,
-            Layer::Steps => Self::Steps,
-        }
-    }
-}
 
 pub(super) struct DisplayPass {
     kernels: Kernels<2>,

@@ -1,7 +1,8 @@
 use glam::UVec2;
 
-use super::Renderer;
 use crate::{gi::VolumeError, gpu::GpuError};
+
+pub(super) const MAX_PIXELS: u64 = 8192 * 4320;
 
 /// Why a picture could not be made.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -12,7 +13,7 @@ pub enum RenderError {
         "cannot render {}x{}: each side must be from 1 to {max_side} pixels, and the whole at most {} pixels",
         size.x,
         size.y,
-        Renderer::MAX_PIXELS
+        MAX_PIXELS
     )]
     Size {
         /// The size asked for.

@@ -120,7 +120,7 @@ impl std::fmt::Debug for Renderer {
 
 impl Renderer {
     /// The most pixels in a picture: those of 8K cinema.
-    pub const MAX_PIXELS: u64 = 8192 * 4320;
+    pub const MAX_PIXELS: u64 = super::error::MAX_PIXELS;
 
     /// A renderer for pictures of `size` pixels.
     pub fn new(tracer: &Tracer, size: UVec2) -> Result<Self, RenderError> {

@@ -62,6 +62,33 @@ impl Layer {
     }
 }
 
+/// How a layer's values become colours.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Coding {
+    Light,
+    Color,
+    Plain,
+    Depth,
+    Luminance,
+    Steps,
+}
+
+impl Coding {
+    pub const ALL: [Self; 6] =
+        [Self::Light, Self::Color, Self::Plain, Self::Depth, Self::Luminance, Self::Steps];
+
+    pub fn of(layer: Layer) -> Self {
+        match layer {
+            Layer::Final | Layer::Direct | Layer::Indirect | Layer::Voxels => Self::Light,
+            Layer::Albedo | Layer::Occlusion => Self::Color,
+            Layer::Normal => Self::Plain,
+            Layer::Depth => Self::Depth,
+            Layer::Luminance => Self::Luminance,
+            Layer::Steps => Self::Steps,
+        }
+    }
+}
+
 /// How light is scaled before it is tone-mapped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -3,8 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Layer, ToneMap, cull_plan::WHOLE_DRAW, display::Coding, history::Reuse, pyramid::PYRAMID_TEXEL,
-    settings::HEAT_STOPS,
+    Layer, ToneMap,
+    cull_plan::WHOLE_DRAW,
+    history::Reuse,
+    pyramid::PYRAMID_TEXEL,
+    settings::{Coding, HEAT_STOPS},
 };
 use crate::{
     gpu::{
