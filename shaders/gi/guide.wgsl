@@ -1,15 +1,26 @@
-// Packs the host's G-buffer into one texel a pixel, and finds the geometric normal from depth.
+// Packs the host's G-buffer into one texel a pixel, with the geometric normal from depth, and the
+// pixel that showed the same point in the last frame.
 
+#include lib/random
 #include lib/screen
 
 @bound var depth_buffer: texture_depth_2d;
 @bound var normal_buffer: texture_2d<f32>;
 @bound var roughness_buffer: texture_2d<f32>;
+// Where each pixel was in the previous frame, from where it is now.
+@bound var motion: texture_2d<f32>;
+@bound var previous_guide: texture_2d<u32>;
 @bound var next_guide: texture_storage_2d<rgba32uint, write>;
 
 // A normal from depth that is further than this cosine from the shading normal spans an edge. It is
 // above `OWN_COSINE` in lib/walk, or a wall at a right angle could be taken for the surface itself.
 const LEAST_AGREEMENT = 0.75;
+// A point was seen before if it lies within this many pixel widths of the old pixel's plane…
+const SAME_PLANE = 1.0;
+// …and the normals agree to this cosine.
+const SAME_NORMAL = 0.8;
+// Pixels within which a motion vector is taken for the camera's own.
+const LEAST_MOTION = 0.05;
 
 fn view_depth(stored: f32) -> f32 {
     let fit = screen.depth_fit;
@@ -34,6 +45,38 @@ fn tangent(pixel: vec2i, stored: f32, along: vec2i, normal: vec3f) -> vec3f {
     return level + away * select(rises.y, rises.x, is_first || (heights.x < heights.y && !is_last));
 }
 
+// A surface, with the previous frame's pixel that showed it. Light is smooth, so one pixel picked
+// at random does for a bilinear mix, and its neighbours are tried only if it is another surface.
+fn with_previous(pixel: vec2i, surface: Guide) -> Guide {
+    let dither = unit_pair(hash(u32(pixel.x + (pixel.y << 16u)) + hash(screen.frame + screen.seed)));
+    let point = point_on(screen.rays, pixel, surface.depth);
+    let projected = screen.reproject * vec4f(point, 1.0);
+    var place = projected.xy / projected.w;
+    // How many pixels the surface has moved by itself. It may have moved as far off its plane.
+    var moved = 0.0;
+    if screen.has_motion != 0u {
+        let given = vec2f(pixel) + 0.5 + textureLoad(motion, pixel, 0).xy + screen.jitter_step;
+        moved = select(0.0, distance(given, place), distance(given, place) > LEAST_MOTION);
+        place = select(place, given, moved > 0.0);
+    }
+    let first = select(vec2i(floor(place + dither - 0.5)), pixel, screen.is_still != 0u && moved == 0.0);
+    let towards = select(vec2i(-1), vec2i(1), place > vec2f(first) + 0.5);
+    let is_visible = screen.history_limit > 0.0 && projected.w > 0.0 && all(abs(place - 0.5 * vec2f(screen.size)) < 0.5 * vec2f(screen.size) + 1.0);
+    let tolerance = (SAME_PLANE + 2.0 * moved) * pixel_width(surface.depth);
+    var found = surface;
+    for (var tap = 0u; tap < 4u && found.age == 0u && is_visible; tap++) {
+        let candidate = on_screen(first + towards * vec2i(corner_offset(tap).xy));
+        let old = unpack_guide(textureLoad(previous_guide, candidate, 0));
+        let apart = abs(dot(surface.geometric_normal, point_on(screen.previous_rays, candidate, old.depth) - point));
+        let is_near = all(abs(candidate - pixel) <= vec2i(FURTHEST_PREVIOUS));
+        if old.depth > 0.0 && apart < tolerance && dot(old.geometric_normal, surface.geometric_normal) > SAME_NORMAL && is_near {
+            found.age = min(old.age + 1u, u32(max(steady_frames(point), 1.0)));
+            found.to_previous = candidate - pixel;
+        }
+    }
+    return found;
+}
+
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= screen.size) {
@@ -49,6 +92,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let from_depth = facet * (select(-1.0, 1.0, dot(facet, to_eye) > 0.0) * inverseSqrt(dot(facet, facet) + TINY));
     let geometric = select(normal, from_depth, dot(from_depth, normal) > LEAST_AGREEMENT);
     let roughness = min(finite(textureLoad(roughness_buffer, pixel, 0).xxx).x, 1.0);
-    let surface = Guide(max(finite(vec3f(view_depth(stored))).x, TINY), geometric, normal, roughness);
+    let depth = max(finite(vec3f(view_depth(stored))).x, TINY);
+    let surface = with_previous(pixel, Guide(depth, geometric, normal, roughness, 0u, vec2i(0)));
     textureStore(next_guide, pixel, select(pack_guide(surface), vec4u(0u), stored == screen.background_depth));
 }

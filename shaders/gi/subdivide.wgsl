@@ -16,6 +16,9 @@ const SMOOTH_COSINE = 0.87;
 const SMOOTH_STEP = 0.4;
 // Glossy cones are shared by 2 × 2 pixels from the first roughness, and by more from the second.
 const SHARING_ROUGHNESS = vec2f(0.2, 0.4);
+// A surface that is newly seen or newly lit has little history, and gets more cones: it shares them in
+// squares of side 2, 4 and 8 only from these ages, in frames.
+const SHARING_AGES = vec3u(4u, 8u, 8u);
 const ALL_SQUARES = (1u << 21u) - 1u;
 
 // By tile and lobe: the squares that are split, as in `tile_squares`.
@@ -31,12 +34,13 @@ struct Sampled {
     point: vec3f,
     normal: vec3f,
     roughness: f32,
+    age: u32,
 }
 
 fn sampled(shifted: vec2u) -> Sampled {
     let pixel = on_screen(vec2i(shifted) - vec2i(screen.grid_shift));
     let surface = guide_at(pixel);
-    return Sampled(surface.depth, point_on(screen.rays, pixel, surface.depth), surface.geometric_normal, surface.roughness);
+    return Sampled(surface.depth, point_on(screen.rays, pixel, surface.depth), surface.geometric_normal, surface.roughness, surface.age);
 }
 
 // Whether a pixel continues the surface of the `first` pixel of a square of `level`.
@@ -65,18 +69,21 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let first = sampled(corner);
     var is_smooth = true;
     var least_roughness = 1.0;
+    var least_age = 255u;
     var pixels = vec2u(0u);
     for (var slot = 0u; slot < 4u; slot++) {
         let shifted = corner + corner_offset(slot).xy;
         let surface = sampled(shifted);
         is_smooth = is_smooth && continues(first, surface, 1u);
         least_roughness = min(least_roughness, surface.roughness);
+        least_age = min(least_age, surface.age);
         let is_drawn = surface.depth > 0.0 && all(shifted - screen.grid_shift < screen.size);
         pixels |= vec2u(u32(is_drawn), u32(is_drawn && surface.roughness < GLOSSY_ROUGHNESS.y)) << vec2u(slot);
     }
     let squares = vec3u(1u << block, 1u << (16u + block / 4u), 1u << 20u);
     let fills_quarter = is_smooth && continues(sampled(quarter), first, 2u);
-    let fills = vec3(is_smooth, fills_quarter, fills_quarter && continues(sampled(8u * tile), first, 3u));
+    let fills_tile = fills_quarter && continues(sampled(8u * tile), first, 3u);
+    let fills = vec3(is_smooth, fills_quarter, fills_tile) & (vec3u(least_age) >= SHARING_AGES);
     let is_blurred = vec3f(least_roughness) >= SHARING_ROUGHNESS.xyy;
     atomicOr(&split[2u * own], dot(squares, vec3u(!fills)));
     atomicOr(&split[2u * own + 1u], dot(squares, vec3u(!(fills & is_blurred))));

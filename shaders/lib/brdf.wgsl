@@ -1,6 +1,8 @@
 // glTF's metallic-roughness model: Lambert under a GGX lobe. The diffuse part gets only the light
 // that the lobe leaves, as in the voxels, so that no surface gains energy.
 
+#include lib/math
+
 // `math::ggx::ALBEDO`.
 @bound var lobe_table: texture_2d<f32>;
 @bound var linear_sampler: sampler;

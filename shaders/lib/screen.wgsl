@@ -63,16 +63,27 @@ struct Guide {
     geometric_normal: vec3f,
     normal: vec3f,
     roughness: f32,
+    // The frames for which the surface has been in view under the same light, up to 255; and if any, the step to the pixel
+    // that showed it in the last one.
+    age: u32,
+    to_previous: vec2i,
 }
+
+// The longest such step.
+const FURTHEST_PREVIOUS = 2047;
 
 // The geometric normal only steers and weighs, so a byte an axis is enough.
 fn pack_guide(surface: Guide) -> vec4u {
-    let geometric = pack4x8snorm(vec4f(surface.geometric_normal, 0.0));
-    return vec4u(bitcast<u32>(surface.depth), geometric, pack_direction(surface.normal), bitcast<u32>(surface.roughness));
+    let geometric = pack4x8snorm(vec4f(surface.geometric_normal, 0.0)) | (min(surface.age, 255u) << 24u);
+    let step = vec2u(surface.to_previous + FURTHEST_PREVIOUS);
+    let rest = u32(surface.roughness * 255.0 + 0.5) | (step.x << 8u) | (step.y << 20u);
+    return vec4u(bitcast<u32>(surface.depth), geometric, pack_direction(surface.normal), rest);
 }
 
 fn unpack_guide(bits: vec4u) -> Guide {
-    return Guide(bitcast<f32>(bits.x), unpack4x8snorm(bits.y).xyz, unpack_direction(bits.z), bitcast<f32>(bits.w));
+    let to_previous = vec2i(vec2u((bits.w >> 8u) & 4095u, bits.w >> 20u)) - FURTHEST_PREVIOUS;
+    let roughness = f32(i32(bits.w & 255u)) / 255.0;
+    return Guide(bitcast<f32>(bits.x), unpack4x8snorm(bits.y).xyz, unpack_direction(bits.z), roughness, bits.y >> 24u, to_previous);
 }
 
 fn guide_at(pixel: vec2i) -> Guide {
@@ -103,4 +114,19 @@ fn block_side() -> i32 {
 // A pixel's height at a depth.
 fn pixel_width(depth: f32) -> f32 {
     return length(screen.rays.origin[1]) + length(screen.rays.direction[1]) * depth;
+}
+
+// A history may span frames in which the light changes by this much in all. Its mean lags by a third
+// of that, and the change is an upper bound.
+const TOLERATED_CHANGE = 0.3;
+
+// The frames for which the light at a point has been about the same. The twin of `Disturbance::at`.
+fn steady_frames(point: vec3f) -> f32 {
+    var amount = screen.disturbance;
+    for (var i = 0u; i < screen.disturbance_count; i++) {
+        let sphere = screen.disturbances[2u * i];
+        let offset = (point - sphere.xyz) / sphere.w;
+        amount += screen.disturbances[2u * i + 1u].x / (1.0 + dot(offset, offset));
+    }
+    return min(floor(TOLERATED_CHANGE / (amount + TINY)), screen.history_limit);
 }

@@ -1,5 +1,7 @@
 // What every pass knows of the frame. An offset is a point relative to the eye, in grid units.
 
+#include lib/math
+
 struct Frame {
     // Both include the jitter.
     clip_from_offset: mat4x4f,
@@ -16,13 +18,12 @@ struct Frame {
     output_size: vec2u,
     // How far the samples' picture is shifted, in its pixels with y down.
     jitter: vec2f,
-    noise: vec2f,
     // The log2 of the luminance at each end of the heat ramp.
     luminance_range: vec2f,
     // This frame's share of the mean.
     weight: f32,
     // Keeps the light of see-through surfaces within half precision.
-    veil_scale: f32,
+    transparency_scale: f32,
     // Left of this pixel column there is no indirect light.
     split: f32,
     // 0 hides direct light.
@@ -73,9 +74,4 @@ fn pixel_offset(pixel: vec2u, depth: f32) -> vec3f {
 
 fn to_eye_from(offset: vec3f) -> vec3f {
     return -select(normalize(offset), frame.forward, frame.is_parallel != 0u);
-}
-
-// Rec. 709.
-fn luminance(color: vec3f) -> f32 {
-    return dot(color, vec3f(0.2126, 0.7152, 0.0722));
 }

@@ -10,8 +10,7 @@ struct Texels {
 }
 
 fn texels(surface: Surface) -> Texels {
-    let is_glossy = surface.finish.specular + surface.finish.metallic > 0.0 && !surface.is_unlit;
-    return Texels(pack_surface(surface), vec4f(surface.normal, 0.0), select(1.0, surface.finish.roughness, is_glossy));
+    return Texels(pack_surface(surface), vec4f(surface.normal, 0.0), traced_roughness(surface));
 }
 
 // It has no `discard`, so the depth test can come before it.

@@ -1,17 +1,16 @@
 // Lights each pixel once, and puts the sky behind it and see-through surfaces before it.
 
+#include lib/sky
 #include render/packing
 #include render/lighting
 #include render/sample
 
-override HAS_VEIL: bool;
+override HAS_TRANSPARENCY: bool;
 
 @bound var depth_image: texture_depth_2d;
 @bound var packed_image: texture_2d<u32>;
-@bound var diffuse_image: texture_2d<f32>;
-@bound var glossy_image: texture_2d<f32>;
 // The light of see-through surfaces, then the share that they let through.
-@bound var veil: texture_2d_array<f32>;
+@bound var transparency: texture_2d_array<f32>;
 
 @compute @workgroup_size(8, 8)
 fn shade(@builtin(global_invocation_id) id: vec3u) {
@@ -25,20 +24,18 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     var radiance: Radiance;
     var is_metered = true;
     if depth == 0.0 {
-        radiance.direct = voxcone_sky(-to_eye);
+        radiance.direct = sky_for_eye(-to_eye);
     } else {
         let surface = unpack_surface(textureLoad(packed_image, pixel, 0));
-        let diffuse = textureLoad(diffuse_image, pixel, 0).rgb;
-        let glossy = textureLoad(glossy_image, pixel, 0).rgb;
-        radiance = radiance_of(surface, brdf_of(surface.finish, surface.normal, to_eye), frame.eye + offset, diffuse, glossy);
+        radiance = radiance_of(surface, brdf_of(surface.finish, surface.normal, to_eye), frame.eye + offset, gathered_at(pixel));
         is_metered = !surface.is_unlit;
     }
     // All light is metered, so that the layers share one exposure.
     var whole = radiance.direct + radiance.indirect;
     var color = shown_part(radiance, f32(pixel.x));
-    if HAS_VEIL {
-        let light = textureLoad(veil, pixel, 0, 0).rgb / frame.veil_scale;
-        let through = textureLoad(veil, pixel, 1, 0).rgb;
+    if HAS_TRANSPARENCY {
+        let light = textureLoad(transparency, pixel, 0, 0).rgb / frame.transparency_scale;
+        let through = textureLoad(transparency, pixel, 1, 0).rgb;
         whole = whole * through + light;
         color = color * through + light;
     }

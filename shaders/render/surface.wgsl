@@ -102,3 +102,9 @@ fn surface_at(in: Varying, is_front: bool) -> Surface {
     }
     return Surface(finish, emission, normal * side, face_normal, mesh_material.unlit != 0u);
 }
+
+// As `gi::Surfaces` wants it: 1 where there is no specular lobe.
+fn traced_roughness(surface: Surface) -> f32 {
+    let is_glossy = surface.finish.specular + surface.finish.metallic > 0.0 && !surface.is_unlit;
+    return select(1.0, surface.finish.roughness, is_glossy);
+}

@@ -110,7 +110,6 @@ fn render_one(args: &RenderArgs, format: Format) -> Result<(), CliError> {
         headless.frame(&setup.stage.model.scene, &setup.stage.camera)?;
         bar.inc(1);
     }
-    headless.renderer().restart();
     let exposure = finish(args, format, &setup, &mut headless, &output, &bar)?;
     bar.suspend(|| console::warn_if_reduced(headless.statistics()));
     report(args, &output, exposure, &bar)

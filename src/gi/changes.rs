@@ -12,7 +12,7 @@ const DARKEST_SHARE: f32 = 0.01;
 /// Shadows shift faster than the sun turns: it changes the light by this much a radian.
 const SUN_TURN: f32 = 3.0;
 /// An object that appears, goes or moves by its own size changes the light beside it by this much…
-const OBJECT_AMOUNT: f32 = 0.5;
+const OBJECT_AMOUNT: f32 = 1.0;
 /// …one that only deforms by this much…
 const DEFORMING_AMOUNT: f32 = 0.03;
 /// …and both by half of that at this many of their radii.

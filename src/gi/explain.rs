@@ -1,5 +1,7 @@
 //! What the viewer draws to explain the octree.
 
+use std::collections::BTreeMap;
+
 use glam::{DVec3, Vec3};
 
 use super::{settings::Cones, voxels::Voxels};
@@ -55,5 +57,30 @@ impl Voxels {
             octree.lattice.to_lattice(point) + normal.as_dvec3() * (LIFT * leaf_size(octree.finest_lod()));
         let (distance, cell) = octree.trace(origin, direction.into(), Cones::spread(aperture))?;
         Some((f64::from(distance) * octree.lattice.voxel, self.cube(cell)))
+    }
+}
+
+/// The regions of one level of detail.
+pub(crate) struct Lod {
+    /// In scene units.
+    pub voxel_size: f64,
+    pub regions: usize,
+    /// Those of them that are yet to be split or joined.
+    pub misfits: usize,
+}
+
+impl Voxels {
+    /// From the finest.
+    pub(crate) fn lods(&self) -> Vec<Lod> {
+        let (octree, detail, mut lods) = (&self.voxelizer.octree, &self.voxelizer.detail, BTreeMap::new());
+        for (key, _) in octree.regions() {
+            let voxel_size = octree.lattice.voxel * leaf_size(key.lod);
+            let lod = lods.entry(key.lod).or_insert(Lod { voxel_size, regions: 0, misfits: 0 });
+            let is_joined =
+                key.lod < octree.pages.root().lod && detail.join_urgency(octree.levels.parent(key)).is_some();
+            lod.regions += 1;
+            lod.misfits += usize::from(is_joined || detail.split_urgency(key).is_some());
+        }
+        lods.into_values().collect()
     }
 }

@@ -8,7 +8,7 @@ use crate::gpu::Library;
 pub struct Tracer {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pub(crate) library: Arc<Library>,
+    pub(super) library: Arc<Library>,
     pub(super) volume: Arc<VolumePasses>,
     pub(super) view: Arc<ViewPasses>,
 }
@@ -30,6 +30,11 @@ impl Tracer {
             view: Arc::new(ViewPasses::new()),
             library: Arc::new(library),
         }
+    }
+
+    /// Every shader, with the core's constants.
+    pub(crate) fn shader_library() -> Library {
+        library::library()
     }
 
     /// The device that it was made on.

@@ -71,7 +71,7 @@ const FILES: &[(&str, &str)] = shader_files![
     "render/shade",
     "render/surface",
     "render/tone",
-    "render/veil",
+    "render/transparency",
     "viewer/lines",
     "viewer/picture",
 ];

@@ -158,7 +158,7 @@ impl Lattice {
     }
 
     /// The same lattice, measured from another of its points.
-    pub fn from_point(self, point: DVec3) -> Self {
+    pub fn measured_from(self, point: DVec3) -> Self {
         Self { origin: self.to_world(point), ..self }
     }
 }

@@ -74,7 +74,7 @@ impl Octree {
 
     /// Grid space, in which the GPU works: lattice space, measured from a point near the cameras.
     pub fn grid(&self) -> Lattice {
-        self.lattice.from_point(self.pages.origin())
+        self.lattice.measured_from(self.pages.origin())
     }
 
     /// Grows the root until it holds a box of lattice space and is at least of this level of detail,

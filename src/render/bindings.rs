@@ -6,6 +6,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::frame::Frame;
 use crate::{
+    gi::{View, Volume},
     gpu::{Binder, Named, Program, resources},
     math::ggx,
 };
@@ -63,6 +64,15 @@ impl Bindings {
         ];
         self.binder.group(program, &[own, &shared])
     }
+}
+
+/// What `shaders/render/lighting.wgsl` reads.
+pub(super) fn lighting<'a>(volume: &'a Volume, view: &'a View) -> Vec<Named<'a>> {
+    // Without such lamps, their image is not read.
+    let lamps = view.lamps().unwrap_or(view.diffuse());
+    let gathered: [Named; _] =
+        [("diffuse_image", view.diffuse()), ("glossy_image", view.glossy()), ("lamp_image", lamps)];
+    [&gathered[..], &volume.named()].concat()
 }
 
 pub(super) fn cleared(

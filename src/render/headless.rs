@@ -105,7 +105,7 @@ impl Headless {
         self.gpu.name()
     }
 
-    #[cfg(any(feature = "app", test))]
+    #[cfg(test)]
     pub(crate) fn renderer(&mut self) -> &mut Renderer {
         &mut self.renderer
     }

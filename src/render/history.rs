@@ -135,7 +135,7 @@ impl History {
     }
 
     /// A point of the unit square. Successive ones cover it evenly.
-    pub fn noise(&self, seed: u32) -> Vec2 {
+    fn noise(&self, seed: u32) -> Vec2 {
         let mut random = Random::new(seed.into());
         let start = Vec2::new(random.unit(), random.unit()).as_dvec2();
         (start + R2_STEP * f64::from(self.frames)).fract().as_vec2()

@@ -36,7 +36,7 @@ mod shade;
 mod shaders;
 #[cfg(test)]
 mod tests;
-mod veil;
+mod transparency;
 
 pub use crate::gpu::{GpuError, geometry::TextureFilter};
 pub use error::RenderError;

@@ -15,7 +15,7 @@ use super::{
     meter::MeterPass,
     shade::{ShadeInputs, ShadePass},
     shaders,
-    veil::{Veil, VeilInputs, VeilPass},
+    transparency::{Transparency, TransparencyInputs, TransparencyPass},
 };
 use crate::{
     gi::{Cones, Recorder, Tracer, View, ViewRequest, Volume},
@@ -58,7 +58,7 @@ impl<'a> Shot<'a> {
 
 pub(super) struct Passes {
     pub gbuffer: GBufferPass,
-    veil: VeilPass,
+    transparency: TransparencyPass,
     shade: ShadePass,
     inspect: InspectPass,
     meter: MeterPass,
@@ -72,7 +72,7 @@ pub(super) struct Images {
     view: View,
     pub gbuffer: GBuffer,
     /// Made when the scene first has a see-through surface.
-    veil: Option<Veil>,
+    transparency: Option<Transparency>,
     samples: wgpu::TextureView,
 }
 
@@ -80,7 +80,13 @@ impl Images {
     fn new(tracer: &Tracer, size: UVec2) -> Self {
         let device = tracer.device();
         let samples = resources::image(device, "samples", size, wgpu::TextureFormat::Rgba32Float);
-        Self { size, view: View::new(tracer, size), gbuffer: GBuffer::new(device, size), veil: None, samples }
+        Self {
+            size,
+            view: View::new(tracer, size),
+            gbuffer: GBuffer::new(device, size),
+            transparency: None,
+            samples,
+        }
     }
 }
 
@@ -133,8 +139,8 @@ impl Renderer {
             appearances: Appearances::new(device, queue, &layout),
             passes: Passes {
                 gbuffer: GBufferPass::new(device, queue, &library, &layout),
-                veil: VeilPass::new(tracer, &library, &layout),
-                shade: ShadePass::new(tracer, &library),
+                transparency: TransparencyPass::new(device, &library, &layout),
+                shade: ShadePass::new(device, &library),
                 inspect: InspectPass::new(&library),
                 meter: MeterPass::new(device, &library),
                 mean: MeanPass::new(device, &library),
@@ -205,8 +211,7 @@ impl Renderer {
             &lens,
             &self.history,
             settings,
-            cones.seed,
-            Veil::scale(scene, bounds.size().length() as f32),
+            Transparency::scale(scene, bounds.size().length() as f32),
         );
         self.tracer.queue().write_buffer(&self.bindings.frame, 0, bytemuck::bytes_of(&frame));
         if work == Work::Everything {
@@ -233,8 +238,8 @@ impl Renderer {
 
     /// Makes this frame's samples.
     fn sample(&mut self, recorder: &mut Recorder, lens: &Lens, Shot { scene, volume, settings, .. }: Shot) {
-        let Self { appearances, passes, bindings, images, history, .. } = self;
-        let Images { size, view, gbuffer, veil, samples } = images;
+        let Self { tracer, appearances, passes, bindings, images, history, .. } = self;
+        let Images { size, view, gbuffer, transparency, samples } = images;
         let (layer, geometry, pixels) = (settings.layer, volume.geometry(), Groups::Pixels(*size));
         let frustum = &lens.frustum();
         let draws = &mut geometry.draw_list(appearances, settings.texture_filter, frustum);
@@ -270,20 +275,26 @@ impl Renderer {
             );
         }
 
-        let mut inputs = ShadeInputs { gbuffer, view, volume, veil: None, samples, pixels };
+        let mut inputs = ShadeInputs { gbuffer, view, volume, transparency: None, samples, pixels };
         if history.is_first() && scene.materials.iter().any(|(_, material)| material.unlit) {
             // Unlit surfaces undo the exposure, so it has to be known before they are shaded.
             passes.shade.encode(recorder, bindings, inputs);
             passes.meter.encode(recorder, bindings, samples, layer);
         }
         if geometry.has(Opacity::Transparent) {
-            let veil = veil.get_or_insert_with(|| Veil::new(&bindings.device, *size));
-            passes.veil.encode(
+            let transparency = transparency.get_or_insert_with(|| Transparency::new(tracer, *size));
+            passes.transparency.encode(
                 recorder,
                 bindings,
-                VeilInputs { draws, volume, solid_depth: &gbuffer.depth, veil },
+                TransparencyInputs {
+                    draws,
+                    volume,
+                    eye: lens.eye(),
+                    solid_depth: &gbuffer.depth,
+                    transparency,
+                },
             );
-            inputs.veil = Some(veil);
+            inputs.transparency = Some(transparency);
         }
         passes.shade.encode(recorder, bindings, inputs);
     }

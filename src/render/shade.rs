@@ -1,15 +1,20 @@
 //! Direct light, the cones' light, the sky and see-through surfaces, put together.
 
-use super::{bindings::Bindings, gbuffer::GBuffer, shaders::Kernels, veil::Veil};
+use super::{
+    bindings::{self, Bindings},
+    gbuffer::GBuffer,
+    shaders::Kernels,
+    transparency::Transparency,
+};
 use crate::{
-    gi::{Tracer, View, Volume},
-    gpu::{Groups, Library, Named, Program, Recorder},
+    gi::{View, Volume},
+    gpu::{Groups, Library, Named, Program, Recorder, resources},
 };
 
 pub(super) struct ShadePass {
-    kernels: Kernels<1>,
+    kernels: Kernels<2>,
     /// Bound, but not read, when nothing is see-through.
-    no_veil: Veil,
+    no_transparency: wgpu::TextureView,
 }
 
 #[derive(Clone, Copy)]
@@ -17,38 +22,40 @@ pub(super) struct ShadeInputs<'a> {
     pub gbuffer: &'a GBuffer,
     pub view: &'a View,
     pub volume: &'a Volume,
-    pub veil: Option<&'a Veil>,
+    pub transparency: Option<&'a Transparency>,
     pub samples: &'a wgpu::TextureView,
     pub pixels: Groups<'a>,
 }
 
 impl ShadePass {
-    pub fn new(tracer: &Tracer, library: &Library) -> Self {
-        let source = Tracer::wgsl(1) + &library.source("render/shade");
-        let program =
-            Program::new(tracer.device(), "render/shade", &source, &["shade"], &[tracer.bind_group_layout()]);
+    pub fn new(device: &wgpu::Device, library: &Library) -> Self {
+        let program = Program::new(device, "render/shade", &library.source("render/shade"), &["shade"], &[]);
+        let (dimension, format) = (wgpu::TextureViewDimension::D2Array, wgpu::TextureFormat::Rgba16Float);
         Self {
-            kernels: Kernels::new(program, "shade", ["HAS_VEIL"]),
-            no_veil: Veil::new(tracer.device(), glam::UVec2::ONE),
+            kernels: Kernels::new(program, "shade", ["HAS_TRANSPARENCY", "HAS_LAMPS"]),
+            no_transparency: resources::texture(
+                device,
+                "no transparency",
+                glam::UVec3::ONE,
+                dimension,
+                format,
+                wgpu::TextureUsages::empty(),
+            ),
         }
     }
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: ShadeInputs) {
-        let ShadeInputs { gbuffer, view, volume, veil, samples, pixels } = inputs;
-        let kernel = self.kernels.get(&bindings.device, [veil.is_some().into()]);
+        let ShadeInputs { gbuffer, view, volume, transparency, samples, pixels } = inputs;
+        let kernel = self
+            .kernels
+            .get(&bindings.device, [transparency.is_some().into(), view.lamps().is_some().into()]);
         let own: [Named; _] = [
             ("depth_image", &gbuffer.depth),
             ("packed_image", &gbuffer.packed),
-            ("diffuse_image", view.diffuse()),
-            ("glossy_image", view.glossy()),
-            ("veil", &veil.unwrap_or(&self.no_veil).layers),
+            ("transparency", transparency.map_or(&self.no_transparency, |transparency| &transparency.layers)),
             ("next_samples", samples),
         ];
-        recorder.compute(
-            "shade",
-            kernel,
-            &[&bindings.group(&kernel.program, &own), volume.bind_group()],
-            pixels,
-        );
+        let group = bindings.group(&kernel.program, &[&own[..], &bindings::lighting(volume, view)].concat());
+        recorder.compute("shade", kernel, &[&group], pixels);
     }
 }

@@ -10,6 +10,7 @@ use super::{
     settings::{Coding, HEAT_STOPS},
 };
 use crate::{
+    gi::Tracer,
     gpu::{
         Kernel, Library, Program,
         geometry::{GeometryLayout, INSTANCE_BYTES, PipelineKey},
@@ -28,7 +29,7 @@ pub(super) fn library() -> Library {
         .map(|(i, &[r, g, b])| (format!("HEAT_{i}"), u32::from_le_bytes([r, g, b, 0])));
     let named = tone_maps.chain(codings).chain(reuses).chain(heat);
     named
-        .fold(Library::default(), |library, (name, value)| {
+        .fold(Tracer::shader_library(), |library, (name, value)| {
             library.with_integers(&[(&name.to_uppercase(), value)])
         })
         .with_integers(&[
@@ -38,7 +39,6 @@ pub(super) fn library() -> Library {
             ("INSTANCE_WORDS", INSTANCE_BYTES as u32 / 4),
         ])
         .with_floats(&[
-            ("PI", std::f32::consts::PI),
             ("DIELECTRIC_F0", ggx::DIELECTRIC_F0),
             ("FACING_MARGIN", FACING_MARGIN),
             ("HOTTEST_STEPS", Layer::HOTTEST_STEPS),

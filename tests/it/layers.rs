@@ -22,9 +22,6 @@ const LAYERS: &[(&str, u8)] = &[
 ];
 const FIRST_GPU_LAYER: u8 = 6;
 
-/// Circles inside these folders are let pass.
-const FOLDERS_THAT_STILL_HAVE_CIRCLES: &[&str] = &["render"];
-
 fn folder(file: &str) -> &str {
     file.split(['/', '.']).next().unwrap_or(file)
 }
@@ -90,8 +87,7 @@ fn imports_point_downward() {
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let mut found = circles(&Sources::read());
-    found.retain(|circle| !circle.iter().all(|file| FOLDERS_THAT_STILL_HAVE_CIRCLES.contains(&folder(file))));
+    let found = circles(&Sources::read());
     let found: Vec<_> = found.iter().map(|circle| circle.join(" -> ")).collect();
     assert!(found.is_empty(), "{found:#?}");
 }

@@ -153,7 +153,8 @@ pub static SETTINGS: &[Setting] = &[
         option: "resolution",
         label: "Resolution",
         section: Section::Octree,
-        help: "Leaf voxels along the octree's edge. Each doubling takes about four times the memory.",
+        help: "Leaf voxels along the scene's edge. Twice as many halve the leaves at every distance, and \
+               take about four times the memory.",
         notation: Notation::Resolution,
         range: *VoxelSettings::RESOLUTIONS.start() as f64..=FINEST as f64,
         ..at!(voxels.resolution)
@@ -162,8 +163,9 @@ pub static SETTINGS: &[Setting] = &[
         option: "bounds",
         label: "Covers",
         section: Section::Octree,
-        help: "What the fine voxels cover. The whole scene is the cube on its longest side, plus a few \
-               voxels; auto may give far, sparse geometry coarser ones.",
+        help: "Where the voxels are finest. Auto holds the whole scene, is finest at the camera, and \
+               follows it. The whole scene, or a box, has one size of voxel over the cube on its longest \
+               side.",
         ..at!(voxels.coverage)
     },
     Setting {
@@ -181,8 +183,8 @@ pub static SETTINGS: &[Setting] = &[
         label: "Budget",
         section: Section::Octree,
         help: "The most GPU memory for the octree and its light: MiB, or with a unit, as in 1.5GiB; in a \
-               settings file, bytes. What will not fit is refused before it is allocated, with the \
-               resolution that would.",
+               settings file, bytes. With auto bounds, far detail gives way until it fits. Otherwise, what \
+               will not fit is refused before it is allocated, with the resolution that would.",
         notation: Notation::Bytes,
         range: 1.0..=MAX_MAGNITUDE,
         is_unlimited_in_files: true,

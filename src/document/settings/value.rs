@@ -12,7 +12,7 @@ pub const MAX_MAGNITUDE: f64 = 1e18;
 
 /// The coverages other than a box, each with its word on the command line and its label in the window.
 pub const COVERAGES: &[(Coverage, &str, &str)] =
-    &[(Coverage::Auto, "auto", "Where the detail is"), (Coverage::Scene, "scene", "The whole scene")];
+    &[(Coverage::Auto, "auto", "Finest at the camera"), (Coverage::Scene, "scene", "The whole scene")];
 
 /// A setting's value. A number is `None` while its setting is switched off.
 #[derive(Clone, Copy, Debug, PartialEq)]

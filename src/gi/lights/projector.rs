@@ -95,7 +95,7 @@ pub struct Setting<'a> {
 pub fn project(slot: &Slot, setting: Setting, detail: f64, views: &mut Vec<MapView>) -> Light {
     let (source, side) = (&slot.light, setting.atlas_side / slot.tiles_in_row);
     let usable = 1.0 - 2.0 * GUARD_TEXELS / f64::from(side);
-    let mut light = Light::unmapped(source, setting.lattice.from_point(setting.origin));
+    let mut light = Light::unmapped(source, setting.lattice.measured_from(setting.origin));
     // A sun's map fits best when it lies along the scene's longest side.
     let longest = if slot.kind == MapKind::Sun { setting.cascades.casters.size().max_position() } else { 0 };
     let across = Vec3::AXES[longest].reject_from_normalized(light.forward);

@@ -59,7 +59,7 @@ impl Lights {
         let is_first = self.origin.is_none();
         if self.origin.replace(origin) != Some(origin) || has_changed {
             self.tree = if atlas.samples_lamps() {
-                LampTree::new(scene, lattice.from_point(origin))
+                LampTree::new(scene, lattice.measured_from(origin))
             } else {
                 LampTree::default()
             };

@@ -65,11 +65,14 @@ impl ViewPasses {
 
     pub(super) fn encode(&self, dispatcher: &mut Dispatcher, frame: &Frame) {
         let (targets, pixels) = (frame.targets, Groups::Pixels(frame.targets.size));
-        let Surfaces { depth, normal, roughness, .. } = frame.surfaces;
-        let host: [Named; 4] = [
+        let Surfaces { depth, normal, roughness, motion } = frame.surfaces;
+        let host: [Named; 6] = [
             ("depth_buffer", depth),
             ("normal_buffer", normal),
             ("roughness_buffer", roughness),
+            // Without motion vectors it is not read.
+            ("motion", motion.unwrap_or(roughness)),
+            ("previous_guide", &targets.guide[1 - frame.parity]),
             ("next_guide", &targets.guide[frame.parity]),
         ];
         dispatcher.run("guide", &self.guide, &host, pixels);
@@ -143,8 +146,6 @@ impl LobePasses {
 
         let mut histories: Vec<Named> = vec![
             ("samples", &signal.samples),
-            // Without motion vectors it is not read.
-            ("motion", frame.surfaces.motion.unwrap_or(frame.surfaces.roughness)),
             ("previous_guide", &targets.guide[1 - parity]),
             ("history", &signal.history[1 - parity]),
             ("next_history", &signal.history[parity]),

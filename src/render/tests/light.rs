@@ -125,3 +125,83 @@ fn automatic_exposure_shows_middle_grey_and_unlit_surfaces_their_colour() {
         assert_eq!(headless.render(&scene, &facing_panes(), 1).unwrap().display[0], [64, 64, 64, 255]);
     }
 }
+
+#[test]
+fn sixteen_thousand_lamps_add_up_and_are_shadowed() {
+    let mut scene = Scene::default();
+    add_pane(&mut scene, 0.0, Material::matte(Vec3::ONE));
+    // Half of them are behind a screen, which is behind the camera.
+    let screen = add_pane(&mut scene, 2.5, Material::matte(Vec3::ZERO));
+    scene.objects.get_mut(screen).unwrap().transforms[0] = DAffine3::from_scale(DVec3::new(3.0, 3.0, 1.0));
+    let place = |i: u32| {
+        DVec3::new(
+            f64::from(i % 128) / 64.0 - 1.0,
+            f64::from(i / 128 % 64) / 32.0 - 1.0,
+            1.5 + 1.5 * f64::from(i / 8192),
+        )
+    };
+    (0..16_384).for_each(|i| _ = scene.lights.add(Light::point(place(i), 1e-3)));
+    // These are bright enough to get maps.
+    let bright = [DVec3::new(0.2, 0.0, 1.9), DVec3::new(0.0, 0.1, 2.7)];
+    bright.into_iter().for_each(|place| _ = scene.lights.add(Light::point(place, 5.0)));
+    let lux = |place: DVec3, candela: f64| candela * place.z / place.length().powi(3);
+    let expected = (0..8192).map(|i| lux(place(i), 1e-3)).sum::<f64>() + lux(bright[0], 5.0);
+    let picture = start(&scene, Layer::Direct).render(&scene, &facing_panes(), 64).unwrap().linear;
+    let around = (MIDDLE - 2..=MIDDLE + 2).map(|pixel| picture[pixel]).sum::<Vec3>() / 5.0;
+    assert_near(around, Vec3::splat(expected as f32 / PI), 0.06);
+}
+
+#[test]
+fn values_that_are_not_finite_leave_nothing_behind() {
+    let mut scene = builtin::cornell_box();
+    let (mut headless, camera) = (start(&scene, Layer::Indirect), scene.cameras[0].clone());
+    let clean = headless.render(&scene, &camera, 24).unwrap().linear;
+    let sound = scene.clone();
+    for value in [f32::NAN, f32::INFINITY, f32::MAX] {
+        let odd = Vec3::splat(value);
+        add_pane(&mut scene, 0.0, Material { emission: odd, roughness: value, ..Material::matte(odd) });
+        scene.lights.add(Light::point(DVec3::ZERO, value));
+        scene.sky = Sky::Uniform(odd);
+        assert!(headless.render(&scene, &camera, 2).unwrap().linear.iter().all(|pixel| pixel.is_finite()));
+    }
+    // Light 1e30 times too bright takes a while to fade.
+    let after = headless.render(&sound, &camera, 120).unwrap().linear;
+    assert!(distance(&after, &clean) < 0.1, "{}", distance(&after, &clean));
+}
+
+/// A closed room, its lamp, and the sum of a picture's light.
+fn lamplit_room() -> (Scene, Id<Light>, impl Fn(&Picture) -> f32) {
+    let mut scene = Scene::default();
+    scene.add(
+        builtin::shapes::cuboid(Vec3::splat(2.5)),
+        Material { double_sided: true, ..Material::matte(Vec3::splat(0.7)) },
+        DAffine3::IDENTITY,
+    );
+    let lamp = scene.lights.add(Light::point(DVec3::Y, 10.0));
+    (scene, lamp, |picture: &Picture| picture.linear.iter().map(|pixel| pixel.x).sum())
+}
+
+#[test]
+fn every_bounce_follows_a_lamp_within_a_fifth_of_a_second() {
+    for factor in [0.05, 20.0] {
+        let (mut scene, lamp, total) = lamplit_room();
+        let mut headless = start(&scene, Layer::Indirect);
+        let before = total(&headless.render(&scene, &facing_panes(), 32).unwrap());
+        scene.lights.get_mut(lamp).unwrap().intensity *= factor;
+        let share = total(&headless.render(&scene, &facing_panes(), 6).unwrap()) / (before * factor);
+        assert!((share - 1.0).abs() < 0.15, "{factor}: {share}");
+    }
+}
+
+#[test]
+fn bounced_light_is_steady_on_a_slow_dolly() {
+    let ((scene, ..), mut camera) = (lamplit_room(), facing_panes());
+    let mut headless = start(&scene, Layer::Indirect);
+    let frames = (0..40).map(|_| {
+        camera.position.z -= 0.002;
+        headless.render(&scene, &camera, 1).unwrap().linear
+    });
+    let last: Vec<_> = frames.skip(32).collect();
+    let flicker = last.windows(2).map(|pair| distance(&pair[0], &pair[1])).fold(0.0, f32::max);
+    assert!(flicker < 0.01, "{flicker}");
+}

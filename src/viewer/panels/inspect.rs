@@ -5,7 +5,7 @@ use egui::{RichText, Ui};
 use super::settings;
 use crate::{
     document::settings::Section,
-    gi::ConeMode,
+    gi::{ConeMode, Statistics, Volume},
     render::Layer,
     viewer::{
         editing::Editor,
@@ -40,6 +40,32 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, nodes: &mut NodeBoxes
         form::hint(ui, format!("{} nodes{limit}.", form::count(nodes.count() as u64)));
     }
     cones(ui, probe, document.cones.mode);
+    if let Some(volume) = live.volume() {
+        levels_of_detail(ui, volume);
+    }
+}
+
+fn levels_of_detail(ui: &mut Ui, volume: &Volume) {
+    form::heading(ui, "Levels of detail");
+    egui::Grid::new("levels of detail").striped(true).show(ui, |ui| {
+        ui.label("Voxel size");
+        ui.label("Regions").on_hover_text("The cubes of voxels that are built and evicted as one.");
+        ui.label("Streaming").on_hover_text("Regions that are yet to be made finer or coarser.");
+        ui.end_row();
+        for lod in volume.voxels().lods() {
+            ui.label(format!(
+                "{:.*}",
+                (2.0 - lod.voxel_size.log10().floor()).max(0.0) as usize,
+                lod.voxel_size
+            ));
+            ui.label(form::count(lod.regions as u64));
+            ui.label(form::count(lod.misfits as u64));
+            ui.end_row();
+        }
+    });
+    if volume.voxels().statistics().is_reduced {
+        form::hint(ui, format!("Reduced: {}.", Statistics::REDUCED));
+    }
 }
 
 fn cones(ui: &mut Ui, probe: &mut Probe, mode: ConeMode) {
