@@ -22,6 +22,8 @@ const SHARPNESS = -0.75;
 const RESAMPLING_WEIGHT = 0.125;
 // The variance of a box one pixel wide, which is the filter of a picture that is not upsampled.
 const PIXEL_VARIANCE = 1.0 / 12.0;
+// In motion few frames count, and a filter with no more variance than that would show their pattern.
+const MOVING_VARIANCE = 1.0 / 4.0;
 // The weight of a frame that has no sample near a pixel.
 const LEAST_WEIGHT = 0.002;
 
@@ -31,6 +33,9 @@ struct Estimate {
     weight: f32,
     // For a pixel with no history.
     interpolated: vec3f,
+    // The range of the samples.
+    low: vec3f,
+    high: vec3f,
 }
 
 // How far apart samples lie in the picture.
@@ -50,15 +55,21 @@ fn sample_at(pixel: vec2i) -> vec3f {
 fn upsampled(place: vec2f) -> Estimate {
     var sum = vec4f(0.0);
     var interpolated = vec3f(0.0);
+    var low = vec3f(3e38);
+    var high = vec3f(0.0);
+    let variance = select(PIXEL_VARIANCE, MOVING_VARIANCE, REUSE == REUSE_REPROJECTED);
     for (var corner = 0u; corner < 4u; corner++) {
         let sample = floor(place) + vec2f(vec2u(corner & 1u, corner >> 1u));
         let color = sample_at(vec2i(sample));
         let tent = 1.0 - abs(sample - place);
         let apart = (sample - place) * pixels_apart();
-        sum += vec4f(color, 1.0) * (exp(-0.5 * dot(apart, apart) / PIXEL_VARIANCE) + LEAST_WEIGHT * tent.x * tent.y);
+        let gaussian = exp(-0.5 * dot(apart, apart) / variance) * (PIXEL_VARIANCE / variance);
+        sum += vec4f(color, 1.0) * (gaussian + LEAST_WEIGHT * tent.x * tent.y);
         interpolated += color * (tent.x * tent.y);
+        low = min(low, color);
+        high = max(high, color);
     }
-    return Estimate(sum.rgb / sum.a, sum.a, interpolated);
+    return Estimate(sum.rgb / sum.a, sum.a, interpolated, low, high);
 }
 
 // That of the nearest surface around, so that an edge moves with what it is the edge of.
@@ -108,21 +119,22 @@ fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> vec4f {
     let right = sample_at(center + vec2i(1, 0));
     let above = sample_at(center - vec2i(0, 1));
     let below = sample_at(center + vec2i(0, 1));
-    let low = min(min(min(left, right), min(above, below)), now.color);
-    let high = max(max(max(left, right), max(above, below)), now.color);
+    let low = min(min(min(left, right), min(above, below)), now.low);
+    let high = max(max(max(left, right), max(above, below)), now.high);
     let held = clamp(previous.rgb, low, high);
 
     let blur = 4.0 * fract(place) * (1.0 - fract(place));
     let share = saturate(frame.weight + RESAMPLING_WEIGHT * max(blur.x, blur.y) / pixels_apart().x);
     let weights = vec2f(select(0.0, previous.a, was_seen) * (1.0 - share), now.weight * share);
+    // History that lies as far outside the samples' range as that is wide was of something else.
+    let outside = greatest(abs(previous.rgb - held)) / max(greatest(high - low), 1e-30);
+    let doubt = select(1.0, smoothstep(0.0, 1.0, outside), was_seen);
+    let color = mix(now.color, now.interpolated, doubt);
     // Bright values count for less, as they will on a screen, or else an edge of one would flicker.
     // The level is the metered one, so that the light's values do not depend on how they are shown.
-    let level = MIDDLE_GREY * exp2(-exposure.y);
-    let shown = weights / (1.0 + min(level * vec2f(greatest(held), greatest(now.color)), vec2f(1e9)));
-    let blended = held + (now.color - held) * (shown.y / (shown.x + shown.y));
-    // History that lies as far outside the samples' range as that is wide was of something else.
-    let doubt = greatest(abs(previous.rgb - held)) / max(greatest(high - low), 1e-30);
-    return vec4f(mix(blended, now.interpolated, select(1.0, smoothstep(0.0, 1.0, doubt), was_seen)), weights.x + weights.y);
+    let brightness = min(MIDDLE_GREY * exp2(-exposure.y) * vec2f(greatest(held), greatest(color)), vec2f(1e9));
+    let shown = vec2f(weights.x * (1.0 - doubt), weights.y + weights.x * doubt) / (1.0 + brightness);
+    return vec4f(color + (held - color) * (shown.x / (shown.x + shown.y)), weights.x + weights.y);
 }
 
 @compute @workgroup_size(8, 8)
@@ -139,7 +151,7 @@ fn accumulate(@builtin(global_invocation_id) id: vec3u) {
         now = upsampled(place);
     } else {
         let color = sample_at(center);
-        now = Estimate(color, 1.0, color);
+        now = Estimate(color, 1.0, color, color, color);
     }
     var mean = vec4f(now.interpolated, now.weight);
     if REUSE == REUSE_AVERAGED {
