@@ -67,6 +67,8 @@ pub mod render;
 pub mod scene;
 pub mod sculpt;
 #[cfg(feature = "app")]
+mod trace;
+#[cfg(feature = "app")]
 mod viewer;
 mod voxelize;
 pub mod warnock;

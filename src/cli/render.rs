@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     io::{self, Output},
-    render::{Exposure, Headless},
+    render::{Exposure, Headless, Picture},
 };
 
 const EXAMPLES: &str = "\
@@ -24,6 +24,7 @@ Examples:
   voxcone render house.glb -o house.png                         A picture for a screen
   voxcone render house.glb -o bounce.exr --layer indirect       Bounced light alone, in cd/m²
   voxcone render house.glb -o best.png --quality reference --resolution 1024 --frames 128
+  voxcone render house.glb -o truth.png --path-trace --frames 512    The same by a path tracer
   voxcone render walk.glb --sequence 0..119 --fps 30 -o frame_####.png --skip-existing";
 
 /// The rate of `--play`.
@@ -57,6 +58,10 @@ pub struct RenderArgs {
     #[arg(long, value_name = "N", help_heading = "Animation", default_value_t = 30.0, requires = "sequence")]
     #[arg(value_parser = sequence::rate, allow_hyphen_values = true)]
     fps: f64,
+
+    /// Trace paths on the CPU in place of cones, with --frames samples a pixel. Needs no GPU
+    #[arg(long, conflicts_with = "play")]
+    path_trace: bool,
 
     /// Leave pictures that are already there
     #[arg(long)]
@@ -98,6 +103,11 @@ pub fn run(args: &RenderArgs) -> Result<(), CliError> {
 fn render_one(args: &RenderArgs, format: Format) -> Result<(), CliError> {
     let output = Output::create(&args.output)?;
     let mut setup = load(args, format, args.play)?;
+    if args.path_trace {
+        let bar = progress_bar(setup.size.y as usize, "rows");
+        let exposure = save(format, &output, &setup.path_trace(args.frames, || bar.inc(1))?)?;
+        return report(args, &output, exposure, &bar);
+    }
     let end = args.setup.stage.time.unwrap_or(setup.stage.model.animation.duration(setup.stage.clip));
     let played = args.play.map(|from| played_times(from, end)).transpose()?.unwrap_or_default();
     if let Some(&first) = played.first() {
@@ -127,7 +137,7 @@ fn render_sequence(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
     Output::create(pattern.path(first))?;
     let seconds = |frame: u32| (f64::from(frame) / args.fps) as f32;
     let mut setup = load(args, format, Some(seconds(first)))?;
-    let mut headless = setup.start()?;
+    let mut headless = (!args.path_trace).then(|| setup.start()).transpose()?;
     let bar = progress_bar(wanted.len(), "pictures");
     // Another process may have made a frame in the meantime.
     for (done, frame) in (0..).zip(wanted).filter(|(_, frame)| is_wanted(frame)) {
@@ -135,9 +145,12 @@ fn render_sequence(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
         let output = Output::create(pattern.path(frame))?;
         if frame != first {
             setup.stage.pose(seconds(frame));
-            headless.start_over(&setup.stage.model.scene)?;
+            headless.iter_mut().try_for_each(|headless| headless.start_over(&setup.stage.model.scene))?;
         }
-        let exposure = finish(args, format, &setup, &mut headless, &output, &ProgressBar::hidden())?;
+        let exposure = match &mut headless {
+            Some(headless) => finish(args, format, &setup, headless, &output, &ProgressBar::hidden())?,
+            None => save(format, &output, &setup.path_trace(args.frames, || ())?)?,
+        };
         report(args, &output, exposure, &bar)?;
         if bar.is_hidden() {
             console::note(format_args!("wrote {}", output.path().display()));
@@ -183,7 +196,11 @@ fn finish(
         headless.frame(&setup.stage.model.scene, &setup.stage.camera)?;
         bar.inc(1);
     }
-    let picture = headless.picture()?;
+    save(format, output, &headless.picture()?)
+}
+
+/// Gives the picture's exposure.
+fn save(format: Format, output: &Output, picture: &Picture) -> Result<f32, CliError> {
     match format {
         Format::Png => io::save_png(output, picture.size, &picture.display),
         Format::Exr => io::save_exr(output, picture.size, &picture.linear),

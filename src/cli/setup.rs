@@ -11,7 +11,8 @@ use super::{
 use crate::{
     document::Document,
     gi::{Cones, VoxelSettings},
-    render::{Headless, RenderSettings},
+    render::{Headless, Picture, RenderSettings},
+    trace::{Film, PathTracer},
 };
 
 #[derive(Debug, Args)]
@@ -46,5 +47,13 @@ impl Setup {
         let mut headless = Headless::new(&self.stage.model.scene, self.size, &self.voxels)?;
         (headless.cones, headless.settings) = (self.cones.clone(), self.render.clone());
         Ok(headless)
+    }
+
+    /// The scene in its present pose, with `samples` paths for each pixel.
+    pub fn path_trace(&self, samples: u32, on_row: impl Fn() + Sync) -> Result<Picture, CliError> {
+        let (camera, size, seed) = (&self.stage.camera, self.size, self.cones.seed);
+        let film = Film { camera, size, samples, seed, settings: &self.render };
+        let picture = film.expose(&PathTracer::new(&self.stage.model.scene), on_row);
+        picture.map_err(|error| CliError::Usage(error.to_string()))
     }
 }

@@ -92,3 +92,23 @@ fn failures_are_one_line_and_leave_no_file() {
     assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("install"));
     assert!(!program.path("a.png").exists());
 }
+
+#[test]
+fn the_path_tracer_renders_pictures_and_sequences_with_no_graphics_driver() {
+    let program = with_retreat();
+    let run = |options: &str| {
+        let mut command =
+            program.command(&format!("render retreat.gltf --path-trace {SMALL} {VIEW} {options}"));
+        assert!(command.env("WGPU_BACKEND", "noop").status().unwrap().success(), "{options}");
+    };
+    let middle = |name: &str| program.picture(name).get_pixel(8, 8).0[0];
+    run("--sun 0,0,1,314.159 -o lit.exr");
+    assert!((middle("lit.exr") - 100.0).abs() < 0.01);
+    run("--layer depth --sequence 0..1 --fps 1 -o depth_#.exr");
+    assert!((middle("depth_0.exr") - 2.0).abs() < 1e-4 && (middle("depth_1.exr") - 3.0).abs() < 1e-4);
+
+    program.refuse("render builtin:cornell --path-trace --layer voxels -o a.png", 2, "'voxels'");
+    program.refuse("render builtin:cornell --path-trace --size 16384x16384 -o a.png", 2, "pixels");
+    program.refuse("render builtin:cornell --path-trace --play 0 -o a.png", 2, "--play");
+    assert!(!program.path("a.png").exists());
+}

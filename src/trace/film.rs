@@ -1,0 +1,122 @@
+//! Averages paths into the pixels of one layer.
+
+use glam::{DVec3, UVec2, Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::{
+    bvh::Ray,
+    develop::{self, Pixel},
+    path::PathTracer,
+    surface::Surface,
+};
+use crate::{
+    math::{Random, color},
+    render::{Layer, Picture, RenderSettings, Renderer},
+    scene::Camera,
+};
+
+/// Why a picture cannot be path-traced.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum TraceError {
+    #[error("cannot path-trace the layer '{}', which only cones give", format!("{:?}", .0).to_lowercase())]
+    Layer(Layer),
+    #[error("cannot render {}x{}: a picture must have from 1 to {} pixels", .0.x, .0.y, Renderer::MAX_PIXELS)]
+    Size(UVec2),
+}
+
+/// What to take a picture of, and how.
+#[derive(Clone, Copy)]
+pub struct Film<'a> {
+    pub camera: &'a Camera,
+    pub size: UVec2,
+    /// Paths for each pixel.
+    pub samples: u32,
+    pub seed: u32,
+    pub settings: &'a RenderSettings,
+}
+
+impl Film<'_> {
+    /// `on_row` is called as each row is done. The picture does not depend on the number of threads.
+    pub fn expose(&self, tracer: &PathTracer, on_row: impl Fn() + Sync) -> Result<Picture, TraceError> {
+        let Self { size, settings, .. } = *self;
+        let shows_light = match settings.layer {
+            Layer::Final | Layer::Direct | Layer::Indirect | Layer::Luminance => true,
+            Layer::Albedo | Layer::Normal | Layer::Depth => false,
+            other => return Err(TraceError::Layer(other)),
+        };
+        if !(1..=Renderer::MAX_PIXELS).contains(&(u64::from(size.x) * u64::from(size.y))) {
+            return Err(TraceError::Size(size));
+        }
+        let near = self.camera.near_plane(tracer.world.scene.bounds());
+        let mut pixels = vec![Pixel::default(); size.element_product() as usize];
+        pixels.par_chunks_mut(size.x as usize).enumerate().for_each(|(y, row)| {
+            for (pixel, x) in row.iter_mut().zip(0..) {
+                *pixel = self.mean(UVec2::new(x, y as u32), |place, random| {
+                    let ray = self.ray(place, near);
+                    if shows_light {
+                        self.light(tracer, ray, place, random)
+                    } else {
+                        self.surface(tracer, ray)
+                    }
+                });
+            }
+            on_row();
+        });
+        Ok(develop::picture(size, &pixels, settings))
+    }
+
+    /// `sample` is given places in the picture, in pixels. The first is the pixel's centre.
+    fn mean(&self, pixel: UVec2, sample: impl Fn(Vec2, &mut Random) -> Pixel) -> Pixel {
+        // The R2 sequence (Roberts 2018), in 32-bit fixed point.
+        const STEP: UVec2 = UVec2::new(0xc13f_a9a9, 0x91e1_0da6);
+        let index = pixel.y * self.size.x + pixel.x;
+        let mut random = Random::new(Random::new(u64::from(self.seed) << 32 | u64::from(index)).bits());
+        let (mut shown, mut unlit, mut metered) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+        for number in 0..self.samples {
+            let step = if self.settings.antialiasing { number } else { 0 };
+            let within = STEP.map(|stride| stride.wrapping_mul(step) ^ 1 << 31).as_vec2() / 2.0_f32.powi(32);
+            let found = sample(pixel.as_vec2() + within, &mut random);
+            // Light can overflow, and a material can hold anything.
+            if (found.shown + found.unlit + found.metered).is_finite() {
+                shown += found.shown.as_dvec3();
+                unlit += found.unlit.as_dvec3();
+                metered += f64::from(found.metered);
+            }
+        }
+        let count = f64::from(self.samples.max(1));
+        let [shown, unlit] = [shown, unlit].map(|sum| (sum / count).as_vec3().max(Vec3::ZERO));
+        Pixel { shown, unlit, metered: (metered / count) as f32 }
+    }
+
+    fn ray(&self, place: Vec2, near: f32) -> Ray {
+        let size = self.size.as_vec2();
+        let (eye, direction) =
+            self.camera.ray((2.0 * place / size - 1.0) * Vec2::new(1.0, -1.0), size.x / size.y);
+        let direction = direction.as_dvec3();
+        Ray { origin: eye + direction * f64::from(near), direction: direction.normalize() }
+    }
+
+    fn light(&self, tracer: &PathTracer, ray: Ray, place: Vec2, random: &mut Random) -> Pixel {
+        let light = tracer.radiance(ray, random);
+        let is_left_of_split = self.settings.split.is_some_and(|share| place.x < share * self.size.x as f32);
+        let (shown, unlit) = match self.settings.layer {
+            Layer::Indirect => (light.indirect, Vec3::ZERO),
+            Layer::Direct => (light.direct, light.unlit),
+            Layer::Final if is_left_of_split => (light.direct, light.unlit),
+            _ => (light.direct + light.indirect, light.unlit),
+        };
+        Pixel { shown, unlit, metered: color::luminance(light.direct + light.indirect) }
+    }
+
+    fn surface(&self, tracer: &PathTracer, ray: Ray) -> Pixel {
+        let Some(hit) = tracer.first_hit(ray, true) else { return Pixel::default() };
+        let surface = Surface::at(&tracer.world, hit.spot);
+        let facet = surface.facet();
+        let shown = match self.settings.layer {
+            Layer::Albedo => surface.color().truncate(),
+            Layer::Normal => 0.5 * surface.shading_normal(&facet, -ray.direction.as_vec3()) + 0.5,
+            _ => Vec3::splat((facet.point - self.camera.position).as_vec3().dot(self.camera.forward())),
+        };
+        Pixel { shown, ..Pixel::default() }
+    }
+}

@@ -1,0 +1,21 @@
+//! A plain path tracer on the CPU: the judge of the cones.
+//!
+//! It has the renderer's materials, units and layers, and shares none of its ways of moving light.
+//! Nothing is clamped or filtered, so its only error is noise.
+
+mod brdf;
+mod bvh;
+mod develop;
+mod distribution;
+mod emitters;
+mod film;
+mod lamps;
+mod path;
+mod sky;
+mod surface;
+#[cfg(test)]
+mod tests;
+mod world;
+
+pub use film::Film;
+pub use path::PathTracer;

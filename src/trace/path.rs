@@ -1,0 +1,204 @@
+//! Follows one path from the eye. At each surface it samples the lamps, the emitters and the sky,
+//! and then goes on in a direction that the material draws.
+
+use glam::{DVec3, Vec3};
+
+use super::{
+    brdf::Brdf,
+    bvh::Ray,
+    emitters::Emitters,
+    lamps::Lamps,
+    sky::Panorama,
+    surface::{Facet, Surface},
+    world::{Hit, World},
+};
+use crate::{math::Random, scene::Scene};
+
+/// After this many reflections, a path survives each one only by chance (Russian roulette).
+const SURE_BOUNCES: u32 = 2;
+/// Below 1, so that paths end in a closed white room.
+const BEST_SURVIVAL: f32 = 0.98;
+
+/// What one path brings to the eye. The parts are those of [`Layer`](crate::render::Layer).
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Radiance {
+    pub direct: Vec3,
+    pub indirect: Vec3,
+    /// The colour of unlit materials, which no exposure changes.
+    pub unlit: Vec3,
+}
+
+/// Where a path was last reflected, and the density of the direction that it took.
+#[derive(Clone, Copy)]
+struct Bounce {
+    point: DVec3,
+    density: f32,
+}
+
+/// A surface on a path.
+struct Vertex {
+    facet: Facet,
+    brdf: Brdf,
+    /// The facet's normal, on the side that the path came from.
+    side: Vec3,
+    /// The chance that the path is reflected here, and does not go straight through.
+    reflection_chance: f32,
+}
+
+/// A scene, indexed for rays and for drawing its lights.
+pub struct PathTracer<'a> {
+    pub(super) world: World<'a>,
+    lamps: Lamps<'a>,
+    emitters: Emitters,
+    sky: Panorama<'a>,
+}
+
+impl<'a> PathTracer<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        let world = World::new(scene);
+        Self {
+            emitters: Emitters::new(&world),
+            world,
+            lamps: Lamps::new(scene),
+            sky: Panorama::new(&scene.sky),
+        }
+    }
+
+    /// The eye sees through the back of a one-sided surface. Light does not pass it.
+    pub(super) fn first_hit(&self, ray: Ray, is_from_eye: bool) -> Option<Hit> {
+        self.world.nearest(ray, |spot| {
+            let surface = Surface::at(&self.world, spot);
+            surface.coverage() > 0.0 && (!is_from_eye || surface.shows(-ray.direction.as_vec3()))
+        })
+    }
+
+    /// `ray` has a direction of unit length.
+    pub(super) fn radiance(&self, mut ray: Ray, random: &mut Random) -> Radiance {
+        let (mut sum, mut throughput) = (Radiance::default(), Vec3::ONE);
+        let (mut last, mut bounces) = (None::<Bounce>, 0);
+        loop {
+            let to_eye = -ray.direction.as_vec3();
+            let Some(Hit { spot, .. }) = self.first_hit(ray, last.is_none()) else {
+                match last {
+                    None => sum.direct += throughput * self.sky.backdrop(-to_eye),
+                    Some(last) => {
+                        let (radiance, density) = self.sky.light(-to_eye);
+                        sum.indirect += throughput * radiance * mis_weight(last.density, density);
+                    }
+                }
+                return sum;
+            };
+            let surface = Surface::at(&self.world, spot);
+            let facet = surface.facet();
+            if last.is_none() && surface.material.unlit {
+                sum.unlit += throughput * surface.color().truncate() * surface.coverage();
+                (throughput, ray) = (throughput * surface.passes(to_eye), facet.ray(-to_eye));
+                if throughput.max_element() > 0.0 {
+                    continue;
+                }
+                return sum;
+            }
+
+            let emitted = throughput * surface.emission(to_eye);
+            match last {
+                None => sum.direct += emitted,
+                Some(last) if emitted != Vec3::ZERO => {
+                    let density = self.emitters.density(&self.world, spot, &facet, last.point);
+                    sum.indirect += emitted * mis_weight(last.density, density);
+                }
+                Some(_) => {}
+            }
+
+            let brdf = surface.brdf(&facet, to_eye);
+            let reflection_chance = brdf.reflects.element_sum() / (brdf.reflects + brdf.passes).element_sum();
+            let side = facet.normal * facet.normal.dot(to_eye).signum();
+            let vertex = Vertex { facet, brdf, side, reflection_chance };
+            if reflection_chance > 0.0 {
+                *(if last.is_none() { &mut sum.direct } else { &mut sum.indirect }) +=
+                    throughput * self.lamp_light(&vertex, random);
+                sum.indirect +=
+                    throughput * (self.emitter_light(&vertex, random) + self.sky_light(&vertex, random));
+            }
+
+            let mut direction = -to_eye;
+            if random.unit() < reflection_chance {
+                direction = vertex.brdf.sample(random);
+                let (value, density) = vertex.response(direction);
+                throughput *= value / density;
+                (last, bounces) = (Some(Bounce { point: vertex.facet.point, density }), bounces + 1);
+            } else {
+                throughput *= vertex.brdf.passes / (1.0 - reflection_chance);
+            }
+            // A black surface, or a direction under the surface, has left 0 / 0.
+            if !throughput.is_finite() || throughput.max_element() <= 0.0 {
+                return sum;
+            }
+            if bounces > SURE_BOUNCES {
+                let survival = throughput.max_element().min(BEST_SURVIVAL);
+                if random.unit() >= survival {
+                    return sum;
+                }
+                throughput /= survival;
+            }
+            ray = vertex.facet.ray(direction);
+        }
+    }
+
+    fn lamp_light(&self, vertex: &Vertex, random: &mut Random) -> Vec3 {
+        let mut sum = Vec3::ZERO;
+        self.lamps.sample(vertex.facet.point, vertex.side, random, |lamp| {
+            let reflected = lamp.illuminance * vertex.response(lamp.towards).0;
+            let reach = lamp.distance - 2.0 * vertex.facet.clearance;
+            sum += self.shadowed(reflected, vertex.facet.ray(lamp.towards), reach);
+        });
+        sum
+    }
+
+    fn emitter_light(&self, vertex: &Vertex, random: &mut Random) -> Vec3 {
+        let Some(spot) = self.emitters.sample(&self.world, random) else { return Vec3::ZERO };
+        let emitter = Surface::at(&self.world, spot);
+        let (facet, eye) = (emitter.facet(), vertex.facet.point);
+        let towards = (facet.point - eye).normalize_or_zero().as_vec3();
+        let density = self.emitters.density(&self.world, spot, &facet, eye);
+        let (from, to) = (vertex.facet.ray(towards).origin, facet.ray(-towards).origin);
+        let reflected = vertex.reflected(emitter.emission(-towards), towards, density);
+        self.shadowed(reflected, Ray { origin: from, direction: to - from }, 1.0)
+    }
+
+    fn sky_light(&self, vertex: &Vertex, random: &mut Random) -> Vec3 {
+        let Some(towards) = self.sky.sample(random) else { return Vec3::ZERO };
+        let (radiance, density) = self.sky.light(towards);
+        self.shadowed(vertex.reflected(radiance, towards, density), vertex.facet.ray(towards), f64::INFINITY)
+    }
+
+    fn shadowed(&self, light: Vec3, ray: Ray, reach: f64) -> Vec3 {
+        if !light.is_finite() || light == Vec3::ZERO {
+            return Vec3::ZERO;
+        }
+        let back = || -ray.direction.normalize().as_vec3();
+        light * self.world.transmittance(ray, reach, |spot| Surface::at(&self.world, spot).passes(back()))
+    }
+}
+
+impl Vertex {
+    /// The BRDF times the cosine, and the density with which the path goes on that way.
+    fn response(&self, towards: Vec3) -> (Vec3, f32) {
+        // A shading normal must not let light through the facet.
+        if towards.dot(self.side) <= 0.0 {
+            return (Vec3::ZERO, 0.0);
+        }
+        let response = self.brdf.response(towards);
+        (response.value, response.density * self.reflection_chance)
+    }
+
+    /// The share of a light sample, which was drawn with this `density`.
+    fn reflected(&self, radiance: Vec3, towards: Vec3, density: f32) -> Vec3 {
+        let (value, other_density) = self.response(towards);
+        radiance * value * (mis_weight(density, other_density) / density)
+    }
+}
+
+/// The weight of a sample that another strategy could have drawn too (Veach's power heuristic).
+fn mis_weight(density: f32, other_density: f32) -> f32 {
+    1.0 / (1.0 + (other_density / density).powi(2))
+}

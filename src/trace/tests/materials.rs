@@ -1,0 +1,91 @@
+//! Reflection, alpha and glass.
+
+use std::f32::consts::PI;
+
+use glam::{DVec3, UVec2, Vec3};
+
+use super::{ALBEDO, add_square, assert_near, floor, origin, seen};
+use crate::{
+    render::Layer,
+    scene::{AlphaMode, Encoding, Filter, Light, Material, Scene, Sky, Texture, TextureSlot},
+};
+
+fn under_white_sky(material: Material, cos_view: f64) -> Vec3 {
+    let mut scene = Scene { sky: Sky::Uniform(Vec3::ONE), ..Scene::default() };
+    add_square(&mut scene, 1.0, 0.0, material);
+    let eye = DVec3::new((1.0 - cos_view * cos_view).sqrt(), cos_view, 0.0);
+    seen(&scene, eye, DVec3::ZERO, Layer::Final, 20_000)
+}
+
+#[test]
+fn a_white_dielectric_neither_gains_nor_loses_light() {
+    for (roughness, cos_view) in [(0.0, 1.0), (0.1, 0.2), (0.4, 0.7), (1.0, 0.3)] {
+        for transmission in [0.0, 0.6] {
+            let material = Material { roughness, transmission, ..Material::default() };
+            assert_near(under_white_sky(material, cos_view), Vec3::ONE, 0.015);
+        }
+    }
+}
+
+#[test]
+fn metal_reflects_what_its_lobe_integrates_to() {
+    let metal = |color: Vec3, roughness| Material { metallic: 1.0, roughness, ..Material::matte(color) };
+    // A mirror follows Schlick's curve. At roughness 1, the lobe seen head on holds 1 − ln 2.
+    assert_near(under_white_sky(metal(ALBEDO, 0.0), 0.3), ALBEDO.lerp(Vec3::ONE, 0.7_f32.powi(5)), 0.005);
+    assert_near(under_white_sky(metal(Vec3::ONE, 1.0), 1.0), Vec3::splat(1.0 - 2.0_f32.ln()), 0.02);
+}
+
+#[test]
+fn a_sheet_passes_its_share_to_the_eye_and_to_shadows() {
+    let black = |alpha, alpha_mode| Material {
+        base_color: Vec3::ZERO.extend(alpha),
+        alpha_mode,
+        ..Material::matte(Vec3::ZERO)
+    };
+    let tint = Vec3::new(0.9, 0.6, 0.3);
+    let sheets = [
+        (black(0.25, AlphaMode::Opaque), Vec3::ZERO),
+        (black(0.25, AlphaMode::Blend), Vec3::splat(0.75)),
+        (black(0.25, AlphaMode::Mask(0.5)), Vec3::ONE),
+        (black(0.75, AlphaMode::Mask(0.5)), Vec3::ZERO),
+        (Material { transmission: 1.0, ..Material::matte(tint) }, tint),
+    ];
+    for (sheet, passed) in sheets {
+        let mut scene = floor();
+        add_square(&mut scene, 50.0, 1.0, sheet);
+        scene.lights.add(Light::sun(Vec3::new(3.0, 4.0, 1e-3), PI / 0.8));
+        assert_near(origin(&scene, Layer::Final, 4), ALBEDO * passed, 1e-4);
+        let from_above = seen(&scene, DVec3::new(0.0, 2.0, 1.0), DVec3::ZERO, Layer::Direct, 4);
+        assert_near(from_above, ALBEDO * passed * passed, 1e-4);
+    }
+}
+
+#[test]
+fn a_mask_with_half_of_its_texels_open_lets_in_half_of_the_sky() {
+    let mut scene = Scene { sky: Sky::Uniform(Vec3::ONE), ..floor() };
+    let texels = vec![[0, 0, 0, 255], [0; 4]];
+    let image = scene.textures.add(Texture::new(UVec2::new(2, 1), texels, Encoding::Srgb).unwrap());
+    let base_color_texture = Some(TextureSlot { filter: Filter::Nearest, ..image.into() });
+    let roof =
+        Material { base_color_texture, alpha_mode: AlphaMode::Mask(0.5), ..Material::matte(Vec3::ONE) };
+    add_square(&mut scene, 100.0, 1.0, roof);
+    assert_near(origin(&scene, Layer::Final, 20_000), ALBEDO * 0.5, 0.02);
+}
+
+#[test]
+fn a_normal_texture_tilts_towards_its_right_and_its_top() {
+    let mut scene = Scene::default();
+    let image =
+        scene.textures.add(Texture::new(UVec2::ONE, vec![[204, 153, 255, 255]], Encoding::Linear).unwrap());
+    add_square(&mut scene, 1.0, 0.0, Material { normal_texture: Some(image.into()), ..Material::default() });
+    assert_near(origin(&scene, Layer::Normal, 1), Vec3::new(0.6, 1.0, -0.2).normalize() * 0.5 + 0.5, 1e-4);
+}
+
+#[test]
+fn the_eye_sees_through_the_back_of_a_one_sided_surface() {
+    let mut scene = floor();
+    add_square(&mut scene, 1.0, -1.0, Material { double_sided: false, ..Material::default() });
+    let depth = |y: f64| seen(&scene, DVec3::Y * y, DVec3::Y * -0.7, Layer::Depth, 1);
+    assert_near(depth(-0.25), Vec3::splat(0.75), 1e-5);
+    assert_near(depth(-3.0), Vec3::splat(3.0), 1e-5);
+}
