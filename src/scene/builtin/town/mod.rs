@@ -38,7 +38,7 @@ pub(crate) fn town_of(houses: usize, hour: Hour) -> Scene {
     let mut scene = kit.finish();
     scene.sky = Sky::Uniform(match hour {
         Hour::Day => Vec3::new(3400.0, 5600.0, 10_000.0),
-        Hour::Night => Vec3::new(0.05, 0.08, 0.18),
+        Hour::Night => Vec3::new(0.015, 0.025, 0.06),
     });
     if hour == Hour::Day {
         let sun = Light::sun(Vec3::new(0.55, 0.62, 0.56), 80_000.0);
@@ -46,9 +46,9 @@ pub(crate) fn town_of(houses: usize, hour: Hour) -> Scene {
     }
 
     let views = [
-        ("Street", DAffine3::IDENTITY, [-4.0, 1.7, 2.0], [40.0, 3.5, -6.0], 60.0),
+        ("Street", DAffine3::IDENTITY, [9.0, 1.7, 1.0], [50.0, 3.5, -9.0], 60.0),
         ("Air", DAffine3::IDENTITY, [-95.0, 70.0, 120.0], [10.0, 0.0, 0.0], 50.0),
-        ("Room", house::place(&Lot::FIRST), [0.1, 1.6, -3.2], [-3.0, 1.1, 2.4], 65.0),
+        ("Room", house::place(&Lot::FIRST), [-0.5, 1.6, -3.3], [-3.0, 1.1, 2.4], 65.0),
     ];
     scene.cameras.extend(views.map(|(name, frame, eye, target, degrees)| {
         let [eye, target] = [eye, target].map(|point| frame.transform_point3(DVec3::from(point)));
