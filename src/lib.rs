@@ -53,6 +53,8 @@ pub use wgpu;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(all(test, feature = "app"))]
+mod conformance;
 #[cfg(feature = "app")]
 mod document;
 #[cfg(feature = "io")]

@@ -2,9 +2,13 @@
 
 mod binder;
 mod context;
+#[cfg(all(test, feature = "app"))]
+mod describe;
 pub mod geometry;
 mod program;
 pub mod readback;
+#[cfg(all(test, feature = "app"))]
+mod record;
 mod recorder;
 pub mod resources;
 mod shaders;
@@ -14,7 +18,9 @@ mod timer;
 
 pub use binder::{Binder, Named};
 pub use context::{Gpu, GpuError};
-pub use program::{Kernel, Program};
+pub use program::{Kernel, Program, group_layout, render_pipeline};
+#[cfg(all(test, feature = "app"))]
+pub use record::{Recording, Stage};
 pub use recorder::{Groups, Recorder};
 pub use shaders::Library;
 pub use timer::Timer;

@@ -1,6 +1,11 @@
 //! Shader modules whose bind group layout is read from their source.
+//!
+//! Every module, layout and pipeline is made in this file, where tests can record it.
 
 use wgpu::naga::{self, AddressSpace, ImageClass, ImageDimension, ScalarKind, StorageFormat, TypeInner};
+
+#[cfg(all(test, feature = "app"))]
+use super::record::Recording;
 
 /// A module, and the resources that its entry points use from group 0.
 #[derive(Clone, Debug)]
@@ -32,16 +37,19 @@ impl Program {
         let (mut slots, mut layout_entries) = (Vec::new(), Vec::new());
         for (handle, variable) in parsed.global_variables.iter() {
             let Some(binding) = variable.binding.filter(|binding| binding.group == 0) else { continue };
-            let (mut visibility, mut filterable) = (wgpu::ShaderStages::NONE, false);
+            let (mut visibility, mut sampling) = (wgpu::ShaderStages::NONE, Sampling::None);
             for &(index, entry) in &entries {
                 let uses = info.get_entry_point(index);
                 if !uses[handle].is_empty() {
                     visibility |= stage(entry.stage);
-                    filterable |= uses.sampling_set.iter().any(|key| key.image == handle);
+                    let pairs =
+                        uses.sampling_set.iter().filter(|key| key.image == handle || key.sampler == handle);
+                    sampling =
+                        pairs.map(|key| Sampling::of(&parsed, key.image)).fold(sampling, Sampling::max);
                 }
             }
             if !visibility.is_empty() {
-                let ty = binding_type(variable.space, &parsed.types[variable.ty].inner, filterable);
+                let ty = binding_type(variable.space, &parsed.types[variable.ty].inner, sampling);
                 slots.push((variable.name.clone().unwrap_or_default(), binding.binding));
                 layout_entries.push(wgpu::BindGroupLayoutEntry {
                     binding: binding.binding,
@@ -52,8 +60,8 @@ impl Program {
             }
         }
         let label = Some(name);
-        let group_layout = device
-            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &layout_entries });
+        let group_layout =
+            group_layout(device, &wgpu::BindGroupLayoutDescriptor { label, entries: &layout_entries });
         let groups: Vec<_> =
             std::iter::once(&group_layout).chain(later_groups.iter().copied()).map(Some).collect();
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -64,6 +72,11 @@ impl Program {
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label,
             source: wgpu::ShaderSource::Wgsl(source.into()),
+        });
+        #[cfg(all(test, feature = "app"))]
+        Recording::note(|recording| {
+            recording.module(&module, name, source);
+            recording.layout(&layout, &groups);
         });
         Self { name, module, group_layout, layout, slots }
     }
@@ -79,7 +92,7 @@ pub struct Kernel {
 impl Kernel {
     /// `overrides` give values to the module's `override` declarations.
     pub fn of(device: &wgpu::Device, program: Program, entry: &str, overrides: &[(&str, f64)]) -> Self {
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        let descriptor = wgpu::ComputePipelineDescriptor {
             label: Some(program.name),
             layout: Some(&program.layout),
             module: &program.module,
@@ -89,9 +102,33 @@ impl Kernel {
                 ..Default::default()
             },
             cache: None,
-        });
+        };
+        #[cfg(all(test, feature = "app"))]
+        Recording::note(|recording| recording.compute_pipeline(&descriptor));
+        let pipeline = device.create_compute_pipeline(&descriptor);
         Self { program, pipeline }
     }
+}
+
+/// For a group that several [`Program`]s share.
+pub fn group_layout(
+    device: &wgpu::Device,
+    descriptor: &wgpu::BindGroupLayoutDescriptor,
+) -> wgpu::BindGroupLayout {
+    let layout = device.create_bind_group_layout(descriptor);
+    #[cfg(all(test, feature = "app"))]
+    Recording::note(|recording| recording.group(&layout, descriptor.entries));
+    layout
+}
+
+/// Its modules and its layout are those of [`Program`]s.
+pub fn render_pipeline(
+    device: &wgpu::Device,
+    descriptor: &wgpu::RenderPipelineDescriptor,
+) -> wgpu::RenderPipeline {
+    #[cfg(all(test, feature = "app"))]
+    Recording::note(|recording| recording.render_pipeline(descriptor));
+    device.create_render_pipeline(descriptor)
 }
 
 pub(super) fn parse(name: &str, source: &str) -> (naga::Module, naga::valid::ModuleInfo) {
@@ -112,7 +149,27 @@ fn stage(stage: naga::ShaderStage) -> wgpu::ShaderStages {
     }
 }
 
-fn binding_type(space: AddressSpace, ty: &TypeInner, filterable: bool) -> wgpu::BindingType {
+/// How a texture is read through samplers, or what a sampler reads.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sampling {
+    None,
+    Filtered,
+    /// WebGPU filters neither depth nor integers.
+    Unfiltered,
+}
+
+impl Sampling {
+    fn of(module: &naga::Module, image: naga::Handle<naga::GlobalVariable>) -> Self {
+        match module.types[module.global_variables[image].ty].inner {
+            TypeInner::Image { class: ImageClass::Sampled { kind: ScalarKind::Float, .. }, .. } => {
+                Self::Filtered
+            }
+            _ => Self::Unfiltered,
+        }
+    }
+}
+
+fn binding_type(space: AddressSpace, ty: &TypeInner, sampling: Sampling) -> wgpu::BindingType {
     use wgpu::{BindingType, BufferBindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
     let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
     match (space, ty) {
@@ -136,12 +193,15 @@ fn binding_type(space: AddressSpace, ty: &TypeInner, filterable: bool) -> wgpu::
                     };
                 }
                 ImageClass::Sampled { kind: ScalarKind::Uint, .. } => TextureSampleType::Uint,
-                ImageClass::Sampled { .. } => TextureSampleType::Float { filterable },
+                ImageClass::Sampled { .. } => {
+                    TextureSampleType::Float { filterable: sampling == Sampling::Filtered }
+                }
                 _ => TextureSampleType::Depth,
             };
             BindingType::Texture { sample_type, view_dimension, multisampled: false }
         }
         (_, TypeInner::Sampler { comparison: true }) => BindingType::Sampler(SamplerBindingType::Comparison),
+        _ if sampling == Sampling::Unfiltered => BindingType::Sampler(SamplerBindingType::NonFiltering),
         _ => BindingType::Sampler(SamplerBindingType::Filtering),
     }
 }

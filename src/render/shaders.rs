@@ -103,37 +103,40 @@ impl Pipelines {
             let compilation_options =
                 wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
             let module = &self.program.module;
-            self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(self.program.name),
-                layout: Some(&self.program.layout),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some("vertex"),
-                    compilation_options: compilation_options.clone(),
-                    buffers: self.layout.shading_buffers(),
+            crate::gpu::render_pipeline(
+                &self.device,
+                &wgpu::RenderPipelineDescriptor {
+                    label: Some(self.program.name),
+                    layout: Some(&self.program.layout),
+                    vertex: wgpu::VertexState {
+                        module,
+                        entry_point: Some("vertex"),
+                        compilation_options: compilation_options.clone(),
+                        buffers: self.layout.shading_buffers(),
+                    },
+                    fragment: Some(wgpu::FragmentState {
+                        module,
+                        entry_point: Some(raster.entry),
+                        compilation_options,
+                        targets: raster.targets,
+                    }),
+                    primitive: wgpu::PrimitiveState {
+                        front_face: if key.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+                        cull_mode: (!key.double_sided).then_some(wgpu::Face::Back),
+                        ..Default::default()
+                    },
+                    depth_stencil: Some(wgpu::DepthStencilState {
+                        format: DEPTH_FORMAT,
+                        depth_write_enabled: Some(raster.writes_depth),
+                        depth_compare: Some(raster.compare),
+                        stencil: Default::default(),
+                        bias: Default::default(),
+                    }),
+                    multisample: Default::default(),
+                    multiview_mask: None,
+                    cache: None,
                 },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: Some(raster.entry),
-                    compilation_options,
-                    targets: raster.targets,
-                }),
-                primitive: wgpu::PrimitiveState {
-                    front_face: if key.mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                    cull_mode: (!key.double_sided).then_some(wgpu::Face::Back),
-                    ..Default::default()
-                },
-                depth_stencil: Some(wgpu::DepthStencilState {
-                    format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(raster.writes_depth),
-                    depth_compare: Some(raster.compare),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            })
+            )
         })
     }
 }

@@ -18,6 +18,8 @@ use crate::{math::Random, scene::Scene};
 const SURE_BOUNCES: u32 = 2;
 /// Below 1, so that paths end in a closed white room.
 const BEST_SURVIVAL: f32 = 0.98;
+/// Far more than chance allows. It ends a path that keeps meeting one clear triangle of no area.
+const MOST_SURFACES: u32 = 10_000;
 
 /// What one path brings to the eye. The parts are those of [`Layer`](crate::render::Layer).
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,7 +78,7 @@ impl<'a> PathTracer<'a> {
     pub(super) fn radiance(&self, mut ray: Ray, random: &mut Random) -> Radiance {
         let (mut sum, mut throughput) = (Radiance::default(), Vec3::ONE);
         let (mut last, mut bounces) = (None::<Bounce>, 0);
-        loop {
+        for _ in 0..MOST_SURFACES {
             let to_eye = -ray.direction.as_vec3();
             let Some(Hit { spot, .. }) = self.first_hit(ray, last.is_none()) else {
                 match last {
@@ -142,6 +144,7 @@ impl<'a> PathTracer<'a> {
             }
             ray = vertex.facet.ray(direction);
         }
+        sum
     }
 
     fn lamp_light(&self, vertex: &Vertex, random: &mut Random) -> Vec3 {

@@ -25,4 +25,6 @@ mod viewport;
 mod widgets;
 mod window;
 
+#[cfg(test)]
+pub(crate) use window::compositor::Compositor;
 pub use window::{Launch, ViewerError, picture_aspect, run};

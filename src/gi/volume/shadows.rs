@@ -37,37 +37,40 @@ impl ShadowPass {
         let pipeline = |vertex: &str, fragment: Option<&str>, tint: Option<wgpu::BlendState>| {
             let clears = vertex == "cover";
             let targets = [tint.map(|blend| wgpu::ColorTargetState { blend: Some(blend), ..TINT.into() })];
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some("shadows"),
-                layout: (!clears).then_some(&program.layout),
-                vertex: wgpu::VertexState {
-                    module: &program.module,
-                    entry_point: Some(vertex),
-                    compilation_options: Default::default(),
-                    buffers: if clears { &[] } else { geometry.shadow_buffers() },
-                },
-                fragment: fragment.map(|entry_point| wgpu::FragmentState {
-                    module: &program.module,
-                    entry_point: Some(entry_point),
-                    compilation_options: Default::default(),
-                    targets: if tint.is_some() { &targets } else { &[] },
-                }),
-                primitive: Default::default(),
-                depth_stencil: Some(wgpu::DepthStencilState {
-                    format: DEPTH,
-                    depth_write_enabled: Some(tint.is_none()),
-                    depth_compare: Some(if clears {
-                        CompareFunction::Always
-                    } else {
-                        CompareFunction::Greater
+            crate::gpu::render_pipeline(
+                device,
+                &wgpu::RenderPipelineDescriptor {
+                    label: Some("shadows"),
+                    layout: (!clears).then_some(&program.layout),
+                    vertex: wgpu::VertexState {
+                        module: &program.module,
+                        entry_point: Some(vertex),
+                        compilation_options: Default::default(),
+                        buffers: if clears { &[] } else { geometry.shadow_buffers() },
+                    },
+                    fragment: fragment.map(|entry_point| wgpu::FragmentState {
+                        module: &program.module,
+                        entry_point: Some(entry_point),
+                        compilation_options: Default::default(),
+                        targets: if tint.is_some() { &targets } else { &[] },
                     }),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            })
+                    primitive: Default::default(),
+                    depth_stencil: Some(wgpu::DepthStencilState {
+                        format: DEPTH,
+                        depth_write_enabled: Some(tint.is_none()),
+                        depth_compare: Some(if clears {
+                            CompareFunction::Always
+                        } else {
+                            CompareFunction::Greater
+                        }),
+                        stencil: Default::default(),
+                        bias: Default::default(),
+                    }),
+                    multisample: Default::default(),
+                    multiview_mask: None,
+                    cache: None,
+                },
+            )
         };
         let part =
             |src_factor, dst_factor, operation| wgpu::BlendComponent { src_factor, dst_factor, operation };

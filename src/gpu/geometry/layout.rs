@@ -74,7 +74,7 @@ impl GeometryLayout {
         });
         let entries: Vec<_> = entries.collect();
         let descriptor = wgpu::BindGroupLayoutDescriptor { label: Some("material"), entries: &entries };
-        Self { material: device.create_bind_group_layout(&descriptor) }
+        Self { material: crate::gpu::group_layout(device, &descriptor) }
     }
 
     /// Of the material, which drawing binds as group 1 for every opacity.

@@ -61,31 +61,34 @@ impl Compositor {
             let program = Program::new(device, name, &library().source(name), &["corner", "color"], &[]);
             let (module, options) =
                 (&program.module, wgpu::PipelineCompilationOptions { constants, ..Default::default() });
-            let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(name),
-                layout: Some(&program.layout),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: None,
-                    compilation_options: options.clone(),
-                    buffers,
+            let pipeline = crate::gpu::render_pipeline(
+                device,
+                &wgpu::RenderPipelineDescriptor {
+                    label: Some(name),
+                    layout: Some(&program.layout),
+                    vertex: wgpu::VertexState {
+                        module,
+                        entry_point: None,
+                        compilation_options: options.clone(),
+                        buffers,
+                    },
+                    primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+                    depth_stencil: None,
+                    multisample: Default::default(),
+                    fragment: Some(wgpu::FragmentState {
+                        module,
+                        entry_point: None,
+                        compilation_options: options,
+                        targets: &[Some(wgpu::ColorTargetState {
+                            format,
+                            blend,
+                            write_mask: wgpu::ColorWrites::COLOR,
+                        })],
+                    }),
+                    multiview_mask: None,
+                    cache: None,
                 },
-                primitive: wgpu::PrimitiveState { topology, ..Default::default() },
-                depth_stencil: None,
-                multisample: Default::default(),
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: None,
-                    compilation_options: options,
-                    targets: &[Some(wgpu::ColorTargetState {
-                        format,
-                        blend,
-                        write_mask: wgpu::ColorWrites::COLOR,
-                    })],
-                }),
-                multiview_mask: None,
-                cache: None,
-            });
+            );
             (program, pipeline)
         };
         let ends = wgpu::VertexBufferLayout {

@@ -1,0 +1,102 @@
+//! Takes the renderer through everything that chooses a pipeline.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, UVec2, Vec3, Vec4};
+
+use crate::{
+    gi::{ConeMode, Tracer, VoxelSettings},
+    gpu::{Program, testing::gpu},
+    render::{Headless, Layer},
+    scene::{
+        AlphaMode, Camera, Encoding, EnvironmentMap, Light, Material, Object, Scene, Sky, Texture,
+        TextureSlot,
+        builtin::{cornell_box, shapes},
+    },
+    viewer::Compositor,
+};
+
+pub fn make_every_pipeline() {
+    let gpu = gpu();
+    let (plain, mut varied) = (cornell_box(), with_every_material_and_light());
+    let mut camera = plain.cameras[0].clone();
+    let voxels = VoxelSettings { resolution: 32, ..VoxelSettings::default() };
+    let mut headless = Headless::on(gpu.clone(), &plain, UVec2::splat(32), &voxels).unwrap();
+
+    for mode in [ConeMode::Walked, ConeMode::Classic] {
+        for subdivision in [true, false] {
+            (headless.cones.mode, headless.cones.subdivision) = (mode, subdivision);
+            through_the_layers(&mut headless, &plain, &mut camera);
+        }
+    }
+    headless.cones = voxels.quality.into();
+    through_the_layers(&mut headless, &varied, &mut camera);
+
+    // An object that moves, and one that is added.
+    headless.settings = Default::default();
+    let block = varied.add(shapes::cuboid(Vec3::splat(0.1)), Material::default(), DAffine3::IDENTITY);
+    for _ in 0..2 {
+        varied.objects.get_mut(block).unwrap().transforms[0].translation.y += 0.2;
+        headless.frame(&varied, &camera).unwrap();
+    }
+
+    for format in [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
+        Compositor::new(gpu, format);
+    }
+    Program::new(&gpu.device, "Tracer::wgsl", &Tracer::wgsl(0), &[], &[]);
+    gpu.check().unwrap();
+}
+
+/// Each layer for a still frame and for a moving one, with and without squares.
+fn through_the_layers(headless: &mut Headless, scene: &Scene, camera: &mut Camera) {
+    for &layer in Layer::ALL {
+        for squares in [false, true] {
+            (headless.settings.layer, headless.settings.squares) = (layer, squares);
+            headless.render(scene, camera, 2).unwrap();
+            camera.position.x += 1e-3;
+            headless.frame(scene, camera).unwrap();
+        }
+    }
+}
+
+/// Each kind of alpha twice: bare and one-sided, then mirrored and with every texture. Pipelines
+/// for the combinations in between differ only in which of the same branches they keep.
+fn with_every_material_and_light() -> Scene {
+    let mut scene = cornell_box();
+    let image = Texture::new(UVec2::ONE, vec![[128, 128, 255, 200]], Encoding::Linear).unwrap();
+    let slot = Some(TextureSlot::from(scene.textures.add(image)));
+    let mesh = scene.meshes.add(shapes::cuboid(Vec3::splat(0.08)));
+    let kinds = [
+        Material { roughness: 0.2, metallic: 1.0, ..Material::default() },
+        Material { unlit: true, ..Material::default() },
+        Material { alpha_mode: AlphaMode::Mask(0.5), ..Material::default() },
+        Material { alpha_mode: AlphaMode::Blend, base_color: Vec4::splat(0.5), ..Material::default() },
+        Material { transmission: 0.9, ..Material::default() },
+    ];
+    for (kind, column) in kinds.into_iter().zip(-2..) {
+        let textured = Material {
+            base_color_texture: slot,
+            metallic_roughness_texture: slot,
+            normal_texture: slot,
+            emission_texture: slot,
+            emission: Vec3::ONE,
+            ..kind.clone()
+        };
+        for (material, side) in [(Material { double_sided: false, ..kind }, 1.0), (textured, -1.0)] {
+            let place =
+                DAffine3::from_translation(DVec3::new(0.3 * f64::from(column), 1.0 + 0.2 * side, 0.8));
+            let mirror = DAffine3::from_scale(DVec3::new(side, 1.0, 1.0));
+            scene.objects.add(Object::new(mesh, scene.materials.add(material), place * mirror));
+        }
+    }
+    let lamp = DVec3::new(0.0, 1.7, 0.5);
+    for light in [
+        Light::sun(Vec3::ONE, 100.0),
+        Light::point(lamp, 100.0),
+        Light::spot(lamp, Vec3::NEG_Y, 100.0, 0.3, 0.6),
+    ] {
+        scene.lights.add(light);
+    }
+    scene.sky = Sky::Map(Arc::new(EnvironmentMap::new(UVec2::new(4, 2), vec![Vec3::ONE; 8]).unwrap()));
+    scene
+}
