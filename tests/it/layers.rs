@@ -16,9 +16,11 @@ const LAYERS: &[(&str, u8)] = &[
     ("gpu", 6),
     ("gi", 7),
     ("render", 8),
+    ("trace", 9),
     ("document", 9),
     ("viewer", 10),
     ("cli", 11),
+    ("conformance", 11),
 ];
 const FIRST_GPU_LAYER: u8 = 6;
 
@@ -45,7 +47,7 @@ fn offences(sources: &Sources) -> BTreeSet<String> {
             return (file != "lib.rs").then(|| format!("{file} is in no layer"));
         };
         let is_banned = match word.split('_').next() {
-            Some("wgpu") => own < FIRST_GPU_LAYER,
+            Some("wgpu") => own < FIRST_GPU_LAYER || folder(file) == "trace",
             Some("winit" | "egui") => folder(file) != "viewer",
             _ => false,
         };
