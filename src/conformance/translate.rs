@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use wgpu::naga::{
     self,
     back::{hlsl, pipeline_constants::process_overrides},
-    valid::{Capabilities, ValidationFlags, Validator},
+    valid::{ValidationFlags, Validator},
 };
 
 use crate::gpu::{Recording, Stage};
@@ -21,13 +21,13 @@ pub fn every_stage(recording: &Recording) {
     stages.par_iter().for_each(|stage| {
         let Stage { module, entry_point, constants, .. } = stage;
         translate(stage)
-            .unwrap_or_else(|error| panic!("{} {entry_point:?} {constants:?}: {error}", module.label));
+            .unwrap_or_else(|error| panic!("{} {entry_point:?} {constants:?}: {error:?}", module.label));
     });
 }
 
 fn translate(stage: &Stage) -> Result<(), Box<dyn Error>> {
     let module = naga::front::wgsl::parse_str(&stage.module.code)?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module)?;
+    let info = Validator::new(ValidationFlags::all(), hlsl::supported_capabilities()).validate(&module)?;
     let is_wanted = |entry: &&naga::EntryPoint| match stage.entry_point {
         Some(name) => entry.name == name,
         None => format!("{:?}", entry.stage).eq_ignore_ascii_case(stage.kind),
