@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
+use clap::ValueEnum;
 use glam::{DAffine3, DVec3, UVec2, Vec3, Vec4};
 
 use crate::{
-    gi::{ConeMode, Tracer, VoxelSettings},
+    gi::{ConeMode, Cones, Quality, Tracer, VoxelSettings},
     gpu::{Program, testing::gpu},
     render::{Headless, Layer},
     scene::{
         AlphaMode, Camera, Encoding, EnvironmentMap, Light, Material, Object, Scene, Sky, Texture,
         TextureSlot,
-        builtin::{cornell_box, shapes},
+        builtin::{
+            cornell_box, shapes,
+            town::{Hour, town_of},
+        },
     },
     viewer::Compositor,
 };
@@ -29,6 +33,11 @@ pub fn make_every_pipeline() {
             through_the_layers(&mut headless, &plain, &mut camera);
         }
     }
+    for &quality in Quality::value_variants() {
+        headless.cones = Cones { aperture: 60.0, bounces: Some(2), ..quality.into() };
+        headless.settings = Default::default();
+        headless.render(&plain, &camera, 2).unwrap();
+    }
     headless.cones = voxels.quality.into();
     through_the_layers(&mut headless, &varied, &mut camera);
 
@@ -38,6 +47,13 @@ pub fn make_every_pipeline() {
     for _ in 0..2 {
         varied.objects.get_mut(block).unwrap().transforms[0].translation.y += 0.2;
         headless.frame(&varied, &camera).unwrap();
+    }
+
+    // More lamps than there are shadow maps, and regions that change their level.
+    let town = town_of(24, Hour::Night);
+    headless.start_over(&town).unwrap();
+    for camera in &town.cameras {
+        headless.render(&town, camera, 8).unwrap();
     }
 
     for format in [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {

@@ -25,8 +25,8 @@ pub struct Lamps<'a> {
 
 impl<'a> Lamps<'a> {
     pub fn new(scene: &'a Scene) -> Self {
-        let lights = scene.lights.iter().map(|(_, light)| light).filter(|light| light.enabled);
-        let (suns, placed) = lights.partition(|light| light.kind == LightKind::Directional);
+        let lights = scene.lights.iter().map(|(_, light)| light).filter(|light| light.shines());
+        let (placed, suns) = lights.partition(|light| light.is_lamp());
         Self { suns, placed }
     }
 

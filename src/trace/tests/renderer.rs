@@ -9,7 +9,13 @@ use super::{showing, traced};
 use crate::{
     gi::VoxelSettings,
     render::{Exposure, Headless, Layer, Picture, RenderSettings, ToneMap},
-    scene::{Camera, Scene, builtin},
+    scene::{
+        Camera, Light, Scene,
+        builtin::{
+            self,
+            town::{Hour, town_of},
+        },
+    },
 };
 
 const SIZE: UVec2 = UVec2::new(64, 48);
@@ -77,10 +83,22 @@ fn the_atrium_is_drawn_and_lit_as_by_paths() {
 }
 
 #[test]
+fn a_street_is_lit_as_by_paths_by_day() {
+    let scene = town_of(32, Hour::Day);
+    assert_scores(&scene, &scene.cameras[0], 64, &[(Layer::Indirect, 32, 0.0)]);
+}
+
+#[test]
+fn a_room_is_lit_as_by_paths_by_night() {
+    let scene = town_of(8, Hour::Night);
+    assert_scores(&scene, &scene.cameras[2], 64, &[(Layer::Indirect, 32, 0.0), (Layer::Direct, 4, 0.0)]);
+}
+
+#[test]
 fn both_expose_and_display_alike() {
     let mut scene = builtin::cornell_box();
     // Direct light alone, seen once at each pixel's centre, has no noise in either.
-    scene.lights.add(crate::scene::Light::point(scene.cameras[0].position, 8000.0));
+    scene.lights.add(Light::point(scene.cameras[0].position, 8000.0));
     let (camera, mut headless) = (&scene.cameras[0], start(&scene, SIZE, 32));
     let fixed =
         RenderSettings { exposure: Exposure::Fixed(0.004), compensation: 1.0, ..showing(Layer::Direct) };
