@@ -41,11 +41,18 @@ pub fn make_every_pipeline() {
     headless.cones = voxels.quality.into();
     through_the_layers(&mut headless, &varied, &mut camera);
 
-    // An object that moves, and one that is added.
+    // An object that is added, stands, moves and deforms, at the full size and upsampled.
     headless.settings = Default::default();
     let block = varied.add(shapes::cuboid(Vec3::splat(0.1)), Material::default(), DAffine3::IDENTITY);
-    for _ in 0..2 {
+    for scale in [0.5, 1.0] {
+        headless.settings.scale = scale;
+        headless.render(&varied, &camera, 2).unwrap();
+        camera.position.x += 1e-3;
+        headless.frame(&varied, &camera).unwrap();
         varied.objects.get_mut(block).unwrap().transforms[0].translation.y += 0.2;
+        headless.frame(&varied, &camera).unwrap();
+        let mesh = varied.objects.get(block).unwrap().mesh;
+        varied.meshes.replace(mesh, shapes::cuboid(Vec3::splat(0.15 * scale)));
         headless.frame(&varied, &camera).unwrap();
     }
 

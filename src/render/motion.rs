@@ -48,33 +48,36 @@ impl MotionPass {
         let entries = ["cover", "resting", "moved_vertex", "moved"];
         let program = Program::new(device, "render/motion", &library.source("render/motion"), &entries, &[]);
         let pipeline = |vertex, fragment, buffers, compare| {
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(program.name),
-                layout: Some(&program.layout),
-                vertex: wgpu::VertexState {
-                    module: &program.module,
-                    entry_point: Some(vertex),
-                    compilation_options: Default::default(),
-                    buffers,
+            crate::gpu::render_pipeline(
+                device,
+                &wgpu::RenderPipelineDescriptor {
+                    label: Some(program.name),
+                    layout: Some(&program.layout),
+                    vertex: wgpu::VertexState {
+                        module: &program.module,
+                        entry_point: Some(vertex),
+                        compilation_options: Default::default(),
+                        buffers,
+                    },
+                    fragment: Some(wgpu::FragmentState {
+                        module: &program.module,
+                        entry_point: Some(fragment),
+                        compilation_options: Default::default(),
+                        targets: &[Some(MOTION_FORMAT.into())],
+                    }),
+                    primitive: Default::default(),
+                    depth_stencil: Some(wgpu::DepthStencilState {
+                        format: DEPTH_FORMAT,
+                        depth_write_enabled: Some(false),
+                        depth_compare: Some(compare),
+                        stencil: Default::default(),
+                        bias: Default::default(),
+                    }),
+                    multisample: Default::default(),
+                    multiview_mask: None,
+                    cache: None,
                 },
-                fragment: Some(wgpu::FragmentState {
-                    module: &program.module,
-                    entry_point: Some(fragment),
-                    compilation_options: Default::default(),
-                    targets: &[Some(MOTION_FORMAT.into())],
-                }),
-                primitive: Default::default(),
-                depth_stencil: Some(wgpu::DepthStencilState {
-                    format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(false),
-                    depth_compare: Some(compare),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            })
+            )
         };
         let layout = |bytes: usize, step_mode, attributes| {
             Some(VertexBufferLayout { array_stride: bytes as u64, step_mode, attributes })
