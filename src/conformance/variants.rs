@@ -56,8 +56,11 @@ pub fn make_every_pipeline() {
         headless.frame(&varied, &camera).unwrap();
     }
 
-    // More lamps than there are shadow maps, and regions that change their level.
-    let town = town_of(24, Hour::Night);
+    // Regions that change their level, and more lamps than there are shadow maps.
+    let mut town = town_of(8, Hour::Night);
+    for step in 0..300 {
+        town.lights.add(Light::point(DVec3::new(0.2 * f64::from(step), 3.0, -2.0), 1.0));
+    }
     headless.start_over(&town).unwrap();
     for camera in &town.cameras {
         headless.render(&town, camera, 8).unwrap();

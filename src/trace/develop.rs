@@ -65,7 +65,10 @@ fn tone_mapped(exposed: Vec3, tone_map: ToneMap) -> Vec3 {
             let over = (x - KNEE).max(Vec3::ZERO);
             x - over + over * (1.0 - KNEE) / (over + 1.0 - KNEE)
         }
-        ToneMap::Aces => x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14),
+        ToneMap::Aces => {
+            let y = 0.6 * x;
+            y * (2.51 * y + 0.03) / (y * (2.43 * y + 0.59) + 0.14)
+        }
         ToneMap::Neutral => {
             const REFLECTION: f32 = 0.04;
             const KNEE: f32 = 0.8 - REFLECTION;

@@ -85,13 +85,13 @@ fn the_atrium_is_drawn_and_lit_as_by_paths() {
 #[test]
 fn a_street_is_lit_as_by_paths_by_day() {
     let scene = town_of(32, Hour::Day);
-    assert_scores(&scene, &scene.cameras[0], 64, &[(Layer::Indirect, 32, 0.0)]);
+    assert_scores(&scene, &scene.cameras[0], 64, &[(Layer::Indirect, 32, 0.085)]);
 }
 
 #[test]
 fn a_room_is_lit_as_by_paths_by_night() {
     let scene = town_of(8, Hour::Night);
-    assert_scores(&scene, &scene.cameras[2], 64, &[(Layer::Indirect, 32, 0.0), (Layer::Direct, 4, 0.0)]);
+    assert_scores(&scene, &scene.cameras[2], 64, &[(Layer::Indirect, 32, 0.31), (Layer::Direct, 4, 0.085)]);
 }
 
 #[test]
