@@ -8,10 +8,18 @@ mod values;
 
 use ufbx::{AllocatorOpts, CoordinateAxes, InheritModeHandling, LoadOpts, WarningType};
 
-use super::{Cause, import::Import, limits};
+use super::{
+    Cause,
+    import::{self, Import},
+    limits, text,
+};
 use crate::scene::Animation;
 
 pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
+    // The library reads only UTF-8, and takes no carriage return for the end of a comment.
+    let plain = (!bytes.starts_with(b"Kaydara"))
+        .then(|| text::decode(bytes).trim_matches(text::is_space).replace('\r', "\n") + "\n");
+    let bytes = plain.as_ref().map_or(bytes, String::as_bytes);
     let room = limits::decoded_geometry(bytes.len());
     let allocator =
         || AllocatorOpts { memory_limit: room.most.try_into().unwrap_or(usize::MAX), ..Default::default() };
@@ -39,7 +47,7 @@ pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
         import.warn("NURBS surfaces were skipped");
     }
     if scene.line_curves.count + scene.nurbs_curves.count > 0 {
-        import.warn(super::import::LINES);
+        import.warn(import::LINES);
     }
     let budget = limits::Budget::new(room);
     let tree = nodes::read(&scene, &budget, import)?;

@@ -182,6 +182,13 @@ fn units_and_axes_become_metres_with_y_up() {
 }
 
 #[test]
+fn text_reads_the_same_however_it_was_saved() {
+    for bytes in resaved(&file("", &[])) {
+        assert!((open("a.fbx", bytes).area() - 1.0).abs() < 1e-9);
+    }
+}
+
+#[test]
 fn nodes_share_a_mesh_and_hidden_ones_are_left_out() {
     let copy = |visibility: u32| {
         let objects = format!(
