@@ -40,14 +40,13 @@ pub fn read(
     let (id, mut parts) = (nodes[number(&node.element)], Vec::new());
     let origin = import::local_origin(source.vertices.iter().map(|&vertex| vector(vertex)));
     for faces in source.material_parts.iter().filter(|faces| faces.num_triangles > 0) {
-        let (geometry, vertices) = geometry(source, &faces.face_indices, origin)?;
+        let (mut geometry, vertices) = geometry(source, &faces.face_indices, origin)?;
         budget.spend(vertices.len(), size_of::<Vertex>())?;
         let triangles = geometry.triangles.len();
         let mut targets = morph_targets(source, &vertices, budget)?;
-        if targets.iter_mut().fold(false, |any, target| target.mend() || any) {
+        if targets.iter_mut().map(MorphTarget::mend).filter(|&was_bad| was_bad).count() > 0 {
             import.warn("morph offsets that are not finite numbers were set to 0");
         }
-        let mut geometry = geometry;
         let skin = match source.skin_deformers.first().filter(|skin| skin.clusters.count > 0) {
             Some(skin) => {
                 let shift = DAffine3::from_translation(origin);

@@ -147,7 +147,7 @@ impl Tree {
     }
 
     fn add_light(&mut self, node: &Node, source: &ufbx::Light, import: &mut Import) {
-        let half_angle = |degrees: f64| (degrees.to_radians() as f32 / 2.0).max(0.0).min(PI / 2.0);
+        let half_angle = |degrees: f64| (degrees.to_radians() as f32 / 2.0).abs().min(PI / 2.0);
         let kind = match source.type_ {
             LightType::Directional => LightKind::Directional,
             LightType::Point | LightType::Volume => LightKind::Point,

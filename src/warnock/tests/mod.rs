@@ -49,3 +49,12 @@ fn rectangle([left, bottom]: [f32; 2], [right, top]: [f32; 2], depth: f32) -> [[
 fn shares(subdivision: &Subdivision) -> Vec<f64> {
     subdivision.coverage().into_iter().map(|(_, share)| share).collect()
 }
+
+#[test]
+fn nothing_past_the_far_plane_is_seen() {
+    // Depth is 6 + x, so the plane crosses the middle of the picture.
+    let scene = scene_of(&[&[[-5.0, -5.0, 1.0], [60.0, -5.0, 66.0], [-5.0, 60.0, 1.0]]]);
+    let camera = Camera { far: Some(14.0), ..flat_camera() };
+    let depths = Subdivision::new(&scene, &camera, UVec2::splat(SIDE), 1).unwrap().image(Layer::Depth);
+    assert_eq!(depths.iter().filter(|depth| depth.x > 0.0).count() as u32, SIDE * SIDE / 2);
+}
