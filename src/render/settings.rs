@@ -129,7 +129,7 @@ impl ToneMap {
 impl From<Quality> for TextureFilter {
     fn from(quality: Quality) -> Self {
         match quality {
-            Quality::Low | Quality::Medium => Self::Bilinear,
+            Quality::Low | Quality::Medium => Self::Trilinear,
             Quality::High | Quality::Reference => Self::Anisotropic,
         }
     }

@@ -295,7 +295,7 @@ pub static SETTINGS: &[Setting] = &[
         label: "Textures",
         section: Section::Refinement,
         help: "How textures are read where they are far away or seen at a slant. Anisotropic is the sharpest, \
-               and comes with the high and reference presets; the others have bilinear.",
+               and comes with the high and reference presets; the others have trilinear.",
         is_preset: true,
         ..at!(picture.texture_filter)
     },

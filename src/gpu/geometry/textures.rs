@@ -15,9 +15,9 @@ const ANISOTROPY: u16 = 8;
 #[non_exhaustive]
 pub enum TextureFilter {
     /// Four texels of the nearest mip level.
-    #[default]
     Bilinear,
     /// Two mip levels, which hides the seam between them.
+    #[default]
     Trilinear,
     /// Up to eight trilinear reads along the slope, which keeps slanting surfaces sharp.
     Anisotropic,
