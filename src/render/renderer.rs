@@ -162,7 +162,7 @@ impl Renderer {
     pub fn resize(&mut self, size: UVec2) -> Result<(), RenderError> {
         if size != self.size() {
             self.output = Output::new(self.tracer.device(), size)?;
-            self.restart();
+            self.reset();
         }
         Ok(())
     }
@@ -175,7 +175,7 @@ impl Renderer {
 
     /// Forgets every earlier frame, so that nothing drawn before affects what follows.
     pub(super) fn reset(&mut self) {
-        self.images = Images::new(&self.tracer, self.images.size);
+        self.images = Images::new(&self.tracer, UVec2::ONE);
         self.restart();
     }
 
