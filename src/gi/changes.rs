@@ -9,6 +9,8 @@ use crate::{
 
 /// Light that is switched off counts as dimmed to this share: what is left of it has to fade so far.
 const DARKEST_SHARE: f32 = 0.01;
+/// When the last source goes out, the light has to fade by this factor to be black at any exposure.
+const BLACKOUT: f32 = 1e9;
 /// Shadows shift faster than the sun turns: it changes the light by this much a radian.
 const SUN_TURN: f32 = 3.0;
 /// An object that appears, goes or moves by its own size changes the light beside it by this much…
@@ -77,6 +79,13 @@ impl Changes {
                 _ => 1.0,
             }));
         }
+        if changes.shows() {
+            let [before, after] = [old, new].map(|scene| strongest_source(scene, scale * lattice.voxel));
+            // What the sun leaves behind outshines the lamps of the night until it has faded that far.
+            let dimming =
+                if after > 0.0 { (before / after).min(1e35) } else { BLACKOUT * f32::from(before > 0.0) };
+            changes.disturbances.extend((dimming > 2.0).then(|| Disturbance::everywhere(dimming - 1.0)));
+        }
         changes
     }
 
@@ -141,6 +150,16 @@ impl Changes {
             self.lights.push(id);
         }
     }
+}
+
+/// Roughly, the most illuminance that any one source gives, with lamps at `distance`.
+fn strongest_source(scene: &Scene, distance: f64) -> f32 {
+    let lights = scene.lights.iter().filter(|(_, light)| light.shines()).map(|(_, light)| {
+        light.color * light.intensity / if light.is_lamp() { distance.powi(2) as f32 } else { 1.0 }
+    });
+    let radiances =
+        scene.drawables().map(|drawable| drawable.material.emission).chain([scene.sky.typical_radiance()]);
+    lights.chain(radiances).map(Vec3::max_element).filter(|lux| lux.is_finite()).fold(0.0, f32::max)
 }
 
 /// By what share of `new` the `old` is wrong.

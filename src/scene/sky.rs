@@ -21,6 +21,19 @@ impl Default for Sky {
     }
 }
 
+impl Sky {
+    /// The mean of about a thousand texels.
+    pub(crate) fn typical_radiance(&self) -> Vec3 {
+        match self {
+            Self::Uniform(radiance) => *radiance,
+            Self::Map(map) => {
+                let samples = map.radiance.iter().step_by(map.radiance.len() / 1021 + 1);
+                samples.clone().sum::<Vec3>() / samples.len() as f32
+            }
+        }
+    }
+}
+
 /// Maps are equal when they are shared, which is cheap enough to ask every frame.
 impl PartialEq for Sky {
     fn eq(&self, other: &Self) -> bool {
