@@ -13,7 +13,7 @@ pub const MAX_CASCADES: usize = 8;
 /// Each cascade is at least this many times as wide as the next finer one.
 const RATIO: f64 = 4.0;
 /// A cascade needs no finer one once its radius is within this many pages of its camera's finest leaves.
-const FINE_ENOUGH: f64 = 1.5;
+const FINE_ENOUGH: f64 = 0.75;
 /// A sphere stays put until its camera is this share of its radius from its centre, so that maps are
 /// seldom drawn again.
 const SLACK: f64 = 1.0 / 3.0;

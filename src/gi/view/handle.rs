@@ -27,6 +27,8 @@ use crate::{
 const MOVING_HISTORY: f32 = 1.6;
 /// The same for lamps' light, while some of it passes between maps and cones.
 const FADING_HISTORY: f32 = 0.2;
+/// However slow the frames are, fewer than these would be too noisy.
+const SHORTEST_HISTORY: f32 = 24.0;
 /// The most frames that a history can count.
 const LONGEST_HISTORY: f32 = 1023.0;
 /// The denoiser's widest step, as a share of the image's height.
@@ -155,7 +157,9 @@ impl View {
                 1.0
             }
             Some(_) if is_still => LONGEST_HISTORY,
-            Some(_) => (MOVING_HISTORY / volume.frame_seconds()).round().min(LONGEST_HISTORY),
+            Some(_) => {
+                (MOVING_HISTORY / volume.frame_seconds()).round().clamp(SHORTEST_HISTORY, LONGEST_HISTORY)
+            }
         };
         let height = size.y as f32;
         // The squares' grid moves each frame, so that their edges leave no trace in the history.
