@@ -1,15 +1,17 @@
-//! Translates shaders to the language of Direct3D 12, as wgpu does on Windows.
+//! Translates shaders to the languages of Metal and Direct3D 12, as wgpu does on those systems.
 
 use std::error::Error;
 
-use rayon::prelude::*;
-use wgpu::naga::{
-    self,
-    back::{hlsl, pipeline_constants::process_overrides},
+use naga::{
+    back::{hlsl, msl, pipeline_constants::process_overrides},
     valid::{ValidationFlags, Validator},
 };
+use rayon::prelude::*;
 
 use crate::gpu::{Recording, Stage};
+
+/// That of macOS 10.14, the first with invariant positions.
+const METAL_VERSION: (u8, u8) = (2, 1);
 
 pub fn every_stage(recording: &Recording) {
     let mut stages = Vec::new();
@@ -27,7 +29,11 @@ pub fn every_stage(recording: &Recording) {
 
 fn translate(stage: &Stage) -> Result<(), Box<dyn Error>> {
     let module = naga::front::wgsl::parse_str(&stage.module.code)?;
-    let info = Validator::new(ValidationFlags::all(), hlsl::supported_capabilities()).validate(&module)?;
+    let info = Validator::new(
+        ValidationFlags::all(),
+        hlsl::supported_capabilities() & msl::supported_capabilities(),
+    )
+    .validate(&module)?;
     let is_wanted = |entry: &&naga::EntryPoint| match stage.entry_point {
         Some(name) => entry.name == name,
         None => format!("{:?}", entry.stage).eq_ignore_ascii_case(stage.kind),
@@ -36,6 +42,10 @@ fn translate(stage: &Stage) -> Result<(), Box<dyn Error>> {
     let constants = stage.constants.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
     let (module, info) = process_overrides(&module, &info, Some((entry.stage, &entry.name)), &constants)?;
     let entry_point = Some((entry.stage, entry.name.clone()));
+
+    let options = msl::Options { lang_version: METAL_VERSION, ..Default::default() };
+    let pipeline = msl::PipelineOptions { entry_point: entry_point.clone(), ..Default::default() };
+    msl::write_string(&module, &info, &options, &pipeline)?.1.entry_point_names.remove(0)?;
 
     let (options, pipeline) = (hlsl::Options::default(), hlsl::PipelineOptions { entry_point });
     hlsl::Writer::new(String::new(), &options, &pipeline)
