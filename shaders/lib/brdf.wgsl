@@ -34,12 +34,12 @@ fn brdf_of(finish: Finish, normal: vec3f, to_eye: vec3f) -> Brdf {
     let size = f32(LOBE_TABLE_SIZE);
     let at = (vec2f(cos_view, finish.roughness) * (size - 1.0) + 0.5) / size;
     let lobe = textureSampleLevel(lobe_table, linear_sampler, at, 0.0).xy;
-    let coat = finish.specular * (DIELECTRIC_F0 * lobe.x + lobe.y);
+    let reflected = finish.specular * (DIELECTRIC_F0 * lobe.x + lobe.y);
     let f0 = mix(vec3f(DIELECTRIC_F0 * finish.specular), finish.base, finish.metallic);
     let f90 = mix(finish.specular, 1.0, finish.metallic);
     let roughness = max(finish.roughness, LEAST_LIT_ROUGHNESS);
     let alpha = roughness * roughness;
-    let diffuse = finish.base * ((1.0 - finish.metallic) * (1.0 - coat));
+    let diffuse = finish.base * ((1.0 - finish.metallic) * (1.0 - reflected));
     return Brdf(normal, to_eye, cos_view, alpha * alpha, f0, f90, diffuse, f0 * lobe.x + f90 * lobe.y);
 }
 

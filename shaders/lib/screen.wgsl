@@ -45,7 +45,7 @@ struct Screen {
     jitter_step: vec2f,
     // By how much the light is changing everywhere.
     disturbance: f32,
-    frame_seconds: f32,
+    padding: u32,
     unused: vec2u,
     // Where else the light is changing: a sphere's centre and radius, and the amount there in the next one's x.
     disturbances: array<vec4f, 2u * MAX_DISTURBANCES>,

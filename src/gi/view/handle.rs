@@ -193,7 +193,7 @@ impl View {
             disturbance_count: changing.placed.len() as u32,
             disturbance: changing.everywhere,
             jitter_step: (previous_eye.jitter - eye.jitter) * size.as_vec2() * Vec2::new(0.5, -0.5),
-            frame_seconds: volume.frame_seconds(),
+            padding: 0,
             disturbances,
             ..eye.screen(size, grid_from_world)
         }

@@ -52,7 +52,7 @@ pub struct Screen {
     pub disturbance_count: u32,
     pub jitter_step: Vec2,
     pub disturbance: f32,
-    pub frame_seconds: f32,
+    pub padding: u32,
     pub unused: [u32; 2],
     pub disturbances: [[Vec4; 2]; MAX_DISTURBANCES],
 }

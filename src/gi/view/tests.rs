@@ -39,7 +39,7 @@ fn records_have_one_layout_in_rust_and_wgsl() {
             disturbance_count,
             jitter_step,
             disturbance,
-            frame_seconds,
+            padding,
             unused,
             disturbances
         }
