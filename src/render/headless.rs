@@ -49,7 +49,7 @@ impl Headless {
         gpu.check()?;
         Ok(Self {
             cones: voxels.quality.into(),
-            settings: RenderSettings::default(),
+            settings: RenderSettings { texture_filter: voxels.quality.into(), ..RenderSettings::default() },
             gpu,
             tracer,
             volume,

@@ -128,10 +128,13 @@ fn a_click_and_a_whole_drag_within_one_slow_frame_both_count() {
         gesture(PointerButton::Primary, window.0.get_by_label("Add lamp").rect().center(), egui::Vec2::ZERO),
         gesture(PointerButton::Secondary, corner, egui::vec2(40.0, 0.0)),
     ];
-    let (context, frames) = (window.0.ctx.clone(), window.app().live.revision());
+    let context = window.0.ctx.clone();
+    window.0.state_mut().live.costs = Default::default();
     let input = egui::RawInput { events: events.concat(), ..Default::default() };
     crate::viewer::window::input::run(&context, input, window.0.state_mut()).drop_without_applying_deltas();
-    assert_eq!((window.document().lights.len(), window.app().live.revision()), (1, frames + 1));
+    assert_eq!(window.document().lights.len(), 1);
+    // A second picture would have left the time since the first.
+    assert!(window.app().live.is_busy() && window.app().live.costs.frames.is_empty());
     assert!(window.app().editor.camera().forward().x > start.forward().x + 0.1);
 }
 
