@@ -64,6 +64,7 @@ enum Command {
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
+    crate::gpu::silence_device_panics();
     let outcome = match Cli::try_parse() {
         Ok(cli) => run(cli),
         Err(error) if error.use_stderr() => Err(error.into()),

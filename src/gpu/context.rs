@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::loss::catch;
+
 /// Why the graphics device could not do what was asked.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -100,8 +102,48 @@ impl Gpu {
 
     /// Waits for everything that was submitted.
     pub fn wait(&self) -> Result<(), GpuError> {
-        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.poll(wgpu::PollType::wait_indefinitely())
+    }
+
+    pub fn poll(&self, until: wgpu::PollType) -> Result<(), GpuError> {
+        let polled = self.guard(|| self.device.poll(until))?;
         self.check()?;
         polled.map(drop).map_err(|error| GpuError::Failed(error.to_string()))
+    }
+
+    /// Runs `work`. If it panics and the device has failed, gives that failure. Other panics go on.
+    pub fn guard<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
+        let (outcome, report) = catch(work);
+        outcome.or_else(|panic| {
+            // A loss may be told only once the queue is empty.
+            _ = catch(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
+            self.check()?;
+            eprintln!("{report}");
+            std::panic::resume_unwind(panic)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wgpu::util::{BufferInitDescriptor, DeviceExt};
+
+    use super::*;
+
+    #[test]
+    fn only_the_panics_of_a_lost_device_become_errors() {
+        let gpu = Gpu::headless().unwrap();
+        let usage = wgpu::BufferUsages::VERTEX;
+        let upload = || {
+            drop(gpu.device.create_buffer_init(&BufferInitDescriptor {
+                label: None,
+                contents: &[1; 4],
+                usage,
+            }))
+        };
+        gpu.guard(upload).unwrap();
+        assert!(catch(|| gpu.guard(|| panic!("a fault of ours"))).0.is_err());
+        gpu.device.destroy();
+        assert!(matches!(gpu.guard(upload), Err(GpuError::Lost(_))));
     }
 }

@@ -5,6 +5,7 @@ mod context;
 #[cfg(all(test, feature = "app"))]
 mod describe;
 pub mod geometry;
+mod loss;
 mod program;
 pub mod readback;
 #[cfg(all(test, feature = "app"))]
@@ -18,6 +19,8 @@ mod timer;
 
 pub use binder::{Binder, Named};
 pub use context::{Gpu, GpuError};
+#[cfg(feature = "app")]
+pub use loss::silence_device_panics;
 pub use program::{Kernel, Program, group_layout, render_pipeline};
 #[cfg(all(test, feature = "app"))]
 pub use record::{Recording, Stage};

@@ -56,5 +56,6 @@ fn fetch(
     encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., drop);
     gpu.queue.submit([encoder.finish()]);
     gpu.wait()?;
-    Ok(staging.get_mapped_range(..).map_err(|error| GpuError::Failed(error.to_string()))?.to_vec())
+    let bytes = gpu.guard(|| staging.get_mapped_range(..).map(|mapped| mapped.to_vec()))?;
+    bytes.or_else(|error| gpu.wait().and(Err(GpuError::Failed(error.to_string()))))
 }

@@ -66,6 +66,11 @@ impl Headless {
 
     /// Runs one frame and waits for it. Only what has changed in `scene` is voxelized again.
     pub fn frame(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
+        self.gpu.clone().guard(|| self.submit(scene, camera))??;
+        Ok(self.gpu.wait()?)
+    }
+
+    fn submit(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
         self.volume.set_views(&[self.renderer.request(camera, &self.settings)]);
@@ -74,7 +79,7 @@ impl Headless {
             .render(&mut recorder, Shot::new(scene, &self.volume, &self.cones, camera, &self.settings));
         self.timer.end_frame(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);
-        Ok(self.gpu.wait()?)
+        Ok(())
     }
 
     /// The last frame's picture.
@@ -113,7 +118,7 @@ impl Headless {
     /// GPU milliseconds by pass, of the first frame since the last call. The names may change
     /// between versions, and there are none on an adapter without timestamps.
     pub fn pass_times(&mut self) -> Vec<(&'static str, f64)> {
-        self.timer.collect().unwrap_or_default()
+        self.gpu.guard(|| self.timer.collect()).ok().flatten().unwrap_or_default()
     }
 }
 

@@ -4,6 +4,7 @@ mod accuracy;
 mod culling;
 mod frames;
 mod light;
+mod loss;
 mod motion;
 mod surfaces;
 

@@ -130,11 +130,12 @@ impl Live {
             }
         }
         // Delivers the timer's readings. A failure is kept by the device, and found after the frame.
-        _ = self.gpu.device.poll(wgpu::PollType::Poll);
-        if let Some(passes) = self.timer.collect() {
+        _ = self.gpu.poll(wgpu::PollType::Poll);
+        let gpu = self.gpu.clone();
+        if let Ok(Some(passes)) = gpu.guard(|| self.timer.collect()) {
             self.costs.passes = passes;
         }
-        self.failure = self.record(editor, size, pace).err();
+        self.failure = gpu.guard(|| self.record(editor, size, pace)).ok().and_then(Result::err);
         self.costs.busy_since = self.is_busy().then_some(start);
     }
 

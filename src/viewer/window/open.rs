@@ -184,7 +184,7 @@ impl OpenWindow {
             textures: output.textures_delta,
             pixels_per_point: output.pixels_per_point,
         };
-        let was_missed = screen.present(app, controls);
+        let was_missed = screen.gpu.clone().guard(|| screen.present(app, controls)).unwrap_or(true);
 
         let title = app.title();
         if title != self.title {
