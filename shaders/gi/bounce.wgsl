@@ -76,7 +76,7 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
         // These cones go down to the leaves, so that a round needs no filtering before the next.
         let cone = lobe_cone(sample.receiver, sample.u, sample.bits, 0.0);
         let density = lobe_density(sample.receiver.lobe, cone.direction);
-        radiance = lobe_light(cone, walk(cone), density, Reading(round.source, AS_MATTE, 0.0, vec2f())).radiance;
+        radiance = lobe_light(cone, walk(cone), density, Reading(round.source, AS_MATTE, 0.0, vec2f(), 0.0)).radiance;
     }
     add_up(thread_index(id), radiance, false, false);
 }

@@ -42,6 +42,8 @@ struct Queue {
 }
 
 @bound var<uniform> turn: Turn;
+// z is the radiance that shows as white, or 0 if that is not known.
+@bound var<uniform> exposure: vec4f;
 @bound var<storage> tallies: array<vec4u, 2>;
 @bound var list: texture_2d<u32>;
 @bound var<storage, read_write> paths: array<Path>;
@@ -179,7 +181,9 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
     let density = lobe_density(lobe, cone.direction);
     let gradient = gradient_along(lobe.normal, cone.direction);
     let hit = walk(cone);
-    let found = lobe_light(cone, hit, density, reading_for(LOBE == 0u, start.is_sharp, turn.number, start.bits));
+    var reading = reading_for(LOBE == 0u, start.is_sharp, turn.number, start.bits);
+    reading.white = select(0.0, exposure.z, LOBE == 1u && start.is_sharp);
+    let found = lobe_light(cone, hit, density, reading);
     add_to_path(index, found.radiance, gradient, select(found.visibility, 0.0, IS_ONWARD), hit.steps, grid.emitter_count == 0u);
     if max3(found.tint) > 0.0 {
         var tint = found.tint;

@@ -38,7 +38,7 @@ fn reading_for(is_diffuse: bool, is_sharp: bool, turn: u32, bits: u32) -> Readin
     let metals = select(select(WITH_HIGHLIGHTS, AS_MIRROR, turn < MAX_MIRRORS), AS_MATTE, is_diffuse);
     // A sharp reflection would show the probes as tiles.
     let offset = select(vec2f(0.0), unit_pair(hash(~bits)) - 0.5, is_sharp && !is_diffuse);
-    return Reading(bounce, metals, select(0.0, PROBE_DISTANCE * grid.probe_size, is_diffuse && turn == 0u), offset);
+    return Reading(bounce, metals, select(0.0, PROBE_DISTANCE * grid.probe_size, is_diffuse && turn == 0u), offset, 0.0);
 }
 
 // `u` is uniform in the unit square; `bits` are further random bits.

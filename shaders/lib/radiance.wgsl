@@ -59,6 +59,8 @@ struct Reading {
     probe_distance: f32,
     // In probe widths along the surface. Uniform offsets blend the probes bilinearly over time.
     probe_offset: vec2f,
+    // The radiance that shows as white, for unlit faces. At 0 they are lit as any other.
+    white: f32,
 }
 
 // Bounced light from a little way along the surface, or `own`. A wall may stand between the two
@@ -124,6 +126,9 @@ fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
         emission = textureLoad(sites, array_texel(hit.index), 0).w;
     }
     let albedo = face_albedo(face.x);
+    if reading.white > 0.0 && (face.x & FACE_UNLIT) != 0u {
+        return Leaving(albedo * reading.white, vec3f(0.0), vec3f(0.0), alpha);
+    }
     // A cone that goes on finds no lamps.
     let received = select(vec3f(0.0), from_lights * shine + bounced * (1.0 - onward * (1.0 - lamp_share(probe))), substitute.is_found);
     return Leaving(albedo * received / PI, unpack_rgbe(emission), albedo * onward, alpha);

@@ -6,7 +6,7 @@
 override FITS_GREATEST: bool;
 
 @bound var samples: texture_2d<f32>;
-// x multiplies the picture, and y is the metered level that it is adapting from.
+// x multiplies the picture, y is the metered level that it is adapting from, and z is 1 / x.
 @bound var<storage, read_write> next_exposure: vec4f;
 
 const SIDE = 64u;
@@ -36,6 +36,6 @@ fn meter(@builtin(local_invocation_index) row: u32) {
     }
     let metered = select(log2(MIDDLE_GREY), 4.0 * log2(total.x / total.y), total.y > 0.0);
     let level = mix(next_exposure.y, clamp(metered, -100.0, 100.0), frame.adaptation);
-    let factor = select(MIDDLE_GREY * exp2(-level), frame.fixed_exposure, frame.fixed_exposure > 0.0);
-    next_exposure = vec4f(factor * frame.compensation, level, 0.0, 0.0);
+    let factor = select(MIDDLE_GREY * exp2(-level), frame.fixed_exposure, frame.fixed_exposure > 0.0) * frame.compensation;
+    next_exposure = vec4f(factor, level, 1.0 / factor, 0.0);
 }

@@ -35,6 +35,7 @@ pub fn library() -> Library {
             ("PARTITIONS_SHIFT", Face::PARTITIONS_SHIFT),
             ("ROOM_SHIFT", Face::ROOM_SHIFT),
             ("FACE_EMITS", Face::EMITS),
+            ("FACE_UNLIT", Face::UNLIT),
             ("MAX_MIRRORS", Face::MAX_MIRRORS),
             ("SITE_STEPS", Site::STEPS),
             ("PROBE_MASK", Face::PROBE_MASK),

@@ -115,6 +115,8 @@ impl Face {
     /// it. The bit of the face's own surfel is set too, which tells its place in the leaf.
     pub const ROOM_SHIFT: u32 = 27;
     pub const EMITS: u32 = 1 << 30;
+    /// A sharp reflection shows it in its albedo, whatever the light.
+    pub const UNLIT: u32 = 1 << 31;
     /// Metal that is smoother than this passes a glossy cone on.
     pub const MIRROR_ROUGHNESS: f32 = 0.65;
     /// A glossy cone is passed on by this many mirrors, and takes the next for matte.

@@ -33,10 +33,16 @@ impl Lens {
     ) -> Self {
         let scene = if scene.is_empty() { Bounds { min: DVec3::ZERO, max: DVec3::ONE } } else { scene };
         let near = f64::from(camera.near_plane(scene));
+        let depths = camera.far.map(|far| f64::from(far) - near).filter(|&depths| depths > 0.0);
+        let depths = depths.unwrap_or(f64::INFINITY);
         let (half_height, z_column, w_column) = match camera.projection {
-            Projection::Perspective { fov } => ((f64::from(fov) * 0.5).tan(), DVec4::NEG_W, DVec4::Z * near),
+            Projection::Perspective { fov } => (
+                (f64::from(fov) * 0.5).tan(),
+                DVec4::new(0.0, 0.0, near / depths, -1.0),
+                DVec4::Z * near * (1.0 + near / depths),
+            ),
             Projection::Orthographic { height } => {
-                let span = camera.position.distance(scene.center()) + scene.size().length();
+                let span = (camera.position.distance(scene.center()) + scene.size().length()).min(depths);
                 (f64::from(height) * 0.5, DVec4::Z / span, DVec4::new(0.0, 0.0, 1.0 + near / span, 1.0))
             }
         };

@@ -18,7 +18,7 @@ use super::{
     transparency::{Transparency, TransparencyInputs, TransparencyPass},
 };
 use crate::{
-    gi::{Cones, Recorder, Tracer, View, ViewRequest, Volume},
+    gi::{Cones, Recorder, Surfaces, Tracer, View, ViewRequest, Volume},
     gpu::{
         Groups,
         geometry::{Appearances, GeometryLayout, Opacity},
@@ -254,7 +254,9 @@ impl Renderer {
             GBufferInputs { draws, moves, all_solid: layer.is_unlit(), gbuffer },
         );
         if !layer.is_unlit() && layer != Layer::Voxels {
-            view.trace(&mut *recorder, volume, &lens.eye(), gbuffer.surfaces());
+            // The exposure is of another picture until this one has been metered.
+            let exposure = (!history.is_first()).then_some(&bindings.exposure);
+            view.trace(&mut *recorder, volume, &lens.eye(), Surfaces { exposure, ..gbuffer.surfaces() });
         }
         if !layer.is_shaded() {
             let (entry, traced) = match layer {
@@ -275,8 +277,10 @@ impl Renderer {
             );
         }
 
-        let mut inputs = ShadeInputs { gbuffer, view, volume, transparency: None, samples, pixels };
-        if history.is_first() && scene.materials.iter().any(|(_, material)| material.unlit) {
+        let has_unlit = scene.materials.iter().any(|(_, material)| material.unlit);
+        let mut inputs =
+            ShadeInputs { gbuffer, view, volume, has_unlit, transparency: None, samples, pixels };
+        if history.is_first() && has_unlit {
             // Unlit surfaces undo the exposure, so it has to be known before they are shaded.
             passes.shade.encode(recorder, bindings, inputs);
             passes.meter.encode(recorder, bindings, samples, layer);

@@ -12,7 +12,7 @@ use crate::{
 };
 
 pub(super) struct ShadePass {
-    kernels: Kernels<2>,
+    kernels: Kernels<3>,
     /// Bound, but not read, when nothing is see-through.
     no_transparency: wgpu::TextureView,
 }
@@ -22,6 +22,7 @@ pub(super) struct ShadeInputs<'a> {
     pub gbuffer: &'a GBuffer,
     pub view: &'a View,
     pub volume: &'a Volume,
+    pub has_unlit: bool,
     pub transparency: Option<&'a Transparency>,
     pub samples: &'a wgpu::TextureView,
     pub pixels: Groups<'a>,
@@ -32,7 +33,7 @@ impl ShadePass {
         let program = Program::new(device, "render/shade", &library.source("render/shade"), &["shade"], &[]);
         let (dimension, format) = (wgpu::TextureViewDimension::D2Array, wgpu::TextureFormat::Rgba16Float);
         Self {
-            kernels: Kernels::new(program, "shade", ["HAS_TRANSPARENCY", "HAS_LAMPS"]),
+            kernels: Kernels::new(program, "shade", ["HAS_TRANSPARENCY", "HAS_LAMPS", "HAS_UNLIT"]),
             no_transparency: resources::texture(
                 device,
                 "no transparency",
@@ -45,10 +46,11 @@ impl ShadePass {
     }
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: ShadeInputs) {
-        let ShadeInputs { gbuffer, view, volume, transparency, samples, pixels } = inputs;
-        let kernel = self
-            .kernels
-            .get(&bindings.device, [transparency.is_some().into(), view.lamps().is_some().into()]);
+        let ShadeInputs { gbuffer, view, volume, has_unlit, transparency, samples, pixels } = inputs;
+        let kernel = self.kernels.get(
+            &bindings.device,
+            [transparency.is_some().into(), view.lamps().is_some().into(), has_unlit.into()],
+        );
         let own: [Named; _] = [
             ("depth_image", &gbuffer.depth),
             ("packed_image", &gbuffer.packed),

@@ -11,6 +11,8 @@ use crate::math::{
 
 /// A light of no size would have a highlight of no size on a perfect mirror.
 const LEAST_ROUGHNESS: f32 = 0.04;
+/// A lobe up to this width is a mirror's: `SHARP_ALPHA` in `shaders/lib/gather.wgsl`.
+const SHARP_ALPHA: f32 = 0.15;
 /// A shading normal can face away from the viewer, who is then taken to graze it.
 const LEAST_COSINE: f32 = 1e-3;
 
@@ -51,6 +53,10 @@ pub struct Response {
 }
 
 impl Brdf {
+    pub fn is_mirror(&self) -> bool {
+        self.alpha <= SHARP_ALPHA && self.diffuse == Vec3::ZERO
+    }
+
     pub fn new(finish: Finish, normal: Vec3, to_eye: Vec3) -> Self {
         let Finish { base, metallic, roughness, specular, transmission, coverage } = finish;
         let (tangent, bitangent) = normal.any_orthonormal_pair();

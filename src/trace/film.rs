@@ -97,7 +97,7 @@ impl Film<'_> {
     }
 
     fn light(&self, tracer: &PathTracer, ray: Ray, place: Vec2, random: &mut Random) -> Pixel {
-        let light = tracer.radiance(ray, random);
+        let light = tracer.radiance(ray, self.camera, random);
         let is_left_of_split = self.settings.split.is_some_and(|share| place.x < share * self.size.x as f32);
         let (shown, unlit) = match self.settings.layer {
             Layer::Indirect => (light.indirect, Vec3::ZERO),
@@ -109,7 +109,7 @@ impl Film<'_> {
     }
 
     fn surface(&self, tracer: &PathTracer, ray: Ray) -> Pixel {
-        let Some(hit) = tracer.first_hit(ray, true) else { return Pixel::default() };
+        let Some(hit) = tracer.first_hit(ray, Some(self.camera)) else { return Pixel::default() };
         let surface = Surface::at(&tracer.world, hit.spot);
         let facet = surface.facet();
         let shown = match self.settings.layer {

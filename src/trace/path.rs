@@ -12,7 +12,10 @@ use super::{
     surface::{Facet, Surface},
     world::{Hit, World},
 };
-use crate::{math::Random, scene::Scene};
+use crate::{
+    math::Random,
+    scene::{Camera, Scene},
+};
 
 /// After this many reflections, a path survives each one only by chance (Russian roulette).
 const SURE_BOUNCES: u32 = 2;
@@ -66,21 +69,25 @@ impl<'a> PathTracer<'a> {
         }
     }
 
-    /// The eye sees through the back of a one-sided surface. Light does not pass it.
-    pub(super) fn first_hit(&self, ray: Ray, is_from_eye: bool) -> Option<Hit> {
-        self.world.nearest(ray, |spot| {
+    /// An `eye` sees through the back of a one-sided surface, and only as far as its far plane.
+    pub(super) fn first_hit(&self, ray: Ray, eye: Option<&Camera>) -> Option<Hit> {
+        let reach = eye.and_then(|eye| {
+            let forward = eye.forward().as_dvec3();
+            Some((f64::from(eye.far?) - forward.dot(ray.origin - eye.position)) / forward.dot(ray.direction))
+        });
+        self.world.nearest(ray, reach.unwrap_or(f64::INFINITY), |spot| {
             let surface = Surface::at(&self.world, spot);
-            surface.coverage() > 0.0 && (!is_from_eye || surface.shows(-ray.direction.as_vec3()))
+            surface.coverage() > 0.0 && (eye.is_none() || surface.shows(-ray.direction.as_vec3()))
         })
     }
 
     /// `ray` has a direction of unit length.
-    pub(super) fn radiance(&self, mut ray: Ray, random: &mut Random) -> Radiance {
+    pub(super) fn radiance(&self, mut ray: Ray, camera: &Camera, random: &mut Random) -> Radiance {
         let (mut sum, mut throughput) = (Radiance::default(), Vec3::ONE);
-        let (mut last, mut bounces) = (None::<Bounce>, 0);
+        let (mut last, mut bounces, mut is_seen) = (None::<Bounce>, 0, true);
         for _ in 0..MOST_SURFACES {
             let to_eye = -ray.direction.as_vec3();
-            let Some(Hit { spot, .. }) = self.first_hit(ray, last.is_none()) else {
+            let Some(Hit { spot, .. }) = self.first_hit(ray, last.is_none().then_some(camera)) else {
                 match last {
                     None => sum.direct += throughput * self.sky.backdrop(-to_eye),
                     Some(last) => {
@@ -92,7 +99,7 @@ impl<'a> PathTracer<'a> {
             };
             let surface = Surface::at(&self.world, spot);
             let facet = surface.facet();
-            if last.is_none() && surface.material.unlit {
+            if is_seen && surface.material.unlit {
                 sum.unlit += throughput * surface.color().truncate() * surface.coverage();
                 (throughput, ray) = (throughput * surface.passes(to_eye), facet.ray(-to_eye));
                 if throughput.max_element() > 0.0 {
@@ -127,6 +134,7 @@ impl<'a> PathTracer<'a> {
                 direction = vertex.brdf.sample(random);
                 let (value, density) = vertex.response(direction);
                 throughput *= value / density;
+                is_seen &= vertex.brdf.is_mirror();
                 (last, bounces) = (Some(Bounce { point: vertex.facet.point, density }), bounces + 1);
             } else {
                 throughput *= vertex.brdf.passes / (1.0 - reflection_chance);

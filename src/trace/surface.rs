@@ -117,25 +117,40 @@ impl<'a> Surface<'a> {
         let local = self.interpolated(self.instance.drawable.mesh.normals()).unwrap_or_default();
         let smooth = self.instance.mesh_from_world.matrix3.transpose() * local.as_dvec3();
         let normal = smooth.try_normalize().map_or(facet.normal, DVec3::as_vec3);
-        self.mapped(normal).unwrap_or(normal) * facet.normal.dot(to_eye).signum()
+        // Not the winding's side, since a mesh's normals may point against that.
+        self.mapped(normal).unwrap_or(normal) * (facet.normal.dot(to_eye) * facet.normal.dot(normal)).signum()
     }
 
-    /// Tilts a normal in the frame that the normal texture's coordinates span.
+    /// Tilts a normal in the mesh's own frame, or else in the one that the texture's coordinates span.
     fn mapped(&self, normal: Vec3) -> Option<Vec3> {
         let slot =
             self.material.normal_texture.filter(|slot| self.scene.textures.get(slot.texture).is_some())?;
+        let (right, up) = self.given_axes(normal).or_else(|| self.texture_axes(slot))?;
+        let tangent = right.reject_from_normalized(normal).try_normalize()?;
+        let bitangent = normal.cross(tangent) * normal.cross(tangent).dot(up).signum();
+        let tilt = self.texel(Some(slot)) * 2.0 - 1.0;
+        ((tangent * tilt.x + bitangent * tilt.y) * self.material.normal_scale + normal * tilt.z)
+            .try_normalize()
+    }
+
+    /// A normal map's right and up, from the mesh's tangents.
+    fn given_axes(&self, normal: Vec3) -> Option<(Vec3, Vec3)> {
+        let (given, place) = (
+            self.interpolated(self.instance.drawable.mesh.tangents())?,
+            self.instance.world_from_mesh.matrix3,
+        );
+        let right = (place * given.truncate().as_dvec3()).try_normalize()?.as_vec3();
+        Some((right, normal.cross(right) * given.w * place.determinant().signum() as f32))
+    }
+
+    fn texture_axes(&self, slot: TextureSlot) -> Option<(Vec3, Vec3)> {
         let uvs = self.at_corners(self.instance.drawable.mesh.uvs(slot.uv_set))?;
         let ([a, b, c], [s, t, u]) = (self.corners(), uvs.map(|uv| slot.transform.transform_point2(uv)));
         let (ab, ac, st, su) = (b - a, c - a, (t - s).as_dvec2(), (u - s).as_dvec2());
         let winding = st.perp_dot(su).signum();
         let right = ((ab * su.y - ac * st.y) * winding).try_normalize()?.as_vec3();
         // The coordinate v runs down the image.
-        let up = ((ab * su.x - ac * st.x) * winding).try_normalize()?.as_vec3();
-        let tangent = right.reject_from_normalized(normal).try_normalize()?;
-        let bitangent = normal.cross(tangent) * normal.cross(tangent).dot(up).signum();
-        let tilt = self.texel(Some(slot)) * 2.0 - 1.0;
-        ((tangent * tilt.x + bitangent * tilt.y) * self.material.normal_scale + normal * tilt.z)
-            .try_normalize()
+        Some((right, ((ab * su.x - ac * st.x) * winding).try_normalize()?.as_vec3()))
     }
 
     /// With the world's axes and scale, about the instance's origin.

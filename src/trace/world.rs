@@ -64,10 +64,10 @@ impl<'a> World<'a> {
         Self { scene, instances, over_instances, over_triangles: over_triangles.collect() }
     }
 
-    /// The nearest hit that `counts`.
-    pub fn nearest(&self, ray: Ray, counts: impl Fn(Spot) -> bool) -> Option<Hit> {
+    /// The nearest hit before `reach` that `counts`.
+    pub fn nearest(&self, ray: Ray, reach: f64, counts: impl Fn(Spot) -> bool) -> Option<Hit> {
         let mut nearest = None;
-        self.each_hit(ray, f64::INFINITY, |hit, reach| {
+        self.each_hit(ray, reach, |hit, reach| {
             if counts(hit.spot) {
                 (nearest, *reach) = (Some(hit), hit.distance);
             }

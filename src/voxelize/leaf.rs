@@ -123,11 +123,12 @@ fn projected(fragment: &Fragment, slab: &Slab, stretch: f32) -> f32 {
 
 fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3, solid: f32) -> Surfel {
     let stretch = slab.normal.length();
-    let (mut total_area, mut projected_area) = (0.0, 0.0);
+    let (mut total_area, mut projected_area, mut unlit_area) = (0.0, 0.0, 0.0);
     let [mut moment, mut finish, mut albedo, mut glow] = [Vec3A::ZERO; 4];
     for fragment in group.iter() {
         let (look, area) = (&fragment.look, fragment.area);
         total_area += area;
+        unlit_area += area * f32::from(look.is_unlit);
         projected_area += projected(fragment, &slab, stretch);
         moment += fragment.centroid * area;
         finish += Vec3A::new(look.opacity, look.roughness, look.metallic) * area;
@@ -146,7 +147,7 @@ fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3,
 
     let is_layered = layers > 1.05 && group.len() > 1;
     let emits = glow.max_element() > 0.0;
-    let sides = if is_layered || emits {
+    let mut sides = if is_layered || emits {
         group.sort_by(|a, b| slab.height(b.centroid).total_cmp(&slab.height(a.centroid)));
         let shown = if is_layered { section } else { f32::INFINITY };
         // The contour is larger than the surface, so it glows less, to give the same power.
@@ -159,6 +160,9 @@ fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3,
     } else {
         [Side { face: Face::new(albedo / finish.x), emission: Vec3A::ZERO }; 2]
     };
+    if unlit_area > 0.5 * total_area {
+        sides.iter_mut().for_each(|side| side.face.albedo |= Face::UNLIT);
+    }
     let site = centroid + slab.normal * ((slab.middle() - slab.height(centroid)) / (stretch * stretch));
     let area = projected_area.min(section) * stretch;
     Surfel {

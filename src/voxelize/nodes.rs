@@ -116,9 +116,11 @@ impl Builder<'_> {
             // Emitters are also sampled directly, which only adds up if cones meet the same faces.
             let emits = surfel.sides.iter().any(|side| side.emission.max_element() > 0.0);
             glows |= emits;
-            // A brick has one colour for all directions, so mirrors are left to their leaves.
+            // A brick has one colour for all directions, so mirrors, and what only they show unlit,
+            // are left to their leaves.
             let mirrors = surfel.metallic > MIRROR_METALLIC && surfel.roughness < Face::MIRROR_ROUGHNESS;
-            is_simple &= surfel.slab.axis == surfels[0].slab.axis && !emits && !mirrors;
+            let is_unlit = surfel.sides[0].face.albedo & Face::UNLIT != 0;
+            is_simple &= surfel.slab.axis == surfels[0].slab.axis && !emits && !mirrors && !is_unlit;
         }
         let areas = Vec3A::new(normals[0].x, normals[1].y, normals[2].z);
         let corners = self.corners[first.corners.start..last.corners.end].iter().copied();

@@ -21,6 +21,7 @@ pub struct Look {
     pub roughness: f32,
     pub metallic: f32,
     pub emits_behind: bool,
+    pub is_unlit: bool,
 }
 
 impl Look {
@@ -41,6 +42,7 @@ impl Look {
             roughness,
             metallic,
             emits_behind: material.double_sided,
+            is_unlit: material.unlit,
         }
     }
 }

@@ -50,6 +50,7 @@ pub struct View {
     targets: Targets,
     screen: wgpu::Buffer,
     lamp_screen: wgpu::Buffer,
+    no_exposure: wgpu::Buffer,
     bindings: Bindings,
     frame: u32,
     previous: Option<Previous>,
@@ -72,6 +73,7 @@ impl View {
             targets: Targets::new(device, queue, size.max(UVec2::ONE)),
             screen: resources::uniform::<Screen>(device, "screen"),
             lamp_screen: resources::uniform::<Screen>(device, "screen"),
+            no_exposure: resources::uniform::<Vec4>(device, "no exposure"),
             bindings: Bindings::new(device, queue),
             frame: 0,
             previous: None,
@@ -121,8 +123,9 @@ impl View {
             cone_count: cones.count.clamp(1, Cones::MAX_COUNT),
             lamp_screen: &self.lamp_screen,
         };
-        let (mut recorder, shared) =
-            (recorder.into(), [&volume.named()[..], &Self::named(targets, &self.screen, parity)].concat());
+        let exposure: Named = ("exposure", surfaces.exposure.unwrap_or(&self.no_exposure));
+        let shared = [&volume.named()[..], &Self::named(targets, &self.screen, parity), &[exposure]].concat();
+        let mut recorder = recorder.into();
         let (library, bindings) = (&self.tracer.library, &mut self.bindings);
         self.tracer.view.encode(
             &mut Dispatcher { recorder: (&mut recorder).into(), library, bindings, shared: &shared },

@@ -65,7 +65,7 @@ impl ViewPasses {
 
     pub(super) fn encode(&self, dispatcher: &mut Dispatcher, frame: &Frame) {
         let (targets, pixels) = (frame.targets, Groups::Pixels(frame.targets.size));
-        let Surfaces { depth, normal, roughness, motion } = frame.surfaces;
+        let Surfaces { depth, normal, roughness, motion, .. } = frame.surfaces;
         let host: [Named; 6] = [
             ("depth_buffer", depth),
             ("normal_buffer", normal),

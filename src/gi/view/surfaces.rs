@@ -13,6 +13,8 @@ pub struct Surfaces<'a> {
     pub roughness: &'a wgpu::TextureView,
     /// See [`Self::with_motion`].
     pub motion: Option<&'a wgpu::TextureView>,
+    /// With it, mirrors show unlit materials in their own colour. See `shaders/gi/trace.wgsl`.
+    pub(crate) exposure: Option<&'a wgpu::Buffer>,
 }
 
 impl<'a> Surfaces<'a> {
@@ -22,7 +24,7 @@ impl<'a> Surfaces<'a> {
         normal: &'a wgpu::TextureView,
         roughness: &'a wgpu::TextureView,
     ) -> Self {
-        Self { depth, normal, roughness, motion: None }
+        Self { depth, normal, roughness, motion: None, exposure: None }
     }
 
     /// Lets the light's history follow objects that move. The first two channels hold where each

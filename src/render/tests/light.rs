@@ -127,6 +127,20 @@ fn automatic_exposure_shows_middle_grey_and_unlit_surfaces_their_colour() {
 }
 
 #[test]
+fn a_mirror_shows_an_unlit_surface_in_its_colour_and_leaves_the_exposure_alone() {
+    for level in [1e-4, 1e6] {
+        let mut scene = Scene::default();
+        add_pane(&mut scene, 0.0, Material { metallic: 1.0, roughness: 0.0, ..Material::matte(Vec3::ONE) });
+        add_pane(&mut scene, 2.5, Material { unlit: true, ..Material::matte(Vec3::new(0.319, 0.0, 0.0)) });
+        scene.sky = Sky::Uniform(Vec3::splat(level));
+        let mut headless = start(&scene, Layer::Final);
+        let display = headless.render(&scene, &facing_panes(), 32).unwrap().display;
+        assert!(display[MIDDLE][0].abs_diff(153) <= 2 && display[MIDDLE][1] <= 2, "{:?}", display[MIDDLE]);
+        assert!(display[0][0].abs_diff(118) <= 4, "{:?}", display[0]);
+    }
+}
+
+#[test]
 fn sixteen_thousand_lamps_add_up_and_are_shadowed() {
     let mut scene = Scene::default();
     add_pane(&mut scene, 0.0, Material::matte(Vec3::ONE));

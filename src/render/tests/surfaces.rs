@@ -57,6 +57,20 @@ fn the_atrium_has_the_same_depth_in_perspective_and_in_parallel() {
 }
 
 #[test]
+fn nothing_beyond_the_far_plane_is_drawn() {
+    let mut scene = Scene::default();
+    add_pane(&mut scene, 0.0, Material::default());
+    let mut headless = start(&scene, Layer::Depth);
+    for projection in [facing_panes().projection, Projection::Orthographic { height: 4.0 }] {
+        for (far, depth) in [(2.01, 2.0), (1.99, 0.0)] {
+            let camera = Camera { projection, far: Some(far), ..facing_panes() };
+            let found = first_frame(&mut headless, &scene, &camera, Layer::Depth).linear[MIDDLE];
+            assert_near(found, Vec3::splat(depth), 1e-4);
+        }
+    }
+}
+
+#[test]
 fn mirrored_copies_show_their_fronts_at_any_scale_and_offset() {
     for (scale, offset) in [(1.0, 0.0), (1e-4, 0.0), (1e4, 0.0), (1.0, 3e7)] {
         let (mut scene, objects, mut camera) = scatter(&mut Random::new(1));

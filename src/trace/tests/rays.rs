@@ -39,7 +39,7 @@ fn the_nearest_hit_is_that_of_all_triangles() {
                 world::intersect(ray, corners).map(|(distance, _)| distance)
             })
         });
-        match (world.nearest(ray, |_| true), every.min_by(f64::total_cmp)) {
+        match (world.nearest(ray, f64::INFINITY, |_| true), every.min_by(f64::total_cmp)) {
             (Some(hit), Some(distance)) if (hit.distance - distance).abs() < 1e-9 => hits += 1,
             (None, None) => {}
             differing => panic!("case {case}: {differing:?}"),
