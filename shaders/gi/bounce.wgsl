@@ -87,7 +87,7 @@ fn trace_emitters(@builtin(global_invocation_id) id: vec3u) {
     if is_traced(thread_index(id)) {
         let sample = sample_of(thread_index(id));
         let aim = aim_at_emitter(sample.receiver, sample.u, sample.bits);
-        radiance = aim.radiance * f32(reaches_emitter(aim.cone, walk(aim.cone)));
+        radiance = aim.radiance * share_of_emitter(aim.cone, walk(aim.cone));
     }
     add_up(thread_index(id), radiance, true, false);
 }
@@ -101,7 +101,7 @@ fn trace_lamps(@builtin(global_invocation_id) id: vec3u) {
         // A site stands for its share of the probe's cell, which no lamp can give more than its flux.
         let side = grid.probe_size * sample.leaf_size;
         let aim = aim_at_lamp(sample.receiver, sample.u.x, sample.bits, false, side * side / (2.0 * PI * f32(PROBE_SITES)));
-        radiance = aim.radiance * f32(reaches_lamp(aim.cone, walk(aim.cone)));
+        radiance = aim.radiance * share_of_lamp(aim.cone, walk(aim.cone));
     }
     add_up(thread_index(id), radiance, true, true);
 }

@@ -35,7 +35,7 @@ fn voxcone_sky(direction: vec3f) -> vec3f {
 
 // In one thread, what `gi/trace` spreads over several kernels.
 fn gather(surface: Receiver, first_u: vec2f, first_bits: u32) -> vec3f {
-    var found = Found(vec3f(0.0), 0.0, vec3f(1.0), surface);
+    var found = Found(vec3f(0.0), 0.0, 1.0, vec3f(1.0), surface);
     var tint = vec3f(1.0);
     var sum = vec3f(0.0);
     for (var turn = 0u; max3(tint) > 0.0; turn++) {
@@ -48,7 +48,7 @@ fn gather(surface: Receiver, first_u: vec2f, first_bits: u32) -> vec3f {
         sum += found.radiance * tint;
         if grid.emitter_count > 0u {
             let aim = aim_at_emitter(receiver, u, bits);
-            sum += aim.radiance * tint * f32(reaches_emitter(aim.cone, walk(aim.cone)));
+            sum += aim.radiance * tint * share_of_emitter(aim.cone, walk(aim.cone));
         }
         tint *= found.tint;
     }

@@ -89,3 +89,11 @@ fn lamps(@builtin(global_invocation_id) id: vec3u) {
     }
     textureStore(diffuse, id.xy, vec4f(light, 1.0));
 }
+
+// What is seen through glass has been denoised as its reflection is.
+@compute @workgroup_size(8, 8)
+fn refracted(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < screen.size) && guide_at(vec2i(id.xy)).depth > 0.0 {
+        textureStore(glossy, id.xy, vec4f(resolved(vec2i(id.xy), glossy_pixels, glossy_blocks, true).radiance, 1.0));
+    }
+}

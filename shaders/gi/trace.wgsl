@@ -5,9 +5,12 @@
 #include lib/classic
 #include lib/lamps
 #include lib/noisy
+#include lib/picture
 
 // Whether the paths come from the queue, and start where they were left.
 override IS_ONWARD: bool = false;
+// Whether they start where the view leaves glass.
+override IS_REFRACTED: bool = false;
 
 struct Turn {
     // Cones are traced in batches, for which there are paths.
@@ -45,6 +48,8 @@ struct Queue {
 // z is the radiance that shows as white, or 0 if that is not known.
 @bound var<uniform> exposure: vec4f;
 @bound var<storage> tallies: array<vec4u, 2>;
+// See `Surfaces::refraction`.
+@bound var refraction: texture_2d<u32>;
 @bound var list: texture_2d<u32>;
 @bound var<storage, read_write> paths: array<Path>;
 // A `Queue`, to be read.
@@ -58,6 +63,10 @@ struct Queue {
 const PULL = vec3f(0.01, 2e-5, 1.0 / 16.0);
 // Runs of this many frames are stratified together.
 const FRAME_BITS = 5u;
+// Facets turn what passes through glass by about this share of what they reflect.
+const REFRACTED_WIDTH = 0.5;
+// Reflections are read from the picture up to the first width of their lobe, and no more from the second.
+const PICTURED_ALPHA = vec2f(0.5, 1.0) * SHARP_ALPHA;
 // Light from lower over the horizon than this cosine would make the gradient all noise.
 const LEAST_GRADIENT_COSINE = 0.3;
 
@@ -114,7 +123,35 @@ fn start_on_screen(thread: u32) -> Start {
         lobe = glossy_lobe(surface.normal, to_eye, surface.roughness);
     }
     let point = point_on(screen.rays, pixel, surface.depth) + to_eye * pull;
-    return Start(Receiver(point, surface.geometric_normal, to_eye, lobe), u, hash(square_bits + i), lobe.alpha <= SHARP_ALPHA);
+    var receiver = Receiver(point, surface.geometric_normal, to_eye, lobe);
+    if IS_REFRACTED {
+        let ray = textureLoad(refraction, pixel, 0);
+        let step = vec3f(unpack2x16float(ray.x), unpack2x16float(ray.y).x);
+        let direction = select(unpack_direction(ray.z), -to_eye, ray.z == 0u);
+        receiver = straight_on(point_on(screen.rays, pixel, surface.depth) + step, direction, lobe.alpha * REFRACTED_WIDTH);
+        receiver.geometric_normal = from_octahedron(unpack4x8snorm(ray.y).zw);
+    }
+    return Start(receiver, u, hash(square_bits + i), receiver.lobe.alpha <= SHARP_ALPHA);
+}
+
+// A lobe around a direction.
+fn straight_on(point: vec3f, direction: vec3f, alpha: f32) -> Receiver {
+    return Receiver(point, direction, direction, Lobe(direction, direction, max(alpha, LEAST_ALPHA)));
+}
+
+// What a sharp cone found, after a look at the picture. `alpha` is its lobe's.
+fn with_picture(from_octree: Found, cone: Cone, hit: Hit, alpha: f32) -> Found {
+    var found = from_octree;
+    let shown = shown_along(cone, hit);
+    // A whole, flat contour is its surface, which the picture lacks only if it is drawn from one side.
+    let is_exact = contour_opacity(hit.contour) == 1.0 && unpack_contour(hit.contour, vec3f(0.0), 1.0).half < THIN_SLAB;
+    if shown.clear_until > 0.0 && !is_exact && turn.number < MAX_MIRRORS {
+        return Found(vec3f(0.0), found.visibility, 1.0, hit.tint, straight_on(cone.origin + cone.direction * shown.clear_until, cone.direction, 0.0));
+    }
+    // Metal looks different from here than from the eye.
+    let trust = select(shown.trust * (1.0 - smoothstep(PICTURED_ALPHA.x, PICTURED_ALPHA.y, alpha)), 0.0, max3(found.tint) > 0.0);
+    found.radiance = mix(found.radiance, shown.radiance * hit.tint * found.share, trust);
+    return found;
 }
 
 fn start_of(index: u32) -> Start {
@@ -183,7 +220,10 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
     let hit = walk(cone);
     var reading = reading_for(LOBE == 0u, start.is_sharp, turn.number, start.bits);
     reading.white = select(0.0, exposure.z, LOBE == 1u && start.is_sharp);
-    let found = lobe_light(cone, hit, density, reading);
+    var found = lobe_light(cone, hit, density, reading);
+    if LOBE == 1u && start.is_sharp && screen.picture != PICTURE_NONE && hit.level != MISSED {
+        found = with_picture(found, cone, hit, lobe.alpha);
+    }
     add_to_path(index, found.radiance, gradient, select(found.visibility, 0.0, IS_ONWARD), hit.steps, grid.emitter_count == 0u);
     if max3(found.tint) > 0.0 {
         var tint = found.tint;
@@ -214,7 +254,7 @@ fn trace_emitters(@builtin(global_invocation_id) id: vec3u) {
     let aim = aim_at_emitter(start.receiver, start.u, start.bits);
     let gradient = gradient_along(start.receiver.lobe.normal, aim.cone.direction);
     let hit = walk(aim.cone);
-    add_to_path(index, aim.radiance * f32(reaches_emitter(aim.cone, hit)), gradient, 0.0, hit.steps, true);
+    add_to_path(index, aim.radiance * share_of_emitter(aim.cone, hit), gradient, 0.0, hit.steps, true);
 }
 
 // The direct light of the lamps that have no shadow map.
@@ -227,7 +267,7 @@ fn trace_lamps(@builtin(global_invocation_id) id: vec3u) {
     let aim = aim_at_lamp(start.receiver, start.u.x, start.bits, true, 0.0);
     let gradient = gradient_along(start.receiver.lobe.normal, aim.cone.direction);
     let hit = walk(aim.cone);
-    add_to_path(id.x, aim.radiance * f32(reaches_lamp(aim.cone, hit)), gradient, 0.0, hit.steps, true);
+    add_to_path(id.x, aim.radiance * share_of_lamp(aim.cone, hit), gradient, 0.0, hit.steps, true);
 }
 
 @compute @workgroup_size(64)

@@ -33,7 +33,7 @@ fn pick_emitter(receiver: vec3f, u: vec2f) -> EmitterPoint {
     let entry = textureLoad(emitters, array_texel(first), 0);
     let surfel = entry.y / 2u;
     let site = textureLoad(sites, array_texel(surfel), 0);
-    let placement = page_placement(site.z);
+    let placement = page_placement(site.z & PAGE_MASK);
     let contour = contours[surfel];
     let slab = unpack_contour(contour, vec3f(vec3u(entry.z & 0xffffu, entry.z >> 16u, entry.w)), 1.0);
 
@@ -48,11 +48,11 @@ fn pick_emitter(receiver: vec3f, u: vec2f) -> EmitterPoint {
     return EmitterPoint(point, contour, select(vec3f(0.0), unpack_rgbe(site.w), is_inside && is_facing), placement.w);
 }
 
-// Whether a cone that was aimed at an emitter got there.
-fn reaches_emitter(cone: Cone, hit: Hit) -> bool {
+// The share of its light that a cone brings back, which was aimed at an emitter.
+fn share_of_emitter(cone: Cone, hit: Hit) -> vec3f {
     // A curved emitter's contours overlap, and must not shadow one another.
     let is_near = hit.level == 0u && cone.limit - hit.distance < OWN_DISTANCE * hit.leaf_size;
     let both = textureLoad(faces, array_texel(select(0u, hit.index, is_near)), 0);
     let face = select(both.x, both.z, dot(contour_normal(hit.contour), cone.direction) > 0.0);
-    return hit.level == MISSED || (is_near && (face & FACE_EMITS) != 0u);
+    return hit.tint * f32(hit.level == MISSED || (is_near && (face & FACE_EMITS) != 0u));
 }

@@ -54,6 +54,8 @@ struct Found {
     radiance: vec3f,
     // 1 if nothing is near.
     visibility: f32,
+    // The share of the light that was met which is not left to the cones aimed at emitters.
+    share: f32,
     tint: vec3f,
     next: Receiver,
 }
@@ -61,17 +63,19 @@ struct Found {
 // `density` is the lobe's, in the cone's direction.
 fn lobe_light(cone: Cone, hit: Hit, density: f32, reading: Reading) -> Found {
     if hit.level == MISSED {
-        return Found(sky_for_cones(cone.direction), 1.0, vec3f(0.0), Receiver());
+        return Found(sky_for_cones(cone.direction) * hit.tint, 1.0, 1.0, vec3f(0.0), Receiver());
     }
     let leaving = hit_radiance(cone, hit, reading);
     let other = emitter_density(leaving.emitted, hit.contour, cone.direction, hit.distance / hit.leaf_size);
     let along = normalize(contour_normal(hit.contour));
     let normal = select(along, -along, dot(along, cone.direction) > 0.0);
     let point = cone.origin + cone.direction * max(hit.distance - ONWARD_PULL * hit.leaf_size, 0.0);
+    let counted = leaving.reflected + leaving.emitted * (density / (density + other + TINY));
     return Found(
-        leaving.reflected + leaving.emitted * (density / (density + other + TINY)),
+        counted * hit.tint,
         saturate(hit.distance / grid.occlusion_reach),
-        leaving.onward,
+        (luminance(counted) + TINY) / (luminance(leaving.reflected + leaving.emitted) + TINY),
+        leaving.onward * hit.tint,
         Receiver(point, normal, -cone.direction, Lobe(normal, -cone.direction, leaving.alpha)),
     );
 }

@@ -37,19 +37,23 @@ fn aim_at_lamp(receiver: Receiver, random: f32, bits: u32, beyond_maps: bool, le
     let place = bitcast<vec4f>(lamp_tree[record]);
     let intensity = bitcast<vec4f>(lamp_tree[record + 1u]);
     let forward = bitcast<vec4f>(lamp_tree[record + 2u]);
-    let mapped = bitcast<vec2f>(lamp_tree[record + 3u].xy);
+    let mapped = bitcast<vec3f>(lamp_tree[record + 3u].xyz);
     let cone = aim_at(receiver, place.xyz, bits);
     let square = cone.limit * cone.limit;
     let fade = spot_fade(dot(forward.xyz, -cone.direction), intensity.w, forward.w);
     let window = range_window(square, place.w) - select(0.0, mapped.y * range_window(square, mapped.x), beyond_maps);
     let cosine = saturate(dot(receiver.lobe.normal, cone.direction));
-    return aim_with(cone, intensity.rgb * (fade * window * cosine / (PI * max(square, least_square) * probability)));
+    // The shadow is that of a point on the lamp's disc.
+    let on_disc = unit_pair(hash(bits + 1u));
+    let around = vec3f(cos(2.0 * PI * on_disc.x), sin(2.0 * PI * on_disc.x), 0.0) * (sqrt(on_disc.y) * mapped.z);
+    let shadow = aim_at(receiver, place.xyz + basis_around(cone.direction) * around, bits);
+    return aim_with(shadow, intensity.rgb * (fade * window * cosine / (PI * max(square, least_square) * probability)));
 }
 
-// A coarse leaf's contour can swallow the lamp that hangs in it.
-fn reaches_lamp(cone: Cone, hit: Hit) -> bool {
+// The share of its light that a cone brings back. A coarse leaf's contour can swallow the lamp that hangs in it.
+fn share_of_lamp(cone: Cone, hit: Hit) -> vec3f {
     let lamp = hit.point + cone.direction * ((cone.limit - hit.distance) / hit.leaf_size);
     let slab = unpack_contour(hit.contour, vec3f(hit.leaf), 1.0);
     let is_within = all(lamp >= slab.low) && all(lamp <= slab.high) && abs(slab_height(slab, lamp)) <= slab.half;
-    return hit.level == MISSED || (slab.half > THIN_SLAB && is_within && !hit.is_buried);
+    return hit.tint * f32(hit.level == MISSED || (slab.half > THIN_SLAB && is_within && !hit.is_buried));
 }

@@ -23,6 +23,9 @@ struct Light {
     tiles_in_row: u32,
     // The last of a sun's maps, and 0 for a lamp.
     last_map: u32,
+    // A lamp's radius, or a sun's at unit distance.
+    size: f32,
+    unused: u32,
     // Offset and scale from the light's frame to a map, which runs from −1 to 1. A sun has a cascade
     // of them, from the finest; a lamp's maps share the first.
     fits: array<vec4f, MAX_CASCADES>,
@@ -56,12 +59,12 @@ struct Projected {
     depth_step: f32,
 }
 
-// The first of a sun's maps that holds a point, with room to lift it.
-fn cascade_at(index: u32, point: vec3f) -> u32 {
+// The first of a sun's maps that holds a ball, with room to lift it.
+fn cascade_at(index: u32, point: vec3f, radius: f32) -> u32 {
     let last = 1.0 - 16.0 * f32(lights[index].tiles_in_row) / f32(textureDimensions(shadow_maps).x);
     let local = vec2f(dot(lights[index].right, point), dot(lights[index].up, point));
     var map = 0u;
-    while map < lights[index].last_map && any(abs(local * lights[index].fits[map].z + lights[index].fits[map].xy) > vec2f(last)) {
+    while map < lights[index].last_map && any(abs(local * lights[index].fits[map].z + lights[index].fits[map].xy) > vec2f(last - radius * lights[index].fits[map].z)) {
         map++;
     }
     return map;
@@ -93,10 +96,25 @@ fn project_to_light(light: Light, cascade: u32, fit: vec3f, point: vec3f) -> Pro
     return Projected(texel, tile >> (2u * shift), depth, width, width * select(depth / w, -light.depth.x, is_sun));
 }
 
-// The share of the light that reaches a point of a surface. `away` leads at least one unit off it.
-fn light_visibility(index: u32, point: vec3f, away: vec3f) -> vec3f {
+// The radius of the penumbra that something at `depth` casts on a point. It is negative if that lies behind.
+fn penumbra_of(light: Light, seen: Projected, depth: f32) -> f32 {
+    return light.size * (depth - seen.depth) / select(seen.depth, -light.depth.x, light.kind == LIGHT_SUN);
+}
+
+// Of a light's centre.
+struct Shadow {
+    // The share that nothing solid stops, and what see-through surfaces make of that.
+    passed: f32,
+    tint: vec3f,
+    // The radius of the penumbra of what stops it, and the width of a texel.
+    penumbra: f32,
+    width: f32,
+}
+
+// At a point of a surface. `away` leads at least one unit off it.
+fn shadow_at(index: u32, point: vec3f, away: vec3f) -> Shadow {
     let light = lights[index];
-    let cascade = cascade_at(index, point);
+    let cascade = cascade_at(index, point, 0.0);
     let fit = lights[index].fits[cascade].xyz;
     let lifted = point + away * (NORMAL_OFFSET * project_to_light(light, cascade, fit, point).width);
     let seen = project_to_light(light, cascade, fit, lifted);
@@ -106,15 +124,21 @@ fn light_visibility(index: u32, point: vec3f, away: vec3f) -> vec3f {
     let weights = vec4f(1.0 - along.x, along.x, along.x, 1.0 - along.x) * vec4f(along.yy, 1.0 - along.yy);
     // Where the four texels lie on one surface, its depth between them is exact. Testing each by
     // itself would let light under the foot of a thin wall.
-    let range = max(max3(depths.xyz), depths.w) - min(min3(depths.xyz), depths.w);
+    let foremost = max(max3(depths.xyz), depths.w);
+    let range = foremost - min(min3(depths.xyz), depths.w);
     let tested = select(depths, vec4f(dot(depths, weights)), range < ONE_SURFACE * seen.depth_step);
-    var passed = vec3f(dot(step(tested, vec4f(seen.depth)), weights));
+    var shadow = Shadow(dot(step(tested, vec4f(seen.depth)), weights), vec3f(1.0), penumbra_of(light, seen, foremost), seen.width);
     if grid.has_tint != 0u {
         let tint = textureLoad(tint_maps, vec2u(seen.texel), seen.layer, 0);
         // Half precision keeps depth to a thousandth.
-        passed *= select(vec3f(1.0), tint.rgb, seen.depth * 1.002 < tint.a);
+        shadow.tint = select(vec3f(1.0), tint.rgb, seen.depth * 1.002 < tint.a);
     }
-    return passed;
+    return shadow;
+}
+
+fn light_visibility(index: u32, point: vec3f, away: vec3f) -> vec3f {
+    let shadow = shadow_at(index, point, away);
+    return shadow.passed * shadow.tint;
 }
 
 // Before shadows. A lamp is taken to be at least the root of `least_square` away.
@@ -129,7 +153,7 @@ fn unshadowed(light: Light, point: vec3f, least_square: f32) -> Incidence {
     return Incidence(towards, light.intensity * (fade * range_window(square, light.inverse_range) / max(square, least_square)));
 }
 
-// One light on a surface that is seen, with its shadow. `normal` is the geometric one.
+// One light on a surface that is seen, with a hard shadow. `normal` is the geometric one.
 fn direct_light(index: u32, point: vec3f, normal: vec3f, to_eye: vec3f) -> Incidence {
     var incidence = unshadowed(lights[index], point, 0.0);
     if max3(incidence.illuminance) > 0.0 {

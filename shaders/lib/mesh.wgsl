@@ -31,6 +31,28 @@ struct MeshShading {
     @location(10) tangent: vec4f,
 }
 
+// As `scene::Extensions`.
+struct MeshExtensions {
+    specular_color: vec3f,
+    ior: f32,
+    sheen_color: vec3f,
+    sheen_roughness: f32,
+    absorption: vec3f,
+    thickness: f32,
+    diffuse_transmission_color: vec3f,
+    diffuse_transmission: f32,
+    anisotropy_direction: vec2f,
+    film_thickness: vec2f,
+    anisotropy: f32,
+    iridescence: f32,
+    film_ior: f32,
+    refracts: u32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal_scale: f32,
+    unused: u32,
+}
+
 struct MeshMaterial {
     base_color: vec4f,
     emission: vec3f,
@@ -39,13 +61,17 @@ struct MeshMaterial {
     roughness: f32,
     specular: f32,
     transmission: f32,
-    normal_scale: f32,
     // The share of light that would pass if the surface were white and had no alpha.
-    transmittance: f32,
+    transmittance: vec3f,
+    normal_scale: f32,
     blends: u32,
     unlit: u32,
+    unused: vec2u,
+    extensions: MeshExtensions,
+    // By `scene::Map`, which of the extensions' slots it reads; MAX_MAP_SLOTS if none.
+    map_slots: array<vec4u, 4>,
     // Two rows of each texture's transform. w is 1 where it applies to the other coordinates.
-    uv_rows: array<vec4f, 8>,
+    uv_rows: array<vec4f, 2u * (4u + MAX_MAP_SLOTS)>,
 }
 
 @group(1) @binding(0) var<uniform> mesh_material: MeshMaterial;
@@ -57,6 +83,22 @@ struct MeshMaterial {
 @group(1) @binding(6) var mesh_normal_sampler: sampler;
 @group(1) @binding(7) var mesh_emission_texture: texture_2d<f32>;
 @group(1) @binding(8) var mesh_emission_sampler: sampler;
+@group(1) @binding(9) var mesh_map_0: texture_2d<f32>;
+@group(1) @binding(10) var mesh_map_sampler_0: sampler;
+@group(1) @binding(11) var mesh_map_1: texture_2d<f32>;
+@group(1) @binding(12) var mesh_map_sampler_1: sampler;
+@group(1) @binding(13) var mesh_map_2: texture_2d<f32>;
+@group(1) @binding(14) var mesh_map_sampler_2: sampler;
+@group(1) @binding(15) var mesh_map_3: texture_2d<f32>;
+@group(1) @binding(16) var mesh_map_sampler_3: sampler;
+@group(1) @binding(17) var mesh_map_4: texture_2d<f32>;
+@group(1) @binding(18) var mesh_map_sampler_4: sampler;
+@group(1) @binding(19) var mesh_map_5: texture_2d<f32>;
+@group(1) @binding(20) var mesh_map_sampler_5: sampler;
+@group(1) @binding(21) var mesh_map_6: texture_2d<f32>;
+@group(1) @binding(22) var mesh_map_sampler_6: sampler;
+@group(1) @binding(23) var mesh_map_7: texture_2d<f32>;
+@group(1) @binding(24) var mesh_map_sampler_7: sampler;
 
 // In grid space.
 fn mesh_position(instance: MeshInstance, corner: MeshVertex) -> vec3f {
@@ -126,5 +168,6 @@ fn mesh_coverage(color: vec4f) -> f32 {
 
 // The share of light that passes a see-through surface, as the voxelizer reckons it.
 fn mesh_transmittance(color: vec4f) -> vec3f {
-    return mix(vec3f(1.0), saturate(color.rgb * mesh_material.transmittance), mesh_coverage(color));
+    let tint = select(color.rgb, sqrt(color.rgb), mesh_material.extensions.thickness > 0.0);
+    return mix(vec3f(1.0), saturate(tint * mesh_material.transmittance), mesh_coverage(color));
 }

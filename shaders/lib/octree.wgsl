@@ -2,14 +2,33 @@
 
 #include lib/grid
 #include lib/contour
+#include lib/packing
 
 // The child pointer, two words of contour, and the flags.
 @bound var<storage> nodes: array<vec4u>;
 @bound var<storage> contours: array<vec2u>;
 // By surfel: the front's albedo and probe, then the back's.
 @bound var faces: texture_2d<u32>;
-// By surfel: two words of position, the page, and RGBE emission.
+// By surfel: two words of position, the page, and the emission or what passes through.
 @bound var sites: texture_2d<u32>;
+
+fn face_albedo(bits: u32) -> vec3f {
+    let root = unpack_bytes(bits) / 255.0;
+    return root * root;
+}
+
+// What a surfel multiplies the cones by that pass it.
+fn surfel_tint(surfel: u32) -> vec3f {
+    let bits = textureLoad(sites, array_texel(surfel), 0).w;
+    return select(vec3f(1.0), face_albedo(bits) * GREATEST_TINT, (bits >> 24u) == THROUGH_TINTED);
+}
+
+// The radiance of a glowing surfel's face that is not marked as emitting. See `Site::with_dimmer_side`.
+fn dimmer_emission(site: vec4u) -> vec3f {
+    let bits = site.z >> PAGE_BITS;
+    let step = bitcast<f32>((max(site.w >> 24u, 5u + (bits >> 15u)) - (bits >> 15u) - 4u) << 23u);
+    return vec3f(vec3i(vec3u(bits, bits >> 5u, bits >> 10u) & vec3u(31u))) * step;
+}
 
 fn is_occupied(node: vec4u) -> bool {
     return (node.w & NODE_OCCUPIED) != 0u;
@@ -97,7 +116,7 @@ struct Site {
 
 fn surfel_site(surfel: u32) -> Site {
     let site = textureLoad(sites, array_texel(surfel), 0);
-    let placement = page_placement(site.z);
+    let placement = page_placement(site.z & PAGE_MASK);
     let steps = vec3u(site.xy % SITE_STEPS, (site.x >> 21u) | ((site.y >> 21u) << 11u));
     let position = placement.xyz + vec3f(vec3i(steps)) * (placement.w * f32(1 << grid.page_level) / f32(SITE_STEPS));
     let slab = unpack_contour(contours[surfel], vec3f(0.0), placement.w);

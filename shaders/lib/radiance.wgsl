@@ -6,14 +6,14 @@
 #include lib/packing
 #include lib/walk
 
-// By surfel: RGBE illuminance on the front and the back, their main directions, and RGBE emission.
+// By surfel: RGBE illuminance on the front and the back, their main directions, and its site's last word.
 @bound var direct: texture_2d<u32>;
 // By bounce, then by probe: illuminance from all that `direct` leaves out, and 1 more than the share
 // of it that comes straight from lamps.
 @bound var<storage> probe_light: array<vec4f>;
 
-// A leaf's one direction of light cannot place a sharper highlight than this roughness gives.
-const LEAST_LEAF_ROUGHNESS = 0.35;
+// A leaf's one direction of light, and its one normal, cannot place a sharper highlight than this roughness gives.
+const LEAST_LEAF_ROUGHNESS = 0.25;
 // Neighbouring probes that differ by more than this factor are not blended.
 const PROBE_CONTRAST = 6.0;
 
@@ -23,11 +23,6 @@ struct Leaving {
     // What is left for one more cone to find: its tint, and the `alpha` of its lobe.
     onward: vec3f,
     alpha: f32,
-}
-
-fn face_albedo(bits: u32) -> vec3f {
-    let root = unpack_bytes(bits) / 255.0;
-    return root * root;
 }
 
 fn lamp_share(probe: vec4f) -> f32 {
@@ -112,18 +107,27 @@ fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     var onward = f32(reflects && hit.distance < reading.probe_distance * hit.leaf_size);
     var alpha = DIFFUSE;
     var shine = 1.0;
-    if reading.metals != AS_MATTE && finish.y > 0.0 && substitute.surfel == hit.index && reflects {
+    if reading.metals != AS_MATTE && finish.y > 0.0 && reflects {
         let directions = unpack4x8snorm(lit.z);
-        let to_light = from_octahedron(select(directions.xy, directions.zw, is_back));
+        let to_light = from_octahedron(select(directions.xy, directions.zw, substitute.is_back));
         shine = highlight(finish, normalize(select(normal, -normal, is_back)), to_light, -cone.direction);
         if reading.metals == AS_MIRROR && finish.x < MIRROR_ROUGHNESS {
             onward = finish.y;
             alpha = max(finish.x * finish.x, LEAST_ALPHA);
         }
     }
-    var emission = select(0u, lit.w, (face.x & FACE_EMITS) != 0u);
-    if substitute.surfel != hit.index && (face.x & FACE_EMITS) != 0u {
-        emission = textureLoad(sites, array_texel(hit.index), 0).w;
+    let emits = (face.x & FACE_EMITS) != 0u;
+    var emission = select(0u, lit.w, emits);
+    // No cone is aimed at this light, so it counts as reflected.
+    var unaimed = vec3f(0.0);
+    if substitute.surfel != hit.index || (lit.w != 0u && !emits) {
+        let site = textureLoad(sites, array_texel(hit.index), 0);
+        emission = select(0u, site.w, emits);
+        unaimed = select(dimmer_emission(site), vec3f(0.0), emits);
+        if (site.w >> 24u) == THROUGH_SCATTERED && substitute.surfel == hit.index {
+            let behind = face_illuminance(select(lit.y, lit.x, is_back), select(both.w, both.y, is_back), reading.bounce);
+            unaimed = face_albedo(site.w) * behind / PI;
+        }
     }
     let albedo = face_albedo(face.x);
     if reading.white > 0.0 && (face.x & FACE_UNLIT) != 0u {
@@ -131,7 +135,7 @@ fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     }
     // A cone that goes on finds no lamps.
     let received = select(vec3f(0.0), from_lights * shine + bounced * (1.0 - onward * (1.0 - lamp_share(probe))), substitute.is_found);
-    return Leaving(albedo * received / PI, unpack_rgbe(emission), albedo * onward, alpha);
+    return Leaving(albedo * received / PI + unaimed, unpack_rgbe(emission), albedo * onward, alpha);
 }
 
 fn node_radiance(cone: Cone, hit: Hit) -> vec3f {

@@ -14,6 +14,8 @@ struct Screen {
     previous_rays: Rays,
     // Grid space to the previous frame's pixels, in homogeneous coordinates.
     reproject: mat4x4f,
+    // The same for this frame, with the depth in z, which is not to be divided.
+    project: mat4x4f,
     // Depth along the view axis is (x d + y) / (z d + w), for d from the depth buffer.
     depth_fit: vec4f,
     size: vec2u,
@@ -45,7 +47,8 @@ struct Screen {
     jitter_step: vec2f,
     // By how much the light is changing everywhere.
     disturbance: f32,
-    padding: u32,
+    // Which frame the picture is of that sharp cones read: one of PICTURE_*.
+    picture: u32,
     unused: vec2u,
     // Where else the light is changing: a sphere's centre and radius, and the amount there in the next one's x.
     disturbances: array<vec4f, 2u * MAX_DISTURBANCES>,

@@ -53,6 +53,8 @@ struct Hit {
     // The cone began inside a wall, and no side of it can be trusted.
     is_buried: bool,
     steps: u32,
+    // Of the glass that the cone has passed.
+    tint: vec3f,
 }
 
 const START_PASSES = 0u;
@@ -84,7 +86,7 @@ struct Candidate {
     page: u32,
 }
 
-fn hit_of(cone: Cone, found: Candidate, distance: f32, steps: u32) -> Hit {
+fn hit_of(cone: Cone, found: Candidate, distance: f32, steps: u32, tint: u32) -> Hit {
     let level = (found.place.y >> 16u) & 255u;
     var node = nodes[select(found.address, 0u, level == 0u)];
     if level == 0u {
@@ -93,7 +95,7 @@ fn hit_of(cone: Cone, found: Candidate, distance: f32, steps: u32) -> Hit {
     let placement = page_placement(found.page);
     let leaf = vec3u(found.place.x & 0xffffu, found.place.x >> 16u, found.place.y & 0xffffu);
     let point = in_page(cone.origin + cone.direction * distance, placement);
-    return Hit(distance, level, node.x, node.yz, leaf, point, found.page, placement.w, is_planar(node), (found.place.y >> 24u) != 0u, steps);
+    return Hit(distance, level, node.x, node.yz, leaf, point, found.page, placement.w, is_planar(node), (found.place.y >> 24u) != 0u, steps, unpack_rgbe(tint));
 }
 
 // Each turn of the loop tests one contour, or follows one link to another page. Within it, lengths
@@ -126,6 +128,7 @@ fn walk(cone: Cone) -> Hit {
     var parent_exit = FAR;
     var threshold = cone.threshold;
     var steps = 0u;
+    var tint = pack_rgbe(vec3f(1.0));
     var found = Candidate(0u, vec2u(0u, MISSED << 16u), page);
 
     while (t < t_end || surfels_done > 0u) && steps < MAX_STEPS {
@@ -167,6 +170,9 @@ fn walk(cone: Cone) -> Hit {
                 found = Candidate(address, leaf.xz | (vec2u(leaf.y, kind) << vec2u(16u)), page);
             } else {
                 threshold = (threshold - opacity) / (1.0 - opacity);
+                if level == 0u && (leaf_counts & NODE_TINTS) != 0u && start != START_PASSES {
+                    tint = pack_rgbe(unpack_rgbe(tint) * surfel_tint(address));
+                }
             }
         }
 
@@ -228,5 +234,5 @@ fn walk(cone: Cone) -> Hit {
         found.place.y = 1u << 24u;
         t_end = t;
     }
-    return hit_of(cone, found, t_end * page_placement(page).w, steps);
+    return hit_of(cone, found, t_end * page_placement(page).w, steps, tint);
 }

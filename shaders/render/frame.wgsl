@@ -20,10 +20,10 @@ struct Frame {
     jitter: vec2f,
     // The log2 of the luminance at each end of the heat ramp.
     luminance_range: vec2f,
+    // A point of the unit square. Those of successive frames cover it evenly.
+    noise: vec2f,
     // This frame's share of the mean.
     weight: f32,
-    // Keeps the light of see-through surfaces within half precision.
-    transparency_scale: f32,
     // Left of this pixel column there is no indirect light.
     split: f32,
     // 0 hides direct light.

@@ -1,39 +1,82 @@
-// Writes the nearest solid surface of each pixel.
+// Writes each pixel's nearest solid surface, or the next see-through one.
 
-#include render/packing
+#include render/surface
 
-struct Texels {
+// See-through surfaces are peeled off in turn, from behind the last one to before the solid.
+@bound var peeled_depth: texture_depth_2d;
+@bound var solid_depth: texture_depth_2d;
+
+struct Targets {
     @location(0) packed: vec4u,
-    // These two are for the tracer.
+    // These two are for the tracer. For a see-through surface, the coverage and the transmission follow.
     @location(1) normal: vec4f,
-    @location(2) roughness: f32,
+    @location(2) roughness: vec4f,
 }
 
-fn texels(surface: Surface) -> Texels {
-    return Texels(pack_surface(surface), vec4f(surface.normal, 0.0), traced_roughness(surface));
+fn targets(in: Varying, surface: Surface, coverage: f32) -> Targets {
+    let lobe = traced_lobe(surface, to_eye_from(in.offset));
+    return Targets(pack_surface(surface), vec4f(lobe.xyz, 0.0), vec4f(lobe.w, coverage, surface.finish.transmission, 0.0));
 }
 
 // It has no `discard`, so the depth test can come before it.
 @fragment
-fn opaque(in: Varying, @builtin(front_facing) is_front: bool) -> Texels {
-    return texels(surface_at(in, is_front));
+fn opaque(in: Varying, @builtin(front_facing) is_front: bool) -> Targets {
+    return targets(in, surface_at(in, is_front), 1.0);
 }
 
 @fragment
-fn masked(in: Varying, @builtin(front_facing) is_front: bool) -> Texels {
+fn masked(in: Varying, @builtin(front_facing) is_front: bool) -> Targets {
     let surface = surface_at(in, is_front);
     if mesh_is_hole(sharp_color(in)) {
         discard;
     }
-    return texels(surface);
+    return targets(in, surface, 1.0);
 }
 
 // The parts of see-through materials that are not see-through.
 @fragment
-fn solid(in: Varying, @builtin(front_facing) is_front: bool) -> Texels {
+fn solid(in: Varying, @builtin(front_facing) is_front: bool) -> Targets {
     let surface = surface_at(in, is_front);
     if !is_solid(sharp_color(in)) {
         discard;
     }
-    return texels(surface);
+    return targets(in, surface, 1.0);
+}
+
+fn is_unpeeled(in: Varying, color: vec4f) -> bool {
+    let pixel = vec2u(in.clip.xy);
+    let is_between = in.clip.z > textureLoad(solid_depth, pixel, 0) && in.clip.z < textureLoad(peeled_depth, pixel, 0);
+    return is_between && mesh_coverage(color) > 0.0 && !is_solid(color);
+}
+
+@fragment
+fn peel(in: Varying, @builtin(front_facing) is_front: bool) -> Targets {
+    let surface = surface_at(in, is_front);
+    let color = sharp_color(in);
+    if !is_unpeeled(in, color) {
+        discard;
+    }
+    return targets(in, surface, mesh_coverage(color));
+}
+
+// What is left after the last peel lets this through. Blending multiplies it up, in any order.
+@fragment
+fn remainder(in: Varying) -> @location(0) vec4f {
+    let color = sharp_color(in);
+    if !is_unpeeled(in, color) {
+        discard;
+    }
+    return vec4f(mesh_transmittance(color), 1.0);
+}
+
+struct ExtensionTargets {
+    @location(0) first: vec4u,
+    @location(1) second: vec4u,
+}
+
+// Only materials that have extensions are drawn, where their depth is the G-buffer's.
+@fragment
+fn extensions(in: Varying, @builtin(front_facing) is_front: bool) -> ExtensionTargets {
+    let words = pack_extensions(surface_at(in, is_front).finish.extensions);
+    return ExtensionTargets(words[0], words[1]);
 }

@@ -1,12 +1,15 @@
-// The light that leaves a surface towards the eye.
+// The light that leaves a surface of a G-buffer towards the eye.
 
-#include lib/lights
-#include render/surface
+#include lib/cache
+#include render/packing
+#include render/penumbra
 
 // Whether there may be lamps without shadow maps.
 override HAS_LAMPS: bool = true;
 
 @bound var<uniform> exposure: vec4f;
+@bound var packed_image: texture_2d<u32>;
+@bound var extension_image: texture_2d_array<u32>;
 @bound var diffuse_image: texture_2d<f32>;
 @bound var glossy_image: texture_2d<f32>;
 @bound var lamp_image: texture_2d<f32>;
@@ -14,6 +17,8 @@ override HAS_LAMPS: bool = true;
 // Those lamps make no highlights. Between these roughnesses, their glossy light comes to be spread
 // evenly instead of left out.
 const LAMP_ROUGHNESS = vec2f(0.2, 0.65);
+// The cones of one lobe serve another less and less, up to this difference of roughness.
+const SHARED_ROUGHNESS = 0.4;
 
 // What the cones gathered.
 struct Gathered {
@@ -35,18 +40,53 @@ struct Radiance {
     indirect: vec3f,
 }
 
-fn radiance_of(surface: Surface, brdf: Brdf, point: vec3f, gathered: Gathered) -> Radiance {
+// The part of the albedo that takes the glossy cones' light. The rest takes the diffuse cones'.
+fn traced_albedo(finish: Finish, brdf: Brdf) -> vec3f {
+    if !EXTENDED {
+        return brdf.glossy_albedo;
+    }
+    let likeness = 1.0 - smoothstep(0.0, SHARED_ROUGHNESS, abs(finish.roughness - finish.extensions.clearcoat_roughness));
+    return select(brdf.glossy_albedo + brdf.coat_albedo * likeness, brdf.glossy_albedo * likeness + brdf.coat_albedo, traces_coat(finish));
+}
+
+// Interleaved gradient noise (Jimenez 2014), moved on along the R2 sequence.
+fn pixel_noise(pixel: vec2u) -> vec2f {
+    let place = vec2f(pixel % 1024u);
+    return fract(vec2f(52.982918 * fract(dot(place, vec2f(0.06711056, 0.00583715))), dot(place, vec2f(0.7548777, 0.5698403))) + frame.noise);
+}
+
+fn radiance_of(surface: Surface, brdf: Brdf, pixel: vec2u, point: vec3f, gathered: Gathered) -> Radiance {
     if surface.is_unlit {
         return Radiance(surface.finish.base / exposure.x, vec3f(0.0));
     }
     let spread = smoothstep(LAMP_ROUGHNESS.x, LAMP_ROUGHNESS.y, surface.finish.roughness);
+    let matte = brdf.diffuse_albedo + brdf.sheen_albedo;
+    let traced = traced_albedo(surface.finish, brdf);
     var radiance = Radiance(
-        surface.emission + (brdf.diffuse_albedo + brdf.glossy_albedo * spread) * gathered.lamps,
-        brdf.diffuse_albedo * gathered.diffuse + brdf.glossy_albedo * gathered.glossy,
+        surface.emission * (1.0 - brdf.coat_albedo) + (matte + brdf.glossy_albedo * spread) * gathered.lamps,
+        (matte + max(brdf.glossy_albedo + brdf.coat_albedo - traced, vec3f(0.0))) * gathered.diffuse + traced * gathered.glossy,
     );
+    let is_translucent = EXTENDED && max3(brdf.translucent_albedo) > 0.0;
+    if is_translucent {
+        radiance.indirect += brdf.translucent_albedo * cached_light(point, -surface.face_normal);
+    }
     for (var light = 0u; light < grid.light_count; light++) {
-        let incidence = direct_light(light, point, surface.face_normal, brdf.to_eye);
-        let reflected = incidence.illuminance * brdf_response(brdf, incidence.towards);
+        let incidence = unshadowed(lights[light], point, 0.0);
+        let towards = incidence.towards;
+        let size = lights[light].size * select(inverseSqrt(dot(lights[light].position - point, lights[light].position - point) + TINY), 1.0, lights[light].kind == LIGHT_SUN);
+        var response = brdf_response(brdf, surface.finish.extensions, towards, size);
+        var normal = surface.face_normal;
+        // In a corner the normal runs along the other wall, but the way to the eye leaves both.
+        var away = normal + brdf.to_eye;
+        if is_translucent && dot(normal, towards) < 0.0 {
+            response = brdf.translucent_albedo * (saturate(-dot(surface.normal, towards)) / PI);
+            normal = -normal;
+            away = normal + towards;
+        }
+        var reflected = incidence.illuminance * response;
+        if max3(reflected) > 0.0 {
+            reflected *= soft_visibility(light, point, normal, away, towards, pixel_noise(pixel));
+        }
         if light < grid.first_sky_light {
             radiance.direct += reflected;
         } else {

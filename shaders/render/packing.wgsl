@@ -3,37 +3,110 @@
 //   y  the emission, or UNLIT
 //   z  the shading normal in 24 bits, and the metalness
 //   w  the face's normal in 24 bits, and the specular factor
+// Its extensions take eight more, which are 0 where a material has none.
 
+#include lib/brdf
 #include lib/packing
-#include render/surface
+
+// Both normals are on the viewer's side.
+struct Surface {
+    finish: Finish,
+    emission: vec3f,
+    normal: vec3f,
+    face_normal: vec3f,
+    is_unlit: bool,
+}
 
 // No emission packs to this.
 const UNLIT = 1u;
+// A byte holds an index of refraction, less 1, up to the first; and a film's nanometres up to the second.
+const IOR_RANGE = 2.55;
+const FILM_RANGE = 1275.0;
+// The low bits of the word that holds the thickness.
+const HAS_EXTENSIONS = 1u;
+const REFRACTS = 2u;
+const IS_FRONT = 4u;
 
 fn pack_surface(surface: Surface) -> vec4u {
     let finish = surface.finish;
-    let factors = vec2u(saturate(vec2f(finish.metallic, finish.specular)) * 255.0 + 0.5) << vec2u(24u);
     return vec4u(
-        pack4x8unorm(vec4f(sqrt(max(finish.base, vec3f(0.0))), finish.roughness)),
+        pack_color(finish.base, finish.roughness),
         select(pack_rgbe(surface.emission), UNLIT, surface.is_unlit),
-        pack_normal(surface.normal) | factors.x,
-        pack_normal(surface.face_normal) | factors.y,
+        pack_normal(surface.normal, finish.metallic),
+        pack_normal(surface.face_normal, finish.specular),
     );
 }
 
 fn unpack_surface(words: vec4u) -> Surface {
-    let color = unpack4x8unorm(words.x);
-    let factors = vec2f(words.zw >> vec2u(24u)) / 255.0;
-    let finish = Finish(color.rgb * color.rgb, factors.x, color.a, factors.y);
-    return Surface(finish, unpack_rgbe(words.y), unpack_normal(words.z), unpack_normal(words.w), words.y == UNLIT);
+    let color = unpack_color(words.x);
+    let normal = unpack_normal(words.z);
+    let face = unpack_normal(words.w);
+    let finish = Finish(color.rgb, normal.w, color.a, face.w, 0.0, no_extensions(normal.xyz));
+    return Surface(finish, unpack_rgbe(words.y), normal.xyz, face.xyz, words.y == UNLIT);
 }
 
-// Twelve bits an axis of the octahedral map. An odd number of steps keeps the axes exact.
-fn pack_normal(normal: vec3f) -> u32 {
-    let steps = vec2u(to_octahedron(normal) * 2047.0 + 2047.5);
-    return steps.x | (steps.y << 12u);
+fn pack_extensions(more: Extensions) -> array<vec4u, 2> {
+    let flags = HAS_EXTENSIONS | select(0u, REFRACTS, more.refracts) | select(0u, IS_FRONT, more.is_front);
+    let film = vec3f(more.iridescence, (more.film_ior - 1.0) / IOR_RANGE, more.film_thickness / FILM_RANGE);
+    return array(
+        vec4u(
+            pack_color(more.reflectance, (more.ior - 1.0) / IOR_RANGE),
+            pack_normal(more.clearcoat_normal, more.clearcoat),
+            pack_color(more.sheen_color, more.sheen_roughness),
+            pack_normal(more.anisotropy_direction, more.anisotropy),
+        ),
+        vec4u(
+            pack4x8unorm(vec4f(film, more.clearcoat_roughness)),
+            pack_color(more.diffuse_transmission_color, more.diffuse_transmission),
+            pack_rgbe(more.absorption),
+            (bitcast<u32>(more.thickness) & ~7u) | flags,
+        ),
+    );
 }
 
-fn unpack_normal(bits: u32) -> vec3f {
-    return from_octahedron((vec2f(vec2u(bits, bits >> 12u) & vec2u(4095u)) - 2047.0) / 2047.0);
+fn unpack_extensions(first: vec4u, second: vec4u) -> Extensions {
+    let reflectance = unpack_color(first.x);
+    let coat = unpack_normal(first.y);
+    let sheen = unpack_color(first.z);
+    let anisotropy = unpack_normal(first.w);
+    let film = unpack4x8unorm(second.x);
+    let translucency = unpack_color(second.y);
+    return Extensions(
+        1.0 + reflectance.a * IOR_RANGE, reflectance.rgb, coat.w, film.w, coat.xyz, sheen.rgb, sheen.a, anisotropy.w, anisotropy.xyz,
+        film.x, 1.0 + film.y * IOR_RANGE, film.z * FILM_RANGE, bitcast<f32>(second.w & ~7u), unpack_rgbe(second.z),
+        translucency.a, translucency.rgb, (second.w & REFRACTS) != 0u, (second.w & IS_FRONT) != 0u,
+    );
+}
+
+// A pixel of a G-buffer. `extensions` is read only if EXTENDED.
+fn load_surface(packed: texture_2d<u32>, extensions: texture_2d_array<u32>, pixel: vec2u) -> Surface {
+    var surface = unpack_surface(textureLoad(packed, pixel, 0));
+    if EXTENDED {
+        let second = textureLoad(extensions, pixel, 1, 0);
+        if (second.w & HAS_EXTENSIONS) != 0u {
+            surface.finish.extensions = unpack_extensions(textureLoad(extensions, pixel, 0, 0), second);
+        }
+    }
+    return surface;
+}
+
+// A colour's square root, and a share.
+fn pack_color(color: vec3f, share: f32) -> u32 {
+    return pack4x8unorm(vec4f(sqrt(max(color, vec3f(0.0))), share));
+}
+
+fn unpack_color(bits: u32) -> vec4f {
+    let roots = unpack4x8unorm(bits);
+    return vec4f(roots.rgb * roots.rgb, roots.a);
+}
+
+// Twelve bits an axis of the octahedral map, and a share. An odd number of steps keeps the axes exact.
+fn pack_normal(normal: vec3f, share: f32) -> u32 {
+    let steps = vec3u(vec3f(to_octahedron(normal) * 2047.0 + 2047.0, saturate(share) * 255.0) + 0.5);
+    return steps.x | (steps.y << 12u) | (steps.z << 24u);
+}
+
+fn unpack_normal(bits: u32) -> vec4f {
+    let normal = from_octahedron((vec2f(vec2u(bits, bits >> 12u) & vec2u(4095u)) - 2047.0) / 2047.0);
+    return vec4f(normal, f32(bits >> 24u) / 255.0);
 }

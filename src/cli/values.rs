@@ -32,6 +32,16 @@ pub fn degrees(text: &str) -> Result<f32, String> {
     number(text).map(|degrees| (degrees % 360.0) as f32)
 }
 
+/// A sun's angular diameter.
+pub fn sun_size(text: &str) -> Result<f32, String> {
+    let degrees = Some(number(text)? as f32).filter(|degrees| (0.0..=90.0).contains(degrees));
+    degrees.ok_or("the angle must be from 0 to 90 degrees".into())
+}
+
+pub fn radius(text: &str) -> Result<f32, String> {
+    Some(number(text)? as f32).filter(|&radius| radius >= 0.0).ok_or("the radius must not be negative".into())
+}
+
 /// A field of view in degrees, as radians.
 pub fn field_of_view(text: &str) -> Result<f32, String> {
     let degrees = number(text)?;

@@ -10,8 +10,8 @@ use crate::{
     gpu::{Program, testing::gpu},
     render::{Headless, Layer},
     scene::{
-        AlphaMode, Camera, Encoding, EnvironmentMap, Light, Material, Object, Scene, Sky, Texture,
-        TextureSlot,
+        AlphaMode, Camera, Encoding, EnvironmentMap, Extensions, Light, Map, Maps, Material, Object, Scene,
+        Sky, Texture, TextureSlot,
         builtin::{
             cornell_box, shapes,
             town::{Hour, town_of},
@@ -92,12 +92,21 @@ fn with_every_material_and_light() -> Scene {
     let image = Texture::new(UVec2::ONE, vec![[128, 128, 255, 200]], Encoding::Linear).unwrap();
     let slot = Some(TextureSlot::from(scene.textures.add(image)));
     let mesh = scene.meshes.add(shapes::cuboid(Vec3::splat(0.08)));
+    let mut maps = Maps::default();
+    for (map, turns) in Map::ALL.into_iter().zip(0u8..) {
+        maps.insert(map, TextureSlot { transform: glam::Affine2::from_angle(turns.into()), ..slot.unwrap() });
+    }
     let kinds = [
         Material { roughness: 0.2, metallic: 1.0, ..Material::default() },
         Material { unlit: true, ..Material::default() },
         Material { alpha_mode: AlphaMode::Mask(0.5), ..Material::default() },
         Material { alpha_mode: AlphaMode::Blend, base_color: Vec4::splat(0.5), ..Material::default() },
         Material { transmission: 0.9, ..Material::default() },
+        Material {
+            maps,
+            extensions: Extensions { clearcoat: 1.0, ..Extensions::default() },
+            ..Material::default()
+        },
     ];
     for (kind, column) in kinds.into_iter().zip(-2..) {
         let textured = Material {

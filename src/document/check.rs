@@ -54,7 +54,11 @@ pub fn ranges(document: &Document) -> Result<(), String> {
     }
     document.view.iter().try_for_each(|one| view("view", one))?;
     document.views.iter().try_for_each(|one| view("views", one))?;
+    within("sun_size", document.sun_size, 0.0..=90.0)?;
+    within("lamp_radius", document.lamp_radius, NOT_NEGATIVE)?;
     for light in &document.lights {
+        within("lights.size", light.size, 0.0..=90.0)?;
+        within("lights.radius", light.radius, NOT_NEGATIVE)?;
         within("lights.intensity", light.intensity, NOT_NEGATIVE)?;
         within("lights.color", channels(light.color), NOT_NEGATIVE)?;
         within("lights.angles", light.angles.into_iter().flatten(), 0.0..=90.0)?;

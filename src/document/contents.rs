@@ -34,6 +34,9 @@ pub struct Document {
     pub sky: Option<SkyChoice>,
     /// Degrees by which a panorama is turned about +Y, anticlockwise seen from above.
     pub sky_rotation: Option<f32>,
+    /// The angular diameter of suns, in degrees, and the radius of lamps, where `lights` gives them none.
+    pub sun_size: Option<f32>,
+    pub lamp_radius: Option<f32>,
     /// The name of one of the scene's material variants.
     pub variant: Option<String>,
     /// The scene's camera to look through when there is no `view`.
@@ -122,7 +125,8 @@ impl Document {
     /// `own` with the edits made. Whatever they leave alone is still shared with it.
     pub fn apply_to(&self, own: &Scene) -> Scene {
         let mut scene = own.clone();
-        edits::apply_to_lights(&self.lights, own, &mut scene);
+        let sizes = LightEdit { size: self.sun_size, radius: self.lamp_radius, ..LightEdit::default() };
+        edits::apply_to_lights(&self.lights, &sizes, own, &mut scene);
         edits::apply_to_materials(&self.materials, own, &mut scene);
         edits::apply_to_objects(&self.objects, own, &mut scene);
         match &self.sky {

@@ -47,6 +47,9 @@ pub struct LightEdit {
     pub intensity: Option<f32>,
     /// A spot light's inner and outer half-angles, in degrees.
     pub angles: Option<[f32; 2]>,
+    /// A sun's angular diameter, in degrees.
+    pub size: Option<f32>,
+    pub radius: Option<f32>,
     pub enabled: Option<bool>,
     #[serde(skip_serializing_if = "is_default")]
     pub removed: bool,
@@ -54,8 +57,12 @@ pub struct LightEdit {
 
 fn angles(light: &Light) -> Option<[f32; 2]> {
     let LightKind::Spot { inner, outer } = light.kind else { return None };
-    // Rounded, so that 30° is not written as 30.000002.
-    Some([inner, outer].map(|angle| (angle.to_degrees() * 1e3).round() / 1e3))
+    Some([inner, outer].map(degrees))
+}
+
+/// Rounded, so that 30° is not written as 30.000002.
+fn degrees(angle: f32) -> f32 {
+    (angle.to_degrees() * 1e3).round() / 1e3
 }
 
 impl From<&Light> for LightEdit {
@@ -73,6 +80,8 @@ impl From<&Light> for LightEdit {
             color: Some(light.color),
             intensity: Some(light.intensity),
             angles: angles(light),
+            size: (light.angular_diameter != Light::SUN_DIAMETER).then(|| degrees(light.angular_diameter)),
+            radius: (light.radius != 0.0).then_some(light.radius),
             enabled: (!light.enabled).then_some(false),
             ..Self::default()
         }
@@ -105,6 +114,8 @@ impl LightEdit {
         record(&mut self.direction, before.direction, after.direction);
         record(&mut self.color, before.color, after.color);
         record(&mut self.intensity, before.intensity, after.intensity);
+        record(&mut self.size, degrees(before.angular_diameter), degrees(after.angular_diameter));
+        record(&mut self.radius, before.radius, after.radius);
         record(&mut self.enabled, before.enabled, after.enabled);
         if before.kind != after.kind {
             self.angles = angles(after);
@@ -118,6 +129,8 @@ impl LightEdit {
         set(&mut light.direction, self.direction.map(unit));
         set(&mut light.color, self.color);
         set(&mut light.intensity, self.intensity);
+        set(&mut light.angular_diameter, self.size.map(f32::to_radians));
+        set(&mut light.radius, self.radius);
         set(&mut light.enabled, self.enabled);
         if let (LightKind::Spot { inner, outer }, Some(angles)) = (&mut light.kind, self.angles) {
             [*inner, *outer] = angles.map(f32::to_radians);
@@ -125,9 +138,22 @@ impl LightEdit {
     }
 }
 
-/// New lights come first, so that none takes the slot of a removed one and they stay in order.
-pub fn apply_to_lights(edits: &[LightEdit], own: &Scene, scene: &mut Scene) {
-    edits.iter().filter_map(LightEdit::new_light).for_each(|light| _ = scene.lights.add(light));
+/// New lights come first, so that none takes the slot of a removed one and they stay in order. `sizes` is
+/// an edit of every light, which their own edits override.
+pub fn apply_to_lights(edits: &[LightEdit], sizes: &LightEdit, own: &Scene, scene: &mut Scene) {
+    if *sizes != LightEdit::default() {
+        for id in scene.lights.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+            scene.lights.get_mut(id).into_iter().for_each(|light| sizes.change(light));
+        }
+    }
+    for edit in edits.iter().filter(|edit| edit.kind.is_some()) {
+        let sized = LightEdit {
+            size: edit.size.or(sizes.size),
+            radius: edit.radius.or(sizes.radius),
+            ..edit.clone()
+        };
+        sized.new_light().into_iter().for_each(|light| _ = scene.lights.add(light));
+    }
     let lights = Finder::new(&own.lights);
     for (edit, id) in edits.iter().filter_map(|edit| Some((edit, edit.target(&lights)?))) {
         if edit.removed {

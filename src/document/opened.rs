@@ -162,9 +162,10 @@ pub fn load_model(path: &Path) -> Result<Model, LoadError> {
         Some("atrium") => builtin::animated_atrium(),
         Some("cornell") => (builtin::cornell_box(), Animation::default()),
         Some("town") => (builtin::town(), Animation::default()),
+        Some("studio") => (builtin::studio(), Animation::default()),
         Some("town-night") => (builtin::town_at_night(), Animation::default()),
         Some(_) => {
-            let advice = "there is no such scene; try builtin:atrium, builtin:cornell, builtin:town or builtin:town-night";
+            let advice = "there is no such scene; try builtin:atrium, builtin:cornell, builtin:studio, builtin:town or builtin:town-night";
             return Err(LoadError::new(path, Cause::Unsupported(advice.into())));
         }
     };

@@ -5,20 +5,24 @@ use super::{
     memory::{ARRAY_WIDTH, BRICK_ROWS, BRICKS_IN_ROW},
     schedule::{AVERAGING_GAIN, MAX_DISTURBANCES},
     settings::{CLUTTER_APERTURE, Cones, UNREFLECTED},
-    view::{LOBE_DISPATCHES, SMALLEST_BEAM},
+    view::{Age, LOBE_DISPATCHES, SMALLEST_BEAM},
 };
 use crate::{
     gpu::{Groups, Library},
     octree::{
         CONTOUR_PAD, FIRST_BRICK_LEVEL, Face, Node, PAGE_HEADER, PROBE_SITES, Probe, STAND_IN_THICKNESS,
-        Site, TileOwner,
+        Site, Through, TileOwner,
     },
+    scene::Maps,
 };
 
 pub fn library() -> Library {
     Library::default()
         .with_integers(&[
             ("ROW_THREADS", Groups::ROW_THREADS),
+            ("MAX_MAP_SLOTS", Maps::MAX_SLOTS as u32),
+            ("PICTURE_NONE", Age::None as u32),
+            ("PICTURE_PREVIOUS", Age::Previous as u32),
             ("ARRAY_WIDTH", ARRAY_WIDTH),
             ("BRICKS_IN_ROW", BRICKS_IN_ROW),
             ("BRICK_ROWS", BRICK_ROWS),
@@ -26,6 +30,11 @@ pub fn library() -> Library {
             ("NODE_OCCUPIED", Node::OCCUPIED),
             ("NODE_PLANAR", Node::PLANAR),
             ("NODE_GLOWS", Node::GLOWS),
+            ("NODE_TINTS", Node::TINTS),
+            ("THROUGH_TINTED", Through::TINTED),
+            ("THROUGH_SCATTERED", Through::SCATTERED),
+            ("PAGE_BITS", Site::PAGE_BITS),
+            ("PAGE_MASK", Site::PAGE_MASK),
             ("NODE_FINER", Node::FINER),
             ("NODE_LINKS", Node::LINKS),
             ("PAGE_HEADER", PAGE_HEADER),
@@ -53,6 +62,7 @@ pub fn library() -> Library {
         .with_floats(&[
             ("AVERAGING_GAIN", AVERAGING_GAIN),
             ("MIRROR_ROUGHNESS", Face::MIRROR_ROUGHNESS),
+            ("GREATEST_TINT", Through::GREATEST_TINT),
             ("CONTOUR_PAD", CONTOUR_PAD),
             ("STAND_IN_THICKNESS", STAND_IN_THICKNESS),
             ("CLUTTER_SPREAD", Cones::spread(CLUTTER_APERTURE)),

@@ -31,6 +31,7 @@ pub(crate) use explain::Cube;
 pub use request::{Pace, ViewRequest};
 pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
 pub use tracer::Tracer;
+pub(crate) use view::Picture;
 pub use view::{Eye, Surfaces, View};
 pub use volume::Volume;
 pub use voxels::{Statistics, Voxels};

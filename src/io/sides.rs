@@ -77,7 +77,7 @@ fn placed_together(scene: &Scene) -> Vec<Vec<(Id<Object>, Object)>> {
     }
     let is_plain = |Drawable { mesh, material, .. }: &Drawable| {
         mesh.colors().is_empty()
-            && material.texture_slots() == [None; 4]
+            && material.texture_slots().iter().all(Option::is_none)
             && !material.is_see_through()
             && material.emission.max_element() == 0.0
     };

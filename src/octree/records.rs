@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, UVec3, Vec3, Vec3A};
 
 use super::contour::Contour;
+use crate::math::Random;
 
 /// Two bits of a level-1 node count each leaf's surfels.
 pub const MAX_SURFELS_IN_LEAF: usize = 3;
@@ -39,6 +40,8 @@ impl Node {
     /// A cell of an index whose content is in the coarser page that `children` names. The low three
     /// bits tell which octant of that page this one is.
     pub const COARSER: u32 = 1 << 20;
+    /// At level 1: a surfel in it tints the cones that pass.
+    pub const TINTS: u32 = 1 << 21;
     /// On a node above the regions, either flag tells that such a cell lies below.
     pub const LINKS: u32 = Self::FINER | Self::COARSER;
 
@@ -132,25 +135,65 @@ impl Face {
 /// The front of a surfel looks along its contour's normal; then comes the back.
 pub type Faces = [Face; 2];
 
+/// What a surfel does to the light that it lets through.
+#[derive(Clone, Copy, Debug)]
+pub enum Through {
+    /// Multiplies the cones that pass. Its mean is about 1, since the opacity does the dimming.
+    Tinted(Vec3A),
+    /// The share of the light on one face that leaves the other.
+    Scattered(Vec3A),
+}
+
+impl Through {
+    /// The top bytes of [`Self::pack`], which no RGBE colour has.
+    pub const TINTED: u32 = 1;
+    pub const SCATTERED: u32 = 2;
+    /// A tint with all of its light in one primary.
+    pub const GREATEST_TINT: f32 = 3.0;
+
+    /// The colour is packed as an albedo.
+    pub fn pack(self) -> u32 {
+        match self {
+            Self::Tinted(tint) => Face::new(tint / Self::GREATEST_TINT).albedo | Self::TINTED << 24,
+            Self::Scattered(share) => Face::new(share).albedo | Self::SCATTERED << 24,
+        }
+    }
+}
+
 /// Where a surfel takes its light, and what it gives off.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Site {
     /// The surface's centroid in the middle of the slab: 21 bits an axis across its page.
     position: [u32; 2],
+    /// In the bits of [`Self::PAGE_MASK`]. Above them, see [`Self::with_dimmer_side`].
     pub page: u32,
-    /// RGBE radiance, in cd/m².
+    /// The RGBE radiance of the faces that [emit](Face::EMITS), in cd/m². Otherwise 0, or a [`Through`].
     pub emission: u32,
 }
 
 impl Site {
     /// Steps across a page.
     pub const STEPS: u32 = 1 << 21;
+    pub const PAGE_BITS: u32 = 12;
+    pub const PAGE_MASK: u32 = (1 << Self::PAGE_BITS) - 1;
 
     /// `within` runs from 0 to 1 across the page.
     pub fn new(within: DVec3, emission: u32) -> Self {
         let steps = (within * f64::from(Self::STEPS) + 0.5).as_uvec3().min(UVec3::splat(Self::STEPS - 1));
         Self { position: [steps.x | steps.z << 21, steps.y | steps.z >> 11 << 21], page: 0, emission }
+    }
+
+    /// Adds the radiance of a face that glows less than the other. It has five bits a primary, and five
+    /// for the octaves by which its exponent is the lower. Rounding is dithered, so the mean is exact.
+    pub fn with_dimmer_side(self, radiance: Vec3A) -> Self {
+        let exponent = (radiance.max_element() * (32.0 / 31.0)).to_bits() >> 23;
+        let octaves = (self.emission >> 24).saturating_sub(exponent).min(31);
+        let step = 2f32.powi((self.emission >> 24) as i32 - octaves as i32 - 131);
+        let dither = Random::new(bytemuck::cast(self.position)).unit();
+        let steps = (radiance / step + dither).as_uvec3().min(UVec3::splat(31));
+        let bits = steps.x | steps.y << 5 | steps.z << 10 | octaves << 15;
+        Self { page: self.page | bits << Self::PAGE_BITS, ..self }
     }
 
     #[cfg(test)]

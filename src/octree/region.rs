@@ -49,7 +49,7 @@ impl Region {
             owner.level |= page.0 << 16;
         }
         self.root.children += tiles.start - 1;
-        self.sites.iter_mut().for_each(|site| site.page = page.0);
+        self.sites.iter_mut().for_each(|site| site.page = site.page & !Site::PAGE_MASK | page.0);
         self.faces.as_flattened_mut().iter_mut().for_each(|face| face.probe += probes.start);
         self.probes.iter_mut().flat_map(|probe| &mut probe.sites).for_each(|face| *face += 2 * surfels.start);
         self.emitters.iter_mut().for_each(|emitter| emitter.face += 2 * surfels.start);

@@ -36,8 +36,10 @@ impl Bindings {
                 TextureUsages::empty(),
             )
         };
-        let lobe_table = table("lobe albedo", ggx::TABLE_SIZE, TextureFormat::Rg16Float);
-        let texels: Vec<_> = ggx::ALBEDO.iter().map(|albedo| albedo.to_array().map(f16::from_f32)).collect();
+        let lobe_table = table("lobe albedo", ggx::TABLE_SIZE, TextureFormat::Rgba16Float);
+        let albedos = ggx::ALBEDO.iter().zip(ggx::SHEEN_ALBEDO.iter());
+        let texels: Vec<_> =
+            albedos.map(|(lobe, &sheen)| [lobe.x, lobe.y, sheen, 0.0].map(f16::from_f32)).collect();
         resources::write_rows(queue, &lobe_table, 0, &texels);
         let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_SRC;
         let exposure = resources::buffer(device, "exposure", size_of::<Vec4>() as u64, usage);

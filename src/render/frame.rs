@@ -21,8 +21,8 @@ pub(super) struct Frame {
     pub output_size: UVec2,
     pub jitter: Vec2,
     pub luminance_range: Vec2,
+    pub noise: Vec2,
     pub weight: f32,
-    pub transparency_scale: f32,
     pub split: f32,
     pub direct_share: f32,
     pub texture_bias: f32,
@@ -30,11 +30,11 @@ pub(super) struct Frame {
     pub fixed_exposure: f32,
     pub compensation: f32,
     pub tone_map: u32,
-    pub unused: [u32; 3],
+    pub unused: [u32; 2],
 }
 
 impl Frame {
-    pub fn new(lens: &Lens, history: &History, settings: &RenderSettings, transparency_scale: f32) -> Self {
+    pub fn new(lens: &Lens, history: &History, settings: &RenderSettings, seed: u32) -> Self {
         let layer = settings.layer;
         let clip_from_offset = lens.clip_from_offset();
         let previous = history.lens.as_ref().unwrap_or(lens);
@@ -51,7 +51,7 @@ impl Frame {
             output_size: lens.output_size,
             jitter: lens.pixel_jitter(),
             weight: history.weight(),
-            transparency_scale,
+            noise: history.tap_noise(seed),
             split: match layer {
                 Layer::Direct => f32::MAX,
                 Layer::Final => settings.split.unwrap_or(0.0) * lens.size.x as f32,
@@ -71,7 +71,7 @@ impl Frame {
             },
             compensation: settings.compensation.exp2(),
             tone_map: settings.tone_map as u32,
-            unused: [0; 3],
+            unused: [0; 2],
         }
     }
 }

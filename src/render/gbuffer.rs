@@ -1,7 +1,7 @@
-//! The nearest solid surface of each pixel, and how it has moved.
+//! Rasterizes a surface for each pixel: the nearest solid one and how it has moved, or a see-through one.
 
 use glam::UVec2;
-use wgpu::TextureFormat;
+use wgpu::{BlendComponent, BlendFactor, CompareFunction, TextureFormat};
 
 use super::{
     bindings::{self, Bindings},
@@ -14,21 +14,52 @@ use super::{
 use crate::{
     gi::Surfaces,
     gpu::{
-        Library, Program, Recorder,
+        Library, Named, Program, Recorder,
         geometry::{DrawList, GeometryLayout, Moves, Opacity},
         resources,
     },
 };
 
+/// The packed surface, the normal and the roughness. See-through surfaces have more beside the last.
 const FORMATS: [TextureFormat; 3] =
     [TextureFormat::Rgba32Uint, TextureFormat::Rgba16Float, TextureFormat::R8Unorm];
+const PEEL_FORMATS: [TextureFormat; 3] = [FORMATS[0], FORMATS[1], TextureFormat::Rgba8Unorm];
+pub(super) const REMAINDER_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
-const fn target(format: TextureFormat) -> Option<wgpu::ColorTargetState> {
+type Target = Option<wgpu::ColorTargetState>;
+
+const fn target(format: TextureFormat) -> Target {
     Some(wgpu::ColorTargetState { format, blend: None, write_mask: wgpu::ColorWrites::ALL })
 }
 
-static TARGETS: [Option<wgpu::ColorTargetState>; 3] =
-    [target(FORMATS[0]), target(FORMATS[1]), target(FORMATS[2])];
+static TARGETS: [Target; 3] = [target(FORMATS[0]), target(FORMATS[1]), target(FORMATS[2])];
+static PEEL_TARGETS: [Target; 3] =
+    [target(PEEL_FORMATS[0]), target(PEEL_FORMATS[1]), target(PEEL_FORMATS[2])];
+static EXTENSION_TARGETS: [Target; 2] = [target(FORMATS[0]), target(FORMATS[0])];
+static REMAINDER_TARGETS: [Target; 1] = {
+    let color = BlendComponent {
+        src_factor: BlendFactor::Zero,
+        dst_factor: BlendFactor::Src,
+        operation: wgpu::BlendOperation::Add,
+    };
+    let blend = Some(wgpu::BlendState { color, alpha: BlendComponent::REPLACE });
+    [Some(wgpu::ColorTargetState { format: REMAINDER_FORMAT, blend, write_mask: wgpu::ColorWrites::ALL })]
+};
+
+/// The packed extensions of each pixel's material: an array, and its two layers.
+struct ExtensionImage {
+    all: wgpu::TextureView,
+    each: [wgpu::TextureView; 2],
+}
+
+impl ExtensionImage {
+    fn new(device: &wgpu::Device, size: UVec2) -> Self {
+        let (dimension, usage) =
+            (wgpu::TextureViewDimension::D2Array, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        let all = resources::texture(device, "extensions", size.extend(2), dimension, FORMATS[0], usage);
+        Self { each: [0, 1].map(|layer| resources::layer(&all, layer)), all }
+    }
+}
 
 pub(super) struct GBuffer {
     size: UVec2,
@@ -36,7 +67,10 @@ pub(super) struct GBuffer {
     /// See `shaders/render/packing.wgsl`.
     pub packed: wgpu::TextureView,
     normal: wgpu::TextureView,
-    roughness: wgpu::TextureView,
+    pub roughness: wgpu::TextureView,
+    /// It has one texel until a material first has extensions.
+    extensions: ExtensionImage,
+    is_extended: bool,
     /// Of the last frame, if that was culled.
     pyramid: Option<Pyramid>,
     /// Made when something first moves.
@@ -46,10 +80,47 @@ pub(super) struct GBuffer {
 
 impl GBuffer {
     pub fn new(device: &wgpu::Device, size: UVec2) -> Self {
+        Self::of_formats(device, size, FORMATS)
+    }
+
+    pub fn see_through(device: &wgpu::Device, size: UVec2) -> Self {
+        Self::of_formats(device, size, PEEL_FORMATS)
+    }
+
+    fn of_formats(device: &wgpu::Device, size: UVec2, formats: [TextureFormat; 3]) -> Self {
         let [packed, normal, roughness] =
-            FORMATS.map(|format| resources::attachment(device, "g-buffer", size, format));
-        let depth = resources::attachment(device, "depth", size, DEPTH_FORMAT);
-        Self { size, depth, packed, normal, roughness, pyramid: None, motion: None, has_motion: false }
+            formats.map(|format| resources::attachment(device, "g-buffer", size, format));
+        Self {
+            size,
+            depth: resources::attachment(device, "depth", size, DEPTH_FORMAT),
+            packed,
+            normal,
+            roughness,
+            extensions: ExtensionImage::new(device, UVec2::ONE),
+            is_extended: false,
+            pyramid: None,
+            motion: None,
+            has_motion: false,
+        }
+    }
+
+    /// Whether any material that was last drawn into it has extensions.
+    pub fn is_extended(&self) -> bool {
+        self.is_extended
+    }
+
+    pub fn extensions(&self) -> &wgpu::TextureView {
+        &self.extensions.all
+    }
+
+    /// What `load_surface` reads, and the depth.
+    pub fn named(&self) -> [Named<'_>; 3] {
+        [("depth_image", &self.depth), ("packed_image", &self.packed), ("extension_image", self.extensions())]
+    }
+
+    fn cleared(&self) -> [Option<wgpu::RenderPassColorAttachment<'_>>; 3] {
+        [&self.packed, &self.normal, &self.roughness]
+            .map(|view| bindings::cleared(view, wgpu::Color::TRANSPARENT))
     }
 
     /// Where each pixel's surface was in the last frame less where it is, in pixels with y down and
@@ -66,6 +137,7 @@ impl GBuffer {
 
 pub(super) struct GBufferPass {
     pipelines: Pipelines,
+    peeling: Pipelines,
     pub culling: CullingPass,
     pyramid: PyramidPass,
     motion: MotionPass,
@@ -80,6 +152,14 @@ pub(super) struct GBufferInputs<'a, 'b> {
     pub gbuffer: &'a mut GBuffer,
 }
 
+/// The see-through surfaces between two depths.
+#[derive(Clone, Copy)]
+pub(super) struct Peel<'a> {
+    pub draws: &'a DrawList<'a>,
+    pub solid_depth: &'a wgpu::TextureView,
+    pub peeled_depth: &'a wgpu::TextureView,
+}
+
 impl GBufferPass {
     pub fn new(
         device: &wgpu::Device,
@@ -87,10 +167,14 @@ impl GBufferPass {
         library: &Library,
         layout: &GeometryLayout,
     ) -> Self {
-        let (source, entries) = (library.source("render/gbuffer"), ["vertex", "opaque", "masked", "solid"]);
-        let program = Program::new(device, "render/gbuffer", &source, &entries, &[layout.group_layout()]);
+        let source = library.source("render/gbuffer");
+        let pipelines = |entries: &[&str]| {
+            let program = Program::new(device, "render/gbuffer", &source, entries, &[layout.group_layout()]);
+            Pipelines::new(device, layout, program)
+        };
         Self {
-            pipelines: Pipelines::new(device, layout, program),
+            pipelines: pipelines(&["vertex", "opaque", "masked", "solid", "extensions"]),
+            peeling: pipelines(&["vertex", "peel", "remainder"]),
             culling: CullingPass::new(device, queue, library),
             pyramid: PyramidPass::new(device, library),
             motion: MotionPass::new(device, queue, library),
@@ -99,7 +183,7 @@ impl GBufferPass {
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: GBufferInputs) {
         let GBufferInputs { draws, moves, all_solid, gbuffer } = inputs;
-        let earlier_pyramid = gbuffer.pyramid.take();
+        let (earlier_pyramid, extended) = (gbuffer.pyramid.take(), draws.extended());
         if culling::pays(draws, gbuffer.size) {
             let has_history = earlier_pyramid.is_some();
             let pyramid = earlier_pyramid.unwrap_or_else(|| Pyramid::new(&bindings.device, gbuffer.size));
@@ -114,6 +198,10 @@ impl GBufferPass {
         } else {
             self.draw(recorder, bindings, (draws, Phase::Early), all_solid, gbuffer);
         }
+        // Glass has no solid parts.
+        let has_solids = all_solid || draws.any_transparent(|material| material.transmission == 0.0);
+        let opacities = &Opacity::ALL[..2 + usize::from(has_solids)];
+        self.draw_extensions(recorder, bindings, (&extended, opacities), gbuffer);
         gbuffer.has_motion = !moves.batches.is_empty();
         if gbuffer.has_motion {
             let new = || resources::attachment(&bindings.device, "motion", gbuffer.size, MOTION_FORMAT);
@@ -131,8 +219,7 @@ impl GBufferPass {
         all_solid: bool,
         gbuffer: &GBuffer,
     ) {
-        let mut colors = [&gbuffer.packed, &gbuffer.normal, &gbuffer.roughness]
-            .map(|view| bindings::cleared(view, wgpu::Color::TRANSPARENT));
+        let mut colors = gbuffer.cleared();
         let mut depth = wgpu::LoadOp::Clear(0.0);
         if phase == Phase::Late {
             depth = wgpu::LoadOp::Load;
@@ -142,13 +229,93 @@ impl GBufferPass {
         pass.set_bind_group(0, &bindings.group(&self.pipelines.program, &[]), &[]);
         let entries = ["opaque", "masked", if all_solid { "masked" } else { "solid" }];
         for (opacity, entry) in Opacity::ALL.into_iter().zip(entries) {
-            let raster = Raster {
-                entry,
-                targets: &TARGETS,
-                compare: wgpu::CompareFunction::Greater,
-                writes_depth: true,
-            };
+            let raster =
+                Raster { entry, targets: &TARGETS, compare: CompareFunction::Greater, writes_depth: true };
             draws.record(&mut pass, opacity, |pass, key| pass.set_pipeline(self.pipelines.get(raster, key)));
         }
+    }
+
+    fn draw_extensions(
+        &mut self,
+        recorder: &mut Recorder,
+        bindings: &mut Bindings,
+        (extended, opacities): (&DrawList, &[Opacity]),
+        gbuffer: &mut GBuffer,
+    ) {
+        gbuffer.is_extended = opacities.iter().any(|&opacity| !extended.draws[opacity as usize].is_empty());
+        if !gbuffer.is_extended {
+            return;
+        }
+        if gbuffer.extensions().texture().size()
+            != (wgpu::Extent3d { depth_or_array_layers: 2, ..gbuffer.depth.texture().size() })
+        {
+            gbuffer.extensions = ExtensionImage::new(&bindings.device, gbuffer.size);
+        }
+        let colors =
+            gbuffer.extensions.each.each_ref().map(|view| bindings::cleared(view, wgpu::Color::TRANSPARENT));
+        let mut pass =
+            recorder.render("extensions", &colors, bindings::depth(&gbuffer.depth, wgpu::LoadOp::Load));
+        pass.set_bind_group(0, &bindings.group(&self.pipelines.program, &[]), &[]);
+        let raster = Raster {
+            entry: "extensions",
+            targets: &EXTENSION_TARGETS,
+            compare: CompareFunction::Equal,
+            writes_depth: false,
+        };
+        for &opacity in opacities {
+            extended
+                .record(&mut pass, opacity, |pass, key| pass.set_pipeline(self.pipelines.get(raster, key)));
+        }
+    }
+
+    /// Draws the nearest of them.
+    pub fn peel(
+        &mut self,
+        recorder: &mut Recorder,
+        bindings: &mut Bindings,
+        peel: Peel,
+        gbuffer: &mut GBuffer,
+    ) {
+        let depth = bindings::depth(&gbuffer.depth, wgpu::LoadOp::Clear(0.0));
+        let raster = Raster {
+            entry: "peel",
+            targets: &PEEL_TARGETS,
+            compare: CompareFunction::Greater,
+            writes_depth: true,
+        };
+        self.draw_peel(recorder.render("see-through", &gbuffer.cleared(), depth), bindings, peel, raster);
+        self.draw_extensions(recorder, bindings, (&peel.draws.extended(), &[Opacity::Transparent]), gbuffer);
+    }
+
+    /// Finds the share of light that passes them all.
+    pub fn multiply_remainder(
+        &mut self,
+        recorder: &mut Recorder,
+        bindings: &mut Bindings,
+        peel: Peel,
+        remainder: &wgpu::TextureView,
+    ) {
+        let raster = Raster {
+            entry: "remainder",
+            targets: &REMAINDER_TARGETS,
+            compare: CompareFunction::Greater,
+            writes_depth: false,
+        };
+        let depth = wgpu::RenderPassDepthStencilAttachment {
+            view: peel.solid_depth,
+            depth_ops: None,
+            stencil_ops: None,
+        };
+        let pass =
+            recorder.render("see-through", &[bindings::cleared(remainder, wgpu::Color::WHITE)], Some(depth));
+        self.draw_peel(pass, bindings, peel, raster);
+    }
+
+    fn draw_peel(&mut self, mut pass: wgpu::RenderPass, bindings: &mut Bindings, peel: Peel, raster: Raster) {
+        let own: [Named; _] = [("solid_depth", peel.solid_depth), ("peeled_depth", peel.peeled_depth)];
+        pass.set_bind_group(0, &bindings.group(&self.peeling.program, &own), &[]);
+        peel.draws.record(&mut pass, Opacity::Transparent, |pass, key| {
+            pass.set_pipeline(self.peeling.get(raster, key))
+        });
     }
 }

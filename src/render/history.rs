@@ -141,6 +141,12 @@ impl History {
         (start + R2_STEP * f64::from(self.frames)).fract().as_vec2()
     }
 
+    /// Another such point, whose steps are unrelated to those: the fractions of φ and of √2.
+    pub fn tap_noise(&self, seed: u32) -> Vec2 {
+        let steps = DVec2::new(0.618_033_988_749_894_9, 0.414_213_562_373_095_1);
+        (steps * f64::from(self.frames) + f64::from(Random::new((!seed).into()).unit())).fract().as_vec2()
+    }
+
     /// From the pixel's centre, where the first frame is sampled.
     pub fn jitter(&self, seed: u32) -> Vec2 {
         if self.frames == 1 { Vec2::ZERO } else { self.noise(seed) - 0.5 }

@@ -18,10 +18,10 @@ use super::{
     transparency::{Transparency, TransparencyInputs, TransparencyPass},
 };
 use crate::{
-    gi::{Cones, Recorder, Surfaces, Tracer, View, ViewRequest, Volume},
+    gi::{Cones, Picture, Recorder, Surfaces, Tracer, View, ViewRequest, Volume},
     gpu::{
         Groups,
-        geometry::{Appearances, GeometryLayout, Opacity},
+        geometry::{Appearances, GeometryLayout},
         resources,
     },
     scene::{Camera, Scene},
@@ -74,6 +74,9 @@ pub(super) struct Images {
     /// Made when the scene first has a see-through surface.
     transparency: Option<Transparency>,
     samples: wgpu::TextureView,
+    /// The solid surfaces' light, and whether it is that of the view's last frame.
+    picture: wgpu::TextureView,
+    has_picture: bool,
 }
 
 impl Images {
@@ -86,6 +89,8 @@ impl Images {
             gbuffer: GBuffer::new(device, size),
             transparency: None,
             samples,
+            picture: resources::image(device, "picture", size, wgpu::TextureFormat::R32Uint),
+            has_picture: false,
         }
     }
 }
@@ -139,7 +144,7 @@ impl Renderer {
             appearances: Appearances::new(device, queue, &layout),
             passes: Passes {
                 gbuffer: GBufferPass::new(device, queue, &library, &layout),
-                transparency: TransparencyPass::new(device, &library, &layout),
+                transparency: TransparencyPass::new(device, &library),
                 shade: ShadePass::new(device, &library),
                 inspect: InspectPass::new(&library),
                 meter: MeterPass::new(device, &library),
@@ -182,7 +187,7 @@ impl Renderer {
     /// Records one frame; call it at most once for each submit. While nothing changes, frames are
     /// averaged, and once the picture [has settled](Self::is_settled) nothing is recorded.
     pub fn render<'a>(&mut self, recorder: impl Into<Recorder<'a>>, shot: Shot) {
-        let (recorder, Shot { scene, volume, cones, camera, settings }) = (&mut recorder.into(), shot);
+        let (recorder, Shot { volume, cones, camera, settings, .. }) = (&mut recorder.into(), shot);
         let (size, layer, grid_from_world) = (self.size(), settings.layer, volume.grid_from_world());
         let geometry = volume.geometry();
         let sampled = settings.sampled_size(size);
@@ -207,12 +212,7 @@ impl Renderer {
             Vec2::ZERO
         };
         let lens = Lens::new(camera, [sampled, size], jitter, bounds, grid_from_world);
-        let frame = Frame::new(
-            &lens,
-            &self.history,
-            settings,
-            Transparency::scale(scene, bounds.size().length() as f32),
-        );
+        let frame = Frame::new(&lens, &self.history, settings, cones.seed);
         self.tracer.queue().write_buffer(&self.bindings.frame, 0, bytemuck::bytes_of(&frame));
         if work == Work::Everything {
             self.sample(recorder, &lens, shot);
@@ -239,7 +239,7 @@ impl Renderer {
     /// Makes this frame's samples.
     fn sample(&mut self, recorder: &mut Recorder, lens: &Lens, Shot { scene, volume, settings, .. }: Shot) {
         let Self { tracer, appearances, passes, bindings, images, history, .. } = self;
-        let Images { size, view, gbuffer, transparency, samples } = images;
+        let Images { size, view, gbuffer, transparency, samples, picture, has_picture } = images;
         let (layer, geometry, pixels) = (settings.layer, volume.geometry(), Groups::Pixels(*size));
         let frustum = &lens.frustum();
         let draws = &mut geometry.draw_list(appearances, settings.texture_filter, frustum);
@@ -253,10 +253,13 @@ impl Renderer {
             bindings,
             GBufferInputs { draws, moves, all_solid: layer.is_unlit(), gbuffer },
         );
+        // Both are of another picture until this one has had a frame.
+        let exposure = (!history.is_first()).then(|| bindings.exposure.clone());
+        let had_picture = std::mem::replace(has_picture, layer.is_shaded()) && !history.is_first();
         if !layer.is_unlit() && layer != Layer::Voxels {
-            // The exposure is of another picture until this one has been metered.
-            let exposure = (!history.is_first()).then_some(&bindings.exposure);
-            view.trace(&mut *recorder, volume, &lens.eye(), Surfaces { exposure, ..gbuffer.surfaces() });
+            let picture = had_picture.then_some(Picture::Previous(picture));
+            let surfaces = Surfaces { exposure: exposure.as_ref(), picture, ..gbuffer.surfaces() };
+            view.trace(&mut *recorder, volume, &lens.eye(), surfaces);
         }
         if !layer.is_shaded() {
             let (entry, traced) = match layer {
@@ -278,29 +281,32 @@ impl Renderer {
         }
 
         let has_unlit = scene.materials.iter().any(|(_, material)| material.unlit);
-        let mut inputs =
-            ShadeInputs { gbuffer, view, volume, has_unlit, transparency: None, samples, pixels };
+        let inputs = ShadeInputs { gbuffer, view, volume, has_unlit, samples, picture, pixels };
         if history.is_first() && has_unlit {
             // Unlit surfaces undo the exposure, so it has to be known before they are shaded.
             passes.shade.encode(recorder, bindings, inputs);
             passes.meter.encode(recorder, bindings, samples, layer);
         }
-        if geometry.has(Opacity::Transparent) {
-            let transparency = transparency.get_or_insert_with(|| Transparency::new(tracer, *size));
-            passes.transparency.encode(
-                recorder,
-                bindings,
-                TransparencyInputs {
-                    draws,
-                    volume,
-                    eye: lens.eye(),
-                    solid_depth: &gbuffer.depth,
-                    transparency,
-                },
-            );
-            inputs.transparency = Some(transparency);
+        if !draws.any_transparent(|_| true) {
+            return passes.shade.encode(recorder, bindings, inputs);
         }
-        passes.shade.encode(recorder, bindings, inputs);
+        let transparency = transparency.get_or_insert_with(|| Transparency::new(tracer, *size));
+        passes.shade.encode(
+            recorder,
+            bindings,
+            ShadeInputs { samples: &transparency.solid_samples, ..inputs },
+        );
+        let inputs = TransparencyInputs {
+            draws,
+            volume,
+            eye: lens.eye(),
+            exposure: exposure.as_ref(),
+            solid_depth: &gbuffer.depth,
+            picture: Picture::Behind { radiance: picture, guide: view.guide() },
+            transparency,
+            samples,
+        };
+        passes.transparency.encode(recorder, bindings, &mut passes.gbuffer, inputs);
     }
 
     /// What a shot from `camera` needs of the volume, for [`Volume::set_views`].

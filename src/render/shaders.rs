@@ -16,7 +16,7 @@ use crate::{
         geometry::{GeometryLayout, INSTANCE_BYTES, PipelineKey},
     },
     math::ggx,
-    scene::FACING_MARGIN,
+    scene::{FACING_MARGIN, Map},
 };
 
 pub(super) fn library() -> Library {
@@ -27,7 +27,8 @@ pub(super) fn library() -> Library {
         .iter()
         .enumerate()
         .map(|(i, &[r, g, b])| (format!("HEAT_{i}"), u32::from_le_bytes([r, g, b, 0])));
-    let named = tone_maps.chain(codings).chain(reuses).chain(heat);
+    let maps = Map::ALL.map(|map| (format!("MAP_{map:?}"), map as u32));
+    let named = tone_maps.chain(codings).chain(reuses).chain(heat).chain(maps);
     named
         .fold(Tracer::shader_library(), |library, (name, value)| {
             library.with_integers(&[(&name.to_uppercase(), value)])
@@ -40,6 +41,7 @@ pub(super) fn library() -> Library {
         ])
         .with_floats(&[
             ("DIELECTRIC_F0", ggx::DIELECTRIC_F0),
+            ("LEAST_SHEEN_ROUGHNESS", ggx::LEAST_SHEEN_ROUGHNESS),
             ("FACING_MARGIN", FACING_MARGIN),
             ("HOTTEST_STEPS", Layer::HOTTEST_STEPS),
         ])
@@ -99,7 +101,11 @@ impl Pipelines {
                 "HAS_NORMAL_TEXTURE",
                 "HAS_EMISSION_TEXTURE",
             ];
-            let constants: Vec<_> = names.into_iter().zip(key.textured.map(f64::from)).collect();
+            let map_slots =
+                key.textured[names.len()..].iter().rposition(|&is_there| is_there).map_or(0, |last| last + 1);
+            let extensions = [("EXTENDED", key.is_extended.into()), ("MAP_SLOTS", map_slots as f64)];
+            let constants: Vec<_> =
+                names.into_iter().zip(key.textured.map(f64::from)).chain(extensions).collect();
             let compilation_options =
                 wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
             let module = &self.program.module;

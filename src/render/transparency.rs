@@ -1,172 +1,161 @@
-//! Blended and transmissive surfaces, lit as they are rasterized.
+//! Blended and transmissive surfaces: peeled off from front to back (Everitt 2001), and lit as solid ones are.
 
-use glam::{UVec2, Vec3};
-use wgpu::{BlendComponent, BlendFactor, BlendState, CompareFunction, TextureFormat};
+use glam::UVec2;
+use wgpu::TextureFormat;
 
 use super::{
     bindings::{self, Bindings},
-    shaders::{DEPTH_FORMAT, Pipelines, Raster},
+    gbuffer::{GBuffer, GBufferPass, Peel, REMAINDER_FORMAT},
+    shaders::Kernels,
 };
 use crate::{
-    gi::{Eye, Surfaces, Tracer, View, Volume},
-    gpu::{
-        Library, Named, Program, Recorder,
-        geometry::{DrawList, GeometryLayout, Opacity},
-        resources,
-    },
-    scene::{LightKind, Scene, Sky},
+    gi::{Eye, Picture, Surfaces, Tracer, View, Volume},
+    gpu::{Groups, Library, Named, Program, Recorder, geometry::DrawList, resources},
 };
 
-/// The widest format that every device can blend.
-const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+/// The surfaces of a pixel that are lit one by one. Any behind them shine as the last does.
+const LAYERS: usize = 4;
 
-const MULTIPLY: BlendComponent = BlendComponent {
-    src_factor: BlendFactor::Zero,
-    dst_factor: BlendFactor::Src,
-    operation: wgpu::BlendOperation::Add,
-};
-
-const fn target(blend: BlendState) -> Option<wgpu::ColorTargetState> {
-    Some(wgpu::ColorTargetState { format: FORMAT, blend: Some(blend), write_mask: wgpu::ColorWrites::ALL })
-}
-
-static TARGETS: [Option<wgpu::ColorTargetState>; 2] = [
-    target(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-    target(BlendState { color: MULTIPLY, alpha: BlendComponent::REPLACE }),
-];
-
-/// The nearest surface's normal and roughness.
-const NEAREST_FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba16Float, TextureFormat::R8Unorm];
-
-const fn replaced(format: TextureFormat) -> Option<wgpu::ColorTargetState> {
-    Some(wgpu::ColorTargetState { format, blend: None, write_mask: wgpu::ColorWrites::ALL })
-}
-
-static NEAREST_TARGETS: [Option<wgpu::ColorTargetState>; 2] =
-    [replaced(NEAREST_FORMATS[0]), replaced(NEAREST_FORMATS[1])];
-
-/// All see-through surfaces before a pixel's solid one: the picture is `light + through * solid`.
+/// What see-through surfaces need at the picture's size.
 pub(super) struct Transparency {
-    /// Both, as the layers of one array.
-    pub layers: wgpu::TextureView,
-    light: wgpu::TextureView,
-    through: wgpu::TextureView,
-    /// The depth of the nearest of them, the rest of its G-buffer, and its cones.
-    nearest: wgpu::TextureView,
-    surface: [wgpu::TextureView; 2],
+    size: UVec2,
+    /// The solid surfaces' samples, before the others are laid over them.
+    pub solid_samples: wgpu::TextureView,
+    /// Layers take turns at both of these pairs.
+    peels: [GBuffer; 2],
+    stacks: [wgpu::TextureView; 2],
+    remainder: wgpu::TextureView,
+    /// The nearest layer's cones.
     view: View,
+    /// Made when something first refracts.
+    refraction: Option<wgpu::TextureView>,
 }
 
 impl Transparency {
     pub fn new(tracer: &Tracer, size: UVec2) -> Self {
         let device = tracer.device();
-        let (dimension, usage) =
-            (wgpu::TextureViewDimension::D2Array, wgpu::TextureUsages::RENDER_ATTACHMENT);
-        let layers = resources::texture(device, "transparency", size.extend(2), dimension, FORMAT, usage);
-        let [light, through] = [0, 1].map(|layer| resources::layer(&layers, layer));
-        let attachment = |format| resources::attachment(device, "transparency", size, format);
-        let (nearest, surface) = (attachment(DEPTH_FORMAT), NEAREST_FORMATS.map(attachment));
-        Self { layers, light, through, nearest, surface, view: View::new(tracer, size) }
-    }
-
-    /// The factor that takes the scene's strongest source to 256. Half precision then has room for
-    /// highlights 250 times as bright, and keeps ten bits down to a four-millionth.
-    pub fn scale(scene: &Scene, scene_size: f32) -> f32 {
-        let lights = scene.lights.iter().filter(|(_, light)| light.enabled).map(|(_, light)| {
-            // A lamp is judged from a hundredth of the scene away.
-            let distance = if light.kind == LightKind::Directional { 1.0 } else { scene_size * 0.01 };
-            light.color * light.intensity / (distance * distance)
-        });
-        let sky = match &scene.sky {
-            Sky::Uniform(radiance) => *radiance,
-            Sky::Map(map) => {
-                let samples = map.radiance.iter().step_by(map.radiance.len() / 1021 + 1);
-                samples.fold(Vec3::ZERO, |most, &radiance| most.max(radiance))
-            }
-        };
-        let sources =
-            lights.chain(scene.materials.iter().map(|(_, material)| material.emission)).chain([sky]);
-        Some(256.0 / sources.map(Vec3::max_element).fold(0.0, f32::max))
-            .filter(|scale| scale.is_normal())
-            .unwrap_or(1.0)
+        let image = |format| resources::image(device, "transparency", size, format);
+        Self {
+            size,
+            solid_samples: image(TextureFormat::Rgba32Float),
+            peels: [(); 2].map(|()| GBuffer::see_through(device, size)),
+            stacks: [TextureFormat::Rgba32Uint; 2].map(image),
+            remainder: resources::attachment(device, "transparency", size, REMAINDER_FORMAT),
+            view: View::new(tracer, size),
+            refraction: None,
+        }
     }
 }
 
 pub(super) struct TransparencyPass {
-    find_nearest: Pipelines,
-    light_nearest: Pipelines,
-    light_others: Pipelines,
+    refraction: Kernels<1>,
+    add_layer: Kernels<5>,
+    cover: Kernels<0>,
 }
 
 pub(super) struct TransparencyInputs<'a> {
+    /// Only the see-through ones are drawn.
     pub draws: &'a DrawList<'a>,
     pub volume: &'a Volume,
     pub eye: Eye,
+    pub exposure: Option<&'a wgpu::Buffer>,
     pub solid_depth: &'a wgpu::TextureView,
+    /// Of this frame's solid surfaces.
+    pub picture: Picture<'a>,
     pub transparency: &'a mut Transparency,
+    pub samples: &'a wgpu::TextureView,
 }
 
 impl TransparencyPass {
-    pub fn new(device: &wgpu::Device, library: &Library, layout: &GeometryLayout) -> Self {
-        let source = library.source("render/transparency");
-        let pipelines = |entry| {
-            let program = Program::new(
-                device,
-                "render/transparency",
-                &source,
-                &["vertex", entry],
-                &[layout.group_layout()],
-            );
-            Pipelines::new(device, layout, program)
-        };
+    pub fn new(device: &wgpu::Device, library: &Library) -> Self {
+        let program = |file, entry| Program::new(device, file, &library.source(file), &[entry], &[]);
+        let overrides = ["IS_NEAREST", "IS_LAST", "HAS_REFRACTION", "EXTENDED", "HAS_LAMPS"];
         Self {
-            find_nearest: pipelines("find_nearest"),
-            light_nearest: pipelines("light_nearest"),
-            light_others: pipelines("light_others"),
+            refraction: Kernels::new(program("render/refraction", "main"), "main", ["EXTENDED"]),
+            add_layer: Kernels::new(program("render/transparency", "add_layer"), "add_layer", overrides),
+            cover: Kernels::new(program("render/transparency", "cover"), "cover", []),
         }
     }
 
-    /// The nearest surface is peeled off and blended last, so two layers are always in order.
-    pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: TransparencyInputs) {
-        let TransparencyInputs { draws, volume, eye, solid_depth, transparency } = inputs;
-        let Transparency { light, through, nearest, surface, view, .. } = transparency;
-        let mut draw = |pass: &mut wgpu::RenderPass, pipelines: &mut Pipelines, own: &[Named], raster| {
-            pass.set_bind_group(0, &bindings.group(&pipelines.program, own), &[]);
-            draws.record(pass, Opacity::Transparent, |pass, key| {
-                pass.set_pipeline(pipelines.get(raster, key))
-            });
+    pub fn encode(
+        &mut self,
+        recorder: &mut Recorder,
+        bindings: &mut Bindings,
+        raster: &mut GBufferPass,
+        inputs: TransparencyInputs,
+    ) {
+        let TransparencyInputs { draws, volume, eye, exposure, solid_depth, picture, transparency, samples } =
+            inputs;
+        let Transparency { size, solid_samples, peels, stacks, remainder, view, refraction } = transparency;
+        let pixels = Groups::Pixels(*size);
+        let mut peel = |recorder: &mut Recorder,
+                        bindings: &mut Bindings,
+                        peels: &mut [GBuffer; 2],
+                        layer: usize| {
+            let [even, odd] = peels;
+            let (into, last) = if layer.is_multiple_of(2) { (even, odd) } else { (odd, even) };
+            let peel = Peel { draws, solid_depth, peeled_depth: &last.depth };
+            if layer == 0 {
+                // Nothing has been peeled off before the eye.
+                recorder.render("see-through", &[], bindings::depth(&last.depth, wgpu::LoadOp::Clear(1.0)));
+            }
+            if layer < LAYERS {
+                raster.peel(recorder, bindings, peel, into);
+            } else {
+                raster.multiply_remainder(recorder, bindings, peel, remainder);
+            }
         };
-        let colors = surface.each_ref().map(|view| bindings::cleared(view, wgpu::Color::TRANSPARENT));
-        let mut pass =
-            recorder.render("see-through", &colors, bindings::depth(nearest, wgpu::LoadOp::Clear(0.0)));
-        let raster = Raster {
-            entry: "find_nearest",
-            targets: &NEAREST_TARGETS,
-            compare: CompareFunction::Greater,
-            writes_depth: true,
-        };
-        draw(&mut pass, &mut self.find_nearest, &[("solid_depth", solid_depth)], raster);
-        drop(pass);
 
-        view.trace(&mut *recorder, volume, &eye, Surfaces::new(nearest, &surface[0], &surface[1]));
+        (0..2).for_each(|layer| peel(recorder, bindings, peels, layer));
+        let refraction = draws.any_transparent(|material| material.refracts()).then(|| {
+            let new = || resources::image(&bindings.device, "refraction", *size, TextureFormat::Rgba32Uint);
+            let (rays, [front, back]) = (&*refraction.get_or_insert_with(new), &*peels);
+            let own: [Named; _] = [
+                ("back_depth", &back.depth),
+                ("back_packed", &back.packed),
+                ("back_extensions", back.extensions()),
+                ("solid_depth", solid_depth),
+                ("next_refraction", rays),
+            ];
+            let kernel = self.refraction.get(&bindings.device, [1]);
+            let group = bindings.group(&kernel.program, &[&own[..], &front.named()].concat());
+            recorder.compute("see-through", kernel, &[&group], pixels);
+            rays
+        });
+        let surfaces = Surfaces { exposure, picture: Some(picture), refraction, ..peels[0].surfaces() };
+        view.trace(&mut *recorder, volume, &eye, surfaces);
 
-        let colors = [
-            bindings::cleared(light, wgpu::Color::TRANSPARENT),
-            bindings::cleared(through, wgpu::Color::WHITE),
-        ];
-        let mut pass = recorder.render("see-through", &colors, bindings::depth(nearest, wgpu::LoadOp::Load));
-        let mut own = bindings::lighting(volume, view);
-        own.push(("solid_depth", solid_depth));
-        for (pipelines, entry, compare) in [
-            (&mut self.light_others, "light_others", CompareFunction::Less),
-            (&mut self.light_nearest, "light_nearest", CompareFunction::Equal),
-        ] {
-            draw(
-                &mut pass,
-                pipelines,
-                &own,
-                Raster { entry, targets: &TARGETS, compare, writes_depth: false },
-            );
+        for layer in 0..LAYERS {
+            let (gbuffer, is_last) = (&peels[layer % 2], layer == LAYERS - 1);
+            let flags = [
+                layer == 0,
+                is_last,
+                layer == 0 && refraction.is_some(),
+                gbuffer.is_extended(),
+                layer == 0 && view.lamps().is_some(),
+            ];
+            let kernel = self.add_layer.get(&bindings.device, flags.map(u32::from));
+            // Where nothing refracts, neither of those two is read.
+            let own: [Named; _] = [
+                ("coverage_image", &gbuffer.roughness),
+                ("refraction", refraction.unwrap_or(&gbuffer.packed)),
+                ("refracted_image", view.refracted().unwrap_or(view.glossy())),
+                ("remainder_image", &*remainder),
+                ("stack", &stacks[1 - layer % 2]),
+                ("next_stack", &stacks[layer % 2]),
+            ];
+            let named = [&own[..], &gbuffer.named(), &bindings::lighting(volume, view)].concat();
+            recorder.compute("see-through", kernel, &[&bindings.group(&kernel.program, &named)], pixels);
+            if !is_last {
+                peel(recorder, bindings, peels, layer + 2);
+            }
         }
+        let kernel = self.cover.get(&bindings.device, []);
+        let own: [Named; _] = [
+            ("stack", &stacks[(LAYERS - 1) % 2]),
+            ("solid_samples", &*solid_samples),
+            ("next_samples", samples),
+        ];
+        recorder.compute("see-through", kernel, &[&bindings.group(&kernel.program, &own)], pixels);
     }
 }

@@ -19,7 +19,7 @@ pub enum LightKind {
     },
 }
 
-/// A light of no size, as in `KHR_lights_punctual`. Every light casts shadows.
+/// A light as in `KHR_lights_punctual`. Every light casts shadows, which its size makes soft.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Light {
@@ -37,11 +37,24 @@ pub struct Light {
     pub intensity: f32,
     /// The distance at which a point or spot light has faded out.
     pub range: Option<f32>,
+    /// A directional light's width, in radians. The default is the sun's.
+    pub angular_diameter: f32,
+    /// A point or spot light is a ball of this radius.
+    pub radius: f32,
     /// A light that is off costs nothing.
     pub enabled: bool,
 }
 
 impl Light {
+    pub(crate) const SUN_DIAMETER: f32 = 0.53f32.to_radians();
+
+    /// A lamp's radius, or a sun's at unit distance.
+    pub(crate) fn half_size(&self) -> f32 {
+        let size = if self.is_lamp() { self.radius } else { (0.5 * self.angular_diameter).min(1.0).tan() };
+        // `max` also turns NaN into 0.
+        size.max(0.0)
+    }
+
     /// A white directional light that comes from `towards`.
     pub fn sun(towards: Vec3, lux: f32) -> Self {
         Self {
@@ -61,6 +74,8 @@ impl Light {
             color: Vec3::ONE,
             intensity: candela,
             range: None,
+            angular_diameter: Self::SUN_DIAMETER,
+            radius: 0.0,
             enabled: true,
         }
     }

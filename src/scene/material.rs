@@ -1,45 +1,12 @@
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
-use super::{Filter, Id, Texture, Wrap};
+use super::{
+    extensions::{Extensions, Maps},
+    slot::TextureSlot,
+};
 
-/// One of a mesh's two sets of texture coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum UvSet {
-    /// glTF's `TEXCOORD_0`.
-    #[default]
-    First,
-    /// glTF's `TEXCOORD_1`.
-    Second,
-}
-
-/// A texture as one property of a material uses it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct TextureSlot {
-    /// The image.
-    pub texture: Id<Texture>,
-    /// The coordinates that address it.
-    pub uv_set: UvSet,
-    /// Applied to the coordinates first.
-    pub transform: Affine2,
-    /// Along u and along v.
-    pub wrap: [Wrap; 2],
-    /// How it is magnified.
-    pub filter: Filter,
-}
-
-impl From<Id<Texture>> for TextureSlot {
-    fn from(texture: Id<Texture>) -> Self {
-        Self {
-            texture,
-            uv_set: UvSet::First,
-            transform: Affine2::IDENTITY,
-            wrap: Default::default(),
-            filter: Filter::Linear,
-        }
-    }
-}
+/// Thin glass that is smoother than this blurs nothing that shows.
+const CLEAR_ROUGHNESS: f32 = 0.05;
 
 /// What the base colour's alpha means.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -80,7 +47,7 @@ pub struct Material {
     pub emission_texture: Option<TextureSlot>,
     /// Scales a dielectric's reflection; 0 leaves pure Lambert.
     pub specular: f32,
-    /// The share of light that passes straight through, as for thin glass.
+    /// The share of light that passes through, as for glass. Roughness blurs what is seen through it.
     pub transmission: f32,
     /// What alpha means.
     pub alpha_mode: AlphaMode,
@@ -88,6 +55,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Drawn in its base colour, whatever the light.
     pub unlit: bool,
+    pub(crate) extensions: Extensions,
+    pub(crate) maps: Maps,
 }
 
 impl Default for Material {
@@ -108,6 +77,8 @@ impl Default for Material {
             alpha_mode: AlphaMode::Opaque,
             double_sided: true,
             unlit: false,
+            extensions: Extensions::default(),
+            maps: Maps::default(),
         }
     }
 }
@@ -123,8 +94,33 @@ impl Material {
         self.alpha_mode == AlphaMode::Blend || self.transmission > 0.0
     }
 
-    /// Base colour, metallic-roughness, normal and emission textures.
-    pub(crate) fn texture_slots(&self) -> [Option<TextureSlot>; 4] {
-        [self.base_color_texture, self.metallic_roughness_texture, self.normal_texture, self.emission_texture]
+    /// Whether it is glass with an inside.
+    pub(crate) fn is_solid_glass(&self) -> bool {
+        self.transmission > 0.0 && self.extensions.thickness > 0.0
+    }
+
+    /// Whether what is seen through it is bent or blurred.
+    pub(crate) fn refracts(&self) -> bool {
+        let is_frosted =
+            self.transmission > 0.0 && self.roughness > CLEAR_ROUGHNESS && self.extensions.ior != 1.0;
+        self.is_solid_glass() || is_frosted
+    }
+
+    /// Whether it is more than the core material and a clear sheet.
+    pub(crate) fn is_extended(&self) -> bool {
+        self.extensions != Extensions::default() || !self.maps.slots.is_empty() || self.refracts()
+    }
+
+    /// Base colour, metallic-roughness, normal and emission textures, then those of the extensions.
+    pub(crate) fn texture_slots(&self) -> [Option<TextureSlot>; 4 + Maps::MAX_SLOTS] {
+        let core = [
+            self.base_color_texture,
+            self.metallic_roughness_texture,
+            self.normal_texture,
+            self.emission_texture,
+        ];
+        std::array::from_fn(|index| {
+            core.get(index).copied().unwrap_or_else(|| self.maps.slots.get(index - 4).copied())
+        })
     }
 }

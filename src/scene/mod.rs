@@ -10,19 +10,22 @@ mod camera;
 mod change;
 mod daylight;
 mod error;
+mod extensions;
 mod facing;
+mod finish;
 mod framing;
 mod light;
 mod material;
 mod mesh;
 mod pool;
 mod sky;
+mod slot;
 mod texture;
 #[cfg(feature = "io")]
 pub(crate) mod variants;
 mod variety;
 
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, Vec2, Vec3, Vec4};
 
 pub use crate::math::Bounds;
 #[cfg(feature = "io")]
@@ -30,14 +33,17 @@ pub use animation::{Animation, Clip};
 pub use camera::{Camera, Projection};
 pub(crate) use change::Change;
 pub use error::SceneError;
+pub(crate) use extensions::{Extensions, Map, Maps};
 pub(crate) use facing::FACING_MARGIN;
 #[cfg(test)]
 pub(crate) use facing::faces_away;
+pub(crate) use finish::{Albedos, Finish, Seen};
 pub use light::{Light, LightKind};
-pub use material::{AlphaMode, Material, TextureSlot, UvSet};
+pub use material::{AlphaMode, Material};
 pub use mesh::Mesh;
 pub use pool::{Id, Pool};
 pub use sky::{EnvironmentMap, Sky};
+pub use slot::{TextureSlot, UvSet};
 pub(crate) use texture::MipLevel;
 pub use texture::{Encoding, Filter, Texture, Wrap};
 #[cfg(feature = "io")]
@@ -104,6 +110,18 @@ impl Drawable<'_> {
 }
 
 impl Scene {
+    /// White if there is no texture.
+    pub(crate) fn mean_texel(&self, slot: Option<TextureSlot>) -> Vec4 {
+        let texture = slot.and_then(|slot| self.textures.get(slot.texture));
+        texture.map_or(Vec4::ONE, |texture| texture.texel(Vec2::ZERO, Default::default(), usize::MAX))
+    }
+
+    /// A material in this `base` colour, with each of its other maps at its mean.
+    pub(crate) fn mean_finish(&self, material: &Material, base: Vec3) -> Finish {
+        let texel = self.mean_texel(material.metallic_roughness_texture);
+        Finish::new(material, base, texel, |_, slot| self.mean_texel(Some(slot)))
+    }
+
     /// Adds a mesh with a material of its own, in one place.
     pub fn add(&mut self, mesh: Mesh, material: Material, transform: DAffine3) -> Id<Object> {
         let (mesh, material) = (self.meshes.add(mesh), self.materials.add(material));

@@ -1,46 +1,98 @@
-//! The twin of `shaders/lib/brdf.wgsl`: Lambert under a GGX lobe, on a sheet that may let light pass.
+//! The twin of `shaders/lib/brdf.wgsl`: glTF's layers, on a sheet that may let light pass.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::{Mat3, Vec2, Vec3};
 
-use crate::math::{
-    Random,
-    ggx::{ALBEDO, DIELECTRIC_F0, TABLE_SIZE},
+use crate::{
+    math::{
+        Random,
+        ggx::{self, DIELECTRIC_F0},
+    },
+    scene::{Albedos, Finish, Seen},
 };
 
 /// A light of no size would have a highlight of no size on a perfect mirror.
-const LEAST_ROUGHNESS: f32 = 0.04;
+const LEAST_ALPHA: f32 = 0.04 * 0.04;
 /// A lobe up to this width is a mirror's: `SHARP_ALPHA` in `shaders/lib/gather.wgsl`.
 const SHARP_ALPHA: f32 = 0.15;
 /// A shading normal can face away from the viewer, who is then taken to graze it.
 const LEAST_COSINE: f32 = 1e-3;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Finish {
-    pub base: Vec3,
-    pub metallic: f32,
-    pub roughness: f32,
-    pub specular: f32,
-    pub transmission: f32,
-    /// The share of the surface that is there at all.
-    pub coverage: f32,
+/// A GGX lobe, as one viewer sees it.
+#[derive(Clone, Copy)]
+pub struct Lobe {
+    /// Columns are the direction of anisotropy, the one across it, and the normal.
+    frame: Mat3,
+    /// In that frame.
+    view: Vec3,
+    alphas: Vec2,
+}
+
+impl Lobe {
+    /// `along` is the direction of anisotropy, if there is any.
+    pub fn new(normal: Vec3, along: Option<Vec3>, alphas: Vec2, to_eye: Vec3) -> Self {
+        let tangent = along.and_then(|along| along.reject_from_normalized(normal).try_normalize());
+        let tangent = tangent.unwrap_or_else(|| normal.any_orthonormal_vector());
+        let frame = Mat3::from_cols(tangent, normal.cross(tangent), normal);
+        let view = frame.transpose() * to_eye;
+        let view = view.with_z(view.z.max(LEAST_COSINE)).normalize();
+        Self { frame, view, alphas: alphas.clamp(Vec2::splat(LEAST_ALPHA), Vec2::ONE) }
+    }
+
+    /// The BRDF without Fresnel's term, times the cosine; Schlick's weight; and the density of [`Self::reflect`].
+    fn response(&self, towards: Vec3) -> (f32, f32, f32) {
+        let (view, light) = (self.view, self.frame.transpose() * towards);
+        if light.z <= 0.0 {
+            return (0.0, 0.0, 0.0);
+        }
+        let (half, stretch) = ((view + light).normalize(), self.alphas.extend(1.0));
+        // Trowbridge and Reitz 1975.
+        let distribution =
+            (PI * self.alphas.element_product() * (half / stretch).length_squared().powi(2)).recip();
+        // Smith's height-correlated masking (Heitz 2014), over 4 cos cos.
+        let [view_root, light_root] = [view, light].map(|direction| (direction * stretch).length());
+        let visibility = 0.5 / (light.z * view_root + view.z * light_root);
+        let grazing = (1.0 - view.dot(half)).max(0.0).powi(5);
+        (distribution * visibility * light.z, grazing, 0.5 * distribution / (view.z + view_root))
+    }
+
+    /// A facet's normal, by how much of it is seen: from a spherical cap (Dupuy and Benyoub 2023).
+    pub fn facet(&self, random: &mut Random) -> Vec3 {
+        let stretch = self.alphas.extend(1.0);
+        let warped = (self.view * stretch).normalize();
+        let cap = on_sphere(1.0 - random.unit() * (1.0 + warped.z), random);
+        self.frame * ((cap + warped) * stretch).normalize_or(Vec3::Z)
+    }
+
+    pub fn reflect(&self, random: &mut Random) -> Vec3 {
+        (self.frame * -self.view).reflect(self.facet(random)).normalize()
+    }
+
+    pub fn normal(&self) -> Vec3 {
+        self.frame.z_axis
+    }
+
+    pub fn narrowed(self, share: f32) -> Self {
+        Self { alphas: self.alphas * share, ..self }
+    }
+}
+
+fn on_sphere(z: f32, random: &mut Random) -> Vec3 {
+    (Vec2::from_angle(random.unit() * TAU) * (1.0 - z * z).max(0.0).sqrt()).extend(z)
 }
 
 /// A finish as one viewer sees it.
 pub struct Brdf {
-    /// Columns are the tangents and the normal.
-    frame: Mat3,
-    /// In that frame.
-    view: Vec3,
-    alpha: f32,
-    f0: Vec3,
-    f90: f32,
-    diffuse: Vec3,
-    /// The chance that [`Self::sample`] draws from the GGX lobe.
-    glossy_chance: f32,
-    /// The share of light that it reflects, and the share that goes straight through.
-    pub reflects: Vec3,
+    pub finish: Finish,
+    pub glossy: Lobe,
+    coat: Lobe,
+    albedos: Albedos,
+    coverage: f32,
+    /// That [`Self::sample`] draws from the glossy lobe, the coat, the front by the cosine, and the back.
+    chances: [f32; 4],
+    /// The share of light that it scatters, and the share that goes through unscattered.
+    pub scatters: Vec3,
     pub passes: Vec3,
 }
 
@@ -53,78 +105,68 @@ pub struct Response {
 }
 
 impl Brdf {
-    pub fn is_mirror(&self) -> bool {
-        self.alpha <= SHARP_ALPHA && self.diffuse == Vec3::ZERO
-    }
-
-    pub fn new(finish: Finish, normal: Vec3, to_eye: Vec3) -> Self {
-        let Finish { base, metallic, roughness, specular, transmission, coverage } = finish;
-        let (tangent, bitangent) = normal.any_orthonormal_pair();
-        let frame = Mat3::from_cols(tangent, bitangent, normal);
-        let view = frame.transpose() * to_eye;
-        let view = view.with_z(view.z.max(LEAST_COSINE)).normalize();
-
-        let lobe = lobe_albedo(view.z, roughness);
-        let f0 = Vec3::splat(DIELECTRIC_F0 * specular).lerp(base, metallic) * coverage;
-        let f90 = (specular + (1.0 - specular) * metallic) * coverage;
-        let under_lobe = base * (1.0 - metallic) * (1.0 - specular * (DIELECTRIC_F0 * lobe.x + lobe.y));
-        let (diffuse, glossy) = (under_lobe * (1.0 - transmission) * coverage, f0 * lobe.x + f90 * lobe.y);
+    /// `coverage` is the share of the surface that is there at all.
+    pub fn new(finish: Finish, coverage: f32, glossy: Lobe, coat: Lobe) -> Self {
+        let albedos = finish.albedos(Seen::At { base: glossy.view.z, coat: coat.view.z });
+        let parts =
+            [albedos.glossy, Vec3::splat(albedos.coat), albedos.diffuse + albedos.sheen, albedos.translucent];
+        let scatters = albedos.reflected() + albedos.translucent;
         Self {
-            frame,
-            view,
-            alpha: roughness.clamp(LEAST_ROUGHNESS, 1.0).powi(2),
-            f0,
-            f90,
-            diffuse,
-            glossy_chance: glossy.element_sum() / (diffuse + glossy).element_sum().max(f32::MIN_POSITIVE),
-            reflects: diffuse + glossy,
-            passes: Vec3::ONE.lerp(under_lobe * transmission, coverage),
+            finish,
+            glossy,
+            coat,
+            albedos,
+            coverage,
+            chances: parts.map(|part| part.element_sum() / scatters.element_sum().max(f32::MIN_POSITIVE)),
+            scatters: scatters * coverage,
+            passes: Vec3::ONE.lerp(albedos.passes, coverage),
         }
     }
 
-    pub fn response(&self, towards: Vec3) -> Response {
-        let (view, light) = (self.view, self.frame.transpose() * towards);
-        if light.z <= 0.0 {
-            return Response { value: Vec3::ZERO, density: 0.0 };
+    pub fn is_mirror(&self) -> bool {
+        self.glossy.alphas.max_element() <= SHARP_ALPHA && self.albedos.diffuse == Vec3::ZERO
+    }
+
+    pub fn is_translucent(&self) -> bool {
+        self.albedos.translucent != Vec3::ZERO
+    }
+
+    /// The share of its emission that leaves.
+    pub fn uncoated(&self) -> f32 {
+        1.0 - self.albedos.coat
+    }
+
+    /// `is_behind` tells whether `towards` leads through the facet.
+    pub fn response(&self, towards: Vec3, is_behind: bool) -> Response {
+        let (Albedos { diffuse, f0, f90, sheen_color, translucent, .. }, more) =
+            (self.albedos, self.finish.extensions);
+        let light = self.glossy.frame.transpose() * towards;
+        let [front, back] = [light.z, -light.z].map(|cosine| cosine.max(0.0) / PI);
+        let (glossy, grazing, glossy_density) = self.glossy.response(towards);
+        let mut reflected = diffuse * front + f0.lerp(f90, grazing) * glossy;
+        let mut densities = [glossy_density, 0.0, front, back];
+        if more.clearcoat > 0.0 {
+            let (coat, grazing, density) = self.coat.response(towards);
+            reflected += more.clearcoat * (DIELECTRIC_F0 + (1.0 - DIELECTRIC_F0) * grazing) * coat;
+            densities[1] = density;
         }
-        let (half, a2) = ((view + light).normalize(), self.alpha * self.alpha);
-        // Trowbridge and Reitz 1975.
-        let distribution = a2 / (PI * (half.truncate().length_squared() + a2 * half.z * half.z).powi(2));
-        // Smith's height-correlated masking (Heitz 2014), over 4 cos cos.
-        let root = |cosine: f32| (cosine * cosine * (1.0 - a2) + a2).sqrt();
-        let visibility = 0.5 / (light.z * root(view.z) + view.z * root(light.z));
-        // Schlick 1994.
-        let fresnel = self.f0.lerp(Vec3::splat(self.f90), (1.0 - view.dot(half)).max(0.0).powi(5));
-        let (glossy_density, diffuse_density) = (0.5 * distribution / (view.z + root(view.z)), light.z / PI);
+        if sheen_color != Vec3::ZERO && light.z > 0.0 {
+            reflected += sheen_color * ggx::sheen(self.glossy.view, light, more.sheen_roughness) * light.z;
+        }
         Response {
-            value: (self.diffuse / PI + fresnel * (distribution * visibility)) * light.z,
-            density: diffuse_density + (glossy_density - diffuse_density) * self.glossy_chance,
+            // A shading normal must not let reflected light through the facet.
+            value: if is_behind { translucent * back } else { reflected } * self.coverage,
+            density: densities.iter().zip(self.chances).map(|(density, chance)| density * chance).sum(),
         }
     }
 
     /// A direction to look for light in. It may lie under the surface.
     pub fn sample(&self, random: &mut Random) -> Vec3 {
-        let (around, up) = (Vec2::from_angle(random.unit() * TAU), random.unit());
-        let on_sphere = |z: f32| (around * (1.0 - z * z).max(0.0).sqrt()).extend(z);
-        let light = if random.unit() < self.glossy_chance {
-            // Visible normals, by a spherical cap (Dupuy and Benyoub 2023).
-            let stretch = Vec3::new(self.alpha, self.alpha, 1.0);
-            let warped = (self.view * stretch).normalize();
-            let half = (on_sphere(1.0 - up * (1.0 + warped.z)) + warped) * stretch;
-            (-self.view).reflect(half.normalize_or(Vec3::Z))
-        } else {
-            on_sphere((1.0 - up).sqrt())
-        };
-        (self.frame * light).normalize()
+        let ([glossy, coat, _, back], choice) = (self.chances, random.unit());
+        if choice < glossy + coat {
+            return if choice < glossy { &self.glossy } else { &self.coat }.reflect(random);
+        }
+        let side = if choice < glossy + coat + back { -1.0 } else { 1.0 };
+        self.glossy.frame * on_sphere(side * (1.0 - random.unit()).sqrt(), random)
     }
-}
-
-/// [`ALBEDO`], between its entries.
-fn lobe_albedo(cos_view: f32, roughness: f32) -> Vec2 {
-    let last = (TABLE_SIZE - 1) as f32;
-    let place = Vec2::new(cos_view, roughness).clamp(Vec2::ZERO, Vec2::ONE) * last;
-    let corner = place.floor().min(Vec2::splat(last - 1.0));
-    let (first, weight) = (corner.y as usize * TABLE_SIZE + corner.x as usize, place - corner);
-    let row = |start: usize| ALBEDO[start].lerp(ALBEDO[start + 1], weight.x);
-    row(first).lerp(row(first + TABLE_SIZE), weight.y)
 }

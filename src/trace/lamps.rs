@@ -1,6 +1,8 @@
 //! Suns, point lights and spot lights.
 
-use glam::{DVec3, Vec3};
+use std::f32::consts::TAU;
+
+use glam::{DVec3, Vec2, Vec3};
 
 use crate::{
     math::Random,
@@ -31,13 +33,21 @@ impl<'a> Lamps<'a> {
     }
 
     /// Visits every sun, and a few of the other lights, chosen by what they would add with nothing
-    /// in the way. Their illuminance is divided by their chance, so the sum has no bias.
-    pub fn sample(&self, point: DVec3, normal: Vec3, random: &mut Random, mut visit: impl FnMut(Incidence)) {
-        self.suns.iter().for_each(|sun| visit(incidence(sun, point)));
+    /// in the way. Their illuminance is divided by their chance, so the sum has no bias. With no
+    /// `side`, light from any direction counts.
+    pub fn sample(
+        &self,
+        point: DVec3,
+        side: Option<Vec3>,
+        random: &mut Random,
+        mut visit: impl FnMut(Incidence),
+    ) {
+        let on_disc = Vec2::from_angle(TAU * random.unit()) * random.unit().sqrt();
+        self.suns.iter().for_each(|sun| visit(incidence(sun, point, on_disc)));
 
-        let weight =
-            |light: &Incidence| (light.illuminance.element_sum() * light.towards.dot(normal)).max(0.0);
-        let lights = || self.placed.iter().map(|light| incidence(light, point));
+        let cosine = |light: &Incidence| side.map_or(1.0, |side| light.towards.dot(side));
+        let weight = |light: &Incidence| (light.illuminance.element_sum() * cosine(light)).max(0.0);
+        let lights = || self.placed.iter().map(|light| incidence(light, point, on_disc));
         let total: f32 = lights().map(|light| weight(&light)).sum();
         if total == 0.0 {
             return;
@@ -55,8 +65,22 @@ impl<'a> Lamps<'a> {
     }
 }
 
+/// From a point of the light's disc, whose radius is 1 in `on_disc`.
+fn incidence(light: &Light, point: DVec3, on_disc: Vec2) -> Incidence {
+    let center = from_center(light, point);
+    if light.half_size() == 0.0 {
+        return center;
+    }
+    let (right, up) = center.towards.any_orthonormal_pair();
+    let spread = light.half_size() / if light.is_lamp() { center.distance as f32 } else { 1.0 };
+    Incidence {
+        towards: (center.towards + (right * on_disc.x + up * on_disc.y) * spread).normalize(),
+        ..center
+    }
+}
+
 /// With the fades of `KHR_lights_punctual`.
-fn incidence(light: &Light, point: DVec3) -> Incidence {
+fn from_center(light: &Light, point: DVec3) -> Incidence {
     let (forward, intensity) = (|| light.direction.normalize_or(Vec3::NEG_Y), light.color * light.intensity);
     if light.kind == LightKind::Directional {
         return Incidence { towards: -forward(), distance: f64::INFINITY, illuminance: intensity };

@@ -9,6 +9,7 @@ mod develop;
 mod distribution;
 mod emitters;
 mod film;
+mod glass;
 mod lamps;
 mod path;
 mod sky;

@@ -7,6 +7,7 @@ use super::{
     brdf::Brdf,
     bvh::Ray,
     emitters::Emitters,
+    glass::{self, Bent},
     lamps::Lamps,
     sky::Panorama,
     surface::{Facet, Surface},
@@ -85,9 +86,11 @@ impl<'a> PathTracer<'a> {
     pub(super) fn radiance(&self, mut ray: Ray, camera: &Camera, random: &mut Random) -> Radiance {
         let (mut sum, mut throughput) = (Radiance::default(), Vec3::ONE);
         let (mut last, mut bounces, mut is_seen) = (None::<Bounce>, 0, true);
+        // Of the glass that the view is in.
+        let mut absorption = Vec3::ZERO;
         for _ in 0..MOST_SURFACES {
             let to_eye = -ray.direction.as_vec3();
-            let Some(Hit { spot, .. }) = self.first_hit(ray, last.is_none().then_some(camera)) else {
+            let Some(Hit { spot, distance }) = self.first_hit(ray, last.is_none().then_some(camera)) else {
                 match last {
                     None => sum.direct += throughput * self.sky.backdrop(-to_eye),
                     Some(last) => {
@@ -99,6 +102,18 @@ impl<'a> PathTracer<'a> {
             };
             let surface = Surface::at(&self.world, spot);
             let facet = surface.facet();
+            throughput *= (std::mem::take(&mut absorption) * -distance as f32).exp();
+            let mut bend = |Bent { direction, is_inside }| {
+                absorption = surface.material.extensions.absorption * f32::from(is_inside);
+                direction.normalize_or(-to_eye)
+            };
+            if last.is_none() && surface.material.is_solid_glass() && facet.normal.dot(to_eye) < 0.0 {
+                let brdf = surface.brdf(&facet, to_eye);
+                let bent = glass::leave(&brdf, -to_eye, random);
+                throughput *= if bent.is_inside { Vec3::ONE } else { brdf.finish.base.sqrt() };
+                ray = facet.ray(bend(bent));
+                continue;
+            }
             if is_seen && surface.material.unlit {
                 sum.unlit += throughput * surface.color().truncate() * surface.coverage();
                 (throughput, ray) = (throughput * surface.passes(to_eye), facet.ray(-to_eye));
@@ -119,7 +134,7 @@ impl<'a> PathTracer<'a> {
             }
 
             let brdf = surface.brdf(&facet, to_eye);
-            let reflection_chance = brdf.reflects.element_sum() / (brdf.reflects + brdf.passes).element_sum();
+            let reflection_chance = brdf.scatters.element_sum() / (brdf.scatters + brdf.passes).element_sum();
             let side = facet.normal * facet.normal.dot(to_eye).signum();
             let vertex = Vertex { facet, brdf, side, reflection_chance };
             if reflection_chance > 0.0 {
@@ -138,6 +153,11 @@ impl<'a> PathTracer<'a> {
                 (last, bounces) = (Some(Bounce { point: vertex.facet.point, density }), bounces + 1);
             } else {
                 throughput *= vertex.brdf.passes / (1.0 - reflection_chance);
+                if last.is_none() && surface.material.refracts() {
+                    direction = bend(glass::enter(&vertex.brdf, direction, random));
+                } else {
+                    throughput *= vertex.brdf.finish.unabsorbed();
+                }
             }
             // A black surface, or a direction under the surface, has left 0 / 0.
             if !throughput.is_finite() || throughput.max_element() <= 0.0 {
@@ -157,7 +177,8 @@ impl<'a> PathTracer<'a> {
 
     fn lamp_light(&self, vertex: &Vertex, random: &mut Random) -> Vec3 {
         let mut sum = Vec3::ZERO;
-        self.lamps.sample(vertex.facet.point, vertex.side, random, |lamp| {
+        let side = (!vertex.brdf.is_translucent()).then_some(vertex.side);
+        self.lamps.sample(vertex.facet.point, side, random, |lamp| {
             let reflected = lamp.illuminance * vertex.response(lamp.towards).0;
             let reach = lamp.distance - 2.0 * vertex.facet.clearance;
             sum += self.shadowed(reflected, vertex.facet.ray(lamp.towards), reach);
@@ -194,11 +215,7 @@ impl<'a> PathTracer<'a> {
 impl Vertex {
     /// The BRDF times the cosine, and the density with which the path goes on that way.
     fn response(&self, towards: Vec3) -> (Vec3, f32) {
-        // A shading normal must not let light through the facet.
-        if towards.dot(self.side) <= 0.0 {
-            return (Vec3::ZERO, 0.0);
-        }
-        let response = self.brdf.response(towards);
+        let response = self.brdf.response(towards, towards.dot(self.side) <= 0.0);
         (response.value, response.density * self.reflection_chance)
     }
 

@@ -2,14 +2,14 @@
 
 use std::ops::{Add, Mul};
 
-use glam::{DVec3, Vec2, Vec3, Vec4};
+use glam::{DVec3, Mat3, Vec2, Vec3, Vec4};
 
 use super::{
-    brdf::{Brdf, Finish},
+    brdf::{Brdf, Lobe},
     bvh::Ray,
     world::{self, Instance, Spot, World},
 };
-use crate::scene::{AlphaMode, Material, Scene, TextureSlot};
+use crate::scene::{AlphaMode, Finish, Map, Material, Scene, TextureSlot};
 
 /// Rays start this far off a surface, as a share of its coordinates in its mesh. That clears a
 /// second face in the same plane, whose corners were rounded to single precision another way.
@@ -73,7 +73,7 @@ impl<'a> Surface<'a> {
 
     /// Whether the side that lies `towards` the viewer is drawn, and emits.
     pub fn shows(&self, towards: Vec3) -> bool {
-        self.material.double_sided || self.facet().normal.dot(towards) > 0.0
+        self.material.double_sided || self.material.is_solid_glass() || self.facet().normal.dot(towards) > 0.0
     }
 
     /// The radiance that leaves `towards` a viewer.
@@ -81,7 +81,10 @@ impl<'a> Surface<'a> {
         if self.material.emission == Vec3::ZERO || !self.shows(towards) {
             return Vec3::ZERO;
         }
-        self.material.emission * self.texel(self.material.emission_texture).truncate() * self.coverage()
+        let has_coat = self.material.extensions.clearcoat > 0.0;
+        let leaves =
+            self.coverage() * if has_coat { self.brdf(&self.facet(), towards).uncoated() } else { 1.0 };
+        self.material.emission * self.texel(self.material.emission_texture).truncate() * leaves
     }
 
     pub fn color(&self) -> Vec4 {
@@ -90,23 +93,29 @@ impl<'a> Surface<'a> {
     }
 
     pub fn brdf(&self, facet: &Facet, to_eye: Vec3) -> Brdf {
-        let Material { metallic, roughness, specular, transmission, .. } = *self.material;
-        let texel = self.texel(self.material.metallic_roughness_texture);
-        let finish = Finish {
-            base: self.color().truncate(),
-            metallic: metallic * texel.z,
-            roughness: roughness * texel.y,
-            specular,
-            transmission,
-            coverage: self.coverage(),
-        };
-        Brdf::new(finish, self.shading_normal(facet, to_eye), to_eye)
+        let (material, texel) = (self.material, self.texel(self.material.metallic_roughness_texture));
+        let finish = Finish::new(material, self.color().truncate(), texel, |_, slot| self.texel(Some(slot)));
+        let (more, (smooth, side)) = (&finish.extensions, self.smooth_normal(facet, to_eye));
+        let along = (more.anisotropy > 0.0).then(|| {
+            let slot = material.maps.get(Map::Anisotropy).or(material.normal_texture);
+            Some(self.frame(slot, smooth)? * more.anisotropy_direction.extend(0.0))
+        });
+        let normal = self.mapped(material.normal_texture, material.normal_scale, smooth);
+        let glossy = Lobe::new(normal * side, along.flatten(), finish.alphas(), to_eye);
+        let mut coat = glossy;
+        if more.clearcoat > 0.0 {
+            let normal =
+                self.mapped(material.maps.get(Map::ClearcoatNormal), more.clearcoat_normal_scale, smooth);
+            coat = Lobe::new(normal * side, None, Vec2::splat(more.clearcoat_roughness.powi(2)), to_eye);
+        }
+        Brdf::new(finish, self.coverage(), glossy, coat)
     }
 
     /// The share of light that goes straight through, on its way `towards` a viewer.
     pub fn passes(&self, towards: Vec3) -> Vec3 {
         if self.material.transmission > 0.0 {
-            self.brdf(&self.facet(), towards).passes
+            let brdf = self.brdf(&self.facet(), towards);
+            brdf.passes * brdf.finish.unabsorbed()
         } else {
             Vec3::splat(1.0 - self.coverage())
         }
@@ -114,23 +123,33 @@ impl<'a> Surface<'a> {
 
     /// On the viewer's side.
     pub fn shading_normal(&self, facet: &Facet, to_eye: Vec3) -> Vec3 {
+        let (smooth, side) = self.smooth_normal(facet, to_eye);
+        self.mapped(self.material.normal_texture, self.material.normal_scale, smooth) * side
+    }
+
+    /// The vertices' normal, and the sign that turns it to the viewer.
+    fn smooth_normal(&self, facet: &Facet, to_eye: Vec3) -> (Vec3, f32) {
         let local = self.interpolated(self.instance.drawable.mesh.normals()).unwrap_or_default();
         let smooth = self.instance.mesh_from_world.matrix3.transpose() * local.as_dvec3();
         let normal = smooth.try_normalize().map_or(facet.normal, DVec3::as_vec3);
         // Not the winding's side, since a mesh's normals may point against that.
-        self.mapped(normal).unwrap_or(normal) * (facet.normal.dot(to_eye) * facet.normal.dot(normal)).signum()
+        (normal, (facet.normal.dot(to_eye) * facet.normal.dot(normal)).signum())
     }
 
-    /// Tilts a normal in the mesh's own frame, or else in the one that the texture's coordinates span.
-    fn mapped(&self, normal: Vec3) -> Option<Vec3> {
-        let slot =
-            self.material.normal_texture.filter(|slot| self.scene.textures.get(slot.texture).is_some())?;
+    /// Tilts a normal by a map, if there is one.
+    fn mapped(&self, slot: Option<TextureSlot>, scale: f32, normal: Vec3) -> Vec3 {
+        let tilted = slot.filter(|slot| self.scene.textures.get(slot.texture).is_some()).and_then(|slot| {
+            let tilt = (self.texel(Some(slot)).truncate() * 2.0 - 1.0) * Vec3::new(scale, scale, 1.0);
+            (self.frame(Some(slot), normal)? * tilt).try_normalize()
+        });
+        tilted.unwrap_or(normal)
+    }
+
+    /// A map's right and up, and the normal: the mesh's own frame, or else the one that its coordinates span.
+    fn frame(&self, slot: Option<TextureSlot>, normal: Vec3) -> Option<Mat3> {
         let (right, up) = self.given_axes(normal).or_else(|| self.texture_axes(slot))?;
         let tangent = right.reject_from_normalized(normal).try_normalize()?;
-        let bitangent = normal.cross(tangent) * normal.cross(tangent).dot(up).signum();
-        let tilt = self.texel(Some(slot)) * 2.0 - 1.0;
-        ((tangent * tilt.x + bitangent * tilt.y) * self.material.normal_scale + normal * tilt.z)
-            .try_normalize()
+        Some(Mat3::from_cols(tangent, normal.cross(tangent) * normal.cross(tangent).dot(up).signum(), normal))
     }
 
     /// A normal map's right and up, from the mesh's tangents.
@@ -143,9 +162,10 @@ impl<'a> Surface<'a> {
         Some((right, normal.cross(right) * given.w * place.determinant().signum() as f32))
     }
 
-    fn texture_axes(&self, slot: TextureSlot) -> Option<(Vec3, Vec3)> {
-        let uvs = self.at_corners(self.instance.drawable.mesh.uvs(slot.uv_set))?;
-        let ([a, b, c], [s, t, u]) = (self.corners(), uvs.map(|uv| slot.transform.transform_point2(uv)));
+    fn texture_axes(&self, slot: Option<TextureSlot>) -> Option<(Vec3, Vec3)> {
+        let (set, transform) = slot.map_or_else(Default::default, |slot| (slot.uv_set, slot.transform));
+        let uvs = self.at_corners(self.instance.drawable.mesh.uvs(set))?;
+        let ([a, b, c], [s, t, u]) = (self.corners(), uvs.map(|uv| transform.transform_point2(uv)));
         let (ab, ac, st, su) = (b - a, c - a, (t - s).as_dvec2(), (u - s).as_dvec2());
         let winding = st.perp_dot(su).signum();
         let right = ((ab * su.y - ac * st.y) * winding).try_normalize()?.as_vec3();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Mat3A, UVec3, Vec3A};
 
 use super::fragments::{Fragment, Fragments};
-use crate::octree::{Contour, Face, MAX_SURFELS_IN_LEAF, Slab};
+use crate::octree::{Contour, Face, MAX_SURFELS_IN_LEAF, Slab, Through};
 
 /// Fragments share a surfel when the cosine between their normals is above this (about 35°).
 const SAME_SURFEL: f32 = 0.82;
@@ -13,6 +13,8 @@ const SAME_SURFEL: f32 = 0.82;
 /// the share is lower, because a closed corner cuts each of them to a triangle.
 const SOLID_ALONE: f32 = 0.8;
 const SOLID_IN_CORNER: f32 = 0.3;
+/// Light that passes is taken for untinted if no primary differs from the mean by more than this share.
+const LEAST_TINT: f32 = 0.01;
 /// Leaves by which a surface must pass another to count as lying beyond it.
 const BEYOND: f32 = 1e-3;
 
@@ -41,6 +43,7 @@ pub struct Surfel {
     pub metallic: f32,
     /// Front, then back.
     pub sides: [Side; 2],
+    pub through: Option<Through>,
 }
 
 pub struct Leaf {
@@ -125,11 +128,14 @@ fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3,
     let stretch = slab.normal.length();
     let (mut total_area, mut projected_area, mut unlit_area) = (0.0, 0.0, 0.0);
     let [mut moment, mut finish, mut albedo, mut glow] = [Vec3A::ZERO; 4];
+    let mut opaque_area = 0.0;
     for fragment in group.iter() {
         let (look, area) = (&fragment.look, fragment.area);
         total_area += area;
         unlit_area += area * f32::from(look.is_unlit);
-        projected_area += projected(fragment, &slab, stretch);
+        let projected = projected(fragment, &slab, stretch);
+        projected_area += projected;
+        opaque_area += projected * look.opacity.floor();
         moment += fragment.centroid * area;
         finish += Vec3A::new(look.opacity, look.roughness, look.metallic) * area;
         albedo += look.albedo * (look.opacity * area);
@@ -139,11 +145,14 @@ fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3,
 
     let section = slab.cross_section().max(f32::MIN_POSITIVE);
     let layers = projected_area / section;
-    let contour = contour.with_opacity(match layers {
+    let opacity = match layers {
         _ if layers < solid => coverage * layers / solid,
+        // Glass over a wall does not thin the wall.
+        _ if layers > 1.05 && opaque_area > solid * section => 1.0,
         _ if coverage < 1.0 && layers > 1.0 => 1.0 - (1.0 - coverage).powf(layers),
         _ => coverage,
-    });
+    };
+    let contour = contour.with_opacity(opacity);
 
     let is_layered = layers > 1.05 && group.len() > 1;
     let emits = glow.max_element() > 0.0;
@@ -176,7 +185,30 @@ fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3,
         roughness,
         metallic,
         sides,
+        through: through(group, total_area, layers, opacity),
     }
+}
+
+/// What a surfel with these fragments does to the light that it lets through, if more than to dim it.
+fn through(group: &[&Fragment], area: f32, layers: f32, opacity: f32) -> Option<Through> {
+    if group.iter().all(|fragment| fragment.look.through == Vec3A::ZERO) {
+        return None;
+    }
+    let (mut scattered, mut stopping, mut passes) = (Vec3A::ZERO, 0.0, Vec3A::ZERO);
+    for Fragment { look, area: part, .. } in group {
+        scattered += look.through * (f32::from(look.is_translucent) * look.opacity * part);
+        stopping += look.opacity * part;
+        passes += look.passes() * (part / area);
+    }
+    if scattered != Vec3A::ZERO {
+        return Some(Through::Scattered(scattered / stopping));
+    }
+    // The twin of the opacity, for each primary.
+    let mean = passes.element_sum() / 3.0;
+    let all =
+        if layers > 1.0 { passes.powf(layers) } else { 1.0 - (1.0 - passes) * (opacity / (1.0 - mean)) };
+    let tint = all / (1.0 - opacity);
+    (tint.is_finite() && (tint - 1.0).abs().max_element() > LEAST_TINT).then_some(Through::Tinted(tint))
 }
 
 /// What is seen from `outward` along the slab's normal. Where layers lie behind one another, only
@@ -190,13 +222,22 @@ fn side<'a>(
 ) -> Side {
     let stretch = slab.normal.length();
     let (mut albedo, mut power, mut weight) = (Vec3A::ZERO, Vec3A::ZERO, f32::MIN_POSITIVE);
+    // Of the glass before the next fragment.
+    let (mut tint, section) = (Vec3A::ONE, uncovered);
     for fragment in nearest_first {
         let hides = projected(fragment, slab, stretch) * fragment.look.opacity;
         let seen = fragment.area * fragment.look.opacity * (uncovered / hides).min(1.0);
         albedo += fragment.look.albedo * seen;
         weight += seen;
         if fragment.look.emits_behind || fragment.normal.dot(slab.normal) * outward > 0.0 {
-            power += fragment.look.emission * seen;
+            power += fragment.look.emission * tint * seen;
+        }
+        let passes = fragment.look.passes();
+        if passes.max_element() > 0.0 {
+            tint *= Vec3A::ONE.lerp(
+                passes * (3.0 / passes.element_sum()),
+                (projected(fragment, slab, stretch) / section).min(1.0),
+            );
         }
         uncovered -= hides;
         if uncovered <= 0.0 {

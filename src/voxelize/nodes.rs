@@ -9,11 +9,13 @@ use super::{
 };
 use crate::{
     math::{color, morton},
-    octree::{Contour, Emitter, Face, Node, Region, Site, Tile, TileOwner},
+    octree::{Contour, Emitter, Face, Node, Region, Site, Through, Tile, TileOwner},
 };
 
 /// A node holds one layer when its surface covers its contour once, to within this share.
 const ONE_LAYER: f32 = 0.05;
+/// Two faces whose emission differs by less than this share have the same.
+const EVEN_GLOW: f32 = 0.01;
 /// A surfel that is more metal than not.
 const MIRROR_METALLIC: f32 = 0.5;
 
@@ -34,11 +36,19 @@ pub fn assemble(leaves: &Leaves, fragments: &Fragments, place: &Place) -> Region
 
 fn pack(surfel: &Surfel, leaf: &Leaf, place: &Place, region: &mut Region) {
     let mut faces = surfel.sides.map(|side| side.face);
-    let emitting = surfel.sides.map(|side| side.emission.max_element() > 0.0);
-    let mut emission = 0;
-    if emitting.contains(&true) {
-        let sides = if emitting == [true; 2] { 2.0 } else { 1.0 };
-        emission = color::pack_rgbe(((surfel.sides[0].emission + surfel.sides[1].emission) / sides).into());
+    let [front, back] = surfel.sides.map(|side| side.emission);
+    let (mut emission, mut dimmer) = (surfel.through.map_or(0, Through::pack), Vec3A::ZERO);
+    if front.max(back).max_element() > 0.0 {
+        let is_even = front.abs_diff_eq(back, EVEN_GLOW * front.max_element());
+        let is_back = back.max_element() > front.max_element();
+        let emitting = [is_even || !is_back, is_even || is_back];
+        let brighter;
+        (brighter, dimmer) = match emitting {
+            [true, true] => (front.midpoint(back), Vec3A::ZERO),
+            [true, false] => (front, back),
+            _ => (back, front),
+        };
+        emission = color::pack_rgbe(brighter.into());
         let slab = surfel.contour.unpack(leaf.cell.as_vec3a(), 1.0);
         let area = slab.footprint().iter().product::<f32>() * slab.normal.length();
         let weight = color::luminance(color::unpack_rgbe(emission)) * area;
@@ -54,7 +64,8 @@ fn pack(surfel: &Surfel, leaf: &Leaf, place: &Place, region: &mut Region) {
     faces[1].probe |= (steps(surfel.roughness, 31.0) | steps(surfel.metallic, 7.0) << 5) << 24;
     region.faces.push(faces);
     let within = (place.corner.as_dvec3() + surfel.site.as_dvec3()) / f64::from(place.levels.resolution());
-    region.sites.push(Site::new(within, emission));
+    let site = Site::new(within, emission);
+    region.sites.push(if dimmer == Vec3A::ZERO { site } else { site.with_dimmer_side(dimmer) });
 }
 
 struct Builder<'a> {
@@ -109,18 +120,19 @@ impl Builder<'_> {
         let (first, last) = (&leaves[0], &leaves[leaves.len() - 1]);
         let surfels = &self.surfels[first.surfels.start..last.surfels.end];
         let mut normals = [Vec3A::ZERO; 3];
-        let (mut stopped, mut is_simple, mut glows) = (0.0, true, false);
+        let (mut stopped, mut is_simple, mut glows, mut tints) = (0.0, true, false, false);
         for surfel in surfels {
             normals[surfel.slab.axis] += surfel.slab.normal * surfel.projected_area.max(f32::MIN_POSITIVE);
             stopped += surfel.projected_area * surfel.coverage;
             // Emitters are also sampled directly, which only adds up if cones meet the same faces.
             let emits = surfel.sides.iter().any(|side| side.emission.max_element() > 0.0);
             glows |= emits;
-            // A brick has one colour for all directions, so mirrors, and what only they show unlit,
-            // are left to their leaves.
+            tints |= matches!(surfel.through, Some(Through::Tinted(_)));
+            // A brick has one colour for all directions and all cones, and lets no light through.
             let mirrors = surfel.metallic > MIRROR_METALLIC && surfel.roughness < Face::MIRROR_ROUGHNESS;
-            let is_unlit = surfel.sides[0].face.albedo & Face::UNLIT != 0;
-            is_simple &= surfel.slab.axis == surfels[0].slab.axis && !emits && !mirrors && !is_unlit;
+            let is_matte = !mirrors && surfel.sides[0].face.albedo & Face::UNLIT == 0;
+            is_simple &=
+                surfel.slab.axis == surfels[0].slab.axis && !emits && is_matte && surfel.through.is_none();
         }
         let areas = Vec3A::new(normals[0].x, normals[1].y, normals[2].z);
         let corners = self.corners[first.corners.start..last.corners.end].iter().copied();
@@ -131,8 +143,11 @@ impl Builder<'_> {
             && surfels.len() == leaves.len()
             && (areas.max_element() / section - 1.0).abs() < ONE_LAYER;
         let opacity = if is_planar { stopped / areas.max_element() } else { stopped / section };
-        let flags =
-            Node::OCCUPIED | if is_planar { Node::PLANAR } else { 0 } | if glows { Node::GLOWS } else { 0 };
+        let flag = |is_set: bool, flag: u32| u32::from(is_set) * flag;
+        let flags = Node::OCCUPIED
+            | flag(is_planar, Node::PLANAR)
+            | flag(glows, Node::GLOWS)
+            | flag(tints, Node::TINTS);
         Node { children: 0, contour: contour.with_opacity(opacity), flags }
     }
 }

@@ -2,10 +2,7 @@
 
 use glam::{DVec3, Vec2, Vec3A, Vec4};
 
-use crate::{
-    math::ggx,
-    scene::{AlphaMode, Drawable, Material, Scene, Texture, TextureSlot},
-};
+use crate::scene::{self, AlphaMode, Drawable, Finish, Material, Scene, Seen, Texture, TextureSlot};
 
 /// Points at which an alpha mask is read in a square leaf.
 const MASK_DENSITY: f32 = 12.0;
@@ -16,41 +13,54 @@ pub struct Look {
     /// Diffuse and specular reflectance together.
     pub albedo: Vec3A,
     pub emission: Vec3A,
+    /// The share of light that goes straight on; or if it `is_translucent`, that is scattered through it.
+    pub through: Vec3A,
     /// The share of light that it stops.
     pub opacity: f32,
     pub roughness: f32,
     pub metallic: f32,
     pub emits_behind: bool,
     pub is_unlit: bool,
+    pub is_translucent: bool,
 }
 
 impl Look {
-    /// `color` has the share of the surface that is there as alpha. `finish` and `glow` are texels.
-    fn new(material: &Material, color: Vec4, finish: Vec4, glow: Vec4) -> Self {
-        let (roughness, metallic) = (material.roughness * finish.y, material.metallic * finish.z);
-        let base = Vec3A::from_vec4(color);
-        let lobe = ggx::mean_albedo(roughness);
-        let specular = material.specular * (ggx::DIELECTRIC_F0 * lobe.x + lobe.y);
-        let passed = material.transmission * (1.0 - metallic) * (1.0 - specular) * base.element_sum() / 3.0;
-        let dielectric = base * ((1.0 - specular) * (1.0 - material.transmission)) + specular;
+    /// `coverage` is the share of the surface that is there, and `glow` a texel of its emission.
+    fn new(material: &Material, finish: &Finish, coverage: f32, glow: Vec4) -> Self {
+        let albedos = finish.albedos(Seen::OnAverage);
+        let passes = Vec3A::from(albedos.passes * finish.unabsorbed());
         // Only the light that is stopped can be reflected, so the albedo is a share of that.
-        let stopped = (1.0 - passed).max(1e-3);
+        let (stopped, coverage) = ((1.0 - passes.element_sum() / 3.0).max(1e-3), coverage.min(1.0));
+        let is_translucent = albedos.translucent.element_sum() > passes.element_sum();
         Self {
-            albedo: dielectric.lerp(base * lobe.x + lobe.y, metallic) / stopped,
-            emission: Vec3A::from(material.emission) * Vec3A::from_vec4(glow) / stopped,
-            opacity: color.w.min(1.0) * stopped,
-            roughness,
-            metallic,
+            albedo: Vec3A::from(albedos.reflected()) / stopped,
+            emission: Vec3A::from(material.emission)
+                * Vec3A::from_vec4(glow)
+                * ((1.0 - albedos.coat) / stopped),
+            through: if is_translucent {
+                Vec3A::from(albedos.translucent) / stopped
+            } else {
+                Vec3A::ONE.lerp(passes, coverage)
+            },
+            opacity: coverage * stopped,
+            roughness: finish.roughness,
+            metallic: finish.metallic,
             emits_behind: material.double_sided,
             is_unlit: material.unlit,
+            is_translucent,
         }
+    }
+
+    /// The share of light that goes straight on.
+    pub fn passes(&self) -> Vec3A {
+        if self.is_translucent { Vec3A::splat(1.0 - self.opacity) } else { self.through }
     }
 }
 
 /// A material's texture, with the mesh's coordinates for it.
 #[derive(Clone, Copy)]
 struct Map<'a> {
-    slot: &'a TextureSlot,
+    slot: TextureSlot,
     texture: &'a Texture,
     uvs: &'a [Vec2],
     /// The texture coordinates of the current triangle's corners.
@@ -79,8 +89,9 @@ impl Map<'_> {
 pub struct Paint<'a> {
     material: &'a Material,
     colors: &'a [Vec4],
-    /// Base colour, metallic-roughness and emission.
-    maps: [Option<Map<'a>>; 3],
+    scene: &'a Scene,
+    /// Base colour, metallic-roughness, emission and transmission. Other maps count by their means.
+    maps: [Option<Map<'a>>; 4],
     /// The look of every fragment, when nothing varies.
     uniform: Option<Look>,
     /// The base colour at the current triangle's corners.
@@ -92,10 +103,9 @@ pub struct Paint<'a> {
 
 impl<'a> Paint<'a> {
     pub fn new(scene: &'a Scene, Drawable { mesh, material, .. }: Drawable<'a>) -> Self {
-        let slots =
-            [&material.base_color_texture, &material.metallic_roughness_texture, &material.emission_texture];
-        let maps = slots.map(|slot| {
-            let slot = slot.as_ref()?;
+        let [base, finish, _, emission, ..] = material.texture_slots();
+        let maps = [base, finish, emission, material.maps.get(scene::Map::Transmission)].map(|slot| {
+            let slot = slot?;
             let (texture, uvs) = (scene.textures.get(slot.texture)?, mesh.uvs(slot.uv_set));
             Some(Map { slot, texture, uvs, corners: [Vec2::ZERO; 3], level: 0 })
         });
@@ -106,9 +116,19 @@ impl<'a> Paint<'a> {
                 AlphaMode::Mask(cutoff) => f32::from(material.base_color.w >= cutoff),
                 AlphaMode::Blend => material.base_color.w,
             };
-            Look::new(material, material.base_color.with_w(alpha), Vec4::ONE, Vec4::ONE)
+            let finish = scene.mean_finish(material, material.base_color.truncate());
+            Look::new(material, &finish, alpha, Vec4::ONE)
         });
-        Self { material, colors, maps, uniform, tints, first: Vec3A::ZERO, gradients: [Vec3A::ZERO; 2] }
+        Self {
+            material,
+            colors,
+            scene,
+            maps,
+            uniform,
+            tints,
+            first: Vec3A::ZERO,
+            gradients: [Vec3A::ZERO; 2],
+        }
     }
 
     /// Moves on to a triangle, whose corners are in leaves.
@@ -174,6 +194,10 @@ impl<'a> Paint<'a> {
             AlphaMode::Mask(cutoff) => self.masked_color(corners, area, cutoff),
             AlphaMode::Blend => self.tint(weights) * read(0),
         };
-        Look::new(self.material, color, read(1), read(2))
+        let finish = Finish::new(self.material, color.truncate(), read(1), |map, slot| match map {
+            scene::Map::Transmission => read(3),
+            _ => self.scene.mean_texel(Some(slot)),
+        });
+        Look::new(self.material, &finish, color.w, read(2))
     }
 }

@@ -26,7 +26,7 @@ const SWEEP_STEPS: u16 = 16;
 
 #[derive(Clone, Debug, Default, Args)]
 pub struct StageArgs {
-    /// A scene file, a settings file (.toml), or builtin:atrium|cornell|town|town-night [default: builtin:atrium]
+    /// A scene file, a settings file (.toml), or builtin:atrium|cornell|studio|town|town-night [default: builtin:atrium]
     #[arg(value_hint = ValueHint::FilePath)]
     pub scene: Option<PathBuf>,
 
@@ -48,6 +48,16 @@ pub struct StageArgs {
     #[arg(long, value_name = "X,Y,Z,LUX", help_heading = "Light")]
     #[arg(value_parser = values::sun, allow_hyphen_values = true)]
     pub sun: Vec<Light>,
+
+    /// The angular diameter of every sun, for soft shadows [default: 0.53]
+    #[arg(long, value_name = "DEG", help_heading = "Light")]
+    #[arg(value_parser = values::sun_size, allow_hyphen_values = true)]
+    pub sun_size: Option<f32>,
+
+    /// Point and spot lights are balls of this radius, in the scene's units [default: 0]
+    #[arg(long, value_name = "R", help_heading = "Light")]
+    #[arg(value_parser = values::radius, allow_hyphen_values = true)]
+    pub lamp_radius: Option<f32>,
 
     /// Where the camera stands; +Y is up
     #[arg(long, value_name = "X,Y,Z", help_heading = "Camera")]
@@ -163,6 +173,12 @@ impl StageArgs {
             return Err(CliError::Usage("--sky-rotation needs a panorama; give one with --sky".into()));
         }
         opened.document.sky_rotation = self.sky_rotation.or(opened.document.sky_rotation);
+        opened.document.sun_size = self.sun_size.or(opened.document.sun_size);
+        opened.document.lamp_radius = self.lamp_radius.or(opened.document.lamp_radius);
+        for light in &mut opened.document.lights {
+            light.size = light.size.filter(|_| self.sun_size.is_none());
+            light.radius = light.radius.filter(|_| self.lamp_radius.is_none());
+        }
         opened.document.lights.extend(self.sun.iter().map(LightEdit::from));
         opened.light_if_dark();
         Ok(())

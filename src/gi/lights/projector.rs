@@ -32,6 +32,8 @@ pub struct Light {
     pub depth: Vec2,
     pub tiles_in_row: u32,
     pub last_map: u32,
+    pub size: f32,
+    pub unused: [u32; 3],
     pub fits: [Vec4; MAX_CASCADES],
 }
 
@@ -61,6 +63,7 @@ impl Light {
             },
             cone_scale,
             cone_offset,
+            size: lamp.half_size() / if lamp.is_lamp() { grid.voxel as f32 } else { 1.0 },
             ..Self::default()
         }
     }

@@ -68,7 +68,7 @@ impl LampTree {
     /// Notes what part of a lamp's light goes through shadow maps. Gives the word that has changed.
     pub fn set_mapped(&mut self, id: Id<scene::Light>, inverse_range: f32, share: f32) -> Option<usize> {
         let word = self.record(*self.slots.get(&id)?) + LAMP_WORDS - 1;
-        self.words[word] = [inverse_range, share, 0.0, 0.0].map(f32::to_bits);
+        self.words[word][..2].copy_from_slice(&[inverse_range, share].map(f32::to_bits));
         Some(word)
     }
 }
@@ -80,12 +80,12 @@ struct Lamp {
 
 impl Lamp {
     fn new(id: Id<scene::Light>, light: Light) -> Self {
-        let Light { position, inverse_range, intensity, cone_scale, forward, cone_offset, .. } = light;
+        let Light { position, inverse_range, intensity, cone_scale, forward, cone_offset, size, .. } = light;
         let words = [
             position.extend(inverse_range),
             intensity.extend(cone_scale),
             forward.extend(cone_offset),
-            Vec4::ZERO,
+            Vec4::Z * size,
         ];
         Self { id, words }
     }

@@ -7,7 +7,7 @@ use super::{
     eye::EyeTargets,
     passes::Frame,
     screen::{Eye, Screen},
-    surfaces::Surfaces,
+    surfaces::{Age, Picture, Surfaces},
     targets::{TILE, Targets},
     trace::Source,
 };
@@ -93,9 +93,22 @@ impl View {
     ) {
         let (cones, grid, queue) = (&volume.stages.cones, volume.grid(), self.tracer.queue());
         self.frame = self.frame.wrapping_add(1);
-        self.targets.fit(self.tracer.device(), cones.subdivision, grid.lamp_slots > 0);
-        let mut screen =
-            Screen { has_motion: surfaces.motion.is_some().into(), ..self.next_screen(volume, eye) };
+        self.targets.fit(
+            self.tracer.device(),
+            cones.subdivision,
+            grid.lamp_slots > 0,
+            surfaces.refraction.is_some(),
+        );
+        let (targets, parity) = (&self.targets, self.frame as usize % 2);
+        // What is not given is not read, and the guide is bound in its place.
+        let guide = &targets.guide[parity];
+        let (age, picture, picture_guide) = match surfaces.picture {
+            None => (Age::None, guide, guide),
+            Some(Picture::Previous(radiance)) => (Age::Previous, radiance, guide),
+            Some(Picture::Behind { radiance, guide }) => (Age::Current, radiance, guide),
+        };
+        let has_motion = surfaces.motion.is_some().into();
+        let mut screen = Screen { has_motion, picture: age as u32, ..self.next_screen(volume, eye) };
         queue.write_buffer(&self.screen, 0, bytemuck::bytes_of(&screen));
         if self.targets.lamps.is_some() {
             if volume.stages.lights.is_fading() {
@@ -110,7 +123,6 @@ impl View {
             revision: volume.revision(),
         });
 
-        let (targets, parity) = (&self.targets, self.frame as usize % 2);
         let surroundings = Source::Surroundings { has_emitters: grid.emitter_count > 0 };
         let frame = Frame {
             targets,
@@ -123,8 +135,13 @@ impl View {
             cone_count: cones.count.clamp(1, Cones::MAX_COUNT),
             lamp_screen: &self.lamp_screen,
         };
-        let exposure: Named = ("exposure", surfaces.exposure.unwrap_or(&self.no_exposure));
-        let shared = [&volume.named()[..], &Self::named(targets, &self.screen, parity), &[exposure]].concat();
+        let given: [Named; _] = [
+            ("exposure", surfaces.exposure.unwrap_or(&self.no_exposure)),
+            ("picture", picture),
+            ("picture_guide", picture_guide),
+            ("refraction", surfaces.refraction.unwrap_or(guide)),
+        ];
+        let shared = [&volume.named()[..], &Self::named(targets, &self.screen, parity), &given].concat();
         let mut recorder = recorder.into();
         let (library, bindings) = (&self.tracer.library, &mut self.bindings);
         self.tracer.view.encode(
@@ -196,7 +213,6 @@ impl View {
             disturbance_count: changing.placed.len() as u32,
             disturbance: changing.everywhere,
             jitter_step: (previous_eye.jitter - eye.jitter) * size.as_vec2() * Vec2::new(0.5, -0.5),
-            padding: 0,
             disturbances,
             ..eye.screen(size, grid_from_world)
         }
@@ -223,6 +239,16 @@ impl View {
     /// `voxcone_direct` does not give, with their shadows. Ask again after each [`Self::trace`].
     pub fn lamps(&self) -> Option<&wgpu::TextureView> {
         self.targets.lamps.as_ref().map(|lamps| &lamps.result)
+    }
+
+    /// `Rgba32Float`: the radiance along the rays of `Surfaces::refraction`.
+    pub(crate) fn refracted(&self) -> Option<&wgpu::TextureView> {
+        self.targets.refracted.as_ref().map(|refracted| &refracted.result)
+    }
+
+    /// What the last frame's passes knew of its surfaces.
+    pub(crate) fn guide(&self) -> &wgpu::TextureView {
+        &self.targets.guide[self.frame as usize % 2]
     }
 
     /// Traces cones from the eye, which show the octree itself. They end at nodes as wide as they

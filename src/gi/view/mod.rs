@@ -14,5 +14,5 @@ pub use eye::SMALLEST_BEAM;
 pub use handle::View;
 pub use passes::ViewPasses;
 pub use screen::Eye;
-pub use surfaces::Surfaces;
+pub use surfaces::{Age, Picture, Surfaces};
 pub use targets::LOBE_DISPATCHES;

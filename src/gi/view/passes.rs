@@ -30,6 +30,7 @@ pub struct ViewPasses {
     glossy: LobePasses,
     resolve: LazyKernel,
     resolve_lamps: LazyKernel,
+    resolve_refracted: LazyKernel,
     pub(super) inspect: LazyKernel,
     pub(super) eye: EyePass,
 }
@@ -58,6 +59,7 @@ impl ViewPasses {
             glossy: LobePasses::new(Lobe::Glossy),
             resolve: kernel("gi/resolve"),
             resolve_lamps: LazyKernel::new("gi/resolve", "lamps", &[]),
+            resolve_refracted: LazyKernel::new("gi/resolve", "refracted", &[]),
             inspect: kernel("gi/inspect"),
             eye: EyePass::new(),
         }
@@ -99,6 +101,15 @@ impl ViewPasses {
             let own: [Named; 3] =
                 [("diffuse_pixels", &lamps.noisy), ("diffuse_blocks", blocks), ("diffuse", &lamps.result)];
             dispatcher.run("lamp denoise", &self.resolve_lamps, &own, pixels);
+        }
+        if let (Some(signal), Source::Surroundings { has_emitters }) = (&targets.refracted, frame.sources[1])
+        {
+            let labels = ["refracted cones", "refracted history", "refracted denoise"];
+            let blocks =
+                self.glossy.encode(dispatcher, frame, labels, signal, Source::BeyondGlass { has_emitters });
+            let own: [Named; 3] =
+                [("glossy_pixels", &signal.noisy), ("glossy_blocks", blocks), ("glossy", &signal.result)];
+            dispatcher.run("refracted denoise", &self.resolve_refracted, &own, pixels);
         }
         let labels = ["glossy cones", "glossy history", "glossy denoise"];
         let glossy_blocks = self.glossy.encode(dispatcher, frame, labels, &targets.glossy, frame.sources[1]);

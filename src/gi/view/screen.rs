@@ -33,6 +33,7 @@ pub struct Screen {
     pub rays: Rays,
     pub previous_rays: Rays,
     pub reproject: Mat4,
+    pub project: Mat4,
     pub depth_fit: Vec4,
     pub size: UVec2,
     pub grid_shift: UVec2,
@@ -52,7 +53,7 @@ pub struct Screen {
     pub disturbance_count: u32,
     pub jitter_step: Vec2,
     pub disturbance: f32,
-    pub padding: u32,
+    pub picture: u32,
     pub unused: [u32; 2],
     pub disturbances: [[Vec4; 2]; MAX_DISTURBANCES],
 }
@@ -106,7 +107,11 @@ impl Eye {
             DVec4::new(m.w_axis.w * leaves_per_unit, -m.w_axis.z * leaves_per_unit, m.z_axis.w, -m.z_axis.z);
         let is_reversed = fit.x * fit.w - fit.y * fit.z < 0.0;
         let nearest = f64::from(is_reversed);
+        let view_from_grid = DMat4::from((grid_from_world * self.world_from_view).inverse());
+        let mut rows = self.pixels_from_view(size).transpose();
+        rows.z_axis = DVec4::NEG_Z * leaves_per_unit;
         Screen {
+            project: (rows.transpose() * view_from_grid).as_mat4(),
             rays: self.rays(size, grid_from_world),
             depth_fit: fit.as_vec4(),
             background_depth: 1.0 - nearest as f32,

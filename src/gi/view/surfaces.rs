@@ -1,5 +1,21 @@
 //! What a view is given of a camera's picture.
 
+/// The radiance of the solid surfaces on the screen, as RGBE in `R32Uint`. Sharp cones read it.
+#[derive(Clone, Copy, Debug)]
+pub enum Picture<'a> {
+    /// Of this view's own surfaces, as they were in its last frame.
+    Previous(&'a wgpu::TextureView),
+    /// Of this frame, with the guide of the view that traced them.
+    Behind { radiance: &'a wgpu::TextureView, guide: &'a wgpu::TextureView },
+}
+
+/// Which frame a view's picture is of.
+pub enum Age {
+    None,
+    Previous,
+    Current,
+}
+
 /// A G-buffer of the view's size, with one sample a pixel.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -15,6 +31,10 @@ pub struct Surfaces<'a> {
     pub motion: Option<&'a wgpu::TextureView>,
     /// With it, mirrors show unlit materials in their own colour. See `shaders/gi/trace.wgsl`.
     pub(crate) exposure: Option<&'a wgpu::Buffer>,
+    pub(crate) picture: Option<Picture<'a>>,
+    /// `Rgba32Uint`: the ray that leaves each pixel's glass. The step to its start in three half floats,
+    /// the normal there in two bytes, its direction or 0 if there is none, and a word that is not read.
+    pub(crate) refraction: Option<&'a wgpu::TextureView>,
 }
 
 impl<'a> Surfaces<'a> {
@@ -24,7 +44,7 @@ impl<'a> Surfaces<'a> {
         normal: &'a wgpu::TextureView,
         roughness: &'a wgpu::TextureView,
     ) -> Self {
-        Self { depth, normal, roughness, motion: None, exposure: None }
+        Self { depth, normal, roughness, motion: None, exposure: None, picture: None, refraction: None }
     }
 
     /// Lets the light's history follow objects that move. The first two channels hold where each

@@ -68,6 +68,8 @@ pub struct Targets {
     pub glossy: Signal,
     /// Made when there are lamps without shadow maps.
     pub lamps: Option<Signal>,
+    /// Made when there is glass that bends light.
+    pub refracted: Option<Signal>,
     pub occlusion: TextureView,
 }
 
@@ -114,19 +116,25 @@ impl Targets {
             glossy: Signal::new(device, size, BLOCK, Some(&diffuse.samples)),
             diffuse,
             lamps: None,
+            refracted: None,
             occlusion: resources::image(device, "occlusion", size, TextureFormat::R32Float),
         }
     }
 
     /// Makes what this frame's settings need. The blocks' side follows `block_side` in WGSL.
-    pub fn fit(&mut self, device: &wgpu::Device, subdivision: bool, has_lamps: bool) {
+    pub fn fit(&mut self, device: &wgpu::Device, subdivision: bool, has_lamps: bool, refracts: bool) {
         let (size, side) = (self.size, if subdivision { BLOCK } else { 1 });
         if side != std::mem::replace(&mut self.block_side, side) {
-            let signals = [&mut self.diffuse, &mut self.glossy].into_iter().chain(&mut self.lamps);
+            let signals = [&mut self.diffuse, &mut self.glossy]
+                .into_iter()
+                .chain(&mut self.lamps)
+                .chain(&mut self.refracted);
             signals.for_each(|signal| signal.blocks = block_textures(device, size, side));
         }
-        if has_lamps != self.lamps.is_some() {
-            self.lamps = has_lamps.then(|| Signal::new(device, size, side, Some(&self.diffuse.samples)));
+        for (signal, is_needed) in [(&mut self.lamps, has_lamps), (&mut self.refracted, refracts)] {
+            if is_needed != signal.is_some() {
+                *signal = is_needed.then(|| Signal::new(device, size, side, Some(&self.diffuse.samples)));
+            }
         }
     }
 

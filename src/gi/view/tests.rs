@@ -20,6 +20,7 @@ fn records_have_one_layout_in_rust_and_wgsl() {
             rays,
             previous_rays,
             reproject,
+            project,
             depth_fit,
             size,
             grid_shift,
@@ -39,7 +40,7 @@ fn records_have_one_layout_in_rust_and_wgsl() {
             disturbance_count,
             jitter_step,
             disturbance,
-            padding,
+            picture,
             unused,
             disturbances
         }

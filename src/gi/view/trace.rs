@@ -27,17 +27,28 @@ pub struct Turn {
 pub enum Source {
     /// All but the lights; with cones aimed at emitters as well, if there are any.
     Surroundings { has_emitters: bool },
-    /// The same, by the textbook's cones.
+    /// The same, from where the view leaves glass.
+    BeyondGlass { has_emitters: bool },
+    /// The surroundings, by the textbook's cones.
     Classic,
     /// The lamps that have no shadow map.
     Lamps,
 }
 
+/// Where a kernel's cones start.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    Screen,
+    /// Where they were passed on.
+    Onward,
+    Glass,
+}
+
 pub struct TracePass {
     lobe: Lobe,
-    /// From the screen, and from where cones were passed on.
-    lobes: [LazyKernel; 2],
-    emitters: [LazyKernel; 2],
+    /// For each [`Start`].
+    lobes: [LazyKernel; 3],
+    emitters: [LazyKernel; 3],
     lamps: LazyKernel,
     classic: LazyKernel,
     average: LazyKernel,
@@ -45,20 +56,20 @@ pub struct TracePass {
 
 impl TracePass {
     pub fn new(lobe: Lobe) -> Self {
-        let kernel = |entry, is_onward: bool| {
-            LazyKernel::new(
-                "gi/trace",
-                entry,
-                &[("LOBE", f64::from(lobe as u8)), ("IS_ONWARD", is_onward.into())],
-            )
+        let kernel = |entry, start: Start| {
+            let (is_onward, is_refracted) = ((start == Start::Onward).into(), (start == Start::Glass).into());
+            let overrides =
+                [("LOBE", f64::from(lobe as u8)), ("IS_ONWARD", is_onward), ("IS_REFRACTED", is_refracted)];
+            LazyKernel::new("gi/trace", entry, &overrides)
         };
+        let starts = [Start::Screen, Start::Onward, Start::Glass];
         Self {
             lobe,
-            lobes: [false, true].map(|is_onward| kernel("trace_lobes", is_onward)),
-            emitters: [false, true].map(|is_onward| kernel("trace_emitters", is_onward)),
-            lamps: kernel("trace_lamps", false),
-            classic: kernel("trace_classic", false),
-            average: kernel("average", false),
+            lobes: starts.map(|start| kernel("trace_lobes", start)),
+            emitters: starts.map(|start| kernel("trace_emitters", start)),
+            lamps: kernel("trace_lamps", Start::Screen),
+            classic: kernel("trace_classic", Start::Screen),
+            average: kernel("average", Start::Screen),
         }
     }
 
@@ -79,7 +90,10 @@ impl TracePass {
                 let turn = Turn { first_cone, repeats, repeat, number: 0 };
                 match source {
                     Source::Surroundings { has_emitters } => {
-                        self.follow(dispatcher, label, targets, turn, listed, has_emitters)
+                        self.follow(dispatcher, label, targets, turn, (Start::Screen, listed), has_emitters)
+                    }
+                    Source::BeyondGlass { has_emitters } => {
+                        self.follow(dispatcher, label, targets, turn, (Start::Glass, listed), has_emitters)
                     }
                     Source::Classic | Source::Lamps => {
                         let kernel = if source == Source::Lamps { &self.lamps } else { &self.classic };
@@ -93,14 +107,14 @@ impl TracePass {
         }
     }
 
-    /// Traces from the screen, and then from wherever the cones are passed on.
+    /// Traces from the listed squares, and then from wherever the cones are passed on.
     fn follow(
         &self,
         dispatcher: &mut Dispatcher,
         label: &'static str,
         targets: &Targets,
         first: Turn,
-        listed: Groups,
+        listed: (Start, Groups),
         has_emitters: bool,
     ) {
         // What is very near passes a diffuse cone on once.
@@ -113,11 +127,12 @@ impl TracePass {
             let list = &targets.lists[self.lobe as usize];
             let own: [Named; 4] =
                 [("list", list), ("turn", &turn), ("queue", queue), ("next_queue", next_queue)];
-            let (is_onward, groups) = if number == 0 { (0, listed) } else { (1, Groups::Indirect(queue, 4)) };
+            let (start, groups) =
+                if number == 0 { listed } else { (Start::Onward, Groups::Indirect(queue, 4)) };
             if has_emitters {
-                dispatcher.run(label, &self.emitters[is_onward], &own, groups);
+                dispatcher.run(label, &self.emitters[start as usize], &own, groups);
             }
-            dispatcher.run(label, &self.lobes[is_onward], &own, groups);
+            dispatcher.run(label, &self.lobes[start as usize], &own, groups);
         }
     }
 }

@@ -53,6 +53,8 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
             depth,
             tiles_in_row,
             last_map,
+            size,
+            unused,
             fits
         }
     );

@@ -39,10 +39,6 @@ impl TopLevel {
         let leaves: Vec<_> = leaves.into_iter().map(|(_, leaf)| leaf).collect();
         Self { opacity, bvh: Bvh::new(leaves.iter().copied().map(aabb).collect()), leaves }
     }
-
-    pub fn is_empty(&self) -> bool {
-        self.leaves.is_empty()
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -7,15 +7,17 @@ use super::{
     appearances::Appearances,
     instances::Block,
     layout::SLOTS,
-    materials::{Detail, Opacity},
+    materials::{Detail, GpuMaterial, Opacity},
     mesh::GpuMesh,
 };
+use crate::scene::Material;
 
 /// What a pipeline can be specialized for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PipelineKey {
     /// Which of the material's slots hold a texture.
     pub textured: [bool; SLOTS],
+    pub is_extended: bool,
     pub double_sided: bool,
     /// Whether the front of a triangle winds clockwise.
     pub mirrored: bool,
@@ -71,6 +73,21 @@ pub struct DrawList<'a> {
 }
 
 impl DrawList<'_> {
+    fn material(&self, draw: &Draw) -> &GpuMaterial {
+        &self.appearances.batches[draw.batch_index].material
+    }
+
+    /// Those draws whose materials have extensions.
+    pub fn extended(&self) -> Self {
+        let is_extended = |draw: &&Draw| self.material(draw).is_extended;
+        let draws = self.draws.each_ref().map(|draws| draws.iter().filter(is_extended).cloned().collect());
+        Self { appearances: self.appearances, draws }
+    }
+
+    pub fn any_transparent(&self, wanted: impl Fn(&Material) -> bool) -> bool {
+        self.draws[Opacity::Transparent as usize].iter().any(|draw| wanted(&self.material(draw).source))
+    }
+
     /// Draws with the group 0 that is set. Calls `set_pipeline` before the first draw, and whenever
     /// the key changes.
     pub fn record(
@@ -85,8 +102,13 @@ impl DrawList<'_> {
             let (appearance, part) =
                 (&self.appearances.batches[draw.batch_index], &draw.mesh.parts[draw.part]);
             let material = &appearance.material;
-            let (textured, double_sided) = (material.textured, material.source.double_sided);
-            let key = PipelineKey { textured, double_sided, mirrored: draw.is_mirrored() };
+            let key = PipelineKey {
+                textured: material.textured,
+                is_extended: material.is_extended,
+                // The view leaves solid glass by its back.
+                double_sided: material.source.double_sided || material.source.is_solid_glass(),
+                mirrored: draw.is_mirrored(),
+            };
             if is_new(&mut last_key, key) {
                 set_pipeline(pass, key);
             }

@@ -3,8 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::{VertexAttribute, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
+use crate::scene::Maps;
+
 /// Textures of a material, in the order of `Material::texture_slots`.
-pub const SLOTS: usize = 4;
+pub const SLOTS: usize = 4 + Maps::MAX_SLOTS;
 /// Every stream has this stride, so the positions can stand in for one that a mesh lacks.
 pub const VERTEX_BYTES: u64 = 12;
 pub const INSTANCE_BYTES: u64 = size_of::<Instance>() as u64;

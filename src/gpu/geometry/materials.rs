@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::{
     layout::{GeometryLayout, SLOTS},
     textures::{self, TextureFilter},
+    uniform::MeshMaterial,
 };
 use crate::{
     gpu::resources,
-    math::ggx,
-    scene::{AlphaMode, Encoding, Filter, Id, Material, MipLevel, Scene, Texture, TextureSlot, UvSet, Wrap},
+    scene::{AlphaMode, Encoding, Filter, Id, Material, MipLevel, Scene, Texture, TextureSlot, Wrap},
 };
 
 /// A shadow map cannot show finer holes than a texture of this size has.
@@ -48,62 +46,12 @@ pub enum Detail {
     Full(TextureFilter),
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct MeshMaterial {
-    pub base_color: Vec4,
-    pub emission: Vec3,
-    pub cutoff: f32,
-    pub metallic: f32,
-    pub roughness: f32,
-    pub specular: f32,
-    pub transmission: f32,
-    pub normal_scale: f32,
-    pub transmittance: f32,
-    pub blends: u32,
-    pub unlit: u32,
-    pub uv_rows: [[Vec4; 2]; SLOTS],
-}
-
-impl MeshMaterial {
-    fn new(scene: &Scene, material: &Material) -> Self {
-        let texture = material.metallic_roughness_texture.and_then(|slot| scene.textures.get(slot.texture));
-        let mean =
-            texture.map_or(Vec4::ONE, |texture| texture.texel(Vec2::ZERO, Default::default(), usize::MAX));
-        let lobe = ggx::mean_albedo(material.roughness * mean.y);
-        let reflected = material.specular * (ggx::DIELECTRIC_F0 * lobe.x + lobe.y);
-        let uv_rows = material.texture_slots().map(|slot| {
-            let Some(TextureSlot { transform, uv_set, .. }) = slot else { return [Vec4::X, Vec4::Y] };
-            let is_other = f32::from(uv_set != main_uv_set(material));
-            [0, 1].map(|row| transform.matrix2.row(row).extend(transform.translation[row]).extend(is_other))
-        });
-        Self {
-            base_color: material.base_color,
-            emission: material.emission,
-            cutoff: if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { f32::MIN },
-            metallic: material.metallic,
-            roughness: material.roughness,
-            specular: material.specular,
-            transmission: material.transmission,
-            normal_scale: material.normal_scale,
-            transmittance: material.transmission * (1.0 - material.metallic * mean.z) * (1.0 - reflected),
-            blends: (material.alpha_mode == AlphaMode::Blend).into(),
-            unlit: material.unlit.into(),
-            uv_rows,
-        }
-    }
-}
-
-/// The coordinates that go into the colour stream: those of the base colour.
-pub fn main_uv_set(material: &Material) -> UvSet {
-    material.base_color_texture.map_or(UvSet::First, |slot| slot.uv_set)
-}
-
 pub struct GpuMaterial {
     pub group: wgpu::BindGroup,
     /// Which slots hold a texture.
     pub textured: [bool; SLOTS],
     pub source: Arc<Material>,
+    pub is_extended: bool,
     /// What the slots named when it was made, whether drawn at this detail or not.
     images: [Option<Arc<Texture>>; SLOTS],
 }
@@ -171,7 +119,8 @@ impl Materials {
             let bound = kept.unwrap_or_else(|| {
                 let group = self.bind(scene, material, slots.map(|slot| slot.map(|(slot, _)| slot)));
                 let textured = slots.map(|slot| slot.is_some());
-                Arc::new(GpuMaterial { group, textured, source: material.clone(), images })
+                let is_extended = material.is_extended();
+                Arc::new(GpuMaterial { group, textured, source: material.clone(), is_extended, images })
             });
             self.bound.insert(id, bound);
         }

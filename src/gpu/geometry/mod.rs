@@ -21,6 +21,7 @@ mod streams;
 #[cfg(test)]
 mod tests;
 mod textures;
+mod uniform;
 
 pub use aabb::Aabb;
 pub use appearances::Appearances;

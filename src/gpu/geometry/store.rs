@@ -118,10 +118,6 @@ impl Geometry {
         self.revision
     }
 
-    pub fn has(&self, opacity: Opacity) -> bool {
-        !self.top_levels[opacity as usize].is_empty()
-    }
-
     /// A box around everything, in grid space.
     pub fn bounds(&self) -> Bounds {
         self.top_levels.iter().map(|top| top.bvh.aabb()).collect::<Aabb>().into()

@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-use super::{clusters::Topology, materials};
+use super::{clusters::Topology, uniform};
 use crate::{
     math::color::encode_unorm,
     scene::{Material, Mesh, UvSet},
@@ -21,7 +21,7 @@ pub enum Stream {
 impl Stream {
     /// The streams that a mesh has under a material, in the order of their vertex buffers.
     pub fn all(mesh: &Mesh, material: &Material) -> [Option<Self>; 3] {
-        let main = materials::main_uv_set(material);
+        let main = uniform::main_uv_set(material);
         let other = if main == UvSet::First { UvSet::Second } else { UvSet::First };
         [
             (!mesh.uvs(main).is_empty() || !mesh.colors().is_empty()).then_some(Self::Color(main)),

@@ -1,8 +1,9 @@
 use glam::{DAffine3, DMat4, DQuat, DVec3, UVec2, Vec3, Vec4};
 
 use super::{
-    Appearances, Frustum, Geometry, GeometryLayout, Opacity, TextureFilter, clusters::Topology,
-    materials::MeshMaterial,
+    Appearances, Frustum, Geometry, GeometryLayout, Opacity, TextureFilter,
+    clusters::Topology,
+    uniform::{MeshExtensions, MeshMaterial},
 };
 use crate::{
     gpu::{
@@ -10,7 +11,7 @@ use crate::{
         testing::{assert_same_layout, gpu},
     },
     math::Random,
-    scene::{Bounds, Encoding, Material, Mesh, Object, Scene, Texture, builtin},
+    scene::{Bounds, Encoding, Maps, Material, Mesh, Object, Scene, Texture, builtin},
 };
 
 fn uploaded(scene: &Scene) -> Geometry {
@@ -53,8 +54,10 @@ fn field(side: u32) -> Scene {
 
 #[test]
 fn the_material_has_one_layout_in_rust_and_wgsl() {
+    let source =
+        Library::default().with_integers(&[("MAX_MAP_SLOTS", Maps::MAX_SLOTS as u32)]).source("lib/mesh");
     assert_same_layout!(
-        Library::default().source("lib/mesh"),
+        source,
         MeshMaterial {
             base_color,
             emission,
@@ -63,11 +66,37 @@ fn the_material_has_one_layout_in_rust_and_wgsl() {
             roughness,
             specular,
             transmission,
-            normal_scale,
             transmittance,
+            normal_scale,
             blends,
             unlit,
+            unused,
+            extensions,
+            map_slots,
             uv_rows,
+        }
+    );
+    assert_same_layout!(
+        source,
+        MeshExtensions {
+            specular_color,
+            ior,
+            sheen_color,
+            sheen_roughness,
+            absorption,
+            thickness,
+            diffuse_transmission_color,
+            diffuse_transmission,
+            anisotropy_direction,
+            film_thickness,
+            anisotropy,
+            iridescence,
+            film_ior,
+            refracts,
+            clearcoat,
+            clearcoat_roughness,
+            clearcoat_normal_scale,
+            unused,
         }
     );
 }

@@ -20,9 +20,18 @@ const SUPPORTED: &[&str] = &[
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_diffuse_transmission",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_materials_variants",
+    "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
@@ -33,14 +42,8 @@ const SUPPORTED: &[&str] = &[
 ];
 
 /// Extensions that give their own warning, where a material in use needs one.
-const JUDGED_IN_USE: &[&str] = &[
-    "EXT_texture_avif",
-    "KHR_materials_ior",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "MSFT_texture_dds",
-];
+const JUDGED_IN_USE: &[&str] =
+    &["EXT_texture_avif", "KHR_materials_pbrSpecularGlossiness", "MSFT_texture_dds"];
 
 /// Some parts have types of their own here. The `gltf` crate's round transforms to `f32`, refuse
 /// empty scenes and animation pointers, and lack the colours of morph targets.

@@ -9,10 +9,13 @@ use gltf::json::{
     texture::{MagFilter, WrappingMode},
     validation::Checked,
 };
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::{
     buffers::{self, Buffers, Resource},
     document::{extension, item},
+    extensions::{MAPS, property, read_factors},
 };
 use crate::{
     io::{
@@ -22,7 +25,7 @@ use crate::{
         texels::{Recipe, SpecularGlossiness},
         textures::{ImageId, lose_emission_map},
     },
-    scene::{AlphaMode, Encoding, Filter, Id, Material, TextureSlot, UvSet, Wrap},
+    scene::{AlphaMode, Encoding, Filter, Id, Map, Maps, Material, Scene, TextureSlot, UvSet, Wrap},
 };
 
 /// A material, and the file's numbers for the two sets of texture coordinates that it reads.
@@ -77,13 +80,19 @@ impl<'a> Materials<'a> {
         if extensions.unlit.is_some() {
             return self.read_unlit(source, import);
         }
-        warn_of_approximations(&extensions, import);
+        if extensions.pbr_specular_glossiness.is_some() {
+            import.warn("KHR_materials_pbrSpecularGlossiness is approximated by metallic-roughness");
+        }
         if source.occlusion_texture.is_some() {
             import.warn("baked occlusion textures were skipped: occlusion is traced");
         }
         let mut material = factors(source, &extensions, import);
         let Bindings { color, finish, normal, emission } = self.bindings(source, &extensions, import)?;
-        let uv_sets = choose_uv_sets([color, emission, finish, normal], import);
+        let all = serde_json::to_value(&extensions).unwrap_or_default();
+        read_factors(&all, &mut material);
+        let maps = self.map_bindings(&all, import)?;
+        let core = [color, emission, finish, normal].into_iter().flatten();
+        let uv_sets = choose_uv_sets(core.chain(maps.iter().map(|&(_, _, binding)| binding)), import);
         let mut slot =
             |recipe: Recipe, bindings: [Option<Binding>; 2]| -> Result<Option<TextureSlot>, Cause> {
                 let texture = import.texture(recipe, bindings.map(|binding| binding.map(|b| b.image)))?;
@@ -115,7 +124,45 @@ impl<'a> Materials<'a> {
                 material.roughness = 1.0 - glossy.glossiness;
             }
         }
+        let mut has_room = true;
+        for (map, encoding, binding) in maps {
+            let slot = slot(Recipe::Plain(encoding), [Some(binding), None])?;
+            has_room &= slot.is_none_or(|slot| material.maps.insert(map, slot));
+        }
+        if !has_room {
+            import.warn(format!(
+                "a material's extensions can have {} textures; the rest were skipped",
+                Maps::MAX_SLOTS
+            ));
+        }
         Ok((import.model.scene.materials.add(material), uv_sets))
+    }
+
+    /// `all` is a material's `extensions`.
+    fn map_bindings(
+        &mut self,
+        all: &Value,
+        import: &mut Import,
+    ) -> Result<Vec<(Map, Encoding, Binding)>, Cause> {
+        let mut found = Vec::new();
+        for (map, extension, name, encoding) in MAPS {
+            let given = property(all, extension, name);
+            if !given.is_null() {
+                let info =
+                    json::texture::Info::deserialize(given).map_err(|cause| invalid!("{name}: {cause}"))?;
+                found.extend(self.bind_info(&info, import)?.map(|binding| (map, encoding, binding)));
+            }
+        }
+        Ok(found)
+    }
+
+    fn bind_info(
+        &mut self,
+        info: &json::texture::Info,
+        import: &mut Import,
+    ) -> Result<Option<Binding>, Cause> {
+        let transform = info.extensions.as_ref().and_then(|e| e.texture_transform.as_ref());
+        self.bind(info.index.value(), info.tex_coord, transform, import)
     }
 
     /// Only the base colour counts. The rest, emission above all, is there for older viewers.
@@ -157,9 +204,7 @@ impl<'a> Materials<'a> {
             None => None,
         };
         let mut bind = |info: &Option<json::texture::Info>| {
-            let Some(info) = info else { return Ok(None) };
-            let transform = info.extensions.as_ref().and_then(|e| e.texture_transform.as_ref());
-            self.bind(info.index.value(), info.tex_coord, transform, import)
+            info.as_ref().map_or(Ok(None), |info| self.bind_info(info, import))
         };
         Ok(Bindings {
             color: bind(color)?,
@@ -269,11 +314,6 @@ fn factors(source: &json::Material, extensions: &ext::Material, import: &mut Imp
         roughness: pbr.roughness_factor.0.clamp(0.0, 1.0),
         normal_scale: if normal_scale.is_finite() { normal_scale } else { 1.0 },
         emission: if emission.is_finite() { emission.max(Vec3::ZERO) } else { Vec3::ZERO },
-        specular: extensions.specular.as_ref().map_or(1.0, |e| e.specular_factor.0.clamp(0.0, 1.0)),
-        transmission: extensions
-            .transmission
-            .as_ref()
-            .map_or(0.0, |e| e.transmission_factor.0.clamp(0.0, 1.0)),
         alpha_mode: match source.alpha_mode {
             Checked::Valid(json::material::AlphaMode::Mask) => {
                 AlphaMode::Mask(source.alpha_cutoff.map_or(0.5, |c| c.0.clamp(0.0, 2.0)))
@@ -294,28 +334,26 @@ fn glossy_factors(source: &ext::PbrSpecularGlossiness) -> SpecularGlossiness {
     }
 }
 
-fn warn_of_approximations(extensions: &ext::Material, import: &mut Import) {
-    if extensions.pbr_specular_glossiness.is_some() {
-        import.warn("KHR_materials_pbrSpecularGlossiness is approximated by metallic-roughness");
+/// glTF measures a solid's thickness in its mesh's space. It is brought to the scale of the material's first copy.
+pub fn scale_thicknesses(scene: &mut Scene) {
+    let mut scales = HashMap::new();
+    for drawable in scene.drawables().filter(|drawable| drawable.material.is_solid_glass()) {
+        let scale =
+            drawable.object.transforms.first().map(|place| place.matrix3.determinant().abs().cbrt() as f32);
+        scales
+            .entry(drawable.object.material)
+            .or_insert(scale.filter(|scale| scale.is_normal()).unwrap_or(1.0));
     }
-    if extensions.transmission.as_ref().is_some_and(|e| e.transmission_factor.0 > 0.0) {
-        import.warn("KHR_materials_transmission is approximated by thin, clear glass, with no texture");
-    }
-    if extensions.ior.as_ref().is_some_and(|e| e.ior.0 != 1.5) {
-        import.warn("KHR_materials_ior is approximated by an index of 1.5");
-    }
-    if extensions.specular.as_ref().is_some_and(|e| {
-        e.specular_color_factor.0 != [1.0; 3]
-            || e.specular_texture.is_some()
-            || e.specular_color_texture.is_some()
-    }) {
-        import.warn("KHR_materials_specular is approximated by its factor, with no colour or texture");
+    for (id, scale) in scales {
+        if let Some(material) = scene.materials.get_mut(id) {
+            material.extensions.thickness *= scale;
+        }
     }
 }
 
 /// Sets 0 and 1, unless the material leaves one of them unused and wants a later one.
-fn choose_uv_sets(bindings: [Option<Binding>; 4], import: &mut Import) -> [u32; 2] {
-    let wanted: Vec<u32> = bindings.iter().flatten().map(|binding| binding.uv_set).collect();
+fn choose_uv_sets(bindings: impl Iterator<Item = Binding>, import: &mut Import) -> [u32; 2] {
+    let wanted: Vec<u32> = bindings.map(|binding| binding.uv_set).collect();
     let mut sets = [0, 1];
     for set in &wanted {
         if !sets.contains(set) {

@@ -10,6 +10,7 @@ mod buffers;
 mod container;
 mod document;
 mod draco;
+mod extensions;
 mod hierarchy;
 mod lenient;
 mod material;
@@ -29,6 +30,7 @@ pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
     document.check_extensions(import)?;
     let buffers = Buffers::load(&document.root, binary_chunk, import)?;
     let tree = nodes::read(&document, &buffers, import)?;
+    material::scale_thicknesses(&mut import.model.scene);
     let clips = animation::read(&document, &buffers, &tree, import)?;
     import.model.animation = Animation::new(tree.rig, clips);
     Ok(())

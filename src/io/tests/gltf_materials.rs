@@ -117,7 +117,7 @@ fn an_image_is_decoded_once_for_each_encoding() {
     let model =
         painted(json!({ "pbrMetallicRoughness": pbr, "normalTexture": slot, "emissiveTexture": slot }))
             .open();
-    let greys = model.material(0).texture_slots().map(|slot| model.texel(slot, 0.25).x);
+    let greys = [0, 1, 2, 3].map(|slot| model.texel(model.material(0).texture_slots()[slot], 0.25).x);
     assert!(Vec4::from(greys).abs_diff_eq(Vec4::new(0.2159, 0.502, 0.502, 0.2159), 1e-3), "{greys:?}");
     assert_eq!(model.scene.textures.len(), 2);
 }

@@ -3,10 +3,7 @@
 use std::f32::consts::PI;
 
 use super::*;
-use crate::{
-    render::Exposure,
-    scene::{AlphaMode, Light, Sky, builtin},
-};
+use crate::scene::{AlphaMode, Light, Sky, builtin};
 
 fn middle(scene: &Scene, layer: Layer, frames: u32) -> Vec3 {
     start(scene, layer).render(scene, &facing_panes(), frames).unwrap().linear[MIDDLE]
@@ -43,7 +40,8 @@ fn a_metal_lit_head_on_shows_the_peak_of_the_ggx_lobe() {
     let (color, roughness) = (Vec3::new(1.0, 0.7, 0.3), 0.4_f32);
     let metal = Material { metallic: 1.0, roughness, ..Material::matte(color) };
     let found = middle(&lit_pane(metal, Light::sun(Vec3::Z, 1.0)), Layer::Direct, 1);
-    assert_near(found, color / (4.0 * PI * roughness.powi(4)), 0.01);
+    let regained = 1.0 + color * (crate::math::ggx::albedo(Some(1.0), roughness).element_sum().recip() - 1.0);
+    assert_near(found, color * regained / (4.0 * PI * roughness.powi(4)), 0.01);
 }
 
 #[test]
@@ -99,7 +97,7 @@ fn blended_panes_cover_one_another_in_order_at_any_light_level() {
 fn glass_tints_the_sky_behind_it_and_a_single_sided_back_is_not_seen() {
     let mut scene = Scene::default();
     let tint = Vec3::new(0.9, 0.5, 0.1);
-    add_pane(&mut scene, 0.0, Material { transmission: 1.0, ..Material::matte(tint) });
+    add_pane(&mut scene, 0.0, Material { transmission: 1.0, roughness: 0.0, ..Material::matte(tint) });
     let back = add_pane(&mut scene, -0.5, Material { double_sided: false, ..glowing(Vec3::ONE) });
     scene.objects.get_mut(back).unwrap().transforms[0] = DAffine3::from_rotation_y(PI.into());
     scene.sky = Sky::Uniform(Vec3::splat(40.0));

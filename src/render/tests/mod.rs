@@ -5,16 +5,18 @@ mod culling;
 mod frames;
 mod light;
 mod loss;
+mod materials;
 mod motion;
+mod shadows;
 mod surfaces;
 
 use glam::{DAffine3, DVec3, UVec2, Vec3};
 
-use super::{Headless, Layer, Picture, frame::Frame, shaders};
+use super::{Exposure, Headless, Layer, Picture, frame::Frame, shaders};
 use crate::{
     gi::VoxelSettings,
     gpu::testing::{assert_same_layout, gpu},
-    scene::{Camera, Id, Material, Object, Scene, builtin::shapes},
+    scene::{Camera, Id, Material, Mesh, Object, Projection, Scene, builtin::shapes},
 };
 
 /// Odd, so that a pixel's centre lies on the view axis.
@@ -78,8 +80,8 @@ fn the_frame_has_one_layout_in_rust_and_wgsl() {
             output_size,
             jitter,
             luminance_range,
+            noise,
             weight,
-            transparency_scale,
             split,
             direct_share,
             texture_bias,

@@ -3,6 +3,8 @@
 mod atrium;
 mod cornell;
 pub(crate) mod shapes;
+#[cfg(feature = "app")]
+mod studio;
 #[cfg(test)]
 mod tests;
 pub(crate) mod town;
@@ -17,6 +19,8 @@ pub use atrium::atrium;
 #[cfg(feature = "io")]
 pub use atrium::motion::animated_atrium;
 pub use cornell::cornell_box;
+#[cfg(feature = "app")]
+pub(crate) use studio::studio;
 pub use town::{town, town_at_night};
 #[cfg(any(feature = "app", test))]
 pub(crate) use wobble::wobble;

@@ -2,12 +2,15 @@
 
 use std::f32::consts::PI;
 
-use glam::{DVec3, UVec2, Vec3};
+use glam::{DAffine3, DVec3, UVec2, Vec3};
 
 use super::{ALBEDO, add_square, assert_near, floor, origin, seen};
 use crate::{
     render::Layer,
-    scene::{AlphaMode, Encoding, Filter, Light, Material, Scene, Sky, Texture, TextureSlot},
+    scene::{
+        AlphaMode, Encoding, Extensions, Filter, Light, Material, Scene, Sky, Texture, TextureSlot,
+        builtin::shapes,
+    },
 };
 
 fn under_white_sky(material: Material, cos_view: f64) -> Vec3 {
@@ -30,9 +33,47 @@ fn a_white_dielectric_neither_gains_nor_loses_light() {
 #[test]
 fn metal_reflects_what_its_lobe_integrates_to() {
     let metal = |color: Vec3, roughness| Material { metallic: 1.0, roughness, ..Material::matte(color) };
-    // A mirror follows Schlick's curve. At roughness 1, the lobe seen head on holds 1 − ln 2.
+    // A mirror follows Schlick's curve. Rough white metal loses nothing.
     assert_near(under_white_sky(metal(ALBEDO, 0.0), 0.3), ALBEDO.lerp(Vec3::ONE, 0.7_f32.powi(5)), 0.005);
-    assert_near(under_white_sky(metal(Vec3::ONE, 1.0), 1.0), Vec3::splat(1.0 - 2.0_f32.ln()), 0.02);
+    assert_near(under_white_sky(metal(Vec3::ONE, 1.0), 1.0), Vec3::ONE, 0.02);
+}
+
+#[test]
+fn white_layers_neither_gain_nor_lose_light() {
+    let none = Extensions::default();
+    for extensions in [
+        Extensions { clearcoat: 1.0, clearcoat_roughness: 0.3, ..none },
+        Extensions { sheen_color: Vec3::ONE, sheen_roughness: 0.5, ..none },
+        Extensions { anisotropy: 0.7, ior: 2.0, ..none },
+        Extensions { diffuse_transmission: 0.6, ..none },
+    ] {
+        assert_near(
+            under_white_sky(Material { roughness: 0.4, extensions, ..Material::default() }, 0.6),
+            Vec3::ONE,
+            0.025,
+        );
+    }
+}
+
+#[test]
+fn a_slab_bends_the_view_and_absorbs_along_it() {
+    let mut scene = Scene { sky: Sky::Uniform(Vec3::ONE), ..Scene::default() };
+    let extensions = Extensions { thickness: 9.0, absorption: ALBEDO, ..Extensions::default() };
+    let glass = Material { transmission: 1.0, roughness: 0.0, extensions, ..Material::matte(Vec3::ONE) };
+    scene.add(shapes::cuboid(Vec3::new(9.0, 0.5, 9.0)), glass, DAffine3::IDENTITY);
+    // Snell's law turns a sine of 0.6 to 0.4.
+    let found = seen(&scene, DVec3::new(3.0, 4.0, 0.0), DVec3::ZERO, Layer::Final, 200);
+    assert_near(found, (-ALBEDO / 0.84f32.sqrt()).exp(), 0.005);
+}
+
+#[test]
+fn an_edge_hides_its_share_of_a_wide_sun() {
+    let mut scene = floor();
+    let roof = shapes::blocks([(Vec3::new(-9.0, 1.0, -9.0), Vec3::new(-0.05, 1.001, 9.0))]);
+    scene.add(roof, Material::matte(Vec3::ZERO), DAffine3::IDENTITY);
+    scene.lights.add(Light { angular_diameter: 2.0 * 0.1f32.atan(), ..Light::sun(Vec3::Y, PI) });
+    // The edge is half a radius from the disc's middle.
+    assert_near(origin(&scene, Layer::Direct, 20_000), ALBEDO * 0.8045, 0.015);
 }
 
 #[test]
@@ -48,7 +89,7 @@ fn a_sheet_passes_its_share_to_the_eye_and_to_shadows() {
         (black(0.25, AlphaMode::Blend), Vec3::splat(0.75)),
         (black(0.25, AlphaMode::Mask(0.5)), Vec3::ONE),
         (black(0.75, AlphaMode::Mask(0.5)), Vec3::ZERO),
-        (Material { transmission: 1.0, ..Material::matte(tint) }, tint),
+        (Material { transmission: 1.0, roughness: 0.0, ..Material::matte(tint) }, tint),
     ];
     for (sheet, passed) in sheets {
         let mut scene = floor();

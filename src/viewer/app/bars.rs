@@ -64,6 +64,7 @@ impl App {
                 ("Cornell box", "builtin:cornell"),
                 ("Town", "builtin:town"),
                 ("Town at night", "builtin:town-night"),
+                ("Studio", "builtin:studio"),
             ] {
                 if ui.button(name).clicked() {
                     self.commands.push(Command::Use(Purpose::Open, path.into()));

@@ -142,6 +142,21 @@ fn properties(ui: &mut Ui, id: Id<Light>, light: &mut Light, scene_size: f64, is
             scene_size,
         );
     }
+    if light.is_lamp() {
+        let slider = form::slider(&mut light.radius, 0.0..=0.05 * scene_size as f32);
+        form::number(ui, "Radius", "The lamp is a ball. A larger one casts softer shadows.", slider);
+    } else {
+        let mut degrees = light.angular_diameter.to_degrees();
+        let slider = form::slider(&mut degrees, 0.0..=30.0).max_decimals(2).suffix("°");
+        if form::number(
+            ui,
+            "Size",
+            "How wide it looks. The sun is 0.53°. A wider one casts softer shadows.",
+            slider,
+        ) {
+            light.angular_diameter = degrees.clamp(0.0, 90.0).to_radians();
+        }
+    }
     if light.kind != LightKind::Point {
         bearing(ui, &mut light.direction);
     }

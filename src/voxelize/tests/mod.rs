@@ -162,7 +162,8 @@ impl Found {
 
 /// In lattice space.
 fn site_position(octree: &Octree, site: Site) -> DVec3 {
-    let page = octree.pages.iter().find(|(id, _)| id.0 == site.page).unwrap().1;
+    let page =
+        octree.pages.iter().find(|(id, _)| id.0 == site.page & crate::octree::Site::PAGE_MASK).unwrap().1;
     let bounds = octree.levels.page_bounds(page);
     bounds.min + site.within() * bounds.size()
 }

@@ -1,0 +1,133 @@
+// Soft shadows, by percentage-closer soft shadows (Fernando 2005). Whatever stops the light sets the
+// penumbra's width, and the map is read over a disc of that width. Each pixel turns its taps anew in
+// each frame, and the picture's history averages them.
+
+#include lib/lights
+#include lib/random
+#include render/frame
+
+// Of the surfaces that are being shaded.
+@bound var depth_image: texture_depth_2d;
+
+const SHADOW_TAPS = 6u;
+// From each tap to the next: the golden angle's cosine and sine.
+const TAP_TURN = vec2f(-0.7373689, 0.6754903);
+// A penumbra is drawn from the first radius in texels, and has replaced the map's own blur at the second.
+const SOFT_TEXELS = vec2f(0.75, 1.5);
+// The search goes this many times as far as any penumbra can, so that more of its taps meet an edge.
+const SEARCH_REACH = 2.0;
+// It passes over what is further away than this many radii of its own penumbra.
+const SEARCH_TOLERANCE = 8.0;
+// A lamp's search allows for blockers that are nearer to it than to the surface by this factor.
+const NEAREST_BLOCKER = 1.5;
+// The disc is laid on the surface as if the light were no lower than this cosine.
+const LEAST_COSINE = 0.1;
+// What hides a tap is a wall between it and the pixel if it is within this many times their distance.
+const WALL_REACH = 16.0;
+
+// A light's disc, as it lies on a surface.
+struct Disc {
+    center: vec3f,
+    // From the centre to the first tap on a disc of unit radius, and at a right angle to that.
+    axes: mat2x3f,
+    // Leads off the surface.
+    away: vec3f,
+    // From 0 to 1: where the taps lie within their rings.
+    offset: f32,
+}
+
+fn turned(arm: vec2f) -> vec2f {
+    return arm.x * TAP_TURN + arm.y * vec2f(-TAP_TURN.y, TAP_TURN.x);
+}
+
+// A light's map, for taps within some distance of a point.
+struct Reader {
+    cascade: u32,
+    fit: vec3f,
+    lift: vec3f,
+}
+
+fn reader_for(index: u32, disc: Disc, radius: f32) -> Reader {
+    let cascade = cascade_at(index, disc.center, radius);
+    let fit = lights[index].fits[cascade].xyz;
+    return Reader(cascade, fit, disc.away * (NORMAL_OFFSET * project_to_light(lights[index], cascade, fit, disc.center).width));
+}
+
+// The radius of the penumbra of what is before a point; not positive if nothing is.
+fn penumbra_at(light: Light, reader: Reader, point: vec3f) -> f32 {
+    let seen = project_to_light(light, reader.cascade, reader.fit, point + reader.lift);
+    return penumbra_of(light, seen, textureLoad(shadow_maps, vec2u(seen.texel), seen.layer, 0));
+}
+
+// The penumbra that a point lies in, whose own way to the light is free. Taps crowd towards the middle,
+// and the first that meets something counts.
+fn search(index: u32, disc: Disc, reach: f32) -> f32 {
+    let light = lights[index];
+    let reader = reader_for(index, disc, reach);
+    var arm = vec2f(1.0, 0.0);
+    var found = 0.0;
+    for (var tap = 0u; tap < SHADOW_TAPS && found == 0.0; tap++) {
+        let share = (f32(tap) + 0.5 + 0.5 * disc.offset) / f32(SHADOW_TAPS);
+        let radius = reach * share * share;
+        let penumbra = penumbra_at(light, reader, disc.center + disc.axes * arm * radius);
+        found = select(0.0, penumbra, radius < SEARCH_TOLERANCE * penumbra);
+        arm = turned(arm);
+    }
+    return found;
+}
+
+// A map cannot show a wall along the light, or under a higher shadow's edge; but the picture does.
+fn is_walled_off(center: vec3f, tap: vec3f, normal: vec3f) -> bool {
+    let clip = frame.clip_from_offset * vec4f(tap - frame.eye, 1.0);
+    let pixel = vec2u(clamp(ndc_pixel(clip.xy / clip.w), vec2f(0.0), vec2f(frame.size - 1u)));
+    let depth = textureLoad(depth_image, pixel, 0);
+    let shown = frame.eye + pixel_offset(pixel, depth) - center;
+    return depth > 0.0 && dot(shown, normal) > 0.03 * length(shown) && length(shown) < WALL_REACH * distance(tap, center);
+}
+
+// The share of a disc of this radius that is lit. The taps lie on Vogel's spiral.
+fn lit_share(index: u32, disc: Disc, radius: f32, normal: vec3f, is_center_lit: bool) -> f32 {
+    let light = lights[index];
+    let reader = reader_for(index, disc, radius);
+    var arm = vec2f(-1.0, 0.0);
+    var lit = 0u;
+    for (var tap = 0u; tap < SHADOW_TAPS; tap++) {
+        let apart = radius * sqrt((f32(tap) + disc.offset) / f32(SHADOW_TAPS));
+        let point = disc.center + disc.axes * arm * apart;
+        // What lies low beside a lit point cannot reach it with its penumbra.
+        var is_lit = penumbra_at(light, reader, point) <= select(0.0, 0.5 * apart, is_center_lit);
+        if is_lit && !is_center_lit {
+            is_lit = !is_walled_off(disc.center, point, normal);
+        }
+        lit += u32(is_lit);
+        arm = turned(arm);
+    }
+    return f32(lit) / f32(SHADOW_TAPS);
+}
+
+// The share of a light that reaches a point. `normal` is the geometric one, on the light's side.
+fn soft_visibility(index: u32, point: vec3f, normal: vec3f, away: vec3f, towards: vec3f, noise: vec2f) -> vec3f {
+    let shadow = shadow_at(index, point, away);
+    let size = lights[index].size;
+    // Depth 1 is before everything that casts a sun's shadow.
+    let ahead = dot(lights[index].forward, point) + (lights[index].depth.y - 1.0) / min(lights[index].depth.x, -TINY);
+    let widest = size * select(NEAREST_BLOCKER, ahead, lights[index].kind == LIGHT_SUN);
+    var passed = shadow.passed;
+    if widest > SOFT_TEXELS.x * shadow.width {
+        let basis = basis_around(towards);
+        let arm = vec2f(cos(2.0 * PI * noise.x), sin(2.0 * PI * noise.x));
+        let first = basis * vec3f(arm, 0.0);
+        let second = basis * vec3f(-arm.y, arm.x, 0.0);
+        let along = towards / max(dot(normal, towards), LEAST_COSINE);
+        let disc = Disc(point, mat2x3f(first - along * dot(normal, first), second - along * dot(normal, second)), away, noise.y);
+        var radius = shadow.penumbra;
+        if passed == 1.0 {
+            radius = search(index, disc, SEARCH_REACH * widest);
+        }
+        let softness = smoothstep(SOFT_TEXELS.x, SOFT_TEXELS.y, radius / shadow.width);
+        if softness > 0.0 {
+            passed = mix(passed, lit_share(index, disc, radius, normal, passed > 0.5), softness);
+        }
+    }
+    return passed * shadow.tint;
+}

@@ -1,0 +1,151 @@
+//! What glTF's extensions add to a material.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::slot::TextureSlot;
+
+/// What a texture of an extension multiplies. Each is read from the channels that glTF names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Map {
+    Transmission,
+    Specular,
+    SpecularColor,
+    Clearcoat,
+    ClearcoatRoughness,
+    ClearcoatNormal,
+    SheenColor,
+    SheenRoughness,
+    Anisotropy,
+    Iridescence,
+    FilmThickness,
+    Thickness,
+    DiffuseTransmission,
+    DiffuseTransmissionColor,
+}
+
+impl Map {
+    pub const ALL: [Self; 14] = [
+        Self::Transmission,
+        Self::Specular,
+        Self::SpecularColor,
+        Self::Clearcoat,
+        Self::ClearcoatRoughness,
+        Self::ClearcoatNormal,
+        Self::SheenColor,
+        Self::SheenRoughness,
+        Self::Anisotropy,
+        Self::Iridescence,
+        Self::FilmThickness,
+        Self::Thickness,
+        Self::DiffuseTransmission,
+        Self::DiffuseTransmissionColor,
+    ];
+}
+
+/// The factors, under the names and with the defaults of the `KHR_materials_*` extensions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Extensions {
+    pub ior: f32,
+    pub specular_color: Vec3,
+    pub clearcoat: f32,
+    pub clearcoat_roughness: f32,
+    pub clearcoat_normal_scale: f32,
+    pub sheen_color: Vec3,
+    pub sheen_roughness: f32,
+    pub anisotropy: f32,
+    /// The direction in which highlights are stretched, in the frame of a normal map.
+    pub anisotropy_direction: Vec2,
+    pub iridescence: f32,
+    pub film_ior: f32,
+    /// In nanometres, where its map is black and where it is white.
+    pub film_thickness: [f32; 2],
+    /// Of the solid behind the surface, in scene units. 0 is a thin sheet.
+    pub thickness: f32,
+    /// Beer's coefficient, for each scene unit.
+    pub absorption: Vec3,
+    pub diffuse_transmission: f32,
+    pub diffuse_transmission_color: Vec3,
+}
+
+impl Default for Extensions {
+    fn default() -> Self {
+        Self {
+            ior: 1.5,
+            specular_color: Vec3::ONE,
+            clearcoat: 0.0,
+            clearcoat_roughness: 0.0,
+            clearcoat_normal_scale: 1.0,
+            sheen_color: Vec3::ZERO,
+            sheen_roughness: 0.0,
+            anisotropy: 0.0,
+            anisotropy_direction: Vec2::X,
+            iridescence: 0.0,
+            film_ior: 1.3,
+            film_thickness: [100.0, 400.0],
+            thickness: 0.0,
+            absorption: Vec3::ZERO,
+            diffuse_transmission: 0.0,
+            diffuse_transmission_color: Vec3::ONE,
+        }
+    }
+}
+
+impl Extensions {
+    /// Multiplies a factor by a texel of its map. The maps of the core's factors, and of a normal,
+    /// change nothing here. The twin of `extensions_at` in `shaders/render/surface.wgsl`.
+    pub fn apply(&mut self, map: Map, texel: Vec4) {
+        match map {
+            Map::Transmission | Map::Specular | Map::ClearcoatNormal => {}
+            Map::SpecularColor => self.specular_color *= texel.truncate(),
+            Map::Clearcoat => self.clearcoat *= texel.x,
+            Map::ClearcoatRoughness => self.clearcoat_roughness *= texel.y,
+            Map::SheenColor => self.sheen_color *= texel.truncate(),
+            Map::SheenRoughness => self.sheen_roughness *= texel.w,
+            Map::Anisotropy => {
+                let turn = (Vec2::new(texel.x, texel.y) * 2.0 - 1.0).normalize_or(Vec2::X);
+                self.anisotropy_direction = self.anisotropy_direction.rotate(turn);
+                self.anisotropy *= texel.z;
+            }
+            Map::Iridescence => self.iridescence *= texel.x,
+            Map::FilmThickness => {
+                let [least, most] = &mut self.film_thickness;
+                *most = *least + (*most - *least) * texel.y;
+            }
+            Map::Thickness => self.thickness *= texel.y,
+            Map::DiffuseTransmission => self.diffuse_transmission *= texel.w,
+            Map::DiffuseTransmissionColor => self.diffuse_transmission_color *= texel.truncate(),
+        }
+    }
+}
+
+/// The textures of a material's extensions. Maps that share a texture share its slot.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Maps {
+    pub slots: Vec<TextureSlot>,
+    /// With the index of each one's slot.
+    pub uses: Vec<(Map, usize)>,
+}
+
+impl Maps {
+    /// With the core's four, a pipeline then has room for its own among WebGPU's sixteen textures.
+    pub const MAX_SLOTS: usize = 8;
+
+    /// Tells whether there was room.
+    #[cfg(any(feature = "io", test))]
+    pub fn insert(&mut self, map: Map, slot: TextureSlot) -> bool {
+        let index = self.slots.iter().position(|known| *known == slot).unwrap_or(self.slots.len());
+        if index < Self::MAX_SLOTS {
+            self.slots.extend((index == self.slots.len()).then_some(slot));
+            self.uses.push((map, index));
+        }
+        index < Self::MAX_SLOTS
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Map, TextureSlot)> {
+        self.uses.iter().map(|&(map, index)| (map, self.slots[index]))
+    }
+
+    pub fn get(&self, wanted: Map) -> Option<TextureSlot> {
+        self.iter().find_map(|(map, slot)| (map == wanted).then_some(slot))
+    }
+}
