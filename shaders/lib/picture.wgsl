@@ -61,7 +61,7 @@ fn shown_along(cone: Cone, hit: Hit) -> Shown {
         t += step;
     }
     let is_old = screen.picture == PICTURE_PREVIOUS;
-    if met < 0.0 || (is_old && surface.age == 0u) {
+    if met < 0.0 || (is_old && (surface.age == 0u || steady_frames(cone.origin + cone.direction * met) == 0.0)) {
         return Shown(vec3f(0.0), 0.0, select(0.0, t - step, is_clear && met < 0.0));
     }
     let pixel = on_screen(vec2i(place.xy) + select(vec2i(0), surface.to_previous, is_old));

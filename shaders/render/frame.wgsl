@@ -54,6 +54,15 @@ fn ndc_pixel(ndc: vec2f) -> vec2f {
     return (ndc * vec2f(0.5, -0.5) + 0.5) * vec2f(frame.size);
 }
 
+fn place_in_picture(offset: vec3f) -> vec2f {
+    let clip = frame.clip_from_offset * vec4f(offset, 1.0);
+    return ndc_pixel(clip.xy / clip.w);
+}
+
+fn nearest_pixel(place: vec2f) -> vec2u {
+    return vec2u(clamp(place, vec2f(0.0), vec2f(frame.size - 1u)));
+}
+
 // Where a pixel's surface was in the last frame, less where it is, in pixels and without jitter.
 fn motion_from(previous_clip: vec4f, pixel: vec2u) -> vec2f {
     let motion = ndc_pixel(previous_clip.xy / previous_clip.w) - (vec2f(pixel) + 0.5 - frame.jitter);

@@ -78,11 +78,12 @@ fn search(index: u32, disc: Disc, reach: f32) -> f32 {
 
 // A map cannot show a wall along the light, or under a higher shadow's edge; but the picture does.
 fn is_walled_off(center: vec3f, tap: vec3f, normal: vec3f) -> bool {
-    let clip = frame.clip_from_offset * vec4f(tap - frame.eye, 1.0);
-    let pixel = vec2u(clamp(ndc_pixel(clip.xy / clip.w), vec2f(0.0), vec2f(frame.size - 1u)));
+    let step = place_in_picture(tap - frame.eye) - place_in_picture(center - frame.eye);
+    // A little further on, a wall that the tap is only just beyond has some height.
+    let pixel = nearest_pixel(place_in_picture(tap - frame.eye) + step * (0.2 + 2.0 * inverseSqrt(dot(step, step) + 1e-6)));
     let depth = textureLoad(depth_image, pixel, 0);
     let shown = frame.eye + pixel_offset(pixel, depth) - center;
-    return depth > 0.0 && dot(shown, normal) > 0.03 * length(shown) && length(shown) < WALL_REACH * distance(tap, center);
+    return depth > 0.0 && dot(shown, normal) > 0.03 * length(shown) && length(shown) < WALL_REACH * distance(tap, center) * (1.0 + inverseSqrt(dot(step, step) + 1e-6));
 }
 
 // The share of a disc of this radius that is lit. The taps lie on Vogel's spiral.

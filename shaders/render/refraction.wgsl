@@ -40,8 +40,7 @@ fn find_exit(first_pixel: vec2u, entry: vec3f, inside: vec3f) -> Exit {
         let apart = pixel_offset(pixel, depth) - entry;
         let to_plane = dot(back.face_normal, apart) / min(dot(back.face_normal, inside), -1e-3);
         exit = Exit(true, clamp(to_plane, 0.0, 2.0 * length(apart)), back.normal, back.face_normal);
-        let clip = frame.clip_from_offset * vec4f(entry + inside * exit.distance, 1.0);
-        pixel = vec2u(clamp(ndc_pixel(clip.xy / clip.w), vec2f(0.0), vec2f(frame.size - 1u)));
+        pixel = nearest_pixel(place_in_picture(entry + inside * exit.distance));
     }
     return exit;
 }

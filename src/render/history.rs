@@ -91,6 +91,11 @@ impl History {
         Work::Everything
     }
 
+    /// Treats the next frame as one in which something has changed.
+    pub fn keep_moving(&mut self) {
+        self.samples = 0;
+    }
+
     pub fn is_settled(&self) -> bool {
         let enough = self.subject.as_ref().map_or(u32::MAX, |subject| subject.settings.still_frames.max(1));
         self.is_light_settled && self.samples >= enough

@@ -200,6 +200,9 @@ impl Renderer {
             settings: settings.clone(),
             scale: sampled.x as f32 / size.x as f32,
         };
+        if volume.is_fading() {
+            self.history.keep_moving();
+        }
         let work = self.history.advance(subject, volume.is_settled(), volume.frame_seconds());
         if work == Work::Nothing {
             return;

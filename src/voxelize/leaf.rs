@@ -157,7 +157,9 @@ fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3,
     let is_layered = layers > 1.05 && group.len() > 1;
     let emits = glow.max_element() > 0.0;
     let mut sides = if is_layered || emits {
-        group.sort_by(|a, b| slab.height(b.centroid).total_cmp(&slab.height(a.centroid)));
+        // Of two faces back to back, each is the nearer from its own front.
+        let height = |fragment: &Fragment| slab.height(fragment.centroid + fragment.normal * 1e-3);
+        group.sort_by(|a, b| height(b).total_cmp(&height(a)));
         let shown = if is_layered { section } else { f32::INFINITY };
         // The contour is larger than the surface, so it glows less, to give the same power.
         let rounded_section = if emits { contour.unpack(cell.as_vec3a(), 1.0).cross_section() } else { 0.0 };

@@ -40,6 +40,11 @@ impl Disturbances {
         self.everywhere + each.sum::<f32>()
     }
 
+    /// Whether the old light is still, somewhere, wrong by more than all of the new.
+    pub fn outshine(&self) -> bool {
+        self.everywhere > 1.0 || self.placed.iter().any(|placed| placed.amount > 1.0)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.everywhere == 0.0 && self.placed.is_empty()
     }

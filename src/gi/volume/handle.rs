@@ -129,6 +129,11 @@ impl Volume {
         self.stages.is_settled
     }
 
+    /// Whether light that is gone may still outshine what there is now.
+    pub(crate) fn is_fading(&self) -> bool {
+        self.stages.schedule.disturbances.outshine()
+    }
+
     /// Grows whenever [`Self::update`] meets a change of geometry, lights, sky or cones.
     pub fn revision(&self) -> u64 {
         self.revisions[1]

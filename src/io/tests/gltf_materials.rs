@@ -5,7 +5,7 @@ use super::{gltf_file::*, *};
 use crate::{
     io::texels::SpecularGlossiness,
     math::Random,
-    scene::{AlphaMode, Filter, UvSet, Wrap},
+    scene::{AlphaMode, Extensions, Filter, Map, UvSet, Wrap},
 };
 
 /// A triangle with `material`. Texture 0 is grey 128 on the left and red on the right.
@@ -47,7 +47,45 @@ fn factors_are_read() {
         ..Material::default()
     };
     assert_eq!(*model.material(0), expected);
-    assert_warns(&model, &["KHR_materials_transmission"]);
+    assert_warns(&model, &[]);
+}
+
+#[test]
+fn extensions_are_read_with_their_maps_and_a_solid_s_thickness_follows_its_node() {
+    let (slot, shifted) = (json!({ "index": 0 }), json!({ "KHR_texture_transform": { "offset": [0.5, 0] } }));
+    let model = painted(json!({ "extensions": {
+        "KHR_materials_ior": { "ior": 1.33 },
+        "KHR_materials_transmission": { "transmissionFactor": 1, "transmissionTexture": slot },
+        "KHR_materials_volume": { "thicknessFactor": 2, "attenuationColor": [1, 0.5, 0.25], "attenuationDistance": 0.5 },
+        "KHR_materials_specular": { "specularColorFactor": [2, 1, 0], "specularColorTexture": slot },
+        "KHR_materials_clearcoat": { "clearcoatFactor": 7, "clearcoatTexture": slot, "clearcoatRoughnessFactor": null },
+        "KHR_materials_sheen": { "sheenColorFactor": [0, 1, 0], "sheenRoughnessFactor": 0.5 },
+        "KHR_materials_anisotropy": { "anisotropyStrength": 0.5, "anisotropyTexture": { "index": 0, "extensions": shifted } },
+        "KHR_materials_iridescence": { "iridescenceFactor": 1, "iridescenceThicknessMaximum": 550 },
+        "KHR_materials_diffuse_transmission": { "diffuseTransmissionFactor": 0.25 },
+    } }))
+    .with("/nodes/0/scale", json!([3, 3, 3]))
+    .open();
+    let Material { extensions, maps, .. } = model.material(0);
+    let expected = Extensions {
+        ior: 1.33,
+        thickness: 6.0,
+        absorption: extensions.absorption,
+        specular_color: Vec3::new(2.0, 1.0, 0.0),
+        clearcoat: 1.0,
+        sheen_color: Vec3::Y,
+        sheen_roughness: 0.5,
+        anisotropy: 0.5,
+        iridescence: 1.0,
+        film_thickness: [100.0, 550.0],
+        diffuse_transmission: 0.25,
+        ..Extensions::default()
+    };
+    assert_eq!(*extensions, expected);
+    assert!((extensions.absorption * -0.5).exp().abs_diff_eq(Vec3::new(1.0, 0.5, 0.25), 1e-6));
+    let uses = [(Map::Transmission, 0), (Map::SpecularColor, 1), (Map::Clearcoat, 0), (Map::Anisotropy, 2)];
+    assert_eq!(maps.uses, uses);
+    assert_warns(&model, &[]);
 }
 
 #[test]

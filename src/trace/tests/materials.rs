@@ -94,7 +94,7 @@ fn a_sheet_passes_its_share_to_the_eye_and_to_shadows() {
     for (sheet, passed) in sheets {
         let mut scene = floor();
         add_square(&mut scene, 50.0, 1.0, sheet);
-        scene.lights.add(Light::sun(Vec3::new(3.0, 4.0, 1e-3), PI / 0.8));
+        scene.lights.add(Light { angular_diameter: 0.0, ..Light::sun(Vec3::new(3.0, 4.0, 1e-3), PI / 0.8) });
         assert_near(origin(&scene, Layer::Final, 4), ALBEDO * passed, 1e-4);
         let from_above = seen(&scene, DVec3::new(0.0, 2.0, 1.0), DVec3::ZERO, Layer::Direct, 4);
         assert_near(from_above, ALBEDO * passed * passed, 1e-4);
