@@ -10,12 +10,15 @@ mod focus;
 mod fragments;
 mod index;
 mod job;
+mod layers;
 mod leaf;
 mod nodes;
 mod paint;
+mod partitions;
 mod place;
 mod probes;
 mod stream;
+mod surfel;
 mod tasks;
 #[cfg(test)]
 mod tests;

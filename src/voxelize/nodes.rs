@@ -4,8 +4,9 @@ use glam::{UVec3, Vec3A};
 
 use super::{
     fragments::Fragments,
-    leaf::{Leaf, Leaves, Surfel},
+    leaf::{Leaf, Leaves},
     place::Place,
+    surfel::Surfel,
 };
 use crate::{
     math::{color, morton},

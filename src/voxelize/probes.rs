@@ -8,8 +8,9 @@ use std::ops::Range;
 use glam::{UVec3, Vec3A};
 
 use super::{
-    leaf::{Leaf, Leaves, Surfel},
+    leaf::{Leaf, Leaves},
     place::Place,
+    surfel::Surfel,
 };
 use crate::octree::{PROBE_SITES, Probe, ProbeAnchor, Slab};
 
@@ -144,7 +145,8 @@ impl<'a> Lookup<'a> {
                 let others = here.surfels.clone().chain(there.surfels.clone()).filter(|&s| s != a && s != b);
                 let parted =
                     others.fold(0, |parted, other| parted | parted_sides(surfels, [a, b], &surfels[other]));
-                for side in (0..2).filter(|side| parted >> side & 1 == 0) {
+                let is_open = |side: usize| [a, b].iter().all(|&s| surfels[s].sides[side].crevice.is_none());
+                for side in (0..2).filter(|&side| parted >> side & 1 == 0 && is_open(side)) {
                     sets.join(2 * a + side, 2 * b + side);
                 }
             }
@@ -244,6 +246,9 @@ pub fn assign(leaves: &mut Leaves, place: &Place) -> (Vec<Probe>, Vec<ProbeAncho
                 }
             }
         }
+        for face in 2 * cell[0].surfels.start..2 * cell[cell.len() - 1].surfels.end {
+            leaves.surfels[face / 2].sides[face & 1].crevice.inspect(|&sheet| sets.join(face, sheet));
+        }
         let (faces, first) = (2 * cell[0].surfels.start..2 * cell[cell.len() - 1].surfels.end, islands.len());
         measure_islands(faces, &leaves.surfels, &mut sets, &mut island_of, &mut islands);
         merge_islands(&mut islands[first..], &lookup, (1 << level) as f32, &mut groups);
@@ -251,7 +256,7 @@ pub fn assign(leaves: &mut Leaves, place: &Place) -> (Vec<Probe>, Vec<ProbeAncho
     for (face, island) in island_of.into_iter().enumerate() {
         let (surfel, group) = (&mut leaves.surfels[face / 2], islands[island].group);
         surfel.sides[face & 1].face.probe = group as u32;
-        groups[group].offer(face, surfel.area);
+        groups[group].offer(face, surfel.measured_area(face & 1));
     }
     let anchor = |group: &Group| ProbeAnchor {
         position: place.to_lattice(group.lookout.as_dvec3()),
@@ -275,10 +280,11 @@ fn measure_islands(
             islands.len() - 1
         });
         island_of.push(number);
-        islands[number].area += surfels[face / 2].area;
-        islands[number].moment += surfels[face / 2].site * surfels[face / 2].area;
+        let area = surfels[face / 2].measured_area(face & 1);
+        islands[number].area += area;
+        islands[number].moment += surfels[face / 2].site * area;
     }
-    for face in faces {
+    for face in faces.filter(|face| surfels[face / 2].sides[face & 1].crevice.is_none()) {
         let island = &mut islands[island_of[face]];
         let distance = surfels[face / 2].site.distance_squared(island.moment / island.area);
         if island.middle.is_none_or(|(_, least)| distance < least) {

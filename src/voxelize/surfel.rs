@@ -1,0 +1,177 @@
+//! Merges fragments into one two-faced surfel.
+
+use glam::{UVec3, Vec3A};
+
+use super::fragments::Fragment;
+use crate::octree::{Contour, Face, Slab, Through};
+
+/// Light that passes is taken for untinted if no primary differs from the mean by more than this share.
+const LEAST_TINT: f32 = 0.01;
+
+/// What is seen on one side of a surfel.
+#[derive(Clone, Copy, Default)]
+pub struct Side {
+    pub face: Face,
+    pub emission: Vec3A,
+    /// The face whose light it has, since it lies too close to that one to be measured.
+    pub crevice: Option<usize>,
+}
+
+pub struct Surfel {
+    pub contour: Contour,
+    /// The contour before rounding.
+    pub slab: Slab,
+    /// The slab's normal, of unit length.
+    pub normal: Vec3A,
+    /// The surface's centroid, in the middle of the slab.
+    pub site: Vec3A,
+    /// The area of the surface, projected along the slab's axis, with every layer counted.
+    pub projected_area: f32,
+    /// The area that each face shows.
+    pub area: f32,
+    /// The mean opacity of the material.
+    pub coverage: f32,
+    pub roughness: f32,
+    pub metallic: f32,
+    /// Front, then back.
+    pub sides: [Side; 2],
+    pub through: Option<Through>,
+}
+
+impl Surfel {
+    /// The area for which a side's probe measures the light.
+    pub fn measured_area(&self, side: usize) -> f32 {
+        if self.sides[side].crevice.is_some() { 0.0 } else { self.area }
+    }
+}
+
+/// A fragment's area, projected along the slab's axis. `stretch` is the length of the slab's normal.
+fn projected(fragment: &Fragment, slab: &Slab, stretch: f32) -> f32 {
+    fragment.area * fragment.normal.dot(slab.normal).abs() * (stretch * stretch).recip()
+}
+
+/// The surfel is opaque if its fragments fill the share `solid` of its contour.
+pub fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3, solid: f32) -> Surfel {
+    let stretch = slab.normal.length();
+    let (mut total_area, mut projected_area, mut unlit_area) = (0.0, 0.0, 0.0);
+    let [mut moment, mut finish, mut albedo, mut glow] = [Vec3A::ZERO; 4];
+    let mut opaque_area = 0.0;
+    for fragment in group.iter() {
+        let (look, area) = (&fragment.look, fragment.area);
+        total_area += area;
+        unlit_area += area * f32::from(look.is_unlit);
+        let projected = projected(fragment, &slab, stretch);
+        projected_area += projected;
+        opaque_area += projected * look.opacity.floor();
+        moment += fragment.centroid * area;
+        finish += Vec3A::new(look.opacity, look.roughness, look.metallic) * area;
+        albedo += look.albedo * (look.opacity * area);
+        glow = glow.max(look.emission);
+    }
+    let ([coverage, roughness, metallic], centroid) = ((finish / total_area).to_array(), moment / total_area);
+
+    let section = slab.cross_section().max(f32::MIN_POSITIVE);
+    let layers = projected_area / section;
+    let opacity = match layers {
+        _ if layers < solid => coverage * layers / solid,
+        // Glass over a wall does not thin the wall.
+        _ if layers > 1.05 && opaque_area > solid * section => 1.0,
+        _ if coverage < 1.0 && layers > 1.0 => 1.0 - (1.0 - coverage).powf(layers),
+        _ => coverage,
+    };
+    let contour = contour.with_opacity(opacity);
+
+    let is_layered = layers > 1.05 && group.len() > 1;
+    let emits = glow.max_element() > 0.0;
+    let mut sides = if is_layered || emits {
+        // Of two faces back to back, each is the nearer from its own front.
+        let height = |fragment: &Fragment| slab.height(fragment.centroid + fragment.normal * 1e-3);
+        group.sort_by(|a, b| height(b).total_cmp(&height(a)));
+        let shown = if is_layered { section } else { f32::INFINITY };
+        // The contour is larger than the surface, so it glows less, to give the same power.
+        let rounded_section = if emits { contour.unpack(cell.as_vec3a(), 1.0).cross_section() } else { 0.0 };
+        let contour_area = rounded_section * stretch * contour.opacity();
+        [
+            side(group.iter().copied(), &slab, 1.0, shown, contour_area),
+            side(group.iter().rev().copied(), &slab, -1.0, shown, contour_area),
+        ]
+    } else {
+        [Side { face: Face::new(albedo / finish.x), ..Side::default() }; 2]
+    };
+    if unlit_area > 0.5 * total_area {
+        sides.iter_mut().for_each(|side| side.face.albedo |= Face::UNLIT);
+    }
+    let site = centroid + slab.normal * ((slab.middle() - slab.height(centroid)) / (stretch * stretch));
+    let area = projected_area.min(section) * stretch;
+    Surfel {
+        contour,
+        slab,
+        normal: slab.normal / stretch,
+        site,
+        projected_area,
+        area,
+        coverage,
+        roughness,
+        metallic,
+        sides,
+        through: through(group, total_area, layers, opacity),
+    }
+}
+
+/// What a surfel with these fragments does to the light that it lets through, if more than to dim it.
+fn through(group: &[&Fragment], area: f32, layers: f32, opacity: f32) -> Option<Through> {
+    if group.iter().all(|fragment| fragment.look.through == Vec3A::ZERO) {
+        return None;
+    }
+    let (mut scattered, mut stopping, mut passes) = (Vec3A::ZERO, 0.0, Vec3A::ZERO);
+    for Fragment { look, area: part, .. } in group {
+        scattered += look.through * (f32::from(look.is_translucent) * look.opacity * part);
+        stopping += look.opacity * part;
+        passes += look.passes() * (part / area);
+    }
+    if scattered != Vec3A::ZERO {
+        return Some(Through::Scattered(scattered / stopping));
+    }
+    // The twin of the opacity, for each primary.
+    let mean = passes.element_sum() / 3.0;
+    let all =
+        if layers > 1.0 { passes.powf(layers) } else { 1.0 - (1.0 - passes) * (opacity / (1.0 - mean)) };
+    let tint = all / (1.0 - opacity);
+    (tint.is_finite() && (tint - 1.0).abs().max_element() > LEAST_TINT).then_some(Through::Tinted(tint))
+}
+
+/// What is seen from `outward` along the slab's normal. Where layers lie behind one another, only
+/// the nearest fragments show, until they have filled the `uncovered` projected area.
+fn side<'a>(
+    nearest_first: impl Iterator<Item = &'a Fragment>,
+    slab: &Slab,
+    outward: f32,
+    mut uncovered: f32,
+    contour_area: f32,
+) -> Side {
+    let stretch = slab.normal.length();
+    let (mut albedo, mut power, mut weight) = (Vec3A::ZERO, Vec3A::ZERO, f32::MIN_POSITIVE);
+    // Of the glass before the next fragment.
+    let (mut tint, section) = (Vec3A::ONE, uncovered);
+    for fragment in nearest_first {
+        let hides = projected(fragment, slab, stretch) * fragment.look.opacity;
+        let seen = fragment.area * fragment.look.opacity * (uncovered / hides).min(1.0);
+        albedo += fragment.look.albedo * seen;
+        weight += seen;
+        if fragment.look.emits_behind || fragment.normal.dot(slab.normal) * outward > 0.0 {
+            power += fragment.look.emission * tint * seen;
+        }
+        let passes = fragment.look.passes();
+        if passes.max_element() > 0.0 {
+            tint *= Vec3A::ONE.lerp(
+                passes * (3.0 / passes.element_sum()),
+                (projected(fragment, slab, stretch) / section).min(1.0),
+            );
+        }
+        uncovered -= hides;
+        if uncovered <= 0.0 {
+            break;
+        }
+    }
+    Side { face: Face::new(albedo / weight), emission: power / contour_area.max(weight), crevice: None }
+}
