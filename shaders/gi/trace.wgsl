@@ -2,7 +2,9 @@
 // path, to which the kernels add in turn. A cone that is passed on, by a mirror or by what is very
 // near, puts its path in a queue for the next turn.
 
+#include lib/cache
 #include lib/classic
+#include lib/importance
 #include lib/lamps
 #include lib/noisy
 #include lib/picture
@@ -27,7 +29,7 @@ struct Path {
     gradient: u32,
     // Where it goes on.
     point: vec3f,
-    // The sum of visibilities in 1,023rds, and in the high half the steps.
+    // The sum of visibilities in 255ths, and in the high half the steps.
     tally: u32,
     normal: u32,
     lookout: u32,
@@ -52,6 +54,8 @@ struct Queue {
 @bound var refraction: texture_2d<u32>;
 @bound var list: texture_2d<u32>;
 @bound var<storage, read_write> paths: array<Path>;
+// See `gi/importance`.
+@bound var<storage, read_write> findings: array<atomic<u32>>;
 // A `Queue`, to be read.
 @bound var<storage> queue: array<u32>;
 @bound var<storage, read_write> next_queue: Queue;
@@ -203,7 +207,7 @@ fn add_to_path(index: u32, light: vec3f, gradient: u32, visibility: f32, steps: 
         let share = select(luminance(added) / max(luminance(sum), TINY), 1.0, is_fresh);
         paths[index].gradient = pack_gradient(mix(unpack_gradient(paths[index].gradient), unpack_gradient(along), share));
     }
-    paths[index].tally = select(paths[index].tally, 0u, is_fresh) + u32(visibility * 1023.0 + 0.5) + (steps << 16u);
+    paths[index].tally = select(paths[index].tally, 0u, is_fresh) + u32(visibility * 255.0 + 0.5) + (steps << 16u);
 }
 
 @compute @workgroup_size(64)
@@ -214,7 +218,14 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
     let index = path_of(id.x);
     let start = start_of(index);
     let lobe = start.receiver.lobe;
-    let cone = lobe_cone(start.receiver, start.u, start.bits, spread_for(lobe));
+    var cone = lobe_cone(start.receiver, start.u, start.bits, spread_for(lobe));
+    let is_steered = LOBE == 0u && !IS_ONWARD;
+    var drawn = Drawn(cone.direction, 1.0, 0u);
+    if is_steered {
+        drawn = draw_diffuse(importance_cell(cone.origin, cone.normal, (screen.project * vec4f(cone.origin, 1.0)).z), lobe, start.u);
+        cone.direction = drawn.direction;
+        cone.limit = select(0.0, cone.limit, drawn.weight > 0.0);
+    }
     let density = lobe_density(lobe, cone.direction);
     let gradient = gradient_along(lobe.normal, cone.direction);
     let hit = walk(cone);
@@ -224,9 +235,13 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
     if LOBE == 1u && start.is_sharp && screen.picture != PICTURE_NONE && hit.level != MISSED {
         found = with_picture(found, cone, hit, lobe.alpha);
     }
-    add_to_path(index, found.radiance, gradient, select(found.visibility, 0.0, IS_ONWARD), hit.steps, grid.emitter_count == 0u);
-    if max3(found.tint) > 0.0 {
-        var tint = found.tint;
+    if is_steered && drawn.bin < IMPORTANCE_CELLS * IMPORTANCE_SIDE * IMPORTANCE_SIDE {
+        // Floats that are not negative are ordered as their bits.
+        atomicMax(&findings[drawn.bin], bitcast<u32>(luminance(finite(found.radiance)) * density * PI + TINY));
+    }
+    add_to_path(index, found.radiance * drawn.weight, gradient, select(found.visibility * drawn.weight, 0.0, IS_ONWARD), hit.steps, grid.emitter_count == 0u);
+    var tint = found.tint * drawn.weight;
+    if max3(tint) > 0.0 {
         if IS_ONWARD {
             tint *= unpack_rgbe(paths[index].tint);
         }
@@ -294,7 +309,7 @@ fn average(@builtin(global_invocation_id) id: vec3u) {
         tally += vec2u(paths[index].tally & 0xffffu, paths[index].tally >> 16u);
     }
     let cones = f32(cone.count * turn.repeats);
-    let visibility = f32(tally.x) / (1023.0 * cones);
+    let visibility = f32(tally.x) / (255.0 * cones);
     let mean = vec4u(pack_rgbe(radiance / cones), pack_gradient(gradient / max(luminance(radiance), TINY)), bitcast<u32>(visibility), tally.y);
     textureStore(next_samples, on_screen(vec2i(cone.shifted) - vec2i(screen.grid_shift)), mean);
 }

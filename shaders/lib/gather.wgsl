@@ -9,6 +9,8 @@
 const SHARP_ALPHA = 0.15;
 // A diffuse cone is passed on by what is nearer than this share of a probe's width.
 const PROBE_DISTANCE = 0.75;
+// Sharp reflections blend the probes under a tent of this radius, in their widths.
+const PROBE_BLUR = 2.0;
 // It goes on from this many leaves short of the surface, so that rounding cannot put it behind.
 const ONWARD_PULL = 0.01;
 
@@ -37,7 +39,7 @@ fn reading_for(is_diffuse: bool, is_sharp: bool, turn: u32, bits: u32) -> Readin
     let bounce = select(grid.last_bounce - back, UNREFLECTED, grid.last_bounce < back || grid.last_bounce == UNREFLECTED);
     let metals = select(select(WITH_HIGHLIGHTS, AS_MIRROR, turn < MAX_MIRRORS), AS_MATTE, is_diffuse);
     // A sharp reflection would show the probes as tiles.
-    let offset = select(vec2f(0.0), unit_pair(hash(~bits)) - 0.5, is_sharp && !is_diffuse);
+    let offset = select(vec2f(0.0), (unit_pair(hash(~bits)) - unit_pair(hash(bits ^ 1u))) * PROBE_BLUR, is_sharp && !is_diffuse);
     return Reading(bounce, metals, select(0.0, PROBE_DISTANCE * grid.probe_size, is_diffuse && turn == 0u), offset, 0.0);
 }
 

@@ -52,7 +52,7 @@ struct Reading {
     // Nearer than this many leaves, bounced light is left to the caller. One probe would fill the view, and
     // show its noise and its edges.
     probe_distance: f32,
-    // In probe widths along the surface. Uniform offsets blend the probes bilinearly over time.
+    // In probe widths along the surface. Random offsets blend the probes over time.
     probe_offset: vec2f,
     // The radiance that shows as white, for unlit faces. At 0 they are lit as any other.
     white: f32,

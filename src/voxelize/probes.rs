@@ -128,10 +128,10 @@ impl<'a> Lookup<'a> {
 
     /// Joins the faces of two leaves where one surface runs on from one to the other.
     fn join_neighbours(&self, here: &Leaf, there: &Leaf, sets: &mut FaceSets) {
-        let surfels = &self.leaves.surfels;
+        let (surfels, axis) = (&self.leaves.surfels, (there.cell - here.cell).max_position());
         if here.surfels.len() + there.surfels.len() == 2 {
             let (a, b) = (here.surfels.start, there.surfels.start);
-            if runs_on(&surfels[a], &surfels[b]) {
+            if runs_on(&surfels[a], &surfels[b], axis) {
                 sets.join(2 * a, 2 * b);
                 sets.join(2 * a + 1, 2 * b + 1);
             }
@@ -139,7 +139,7 @@ impl<'a> Lookup<'a> {
         }
         for a in here.surfels.clone() {
             for b in there.surfels.clone() {
-                if !runs_on(&surfels[a], &surfels[b]) {
+                if !runs_on(&surfels[a], &surfels[b], axis) {
                     continue;
                 }
                 let others = here.surfels.clone().chain(there.surfels.clone()).filter(|&s| s != a && s != b);
@@ -169,10 +169,15 @@ fn parted_sides(surfels: &[Surfel], [a, b]: [usize; 2], wall: &Surfel) -> usize 
     }
 }
 
-/// Whether two surfels of neighbouring leaves are parts of one surface.
-fn runs_on(a: &Surfel, b: &Surfel) -> bool {
+/// Whether two surfels are parts of one surface. Their leaves are neighbours along `axis`.
+fn runs_on(a: &Surfel, b: &Surfel, axis: usize) -> bool {
     // Across a sharp fold, one surfel's front may go on as the other's back.
     if a.slab.axis != b.slab.axis || a.normal.dot(b.normal) < FOLD {
+        return false;
+    }
+    // One surface covers a column of leaves only once.
+    let covered = |surfel: &Surfel| surfel.area / surfel.slab.normal.length();
+    if axis == a.slab.axis && covered(a) + covered(b) > 1.0 + PAD {
         return false;
     }
     let offset = b.site - a.site;

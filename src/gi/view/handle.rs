@@ -151,13 +151,15 @@ impl View {
         self.bindings.end_frame();
     }
 
-    fn named<'a>(targets: &'a Targets, screen: &'a wgpu::Buffer, parity: usize) -> [Named<'a>; 5] {
+    fn named<'a>(targets: &'a Targets, screen: &'a wgpu::Buffer, parity: usize) -> [Named<'a>; 7] {
         [
             ("screen", screen),
             ("guide", &targets.guide[parity]),
             ("tile_squares", &targets.tile_squares),
             ("tallies", &targets.tallies),
             ("paths", &targets.paths),
+            ("findings", &targets.findings),
+            ("importance", &targets.importance),
         ]
     }
 

@@ -3,7 +3,7 @@
 use super::{
     eye::EyePass,
     surfaces::Surfaces,
-    targets::{Lobe, Signal, Targets},
+    targets::{IMPORTANCE_CELLS, IMPORTANCE_SIDE, Lobe, Signal, Targets},
     trace::{Source, TracePass},
 };
 use crate::{
@@ -28,6 +28,7 @@ pub struct ViewPasses {
     dispatches: LazyKernel,
     diffuse: LobePasses,
     glossy: LobePasses,
+    importance: LazyKernel,
     resolve: LazyKernel,
     resolve_lamps: LazyKernel,
     resolve_refracted: LazyKernel,
@@ -57,6 +58,7 @@ impl ViewPasses {
             dispatches: kernel("gi/dispatches"),
             diffuse: LobePasses::new(Lobe::Diffuse),
             glossy: LobePasses::new(Lobe::Glossy),
+            importance: kernel("gi/importance"),
             resolve: kernel("gi/resolve"),
             resolve_lamps: LazyKernel::new("gi/resolve", "lamps", &[]),
             resolve_refracted: LazyKernel::new("gi/resolve", "refracted", &[]),
@@ -117,6 +119,8 @@ impl ViewPasses {
         let labels = ["diffuse cones", "diffuse history", "diffuse denoise"];
         let diffuse_blocks =
             self.diffuse.encode(dispatcher, frame, labels, &targets.diffuse, frame.sources[0]);
+        let rows = Groups::Threads(IMPORTANCE_CELLS * IMPORTANCE_SIDE);
+        dispatcher.run("importance", &self.importance, &[("next_importance", &targets.importance)], rows);
         let results: [Named; 7] = [
             ("diffuse_pixels", &targets.diffuse.noisy),
             ("diffuse_blocks", diffuse_blocks),

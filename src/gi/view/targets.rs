@@ -14,6 +14,9 @@ pub const LOBE_DISPATCHES: u32 = 2 + 62;
 /// A batch has room for a cone from every second pixel, which is more than most pictures trace; but
 /// for at least the first number, and for at most the second, whose paths fill most of a buffer.
 const BATCH_CONES: [u32; 2] = [1 << 18, 5 << 19];
+/// The maps of `shaders/lib/importance.wgsl`, and the bins on each one's side.
+pub const IMPORTANCE_CELLS: u32 = 2048;
+pub const IMPORTANCE_SIDE: u32 = 8;
 /// `Path` in `shaders/gi/trace.wgsl`.
 pub const PATH_BYTES: u64 = 48;
 
@@ -64,6 +67,8 @@ pub struct Targets {
     pub dispatches: wgpu::Buffer,
     pub paths: wgpu::Buffer,
     pub queues: [wgpu::Buffer; 2],
+    pub findings: wgpu::Buffer,
+    pub importance: TextureView,
     pub diffuse: Signal,
     pub glossy: Signal,
     /// Made when there are lamps without shadow maps.
@@ -99,7 +104,7 @@ impl Targets {
         };
         let queues = [(); 2].map(|()| indirect("queue", 4 * u64::from(4 + batch_cones)));
         queues.iter().for_each(|buffer| queue.write_buffer(buffer, 0, bytemuck::bytes_of(&[0u32, 0, 1, 1])));
-        let diffuse = Signal::new(device, size, BLOCK, None);
+        let (diffuse, bins) = (Signal::new(device, size, BLOCK, None), IMPORTANCE_SIDE.pow(2));
         Self {
             size,
             tiles,
@@ -113,6 +118,13 @@ impl Targets {
             dispatches: indirect("dispatches", u64::from(2 * LOBE_DISPATCHES) * size_of::<[u32; 4]>() as u64),
             paths: resources::storage(device, "paths", PATH_BYTES * u64::from(batch_cones)),
             queues,
+            findings: resources::storage(device, "findings", u64::from(2 * 4 * IMPORTANCE_CELLS * bins)),
+            importance: resources::image(
+                device,
+                "importance",
+                UVec2::new(bins / 4 + IMPORTANCE_SIDE / 4, IMPORTANCE_CELLS),
+                TextureFormat::Rgba32Float,
+            ),
             glossy: Signal::new(device, size, BLOCK, Some(&diffuse.samples)),
             diffuse,
             lamps: None,

@@ -1,0 +1,70 @@
+// Makes the maps of `lib/importance` from what the last cones found. A thread has one row of one map.
+
+#include lib/importance
+
+// By bin: the bits of the most luminance times cosine that one cone brought in this frame, or 0 if none
+// went there. Then the same number of running means of that.
+@bound var<storage, read_write> findings: array<vec4f>;
+@bound var next_importance: texture_storage_2d<rgba32float, write>;
+
+// The share of a frame's finding in the running mean.
+const LEARNING_RATE = 0.2;
+// The cosine lobe serves the bins up to this many times the mean, so a map holds only what exceeds that
+// (Karlík et al. 2019). Under even light it is empty.
+const EXCESS = 1.5;
+// The most chance that a map gets.
+const MOST_MAPPED = 0.6;
+
+var<workgroup> totals: array<f32, 64>;
+var<workgroup> excesses: array<f32, 64>;
+
+// Of four bins: their cosines to the axis, and their steradians.
+fn bin_shapes(first: u32, row: u32) -> mat2x4f {
+    var shapes = mat2x4f();
+    for (var i = 0u; i < 4u; i++) {
+        let point = on_octahedron(vec2f(vec2u(first + i, row)) + 0.5);
+        shapes[0][i] = normalize(point).x;
+        shapes[1][i] = bin_size(point);
+    }
+    return shapes;
+}
+
+fn learn(index: u32) -> vec4f {
+    let mean = index + IMPORTANCE_CELLS * ROW_SUMS;
+    let found = findings[index];
+    let old = findings[mean];
+    let blended = select(found, mix(old, found, LEARNING_RATE), old > vec4f(0.0));
+    findings[mean] = select(old, blended, found > vec4f(0.0));
+    findings[index] = vec4f(0.0);
+    return findings[mean];
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let row = id.x % IMPORTANCE_SIDE;
+    let first = thread - row;
+    let left = bin_shapes(0u, row);
+    let right = bin_shapes(4u, row);
+    let low = learn(2u * id.x);
+    let high = learn(2u * id.x + 1u);
+    totals[thread] = dot(low, left[1]) + dot(high, right[1]);
+    workgroupBarrier();
+    var total = 0.0;
+    for (var other = first; other < first + IMPORTANCE_SIDE; other++) {
+        total += totals[other];
+    }
+    let level = EXCESS * total / PI;
+    let low_excess = max(low - level * left[0], vec4f(0.0)) * left[1];
+    let high_excess = max(high - level * right[0], vec4f(0.0)) * right[1];
+    excesses[thread] = dot(low_excess + high_excess, vec4f(1.0));
+    workgroupBarrier();
+    let upper = vec4f(excesses[first], excesses[first + 1u], excesses[first + 2u], excesses[first + 3u]);
+    let lower = vec4f(excesses[first + 4u], excesses[first + 5u], excesses[first + 6u], excesses[first + 7u]);
+    let scale = 1.0 / (max(total, dot(upper + lower, vec4f(1.0)) / MOST_MAPPED) + TINY);
+    let cell = id.x / IMPORTANCE_SIDE;
+    textureStore(next_importance, vec2u(2u * row, cell), low_excess * scale);
+    textureStore(next_importance, vec2u(2u * row + 1u, cell), high_excess * scale);
+    if row < 2u {
+        textureStore(next_importance, vec2u(ROW_SUMS + row, cell), select(upper, lower, row == 1u) * scale);
+    }
+}
