@@ -52,7 +52,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let cosine = dot(site.normal, incidence.towards);
         if max3(incidence.illuminance) > 0.0 {
             let outward = site.normal * sign(cosine);
-            let received = incidence.illuminance * abs(cosine) * light_visibility(light, site.position + outward * site.lift, outward);
+            let received = incidence.illuminance * (abs(cosine) * site.fill) * light_visibility(light, site.position + outward * site.lift, outward);
             let pull = incidence.towards * luminance(received);
             if cosine > 0.0 {
                 front = Side(front.illuminance + received, front.direction + pull);

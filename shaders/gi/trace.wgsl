@@ -143,19 +143,20 @@ fn straight_on(point: vec3f, direction: vec3f, alpha: f32) -> Receiver {
     return Receiver(point, direction, direction, Lobe(direction, direction, max(alpha, LEAST_ALPHA)));
 }
 
-// What a sharp cone found, after a look at the picture. `alpha` is its lobe's.
-fn with_picture(from_octree: Found, cone: Cone, hit: Hit, alpha: f32) -> Found {
-    var found = from_octree;
+// What the picture shows of a sharp cone's hit, as far as it counts for a lobe of this width.
+fn look_at_picture(cone: Cone, hit: Hit, alpha: f32) -> Shown {
     let shown = shown_along(cone, hit);
     // A whole, flat contour is its surface, which the picture lacks only if it is drawn from one side.
     let is_exact = contour_opacity(hit.contour) == 1.0 && unpack_contour(hit.contour, vec3f(0.0), 1.0).half < THIN_SLAB;
-    if shown.clear_until > 0.0 && !is_exact && turn.number < MAX_MIRRORS {
-        return Found(vec3f(0.0), found.visibility, 1.0, hit.tint, straight_on(cone.origin + cone.direction * shown.clear_until, cone.direction, 0.0));
-    }
-    // Metal looks different from here than from the eye.
-    let trust = select(shown.trust * (1.0 - smoothstep(PICTURED_ALPHA.x, PICTURED_ALPHA.y, alpha)), 0.0, max3(found.tint) > 0.0);
-    found.radiance = mix(found.radiance, shown.radiance * hit.tint * found.share, trust);
-    return found;
+    let trust = shown.trust * (1.0 - smoothstep(PICTURED_ALPHA.x, PICTURED_ALPHA.y, alpha));
+    return Shown(shown.radiance, trust, select(shown.clear_until, 0.0, is_exact || turn.number == MAX_MIRRORS));
+}
+
+// The light of detail is that of the cone's own leaf. It comes in place of what lies beyond, not on top of it.
+fn detail_light(cone: Cone) -> Found {
+    let own = cached_at(cone.origin, cone.normal);
+    let radiance = face_albedo(own.face.x) * face_illuminance(own.direct, own.face.y, grid.last_bounce) / PI;
+    return Found(radiance * f32(own.is_found), 0.0, 1.0, vec3f(0.0), Receiver());
 }
 
 fn start_of(index: u32) -> Start {
@@ -221,19 +222,32 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
     var cone = lobe_cone(start.receiver, start.u, start.bits, spread_for(lobe));
     let is_steered = LOBE == 0u && !IS_ONWARD;
     var drawn = Drawn(cone.direction, 1.0, 0u);
+    var has_detail = false;
     if is_steered {
         drawn = draw_diffuse(importance_cell(cone.origin, cone.normal, (screen.project * vec4f(cone.origin, 1.0)).z), lobe, start.u);
         cone.direction = drawn.direction;
-        cone.limit = select(0.0, cone.limit, drawn.weight > 0.0);
+        let to_detail = distance_to_detail(cone, unit_float(hash(start.bits + 2u)));
+        has_detail = to_detail < min(cone.limit, FAR);
+        cone.limit = select(0.0, min(cone.limit, to_detail), drawn.weight > 0.0);
     }
     let density = lobe_density(lobe, cone.direction);
     let gradient = gradient_along(lobe.normal, cone.direction);
     let hit = walk(cone);
-    var reading = reading_for(LOBE == 0u, start.is_sharp, turn.number, start.bits);
-    reading.white = select(0.0, exposure.z, LOBE == 1u && start.is_sharp);
-    var found = lobe_light(cone, hit, density, reading);
+    var shown = Shown();
     if LOBE == 1u && start.is_sharp && screen.picture != PICTURE_NONE && hit.level != MISSED {
-        found = with_picture(found, cone, hit, lobe.alpha);
+        shown = look_at_picture(cone, hit, lobe.alpha);
+    }
+    var found: Found;
+    if shown.clear_until > 0.0 {
+        found = Found(vec3f(0.0), 1.0, 1.0, hit.tint, straight_on(cone.origin + cone.direction * shown.clear_until, cone.direction, 0.0));
+    } else if has_detail && hit.level == MISSED {
+        found = detail_light(cone);
+    } else {
+        var reading = reading_for(LOBE == 0u, start.is_sharp, turn.number, start.bits);
+        reading.white = select(0.0, exposure.z, LOBE == 1u && start.is_sharp);
+        found = lobe_light(cone, hit, density, reading);
+        // Metal looks different from here than from the eye.
+        found.radiance = mix(found.radiance, shown.radiance * hit.tint * found.share, select(shown.trust, 0.0, max3(found.tint) > 0.0));
     }
     if is_steered && drawn.bin < IMPORTANCE_CELLS * IMPORTANCE_SIDE * IMPORTANCE_SIDE {
         // Floats that are not negative are ordered as their bits.

@@ -1,9 +1,16 @@
-// The bounced light that the octree has stored at a surface, for shaders that trace no cones.
+// The light that the octree has stored at a surface, for shaders that trace no cones.
 
 #include lib/radiance
 
-// Illuminance over π, on the side of `normal`. It is zero where no surfel lies.
-fn cached_light(point: vec3f, normal: vec3f) -> vec3f {
+struct Cached {
+    // The face's two words, and its RGBE illuminance from the lights.
+    face: vec2u,
+    direct: u32,
+    is_found: bool,
+}
+
+// The face at a point that looks most along `normal`.
+fn cached_at(point: vec3f, normal: vec3f) -> Cached {
     let page = page_at(point);
     let leaf = vec3u(in_page(point, page_placement(page)));
     let node = node_at(leaf >> vec3u(1u), 1u, page);
@@ -19,5 +26,12 @@ fn cached_light(point: vec3f, normal: vec3f) -> vec3f {
         }
     }
     let both = textureLoad(faces, array_texel(best), 0);
-    return face_illuminance(0u, select(both.y, both.w, cosine < 0.0), grid.last_bounce) * (f32(cosine != 0.0) / PI);
+    let lit = textureLoad(direct, array_texel(best), 0);
+    return Cached(select(both.xy, both.zw, cosine < 0.0), select(lit.x, lit.y, cosine < 0.0), cosine != 0.0);
+}
+
+// Bounced illuminance over π, on the side of `normal`. It is zero where no surfel lies.
+fn cached_light(point: vec3f, normal: vec3f) -> vec3f {
+    let cached = cached_at(point, normal);
+    return face_illuminance(0u, cached.face.y, grid.last_bounce) * (f32(cached.is_found) / PI);
 }

@@ -112,6 +112,8 @@ struct Site {
     lift: f32,
     leaf_size: f32,
     emission: u32,
+    // See `Site::with_fill`.
+    fill: f32,
 }
 
 fn surfel_site(surfel: u32) -> Site {
@@ -121,5 +123,6 @@ fn surfel_site(surfel: u32) -> Site {
     let position = placement.xyz + vec3f(vec3i(steps)) * (placement.w * f32(1 << grid.page_level) / f32(SITE_STEPS));
     let slab = unpack_contour(contours[surfel], vec3f(0.0), placement.w);
     let shrink = inverseSqrt(dot(slab.normal, slab.normal));
-    return Site(position, slab.normal * shrink, slab.half * shrink, placement.w, site.w);
+    let fill = select(1.0 - f32(site.z >> PAGE_BITS) / 255.0, 1.0, (site.w >> 24u) > THROUGH_SCATTERED);
+    return Site(position, slab.normal * shrink, slab.half * shrink, placement.w, site.w, saturate(fill));
 }

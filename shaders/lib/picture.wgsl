@@ -40,6 +40,30 @@ fn distance_to(cone: Cone, place: vec3f, surface: Guide) -> f32 {
     return select(-FAR, dot(surface.geometric_normal, apart) / min(rate, -1e-6), rate < 0.0 && surface.depth > 0.0 && place.z > 0.0);
 }
 
+// Detail below a leaf is looked for this many leaves along a cone, in this many steps.
+const CONTACT_REACH = 1.5;
+const CONTACT_STEPS = 2u;
+
+// The distance at which the picture shows something in a cone's way that is too near its start for the octree
+// to tell from its own surface; or FAR. `u` is random, from 0 to 1.
+fn distance_to_detail(cone: Cone, u: f32) -> f32 {
+    let reach = CONTACT_REACH * page_placement(page_at(cone.origin)).w;
+    var found = FAR;
+    for (var i = 0u; i < CONTACT_STEPS; i++) {
+        let t = reach * (f32(i) + u) / f32(CONTACT_STEPS);
+        let point = cone.origin + cone.direction * t;
+        let place = place_of(point);
+        let surface = guide_at(on_screen(vec2i(place.xy)));
+        let shown = point_on(screen.rays, vec2i(place.xy), surface.depth);
+        // The cone has gone under that pixel's surface, which faces it and is about as far along it.
+        let rate = dot(surface.geometric_normal, cone.direction);
+        let before = dot(surface.geometric_normal, shown - cone.origin);
+        let is_crossed = before < -0.1 * pixel_width(surface.depth) && rate * t < before;
+        found = min(found, select(FAR, t, place.z > 0.0 && surface.depth > 0.0 && is_crossed && distance(shown, point) < reach));
+    }
+    return found;
+}
+
 fn shown_along(cone: Cone, hit: Hit) -> Shown {
     let step = (CROSSING.y - CROSSING.x) / f32(CROSSING_STEPS - 1u) * hit.leaf_size;
     var t = max(hit.distance + CROSSING.x * hit.leaf_size, 0.25 * step);

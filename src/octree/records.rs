@@ -166,7 +166,7 @@ impl Through {
 pub struct Site {
     /// The surface's centroid in the middle of the slab: 21 bits an axis across its page.
     position: [u32; 2],
-    /// In the bits of [`Self::PAGE_MASK`]. Above them, see [`Self::with_dimmer_side`].
+    /// In the bits of [`Self::PAGE_MASK`]. Above them, see [`Self::with_dimmer_side`] and [`Self::with_fill`].
     pub page: u32,
     /// The RGBE radiance of the faces that [emit](Face::EMITS), in cd/m². Otherwise 0, or a [`Through`].
     pub emission: u32,
@@ -182,6 +182,12 @@ impl Site {
     pub fn new(within: DVec3, emission: u32) -> Self {
         let steps = (within * f64::from(Self::STEPS) + 0.5).as_uvec3().min(UVec3::splat(Self::STEPS - 1));
         Self { position: [steps.x | steps.z << 21, steps.y | steps.z >> 11 << 21], page: 0, emission }
+    }
+
+    /// For a surfel that does not glow: the share of its contour that is surface. Shadow maps have the true
+    /// surface, so only that share of the light is the surfel's to give off.
+    pub fn with_fill(self, fill: f32) -> Self {
+        Self { page: self.page | u32::from(((1.0 - fill) * 255.0) as u8) << Self::PAGE_BITS, ..self }
     }
 
     /// Adds the radiance of a face that glows less than the other. It has five bits a primary, and five

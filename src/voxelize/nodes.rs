@@ -38,18 +38,17 @@ pub fn assemble(leaves: &Leaves, fragments: &Fragments, place: &Place) -> Region
 fn pack(surfel: &Surfel, leaf: &Leaf, place: &Place, region: &mut Region) {
     let mut faces = surfel.sides.map(|side| side.face);
     let [front, back] = surfel.sides.map(|side| side.emission);
-    let (mut emission, mut dimmer) = (surfel.through.map_or(0, Through::pack), Vec3A::ZERO);
+    let (mut emission, mut dimmer) = (surfel.through.map_or(0, Through::pack), None);
     if front.max(back).max_element() > 0.0 {
         let is_even = front.abs_diff_eq(back, EVEN_GLOW * front.max_element());
         let is_back = back.max_element() > front.max_element();
         let emitting = [is_even || !is_back, is_even || is_back];
-        let brighter;
-        (brighter, dimmer) = match emitting {
+        let (brighter, other) = match emitting {
             [true, true] => (front.midpoint(back), Vec3A::ZERO),
             [true, false] => (front, back),
             _ => (back, front),
         };
-        emission = color::pack_rgbe(brighter.into());
+        (emission, dimmer) = (color::pack_rgbe(brighter.into()), Some(other));
         let slab = surfel.contour.unpack(leaf.cell.as_vec3a(), 1.0);
         let area = slab.footprint().iter().product::<f32>() * slab.normal.length();
         let weight = color::luminance(color::unpack_rgbe(emission)) * area;
@@ -66,7 +65,7 @@ fn pack(surfel: &Surfel, leaf: &Leaf, place: &Place, region: &mut Region) {
     region.faces.push(faces);
     let within = (place.corner.as_dvec3() + surfel.site.as_dvec3()) / f64::from(place.levels.resolution());
     let site = Site::new(within, emission);
-    region.sites.push(if dimmer == Vec3A::ZERO { site } else { site.with_dimmer_side(dimmer) });
+    region.sites.push(dimmer.map_or(site.with_fill(surfel.fill), |dimmer| site.with_dimmer_side(dimmer)));
 }
 
 struct Builder<'a> {

@@ -137,11 +137,15 @@ impl<'a> Lookup<'a> {
             }
             return;
         }
+        // Of two layers in a leaf, only the one that lies nearer its plane continues a neighbour.
+        let continuation = |from: usize, leaf: &Leaf| {
+            let from = &surfels[from];
+            let rise = |to: &usize| from.normal.dot(surfels[*to].site - from.site).abs();
+            let alike = leaf.surfels.clone().filter(|&to| runs_on(from, &surfels[to], axis));
+            alike.min_by(|a, b| rise(a).total_cmp(&rise(b)))
+        };
         for a in here.surfels.clone() {
-            for b in there.surfels.clone() {
-                if !runs_on(&surfels[a], &surfels[b], axis) {
-                    continue;
-                }
+            if let Some(b) = continuation(a, there).filter(|&b| continuation(b, here) == Some(a)) {
                 let others = here.surfels.clone().chain(there.surfels.clone()).filter(|&s| s != a && s != b);
                 let parted =
                     others.fold(0, |parted, other| parted | parted_sides(surfels, [a, b], &surfels[other]));

@@ -7,6 +7,8 @@ use crate::octree::{Contour, Face, Slab, Through};
 
 /// Light that passes is taken for untinted if no primary differs from the mean by more than this share.
 const LEAST_TINT: f32 = 0.01;
+/// A curved sheet can fall short of its contour's cross-section down to this share, with no gap in it.
+const FULL: f32 = 0.9;
 
 /// What is seen on one side of a surfel.
 #[derive(Clone, Copy, Default)]
@@ -29,6 +31,8 @@ pub struct Surfel {
     pub projected_area: f32,
     /// The area that each face shows.
     pub area: f32,
+    /// The share of what the contour stops that the surface does.
+    pub fill: f32,
     /// The mean opacity of the material.
     pub coverage: f32,
     pub roughness: f32,
@@ -110,6 +114,7 @@ pub fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UV
         site,
         projected_area,
         area,
+        fill: if layers < FULL { coverage * layers / opacity } else { 1.0 },
         coverage,
         roughness,
         metallic,
