@@ -239,7 +239,7 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
     }
     var found: Found;
     if shown.clear_until > 0.0 {
-        found = Found(vec3f(0.0), 1.0, 1.0, hit.tint, straight_on(cone.origin + cone.direction * shown.clear_until, cone.direction, 0.0));
+        found = Found(vec3f(0.0), 1.0, 1.0, unpack_rgbe(hit.tint), straight_on(cone.origin + cone.direction * shown.clear_until, cone.direction, 0.0));
     } else if has_detail && hit.level == MISSED {
         found = detail_light(cone);
     } else {
@@ -247,7 +247,7 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
         reading.white = select(0.0, exposure.z, LOBE == 1u && start.is_sharp);
         found = lobe_light(cone, hit, density, reading);
         // Metal looks different from here than from the eye.
-        found.radiance = mix(found.radiance, shown.radiance * hit.tint * found.share, select(shown.trust, 0.0, max3(found.tint) > 0.0));
+        found.radiance = mix(found.radiance, unpack_rgbe(shown.radiance) * unpack_rgbe(hit.tint) * found.share, select(shown.trust, 0.0, max3(found.tint) > 0.0));
     }
     if is_steered && drawn.bin < IMPORTANCE_CELLS * IMPORTANCE_SIDE * IMPORTANCE_SIDE {
         // Floats that are not negative are ordered as their bits.

@@ -54,5 +54,5 @@ fn share_of_emitter(cone: Cone, hit: Hit) -> vec3f {
     let is_near = hit.level == 0u && cone.limit - hit.distance < OWN_DISTANCE * hit.leaf_size;
     let both = textureLoad(faces, array_texel(select(0u, hit.index, is_near)), 0);
     let face = select(both.x, both.z, dot(contour_normal(hit.contour), cone.direction) > 0.0);
-    return hit.tint * f32(hit.level == MISSED || (is_near && (face & FACE_EMITS) != 0u));
+    return unpack_rgbe(hit.tint) * f32(hit.level == MISSED || (is_near && (face & FACE_EMITS) != 0u));
 }

@@ -65,7 +65,7 @@ struct Found {
 // `density` is the lobe's, in the cone's direction.
 fn lobe_light(cone: Cone, hit: Hit, density: f32, reading: Reading) -> Found {
     if hit.level == MISSED {
-        return Found(sky_for_cones(cone.direction) * hit.tint, 1.0, 1.0, vec3f(0.0), Receiver());
+        return Found(sky_for_cones(cone.direction) * unpack_rgbe(hit.tint), 1.0, 1.0, vec3f(0.0), Receiver());
     }
     let leaving = hit_radiance(cone, hit, reading);
     let other = emitter_density(leaving.emitted, hit.contour, cone.direction, hit.distance / hit.leaf_size);
@@ -74,10 +74,10 @@ fn lobe_light(cone: Cone, hit: Hit, density: f32, reading: Reading) -> Found {
     let point = cone.origin + cone.direction * max(hit.distance - ONWARD_PULL * hit.leaf_size, 0.0);
     let counted = leaving.reflected + leaving.emitted * (density / (density + other + TINY));
     return Found(
-        counted * hit.tint,
+        counted * unpack_rgbe(hit.tint),
         saturate(hit.distance / grid.occlusion_reach),
         (luminance(counted) + TINY) / (luminance(leaving.reflected + leaving.emitted) + TINY),
-        leaving.onward * hit.tint,
+        leaving.onward * unpack_rgbe(hit.tint),
         Receiver(point, normal, -cone.direction, Lobe(normal, -cone.direction, leaving.alpha)),
     );
 }

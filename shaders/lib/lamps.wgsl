@@ -55,5 +55,5 @@ fn share_of_lamp(cone: Cone, hit: Hit) -> vec3f {
     let lamp = hit.point + cone.direction * ((cone.limit - hit.distance) / hit.leaf_size);
     let slab = unpack_contour(hit.contour, vec3f(hit.leaf), 1.0);
     let is_within = all(lamp >= slab.low) && all(lamp <= slab.high) && abs(slab_height(slab, lamp)) <= slab.half;
-    return hit.tint * f32(hit.level == MISSED || (slab.half > THIN_SLAB && is_within && !hit.is_buried));
+    return unpack_rgbe(hit.tint) * f32(hit.level == MISSED || (slab.half > THIN_SLAB && is_within && !hit.is_buried));
 }

@@ -15,7 +15,8 @@ const CROSSING_STEPS = 6u;
 const EDGE_FADE = 0.06;
 
 struct Shown {
-    radiance: vec3f,
+    // RGBE.
+    radiance: u32,
     // From 0, where the picture tells nothing, to 1.
     trust: f32,
     // The picture shows empty space where the cone met a contour, up to this distance. Otherwise 0.
@@ -86,9 +87,9 @@ fn shown_along(cone: Cone, hit: Hit) -> Shown {
     }
     let is_old = screen.picture == PICTURE_PREVIOUS;
     if met < 0.0 || (is_old && (surface.age == 0u || steady_frames(cone.origin + cone.direction * met) == 0.0)) {
-        return Shown(vec3f(0.0), 0.0, select(0.0, t - step, is_clear && met < 0.0));
+        return Shown(0u, 0.0, select(0.0, t - step, is_clear && met < 0.0));
     }
     let pixel = on_screen(vec2i(place.xy) + select(vec2i(0), surface.to_previous, is_old));
     let to_edge = 0.5 - abs(place.xy / vec2f(screen.size) - 0.5);
-    return Shown(unpack_rgbe(textureLoad(picture, pixel, 0).x), smoothstep(0.0, EDGE_FADE, min(to_edge.x, to_edge.y)), 0.0);
+    return Shown(textureLoad(picture, pixel, 0).x, smoothstep(0.0, EDGE_FADE, min(to_edge.x, to_edge.y)), 0.0);
 }

@@ -87,55 +87,59 @@ fn highlight(finish: vec2f, normal: vec3f, to_light: vec3f, to_eye: vec3f) -> f3
     return mix(1.0, PI * lobe_density(lobe, to_light) / max(dot(normal, to_light), 0.1), finish.y);
 }
 
+// What a face gives off besides its reflection. No cone is aimed at the part that is given as `reflected`.
+// `word` is the last of the direct light of the face that stands for it.
+fn own_light(surfel: u32, is_back: bool, word: u32, is_substituted: bool, bounce: u32) -> Leaving {
+    var leaving = Leaving();
+    if word != 0u || is_substituted {
+        let site = textureLoad(sites, array_texel(surfel), 0);
+        let both = textureLoad(faces, array_texel(surfel), 0);
+        if (select(both.x, both.z, is_back) & FACE_EMITS) != 0u {
+            leaving.emitted = unpack_rgbe(site.w);
+        } else if (site.w >> 24u) == THROUGH_SCATTERED && !is_substituted {
+            let lit = textureLoad(direct, array_texel(surfel), 0);
+            leaving.reflected = face_albedo(site.w) * face_illuminance(select(lit.y, lit.x, is_back), select(both.w, both.y, is_back), bounce) / PI;
+        } else {
+            leaving.reflected = dimmer_emission(site);
+        }
+    }
+    return leaving;
+}
+
 fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
-    let normal = contour_normal(hit.contour);
-    let is_back = dot(normal, cone.direction) > 0.0;
+    let is_back = dot(contour_normal(hit.contour), cone.direction) > 0.0;
     let both = textureLoad(faces, array_texel(hit.index), 0);
     let face = select(both.xy, both.zw, is_back);
+    if reading.white > 0.0 && (face.x & FACE_UNLIT) != 0u {
+        return Leaving(face_albedo(face.x) * reading.white, vec3f(0.0), vec3f(0.0), DIFFUSE);
+    }
 
     let substitute = find_substitute(hit, is_back, face);
-    let lit = textureLoad(direct, array_texel(substitute.surfel), 0);
-    let direct_bits = select(lit.x, lit.y, substitute.is_back);
-    let reflects = reading.bounce != UNREFLECTED;
-    let from_lights = select(vec3f(0.0), unpack_rgbe(direct_bits), reflects);
     let probe = probe_of(substitute.probe, reading.bounce);
     var bounced = probe.rgb;
     if any(reading.probe_offset != vec2f(0.0)) {
         bounced = nearby_bounce(hit, is_back, bounced, reading);
     }
+    let lit = textureLoad(direct, array_texel(substitute.surfel), 0);
+    let reflects = reading.bounce != UNREFLECTED;
     let finish = unpack_finish(both.w);
     var onward = f32(reflects && hit.distance < reading.probe_distance * hit.leaf_size);
     var alpha = DIFFUSE;
-    var shine = 1.0;
+    var shine = f32(reflects);
     if reading.metals != AS_MATTE && finish.y > 0.0 && reflects {
         let directions = unpack4x8snorm(lit.z);
         let to_light = from_octahedron(select(directions.xy, directions.zw, substitute.is_back));
-        shine = highlight(finish, normalize(select(normal, -normal, is_back)), to_light, -cone.direction);
+        shine = highlight(finish, normalize(contour_normal(hit.contour)) * select(1.0, -1.0, is_back), to_light, -cone.direction);
         if reading.metals == AS_MIRROR && finish.x < MIRROR_ROUGHNESS {
             onward = finish.y;
             alpha = max(finish.x * finish.x, LEAST_ALPHA);
         }
     }
-    let emits = (face.x & FACE_EMITS) != 0u;
-    var emission = select(0u, lit.w, emits);
-    // No cone is aimed at this light, so it counts as reflected.
-    var unaimed = vec3f(0.0);
-    if substitute.surfel != hit.index || (lit.w != 0u && !emits) {
-        let site = textureLoad(sites, array_texel(hit.index), 0);
-        emission = select(0u, site.w, emits);
-        unaimed = select(dimmer_emission(site), vec3f(0.0), emits);
-        if (site.w >> 24u) == THROUGH_SCATTERED && substitute.surfel == hit.index {
-            let behind = face_illuminance(select(lit.y, lit.x, is_back), select(both.w, both.y, is_back), reading.bounce);
-            unaimed = face_albedo(site.w) * behind / PI;
-        }
-    }
-    let albedo = face_albedo(face.x);
-    if reading.white > 0.0 && (face.x & FACE_UNLIT) != 0u {
-        return Leaving(albedo * reading.white, vec3f(0.0), vec3f(0.0), alpha);
-    }
     // A cone that goes on finds no lamps.
-    let received = select(vec3f(0.0), from_lights * shine + bounced * (1.0 - onward * (1.0 - lamp_share(probe))), substitute.is_found);
-    return Leaving(albedo * received / PI + unaimed, unpack_rgbe(emission), albedo * onward, alpha);
+    let received = unpack_rgbe(select(lit.x, lit.y, substitute.is_back)) * shine + bounced * (1.0 - onward * (1.0 - lamp_share(probe)));
+    let reflected = select(vec3f(0.0), face_albedo(face.x) * received / PI, substitute.is_found);
+    let own = own_light(hit.index, is_back, lit.w, substitute.surfel != hit.index, reading.bounce);
+    return Leaving(reflected + own.reflected, own.emitted, face_albedo(face.x) * onward, alpha);
 }
 
 fn node_radiance(cone: Cone, hit: Hit) -> vec3f {

@@ -53,8 +53,8 @@ struct Hit {
     // The cone began inside a wall, and no side of it can be trusted.
     is_buried: bool,
     steps: u32,
-    // Of the glass that the cone has passed.
-    tint: vec3f,
+    // RGBE, of the glass that the cone has passed.
+    tint: u32,
 }
 
 const START_PASSES = 0u;
@@ -95,7 +95,7 @@ fn hit_of(cone: Cone, found: Candidate, distance: f32, steps: u32, tint: u32) ->
     let placement = page_placement(found.page);
     let leaf = vec3u(found.place.x & 0xffffu, found.place.x >> 16u, found.place.y & 0xffffu);
     let point = in_page(cone.origin + cone.direction * distance, placement);
-    return Hit(distance, level, node.x, node.yz, leaf, point, found.page, placement.w, is_planar(node), (found.place.y >> 24u) != 0u, steps, unpack_rgbe(tint));
+    return Hit(distance, level, node.x, node.yz, leaf, point, found.page, placement.w, is_planar(node), (found.place.y >> 24u) != 0u, steps, tint);
 }
 
 // Each turn of the loop tests one contour, or follows one link to another page. Within it, lengths
