@@ -33,7 +33,7 @@ fn voxcone_sky(direction: vec3f) -> vec3f {
     return sky_for_eye(normalize(direction));
 }
 
-// In one thread, what `gi/trace` spreads over several kernels.
+// In one thread, what a view spreads over several kernels.
 fn gather(surface: Receiver, first_u: vec2f, first_bits: u32) -> vec3f {
     var found = Found(vec3f(0.0), 0.0, 1.0, vec3f(1.0), surface);
     var tint = vec3f(1.0);

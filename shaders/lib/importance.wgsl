@@ -1,18 +1,16 @@
 // Diffuse cones are sent more often where earlier ones found much light. Space is hashed into cells, and each
-// has a map of the directions around one axis. A cone is weighed by the density of both ways to draw it, so
+// has a map of the half octahedron around an axis. A cone is weighed by the density of both ways to draw it, so
 // a map that is wrong, or that two cells share, costs only noise.
 
 #include lib/contour
 #include lib/lobe
 #include lib/screen
 
-// A map has this many bins on a side, on the upper half of an octahedron.
-const IMPORTANCE_SIDE = 8u;
-
 // A row for each cell. It holds each bin's chance, four to a texel, and then the sums of the map's rows. The
 // rest of the chance goes to the cosine lobe.
 @bound var importance: texture_2d<f32>;
 
+const IMPORTANCE_BINS = IMPORTANCE_CELLS * IMPORTANCE_SIDE * IMPORTANCE_SIDE;
 const ROW_SUMS = IMPORTANCE_SIDE * IMPORTANCE_SIDE / 4u;
 // A cell is this many pixels wide, or this share of the picture's height if that is more.
 const CELL_WIDTH = vec2f(64.0, 1.0 / 8.0);

@@ -23,13 +23,6 @@ struct Shown {
     clear_until: f32,
 }
 
-// A point's place in pixels and its depth. Off the screen, the depth is 0.
-fn place_of(point: vec3f) -> vec3f {
-    let projected = screen.project * vec4f(point, 1.0);
-    let place = projected.xy / projected.w;
-    return vec3f(place, select(0.0, projected.z, projected.z > screen.near && all(abs(place / vec2f(screen.size) - 0.5) < vec2f(0.5))));
-}
-
 fn solid_at(place: vec3f) -> Guide {
     return unpack_guide(textureLoad(picture_guide, on_screen(vec2i(place.xy)), 0));
 }
@@ -39,30 +32,6 @@ fn distance_to(cone: Cone, place: vec3f, surface: Guide) -> f32 {
     let rate = dot(surface.geometric_normal, cone.direction);
     let apart = point_on(screen.rays, vec2i(place.xy), surface.depth) - cone.origin;
     return select(-FAR, dot(surface.geometric_normal, apart) / min(rate, -1e-6), rate < 0.0 && surface.depth > 0.0 && place.z > 0.0);
-}
-
-// Detail below a leaf is looked for this many leaves along a cone, in this many steps.
-const CONTACT_REACH = 1.5;
-const CONTACT_STEPS = 2u;
-
-// The distance at which the picture shows something in a cone's way that is too near its start for the octree
-// to tell from its own surface; or FAR. `u` is random, from 0 to 1.
-fn distance_to_detail(cone: Cone, u: f32) -> f32 {
-    let reach = CONTACT_REACH * page_placement(page_at(cone.origin)).w;
-    var found = FAR;
-    for (var i = 0u; i < CONTACT_STEPS; i++) {
-        let t = reach * (f32(i) + u) / f32(CONTACT_STEPS);
-        let point = cone.origin + cone.direction * t;
-        let place = place_of(point);
-        let surface = guide_at(on_screen(vec2i(place.xy)));
-        let shown = point_on(screen.rays, vec2i(place.xy), surface.depth);
-        // The cone has gone under that pixel's surface, which faces it and is about as far along it.
-        let rate = dot(surface.geometric_normal, cone.direction);
-        let before = dot(surface.geometric_normal, shown - cone.origin);
-        let is_crossed = before < -0.1 * pixel_width(surface.depth) && rate * t < before;
-        found = min(found, select(FAR, t, place.z > 0.0 && surface.depth > 0.0 && is_crossed && distance(shown, point) < reach));
-    }
-    return found;
 }
 
 fn shown_along(cone: Cone, hit: Hit) -> Shown {

@@ -105,6 +105,13 @@ fn point_on(rays: Rays, pixel: vec2i, depth: f32) -> vec3f {
     return rays.origin * pixel_center(pixel) + rays.direction * pixel_center(pixel) * depth;
 }
 
+// A point's place in pixels and its depth. Off the screen, the depth is 0.
+fn place_of(point: vec3f) -> vec3f {
+    let projected = screen.project * vec4f(point, 1.0);
+    let place = projected.xy / projected.w;
+    return vec3f(place, select(0.0, projected.z, projected.z > screen.near && all(abs(place / vec2f(screen.size) - 0.5) < vec2f(0.5))));
+}
+
 fn towards_eye(rays: Rays, pixel: vec2i) -> vec3f {
     return -normalize(rays.direction * pixel_center(pixel));
 }

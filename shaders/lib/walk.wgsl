@@ -86,21 +86,37 @@ struct Candidate {
     page: u32,
 }
 
-fn hit_of(cone: Cone, found: Candidate, distance: f32, steps: u32, tint: u32) -> Hit {
+// Where a walk ended, in few bytes.
+struct End {
+    place: vec2u,
+    address: u32,
+    // The page, and from bit 16 the steps.
+    page: u32,
+    distance: f32,
+    tint: u32,
+}
+
+fn walk(cone: Cone) -> Hit {
+    return hit_at(cone, find_end(cone));
+}
+
+fn hit_at(cone: Cone, found: End) -> Hit {
+    let page = found.page & 0xffffu;
     let level = (found.place.y >> 16u) & 255u;
     var node = nodes[select(found.address, 0u, level == 0u)];
     if level == 0u {
         node = vec4u(found.address, contours[found.address], 0u);
     }
-    let placement = page_placement(found.page);
+    let placement = page_placement(page);
     let leaf = vec3u(found.place.x & 0xffffu, found.place.x >> 16u, found.place.y & 0xffffu);
-    let point = in_page(cone.origin + cone.direction * distance, placement);
-    return Hit(distance, level, node.x, node.yz, leaf, point, found.page, placement.w, is_planar(node), (found.place.y >> 24u) != 0u, steps, tint);
+    let point = in_page(cone.origin + cone.direction * found.distance, placement);
+    let is_buried = (found.place.y >> 24u) != 0u;
+    return Hit(found.distance, level, node.x, node.yz, leaf, point, page, placement.w, is_planar(node), is_buried, found.page >> 16u, found.tint);
 }
 
 // Each turn of the loop tests one contour, or follows one link to another page. Within it, lengths
 // are the leaves of the page that the cone is in.
-fn walk(cone: Cone) -> Hit {
+fn find_end(cone: Cone) -> End {
     let direction = select(cone.direction, vec3f(1e-9), abs(cone.direction) < vec3f(1e-9));
     let inverse = 1.0 / direction;
     let side = 1 << grid.page_level;
@@ -234,5 +250,5 @@ fn walk(cone: Cone) -> Hit {
         found.place.y = 1u << 24u;
         t_end = t;
     }
-    return hit_of(cone, found, t_end * page_placement(page).w, steps, tint);
+    return End(found.place, found.address, found.page | (steps << 16u), t_end * page_placement(page).w, tint);
 }

@@ -5,7 +5,7 @@ use super::{
     memory::{ARRAY_WIDTH, BRICK_ROWS, BRICKS_IN_ROW},
     schedule::{AVERAGING_GAIN, MAX_DISTURBANCES},
     settings::{CLUTTER_APERTURE, Cones, UNREFLECTED},
-    view::{Age, IMPORTANCE_CELLS, LOBE_DISPATCHES, SMALLEST_BEAM},
+    view::{Age, IMPORTANCE_CELLS, IMPORTANCE_SIDE, LOBE_DISPATCHES, SMALLEST_BEAM},
 };
 use crate::{
     gpu::{Groups, Library},
@@ -57,6 +57,7 @@ pub fn library() -> Library {
             ("LIGHT_SUN", MapKind::Sun as u32),
             ("LIGHT_CUBE", MapKind::Cube as u32),
             ("IMPORTANCE_CELLS", IMPORTANCE_CELLS),
+            ("IMPORTANCE_SIDE", IMPORTANCE_SIDE),
             ("LOBE_DISPATCHES", LOBE_DISPATCHES),
             ("SMALLEST_BEAM", SMALLEST_BEAM),
         ])

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::brdf::Brdf;
 use crate::math::Random;
 
-/// `REFRACTED_WIDTH` in `shaders/gi/trace.wgsl`.
+/// `REFRACTED_WIDTH` in `shaders/lib/paths.wgsl`.
 const REFRACTED_WIDTH: f32 = 0.5;
 
 /// Where the view goes on.

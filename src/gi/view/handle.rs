@@ -151,13 +151,14 @@ impl View {
         self.bindings.end_frame();
     }
 
-    fn named<'a>(targets: &'a Targets, screen: &'a wgpu::Buffer, parity: usize) -> [Named<'a>; 7] {
+    fn named<'a>(targets: &'a Targets, screen: &'a wgpu::Buffer, parity: usize) -> [Named<'a>; 8] {
         [
             ("screen", screen),
             ("guide", &targets.guide[parity]),
             ("tile_squares", &targets.tile_squares),
             ("tallies", &targets.tallies),
             ("paths", &targets.paths),
+            ("ends", &targets.ends),
             ("findings", &targets.findings),
             ("importance", &targets.importance),
         ]

@@ -15,4 +15,4 @@ pub use handle::View;
 pub use passes::ViewPasses;
 pub use screen::Eye;
 pub use surfaces::{Age, Picture, Surfaces};
-pub use targets::{IMPORTANCE_CELLS, LOBE_DISPATCHES};
+pub use targets::{IMPORTANCE_CELLS, IMPORTANCE_SIDE, LOBE_DISPATCHES};

@@ -29,7 +29,7 @@ pub struct Surfaces<'a> {
     pub roughness: &'a wgpu::TextureView,
     /// See [`Self::with_motion`].
     pub motion: Option<&'a wgpu::TextureView>,
-    /// With it, mirrors show unlit materials in their own colour. See `shaders/gi/trace.wgsl`.
+    /// With it, mirrors show unlit materials in their own colour. See `shaders/gi/glossy.wgsl`.
     pub(crate) exposure: Option<&'a wgpu::Buffer>,
     pub(crate) picture: Option<Picture<'a>>,
     /// `Rgba32Uint`: the ray that leaves each pixel's glass. The step to its start in three half floats,

@@ -17,8 +17,9 @@ const BATCH_CONES: [u32; 2] = [1 << 18, 5 << 19];
 /// The maps of `shaders/lib/importance.wgsl`, and the bins on each one's side.
 pub const IMPORTANCE_CELLS: u32 = 2048;
 pub const IMPORTANCE_SIDE: u32 = 8;
-/// `Path` in `shaders/gi/trace.wgsl`.
+/// `Path` and `End` in WGSL.
 pub const PATH_BYTES: u64 = 48;
+pub const END_BYTES: u64 = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lobe {
@@ -66,6 +67,7 @@ pub struct Targets {
     pub tallies: wgpu::Buffer,
     pub dispatches: wgpu::Buffer,
     pub paths: wgpu::Buffer,
+    pub ends: wgpu::Buffer,
     pub queues: [wgpu::Buffer; 2],
     pub findings: wgpu::Buffer,
     pub importance: TextureView,
@@ -117,6 +119,7 @@ impl Targets {
             tallies: resources::storage(device, "tallies", size_of::<[[u32; 4]; 2]>() as u64),
             dispatches: indirect("dispatches", u64::from(2 * LOBE_DISPATCHES) * size_of::<[u32; 4]>() as u64),
             paths: resources::storage(device, "paths", PATH_BYTES * u64::from(batch_cones)),
+            ends: resources::storage(device, "ends", END_BYTES * u64::from(batch_cones)),
             queues,
             findings: resources::storage(device, "findings", u64::from(2 * 4 * IMPORTANCE_CELLS * bins)),
             importance: resources::image(

@@ -12,7 +12,7 @@ use crate::{
 /// The fixed cones of the classic mode.
 const CLASSIC_CONES: u32 = 6;
 
-/// See `shaders/gi/trace.wgsl`.
+/// See `shaders/lib/paths.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Turn {
@@ -47,7 +47,7 @@ enum Start {
 pub struct TracePass {
     lobe: Lobe,
     /// For each [`Start`].
-    lobes: [LazyKernel; 3],
+    lobes: [Vec<LazyKernel>; 3],
     emitters: [LazyKernel; 3],
     lamps: LazyKernel,
     classic: LazyKernel,
@@ -56,20 +56,24 @@ pub struct TracePass {
 
 impl TracePass {
     pub fn new(lobe: Lobe) -> Self {
-        let kernel = |entry, start: Start| {
+        let kernel = |(file, entry), start: Start| {
             let (is_onward, is_refracted) = ((start == Start::Onward).into(), (start == Start::Glass).into());
             let overrides =
                 [("LOBE", f64::from(lobe as u8)), ("IS_ONWARD", is_onward), ("IS_REFRACTED", is_refracted)];
-            LazyKernel::new("gi/trace", entry, &overrides)
+            LazyKernel::new(file, entry, &overrides)
         };
         let starts = [Start::Screen, Start::Onward, Start::Glass];
+        let of_lobe = match lobe {
+            Lobe::Diffuse => &[("gi/diffuse", "trace")][..],
+            Lobe::Glossy => &[("gi/glossy", "trace"), ("gi/glossy", "light")],
+        };
         Self {
             lobe,
-            lobes: starts.map(|start| kernel("trace_lobes", start)),
-            emitters: starts.map(|start| kernel("trace_emitters", start)),
-            lamps: kernel("trace_lamps", Start::Screen),
-            classic: kernel("trace_classic", Start::Screen),
-            average: kernel("average", Start::Screen),
+            lobes: starts.map(|start| of_lobe.iter().map(|&entry| kernel(entry, start)).collect()),
+            emitters: starts.map(|start| kernel(("gi/trace", "trace_emitters"), start)),
+            lamps: kernel(("gi/trace", "trace_lamps"), Start::Screen),
+            classic: kernel(("gi/trace", "trace_classic"), Start::Screen),
+            average: kernel(("gi/trace", "average"), Start::Screen),
         }
     }
 
@@ -132,7 +136,7 @@ impl TracePass {
             if has_emitters {
                 dispatcher.run(label, &self.emitters[start as usize], &own, groups);
             }
-            dispatcher.run(label, &self.lobes[start as usize], &own, groups);
+            self.lobes[start as usize].iter().for_each(|kernel| dispatcher.run(label, kernel, &own, groups));
         }
     }
 }

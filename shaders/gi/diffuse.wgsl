@@ -1,0 +1,76 @@
+// Diffuse cones. Those from the screen are steered by where light was found, and are stopped by detail that only
+// the picture has.
+
+#include lib/cache
+#include lib/importance
+#include lib/paths
+
+// See `gi/importance`.
+@bound var<storage, read_write> findings: array<atomic<u32>>;
+
+// Detail below a leaf is looked for this many leaves along a cone, in this many steps.
+const CONTACT_REACH = 1.5;
+const CONTACT_STEPS = 2u;
+
+// The distance at which the picture shows something in a cone's way that is too near its start for the octree
+// to tell from its own surface; or FAR. `u` is random, from 0 to 1.
+fn distance_to_detail(cone: Cone, u: f32) -> f32 {
+    let reach = CONTACT_REACH * page_placement(page_at(cone.origin)).w;
+    var found = FAR;
+    for (var i = 0u; i < CONTACT_STEPS; i++) {
+        let t = reach * (f32(i) + u) / f32(CONTACT_STEPS);
+        let point = cone.origin + cone.direction * t;
+        let place = place_of(point);
+        let surface = guide_at(on_screen(vec2i(place.xy)));
+        let shown = point_on(screen.rays, vec2i(place.xy), surface.depth);
+        // The cone has gone under that pixel's surface, which faces it and is about as far along it.
+        let rate = dot(surface.geometric_normal, cone.direction);
+        let before = dot(surface.geometric_normal, shown - cone.origin);
+        let is_crossed = before < -0.1 * pixel_width(surface.depth) && rate * t < before;
+        found = min(found, select(FAR, t, place.z > 0.0 && surface.depth > 0.0 && is_crossed && distance(shown, point) < reach));
+    }
+    return found;
+}
+
+// The light of detail is that of the cone's own leaf. It comes in place of what lies beyond, not on top of it.
+fn detail_light(cone: Cone) -> Found {
+    let own = cached_at(cone.origin, cone.normal);
+    let radiance = face_albedo(own.face.x) * face_illuminance(own.direct, own.face.y, grid.last_bounce) / PI;
+    return Found(radiance * f32(own.is_found), 0.0, 1.0, vec3f(0.0), Receiver());
+}
+
+@compute @workgroup_size(64)
+fn trace(@builtin(global_invocation_id) id: vec3u) {
+    if !has_path(id.x) {
+        return;
+    }
+    let index = path_of(id.x);
+    let start = start_of(index);
+    let lobe = start.receiver.lobe;
+    var cone = lobe_cone(start.receiver, start.u, start.bits, grid.spread);
+    var drawn = Drawn(cone.direction, 1.0, IMPORTANCE_BINS);
+    var has_detail = false;
+    if !IS_ONWARD {
+        drawn = draw_diffuse(importance_cell(cone.origin, cone.normal, (screen.project * vec4f(cone.origin, 1.0)).z), lobe, start.u);
+        cone.direction = drawn.direction;
+        let to_detail = distance_to_detail(cone, unit_float(hash(start.bits + 2u)));
+        has_detail = to_detail < min(cone.limit, FAR);
+        cone.limit = select(0.0, min(cone.limit, to_detail), drawn.weight > 0.0);
+    }
+    let density = lobe_density(lobe, cone.direction);
+    let gradient = gradient_along(lobe.normal, cone.direction);
+    let hit = walk(cone);
+    var found: Found;
+    if has_detail && hit.level == MISSED {
+        found = detail_light(cone);
+    } else {
+        found = lobe_light(cone, hit, density, reading_for(true, false, turn.number, 0u));
+    }
+    if drawn.bin < IMPORTANCE_BINS {
+        // Floats that are not negative are ordered as their bits.
+        atomicMax(&findings[drawn.bin], bitcast<u32>(luminance(finite(found.radiance)) * density * PI + TINY));
+    }
+    let visibility = select(found.visibility * drawn.weight, 0.0, IS_ONWARD);
+    add_to_path(index, found.radiance * drawn.weight, gradient, visibility, hit.steps, grid.emitter_count == 0u);
+    pass_on(index, found.tint * drawn.weight, found.next, gradient);
+}
