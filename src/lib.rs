@@ -56,9 +56,13 @@ pub mod cli;
 #[cfg(all(test, feature = "app"))]
 mod conformance;
 #[cfg(feature = "app")]
+mod daylight;
+#[cfg(feature = "app")]
 mod document;
 #[cfg(feature = "io")]
 mod exchange;
+#[cfg(feature = "app")]
+mod film;
 pub mod gi;
 mod gpu;
 #[cfg(feature = "io")]
@@ -68,6 +72,8 @@ mod octree;
 pub mod render;
 pub mod scene;
 pub mod sculpt;
+#[cfg(feature = "app")]
+mod study;
 #[cfg(feature = "app")]
 mod trace;
 #[cfg(feature = "app")]

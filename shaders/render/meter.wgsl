@@ -1,11 +1,13 @@
 // Sets the exposure from a grid of this frame's samples.
 
 #include render/frame
+#include render/staging
 
 // Depth is scaled by its greatest value instead.
 override FITS_GREATEST: bool;
 
 @bound var samples: texture_2d<f32>;
+@bound var depth_image: texture_depth_2d;
 // x multiplies the picture, y is the metered level that it is adapting from, and z is 1 / x.
 @bound var<storage, read_write> next_exposure: vec4f;
 
@@ -18,9 +20,11 @@ var<workgroup> rows: array<vec3f, SIDE>;
 fn meter(@builtin(local_invocation_index) row: u32) {
     var total = vec3f(0.0);
     for (var column = 0u; column < SIDE; column++) {
-        let value = textureLoad(samples, (2u * vec2u(column, row) + 1u) * frame.size / (2u * SIDE), 0).a;
+        let pixel = (2u * vec2u(column, row) + 1u) * frame.size / (2u * SIDE);
+        let value = textureLoad(samples, pixel, 0).a;
+        let weight = select(1.0, stage.background_weight, textureLoad(depth_image, pixel, 0) == 0.0);
         // Close to the geometric mean (Reinhard et al. 2002), but nearly black pixels cannot drag it away.
-        total = vec3f(total.xy + vec2f(sqrt(sqrt(value)), sign(value)), max(total.z, value));
+        total = vec3f(total.xy + vec2f(sqrt(sqrt(value)), sign(value)) * weight, max(total.z, value));
     }
     rows[row] = total;
     workgroupBarrier();

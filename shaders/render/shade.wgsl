@@ -3,6 +3,7 @@
 #include lib/sky
 #include render/lighting
 #include render/sample
+#include render/staging
 
 override HAS_UNLIT: bool;
 
@@ -21,14 +22,16 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     var radiance: Radiance;
     var is_metered = true;
     var unmetered = vec3f(0.0);
+    var is_caught = false;
     if depth == 0.0 {
-        radiance.direct = sky_for_eye(-to_eye);
+        radiance.direct = background(sky_for_eye(-to_eye));
     } else {
         let surface = load_surface(packed_image, extension_image, pixel);
         let brdf = brdf_of(surface.finish, surface.normal, to_eye);
         let gathered = gathered_at(pixel);
         radiance = radiance_of(surface, brdf, pixel, frame.eye + offset, gathered);
         is_metered = !surface.is_unlit;
+        is_caught = catches_shadows(offset, surface.face_normal);
         if HAS_UNLIT {
             // What undoes the exposure must not set it, so the meter takes mirrors for matte.
             unmetered = traced_albedo(surface.finish, brdf) * (gathered.glossy - gathered.diffuse);
@@ -37,5 +40,6 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     let whole = radiance.direct + radiance.indirect;
     textureStore(next_picture, pixel, vec4u(pack_rgbe(whole)));
     // All light is metered, so that the layers share one exposure.
-    store_sample(pixel, vec4f(shown_part(radiance, f32(pixel.x)), select(0.0, luminance(whole - unmetered), is_metered)));
+    let color = cut_out(shown_part(radiance, f32(pixel.x)), whole, depth == 0.0, is_caught);
+    store_sample(pixel, vec4f(color, select(0.0, luminance(whole - unmetered), is_metered)));
 }

@@ -3,6 +3,7 @@
 
 #include render/lighting
 #include render/sample
+#include render/staging
 
 override IS_NEAREST: bool;
 override IS_LAST: bool;
@@ -98,6 +99,6 @@ fn cover(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < frame.size) {
         let over = unpack_stack(textureLoad(stack, id.xy, 0));
         let through = over.through * over.solid_share;
-        store_sample(id.xy, vec4f(over.shown, over.metered) + textureLoad(solid_samples, id.xy, 0) * vec4f(through, luminance(through)));
+        store_sample(id.xy, vec4f(laid_over(over.shown, through), over.metered) + textureLoad(solid_samples, id.xy, 0) * vec4f(through, luminance(through)));
     }
 }

@@ -95,7 +95,7 @@ pub fn run(args: &BenchArgs) -> Result<(), CliError> {
         let report = json!({
             "adapter": adapter,
             "size": setup.size,
-            "resolution": setup.voxels.resolution,
+            "resolution": setup.document.voxels.resolution,
             "frames": args.frames,
             "frame_ms": median,
             "frame_p99_ms": p99,

@@ -2,6 +2,8 @@
 
 use std::{fmt::Display, io::Write};
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
 use super::CliError;
 use crate::gi::Statistics;
 
@@ -27,4 +29,11 @@ pub fn warn_if_reduced(octree: Statistics) {
     if octree.is_reduced {
         warn(Statistics::REDUCED);
     }
+}
+
+/// It is drawn on standard error, and only if that is a terminal.
+pub fn progress_bar(length: usize, unit: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {eta} left")
+        .expect("the template is valid");
+    ProgressBar::new(length as u64).with_style(style).with_message(unit).with_finish(ProgressFinish::AndClear)
 }

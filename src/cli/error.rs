@@ -2,7 +2,10 @@ use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
 
-use crate::io::{LoadError, SaveError};
+use crate::{
+    film::FilmError,
+    io::{LoadError, SaveError},
+};
 
 /// Why a command stopped. Each message is one line that names the file or option and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -18,11 +21,19 @@ pub enum CliError {
     Render(#[from] crate::render::RenderError),
     #[error(transparent)]
     Viewer(#[from] crate::viewer::ViewerError),
+    #[error(transparent)]
+    Film(FilmError),
+    #[error(transparent)]
+    Plane(#[from] crate::study::PlaneError),
     #[error("cannot write to standard output: {0}")]
     Stdout(std::io::Error),
 }
 
 impl CliError {
+    pub fn misplaced(word: impl std::fmt::Display) -> Self {
+        Self::Usage(format!("unexpected '{word}': the command comes first, and --help lists them"))
+    }
+
     pub fn exit_code(&self) -> ExitCode {
         match self {
             Self::Usage(_) => ExitCode::from(2),
@@ -36,16 +47,19 @@ impl CliError {
     }
 }
 
+impl From<FilmError> for CliError {
+    fn from(error: FilmError) -> Self {
+        if matches!(error, FilmError::Trace(_)) { Self::Usage(error.to_string()) } else { Self::Film(error) }
+    }
+}
+
 /// Folds clap's message and its tips into one line, without the usage summary that follows them.
 impl From<clap::Error> for CliError {
     fn from(error: clap::Error) -> Self {
-        // A misspelled command is taken for a scene to view, and clap then blames the next word.
         if let (ErrorKind::ArgumentConflict, Some(word)) =
             (error.kind(), error.get(ContextKind::InvalidSubcommand))
         {
-            return Self::Usage(format!(
-                "unexpected '{word}': the command comes first, and --help lists them"
-            ));
+            return Self::misplaced(word);
         }
         let text = error.render().to_string();
         let paragraphs: Vec<String> = text

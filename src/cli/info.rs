@@ -5,7 +5,7 @@ use super::{
     CliError, console,
     setup::{Setup, SetupArgs},
 };
-use crate::{gi::Voxels, render::RenderError};
+use crate::{gi::Voxels, math::color::luminance, render::RenderError};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,7 +24,8 @@ pub struct InfoArgs {
 }
 
 pub fn run(args: &InfoArgs) -> Result<(), CliError> {
-    let Setup { stage, voxels: settings, .. } = Setup::load(&args.setup.options, &args.setup.stage)?;
+    let Setup { stage, document, .. } = Setup::load(&args.setup.options, &args.setup.stage)?;
+    let (settings, day) = (document.voxels.clone(), stage.opened.day());
     let (model, scene) = (&stage.model, &stage.model.scene);
     let mut voxels = Voxels::build(scene, &settings).map_err(RenderError::from)?;
     voxels.look_from(&[stage.camera.position]);
@@ -44,7 +45,7 @@ pub fn run(args: &InfoArgs) -> Result<(), CliError> {
             "cameras": cameras,
             "clips": clips,
             "variants": model.variants.names(),
-            "duration": model.animation.duration(stage.clip),
+            "duration": stage.opened.duration(),
             "resolution": settings.resolution,
             "bounds": octree.bounds,
             "voxel_size": octree.voxel_size,
@@ -53,10 +54,16 @@ pub fn run(args: &InfoArgs) -> Result<(), CliError> {
             "bricks": octree.bricks,
             "gpu_bytes": octree.gpu_bytes,
             "build_ms": build_ms,
+            "models": document.model_names().map(|(_, name)| name).collect::<Vec<_>>(),
+            "sky_lux": luminance(scene.sky.level_illuminance()),
             "warnings": model.warnings,
         });
         if let Some(count) = model.source_voxels {
             report["source_voxels"] = count.into();
+        }
+        if let Some(day) = day {
+            report["sun"] =
+                json!({ "elevation": day.sun.elevation, "azimuth": day.sun.azimuth, "lux": day.sun_lux() });
         }
         return console::print(format_args!("{report:#}"));
     }
@@ -67,6 +74,17 @@ pub fn run(args: &InfoArgs) -> Result<(), CliError> {
         ("materials", Some(scene.materials.len().to_string())),
         ("textures", Some(scene.textures.len().to_string())),
         ("lights", Some(scene.lights.len().to_string())),
+        (
+            "sun",
+            day.map(|day| {
+                format!(
+                    "{:.1}° high at an azimuth of {:.1}°, {:.0} lx",
+                    day.sun.elevation,
+                    day.sun.azimuth,
+                    day.sun_lux()
+                )
+            }),
+        ),
         ("cameras", (!cameras.is_empty()).then(|| format!("{cameras:?}"))),
         ("clips", (!clips.is_empty()).then(|| format!("{clips:?}"))),
         (

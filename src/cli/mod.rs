@@ -5,6 +5,7 @@ mod completions;
 mod console;
 mod error;
 mod info;
+mod measure;
 mod options;
 mod render;
 mod sculpt;
@@ -15,7 +16,7 @@ mod values;
 mod view;
 mod warnock;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -27,6 +28,8 @@ Examples:
   voxcone house.glb                                Open a scene in the window
   voxcone render house.glb -o house.png            Render it without a window
   voxcone render house.glb -o noon.exr --sun 0.2,1,0.3,90000 --eye -4,1.6,2 --target 0,1,0
+  voxcone render shoe.glb -o shoe.mp4 --showroom --turntable
+  voxcone measure house.glb --grid 0.8 --daylight 52,0,2026-03-21T12:00Z --plan lux.png
   voxcone info house.glb --json                    Count its triangles and voxels
   voxcone warnock builtin:cornell -o box.svg       Draw the visible surfaces as vectors
   voxcone sculpt strokes.json -o heap.glb          Sculpt a heap of stones from a stroke file
@@ -50,6 +53,8 @@ enum Command {
     View(Box<view::ViewArgs>),
     /// Render a picture or a sequence of them, without a window
     Render(Box<render::RenderArgs>),
+    /// Print the lux at sensors, or on a work plane
+    Measure(Box<measure::MeasureArgs>),
     /// Load and voxelize a scene, and print its counts; needs no GPU
     Info(Box<info::InfoArgs>),
     /// Time frames, and each pass of them
@@ -67,7 +72,14 @@ pub fn main() -> ExitCode {
     crate::gpu::silence_device_panics();
     let outcome = match Cli::try_parse() {
         Ok(cli) => run(cli),
-        Err(error) if error.use_stderr() => Err(error.into()),
+        Err(error) if error.use_stderr() => {
+            // A misspelled command is taken for a scene to view, and clap then blames one of its options.
+            let is_unknown = |word: &PathBuf| {
+                values::is_bare_word(word) && word != "help" && Cli::command().find_subcommand(word).is_none()
+            };
+            let first = std::env::args_os().nth(1).map(PathBuf::from).filter(is_unknown);
+            Err(first.map_or_else(|| error.into(), |word| CliError::misplaced(word.display())))
+        }
         Err(help) => help.print().map_err(CliError::Stdout),
     };
     match outcome {
@@ -83,6 +95,7 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<(), CliError> {
     match cli.command {
         Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Measure(args)) => measure::run(&args),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Warnock(args)) => warnock::run(&args),

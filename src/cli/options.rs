@@ -1,4 +1,4 @@
-//! The options that `view`, `render`, `info` and `bench` share. Each one that is given replaces a
+//! The options that `view`, `render`, `measure`, `info` and `bench` share. Each one that is given replaces a
 //! default, or a value from a settings file.
 
 use clap::{
@@ -23,22 +23,36 @@ pub struct Options {
     pub size: Option<UVec2>,
 
     #[command(flatten)]
-    settings: GivenSettings,
+    settings: GivenSettings<false>,
 }
 
 impl Options {
     pub fn apply(&self, document: &mut Document) {
-        self.settings.0.iter().for_each(|&(setting, value)| setting.set(document, value));
+        self.settings.apply(document);
     }
 
     pub fn is_given(&self, option: &str) -> bool {
-        self.settings.0.iter().any(|(setting, _)| setting.option == option)
+        self.settings.is_given(option)
     }
 }
 
-/// In the order of [`SETTINGS`].
+/// Those that set the stage, or all others, in the order of [`SETTINGS`].
 #[derive(Clone, Debug, Default)]
-struct GivenSettings(Vec<(&'static Setting, Value)>);
+pub struct GivenSettings<const OF_STAGE: bool>(Vec<(&'static Setting, Value)>);
+
+impl<const OF_STAGE: bool> GivenSettings<OF_STAGE> {
+    fn offered() -> impl Iterator<Item = &'static Setting> {
+        SETTINGS.iter().filter(|setting| setting.section.sets_the_stage() == OF_STAGE)
+    }
+
+    pub fn apply(&self, document: &mut Document) {
+        self.0.iter().for_each(|&(setting, value)| setting.set(document, value));
+    }
+
+    pub fn is_given(&self, option: &str) -> bool {
+        self.0.iter().any(|(setting, _)| setting.option == option)
+    }
+}
 
 fn argument(setting: &'static Setting) -> Arg {
     let argument = Arg::new(setting.option).long(setting.option).help_heading(setting.section.group());
@@ -55,9 +69,9 @@ fn argument(setting: &'static Setting) -> Arg {
     argument.value_parser(PossibleValuesParser::new(words).try_map(|word| setting.parse(&word)))
 }
 
-impl Args for GivenSettings {
+impl<const OF_STAGE: bool> Args for GivenSettings<OF_STAGE> {
     fn augment_args(command: Command) -> Command {
-        command.args(SETTINGS.iter().map(argument))
+        command.args(Self::offered().map(argument))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -65,12 +79,12 @@ impl Args for GivenSettings {
     }
 }
 
-impl FromArgMatches for GivenSettings {
+impl<const OF_STAGE: bool> FromArgMatches for GivenSettings<OF_STAGE> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let is_given = |setting: &&Setting| {
             matches.value_source(setting.option) == Some(clap::parser::ValueSource::CommandLine)
         };
-        let given = SETTINGS.iter().filter(is_given);
+        let given = Self::offered().filter(is_given);
         Ok(Self(given.filter_map(|setting| Some((setting, *matches.get_one(setting.option)?))).collect()))
     }
 
@@ -95,6 +109,8 @@ mod tests {
     struct Line {
         #[command(flatten)]
         options: Options,
+        #[command(flatten)]
+        stage: GivenSettings<true>,
     }
 
     fn applied(line: &str, mut document: Document) -> Result<Document, clap::Error> {
@@ -134,7 +150,7 @@ mod tests {
     #[test]
     fn every_setting_has_an_option_that_refuses_nonsense_by_name() {
         for Setting { option, .. } in SETTINGS {
-            for text in ["", "nan", "-1e9", "1e300", "1,2,3", "é"] {
+            for text in ["", "nan", "-1e19", "1e300", "1,2,3", "é"] {
                 let error = applied(&format!("--{option}={text}"), Document::default()).unwrap_err();
                 assert!(error.kind() != clap::error::ErrorKind::UnknownArgument, "{error}");
                 assert!(error.to_string().contains(&format!("--{option}")), "{error}");

@@ -1,10 +1,7 @@
-use std::{
-    ops::RangeInclusive,
-    path::{Path, PathBuf},
-};
+use std::{ops::RangeInclusive, path::PathBuf};
 
 use clap::{Args, ValueHint};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::{
@@ -15,8 +12,8 @@ use super::{
     values,
 };
 use crate::{
-    io::{self, Output},
-    render::{Exposure, Headless, Picture},
+    film::{self, Format, Layered, Order, Sequence, Stills, Video},
+    io::Output,
 };
 
 const EXAMPLES: &str = "\
@@ -25,7 +22,9 @@ Examples:
   voxcone render house.glb -o bounce.exr --layer indirect       Bounced light alone, in cd/m²
   voxcone render house.glb -o best.png --quality reference --resolution 1024 --frames 128
   voxcone render house.glb -o truth.png --path-trace --frames 512    The same by a path tracer
-  voxcone render walk.glb --sequence 0..119 --fps 30 -o frame_####.png --skip-existing";
+  voxcone render walk.glb --sequence 0..119 --fps 30 -o frame_####.png --skip-existing
+  voxcone render house.toml -o walk.mp4 --path Door,Hall,Garden --duration 12
+  voxcone render shoe.glb -o shoe.png --showroom --transparent";
 
 /// The rate of `--play`.
 const PLAY_FPS: f64 = 30.0;
@@ -35,7 +34,7 @@ const MAX_PLAYED_FRAMES: f64 = 3600.0 * PLAY_FPS;
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub struct RenderArgs {
-    /// The picture to write: .png (exposed and tone-mapped) or .exr (linear)
+    /// What to write: .png (exposed and tone-mapped), .exr (linear), or a video (.mp4, .mov, .mkv, .webm)
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: PathBuf,
 
@@ -49,15 +48,10 @@ pub struct RenderArgs {
     #[arg(value_parser = values::seconds, allow_hyphen_values = true)]
     play: Option<f32>,
 
-    /// Render each of these frames on its own, to OUT with its number in place of ####
-    #[arg(long, value_name = "FIRST..LAST", help_heading = "Animation", conflicts_with = "time")]
+    /// Render these frames, to a video or to OUT with their numbers in place of #### [default for a video: all]
+    #[arg(long, value_name = "FIRST..LAST", help_heading = "Film", conflicts_with = "time")]
     #[arg(value_parser = sequence::range, allow_hyphen_values = true)]
     sequence: Option<RangeInclusive<u32>>,
-
-    /// Frame n of a sequence shows the time n / N
-    #[arg(long, value_name = "N", help_heading = "Animation", default_value_t = 30.0, requires = "sequence")]
-    #[arg(value_parser = sequence::rate, allow_hyphen_values = true)]
-    fps: f64,
 
     /// Trace paths on the CPU in place of cones, with --frames samples a pixel. Needs no GPU
     #[arg(long, conflicts_with = "play")]
@@ -75,58 +69,53 @@ pub struct RenderArgs {
     setup: SetupArgs,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Format {
-    Png,
-    Exr,
-}
-
-impl Format {
-    fn of(path: &Path) -> Result<Self, CliError> {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("png") => Ok(Self::Png),
-            Some("exr") => Ok(Self::Exr),
-            _ => Err(CliError::Usage(format!("--output {} must end in .png or .exr", path.display()))),
-        }
-    }
-}
-
 pub fn run(args: &RenderArgs) -> Result<(), CliError> {
-    let format = Format::of(&args.output)?;
+    let usage = |message: &str| Err(CliError::Usage(format!("--output {} {message}", args.output.display())));
+    let Some(format) = Format::of(&args.output) else {
+        return usage("must end in .png or .exr, or for a video .mp4, .mov, .mkv or .webm");
+    };
+    let is_given = |option| args.setup.options.is_given(option);
     match &args.sequence {
-        Some(frames) => render_sequence(args, format, frames.clone()),
-        None if args.skip_existing && args.output.is_file() => Ok(()),
-        None => render_one(args, format),
+        _ if is_given("layers") && format != Format::Exr => usage("cannot hold --layers; an .exr can"),
+        _ if is_given("transparent") && format == Format::Video => {
+            usage("cannot be --transparent; numbered pictures can")
+        }
+        Some(frames) if format != Format::Video => render_pictures(args, format, frames.clone()),
+        _ if args.skip_existing && args.output.is_file() => Ok(()),
+        _ if format != Format::Video => render_one(args, format),
+        _ if args.play.is_some() || args.setup.stage.time.is_some() => {
+            usage("is a video, which takes --sequence in place of --time or --play")
+        }
+        _ => render_video(args),
     }
 }
 
 fn render_one(args: &RenderArgs, format: Format) -> Result<(), CliError> {
     let output = Output::create(&args.output)?;
-    let mut setup = load(args, format, args.play)?;
-    if args.path_trace {
-        let bar = progress_bar(setup.size.y as usize, "rows");
-        let exposure = save(format, &output, &setup.path_trace(args.frames, || bar.inc(1))?)?;
-        return report(args, &output, exposure, &bar);
-    }
-    let end = args.setup.stage.time.unwrap_or(setup.stage.model.animation.duration(setup.stage.clip));
+    let (Setup { mut stage, .. }, order) = load(args, format, args.play)?;
+    let end = args.setup.stage.time.unwrap_or(stage.opened.duration());
     let played = args.play.map(|from| played_times(from, end)).transpose()?.unwrap_or_default();
     if let Some(&first) = played.first() {
-        setup.stage.pose(first);
+        stage.pose(first);
     }
-    let mut headless = setup.start()?;
-    let bar = progress_bar(played.len() + args.frames as usize, "frames");
+    let bar =
+        console::progress_bar(played.len() + order.steps(), if args.path_trace { "rows" } else { "frames" });
+    let mut stills = Stills::new(order);
+    stills.start(&stage.model.scene)?;
     for &seconds in &played {
-        setup.stage.pose(seconds);
-        headless.frame(&setup.stage.model.scene, &setup.stage.camera)?;
+        stage.pose(seconds);
+        stills.run(&stage.model.scene, &stage.camera, 1)?;
         bar.inc(1);
     }
-    let exposure = finish(args, format, &setup, &mut headless, &output, &bar)?;
-    bar.suspend(|| console::warn_if_reduced(headless.statistics()));
-    report(args, &output, exposure, &bar)
+    let layered = stills.take(&stage.model.scene, &stage.camera, args.frames, || bar.inc(1))?;
+    layered.save(&output)?;
+    bar.suspend(|| {
+        stills.headless.iter().for_each(|headless| console::warn_if_reduced(headless.statistics()))
+    });
+    report(args, output.path(), &layered, &bar)
 }
 
-/// Every picture starts cold from its own pose, so it does not depend on which others are rendered.
-fn render_sequence(args: &RenderArgs, format: Format, frames: RangeInclusive<u32>) -> Result<(), CliError> {
+fn render_pictures(args: &RenderArgs, format: Format, frames: RangeInclusive<u32>) -> Result<(), CliError> {
     let pattern = Pattern::new(&args.output)?;
     let is_wanted = |frame: &u32| !(args.skip_existing && pattern.path(*frame).is_file());
     let wanted: Vec<_> = frames.filter(is_wanted).collect();
@@ -135,23 +124,16 @@ fn render_sequence(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
         return Ok(());
     };
     Output::create(pattern.path(first))?;
-    let seconds = |frame: u32| (f64::from(frame) / args.fps) as f32;
-    let mut setup = load(args, format, Some(seconds(first)))?;
-    let mut headless = (!args.path_trace).then(|| setup.start()).transpose()?;
-    let bar = progress_bar(wanted.len(), "pictures");
+    let (Setup { mut stage, document, .. }, order) = load(args, format, Some(0.0))?;
+    let (mut sequence, bar) =
+        (Sequence::new(order, &document, format), console::progress_bar(wanted.len(), "pictures"));
     // Another process may have made a frame in the meantime.
     for (done, frame) in (0..).zip(wanted).filter(|(_, frame)| is_wanted(frame)) {
         bar.set_position(done);
         let output = Output::create(pattern.path(frame))?;
-        if frame != first {
-            setup.stage.pose(seconds(frame));
-            headless.iter_mut().try_for_each(|headless| headless.start_over(&setup.stage.model.scene))?;
-        }
-        let exposure = match &mut headless {
-            Some(headless) => finish(args, format, &setup, headless, &output, &ProgressBar::hidden())?,
-            None => save(format, &output, &setup.path_trace(args.frames, || ())?)?,
-        };
-        report(args, &output, exposure, &bar)?;
+        let layered = sequence.picture(frame, &mut |seconds| stage.posed(seconds))?;
+        layered.save(&output)?;
+        report(args, output.path(), &layered, &bar)?;
         if bar.is_hidden() {
             console::note(format_args!("wrote {}", output.path().display()));
         }
@@ -159,16 +141,40 @@ fn render_sequence(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
     Ok(())
 }
 
-/// Poses the scene at `--time`, or else at `time`.
-fn load(args: &RenderArgs, format: Format, time: Option<f32>) -> Result<Setup, CliError> {
-    let stage = StageArgs { time: args.setup.stage.time.or(time), ..args.setup.stage.clone() };
-    let mut setup = Setup::load(&args.setup.options, &stage)?;
-    setup.render.still_frames = setup.render.still_frames.max(args.frames);
-    if format == Format::Exr {
-        // Unlit materials undo the exposure, so this leaves them in their base colour.
-        (setup.render.exposure, setup.render.compensation) = (Exposure::Fixed(1.0), 0.0);
+fn render_video(args: &RenderArgs) -> Result<(), CliError> {
+    Output::create(&args.output)?;
+    let (Setup { mut stage, document, size }, order) = load(args, Format::Video, Some(0.0))?;
+    let whole = film::frame_count(&stage.opened).checked_sub(1).map(|last| 0..=last.min(sequence::MAX_FRAME));
+    let Some(frames) = args.sequence.clone().or(whole) else {
+        return Err(CliError::Usage(
+            "nothing moves, so the video has no length; give --turntable, --path, --hours or --sequence"
+                .into(),
+        ));
+    };
+    let mut video = Video::create(&args.output, size, document.film.fps)?;
+    let (mut sequence, bar) = (
+        Sequence::new(order, &document, Format::Video),
+        console::progress_bar(frames.clone().count(), "pictures"),
+    );
+    for frame in frames {
+        let layered = sequence.picture(frame, &mut |seconds| stage.posed(seconds))?;
+        video.add(&layered.display())?;
+        report(args, &args.output, &layered, &bar)?;
+        bar.inc(1);
     }
-    Ok(setup)
+    Ok(video.finish()?)
+}
+
+/// Poses the scene at `--time`, or else at `time`.
+fn load(args: &RenderArgs, format: Format, time: Option<f32>) -> Result<(Setup, Order), CliError> {
+    let stage = StageArgs { time: args.setup.stage.time.or(time), ..args.setup.stage.clone() };
+    let setup = Setup::load(&args.setup.options, &stage)?;
+    let order =
+        Order { path_trace: args.path_trace, ..Order::new(&setup.document, format, setup.size, args.frames) };
+    if order.path_trace && order.settings.transparent {
+        return Err(CliError::Usage("--path-trace cannot make a --transparent picture".into()));
+    }
+    Ok((setup, order))
 }
 
 /// The times from `from` to `to`, both included, forwards or backwards.
@@ -183,41 +189,14 @@ fn played_times(from: f32, to: f32) -> Result<Vec<f32>, CliError> {
     Ok((0..steps as u32).map(time).chain([to]).collect())
 }
 
-/// Runs `--frames` frames, saves the last, and gives its exposure.
-fn finish(
+fn report(
     args: &RenderArgs,
-    format: Format,
-    setup: &Setup,
-    headless: &mut Headless,
-    output: &Output,
+    output: &std::path::Path,
+    layered: &Layered,
     bar: &ProgressBar,
-) -> Result<f32, CliError> {
-    for _ in 0..args.frames {
-        headless.frame(&setup.stage.model.scene, &setup.stage.camera)?;
-        bar.inc(1);
-    }
-    save(format, output, &headless.picture()?)
-}
-
-/// Gives the picture's exposure.
-fn save(format: Format, output: &Output, picture: &Picture) -> Result<f32, CliError> {
-    match format {
-        Format::Png => io::save_png(output, picture.size, &picture.display),
-        Format::Exr => io::save_exr(output, picture.size, &picture.linear),
-    }?;
-    Ok(picture.exposure)
-}
-
-fn report(args: &RenderArgs, output: &Output, exposure: f32, bar: &ProgressBar) -> Result<(), CliError> {
-    let line = json!({ "output": output.path().to_string_lossy(), "exposure": exposure });
+) -> Result<(), CliError> {
+    let line = json!({ "output": output.to_string_lossy(), "exposure": layered.picture.exposure });
     if args.json { bar.suspend(|| console::print(line)) } else { Ok(()) }
-}
-
-/// It is drawn on standard error, and only if that is a terminal.
-fn progress_bar(length: usize, unit: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {eta} left")
-        .expect("the template is valid");
-    ProgressBar::new(length as u64).with_style(style).with_message(unit).with_finish(ProgressFinish::AndClear)
 }
 
 #[cfg(test)]

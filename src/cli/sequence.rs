@@ -5,9 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{CliError, values};
+use super::CliError;
 
-const MAX_FRAME: u32 = 9_999_999;
+pub const MAX_FRAME: u32 = 9_999_999;
 
 /// `FIRST..LAST`, both included, or one frame.
 pub fn range(text: &str) -> Result<RangeInclusive<u32>, String> {
@@ -17,11 +17,6 @@ pub fn range(text: &str) -> Result<RangeInclusive<u32>, String> {
         [Some(_), Some(_)] => Err("the first frame must not come after the last".into()),
         _ => Err(format!("expected two frame numbers from 0 to {MAX_FRAME}, such as 0..119")),
     }
-}
-
-pub fn rate(text: &str) -> Result<f64, String> {
-    let rate = values::number(text)?;
-    if rate >= 1e-6 { Ok(rate) } else { Err("the rate must be positive".into()) }
 }
 
 /// A path whose file name has a run of `#` for the frame's number.
@@ -35,7 +30,7 @@ pub struct Pattern {
 impl Pattern {
     pub fn new(path: &Path) -> Result<Self, CliError> {
         let Some((start, after)) = path.file_name().and_then(|name| name.to_str()?.rsplit_once('#')) else {
-            let example = "such as frame_####.png";
+            let example = "such as frame_####.png, or a video such as film.mp4";
             return Err(CliError::Usage(format!(
                 "--sequence needs an --output with # for the frame's number, {example}"
             )));

@@ -8,12 +8,7 @@ use super::{
     options::{DEFAULT_SIZE, Options},
     stage::{Stage, StageArgs},
 };
-use crate::{
-    document::Document,
-    gi::{Cones, VoxelSettings},
-    render::{Headless, Picture, RenderSettings},
-    trace::{Film, PathTracer},
-};
+use crate::{document::Document, render::Headless};
 
 #[derive(Debug, Args)]
 pub struct SetupArgs {
@@ -27,33 +22,22 @@ pub struct SetupArgs {
 pub struct Setup {
     pub stage: Stage,
     pub size: UVec2,
-    pub voxels: VoxelSettings,
-    pub cones: Cones,
-    pub render: RenderSettings,
+    /// The stage's, with the other options too.
+    pub document: Document,
 }
 
 impl Setup {
     pub fn load(options: &Options, stage: &StageArgs) -> Result<Self, CliError> {
         let size = options.size.unwrap_or(DEFAULT_SIZE);
-        let stage = stage.load(size.x as f32 / size.y as f32)?;
-        let mut document = stage.document().clone();
-        options.apply(&mut document);
-        let Document { voxels, cones, picture: render, .. } = document;
-        Ok(Self { stage, size, voxels, cones, render })
+        let mut stage = stage.load(size.x as f32 / size.y as f32)?;
+        options.apply(&mut stage.opened.document);
+        Ok(Self { document: stage.opened.document.clone(), stage, size })
     }
 
     /// Opens the adapter, and voxelizes the scene in its present pose.
     pub fn start(&self) -> Result<Headless, CliError> {
-        let mut headless = Headless::new(&self.stage.model.scene, self.size, &self.voxels)?;
-        (headless.cones, headless.settings) = (self.cones.clone(), self.render.clone());
+        let mut headless = Headless::new(&self.stage.model.scene, self.size, &self.document.voxels)?;
+        (headless.cones, headless.settings) = (self.document.cones.clone(), self.document.picture.clone());
         Ok(headless)
-    }
-
-    /// The scene in its present pose, with `samples` paths for each pixel.
-    pub fn path_trace(&self, samples: u32, on_row: impl Fn() + Sync) -> Result<Picture, CliError> {
-        let (camera, size, seed) = (&self.stage.camera, self.size, self.cones.seed);
-        let film = Film { camera, size, samples, seed, settings: &self.render };
-        let picture = film.expose(&PathTracer::new(&self.stage.model.scene), on_row);
-        picture.map_err(|error| CliError::Usage(error.to_string()))
     }
 }

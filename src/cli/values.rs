@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use glam::{DVec3, UVec2, Vec3};
 
 pub use crate::document::settings::text::{number, numbers};
-use crate::{document::View, scene::Light};
+use crate::{
+    document::{AreaLight, LightEdit, View},
+    scene::{KELVINS, Light},
+};
 
 /// The longest side of an image or window, in pixels.
 const MAX_SIDE: u32 = 16384;
@@ -73,6 +76,82 @@ pub fn sun(text: &str) -> Result<Light, String> {
     Ok(Light { name: "Sun".into(), ..Light::sun(towards.as_vec3(), lux as f32) })
 }
 
+/// `N` numbers, and then a light's lumens and perhaps its kelvin.
+fn rated<const N: usize>(text: &str) -> Result<([f64; N], f32, Option<f32>), String> {
+    let values = text.split(',').map(number).collect::<Result<Vec<_>, _>>()?;
+    let (first, lumens, kelvin) = match values.split_first_chunk() {
+        Some((&first, &[lumens])) => (first, lumens as f32, None),
+        Some((&first, &[lumens, kelvin])) => (first, lumens as f32, Some(kelvin as f32)),
+        _ => {
+            return Err(format!(
+                "expected {} or {} numbers with commas between them, found {}",
+                N + 1,
+                N + 2,
+                values.len()
+            ));
+        }
+    };
+    if lumens < 0.0 {
+        Err("the lumens must not be negative".into())
+    } else if kelvin.is_some_and(|kelvin| !KELVINS.contains(&kelvin)) {
+        Err(format!("the kelvin must be from {} to {}", KELVINS.start(), KELVINS.end()))
+    } else {
+        Ok((first, lumens, kelvin))
+    }
+}
+
+fn direction(way: [f64; 3]) -> Result<DVec3, &'static str> {
+    DVec3::from(way).try_normalize().ok_or("the direction must not be zero")
+}
+
+/// `X,Y,Z,LM[,K]`.
+pub fn lamp(text: &str) -> Result<LightEdit, String> {
+    let (position, lumens, kelvin) = rated(text)?;
+    let light = Light { name: "Lamp".into(), ..Light::point(position.into(), 1.0) };
+    Ok(LightEdit { intensity: None, lumens: Some(lumens), kelvin, ..LightEdit::from(&light) })
+}
+
+/// `X,Y,Z,DX,DY,DZ,DEG,LM[,K]`.
+pub fn spot(text: &str) -> Result<LightEdit, String> {
+    /// Of the angle, within which it has its full strength.
+    const INNER_SHARE: f32 = 2.0 / 3.0;
+    let ([x, y, z, dx, dy, dz, degrees], lumens, kelvin) = rated(text)?;
+    if !(0.1..=180.0).contains(&degrees) {
+        return Err("the cone's full angle must be from 0.1 to 180 degrees".into());
+    }
+    let (way, outer) = (direction([dx, dy, dz])?.as_vec3(), 0.5 * degrees.to_radians() as f32);
+    let light = Light {
+        name: "Spot".into(),
+        ..Light::spot(DVec3::new(x, y, z), way, 1.0, INNER_SHARE * outer, outer)
+    };
+    Ok(LightEdit { intensity: None, lumens: Some(lumens), kelvin, ..LightEdit::from(&light) })
+}
+
+/// `X,Y,Z,DX,DY,DZ,W,H,LM[,K]`.
+pub fn area_light(text: &str) -> Result<AreaLight, String> {
+    let ([x, y, z, dx, dy, dz, width, height], lumens, kelvin) = rated(text)?;
+    let (position, direction, size) =
+        (DVec3::new(x, y, z), direction([dx, dy, dz])?, [scale(width)?, scale(height)?]);
+    Ok(AreaLight {
+        name: "Area light".into(),
+        position,
+        direction,
+        size,
+        lumens,
+        kelvin,
+        ..AreaLight::default()
+    })
+}
+
+pub fn scale(size: f64) -> Result<f64, String> {
+    use crate::document::placement::SCALES;
+    if SCALES.contains(&size) {
+        Ok(size)
+    } else {
+        Err(format!("a size must be from {:e} to {:e}", SCALES.start(), SCALES.end()))
+    }
+}
+
 /// `R,G,B`, or the name of a file. A file is told by its extension, so that a slip in the numbers
 /// is reported as one.
 pub fn sky(value: PathBuf) -> Result<SkySource, String> {
@@ -84,6 +163,12 @@ pub fn sky(value: PathBuf) -> Result<SkySource, String> {
         return Err("radiance must not be negative".into());
     }
     Ok(SkySource::Uniform(radiance.as_vec3()))
+}
+
+/// Whether it looks like a command, and not like a scene or an option.
+pub fn is_bare_word(path: &Path) -> bool {
+    path.to_str().is_some_and(|word| !word.is_empty() && word.chars().all(char::is_alphabetic))
+        && !path.exists()
 }
 
 fn has_lettered_extension(path: &Path) -> bool {

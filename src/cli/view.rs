@@ -24,7 +24,7 @@ pub struct ViewArgs {
 pub fn run(args: &ViewArgs) -> Result<(), CliError> {
     let SetupArgs { options, stage } = &args.setup;
     let aspect = viewer::picture_aspect(options.size.unwrap_or(DEFAULT_SIZE));
-    let mut opened = stage.load(aspect)?.into_opened();
+    let mut opened = stage.load_for_window(aspect)?.into_opened();
     let mut for_software = opened.document.clone();
     if opened.file.is_none() {
         (for_software.voxels.quality, for_software.cones) = (SOFTWARE_QUALITY, SOFTWARE_QUALITY.into());

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use glam::{DAffine3, DVec3, UVec2, Vec3, Vec4};
 
 use crate::{
-    gi::{ConeMode, Cones, Quality, Tracer, VoxelSettings},
+    gi::{ConeMode, Cones, Quality, Sensor, Tracer, VoxelSettings},
     gpu::{Program, testing::gpu},
     render::{Headless, Layer},
     scene::{
@@ -17,6 +17,7 @@ use crate::{
             town::{Hour, town_of},
         },
     },
+    study::Survey,
     viewer::Compositor,
 };
 
@@ -65,6 +66,19 @@ pub fn make_every_pipeline() {
     for camera in &town.cameras {
         headless.render(&town, camera, 8).unwrap();
     }
+
+    // Sensors among those lamps and beside an emitter, and the meter under the pointer.
+    let sensors = [Sensor { position: DVec3::new(0.0, 1.0, 0.5), direction: Vec3::Y }];
+    let mut lamps = plain.clone();
+    town.lights.iter().for_each(|(_, light)| _ = lamps.lights.add(light.clone()));
+    let (voxels, cones) = (
+        VoxelSettings { resolution: 16, quality: Quality::Low, ..voxels },
+        Cones { bounces: Some(0), ..Cones::default() },
+    );
+    Survey { scene: &lamps, sensors: &sensors, voxels: &voxels, cones: &cones }
+        .run(gpu, |_| std::ops::ControlFlow::Continue(()))
+        .unwrap();
+    headless.spot_reading(glam::Vec2::splat(0.5)).unwrap();
 
     for format in [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
         Compositor::new(gpu, format);

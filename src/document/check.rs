@@ -4,12 +4,15 @@ use std::ops::RangeInclusive;
 
 use super::{
     Document, SkyChoice, View,
+    placement::SCALES,
     settings::{MAX_MAGNITUDE, SETTINGS},
 };
+use crate::scene::KELVINS;
 
 const SHARE: RangeInclusive<f64> = 0.0..=1.0;
 const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=MAX_MAGNITUDE;
 const POSITIVE: RangeInclusive<f64> = 1e-18..=MAX_MAGNITUDE;
+const MOST_MODELS: usize = 4096;
 
 /// TOML has `nan` and `inf`, and no setting does.
 pub fn numbers(table: &toml::Table) -> Result<(), String> {
@@ -48,7 +51,24 @@ fn channels(color: Option<glam::Vec3>) -> impl Iterator<Item = f32> {
 }
 
 pub fn ranges(document: &Document) -> Result<(), String> {
-    require(document.scene.is_some() || document.sculpture.is_some(), "`scene` is missing")?;
+    require(document.first_file().is_some() || document.sculpture.is_some(), "`scene` is missing")?;
+    let first = &document.placement;
+    require(
+        first.file.is_none() && first.name.is_empty(),
+        "`placement` is that of `scene`, and takes no `file` or `name`",
+    )?;
+    require(document.models.len() <= MOST_MODELS, &format!("there may be {MOST_MODELS} `models`"))?;
+    within("placement.scale", first.scale, SCALES)?;
+    within("models.scale", document.models.iter().filter_map(|place| place.scale), SCALES)?;
+    within("objects.scale", document.objects.iter().filter_map(|edit| edit.scale), SCALES)?;
+    let kelvins = f64::from(*KELVINS.start())..=f64::from(*KELVINS.end());
+    for light in &document.area_lights {
+        within("area_lights.size", light.size, SCALES)?;
+        within("area_lights.lumens", [light.lumens], NOT_NEGATIVE)?;
+        within("area_lights.color", light.color.to_array(), NOT_NEGATIVE)?;
+        within("area_lights.kelvin", light.kelvin, kelvins.clone())?;
+        require(light.direction != glam::DVec3::ZERO, "`area_lights.direction` must not be zero")?;
+    }
     if let Some(SkyChoice::Uniform(radiance)) = document.sky {
         within("sky", radiance.to_array(), NOT_NEGATIVE)?;
     }
@@ -60,6 +80,17 @@ pub fn ranges(document: &Document) -> Result<(), String> {
         within("lights.size", light.size, 0.0..=90.0)?;
         within("lights.radius", light.radius, NOT_NEGATIVE)?;
         within("lights.intensity", light.intensity, NOT_NEGATIVE)?;
+        within("lights.lumens", light.lumens, NOT_NEGATIVE)?;
+        within("lights.kelvin", light.kelvin, kelvins.clone())?;
+        within("lights.full_angles", light.full_angles.into_iter().flatten(), 0.0..=180.0)?;
+        require(
+            light.full_angles.is_none_or(|[inner, outer]| inner <= outer),
+            "`lights.full_angles` must have the inner one first",
+        )?;
+        require(
+            light.lumens.is_none() || light.kind != Some(super::edits::Kind::Sun),
+            "a sun takes `intensity` in lux, and no `lights.lumens`",
+        )?;
         within("lights.color", channels(light.color), NOT_NEGATIVE)?;
         within("lights.angles", light.angles.into_iter().flatten(), 0.0..=90.0)?;
         require(

@@ -4,16 +4,23 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    edits::{self, LightEdit, MaterialEdit, ObjectEdit},
+    area_light::AreaLight,
+    edits::{self, LightEdit, MaterialEdit},
+    film::{FilmSettings, OutputSettings},
+    objects::{self, ObjectEdit},
+    placement::{self, ModelFile, Placement, is_default},
+    surroundings::{Daylight, SkySun, Surroundings},
     view::View,
 };
 use crate::{
     gi::{Cones, VoxelSettings},
     render::RenderSettings,
     scene::{Camera, Scene, Sky},
+    study::WorkPlane,
 };
 
-pub const VERSION: i64 = 1;
+/// That which is written. Version 1 lacks some keys, and meters the whole picture.
+pub const VERSION: i64 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Version(i64);
@@ -29,7 +36,7 @@ impl Default for Version {
 #[serde(default, deny_unknown_fields)]
 pub struct Document {
     pub(super) version: Version,
-    /// Absent when there is only a sculpture.
+    /// The first model. Absent when there are only others, or a sculpture.
     pub scene: Option<PathBuf>,
     pub sky: Option<SkyChoice>,
     /// Degrees by which a panorama is turned about +Y, anticlockwise seen from above.
@@ -45,6 +52,13 @@ pub struct Document {
     /// Seconds into the animation. Absent for the rest pose.
     pub time: Option<f32>,
     pub view: Option<View>,
+    /// Of the first model.
+    #[serde(skip_serializing_if = "is_default")]
+    pub placement: Placement,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub models: Vec<Placement>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub area_lights: Vec<AreaLight>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lights: Vec<LightEdit>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -54,6 +68,11 @@ pub struct Document {
     pub sculpture: Option<SculpturePlace>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub views: Vec<View>,
+    pub surroundings: Surroundings,
+    pub daylight: Daylight,
+    pub grid: WorkPlane,
+    pub film: FilmSettings,
+    pub output: OutputSettings,
     pub voxels: VoxelSettings,
     pub cones: Cones,
     pub picture: RenderSettings,
@@ -112,7 +131,7 @@ impl Document {
     pub fn for_another(&self, scene: &Path) -> Self {
         let (mut voxels, mut cones, mut picture) =
             (self.voxels.clone(), self.cones.clone(), self.picture.clone());
-        (voxels.coverage, cones.distance, picture.exposure) = Default::default();
+        (voxels.coverage, cones.distance, picture.exposure, picture.metering) = Default::default();
         Self { voxels, cones, picture, window: self.window, ..Self::of(scene) }
     }
 
@@ -122,19 +141,95 @@ impl Document {
         Some(&panorama.path)
     }
 
+    /// The first model's file, or else another's.
+    pub fn first_file(&self) -> Option<&Path> {
+        self.scene.as_deref().or_else(|| Some(&self.models.first()?.file.as_ref()?.path))
+    }
+
+    /// By the models' numbers. The first has its place even when there is no such model.
+    pub fn placements(&self) -> impl Iterator<Item = &Placement> {
+        [&self.placement].into_iter().chain(&self.models)
+    }
+
+    pub fn placement_mut(&mut self, model: usize) -> Option<&mut Placement> {
+        [&mut self.placement].into_iter().chain(&mut self.models).nth(model)
+    }
+
+    /// The number and name of each model.
+    pub fn model_names(&self) -> impl Iterator<Item = (usize, String)> {
+        let first = self.scene.as_deref().map(|path| (0, placement::stem(path)));
+        first.into_iter().chain((1..).zip(self.models.iter().map(|place| place.name.clone())))
+    }
+
+    /// Adds a model under a name that no other has, and gives its number.
+    pub fn add_model(&mut self, file: ModelFile, place: Placement) -> usize {
+        let wanted = if place.name.is_empty() { placement::stem(&file.path) } else { place.name.clone() };
+        let taken: std::collections::HashSet<_> = self.model_names().map(|(_, name)| name).collect();
+        let name = placement::unused_name(&wanted, |name| taken.contains(name));
+        self.models.push(Placement { file: Some(file), name, ..place });
+        self.models.len()
+    }
+
+    /// What has put out the scene's suns, if anything has.
+    pub fn replaces_suns(&self) -> Option<&'static str> {
+        if self.daylight.site.is_some() {
+            Some("daylight")
+        } else if self.surroundings.showroom {
+            Some("the showroom")
+        } else {
+            (self.panorama().is_some() && self.surroundings.sky_sun == SkySun::Take).then_some("the panorama")
+        }
+    }
+
+    /// Whether the two give the same scene from the same models.
+    pub fn shows_alike(&self, other: &Self) -> bool {
+        let unseen = |document: &Self| Self {
+            camera: None,
+            view: None,
+            views: Vec::new(),
+            grid: Default::default(),
+            film: FilmSettings {
+                hours: document.film.hours,
+                duration: document.film.duration,
+                ease: document.film.ease,
+                ..Default::default()
+            },
+            output: Default::default(),
+            voxels: Default::default(),
+            cones: Default::default(),
+            picture: Default::default(),
+            window: Default::default(),
+            ..document.clone()
+        };
+        unseen(self) == unseen(other)
+    }
+
     /// `own` with the edits made. Whatever they leave alone is still shared with it.
     pub fn apply_to(&self, own: &Scene) -> Scene {
         let mut scene = own.clone();
         let sizes = LightEdit { size: self.sun_size, radius: self.lamp_radius, ..LightEdit::default() };
         edits::apply_to_lights(&self.lights, &sizes, own, &mut scene);
         edits::apply_to_materials(&self.materials, own, &mut scene);
-        edits::apply_to_objects(&self.objects, own, &mut scene);
+        objects::apply(&self.objects, own, &mut scene);
+        self.area_lights.iter().for_each(|light| light.add_to(&mut scene));
         match &self.sky {
             Some(SkyChoice::Uniform(radiance)) => scene.sky = Sky::Uniform(*radiance),
             Some(SkyChoice::Panorama(panorama)) => scene.sky = panorama.sky.clone(),
             None => {}
         }
         scene
+    }
+
+    /// The saved view of this name, or else the scene's camera of that name or index.
+    pub fn named_view(&self, scene: &Scene, name: &str) -> Option<Camera> {
+        let own = || {
+            scene
+                .cameras
+                .iter()
+                .find(|camera| camera.name == name)
+                .or_else(|| scene.cameras.get(name.parse::<usize>().ok()?))
+        };
+        self.views.iter().find(|view| view.name == name).map(View::camera).or_else(|| own().cloned())
     }
 
     /// The camera that it chooses in `scene`, if it or the scene has one.

@@ -1,11 +1,11 @@
-//! Changes to a scene's lights, materials and objects. What an edit leaves out stays as the scene
+//! Changes to a scene's lights and materials. What an edit leaves out stays as the scene
 //! has it, so a light that was only dimmed still follows its animation.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::parts::Finder;
-use crate::scene::{Id, Light, LightKind, Material, Object, Scene};
+use super::{parts::Finder, placement::is_default};
+use crate::scene::{Id, Light, LightKind, Material, Scene, color_of_kelvin};
 
 /// A spot light's half-angles in degrees, where none are given. They are glTF's.
 const DEFAULT_ANGLES: [f32; 2] = [0.0, 45.0];
@@ -20,10 +20,6 @@ fn set<T>(value: &mut T, edit: Option<T>) {
     if let Some(edit) = edit {
         *value = edit;
     }
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,9 +40,15 @@ pub struct LightEdit {
     pub position: Option<DVec3>,
     pub direction: Option<Vec3>,
     pub color: Option<Vec3>,
+    /// A black body's temperature, in the colour's place.
+    pub kelvin: Option<f32>,
     pub intensity: Option<f32>,
+    /// A lamp's whole flux, in the intensity's place.
+    pub lumens: Option<f32>,
     /// A spot light's inner and outer half-angles, in degrees.
     pub angles: Option<[f32; 2]>,
+    /// The same as full angles, in their place.
+    pub full_angles: Option<[f32; 2]>,
     /// A sun's angular diameter, in degrees.
     pub size: Option<f32>,
     pub radius: Option<f32>,
@@ -117,8 +119,10 @@ impl LightEdit {
         record(&mut self.size, degrees(before.angular_diameter), degrees(after.angular_diameter));
         record(&mut self.radius, before.radius, after.radius);
         record(&mut self.enabled, before.enabled, after.enabled);
+        self.kelvin.take_if(|_| before.color != after.color);
+        self.lumens.take_if(|_| before.intensity != after.intensity);
         if before.kind != after.kind {
-            self.angles = angles(after);
+            (self.angles, self.full_angles) = (angles(after), None);
         }
     }
 
@@ -127,14 +131,17 @@ impl LightEdit {
         let unit = |way: Vec3| if way.is_normalized() { way } else { way.normalize_or(Vec3::NEG_Y) };
         set(&mut light.position, self.position);
         set(&mut light.direction, self.direction.map(unit));
-        set(&mut light.color, self.color);
+        set(&mut light.color, self.kelvin.map(color_of_kelvin).or(self.color));
         set(&mut light.intensity, self.intensity);
         set(&mut light.angular_diameter, self.size.map(f32::to_radians));
         set(&mut light.radius, self.radius);
         set(&mut light.enabled, self.enabled);
-        if let (LightKind::Spot { inner, outer }, Some(angles)) = (&mut light.kind, self.angles) {
+        let angles = self.full_angles.map(|angles| angles.map(|full| full * 0.5)).or(self.angles);
+        if let (LightKind::Spot { inner, outer }, Some(angles)) = (&mut light.kind, angles) {
             [*inner, *outer] = angles.map(f32::to_radians);
         }
+        let candela = self.lumens.zip(light.lumens_per_candela()).map(|(lumens, each)| lumens / each);
+        set(&mut light.intensity, candela);
     }
 }
 
@@ -213,33 +220,6 @@ pub fn apply_to_materials(edits: &[MaterialEdit], own: &Scene, scene: &mut Scene
     for edit in edits {
         if let Some(material) = edit.target(&materials).and_then(|id| scene.materials.get_mut(id)) {
             edit.change(material);
-        }
-    }
-}
-
-/// Moves one copy of an object, after its animation.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ObjectEdit {
-    pub name: String,
-    pub index: Option<usize>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub copy: usize,
-    pub offset: DVec3,
-}
-
-impl ObjectEdit {
-    pub(super) fn target(&self, objects: &Finder<Object>) -> Option<Id<Object>> {
-        objects.find(&self.name, self.index)
-    }
-}
-
-pub fn apply_to_objects(edits: &[ObjectEdit], own: &Scene, scene: &mut Scene) {
-    let objects = Finder::new(&own.objects);
-    for edit in edits {
-        let object = edit.target(&objects).and_then(|id| scene.objects.get_mut(id));
-        if let Some(transform) = object.and_then(|object| object.transforms.get_mut(edit.copy)) {
-            *transform = DAffine3::from_translation(edit.offset) * *transform;
         }
     }
 }

@@ -6,6 +6,7 @@ use super::{Document, SkyChoice, check, contents::VERSION, paths};
 use crate::{
     gi::Cones,
     io::{Cause, LoadError, Output, SaveError, files},
+    render::Metering,
 };
 
 /// Far above any real file, and quick to parse.
@@ -54,13 +55,15 @@ impl Document {
         };
         // The version comes first, so that a later one is not reported as an unknown key.
         let table: toml::Table = text.parse().map_err(quoted)?;
-        match table.get("version") {
-            Some(toml::Value::Integer(VERSION)) => {}
+        let version = match table.get("version") {
+            Some(&toml::Value::Integer(version @ 1..=VERSION)) => version,
             Some(other) => {
-                return Err(Cause::Unsupported(format!("`version` is {other}; only {VERSION} can be read")));
+                return Err(Cause::Unsupported(format!(
+                    "`version` is {other}; only 1 to {VERSION} can be read"
+                )));
             }
             None => return Err(Cause::Invalid(format!("a settings file must say `version = {VERSION}`"))),
-        }
+        };
         check::numbers(&table).map_err(Cause::Invalid)?;
         let mut document: Self = toml::from_str(text).map_err(located)?;
 
@@ -71,7 +74,16 @@ impl Document {
         if table.get("picture").and_then(|picture| picture.get("texture_filter")).is_none() {
             document.picture.texture_filter = document.voxels.quality.into();
         }
+        if version == 1 && table.get("picture").and_then(|picture| picture.get("metering")).is_none() {
+            document.picture.metering = Metering::Frame;
+        }
+        document.version = Default::default();
         check::ranges(&document).map_err(Cause::Invalid)?;
+        for place in std::mem::take(&mut document.models) {
+            let file =
+                place.file.clone().ok_or_else(|| Cause::Invalid("each of `models` needs a `file`".into()))?;
+            document.add_model(file, place);
+        }
         Ok(document)
     }
 
@@ -81,7 +93,8 @@ impl Document {
             _ => None,
         };
         let sculpture = self.sculpture.as_mut().map(|place| &mut place.file);
-        for path in [self.scene.as_mut(), sky, sculpture].into_iter().flatten() {
+        let models = self.models.iter_mut().filter_map(|place| Some(&mut place.file.as_mut()?.path));
+        for path in [self.scene.as_mut(), sky, sculpture].into_iter().flatten().chain(models) {
             *path = map(path)?;
         }
         Ok(())

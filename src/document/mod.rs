@@ -3,22 +3,35 @@
 //! A [`Document`] holds only differences from the scene's own file, so they survive when that file
 //! is exported again. `docs/viewer.md` describes the format.
 
+mod area_light;
+mod assembly;
+mod camera_path;
 mod check;
 mod contents;
 mod edits;
 mod file;
+mod film;
+mod members;
+mod objects;
 mod opened;
 mod parts;
 mod paths;
+pub mod placement;
 mod recording;
 pub mod settings;
+mod showing;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod view;
 
+pub use area_light::AreaLight;
 pub use contents::{Document, Panorama, SculpturePlace, SkyChoice};
 pub use edits::LightEdit;
-pub use opened::{Opened, load_model};
+pub use film::Carry;
+pub use objects::{ObjectEdit, edited_copies, unedited_copies};
+pub use opened::Opened;
 pub use parts::Part;
 pub use paths::{DEFAULT_SCENE, EXTENSION, builtin_name, is_settings_file};
+pub use surroundings::SkySun;
 pub use view::View;

@@ -1,11 +1,11 @@
 //! Notes changes to a scene's parts as a document's edits.
 
-use glam::DVec3;
-
 use super::{
     contents::Document,
-    edits::{LightEdit, MaterialEdit, ObjectEdit},
+    edits::{LightEdit, MaterialEdit},
+    objects::{self, EditedCopy, ObjectEdit},
     parts::Finder,
+    placement::Motion,
 };
 use crate::scene::{Id, Light, Material, Object, Scene};
 
@@ -20,18 +20,31 @@ fn entry<T>(list: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool, new: T) -> &mut T
 
 /// `own` is always the scene without the edits, and handles are those of the edited one.
 impl Document {
-    /// The place in `lights` of the edit for a light, which is begun if there is none.
+    /// The place in `lights` of the edit for a light, if it has one.
+    fn light_place(&self, own: &Scene, id: Id<Light>) -> Option<usize> {
+        if own.lights.get(id).is_some() {
+            let lights = Finder::new(&own.lights);
+            return self.lights.iter().position(|edit| edit.target(&lights) == Some(id));
+        }
+        let mut pool = own.lights.clone();
+        self.lights.iter().position(|edit| edit.new_light().is_some_and(|light| pool.add(light) == id))
+    }
+
+    /// The same, for an edit that is begun if there is none. A sun that daylight has added can have none.
     fn light_edit(&mut self, own: &Scene, id: Id<Light>) -> Option<usize> {
-        let lights = Finder::new(&own.lights);
-        let Some(light) = own.lights.get(id) else {
-            let edited = self.apply_to(own);
-            let mut added = edited.lights.iter().filter(|&(id, _)| own.lights.get(id).is_none());
-            let mut places = (0..self.lights.len()).filter(|&place| self.lights[place].new_light().is_some());
-            return places.nth(added.position(|(added, _)| added == id)?);
-        };
-        let new = LightEdit { name: light.name.clone(), index: Some(id.index()), ..LightEdit::default() };
-        entry(&mut self.lights, |edit| edit.target(&lights) == Some(id), new);
-        self.lights.iter().position(|edit| edit.target(&lights) == Some(id))
+        self.light_place(own, id).or_else(|| {
+            let name = own.lights.get(id)?.name.clone();
+            self.lights.push(LightEdit { name, index: Some(id.index()), ..LightEdit::default() });
+            Some(self.lights.len() - 1)
+        })
+    }
+
+    pub fn light_edit_of(&self, own: &Scene, id: Id<Light>) -> Option<&LightEdit> {
+        self.light_place(own, id).map(|place| &self.lights[place])
+    }
+
+    pub fn edit_light(&mut self, own: &Scene, id: Id<Light>) -> Option<&mut LightEdit> {
+        self.light_edit(own, id).map(|place| &mut self.lights[place])
     }
 
     /// Takes over the values that differ between `before` and `after`.
@@ -66,20 +79,52 @@ impl Document {
         self.materials.retain(|edit| edit.target(&materials) != Some(id));
     }
 
-    /// How far a copy of an object has been moved.
-    pub fn offset(&self, own: &Scene, id: Id<Object>, copy: usize) -> DVec3 {
-        let objects = Finder::new(&own.objects);
-        let edits = self.objects.iter().filter(|edit| edit.copy == copy && edit.target(&objects) == Some(id));
-        edits.map(|edit| edit.offset).sum()
+    /// An object's copies, by their numbers.
+    pub fn copies(&self, own: &Scene, id: Id<Object>) -> Vec<EditedCopy> {
+        let edited = objects::edited_copies(&self.objects, own).remove(&id);
+        edited.or_else(|| own.objects.get(id).map(objects::unedited_copies)).unwrap_or_default()
     }
 
-    pub fn move_object(&mut self, own: &Scene, id: Id<Object>, copy: usize, by: DVec3) {
-        let objects = Finder::new(&own.objects);
-        let name = own.objects.get(id).map(|object| object.name.clone()).unwrap_or_default();
-        let new = ObjectEdit { name, index: Some(id.index()), copy, offset: DVec3::ZERO };
-        entry(&mut self.objects, |edit| edit.copy == copy && edit.target(&objects) == Some(id), new)
-            .offset += by;
-        self.objects.retain(|edit| edit.offset != DVec3::ZERO);
+    /// The edit of a copy, or one that would change nothing.
+    pub fn object_edit(&self, own: &Scene, id: Id<Object>, number: usize) -> ObjectEdit {
+        let place = self.copies(own, id).get(number).and_then(|copy| copy.edit);
+        place.map(|place| self.objects[place].clone()).unwrap_or_else(|| {
+            let name = own.objects.get(id).map(|object| object.name.clone()).unwrap_or_default();
+            ObjectEdit { name, index: Some(id.index()), copy: number, ..ObjectEdit::default() }
+        })
+    }
+
+    /// Lets `change` alter the edit of a copy. One that then changes nothing is dropped.
+    pub fn change_object(
+        &mut self,
+        own: &Scene,
+        id: Id<Object>,
+        number: usize,
+        change: impl FnOnce(&mut ObjectEdit),
+    ) {
+        let Some(copy) = self.copies(own, id).get(number).copied() else { return };
+        let mut edit = self.object_edit(own, id, number);
+        change(&mut edit);
+        let is_kept = !(edit.changes_nothing() || edit.duplicate && edit.removed);
+        let place = copy.edit.map_or(self.objects.len()..self.objects.len(), |place| place..place + 1);
+        self.objects.splice(place, is_kept.then_some(edit));
+    }
+
+    pub fn move_object(&mut self, own: &Scene, id: Id<Object>, number: usize, motion: &Motion) {
+        let Some(origin) = self.copies(own, id).get(number).map(|copy| copy.transform.translation) else {
+            return;
+        };
+        self.change_object(own, id, number, |edit| {
+            edit.offset += motion.travel(origin);
+            (edit.rotation, edit.scale) = (motion.turned(edit.rotation), motion.scaled(edit.scale));
+        });
+    }
+
+    /// Adds another copy in the same place, and gives its number.
+    pub fn duplicate_object(&mut self, own: &Scene, id: Id<Object>, number: usize) -> usize {
+        let count = self.copies(own, id).len();
+        self.objects.push(ObjectEdit { duplicate: true, hidden: false, ..self.object_edit(own, id, number) });
+        count
     }
 
     /// A warning for each edit whose part is not in the scene. Such edits are kept, and do nothing.

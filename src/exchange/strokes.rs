@@ -93,6 +93,7 @@ struct ElementEntry {
     squish: Option<f32>,
     #[serde(default)]
     emission: [f32; 3],
+    color: Option<[f32; 3]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -176,6 +177,7 @@ impl ElementEntry {
             shape: shape.ok_or_else(|| invalid!("the shape `mesh`, and no other, needs a `file`"))?,
             squish: self.squish.unwrap_or(Look::default().squish),
             emission: self.emission.into(),
+            color: self.color.map(Into::into),
         })
     }
 }

@@ -76,6 +76,7 @@ impl Changes {
         if changes.sky {
             changes.disturbances.push(Disturbance::everywhere(match (&old.sky, &new.sky) {
                 (Sky::Uniform(old), Sky::Uniform(new)) => relative(*old, *new),
+                (Sky::Map(old), Sky::Map(new)) => new.change_since(old),
                 _ => 1.0,
             }));
         }

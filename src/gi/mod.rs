@@ -15,6 +15,8 @@ mod lights;
 mod memory;
 mod request;
 mod schedule;
+#[cfg(feature = "app")]
+mod sensors;
 mod settings;
 mod stages;
 #[cfg(test)]
@@ -29,6 +31,8 @@ pub use error::{Shortage, VolumeError};
 #[cfg(feature = "app")]
 pub(crate) use explain::Cube;
 pub use request::{Pace, ViewRequest};
+#[cfg(feature = "app")]
+pub(crate) use sensors::{Sensor, SensorPass};
 pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
 pub use tracer::Tracer;
 pub(crate) use view::Picture;

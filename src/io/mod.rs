@@ -21,7 +21,7 @@ mod stl;
 #[cfg(test)]
 mod tests;
 mod texels;
-mod text;
+pub(crate) mod text;
 mod textures;
 mod vox;
 
@@ -32,6 +32,8 @@ pub use error::{Cause, LoadError, SaveError};
 pub(crate) use gltf::split_glb;
 pub use model::Model;
 pub(crate) use output::Output;
+#[cfg(feature = "app")]
+pub(crate) use picture::save_channels;
 pub(crate) use picture::{save_exr, save_png};
 pub use sky::load_sky;
 

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{self, Write},
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
@@ -31,9 +31,16 @@ impl Output {
 
     /// Replaces the file in one step.
     pub fn write(&self, bytes: &[u8]) -> Result<(), SaveError> {
-        let replace = || {
-            let Some(mut draft) = self.draft()? else { return fs::write(&self.path, bytes) };
-            draft.as_file_mut().write_all(bytes)?;
+        self.copy(bytes)
+    }
+
+    /// The same, with all that `source` gives.
+    pub fn copy(&self, mut source: impl Read) -> Result<(), SaveError> {
+        let mut replace = || {
+            let Some(mut draft) = self.draft()? else {
+                return io::copy(&mut source, &mut fs::File::create(&self.path)?).map(drop);
+            };
+            io::copy(&mut source, draft.as_file_mut())?;
             draft.as_file().sync_all()?;
             draft.persist(self.target())?;
             Ok(())

@@ -36,3 +36,21 @@ pub fn save_exr(output: &Output, size: UVec2, pixels: &[Vec3]) -> Result<(), Sav
     .map_err(|error| output.error(io::Error::other(error)))?;
     output.write(encoded.get_ref())
 }
+
+/// Writes an OpenEXR file of one part, with these named channels of 32-bit floats.
+#[cfg(feature = "app")]
+pub fn save_channels(
+    output: &Output,
+    size: UVec2,
+    channels: Vec<(String, Vec<f32>)>,
+) -> Result<(), SaveError> {
+    use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage};
+    let channels =
+        channels.into_iter().map(|(name, values)| AnyChannel::new(name.as_str(), FlatSamples::F32(values)));
+    let size = (size.x as usize, size.y as usize);
+    let image =
+        Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, AnyChannels::sort(channels.collect()));
+    let mut encoded = Cursor::new(Vec::new());
+    image.write().to_buffered(&mut encoded).map_err(|error| output.error(io::Error::other(error)))?;
+    output.write(encoded.get_ref())
+}

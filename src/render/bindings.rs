@@ -4,7 +4,7 @@ use glam::{UVec2, Vec4};
 use half::f16;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-use super::frame::Frame;
+use super::{frame::Frame, staging::Stage};
 use crate::{
     gi::{View, Volume},
     gpu::{Binder, Named, Program, resources},
@@ -15,6 +15,7 @@ pub(super) struct Bindings {
     pub device: wgpu::Device,
     pub binder: Binder,
     pub frame: wgpu::Buffer,
+    pub stage: wgpu::Buffer,
     /// Written by the meter.
     pub exposure: wgpu::Buffer,
     /// Stands in for the tracer's squares when they are not shown.
@@ -48,6 +49,7 @@ impl Bindings {
             device: device.clone(),
             binder: Binder::new(device),
             frame: resources::uniform::<Frame>(device, "frame"),
+            stage: resources::uniform::<Stage>(device, "stage"),
             exposure,
             no_squares: table("no squares", 1, TextureFormat::R32Uint),
             lobe_table,
@@ -59,6 +61,7 @@ impl Bindings {
     pub fn group(&mut self, program: &Program, own: &[Named]) -> wgpu::BindGroup {
         let shared: [Named; _] = [
             ("frame", &self.frame),
+            ("stage", &self.stage),
             ("exposure", &self.exposure),
             ("next_exposure", &self.exposure),
             ("lobe_table", &self.lobe_table),

@@ -61,7 +61,7 @@ impl Frame {
             // Each of the jittered frames in the mean stands for its share of the pixel's area.
             texture_bias: if settings.antialiasing { 0.5 * history.weight().log2() } else { 0.0 },
             luminance_range: settings
-                .luminance_range
+                .heat_range()
                 .map(|luminance| luminance.max(f32::MIN_POSITIVE).log2())
                 .into(),
             adaptation: history.adaptation(),

@@ -110,6 +110,11 @@ impl Headless {
         self.gpu.name()
     }
 
+    #[cfg(all(test, feature = "app"))]
+    pub(crate) fn spot_reading(&mut self, place: glam::Vec2) -> Option<(Option<f32>, f32)> {
+        self.renderer.spot_reading(&self.gpu, &self.volume, self.settings.layer, place)
+    }
+
     #[cfg(test)]
     pub(crate) fn renderer(&mut self) -> &mut Renderer {
         &mut self.renderer

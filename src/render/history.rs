@@ -3,7 +3,11 @@
 use glam::{DVec2, Vec2};
 
 use super::{RenderSettings, lens::Lens};
-use crate::{gpu::geometry::Snapshot, math::Random, scene::Camera};
+use crate::{
+    gpu::geometry::Snapshot,
+    math::Random,
+    scene::{Camera, Staging},
+};
 
 /// While things move, a frame's share of the picture fades to 1/e in this time.
 const PERSISTENCE_SECONDS: f32 = 0.25;
@@ -25,6 +29,7 @@ pub(super) struct Subject {
     /// Of the volume and of its geometry.
     pub revisions: [u64; 2],
     pub settings: RenderSettings,
+    pub staging: Staging,
     /// The samples across one frame, over the picture's pixels across.
     pub scale: f32,
 }
@@ -72,13 +77,14 @@ impl History {
         self.seconds = seconds;
         let last = self.subject.replace(subject.clone());
         let is_alike = last.as_ref().is_some_and(|last| last.settings.samples_alike(&subject.settings));
+        let is_staged_alike = last.as_ref().is_some_and(|last| last.staging == subject.staging);
         let is_still = last.as_ref().is_some_and(|last| {
             (&last.camera, last.revisions, last.scale) == (&subject.camera, subject.revisions, subject.scale)
         });
         if !is_alike {
             self.layer_frames = 0;
         }
-        if !is_still || !is_alike {
+        if !is_still || !is_alike || !is_staged_alike {
             self.samples = 0;
         }
         if self.is_settled() {
@@ -175,7 +181,13 @@ mod tests {
             let (mut history, camera) = (History::default(), Camera::look_at(DVec3::Z, DVec3::ZERO, 1.0));
             let kept = (0..).map(|frame| {
                 let (camera, settings) = (camera.clone(), RenderSettings::default());
-                let subject = Subject { camera, revisions: [frame, 0], settings, scale: 1.0 };
+                let subject = Subject {
+                    camera,
+                    revisions: [frame, 0],
+                    settings,
+                    staging: Staging::default(),
+                    scale: 1.0,
+                };
                 history.advance(subject, false, 1.0 / f32::from(rate));
                 1.0 - Vec2::new(history.weight(), history.adaptation())
             });

@@ -17,11 +17,11 @@ impl MeterPass {
         &mut self,
         recorder: &mut Recorder,
         bindings: &mut Bindings,
-        samples: &wgpu::TextureView,
+        [samples, depth]: [&wgpu::TextureView; 2],
         layer: Layer,
     ) {
         let kernel = self.kernels.get(&bindings.device, [(layer == Layer::Depth).into()]);
-        let group = bindings.group(&kernel.program, &[("samples", samples)]);
+        let group = bindings.group(&kernel.program, &[("samples", samples), ("depth_image", depth)]);
         recorder.compute("display", kernel, &[&group], Groups::Threads(1));
     }
 }

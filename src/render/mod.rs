@@ -23,7 +23,10 @@ mod frame;
 mod gbuffer;
 mod headless;
 mod history;
+mod illuminance;
 mod inspect;
+#[cfg(feature = "app")]
+pub(crate) mod legend;
 mod lens;
 mod mean;
 mod meter;
@@ -34,6 +37,7 @@ mod renderer;
 mod settings;
 mod shade;
 mod shaders;
+mod staging;
 #[cfg(test)]
 mod tests;
 mod transparency;
@@ -43,4 +47,4 @@ pub use error::RenderError;
 pub use headless::Headless;
 pub use picture::Picture;
 pub use renderer::{Renderer, Shot};
-pub use settings::{Exposure, Layer, RenderSettings, ToneMap, heat_color};
+pub use settings::{Exposure, Layer, Metering, RenderSettings, ToneMap, heat_color};

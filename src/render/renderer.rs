@@ -9,12 +9,14 @@ use super::{
     frame::Frame,
     gbuffer::{GBuffer, GBufferInputs, GBufferPass},
     history::{History, Subject, Work},
+    illuminance::{IlluminanceInputs, IlluminancePass},
     inspect::{InspectInputs, InspectPass},
     lens::Lens,
     mean::{Mean, MeanInputs, MeanPass},
     meter::MeterPass,
     shade::{ShadeInputs, ShadePass},
     shaders,
+    staging::Stage,
     transparency::{Transparency, TransparencyInputs, TransparencyPass},
 };
 use crate::{
@@ -61,6 +63,7 @@ pub(super) struct Passes {
     transparency: TransparencyPass,
     shade: ShadePass,
     inspect: InspectPass,
+    illuminance: IlluminancePass,
     meter: MeterPass,
     mean: MeanPass,
     display: DisplayPass,
@@ -147,6 +150,7 @@ impl Renderer {
                 transparency: TransparencyPass::new(device, &library),
                 shade: ShadePass::new(device, &library),
                 inspect: InspectPass::new(&library),
+                illuminance: IlluminancePass::new(&library),
                 meter: MeterPass::new(device, &library),
                 mean: MeanPass::new(device, &library),
                 display: DisplayPass::new(device, &library),
@@ -198,6 +202,7 @@ impl Renderer {
             camera: camera.clone(),
             revisions: [volume.revision(), geometry.revision()],
             settings: settings.clone(),
+            staging: scene.staging,
             scale: sampled.x as f32 / size.x as f32,
         };
         if volume.is_fading() {
@@ -217,6 +222,8 @@ impl Renderer {
         let lens = Lens::new(camera, [sampled, size], jitter, bounds, grid_from_world);
         let frame = Frame::new(&lens, &self.history, settings, cones.seed);
         self.tracer.queue().write_buffer(&self.bindings.frame, 0, bytemuck::bytes_of(&frame));
+        let stage = Stage::new(scene.staging, settings, grid_from_world, lens.position());
+        self.tracer.queue().write_buffer(&self.bindings.stage, 0, bytemuck::bytes_of(&stage));
         if work == Work::Everything {
             self.sample(recorder, &lens, shot);
             (self.history.lens, self.history.geometry) = (Some(lens), Some(geometry.snapshot()));
@@ -226,7 +233,7 @@ impl Renderer {
         let shows_squares = settings.squares && !layer.is_unlit() && layer != Layer::Voxels;
         let squares = shows_squares.then(|| images.view.inspect(&mut *recorder).clone());
         let (Images { samples, gbuffer, .. }, Output { mean, display, .. }) = (&*images, output);
-        passes.meter.encode(recorder, bindings, samples, layer);
+        passes.meter.encode(recorder, bindings, [samples, &gbuffer.depth], layer);
         if work == Work::Everything {
             passes.mean.encode(
                 recorder,
@@ -264,6 +271,10 @@ impl Renderer {
             let surfaces = Surfaces { exposure: exposure.as_ref(), picture, ..gbuffer.surfaces() };
             view.trace(&mut *recorder, volume, &lens.eye(), surfaces);
         }
+        if layer == Layer::Illuminance {
+            let inputs = IlluminanceInputs { gbuffer, view, volume };
+            return passes.illuminance.encode(recorder, bindings, inputs, samples, pixels);
+        }
         if !layer.is_shaded() {
             let (entry, traced) = match layer {
                 Layer::Albedo => ("albedo", None),
@@ -288,7 +299,7 @@ impl Renderer {
         if history.is_first() && has_unlit {
             // Unlit surfaces undo the exposure, so it has to be known before they are shaded.
             passes.shade.encode(recorder, bindings, inputs);
-            passes.meter.encode(recorder, bindings, samples, layer);
+            passes.meter.encode(recorder, bindings, [samples, &gbuffer.depth], layer);
         }
         if !draws.any_transparent(|_| true) {
             return passes.shade.encode(recorder, bindings, inputs);
@@ -317,6 +328,30 @@ impl Renderer {
         let mut request = ViewRequest::new(camera.position, settings.sampled_size(self.size()));
         request.shows_voxels = settings.layer == Layer::Voxels;
         request
+    }
+
+    /// The lux that arrive at the surface which a place in the last frame shows, and its cd/m², if that
+    /// frame was lit. `place` runs from 0 to 1, from the top left. It waits for the GPU.
+    #[cfg(feature = "app")]
+    pub(crate) fn spot_reading(
+        &mut self,
+        gpu: &crate::gpu::Gpu,
+        volume: &Volume,
+        layer: Layer,
+        place: Vec2,
+    ) -> Option<(Option<f32>, f32)> {
+        if layer.is_unlit() || layer == Layer::Voxels || self.history.lens.is_none() {
+            return None;
+        }
+        let Self { passes, bindings, images: Images { gbuffer, view, .. }, output, .. } = self;
+        let inputs = IlluminanceInputs { gbuffer, view, volume };
+        let [lux, solid, shown, is_drawn] =
+            passes.illuminance.read(gpu, bindings, inputs, &output.mean.latest, place).ok()?;
+        // Only these layers know of the glass before the surface.
+        Some((
+            (is_drawn > 0.0).then_some(lux),
+            if matches!(layer, Layer::Final | Layer::Luminance) { shown } else { solid },
+        ))
     }
 
     /// Whether the picture is finished, so that rendering the same shot again does nothing.

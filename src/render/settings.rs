@@ -32,6 +32,10 @@ pub enum Layer {
     Luminance,
     /// The steps that diffuse cones took for each pixel, displayed as heat.
     Steps,
+    /// The lux that arrive at each solid surface, from all sources, displayed in false colour.
+    Illuminance,
+    /// How much of the background is hidden, or on a ground, shaded.
+    Alpha,
 }
 
 impl Layer {
@@ -47,6 +51,8 @@ impl Layer {
         Self::Voxels,
         Self::Luminance,
         Self::Steps,
+        Self::Illuminance,
+        Self::Alpha,
     ];
 
     /// The steps at the hot end of [`Layer::Steps`].
@@ -58,7 +64,7 @@ impl Layer {
     }
 
     pub(super) fn is_shaded(self) -> bool {
-        matches!(self, Self::Final | Self::Direct | Self::Indirect | Self::Luminance)
+        matches!(self, Self::Final | Self::Direct | Self::Indirect | Self::Luminance | Self::Alpha)
     }
 }
 
@@ -81,9 +87,9 @@ impl Coding {
         match layer {
             Layer::Final | Layer::Direct | Layer::Indirect | Layer::Voxels => Self::Light,
             Layer::Albedo | Layer::Occlusion => Self::Color,
-            Layer::Normal => Self::Plain,
+            Layer::Normal | Layer::Alpha => Self::Plain,
             Layer::Depth => Self::Depth,
-            Layer::Luminance => Self::Luminance,
+            Layer::Luminance | Layer::Illuminance => Self::Luminance,
             Layer::Steps => Self::Steps,
         }
     }
@@ -91,7 +97,7 @@ impl Coding {
 
 /// How light is scaled before it is tone-mapped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", from = "WrittenExposure")]
 #[non_exhaustive]
 pub enum Exposure {
     /// The picture's typical luminance becomes middle grey.
@@ -99,6 +105,54 @@ pub enum Exposure {
     Auto,
     /// By this factor: 1 over the luminance that becomes white.
     Fixed(f32),
+}
+
+impl Exposure {
+    /// The luminance that becomes white at EV 0, in cd/m², for a sensor of ISO 100 (ISO 12232).
+    pub(crate) const WHITE_AT_EV_0: f32 = 1.2;
+
+    pub(crate) fn of_ev(ev: f32) -> Self {
+        Self::Fixed((-ev).exp2() / Self::WHITE_AT_EV_0)
+    }
+}
+
+/// A file may give an exposure as a photographer would.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum WrittenExposure {
+    Auto,
+    Fixed(f32),
+    Ev(f32),
+}
+
+impl From<WrittenExposure> for Exposure {
+    fn from(written: WrittenExposure) -> Self {
+        match written {
+            WrittenExposure::Auto => Self::Auto,
+            WrittenExposure::Fixed(factor) => Self::Fixed(factor),
+            WrittenExposure::Ev(ev) => Self::of_ev(ev),
+        }
+    }
+}
+
+/// What automatic exposure looks at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Metering {
+    /// The solid surfaces. The background counts only when next to nothing else is in view.
+    #[default]
+    Subject,
+    /// The whole picture.
+    Frame,
+}
+
+impl Metering {
+    /// What a pixel of the background counts for, where one of a surface counts 1.
+    pub(crate) fn background_weight(self) -> f32 {
+        if self == Self::Frame { 1.0 } else { 1e-3 }
+    }
 }
 
 /// How exposed light is fitted to a screen's range.
@@ -156,6 +210,12 @@ pub struct RenderSettings {
     pub voxel_level: Option<u32>,
     /// The cd/m² at the cold and hot ends of [`Layer::Luminance`], whose scale is logarithmic.
     pub luminance_range: [f32; 2],
+    /// The lux at the ends of [`Layer::Illuminance`], likewise.
+    pub illuminance_range: [f32; 2],
+    /// What automatic exposure looks at.
+    pub metering: Metering,
+    /// Makes the background black, so that the picture is premultiplied by [`Layer::Alpha`].
+    pub transparent: bool,
     /// Whether samples move about the pixel, which smooths edges over a few frames.
     pub antialiasing: bool,
     /// The share of the picture's width and height that is rendered, from 0.25 to 1. Below 1, the
@@ -178,6 +238,9 @@ impl Default for RenderSettings {
             squares: false,
             voxel_level: None,
             luminance_range: [1.0, 100_000.0],
+            illuminance_range: [10.0, 100_000.0],
+            metering: Metering::Subject,
+            transparent: false,
             antialiasing: true,
             scale: 1.0,
             texture_filter: TextureFilter::default(),
@@ -195,6 +258,11 @@ impl RenderSettings {
         (size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE)
     }
 
+    /// The ends of the layer's logarithmic scale, if it is shown in false colour.
+    pub(crate) fn heat_range(&self) -> [f32; 2] {
+        if self.layer == Layer::Illuminance { self.illuminance_range } else { self.luminance_range }
+    }
+
     /// Whether a frame in motion builds on those before it.
     pub(super) fn reprojects(&self) -> bool {
         self.antialiasing && !matches!(self.layer, Layer::Depth | Layer::Steps)
@@ -204,7 +272,7 @@ impl RenderSettings {
     pub(super) fn samples_alike(&self, other: &Self) -> bool {
         let sampled =
             |s: &Self| (s.layer, s.split.map(f32::to_bits), s.voxel_level, s.antialiasing, s.texture_filter);
-        sampled(self) == sampled(other)
+        sampled(self) == sampled(other) && self.transparent == other.transparent
     }
 }
 

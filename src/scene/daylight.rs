@@ -38,7 +38,7 @@ impl Scene {
         true
     }
 
-    fn emits(&self, material: &Material) -> bool {
+    pub(super) fn emits(&self, material: &Material) -> bool {
         let texture = material.emission_texture.and_then(|slot| self.textures.get(slot.texture));
         // Exporters often give every material a factor of 1 and a black texture.
         material.emission.max_element() > 0.0

@@ -39,7 +39,7 @@ impl Camera {
     /// A perspective view that just holds the whole scene, from a side that its surfaces face.
     /// `fov` is the vertical angle in radians, and `aspect` the image's width over its height.
     pub fn framing(scene: &Scene, fov: f32, aspect: f32) -> Self {
-        Self::framing_bounds(scene, scene.bounds(), fov, aspect)
+        Self::framing_bounds(scene, scene.subject_bounds(), fov, aspect)
     }
 
     /// As [`framing`](Self::framing), holding another box than the scene's own.
@@ -69,7 +69,7 @@ impl Scene {
     }
 
     /// The unit direction from the scene towards a viewer who sees plenty of it.
-    pub(super) fn front(&self) -> DVec3 {
+    pub(crate) fn front(&self) -> DVec3 {
         let directions = VIEWPOINTS.map(|(around, above)| {
             let (around, above) = (around.to_radians(), above.to_radians());
             DVec3::new(around.sin() * above.cos(), above.sin(), around.cos() * above.cos())

@@ -123,4 +123,16 @@ impl Material {
             core.get(index).copied().unwrap_or_else(|| self.maps.slots.get(index - 4).copied())
         })
     }
+
+    /// Every texture that it has, to move it to another scene.
+    #[cfg(feature = "app")]
+    pub(crate) fn texture_slots_mut(&mut self) -> impl Iterator<Item = &mut TextureSlot> {
+        let core = [
+            &mut self.base_color_texture,
+            &mut self.metallic_roughness_texture,
+            &mut self.normal_texture,
+            &mut self.emission_texture,
+        ];
+        core.into_iter().flatten().chain(&mut self.maps.slots)
+    }
 }

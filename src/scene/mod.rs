@@ -17,9 +17,16 @@ mod framing;
 mod light;
 mod material;
 mod mesh;
+#[cfg(feature = "app")]
+mod panorama;
+#[cfg(feature = "app")]
+mod photometry;
 mod pool;
+#[cfg(feature = "app")]
+pub(crate) mod showroom;
 mod sky;
 mod slot;
+mod staging;
 mod texture;
 #[cfg(feature = "io")]
 pub(crate) mod variants;
@@ -41,9 +48,14 @@ pub(crate) use finish::{Albedos, Finish, Seen};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material};
 pub use mesh::Mesh;
+#[cfg(feature = "app")]
+pub(crate) use photometry::{KELVINS, color_of_chromaticity, color_of_kelvin};
 pub use pool::{Id, Pool};
 pub use sky::{EnvironmentMap, Sky};
 pub use slot::{TextureSlot, UvSet};
+#[cfg(feature = "app")]
+pub(crate) use staging::Ground;
+pub(crate) use staging::Staging;
 pub(crate) use texture::MipLevel;
 pub use texture::{Encoding, Filter, Texture, Wrap};
 #[cfg(feature = "io")]
@@ -91,6 +103,7 @@ pub struct Scene {
     pub cameras: Vec<Camera>,
     /// Light from outside the scene.
     pub sky: Sky,
+    pub(crate) staging: Staging,
 }
 
 /// An object with its mesh and material looked up.
@@ -136,6 +149,20 @@ impl Scene {
     /// A box around every object.
     pub fn bounds(&self) -> Bounds {
         self.drawables().map(|d| d.bounds()).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// A box around every object but the ground that was put under them.
+    pub(crate) fn subject_bounds(&self) -> Bounds {
+        self.subject().map(|d| d.bounds()).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// What is drawn, but for that ground.
+    pub(crate) fn subject(&self) -> impl Iterator<Item = Drawable<'_>> {
+        self.drawables().filter(|drawable| !self.is_ground(drawable.id))
+    }
+
+    pub(crate) fn is_ground(&self, object: Id<Object>) -> bool {
+        self.staging.ground.is_some_and(|ground| ground.object == object.index())
     }
 
     /// Whether anything that is drawn lets light through.

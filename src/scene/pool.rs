@@ -79,13 +79,18 @@ impl<T> Default for Pool<T> {
 impl<T: Clone> Pool<T> {
     /// Stores `item`.
     pub fn add(&mut self, item: T) -> Id<T> {
+        self.add_shared(Arc::new(item))
+    }
+
+    /// Stores an item that other pools may hold too.
+    pub(crate) fn add_shared(&mut self, item: Arc<T>) -> Id<T> {
         self.stamp = next_stamp();
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Slot { generation: 0, item: None });
             self.slots.len() as u32 - 1
         });
         let slot = &mut self.slots[index as usize];
-        slot.item = Some(Arc::new(item));
+        slot.item = Some(item);
         Id { index, generation: slot.generation, kind: PhantomData }
     }
 
@@ -100,8 +105,12 @@ impl<T: Clone> Pool<T> {
 
     /// Puts `item` in the place of another, if that one is there.
     pub fn replace(&mut self, id: Id<T>, item: T) {
+        self.replace_shared(id, Arc::new(item));
+    }
+
+    pub(crate) fn replace_shared(&mut self, id: Id<T>, item: Arc<T>) {
         if self.shared(id).is_some() {
-            self.slots[id.index()].item = Some(Arc::new(item));
+            self.slots[id.index()].item = Some(item);
             self.stamp = next_stamp();
         }
     }

@@ -59,6 +59,18 @@ impl std::fmt::Debug for EnvironmentMap {
 }
 
 impl EnvironmentMap {
+    /// By what share of its own light an `earlier` panorama differs from it, up to 1.
+    pub(crate) fn change_since(&self, earlier: &Self) -> f32 {
+        if self.size != earlier.size {
+            return 1.0;
+        }
+        let pairs = self.radiance.iter().zip(&earlier.radiance);
+        let sums =
+            pairs.map(|(&new, &old)| glam::Vec2::new((new - old).abs().element_sum(), new.element_sum()));
+        let sum: glam::DVec2 = sums.map(|sums| sums.as_dvec2()).sum();
+        ((sum.x / sum.y) as f32).min(1.0)
+    }
+
     /// Takes `radiance` row by row from the top left. Negative and non-finite values become 0.
     pub fn new(size: UVec2, mut radiance: Vec<Vec3>) -> Result<Self, SceneError> {
         let expected = size.x as usize * size.y as usize;

@@ -70,6 +70,9 @@ impl Palette {
             Shape::Model(_) => ("element", std::array::from_fn(|i| [255 - 6 * i as u8; 3]), 0.8),
         };
         let colors = colors.map(|srgb| Vec3::from(srgb.map(color::decode_srgb)));
+        let mean = color::luminance(colors.iter().sum::<Vec3>() / VARIANTS as f32);
+        let colors = colors
+            .map(|own| look.color.map_or(own, |tint| (tint * color::luminance(own) / mean).min(Vec3::ONE)));
         let model = if let Shape::Model(model) = &look.shape { Some(model) } else { None };
         let variant = |(index, albedo): (usize, &Vec3)| {
             let material = Material {

@@ -49,9 +49,15 @@ pub(crate) struct Instance {
 }
 
 #[derive(Clone)]
-struct Edit {
-    canvas: CanvasEdit,
-    heap: HeapEdit,
+enum Edit {
+    Stroke(Box<(CanvasEdit, HeapEdit)>),
+    Look(Look),
+}
+
+impl Edit {
+    fn records(&self) -> usize {
+        if let Self::Stroke(parts) = self { parts.0.len() + parts.1.len() } else { 1 }
+    }
 }
 
 /// Tells a view whether it still shows the same sculpture with the same look. A clone is another.
@@ -122,6 +128,22 @@ impl Sculpture {
         look.check()?;
         if look != self.settings.look {
             (self.settings.look, self.identity) = (look, Identity::default());
+        }
+        Ok(())
+    }
+
+    /// As [`Self::set_look`], but as a step of the history. With `continues`, it joins the last step if
+    /// that was of the look too, so that a slider's drag is one.
+    #[cfg(any(feature = "app", test))]
+    pub(crate) fn edit_look(&mut self, look: Look, continues: bool) -> Result<(), SculptError> {
+        self.finish();
+        let before = self.settings.look.clone();
+        self.set_look(look)?;
+        if before != self.settings.look {
+            self.future.clear();
+            if !(continues && matches!(self.past.back(), Some(Edit::Look(_)))) {
+                self.past.push_back(Edit::Look(before));
+            }
         }
         Ok(())
     }
@@ -304,8 +326,8 @@ impl Sculpture {
             let edit = self.take_edit();
             self.future.clear();
             self.past.push_back(edit);
-            let records = |edit: &Edit| edit.canvas.len() + edit.heap.len();
-            while self.past.len() > 1 && self.past.iter().map(records).sum::<usize>() > HISTORY_RECORDS {
+            while self.past.len() > 1 && self.past.iter().map(Edit::records).sum::<usize>() > HISTORY_RECORDS
+            {
                 self.past.pop_front();
             }
         }
@@ -318,13 +340,20 @@ impl Sculpture {
     }
 
     fn take_edit(&mut self) -> Edit {
-        Edit { canvas: self.canvas.take_edit(), heap: self.heap.take_edit() }
+        Edit::Stroke(Box::new((self.canvas.take_edit(), self.heap.take_edit())))
     }
 
     /// Applies `edit`, and returns the one that reverses it.
     fn restore(&mut self, edit: Edit) -> Edit {
-        self.canvas.restore(edit.canvas);
-        self.heap.restore(&self.canvas, edit.heap);
+        let (canvas, heap) = match edit {
+            Edit::Stroke(parts) => *parts,
+            Edit::Look(look) => {
+                self.identity = Identity::default();
+                return Edit::Look(std::mem::replace(&mut self.settings.look, look));
+            }
+        };
+        self.canvas.restore(canvas);
+        self.heap.restore(&self.canvas, heap);
         self.take_edit()
     }
 }

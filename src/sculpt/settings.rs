@@ -34,17 +34,23 @@ pub struct Look {
     pub squish: f32,
     /// The radiance they give off, in cd/m², before their textures vary it.
     pub emission: Vec3,
+    /// Their mean linear albedo, in place of the shape's own colours. They still vary in lightness.
+    pub color: Option<Vec3>,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self { shape: Shape::Pebble, squish: 0.8, emission: Vec3::ZERO }
+        Self { shape: Shape::Pebble, squish: 0.8, emission: Vec3::ZERO, color: None }
     }
 }
 
 impl Look {
     pub(super) fn check(&self) -> Result<(), SculptError> {
         check_range("squish", self.squish, 0.1..=1.0)?;
+        self.color
+            .iter()
+            .flat_map(Vec3::to_array)
+            .try_for_each(|value| check_range("color", value, 0.0..=1.0))?;
         self.emission.to_array().into_iter().try_for_each(|value| check_range("emission", value, 0.0..=1e9))
     }
 }

@@ -18,6 +18,8 @@ pub struct Pixel {
     pub unlit: Vec3,
     /// The luminance of all light, so that the layers share one exposure.
     pub metered: f32,
+    /// Whether its centre shows no surface.
+    pub is_background: bool,
 }
 
 pub fn picture(size: UVec2, pixels: &[Pixel], settings: &RenderSettings) -> Picture {
@@ -47,9 +49,12 @@ fn exposure(pixels: &[Pixel], settings: &RenderSettings) -> f32 {
         Exposure::Fixed(factor) if factor > 0.0 => factor,
         _ => {
             // Close to the geometric mean, but nearly black pixels cannot drag it away.
-            let lit = pixels.iter().map(|pixel| f64::from(pixel.metered)).filter(|&level| level > 0.0);
-            let (roots, count) =
-                lit.fold((0.0, 0.0), |(sum, count), level| (sum + level.powf(0.25), count + 1.0));
+            let lit = pixels.iter().filter(|pixel| pixel.metered > 0.0);
+            let (roots, count) = lit.fold((0.0, 0.0), |(sum, count), pixel| {
+                let weight =
+                    f64::from(if pixel.is_background { settings.metering.background_weight() } else { 1.0 });
+                (sum + weight * f64::from(pixel.metered).powf(0.25), count + weight)
+            });
             if count > 0.0 { (MIDDLE_GREY * f64::powi(count / roots, 4)).min(1e30) as f32 } else { 1.0 }
         }
     };
@@ -57,7 +62,7 @@ fn exposure(pixels: &[Pixel], settings: &RenderSettings) -> f32 {
 }
 
 /// The twin of `shaders/render/tone.wgsl`, which gives the curves' sources.
-fn tone_mapped(exposed: Vec3, tone_map: ToneMap) -> Vec3 {
+pub fn tone_mapped(exposed: Vec3, tone_map: ToneMap) -> Vec3 {
     let x = exposed.min(Vec3::splat(1e4));
     match tone_map {
         ToneMap::Soft => {

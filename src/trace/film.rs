@@ -59,6 +59,8 @@ impl Film<'_> {
                         self.surface(tracer, ray)
                     }
                 });
+                let center = self.ray(UVec2::new(x, y as u32).as_vec2() + 0.5, near);
+                pixel.is_background = tracer.first_hit(center, Some(self.camera)).is_none();
             }
             on_row();
         });
@@ -85,7 +87,7 @@ impl Film<'_> {
         }
         let count = f64::from(self.samples.max(1));
         let [shown, unlit] = [shown, unlit].map(|sum| (sum / count).as_vec3().max(Vec3::ZERO));
-        Pixel { shown, unlit, metered: (metered / count) as f32 }
+        Pixel { shown, unlit, metered: (metered / count) as f32, ..Pixel::default() }
     }
 
     fn ray(&self, place: Vec2, near: f32) -> Ray {
@@ -105,7 +107,7 @@ impl Film<'_> {
             Layer::Final if is_left_of_split => (light.direct, light.unlit),
             _ => (light.direct + light.indirect, light.unlit),
         };
-        Pixel { shown, unlit, metered: color::luminance(light.direct + light.indirect) }
+        Pixel { shown, unlit, metered: color::luminance(light.direct + light.indirect), ..Pixel::default() }
     }
 
     fn surface(&self, tracer: &PathTracer, ray: Ray) -> Pixel {

@@ -18,5 +18,6 @@ mod surface;
 mod tests;
 mod world;
 
-pub use film::Film;
+pub use develop::tone_mapped;
+pub use film::{Film, TraceError};
 pub use path::PathTracer;

@@ -92,7 +92,10 @@ impl<'a> PathTracer<'a> {
             let to_eye = -ray.direction.as_vec3();
             let Some(Hit { spot, distance }) = self.first_hit(ray, last.is_none().then_some(camera)) else {
                 match last {
-                    None => sum.direct += throughput * self.sky.backdrop(-to_eye),
+                    None => {
+                        let backdrop = self.world.scene.staging.backdrop;
+                        sum.direct += throughput * backdrop.unwrap_or_else(|| self.sky.backdrop(-to_eye));
+                    }
                     Some(last) => {
                         let (radiance, density) = self.sky.light(-to_eye);
                         sum.indirect += throughput * radiance * mis_weight(last.density, density);

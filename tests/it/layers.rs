@@ -9,6 +9,7 @@ const LAYERS: &[(&str, u8)] = &[
     ("scene", 2),
     ("octree", 2),
     ("io", 3),
+    ("daylight", 3),
     ("voxelize", 4),
     ("warnock", 4),
     ("sculpt", 4),
@@ -17,10 +18,12 @@ const LAYERS: &[(&str, u8)] = &[
     ("gi", 7),
     ("render", 8),
     ("trace", 9),
-    ("document", 9),
-    ("viewer", 10),
-    ("cli", 11),
-    ("conformance", 11),
+    ("study", 9),
+    ("document", 10),
+    ("film", 11),
+    ("viewer", 12),
+    ("cli", 13),
+    ("conformance", 13),
 ];
 const FIRST_GPU_LAYER: u8 = 6;
 

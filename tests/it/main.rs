@@ -3,11 +3,15 @@
 mod bench;
 mod cli;
 mod embed;
+#[cfg(unix)]
+mod film;
 mod imports;
 mod info;
 mod layers;
+mod measure;
 mod program;
 mod render;
+mod scenes;
 mod sculpt;
 mod settings;
 mod warnock;

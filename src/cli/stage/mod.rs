@@ -1,53 +1,48 @@
 //! What a command shows: a scene, its light, a moment of its animation and a camera.
 
+mod choice;
+mod light;
+mod models;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
 
-use clap::{
-    Args, ValueHint,
-    builder::{PathBufValueParser, TypedValueParser},
-};
+use clap::{Args, ValueHint};
 use glam::DVec3;
 
-use super::{
-    CliError, console,
-    values::{self, SkySource},
-};
+use super::{CliError, console, options::GivenSettings, values};
 use crate::{
-    document::{self, Document, LightEdit, Opened, Panorama, SkyChoice, View},
+    document::{self, Opened, View},
     io::Model,
-    scene::{Bounds, Camera, Light, Projection},
+    scene::{Camera, Projection, Scene},
 };
-
-/// How many steps of an animation are examined to find the room that it needs.
-const SWEEP_STEPS: u16 = 16;
+use choice::choose;
 
 #[derive(Clone, Debug, Default, Args)]
 pub struct StageArgs {
-    /// A scene file, a settings file (.toml), or builtin:atrium|cornell|studio|town|town-night [default: builtin:atrium]
-    #[arg(value_hint = ValueHint::FilePath)]
-    pub scene: Option<PathBuf>,
+    /// Models, which make one scene: files, or builtin:atrium|cornell|studio|town|town-night. The first may be a
+    /// settings file (.toml) [default: builtin:atrium]
+    #[arg(value_name = "SCENE", value_hint = ValueHint::FilePath)]
+    pub scenes: Vec<PathBuf>,
 
     /// One of the model's material variants [default: its own materials]
     #[arg(long, value_name = "NAME|INDEX", allow_negative_numbers = true)]
     pub variant: Option<String>,
 
-    /// Radiance from outside the scene, in cd/m², or a panorama
-    #[arg(long, value_name = "R,G,B|FILE.hdr", help_heading = "Light", allow_hyphen_values = true)]
-    #[arg(value_parser = PathBufValueParser::new().try_map(values::sky), value_hint = ValueHint::FilePath)]
-    pub sky: Option<SkySource>,
+    #[command(flatten)]
+    pub models: models::ModelArgs,
 
-    /// Turn a panorama about +Y, anticlockwise seen from above [default: 0]
-    #[arg(long, value_name = "DEG", help_heading = "Light")]
-    #[arg(value_parser = values::degrees, allow_hyphen_values = true)]
-    pub sky_rotation: Option<f32>,
+    #[command(flatten)]
+    pub light: light::LightArgs,
 
-    /// Add a white directional light; X,Y,Z points towards it. May be repeated
-    #[arg(long, value_name = "X,Y,Z,LUX", help_heading = "Light")]
-    #[arg(value_parser = values::sun, allow_hyphen_values = true)]
-    pub sun: Vec<Light>,
+    #[command(flatten)]
+    pub settings: GivenSettings<true>,
+
+    /// Saved views or cameras for the camera to fly through, in the film's duration
+    #[arg(long, value_name = "NAME,NAME,...", help_heading = "Film", value_delimiter = ',')]
+    #[arg(conflicts_with_all = ["eye", "camera"])]
+    pub path: Vec<String>,
 
     /// The angular diameter of every sun, for soft shadows [default: 0.53]
     #[arg(long, value_name = "DEG", help_heading = "Light")]
@@ -94,10 +89,13 @@ pub struct Stage {
     /// With the settings file's edits and the options' lights.
     pub model: Model,
     pub camera: Camera,
-    /// The chosen clip, as [`crate::scene::Animation::pose`] takes it.
-    pub clip: Option<usize>,
     /// Its document holds the options too, but for those of the camera.
-    opened: Opened,
+    pub opened: Opened,
+    /// Whether nothing lit the scene, so that it was given a sun and a sky.
+    pub has_default_light: bool,
+    /// The camera before a film moves it, and whether one may.
+    still: Camera,
+    follows_film: bool,
     /// The file's camera that the view follows.
     followed: Option<usize>,
     /// What the options change about that camera.
@@ -108,141 +106,162 @@ pub struct Stage {
 impl StageArgs {
     /// Loads the scene and prints its warnings. `aspect` is the image's width over its height.
     pub fn load(&self, aspect: f32) -> Result<Stage, CliError> {
+        self.arrange(self.open()?, aspect, Opened::light_if_dark)
+    }
+
+    /// The same, but a lone object that no option lights stands in the showroom.
+    pub fn load_for_window(&self, aspect: f32) -> Result<Stage, CliError> {
+        let is_lit = self.light.is_given(&self.settings);
+        self.arrange(
+            self.open()?,
+            aspect,
+            if is_lit { Opened::light_if_dark } else { Opened::light_for_a_first_look },
+        )
+    }
+
+    fn open(&self) -> Result<Opened, CliError> {
         if self.eye.is_some() && self.eye == self.target {
             return Err(CliError::Usage("--eye and --target must be different points".into()));
         }
-        let path = self.scene.as_deref().unwrap_or(Path::new(document::DEFAULT_SCENE));
-        let opened = Opened::open(path).map_err(|error| match document::builtin_name(path) {
-            Some(_) => CliError::Usage(error.to_string()),
-            None => error.into(),
-        })?;
+        let (path, others) = self
+            .scenes
+            .split_first()
+            .map_or((Path::new(document::DEFAULT_SCENE), &[][..]), |(first, others)| (first, others));
+        if let Some(word) =
+            self.scenes.iter().find(|path| values::is_bare_word(path)).filter(|_| !others.is_empty())
+        {
+            return Err(CliError::misplaced(word.display()));
+        } else if let Some(late) = others.iter().find(|path| document::is_settings_file(path)) {
+            return Err(CliError::Usage(format!(
+                "{} is a settings file, which can only be the first SCENE",
+                late.display()
+            )));
+        }
+        let opened =
+            Opened::open_all(path, others).map_err(|error| match document::builtin_name(&error.path) {
+                Some(_) => CliError::Usage(error.to_string()),
+                None => error.into(),
+            })?;
         opened.model.warnings.iter().for_each(console::warn);
-        self.arrange(opened, aspect)
+        Ok(opened)
     }
 
     /// Applies every option but SCENE. They come before what a settings file says.
-    fn arrange(&self, mut opened: Opened, aspect: f32) -> Result<Stage, CliError> {
+    fn arrange(
+        &self,
+        mut opened: Opened,
+        aspect: f32,
+        light_by_default: fn(&mut Opened),
+    ) -> Result<Stage, CliError> {
         if let Some(wanted) = &self.variant {
-            let names: Vec<_> = opened.model.variants.names().iter().map(String::as_str).collect();
-            opened.document.variant = Some(names[choose("variant", wanted, &names)?].to_owned());
+            let names = opened.model.variants.names();
+            opened.document.variant = Some(names[choose("variant", "variant", wanted, names)?].clone());
             // Whether the scene is dark depends on its materials.
             opened.update();
         }
-        self.light(&mut opened)?;
-        let Opened { document, model, .. } = &mut opened;
-        let clips: Vec<_> = model.animation.clips().iter().map(|clip| clip.name()).collect();
-        let clip = self.clip.as_ref().map(|wanted| choose("clip", wanted, &clips)).transpose()?;
-        document.clip = clip.or(document.clip);
-        document.time = self.time.or(clip.map(|_| 0.0)).or(document.time);
-        if let Some(wanted) = &self.camera {
-            let (own, saved) = (&model.scene.cameras, &document.views);
-            let names = own
-                .iter()
-                .map(|camera| camera.name.as_str())
-                .chain(saved.iter().map(|view| view.name.as_str()));
-            let index = choose("camera", wanted, &names.collect::<Vec<_>>())?;
-            document.view = index.checked_sub(own.len()).map(|index| saved[index].clone());
-            document.camera = (index < own.len()).then_some(index);
-        }
+        self.models.apply(&mut opened.document)?;
+        self.settings.apply(&mut opened.document);
+        self.light.apply(&mut opened, &self.settings)?;
+        let lights = opened.document.lights.len();
+        light_by_default(&mut opened);
+        let has_default_light = opened.document.lights.len() > lights;
+        self.choose_moment_and_views(&mut opened)?;
         opened.update();
 
         let (document, model) = (&opened.document, Model { scene: opened.scene(), ..opened.model.clone() });
         let follows = self.eye.is_none() && document.view.is_none() && !model.scene.cameras.is_empty();
-        let fov = self.fov.unwrap_or(Camera::DEFAULT_FOV);
-        let camera = match (self.eye, document.camera_in(&model.scene)) {
-            (Some(eye), _) => Camera::look_at(eye, self.target.unwrap_or(model.scene.bounds().center()), fov),
-            (None, Some(camera)) => camera,
-            (None, None) if document.time.is_none() => Camera::framing(&model.scene, fov, aspect),
-            (None, None) => Camera::framing_bounds(&model.scene, swept_bounds(&opened), fov, aspect),
+        let camera = match self.eye {
+            Some(eye) => {
+                let target = self.target.unwrap_or(model.scene.subject_bounds().center());
+                Camera::look_at(eye, target, self.fov.unwrap_or(Camera::DEFAULT_FOV))
+            }
+            None => document.camera_in(&model.scene).unwrap_or_else(|| opened.framing(self.fov, aspect)),
         };
-        let (clip, followed) = (document.clip, follows.then(|| document.camera.unwrap_or(0)));
-        let mut stage = Stage { model, camera, clip, opened, followed, target: self.target, fov: self.fov };
+        let mut stage = Stage {
+            followed: follows.then(|| document.camera.unwrap_or(0)),
+            follows_film: self.time.is_some(),
+            still: camera.clone(),
+            model,
+            camera,
+            opened,
+            has_default_light,
+            target: self.target,
+            fov: self.fov,
+        };
         stage.aim();
         Ok(stage)
     }
 
-    fn light(&self, opened: &mut Opened) -> Result<(), CliError> {
-        match &self.sky {
-            Some(SkySource::Uniform(radiance)) => opened.document.sky = Some(SkyChoice::Uniform(*radiance)),
-            Some(SkySource::File(path)) => {
-                opened.document.sky = Some(SkyChoice::Panorama(Panorama::load(path)?))
-            }
-            None => {}
+    fn choose_moment_and_views(&self, Opened { document, model, .. }: &mut Opened) -> Result<(), CliError> {
+        let clips: Vec<_> = model.animation.clips().iter().map(|clip| clip.name()).collect();
+        let clip = self.clip.as_ref().map(|wanted| choose("clip", "clip", wanted, &clips)).transpose()?;
+        document.clip = clip.or(document.clip);
+        document.time = self.time.or(clip.map(|_| 0.0)).or(document.time);
+        let (own, saved) = (&model.scene.cameras, &document.views);
+        let names: Vec<_> =
+            own.iter().map(|camera| &camera.name).chain(saved.iter().map(|view| &view.name)).collect();
+        if let Some(wanted) = &self.camera {
+            let index = choose("camera", "camera", wanted, &names)?;
+            document.view = index.checked_sub(own.len()).map(|index| saved[index].clone());
+            document.camera = (index < own.len()).then_some(index);
         }
-        if self.sky_rotation.is_some() && opened.document.panorama().is_none() {
-            return Err(CliError::Usage("--sky-rotation needs a panorama; give one with --sky".into()));
+        if !self.path.is_empty() || self.eye.is_some() || self.camera.is_some() {
+            let stop = |wanted: &String| {
+                let index = choose("path", "camera", wanted, &names)?;
+                Ok(if names[index].is_empty() { index.to_string() } else { names[index].clone() })
+            };
+            document.film.path = self.path.iter().map(stop).collect::<Result<_, CliError>>()?;
         }
-        opened.document.sky_rotation = self.sky_rotation.or(opened.document.sky_rotation);
-        opened.document.sun_size = self.sun_size.or(opened.document.sun_size);
-        opened.document.lamp_radius = self.lamp_radius.or(opened.document.lamp_radius);
-        for light in &mut opened.document.lights {
-            light.size = light.size.filter(|_| self.sun_size.is_none());
-            light.radius = light.radius.filter(|_| self.lamp_radius.is_none());
-        }
-        opened.document.lights.extend(self.sun.iter().map(LightEdit::from));
-        opened.light_if_dark();
         Ok(())
     }
 }
 
 impl Stage {
-    /// The settings file, or the defaults for a scene that came without one.
-    pub fn document(&self) -> &Document {
-        &self.opened.document
-    }
-
-    /// Poses the scene at another time. The camera moves too, if it is one of the file's.
+    /// Poses the scene at another time. The camera moves too, if it is the file's or the film's.
     pub fn pose(&mut self, seconds: f32) {
-        self.opened.document.time = Some(seconds);
+        (self.opened.document.time, self.follows_film) = (Some(seconds), true);
         self.opened.update();
         self.model.scene = self.opened.scene();
         self.aim();
     }
 
+    pub fn posed(&mut self, seconds: f32) -> (Scene, Camera) {
+        self.pose(seconds);
+        (self.model.scene.clone(), self.camera.clone())
+    }
+
     /// Everything as a document that can be edited further, the camera included.
     pub fn into_opened(mut self) -> Opened {
         let (document, scene) = (&mut self.opened.document, &self.model.scene);
-        if document.camera_in(scene).as_ref() != Some(&self.camera) {
-            let distance = self.camera.position.distance(self.target.unwrap_or(scene.bounds().center()));
+        if document.camera_in(scene).as_ref() != Some(&self.still) {
+            let distance =
+                self.still.position.distance(self.target.unwrap_or(scene.subject_bounds().center()));
             let distance = if distance.is_normal() { distance } else { 1.0 };
-            (document.view, document.camera) = (Some(View::of(&self.camera, distance)), None);
+            (document.view, document.camera) = (Some(View::of(&self.still, distance)), None);
         }
         self.opened
     }
 
     fn aim(&mut self) {
-        if let Some(camera) = self.followed.and_then(|index| self.model.scene.cameras.get(index)) {
-            self.camera = camera.clone();
-        }
-        if let Some(target) = self.target {
-            self.camera.rotation =
-                Camera::look_at(self.camera.position, target, Camera::DEFAULT_FOV).rotation;
-        }
-        if let Some(fov) = self.fov {
-            self.camera.projection = Projection::Perspective { fov };
-        }
+        let (target, fov) = (self.target, self.fov);
+        let adjusted = |mut camera: Camera| {
+            if let Some(target) = target {
+                camera.rotation = Camera::look_at(camera.position, target, Camera::DEFAULT_FOV).rotation;
+            }
+            Camera {
+                projection: fov.map_or(camera.projection, |fov| Projection::Perspective { fov }),
+                ..camera
+            }
+        };
+        self.still = adjusted(
+            self.followed
+                .and_then(|index| self.model.scene.cameras.get(index))
+                .unwrap_or(&self.still)
+                .clone(),
+        );
+        let view = self.opened.document.view.as_ref().filter(|view| view.eye == self.still.position);
+        let filmed =
+            || adjusted(self.opened.film_camera(self.still.clone(), target.or(view.map(|view| view.target))));
+        self.camera = if self.follows_film { filmed() } else { self.still.clone() };
     }
-}
-
-/// Finds what `--camera`, `--clip` or `--variant` names. A name wins over an index that is spelled the same.
-fn choose(option: &str, wanted: &str, names: &[&str]) -> Result<usize, CliError> {
-    const LISTED: usize = 12;
-    let by_index = wanted.parse().ok().filter(|&index: &usize| index < names.len());
-    names.iter().position(|&name| name == wanted).or(by_index).ok_or_else(|| {
-        let listed = names.iter().take(LISTED).enumerate().map(|(index, name)| format!("{index} '{name}'"));
-        let more = (names.len() > LISTED).then(|| format!("and {} more", names.len() - LISTED));
-        let known = listed.chain(more).collect::<Vec<_>>().join(", ");
-        let known = if names.is_empty() { "none" } else { &known };
-        CliError::Usage(format!("--{option} '{wanted}' is not one of the scene's {option}s; it has {known}"))
-    })
-}
-
-/// The room that a clip takes from start to end, so that one view serves every `--time`.
-fn swept_bounds(Opened { document, model, .. }: &Opened) -> Bounds {
-    let clip = document.clip;
-    let (mut scene, duration) = (model.scene.clone(), model.animation.duration(clip));
-    (0..=SWEEP_STEPS).fold(Bounds::EMPTY, |bounds, step| {
-        model.animation.pose(&mut scene, clip, duration * f32::from(step) / f32::from(SWEEP_STEPS));
-        bounds.union(document.apply_to(&scene).bounds())
-    })
 }

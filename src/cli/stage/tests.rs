@@ -7,6 +7,7 @@ use crate::scene::{
     animation::{Channel, Placement, Rig},
     builtin::shapes,
 };
+use crate::{cli::values::SkySource, document::Document};
 
 #[derive(Parser)]
 struct Line {
@@ -33,7 +34,7 @@ fn stage(line: &str, with_camera: bool) -> Stage {
     }
     let slide = Channel::translation(node, [(0.0, Vec3::ZERO), (2.0, Vec3::X * 4.0)]);
     model.animation = Animation::new(rig, vec![Clip::new("Slide", vec![slide])]);
-    parse(line).unwrap().arrange(Opened::new(Document::default(), model), 1.0).unwrap()
+    parse(line).unwrap().arrange(Opened::new(Document::default(), model), 1.0, Opened::light_if_dark).unwrap()
 }
 
 #[test]
@@ -116,7 +117,9 @@ fn a_variant_and_a_turned_sky_come_from_options_or_from_settings() {
     }
     let load = |name: &str, line: &str| {
         let sky = (name == "a.gltf").then(|| SkySource::File(folder.path().join("a.hdr")));
-        StageArgs { scene: Some(folder.path().join(name)), sky, ..parse(line).unwrap() }.load(1.0)
+        let mut args = StageArgs { scenes: vec![folder.path().join(name)], ..parse(line).unwrap() };
+        args.light.sky = sky;
+        args.load(1.0)
     };
     for (name, line, material, left) in [
         ("a.gltf", "", "", 1.0),

@@ -63,6 +63,13 @@ pub enum Section {
     Overlays,
     Exposure,
     Refinement,
+    Output,
+    Sky,
+    Staging,
+    Daylight,
+    WorkPlane,
+    Motion,
+    Film,
 }
 
 impl Section {
@@ -77,6 +84,13 @@ impl Section {
             Self::Overlays => "Overlays",
             Self::Exposure => "Exposure",
             Self::Refinement => "Refinement",
+            Self::Output => "Saved pictures",
+            Self::Sky => "Sky",
+            Self::Staging => "Staging",
+            Self::Daylight => "Sun and sky",
+            Self::WorkPlane => "Work plane",
+            Self::Motion => "Motion",
+            Self::Film => "Video",
         }
     }
 
@@ -85,8 +99,16 @@ impl Section {
         match self {
             Self::Tracing | Self::DiffuseCones | Self::OtherCones => "Cones",
             Self::Octree => "Octree",
-            Self::Layer | Self::Overlays | Self::Exposure | Self::Refinement => "Picture",
+            Self::Layer | Self::Overlays | Self::Exposure | Self::Refinement | Self::Output => "Picture",
+            Self::Sky | Self::Staging | Self::Daylight => "Light",
+            Self::WorkPlane => "Work plane",
+            Self::Motion | Self::Film => "Film",
         }
+    }
+
+    /// Whether its settings change what is shown, and not only how.
+    pub fn sets_the_stage(self) -> bool {
+        matches!(self, Self::Sky | Self::Staging | Self::Daylight | Self::Motion)
     }
 }
 
@@ -104,6 +126,10 @@ pub enum Notation {
     /// In the scene's units.
     Length,
     Luminance,
+    Lux,
+    Seconds,
+    /// Of the day, in either order.
+    Hours,
     Bytes,
     /// Voxels along an edge: a power of two.
     Resolution,
@@ -119,6 +145,9 @@ impl Notation {
             Self::Factor => "×",
             Self::Stops => " stops",
             Self::Luminance => " cd/m²",
+            Self::Lux => " lx",
+            Self::Seconds => " s",
+            Self::Hours => " h",
             Self::Resolution => "³",
             _ => "",
         }
@@ -134,7 +163,7 @@ impl Setting {
         self.get(&Document::default())
     }
 
-    /// Empty unless its value is a [`Value::Choice`].
+    /// Empty unless its value is a [`Value::Choice`] or [`Value::Several`].
     pub fn choices(&self) -> Vec<PossibleValue> {
         (self.place.read)(&Document::default()).choices()
     }
@@ -161,8 +190,17 @@ impl Setting {
             }
             Value::Whole(Some(whole)) => within(whole as f64),
             Value::Real(Some(real)) | Value::Exposure(Exposure::Fixed(real)) => within(real.into()),
-            Value::Interval([low, high]) => {
-                within(low.into()).and(within(high.into())).and(require(low < high, "rise"))
+            Value::Interval(Some([low, high])) => within(low.into())
+                .and(within(high.into()))
+                .and(require(low < high || self.notation == Notation::Hours, "rise")),
+            Value::Color(Some(color)) => {
+                color.to_array().into_iter().try_for_each(|channel| within(channel.into()))
+            }
+            Value::Rectangle(Some([x0, z0, x1, z1])) => {
+                require(x0 != x1 && z0 != z1, "have a width and a depth")
+            }
+            Value::Site(Some(site)) => {
+                require(site.is_on_earth(), "have a latitude from -90 to 90 and a longitude from -180 to 180")
             }
             Value::Coverage(Coverage::Box(bounds)) => require(
                 !bounds.is_empty() && bounds.min != bounds.max,

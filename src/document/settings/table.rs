@@ -229,6 +229,19 @@ pub static SETTINGS: &[Setting] = &[
         ..at!(picture.luminance_range)
     },
     Setting {
+        option: "illuminance-range",
+        label: "Lux",
+        section: Section::Layer,
+        help: "The lux at the cold and hot ends of the illuminance layer's logarithmic scale. A work plane's \
+               plan fits its own scale unless this is changed.",
+        notation: Notation::Lux,
+        range: POSITIVE,
+        slider: Some(|_, _| 0.1..=2e5),
+        is_logarithmic: true,
+        applies: |document| document.picture.layer == Layer::Illuminance,
+        ..at!(picture.illuminance_range)
+    },
+    Setting {
         option: "split",
         label: "Split at",
         section: Section::Overlays,
@@ -250,11 +263,18 @@ pub static SETTINGS: &[Setting] = &[
         option: "exposure",
         label: "Exposure",
         section: Section::Exposure,
-        help: "What light is multiplied by: 1 over the cd/m² that become white. Automatic exposure shows \
-               the typical luminance as middle grey, whatever the lights do.",
+        help: "What light is multiplied by: 1 over the cd/m² that become white, or a camera's value at ISO 100, \
+               as in EV12. Automatic exposure shows the typical luminance as middle grey, whatever the lights do.",
         notation: Notation::Factor,
         range: 1e-45..=MAX_MAGNITUDE,
         ..at!(picture.exposure)
+    },
+    Setting {
+        option: "metering",
+        label: "Metering",
+        section: Section::Exposure,
+        help: "What automatic exposure looks at: the solid surfaces, or the background too.",
+        ..at!(picture.metering)
     },
     Setting {
         option: "compensation",
@@ -323,6 +343,248 @@ pub static SETTINGS: &[Setting] = &[
             initial: |_| 30.0,
         }),
         ..at!(window.frame_rate)
+    },
+    Setting {
+        option: "transparent",
+        label: "Transparent background",
+        section: Section::Output,
+        help: "A .png or .exr gets an alpha channel in place of the sky. Of a ground, only the shadows are \
+               kept. The window shows it over black.",
+        notation: Notation::Flag,
+        ..at!(picture.transparent)
+    },
+    Setting {
+        option: "layers",
+        label: "More layers in an EXR",
+        section: Section::Output,
+        help: "Further layers for an .exr to hold, each in channels under its name.",
+        ..at!(output.layers)
+    },
+    Setting {
+        option: "sky-strength",
+        label: "Strength",
+        section: Section::Sky,
+        help: "Multiplies the sky, whichever kind it is.",
+        notation: Notation::Factor,
+        range: 0.0..=MAX_MAGNITUDE,
+        slider: Some(|_, _| 1e-2..=1e5),
+        is_logarithmic: true,
+        applies: |document| document.surroundings.sky_lux.is_none(),
+        ..at!(surroundings.sky_strength)
+    },
+    Setting {
+        option: "sky-lux",
+        label: "Sky lux",
+        section: Section::Sky,
+        help: "Scales the sky so that it alone puts this on open level ground, whatever its strength.",
+        notation: Notation::Lux,
+        range: 0.0..=MAX_MAGNITUDE,
+        slider: Some(|_, _| 1.0..=1e5),
+        is_logarithmic: true,
+        optional: Some(Optional {
+            switch: "Set the sky's lux",
+            otherwise: "the sky's own",
+            initial: |_| 1e4,
+        }),
+        ..at!(surroundings.sky_lux)
+    },
+    Setting {
+        option: "sky-sun",
+        label: "The sun",
+        section: Section::Sky,
+        help: "With a panorama: keep the scene's sun as it is, take the sun from the panorama, or match the \
+               panorama's brightness and rotation to the scene's sun.",
+        applies: |document| {
+            document.panorama().is_some()
+                && document.daylight.site.is_none()
+                && !document.surroundings.showroom
+        },
+        ..at!(surroundings.sky_sun)
+    },
+    Setting {
+        option: "showroom",
+        label: "Showroom",
+        section: Section::Staging,
+        help: "Soft boxes in place of the sun and sky, with a ground, a backdrop and a close view.",
+        notation: Notation::Flag,
+        ..at!(surroundings.showroom)
+    },
+    Setting {
+        option: "ground",
+        label: "Ground",
+        section: Section::Staging,
+        help: "Puts a matte ground under the models, which takes their shadows. It reflects 20%, or has the \
+               backdrop's colour.",
+        notation: Notation::Flag,
+        applies: |document| !document.surroundings.showroom,
+        ..at!(surroundings.ground)
+    },
+    Setting {
+        option: "backdrop",
+        label: "Paper",
+        section: Section::Staging,
+        help: "The eye sees paper of this linear colour in place of the sky, as bright as it would be on open \
+               ground. The sky still gives the light.",
+        range: 0.0..=1.0,
+        optional: Some(Optional {
+            switch: "Choose a backdrop",
+            otherwise: "the sky, or the showroom's grey",
+            initial: |_| 0.5,
+        }),
+        ..at!(surroundings.backdrop)
+    },
+    Setting {
+        option: "daylight",
+        label: "Place",
+        section: Section::Daylight,
+        help: "The sun and sky of a place and a moment, in place of all others: degrees north and east, and a \
+               time such as 2026-06-21T14:30-07:00.",
+        optional: Some(Optional {
+            switch: "Daylight of a place and time",
+            otherwise: "the scene's own light",
+            initial: |_| 0.0,
+        }),
+        ..at!(daylight.site)
+    },
+    Setting {
+        option: "weather",
+        label: "Weather",
+        section: Section::Daylight,
+        help: "For daylight: the CIE standard clear sky with its sun, or the CIE standard overcast sky with none.",
+        applies: |document| document.daylight.site.is_some(),
+        ..at!(daylight.weather)
+    },
+    Setting {
+        option: "north",
+        label: "North",
+        section: Section::Daylight,
+        help: "North is −Z and east +X, unless turned by this much clockwise, seen from above.",
+        notation: Notation::Degrees,
+        range: -MAX_MAGNITUDE..=MAX_MAGNITUDE,
+        slider: Some(|_, _| -180.0..=180.0),
+        ..at!(daylight.north)
+    },
+    Setting {
+        option: "grid",
+        label: "Height",
+        section: Section::WorkPlane,
+        help: "The Y of a level grid of sensors that face up, to be measured.",
+        notation: Notation::Length,
+        range: -MAX_MAGNITUDE..=MAX_MAGNITUDE,
+        slider: Some(|_, _| 0.0..=3.0),
+        optional: Some(Optional { switch: "Lay a work plane", otherwise: "no work plane", initial: |_| 0.8 }),
+        ..at!(grid.height)
+    },
+    Setting {
+        option: "grid-spacing",
+        label: "Spacing",
+        section: Section::WorkPlane,
+        help: "From one of its sensors to the next.",
+        notation: Notation::Length,
+        range: POSITIVE,
+        slider: Some(|_, size| size * 1e-3..=size * 0.2),
+        is_logarithmic: true,
+        optional: Some(Optional {
+            switch: "Set the spacing",
+            otherwise: "1/16 of its longer side",
+            initial: |_| 0.5,
+        }),
+        applies: |document| document.grid.height.is_some(),
+        ..at!(grid.spacing)
+    },
+    Setting {
+        option: "grid-margin",
+        label: "Margin",
+        section: Section::WorkPlane,
+        help: "Its sensors keep this far from walls, and from whatever else crosses it.",
+        notation: Notation::Length,
+        range: 0.0..=MAX_MAGNITUDE,
+        slider: Some(|_, _| 0.0..=1.0),
+        applies: |document| document.grid.height.is_some(),
+        ..at!(grid.margin)
+    },
+    Setting {
+        option: "grid-area",
+        label: "Corner",
+        section: Section::WorkPlane,
+        help: "Two opposite corners of the rectangle that it fills.",
+        optional: Some(Optional {
+            switch: "Set the area",
+            otherwise: "what is roofed, or else the whole scene",
+            initial: |size| size / 8.0,
+        }),
+        applies: |document| document.grid.height.is_some(),
+        ..at!(grid.area)
+    },
+    Setting {
+        option: "turntable",
+        label: "Turntable",
+        section: Section::Motion,
+        help: "The camera goes once round what it looks at, in the film's duration.",
+        notation: Notation::Flag,
+        ..at!(film.turntable)
+    },
+    Setting {
+        option: "hours",
+        label: "Hour",
+        section: Section::Motion,
+        help: "The daylight's hour at the film's start and at its end.",
+        notation: Notation::Hours,
+        range: 0.0..=24.0,
+        optional: Some(Optional { switch: "Let the day pass", otherwise: "a fixed hour", initial: |_| 7.0 }),
+        applies: |document| document.daylight.site.is_some(),
+        ..at!(film.hours)
+    },
+    Setting {
+        option: "duration",
+        label: "Duration",
+        section: Section::Motion,
+        help: "The seconds that the path, the turntable and the hours take, and that a whole film lasts.",
+        notation: Notation::Seconds,
+        range: 0.001..=1e5,
+        slider: Some(|_, _| 1.0..=120.0),
+        is_logarithmic: true,
+        optional: Some(Optional {
+            switch: "Set the duration",
+            otherwise: "the animation's, or else 8",
+            initial: |_| 8.0,
+        }),
+        ..at!(film.duration)
+    },
+    Setting {
+        option: "ease",
+        label: "Ease in and out",
+        section: Section::Motion,
+        help: "Those motions gather speed in the first fifth of the time, and lose it in the last.",
+        notation: Notation::Flag,
+        ..at!(film.ease)
+    },
+    Setting {
+        option: "fps",
+        label: "Rate",
+        section: Section::Film,
+        help: "Frame n of a sequence shows the time n / N.",
+        range: 9e-7..=MAX_MAGNITUDE,
+        slider: Some(|_, _| 1.0..=60.0),
+        ..at!(film.fps)
+    },
+    Setting {
+        option: "carry",
+        label: "Carry the light",
+        section: Section::Film,
+        help: "Whether each picture of a sequence goes on from the light of the last, which is several times \
+               faster than starting cold. Auto does so in a video.",
+        ..at!(film.carry)
+    },
+    Setting {
+        option: "carry-frames",
+        label: "Frames each",
+        section: Section::Film,
+        help: "Frames to run for each picture that carries its light. More leave less noise, and less lag \
+               behind a light that changes.",
+        range: 1.0..=1024.0,
+        slider: Some(|_, _| 1.0..=32.0),
+        ..at!(film.carry_frames)
     },
 ];
 

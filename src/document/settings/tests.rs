@@ -26,6 +26,10 @@ fn trials(setting: &Setting) -> Vec<String> {
         Value::Coverage(_) => {
             COVERAGES.iter().map(|known| known.1).chain(["0,0,0,1,2,3"]).map(Into::into).collect()
         }
+        Value::Several(_) => vec!["depth,albedo".into(), "none".into()],
+        Value::Color(_) => vec!["0,0.5,1".into(), "0,0,2".into()],
+        Value::Rectangle(_) => vec!["3,-1,0,2".into(), "0,0,0,1".into()],
+        Value::Site(_) => vec!["-33.9,151.2,2026-12-21T09:15:30+11:00".into()],
         Value::Interval(_) => vec![format!("{least},{most}"), format!("{},1", least - 1.0)],
         _ if setting.notation == Notation::Bytes => numbers.map(|number| format!("{number}B")).collect(),
         _ => numbers.map(|number| number.to_string()).collect(),
@@ -63,7 +67,7 @@ fn what_an_option_takes_is_saved_and_read_back_and_what_it_refuses_a_file_refuse
                 changes += usize::from(document != blank());
             } else if !setting.is_unlimited_in_files {
                 let written = match setting.default_value() {
-                    Value::Interval(_) => format!("[{text}]"),
+                    Value::Interval(_) | Value::Color(_) | Value::Rectangle(_) => format!("[{text}]"),
                     Value::Exposure(_) => format!("{{ fixed = {text} }}"),
                     _ => text,
                 };
@@ -94,7 +98,7 @@ fn a_preset_means_the_same_when_chosen_and_when_read_from_a_file() {
         let (mut chosen, name) = (blank(), word.get_name());
         chosen.cones = Quality::Reference.into();
         quality.set(&mut chosen, quality.parse(name).unwrap());
-        let read = Document::parse(&format!("version = 1\nscene = 'a.obj'\nvoxels.quality = '{name}'"));
+        let read = Document::parse(&format!("version = 2\nscene = 'a.obj'\nvoxels.quality = '{name}'"));
         assert_eq!(read.unwrap(), chosen);
     }
 }

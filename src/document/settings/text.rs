@@ -6,15 +6,17 @@ use super::{
     description::{Notation, Setting},
     value::{COVERAGES, MAX_MAGNITUDE, Value},
 };
-use crate::{gi::Coverage, render::Exposure, scene::Bounds};
+use crate::{daylight::Site, gi::Coverage, render::Exposure, scene::Bounds};
 
 const SWITCH_WORDS: [&str; 2] = ["on", "off"];
+const NO_CHOICE: &str = "none";
 
 impl Setting {
     /// The words that it takes, if it takes nothing else.
     pub fn words(&self) -> Vec<clap::builder::PossibleValue> {
         match self.default_value() {
             Value::Switch(_) => SWITCH_WORDS.map(Into::into).into(),
+            Value::Several(_) => Vec::new(),
             _ => self.choices(),
         }
     }
@@ -25,12 +27,19 @@ impl Setting {
             (Value::Switch(_), _) => "on|off",
             (Value::Choice(_), _) => "NAME",
             (Value::Coverage(_), _) => "auto|scene|X0,Y0,Z0,X1,Y1,Z1",
-            (Value::Exposure(_), _) => "auto|FACTOR",
+            (Value::Exposure(_), _) => "auto|FACTOR|EVn",
+            (Value::Several(_), _) => "NAME,...",
+            (Value::Color(_), _) => "R,G,B",
+            (Value::Rectangle(_), _) => "X0,Z0,X1,Z1",
+            (Value::Site(_), _) => "LAT,LON,TIME",
+            (Value::Interval(_), Notation::Hours) => "FROM,TO",
             (Value::Interval(_), _) => "LOW,HIGH",
             (_, Notation::Bytes) => "SIZE",
             (_, Notation::Degrees) => "DEG",
             (_, Notation::Factor) => "FACTOR",
             (_, Notation::Length) => "LENGTH",
+            (_, Notation::Lux) => "LUX",
+            (_, Notation::Seconds) => "S",
             (_, Notation::Share) => "SHARE",
             (_, Notation::Stops) => "STOPS",
             _ => "N",
@@ -60,9 +69,22 @@ impl Setting {
             Value::Whole(bytes) if self.notation == Notation::Bytes => format!("{}B", bytes?),
             Value::Whole(whole) => whole?.to_string(),
             Value::Real(real) => real?.to_string(),
-            Value::Interval([low, high]) => format!("{low},{high}"),
+            Value::Interval(ends) => listed(ends?),
+            Value::Color(color) => listed(color?.to_array()),
+            Value::Rectangle(corners) => listed(corners?),
+            Value::Site(site) => {
+                site.map(|Site { latitude, longitude, time }| format!("{latitude},{longitude},{time}"))?
+            }
+            Value::Several(0) => NO_CHOICE.into(),
+            Value::Several(bits) => listed(
+                self.choices()
+                    .iter()
+                    .zip(0..)
+                    .filter(|(_, bit)| bits >> bit & 1 == 1)
+                    .map(|(word, _)| word.get_name()),
+            ),
             Value::Coverage(Coverage::Box(Bounds { min, max })) => {
-                [min.x, min.y, min.z, max.x, max.y, max.z].map(|number| number.to_string()).join(",")
+                listed([min.x, min.y, min.z, max.x, max.y, max.z])
             }
             Value::Coverage(coverage) => COVERAGES.iter().find(|(known, ..)| *known == coverage)?.1.into(),
             Value::Exposure(Exposure::Auto) => "auto".into(),
@@ -78,11 +100,19 @@ impl Setting {
             Value::Choice(_) => Value::Choice(word()?),
             Value::Whole(_) => Value::Whole(Some(self.whole(text)?)),
             Value::Real(_) => Value::Real(Some(number(text)? as f32)),
-            Value::Interval(_) => Value::Interval(numbers(text)?.map(|end| end as f32)),
+            Value::Interval(_) => Value::Interval(Some(numbers(text)?.map(|end| end as f32))),
+            Value::Color(_) => Value::Color(Some(DVec3::from(numbers(text)?).as_vec3())),
+            Value::Rectangle(_) => Value::Rectangle(Some(numbers(text)?.map(|side| side as f32))),
+            Value::Site(_) => Value::Site(Some(site(text)?)),
+            Value::Several(_) => Value::Several(self.several(text)?),
             Value::Coverage(_) => Value::Coverage(coverage(text)?),
             Value::Exposure(_) if text == "auto" => Value::Exposure(Exposure::Auto),
+            Value::Exposure(_) if text.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("ev")) => {
+                Value::Exposure(Exposure::of_ev(number(&text[2..])? as f32))
+            }
             Value::Exposure(_) => {
-                let factor = number(text).map_err(|cause| format!("expected auto or a factor: {cause}"))?;
+                let factor = number(text)
+                    .map_err(|cause| format!("expected auto, a factor, or such as EV12: {cause}"))?;
                 Value::Exposure(Exposure::Fixed(factor as f32))
             }
         };
@@ -95,6 +125,15 @@ impl Setting {
         }
     }
 
+    fn several(&self, text: &str) -> Result<u32, String> {
+        let choices = self.choices();
+        text.split(',').filter(|_| text != NO_CHOICE).try_fold(0, |bits, word| {
+            let place = choices.iter().position(|choice| choice.matches(word.trim(), false));
+            let known = || listed(choices.iter().map(|choice| choice.get_name()));
+            Ok(bits | 1 << place.ok_or_else(|| format!("'{word}' is not one of {}", known()))?)
+        })
+    }
+
     fn whole(&self, text: &str) -> Result<u64, String> {
         let whole = || text.parse::<i128>().map_err(|_| "expected a whole number");
         match self.notation {
@@ -103,6 +142,19 @@ impl Setting {
             _ => u32::try_from(whole()?).map(u64::from).map_err(|_| format!("it must be {}", self.limits())),
         }
     }
+}
+
+fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
+}
+
+fn site(text: &str) -> Result<Site, String> {
+    let [latitude, longitude, time] = text.splitn(3, ',').collect::<Vec<_>>()[..] else {
+        return Err(
+            "expected degrees north, degrees east and a time, as in 52.5,13.4,2026-06-21T14:30+02:00".into(),
+        );
+    };
+    Ok(Site { latitude: number(latitude)?, longitude: number(longitude)?, time: time.parse()? })
 }
 
 /// A finite number.

@@ -2,9 +2,13 @@
 
 use clap::{ValueEnum, builder::PossibleValue};
 
+use glam::Vec3;
+
 use crate::{
+    daylight::{Site, Weather},
+    document::{film::Carry, surroundings::SkySun},
     gi::{ConeMode, Coverage, Quality},
-    render::{Exposure, Layer, TextureFilter, ToneMap},
+    render::{Exposure, Layer, Metering, TextureFilter, ToneMap},
 };
 
 /// The greatest magnitude of any number, so that its square still fits single precision.
@@ -22,7 +26,13 @@ pub enum Value {
     Choice(usize),
     Whole(Option<u64>),
     Real(Option<f32>),
-    Interval([f32; 2]),
+    Interval(Option<[f32; 2]>),
+    /// A bit for each of [`Field::choices`].
+    Several(u32),
+    Color(Option<Vec3>),
+    /// The X and Z of two corners.
+    Rectangle(Option<[f32; 4]>),
+    Site(Option<Site>),
     Coverage(Coverage),
     Exposure(Exposure),
 }
@@ -63,7 +73,11 @@ fields! {
     Option<u64>: |own| Value::Whole(own), Value::Whole(new) => new;
     f32: |own| Value::Real(Some(own)), Value::Real(Some(new)) => new;
     Option<f32>: |own| Value::Real(own), Value::Real(new) => new;
-    [f32; 2]: |own| Value::Interval(own), Value::Interval(new) => new;
+    [f32; 2]: |own| Value::Interval(Some(own)), Value::Interval(Some(new)) => new;
+    Option<[f32; 2]>: |own| Value::Interval(own), Value::Interval(new) => new;
+    Option<Vec3>: |own| Value::Color(own), Value::Color(new) => new;
+    Option<[f32; 4]>: |own| Value::Rectangle(own), Value::Rectangle(new) => new;
+    Option<Site>: |own| Value::Site(own), Value::Site(new) => new;
     Coverage: |own| Value::Coverage(own), Value::Coverage(new) => new;
     Exposure: |own| Value::Exposure(own), Value::Exposure(new) => new;
 }
@@ -87,4 +101,30 @@ macro_rules! choices {
     )*};
 }
 
-choices!(ConeMode, Layer, Quality, TextureFilter, ToneMap);
+choices!(Carry, ConeMode, Layer, Metering, Quality, SkySun, TextureFilter, ToneMap, Weather);
+
+impl Field for Vec<Layer> {
+    fn get(&self) -> Value {
+        Value::Several(
+            Layer::value_variants()
+                .iter()
+                .zip(0..)
+                .map(|(layer, bit)| u32::from(self.contains(layer)) << bit)
+                .sum(),
+        )
+    }
+
+    fn set(&mut self, value: Value) {
+        let Value::Several(bits) = value else { unreachable!("{value:?} is no list") };
+        *self = Layer::value_variants()
+            .iter()
+            .zip(0..)
+            .filter(|(_, bit)| bits >> bit & 1 == 1)
+            .map(|(&layer, _)| layer)
+            .collect();
+    }
+
+    fn choices(&self) -> Vec<PossibleValue> {
+        Layer::Final.choices()
+    }
+}

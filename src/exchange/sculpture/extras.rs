@@ -20,6 +20,8 @@ pub struct Extras {
     pub shape: ShapeName,
     pub squish: f32,
     pub emission: Vec3,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<Vec3>,
     /// High word first, since most readers of JSON round numbers past 2⁵³.
     pub seed: [u32; 2],
     pub random: [u32; 2],

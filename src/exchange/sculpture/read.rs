@@ -65,7 +65,7 @@ fn assemble(extras: &Value, buffer: &Buffer) -> Result<Sculpture, Cause> {
     let extras = Extras::deserialize(extras).map_err(|error| invalid!("{error}"))?;
     let model = extras.model.map(|extras| model(extras, buffer)).transpose()?;
     let shape = extras.shape.shape(model).ok_or_else(|| invalid!("`shape` and `model` disagree"))?;
-    let look = Look { shape, squish: extras.squish, emission: extras.emission };
+    let look = Look { shape, squish: extras.squish, emission: extras.emission, color: extras.color };
     let number = |[high, low]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
     let records = Records {
         settings: Settings { detail: extras.detail, size: extras.size, seed: number(extras.seed), look },

@@ -83,6 +83,7 @@ fn extras(sculpture: &Sculpture, buffer: &mut Buffer) -> Extras {
         shape: ShapeName::of(&look.shape),
         squish: look.squish,
         emission: look.emission,
+        color: look.color,
         seed: words(settings.seed),
         random: words(records.random),
         vertices: buffer.view(&records.vertices, None),

@@ -7,9 +7,8 @@ use glam::DVec3;
 
 use super::state::{App, Ending};
 use crate::{
-    document::{Opened, SculpturePlace, SkyChoice},
+    document::{Opened, SculpturePlace, SkyChoice, SkySun},
     gi::Volume,
-    io,
     scene::Bounds,
     sculpt::{Look, Sculpture, Shape},
     viewer::{
@@ -67,11 +66,22 @@ impl App {
             }
             Command::Undo => self.editor.undo(),
             Command::Redo => self.editor.redo(),
-            Command::RemoveLight => self.editor.remove_selected_light(),
+            // These tabs show no selection, so nothing there would tell what a key had done to it.
+            Command::Remove | Command::Duplicate | Command::HideOrShow
+                if matches!(self.tab, Tab::Sculpt | Tab::Daylight | Tab::Film) => {}
+            Command::Remove => self.editor.remove_selection(),
+            Command::Duplicate => self.editor.duplicate_selection(&self.viewport.lens(&self.editor)),
+            Command::HideOrShow => self.editor.hide_or_show(self.editor.selection),
+            Command::Wield(tool) => self.viewport.tool = tool,
+            Command::MeasurePlane => {
+                if let Err(error) = self.tasks.measure(context, &self.editor, None) {
+                    self.notices.fail("Measuring failed", error);
+                }
+            }
             Command::Deselect => {
                 (self.editor.selection, self.viewport.probe.point) = (Selection::Nothing, None)
             }
-            Command::FrameAll => self.frame(self.editor.scene().bounds()),
+            Command::FrameAll => self.frame(self.editor.scene().subject_bounds()),
             Command::FrameSelection => self.frame(self.editor.selected_bounds().unwrap_or(Bounds::EMPTY)),
             Command::PlayOrPause => self.timeline.play_or_pause(&mut self.editor),
             Command::Show(tab) => (self.tab, self.shows_panel) = (tab, true),
@@ -100,6 +110,7 @@ impl App {
                 });
             }
             Command::RemoveSculpture => self.editor.set_sculpture(None),
+            Command::CancelLoading if self.loader.job().is_none() => self.tasks.job = None,
             Command::CancelLoading => {
                 self.loader.cancel();
                 self.keep_present_voxels();
@@ -126,6 +137,8 @@ impl App {
                 .unwrap_or_else(|| self.editor.suggest("sculpture.glb")),
             // The plain name may be a texture's, or an earlier picture's.
             Purpose::Screenshot => self.editor.suggest_unused("picture", "png"),
+            Purpose::SavePlan => self.editor.suggest_unused("plan", "png"),
+            Purpose::SaveTable => self.editor.suggest_unused("lux", "csv"),
             _ => self.editor.suggest(purpose.extensions()[0]),
         }
     }
@@ -136,39 +149,36 @@ impl App {
             Purpose::Sky => return self.loader.load_sky(context, path),
             Purpose::OpenSculpture => return self.loader.load_sculpture(context, path),
             Purpose::Element => return self.loader.load_element(context, path),
+            Purpose::AddModel => return self.loader.load_model(context, path),
             Purpose::SaveSettings => self.editor.save(&path).map_err(Failure::from),
             Purpose::SaveSculpture => self.editor.save_sculpture(&path).map_err(Failure::from),
-            Purpose::Screenshot => self.save_picture(&path),
+            Purpose::Screenshot
+            | Purpose::Points
+            | Purpose::SaveTable
+            | Purpose::SavePlan
+            | Purpose::Film => {
+                return self.export(context, purpose, &path);
+            }
         };
-        if purpose != Purpose::Screenshot {
-            self.loader.ignore_own_save(context, &self.editor);
-        }
+        self.loader.ignore_own_save(context, &self.editor);
         let next = self.after_saving.take();
         match saved {
             Ok(()) => {
-                self.notices.dismiss(Kind::Error);
-                self.notices.status = Some(format!("Saved {}", path.display()));
+                self.note_saved(&path);
                 next.into_iter().for_each(|command| self.run(context, command));
             }
             Err(error) => self.notices.fail("Saving failed", error),
         }
     }
 
-    fn save_picture(&self, path: &Path) -> Result<(), Failure> {
-        self.live.volume().ok_or("there is no picture yet")?;
-        let picture = self.live.renderer.read_picture(&self.live.gpu)?;
-        Ok(if io::files::extension(path) == "exr" { picture.save_exr(path) } else { picture.save_png(path) }?)
-    }
-
-    /// A dropped panorama becomes the sky, and anything else is opened.
+    /// A dropped panorama becomes the sky, and a model that the Scene tab gets is added. Anything else is opened.
     pub(super) fn take_dropped_files(&mut self, context: &Context) {
         if let Some(path) =
             context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
         {
-            self.commands.push(Command::Use(
-                if Purpose::Sky.accepts(&path) { Purpose::Sky } else { Purpose::Open },
-                path,
-            ));
+            let offered = [Some(Purpose::Sky), (self.tab == Tab::Scene).then_some(Purpose::AddModel)];
+            let purpose = offered.into_iter().flatten().find(|purpose| purpose.accepts(&path));
+            self.commands.push(Command::Use(purpose.unwrap_or(Purpose::Open), path));
         }
     }
 
@@ -208,6 +218,7 @@ impl App {
 
     /// Takes in what has been loaded, and what has changed on disk.
     pub(super) fn receive(&mut self, context: &Context) {
+        self.finish_task();
         match self.loader.finished().map(|loaded| self.adopt(loaded?)) {
             Some(Err(error)) if self.is_starting && !self.editor.has_unsaved_changes() => {
                 self.ending = Some(Ending::Failed(error));
@@ -263,20 +274,31 @@ impl App {
                 }
                 self.editor = Editor::new(*opened, self.viewport.lens(&self.editor).aspect());
                 self.viewport.forget_scene();
-                self.timeline = Default::default();
+                (self.timeline, self.tasks.measured) = Default::default();
                 self.notices.warn(&self.editor.opened.model.warnings);
                 self.set_volume(volume);
             }
-            Loaded::Sources(model, sky, volume) => {
-                if let Some(sky) = sky.filter(|sky| self.editor.document().panorama() == Some(&sky.path)) {
-                    self.editor.document_mut().sky = Some(SkyChoice::Panorama(sky));
-                }
-                self.editor.replace_model(*model);
+            Loaded::Sources(sources, volume) => {
+                let (model, fresh) = *sources;
+                self.editor.replace_model(model, &fresh);
                 self.notices.warn(&self.editor.opened.model.warnings);
                 self.notices.status = Some("Reloaded the scene".into());
                 self.set_volume(volume);
             }
-            Loaded::Sky(panorama) => self.editor.document_mut().sky = Some(SkyChoice::Panorama(panorama)),
+            Loaded::Sky(panorama) => {
+                let document = self.editor.document_mut();
+                if document.panorama().is_none() {
+                    // Few panoramas are in real units, and beside a real sun most would be black.
+                    document.surroundings.sky_sun = SkySun::Take;
+                }
+                document.sky = Some(SkyChoice::Panorama(panorama));
+                (document.daylight.site, document.surroundings.showroom) = (None, false);
+            }
+            Loaded::Model(file) => {
+                self.notices.warn(&file.model.warnings);
+                self.editor.add_model(file, &self.viewport.lens(&self.editor));
+                self.tab = Tab::Scene;
+            }
             Loaded::Sculpture(sculpture, file) => {
                 let lens = self.viewport.lens(&self.editor);
                 let in_view = || self.viewport.sculptor.recipe.place(&self.editor, &lens).2;
@@ -288,8 +310,10 @@ impl App {
                 self.notices.warn(&warnings);
                 self.viewport.sculptor.recipe.look.shape = Shape::Model(model.clone());
                 if let Some(sculpture) = self.editor.sculpture_mut() {
-                    sculpture
-                        .set_look(Look { shape: Shape::Model(model), ..sculpture.settings().look.clone() })?;
+                    sculpture.edit_look(
+                        Look { shape: Shape::Model(model), ..sculpture.settings().look.clone() },
+                        false,
+                    )?;
                 }
             }
         }

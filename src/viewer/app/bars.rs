@@ -12,7 +12,6 @@ use crate::{
             Command, Tab,
             keys::{BINDINGS, GESTURES},
         },
-        editing::Selection,
         files::chooser::Purpose,
         widgets::{form, style},
     },
@@ -37,12 +36,18 @@ impl App {
             ui.add_space(14.0);
             self.layer_menu(ui);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                for (tab, name) in Tab::ALL.into_iter().rev() {
-                    let is_open = self.shows_panel && self.tab == tab;
-                    if ui.selectable_label(is_open, name).clicked() {
-                        self.commands.push(Command::Show(tab));
-                    }
+                /// What all the tabs take, side by side.
+                const TABS_WIDTH: f32 = 560.0;
+                let (open, mut chosen) = (self.shows_panel.then_some(self.tab), None);
+                let mut tab = |ui: &mut Ui, (tab, name)| {
+                    chosen = chosen.or(ui.selectable_label(open == Some(tab), name).clicked().then_some(tab))
+                };
+                if ui.available_width() >= TABS_WIDTH {
+                    Tab::ALL.into_iter().rev().for_each(|named| tab(ui, named));
+                } else {
+                    ui.menu_button("Tabs", |ui| Tab::ALL.into_iter().for_each(|named| tab(ui, named)));
                 }
+                self.commands.extend(chosen.map(Command::Show));
             });
         });
     }
@@ -71,6 +76,7 @@ impl App {
                 }
             }
         });
+        self.item(ui, Command::Choose(Purpose::AddModel), true);
         self.item(ui, Command::Reload, true);
         ui.separator();
         self.item(ui, Command::Save, true);
@@ -87,7 +93,9 @@ impl App {
         self.item(ui, Command::Undo, can_undo);
         self.item(ui, Command::Redo, can_redo);
         ui.separator();
-        self.item(ui, Command::RemoveLight, matches!(self.editor.selection, Selection::Light(_)));
+        self.item(ui, Command::Duplicate, self.editor.has_part_selected());
+        self.item(ui, Command::HideOrShow, self.editor.has_part_selected());
+        self.item(ui, Command::Remove, self.editor.can_remove());
         self.item(ui, Command::Deselect, true);
         self.item(ui, Command::TogglePanel, true);
     }
@@ -121,14 +129,14 @@ impl App {
     }
 
     fn progress(&mut self, ui: &mut Ui) {
-        if let Some(job) = self.loader.job() {
+        let task = self.tasks.job.as_ref().map(|job| (&job.title, job.share()));
+        if let Some((title, share)) = self.loader.job().map(|job| (&job.title, job.share())).or(task) {
             if ui.button("Stop").on_hover_text("Cancel this, and keep the scene as it is.").clicked() {
                 self.commands.push(Command::CancelLoading);
             }
-            let bar =
-                egui::ProgressBar::new(job.share().unwrap_or(0.0)).desired_width(130.0).corner_radius(2);
+            let bar = egui::ProgressBar::new(share.unwrap_or(0.0)).desired_width(130.0).corner_radius(2);
             ui.add(bar.show_percentage());
-            ui.label(&job.title);
+            ui.label(title);
         } else if self.live.is_busy() {
             let time = self.live.costs.frames.back().map(|&time| format!("  ·  {} ms", form::brief(time)));
             let (done, all) = (self.live.renderer.samples(), self.editor.document().picture.still_frames);
@@ -143,6 +151,7 @@ impl App {
     pub(super) fn banner(&mut self, ui: &mut Ui) {
         let is_dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
         let text = match (&self.live.failure, self.live.volume(), self.loader.job()) {
+            _ if is_dropping && self.tab == Tab::Scene => "Drop a model to add it to the scene".into(),
             _ if is_dropping => {
                 "Drop a scene or a settings file to open it, or a panorama for the sky".into()
             }

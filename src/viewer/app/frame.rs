@@ -8,12 +8,13 @@ use glam::UVec2;
 use super::state::{App, PANEL_WIDTH};
 use crate::{
     document::settings::Section,
+    render::Layer,
     sculpt::SculptError,
     viewer::{
         commands::{Tab, keys},
         panels,
         picture::Lines,
-        viewport::{FrameInput, legend},
+        viewport::{FrameInput, legend, overlays},
     },
 };
 
@@ -70,7 +71,7 @@ impl App {
         }
         if is_playing {
             context.request_repaint();
-        } else if self.loader.job().is_some() {
+        } else if self.loader.job().is_some() || self.tasks.job.is_some() {
             context.request_repaint_after_secs(0.1);
         }
     }
@@ -86,13 +87,19 @@ impl App {
                 outcome = area.show(ui, |ui| self.panel(ui)).inner;
             });
         }
-        if !self.editor.opened.model.animation.clips().is_empty() {
-            Panel::bottom("timeline").frame(bar).show(ui, |ui| self.timeline.show(ui, &mut self.editor));
+        let edits_film = self.tab == Tab::Film;
+        if edits_film
+            || self.editor.opened.duration() > 0.0
+            || !self.editor.opened.model.animation.clips().is_empty()
+        {
+            Panel::bottom("timeline")
+                .frame(bar)
+                .show(ui, |ui| self.timeline.show(ui, &mut self.editor, edits_film));
         }
         self.editor.refresh();
         let stroke = egui::CentralPanel::no_frame().show(ui, |ui| {
             let stroke = self.viewport.show(ui, &mut self.editor, &mut self.tab, frame);
-            legend::show(ui, self.viewport.rect, &mut self.editor.document_mut().picture);
+            self.show_readings(ui);
             self.banner(ui);
             stroke
         });
@@ -101,8 +108,27 @@ impl App {
         outcome.and(stroke.inner)
     }
 
+    /// The sensors, the legend, and the light under the pointer.
+    fn show_readings(&mut self, ui: &Ui) {
+        let Self { editor, viewport, live, tasks, .. } = self;
+        let (lens, painter, is_studied) =
+            (viewport.lens(editor), ui.painter_at(viewport.rect), self.tab == Tab::Daylight);
+        let scale = is_studied
+            .then(|| viewport.plane.draw(&painter, &lens, editor, tasks.measured.as_ref()))
+            .flatten();
+        legend::show(ui, viewport.rect, &mut editor.document_mut().picture, scale);
+        let layer = editor.document().picture.layer;
+        if let Some(pointer) =
+            viewport.hover.filter(|_| is_studied || matches!(layer, Layer::Luminance | Layer::Illuminance))
+        {
+            let place = (pointer - viewport.rect.min) / viewport.rect.size();
+            let reading = live.spot_reading(layer, glam::Vec2::new(place.x, place.y));
+            reading.into_iter().for_each(|reading| overlays::spot_reading(&painter, pointer, reading));
+        }
+    }
+
     fn panel(&mut self, ui: &mut Ui) -> Result<(), SculptError> {
-        let Self { editor, viewport, live, commands, .. } = self;
+        let Self { editor, viewport, live, commands, tasks, .. } = self;
         match self.tab {
             Tab::View => panels::view::show(ui, editor, viewport, commands),
             Tab::Cones => {
@@ -115,6 +141,9 @@ impl App {
             Tab::Surface => panels::surface::show(ui, editor),
             Tab::Inspect => panels::inspect::show(ui, editor, live, &mut self.nodes, &mut viewport.probe),
             Tab::Sculpt => panels::sculpt::show(ui, editor, &mut viewport.sculptor, commands)?,
+            Tab::Scene => panels::scene::show(ui, editor, commands),
+            Tab::Daylight => panels::daylight::show(ui, editor, live, tasks, commands),
+            Tab::Film => panels::film::show(ui, editor, live, tasks, commands),
             Tab::Cost => panels::cost::show(ui, editor, live),
         }
         Ok(())

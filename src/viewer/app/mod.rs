@@ -2,6 +2,7 @@
 
 mod actions;
 mod bars;
+mod exports;
 mod frame;
 mod state;
 

@@ -13,7 +13,11 @@ pub enum Command {
     Quit,
     Undo,
     Redo,
-    RemoveLight,
+    /// These four act on the selection.
+    Remove,
+    Duplicate,
+    HideOrShow,
+    Wield(Tool),
     Deselect,
     FrameAll,
     FrameSelection,
@@ -29,4 +33,14 @@ pub enum Command {
     RemoveSculpture,
     CancelLoading,
     Voxelize,
+    MeasurePlane,
+}
+
+/// What the handles on the selection do.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tool {
+    #[default]
+    Move,
+    Turn,
+    Scale,
 }

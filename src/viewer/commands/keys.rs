@@ -3,7 +3,10 @@
 use egui::{Key, KeyboardShortcut, Modifiers};
 use glam::DVec3;
 
-use super::{command::Command, tab::Tab};
+use super::{
+    command::{Command, Tool},
+    tab::Tab,
+};
 use crate::viewer::files::chooser::Purpose;
 
 /// A command, its name in menus and in the list of keys, and its key.
@@ -32,8 +35,9 @@ const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 /// The key that a Mac calls Delete is Backspace elsewhere. Both remove, and menus show this one.
 const REMOVE: Key = if cfg!(target_os = "macos") { Key::Backspace } else { Key::Delete };
 
-pub static BINDINGS: [Binding; 17] = [
+pub static BINDINGS: [Binding; 23] = [
     bind(Command::Choose(Purpose::Open), "Open…", Modifiers::COMMAND, Key::O),
+    bind(Command::Choose(Purpose::AddModel), "Add a model…", COMMAND_SHIFT, Key::O),
     bind(Command::Reload, "Reload the scene", Modifiers::NONE, Key::F5),
     bind(Command::Save, "Save settings", Modifiers::COMMAND, Key::S),
     bind(Command::Choose(Purpose::SaveSettings), "Save settings as…", COMMAND_SHIFT, Key::S),
@@ -41,7 +45,12 @@ pub static BINDINGS: [Binding; 17] = [
     bind(Command::Quit, "Quit", Modifiers::COMMAND, Key::Q),
     bind(Command::Undo, "Undo", Modifiers::COMMAND, Key::Z),
     bind(Command::Redo, "Redo", COMMAND_SHIFT, Key::Z),
-    bind(Command::RemoveLight, "Remove the light", Modifiers::NONE, REMOVE),
+    bind(Command::Remove, "Remove", Modifiers::NONE, REMOVE),
+    bind(Command::Duplicate, "Duplicate", Modifiers::COMMAND, Key::D),
+    bind(Command::HideOrShow, "Hide or show", Modifiers::NONE, Key::H),
+    bind(Command::Wield(Tool::Move), "Handles move", Modifiers::NONE, Key::G),
+    bind(Command::Wield(Tool::Turn), "Handles turn", Modifiers::NONE, Key::R),
+    bind(Command::Wield(Tool::Scale), "Handles scale", Modifiers::NONE, Key::T),
     bind(Command::Deselect, "Select nothing", Modifiers::NONE, Key::Escape),
     bind(Command::FrameAll, "Frame all", Modifiers::NONE, Key::Home),
     bind(Command::FrameSelection, "Frame the selection", Modifiers::NONE, Key::F),
@@ -64,7 +73,7 @@ pub const FLIGHT: [(Key, DVec3); 6] = [
 ];
 
 /// What the pointer and the keys that are held down do.
-pub const GESTURES: [(&str, &str); 11] = [
+pub const GESTURES: [(&str, &str); 12] = [
     ("Fly", "W A S D"),
     ("Down, up", "Q, E"),
     ("Faster", "Shift"),
@@ -75,7 +84,8 @@ pub const GESTURES: [(&str, &str); 11] = [
     ("Zoom", "Wheel"),
     ("Select or probe", "Click"),
     ("Orbit over a sculpture", "Alt + drag"),
-    ("Choose a panel", "1 to 7"),
+    ("Choose a panel", "1 to 9, 0"),
+    ("Turn in steps of 15°", "Ctrl + drag"),
 ];
 
 /// The commands whose keys were pressed in this frame. While typing, only those that save, open
@@ -109,7 +119,18 @@ fn meaning(label: Key, place: Key, modifiers: Modifiers) -> Option<Command> {
 }
 
 fn bound(key: Key, modifiers: Modifiers) -> Option<Command> {
-    const DIGITS: [Key; 7] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7];
+    const DIGITS: [Key; 10] = [
+        Key::Num1,
+        Key::Num2,
+        Key::Num3,
+        Key::Num4,
+        Key::Num5,
+        Key::Num6,
+        Key::Num7,
+        Key::Num8,
+        Key::Num9,
+        Key::Num0,
+    ];
     let key = if matches!(key, Key::Backspace | Key::Delete) { REMOVE } else { key };
     let tab = DIGITS.iter().position(|&digit| digit == key).filter(|_| !modifiers.command);
     let is_bound = |binding: &&Binding| {
@@ -127,15 +148,15 @@ mod tests {
     fn keys_work_in_any_layout() {
         let (alone, ctrl) = (Modifiers::NONE, Modifiers::COMMAND);
         for (layout, label, place, modifiers, expected) in [
-            ("Mac", Key::Backspace, Key::Backspace, alone, Some(Command::RemoveLight)),
-            ("PC", Key::Delete, Key::Delete, alone, Some(Command::RemoveLight)),
+            ("Mac", Key::Backspace, Key::Backspace, alone, Some(Command::Remove)),
+            ("PC", Key::Delete, Key::Delete, alone, Some(Command::Remove)),
             ("AZERTY", Key::Z, Key::W, ctrl, Some(Command::Undo)),
             ("AZERTY", Key::A, Key::Q, ctrl, None),
             ("AZERTY", Key::Minus, Key::Num6, alone, Some(Command::Show(Tab::Sculpt))),
             ("QWERTZ", Key::Plus, Key::CloseBracket, alone, Some(Command::GrowBrush)),
             ("Dvorak", Key::F, Key::Y, alone, Some(Command::FrameSelection)),
             ("Colemak", Key::F, Key::E, alone, None),
-            ("Colemak", Key::T, Key::F, alone, Some(Command::FrameSelection)),
+            ("Colemak", Key::P, Key::F, alone, Some(Command::FrameSelection)),
             ("Number pad", Key::End, Key::Num1, alone, None),
         ] {
             assert_eq!(meaning(label, place, modifiers), expected, "{layout} {label:?}");

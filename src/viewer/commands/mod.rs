@@ -4,5 +4,5 @@ mod command;
 pub mod keys;
 mod tab;
 
-pub use command::Command;
+pub use command::{Command, Tool};
 pub use tab::Tab;

@@ -9,10 +9,13 @@ pub enum Tab {
     Inspect,
     Sculpt,
     Cost,
+    Scene,
+    Daylight,
+    Film,
 }
 
 impl Tab {
-    pub const ALL: [(Self, &str); 7] = [
+    pub const ALL: [(Self, &str); 10] = [
         (Self::View, "View"),
         (Self::Cones, "Cones"),
         (Self::Lights, "Lights"),
@@ -20,6 +23,9 @@ impl Tab {
         (Self::Inspect, "Inspect"),
         (Self::Sculpt, "Sculpt"),
         (Self::Cost, "Cost"),
+        (Self::Scene, "Scene"),
+        (Self::Daylight, "Daylight"),
+        (Self::Film, "Film"),
     ];
 
     /// What the pointer does in the picture while this tab is open.
@@ -31,6 +37,11 @@ impl Tab {
             Self::Sculpt => {
                 "Drag on the sculpture  ·  Shift smooths  ·  Ctrl inverts  ·  Drag beside it to orbit"
             }
+            Self::Scene => {
+                "Click a model, and again for one of its objects  ·  G, R and T move, turn and scale"
+            }
+            Self::Daylight => "Point at a surface for its lux and cd/m²  ·  Right-drag and WASD to fly",
+            Self::Film => "Find a view and add it to the path  ·  Space plays the film",
             _ => "Right-drag and WASD to fly  ·  Drag to orbit  ·  Click to select  ·  F1 lists the keys",
         }
     }

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use glam::DVec3;
-
 use super::{
     lens::Ray,
     pick::{self, Hit},
@@ -11,7 +9,7 @@ use super::{
 use crate::{
     document::{Document, Opened, SculpturePlace, View},
     io,
-    scene::{Bounds, Camera, Id, Light, LightKind, Material, Object, Scene},
+    scene::{Camera, Id, Light, Object, Scene},
     sculpt::Sculpture,
 };
 
@@ -23,10 +21,14 @@ pub enum Selection {
     #[default]
     Nothing,
     Light(Id<Light>),
+    /// By its place in the document's list.
+    AreaLight(usize),
     Object {
         id: Id<Object>,
+        /// Its number, which counts hidden copies too.
         copy: usize,
     },
+    Model(usize),
     Sculpture,
 }
 
@@ -36,12 +38,14 @@ pub struct Editor {
     pub selection: Selection,
     /// Whether dragging an object takes along the other parts of its node.
     pub moves_whole_node: bool,
+    /// Whether the camera is where the film has taken it. Moving the view ends that.
+    pub follows_film: bool,
     scene: Scene,
     /// Grows whenever `scene` changes.
     revision: u64,
     /// The document that `scene` was made from.
     shown: Document,
-    /// The diagonal of the scene as it was opened.
+    /// The diagonal of the scene. It stays as it is during a drag.
     size: f64,
     pub(super) saved: Document,
     pub(super) is_sculpture_saved: bool,
@@ -64,10 +68,10 @@ impl Editor {
     pub fn new(mut opened: Opened, aspect: f32) -> Self {
         opened.update();
         let scene = opened.scene();
-        let bounds = scene.bounds();
+        let bounds = scene.subject_bounds();
         let size = Some(bounds.size().length()).filter(|size| size.is_normal()).unwrap_or(1.0);
         if opened.document.camera_in(&scene).is_none() {
-            let camera = Camera::framing(&scene, Camera::DEFAULT_FOV, aspect);
+            let camera = opened.framing(None, aspect);
             let distance = if bounds.is_empty() { size } else { camera.position.distance(bounds.center()) };
             opened.document.view = Some(View::of(&camera, distance));
         }
@@ -76,6 +80,7 @@ impl Editor {
             opened,
             selection: Selection::Nothing,
             moves_whole_node: true,
+            follows_film: false,
             scene,
             revision: 0,
             size,
@@ -89,7 +94,10 @@ impl Editor {
     }
 
     /// Goes on with the same edits, sculpture and history on a scene that was read again.
-    pub fn replace_model(&mut self, model: io::Model) {
+    /// `fresh` has the other files.
+    pub fn replace_model(&mut self, model: io::Model, fresh: &Document) {
+        let states = self.past.iter_mut().chain(&mut self.future).chain([&mut self.opened.document]);
+        states.for_each(|state| state.take_sources(fresh));
         self.opened.replace_model(model);
         (self.is_sculpture_shown, self.selection) = (false, Selection::Nothing);
         if self.opened.document.camera_in(&self.opened.model.scene).is_none() {
@@ -123,51 +131,69 @@ impl Editor {
         self.size
     }
 
+    /// Measures the scene again, once it has gained a model or one has been scaled.
+    fn measure_size(&mut self) {
+        self.size = Some(self.scene.subject_bounds().size().length())
+            .filter(|size| size.is_normal())
+            .unwrap_or(self.size);
+    }
+
     /// Makes the scene anew if anything that it depends on has changed.
     pub fn refresh(&mut self) {
-        let (now, shown) = (&self.opened.document, &self.shown);
-        let is_current = (&now.lights, &now.materials, &now.objects, &now.sky, &now.sculpture)
-            == (&shown.lights, &shown.materials, &shown.objects, &shown.sky, &shown.sculpture)
-            && (now.sky_rotation, &now.variant) == (shown.sky_rotation, &shown.variant)
-            && (now.clip, now.time) == (shown.clip, shown.time);
-        if !(is_current && self.is_sculpture_shown) {
+        if !(self.is_sculpture_shown && self.opened.document.shows_alike(&self.shown)) {
             self.opened.update();
             (self.scene, self.shown) = (self.opened.scene(), self.opened.document.clone());
             (self.revision, self.is_sculpture_shown) = (self.revision + 1, true);
         }
     }
 
-    pub fn camera(&self) -> Camera {
-        let any = || Camera::framing(&self.scene, Camera::DEFAULT_FOV, 1.0);
-        self.document().camera_in(&self.scene).unwrap_or_else(any)
+    fn still_camera(&self) -> Camera {
+        self.document().camera_in(&self.scene).unwrap_or_else(|| self.opened.framing(None, 1.0))
     }
 
-    /// The present view, even when it is through one of the scene's cameras.
+    pub fn is_filmed(&self) -> bool {
+        self.follows_film && self.document().time.is_some() && self.document().film.moves_camera()
+    }
+
+    pub fn camera(&self) -> Camera {
+        let (still, target) = (self.still_camera(), self.document().view.as_ref().map(|view| view.target));
+        if self.is_filmed() { self.opened.film_camera(still, target) } else { still }
+    }
+
+    /// The present view, even when it is through one of the scene's cameras or the film's.
     pub fn view(&self) -> View {
-        self.document().view.clone().unwrap_or_else(|| {
+        self.document().view.clone().filter(|_| !self.is_filmed()).unwrap_or_else(|| {
             let camera = self.camera();
             let ahead = self.pick(Ray { origin: camera.position, direction: camera.forward().as_dvec3() });
             View::of(&camera, ahead.map_or(self.size * 0.5, |hit| hit.distance))
         })
     }
 
-    /// The view, to move it. It stops following the scene's camera.
+    /// The view, to move it. It stops following the scene's camera, or the film's.
     pub fn view_mut(&mut self) -> &mut View {
         let view = self.view();
-        self.opened.document.camera = None;
+        (self.opened.document.camera, self.follows_film) = (None, false);
         self.opened.document.view.insert(view)
+    }
+
+    /// Looks through a view, or with none, through the scene's `camera`.
+    pub fn look_through(&mut self, view: Option<View>, camera: Option<usize>) {
+        let document = &mut self.opened.document;
+        (document.view, document.camera) = (view.map(|view| View { name: String::new(), ..view }), camera);
+        self.follows_film = false;
+    }
+
+    /// Keeps the present view under a new name, which it gives.
+    pub fn save_view(&mut self) -> String {
+        let is_free = |name: &String| self.document().named_view(&self.scene, name).is_none();
+        let name = (1..).map(|number| format!("View {number}")).find(is_free).unwrap_or_default();
+        let view = View { name: name.clone(), ..self.view() };
+        self.opened.document.views.push(view);
+        name
     }
 
     pub fn pick(&self, ray: Ray) -> Option<Hit> {
         pick::cast(&self.scene, ray)
-    }
-
-    pub fn select(&mut self, hit: Option<Hit>) {
-        self.selection = match hit {
-            Some(hit) if self.opened.is_sculpted(hit.object) => Selection::Sculpture,
-            Some(hit) => Selection::Object { id: hit.object, copy: hit.copy },
-            None => Selection::Nothing,
-        };
     }
 
     /// Lets `change` alter a copy of a light, and notes what it did.
@@ -176,86 +202,6 @@ impl Editor {
         let mut after = before.clone();
         change(&mut after);
         self.opened.document.change_light(&self.opened.model.scene, id, before, &after);
-        self.refresh();
-    }
-
-    pub fn add_light(&mut self, light: &Light) {
-        self.opened.document.lights.push(light.into());
-        self.refresh();
-        self.selection =
-            self.scene.lights.iter().last().map_or(Selection::Nothing, |(id, _)| Selection::Light(id));
-    }
-
-    pub fn remove_selected_light(&mut self) {
-        if let Selection::Light(id) = self.selection {
-            self.opened.document.remove_light(&self.opened.model.scene, id);
-            self.selection = Selection::Nothing;
-            self.refresh();
-        }
-    }
-
-    pub fn selected_material(&self) -> Option<Id<Material>> {
-        let Selection::Object { id, .. } = self.selection else { return None };
-        Some(self.scene.objects.get(id)?.material)
-    }
-
-    /// The objects of the selected one's node: a mesh with several materials is several objects.
-    pub fn node_parts(&self) -> Vec<Id<Object>> {
-        let Selection::Object { id, .. } = self.selection else { return Vec::new() };
-        let own = &self.opened.model.scene.objects;
-        let Some(chosen) = own.get(id) else { return Vec::new() };
-        let is_sibling =
-            |object: &Object| object.name == chosen.name && object.transforms == chosen.transforms;
-        let parts = own
-            .iter()
-            .filter(|&(other, object)| other == id || !chosen.name.is_empty() && is_sibling(object));
-        parts.map(|(id, _)| id).collect()
-    }
-
-    fn moving_parts(&self, id: Id<Object>) -> Vec<Id<Object>> {
-        if self.moves_whole_node { self.node_parts() } else { vec![id] }
-    }
-
-    /// The box around what is selected. A sun has none.
-    pub fn selected_bounds(&self) -> Option<Bounds> {
-        let bounds = match self.selection {
-            Selection::Nothing => Bounds::EMPTY,
-            Selection::Light(id) => {
-                let light = self.scene.lights.get(id).filter(|light| light.kind != LightKind::Directional)?;
-                Bounds::around([light.position])
-            }
-            Selection::Object { id, copy } => {
-                let parts = self.moving_parts(id).into_iter().filter_map(|id| self.scene.drawable(id));
-                let boxes = parts.filter_map(|part| {
-                    Some(part.mesh.bounds().transformed(part.object.transforms.get(copy)?))
-                });
-                boxes.fold(Bounds::EMPTY, Bounds::union)
-            }
-            Selection::Sculpture => {
-                let canvas = self.scene.drawables().filter(|part| self.opened.is_sculpted(part.id));
-                canvas
-                    .filter(|part| part.object.facing.is_empty())
-                    .map(|part| part.bounds())
-                    .fold(Bounds::EMPTY, Bounds::union)
-            }
-        };
-        (!bounds.is_empty()).then_some(bounds)
-    }
-
-    pub fn move_selection(&mut self, by: DVec3) {
-        match self.selection {
-            _ if by == DVec3::ZERO || !by.is_finite() => {}
-            Selection::Nothing => {}
-            Selection::Light(id) => self.change_light(id, |light| light.position += by),
-            Selection::Object { id, copy } => {
-                for part in self.moving_parts(id) {
-                    self.opened.document.move_object(&self.opened.model.scene, part, copy, by);
-                }
-            }
-            Selection::Sculpture => {
-                self.opened.document.sculpture.iter_mut().for_each(|place| place.position += by)
-            }
-        }
         self.refresh();
     }
 
@@ -298,6 +244,9 @@ impl Editor {
     /// Enters what has changed as one step of the history. Call it whenever no drag is under way.
     pub fn commit(&mut self) {
         if self.past.last().is_none_or(|last| self.restored(last) != *self.document()) {
+            if self.past.last().is_some_and(|last| !last.placements().eq(self.document().placements())) {
+                self.measure_size();
+            }
             self.past.push(self.document().clone());
             self.past.drain(..self.past.len().saturating_sub(HISTORY));
             self.future.clear();

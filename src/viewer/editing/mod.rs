@@ -4,6 +4,7 @@ mod editor;
 mod lens;
 mod pick;
 mod saving;
+mod selection;
 
 pub use editor::{Editor, Selection};
 pub use lens::{Lens, Ray, box_edges};

@@ -21,7 +21,7 @@ impl Editor {
     /// The settings file, or else the scene's.
     pub fn path(&self) -> Option<&Path> {
         let sculpture = || self.document().sculpture.as_ref().map(|place| place.file.as_path());
-        self.opened.file.as_deref().or(self.document().scene.as_deref()).or_else(sculpture)
+        self.opened.file.as_deref().or(self.document().first_file()).or_else(sculpture)
     }
 
     /// A name beside the open file for another kind of file, such as `house.png`.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Key, TextEdit, Ui};
 
-use crate::{document, io, viewer::job::Job};
+use crate::{document, film::Format, io, viewer::job::Job};
 
 const HAS_SYSTEM_DIALOG: bool = cfg!(any(windows, target_os = "macos"));
 
@@ -20,6 +20,11 @@ pub enum Purpose {
     OpenSculpture,
     SaveSculpture,
     Element,
+    AddModel,
+    Points,
+    SaveTable,
+    SavePlan,
+    Film,
 }
 
 impl Purpose {
@@ -32,6 +37,11 @@ impl Purpose {
             Self::OpenSculpture => "Open a sculpture",
             Self::SaveSculpture => "Save the sculpture",
             Self::Element => "Choose a model for the elements",
+            Self::AddModel => "Add a model to the scene",
+            Self::Points => "Choose a file of sensors",
+            Self::SaveTable => "Save the readings",
+            Self::SavePlan => "Save the plan",
+            Self::Film => "Render a video, or numbered .png or .exr pictures",
         }
     }
 
@@ -43,7 +53,11 @@ impl Purpose {
             Self::Screenshot => vec!["png", "exr"],
             Self::Sky => vec!["hdr", "exr"],
             Self::OpenSculpture | Self::SaveSculpture => vec!["glb"],
-            Self::Element => io::EXTENSIONS.to_vec(),
+            Self::Element | Self::AddModel => io::EXTENSIONS.to_vec(),
+            Self::Points => vec!["pts", "csv", "txt", "tsv"],
+            Self::SaveTable => vec!["csv"],
+            Self::SavePlan => vec!["png"],
+            Self::Film => [&Format::VIDEOS[..], &["png", "exr"]].concat(),
         }
     }
 
@@ -52,7 +66,15 @@ impl Purpose {
     }
 
     fn writes(self) -> bool {
-        matches!(self, Self::SaveSettings | Self::Screenshot | Self::SaveSculpture)
+        matches!(
+            self,
+            Self::SaveSettings
+                | Self::Screenshot
+                | Self::SaveSculpture
+                | Self::SaveTable
+                | Self::SavePlan
+                | Self::Film
+        )
     }
 
     fn completed(self, path: PathBuf) -> PathBuf {

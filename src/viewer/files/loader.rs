@@ -7,7 +7,7 @@ use std::{
 
 use super::watch::Watcher;
 use crate::{
-    document::{self, Document, Opened, Panorama},
+    document::{self, Document, Opened, Panorama, placement::ModelFile},
     gi::{Volume, VoxelSettings},
     io::{self, Model},
     sculpt::{ElementModel, Sculpture},
@@ -21,8 +21,9 @@ use crate::{
 /// What a job has made.
 pub enum Loaded {
     Document(Box<Opened>, Volume),
-    /// The same document's scene and panorama, read again.
-    Sources(Box<Model>, Option<Panorama>, Volume),
+    /// The first model, and the same document with its other files, read again.
+    Sources(Box<(Model, Document)>, Volume),
+    Model(ModelFile),
     Volume(Volume),
     Sky(Panorama),
     Sculpture(Box<Sculpture>, PathBuf),
@@ -43,7 +44,7 @@ pub struct Loader {
     /// Ends in a new volume. A later job of the kind replaces it.
     scene: Option<Job<Loaded>>,
     is_only_voxelizing: bool,
-    /// For a panorama, a sculpture or an element.
+    /// For a panorama, a further model, a sculpture or an element.
     part: Option<Job<Loaded>>,
     /// The last settings that were tried, so that a failure is not tried again and again.
     tried: Option<VoxelSettings>,
@@ -81,7 +82,11 @@ impl Loader {
         let title = format!("Opening {}", file_name(&path));
         let carried = now.for_another(&path);
         self.open_with(context, live, title, move || {
-            if document::is_settings_file(&path) { Opened::open(&path) } else { Opened::load(carried) }
+            if document::is_settings_file(&path) {
+                Opened::open_all(&path, &[])
+            } else {
+                Opened::load(carried)
+            }
         });
     }
 
@@ -96,23 +101,22 @@ impl Loader {
         self.is_only_voxelizing = false;
         self.scene = Some(Job::start(context, title, move |progress| {
             let mut opened = open()?;
-            opened.light_if_dark();
+            opened.light_for_a_first_look();
             let volume = voxelizer.build(&opened.scene(), &opened.document.voxels, progress)?;
             Ok(Loaded::Document(Box::new(opened), volume))
         }));
     }
 
     /// Reads the scene's files and the panorama again.
-    pub fn reload(&mut self, context: &egui::Context, live: &Live, document: Document) {
+    pub fn reload(&mut self, context: &egui::Context, live: &Live, mut document: Document) {
         let voxelizer = live.voxelizer();
         self.is_only_voxelizing = false;
         self.scene = Some(Job::start(context, "Reloading", move |progress| {
-            let model = document.scene.as_deref().map(document::load_model).transpose()?.unwrap_or_default();
-            let sky = document.panorama().map(Panorama::load).transpose()?;
+            let model = document.read_sources()?;
             let mut staged = Opened::new(document, model.clone());
             staged.update();
             let volume = voxelizer.build(&staged.scene(), &staged.document.voxels, progress)?;
-            Ok(Loaded::Sources(Box::new(model), sky, volume))
+            Ok(Loaded::Sources(Box::new((model, staged.document)), volume))
         }));
     }
 
@@ -141,6 +145,10 @@ impl Loader {
 
     pub fn load_sky(&mut self, context: &egui::Context, path: PathBuf) {
         self.load_part(context, path, |path| Ok(Loaded::Sky(Panorama::load(&path)?)));
+    }
+
+    pub fn load_model(&mut self, context: &egui::Context, path: PathBuf) {
+        self.load_part(context, path, |path| Ok(Loaded::Model(ModelFile::load(&path)?)));
     }
 
     pub fn load_sculpture(&mut self, context: &egui::Context, path: PathBuf) {

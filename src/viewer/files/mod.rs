@@ -2,4 +2,5 @@
 
 pub mod chooser;
 pub mod loader;
+pub mod tasks;
 mod watch;

@@ -1,10 +1,16 @@
 //! The side panel, with a file for each tab, and the timeline.
 
 pub mod cost;
+pub mod daylight;
+pub mod film;
 pub mod inspect;
 pub mod lights;
+mod outliner;
+mod place;
+pub mod scene;
 pub mod sculpt;
 pub mod settings;
+mod site;
 pub mod surface;
 pub mod timeline;
 pub mod view;

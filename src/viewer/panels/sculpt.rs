@@ -64,7 +64,12 @@ pub fn show(
     if look == sculpture.settings().look {
         return Ok(());
     }
-    editor.sculpture_mut().map_or(Ok(()), |sculpture| sculpture.set_look(look))
+    // The changes of one press of the pointer are one step.
+    let (memory, press) =
+        (ui.scope_id().with("last change"), ui.input(|input| input.pointer.press_start_time()));
+    let continues = press.is_some() && ui.data(|data| data.get_temp(memory)) == Some(press);
+    ui.data_mut(|data| data.insert_temp(memory, press));
+    editor.sculpture_mut().map_or(Ok(()), |sculpture| sculpture.edit_look(look, continues))
 }
 
 fn button(ui: &mut Ui, label: &str, is_enabled: bool, command: Command, commands: &mut Vec<Command>) {
@@ -143,5 +148,15 @@ fn elements(ui: &mut Ui, look: &mut Look, commands: &mut Vec<Command>) {
     });
     let tip = "Their thickness along the canvas's normal. Flatter ones seem to intersect less.";
     form::number(ui, "Squish", tip, form::slider(&mut look.squish, 0.1..=1.0).max_decimals(2));
+    form::switch_option(
+        ui,
+        "Colour them",
+        "Otherwise each kind has colours of its own.",
+        &mut look.color,
+        glam::Vec3::new(0.1, 0.25, 0.5),
+    );
+    if let Some(color) = &mut look.color {
+        form::color(ui, "Colour", "Their mean colour. They still vary in lightness.", color);
+    }
     form::radiance(ui, ["Glow", "Glow colour"], "The light that they give off.", &mut look.emission);
 }

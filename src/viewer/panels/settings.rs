@@ -3,6 +3,7 @@
 use clap::builder::PossibleValue;
 use egui::{Button, SliderClamping, Ui};
 
+use super::site;
 use crate::{
     document::{
         Document,
@@ -13,23 +14,38 @@ use crate::{
     viewer::{editing::Editor, picture::Live, widgets::form},
 };
 
-/// The luminance that becomes white at EV 0, in cd/m², for a sensor of ISO 100 (ISO 12232).
-const WHITE_AT_EV_0: f32 = 1.2;
-
 /// More choices than this are laid out as buttons, so that all can be seen.
 const LONGEST_MENU: usize = 6;
 
 /// A section's heading, and each of its settings that has an effect.
 pub fn show(ui: &mut Ui, section: Section, editor: &mut Editor, live: &Live) {
     form::heading(ui, section.title());
-    for setting in SETTINGS.iter().filter(|setting| setting.section == section) {
-        let (document, scene_size) = (editor.document(), editor.size());
-        if (setting.applies)(document) {
-            let (before, control) = (setting.get(document), Control { setting, document, scene_size });
-            let after = ui.push_id(setting.option, |ui| control.show(ui, before, live)).inner;
-            if after != before && setting.check(after).is_ok() {
-                setting.set(editor.document_mut(), after);
-            }
+    SETTINGS
+        .iter()
+        .filter(|setting| setting.section == section)
+        .for_each(|setting| control(ui, setting, editor, live));
+}
+
+/// The setting of this option, away from its section.
+pub fn one(ui: &mut Ui, option: &str, editor: &mut Editor, live: &Live) {
+    SETTINGS
+        .iter()
+        .filter(|setting| setting.option == option)
+        .for_each(|setting| control(ui, setting, editor, live));
+}
+
+fn control(ui: &mut Ui, setting: &Setting, editor: &mut Editor, live: &Live) {
+    let (document, scene_size) = (editor.document(), editor.size());
+    if !(setting.applies)(document) {
+        return;
+    }
+    let (before, control) = (setting.get(document), Control { setting, document, scene_size });
+    let after = ui.push_id(setting.option, |ui| control.show(ui, before, live)).inner;
+    if after != before && setting.check(after).is_ok() {
+        let had_other_light = document.replaces_suns().is_some();
+        setting.set(editor.document_mut(), after);
+        if had_other_light {
+            editor.opened.light_if_dark();
         }
     }
 }
@@ -57,9 +73,45 @@ impl Control<'_> {
             }
             Value::Whole(whole) => self.number(ui, label, tip, whole),
             Value::Real(real) => self.number(ui, label, tip, real),
-            Value::Interval([low, high]) => {
-                self.slider(ui, &format!("{label} from"), tip, low);
-                self.slider(ui, &format!("{label} to"), tip, high);
+            Value::Interval(ends) => {
+                if let Some([low, high]) =
+                    self.switched(ui, ends, |first| [first, 24.0 - first].map(|end| end as f32))
+                {
+                    self.slider(ui, &format!("{label} from"), tip, low);
+                    self.slider(ui, &format!("{label} to"), tip, high);
+                }
+            }
+            Value::Several(bits) => {
+                ui.label(label).on_hover_text(tip);
+                let choices = self.setting.choices();
+                *bits ^= buttons(ui, &choices, |place| *bits >> place & 1 == 1).map_or(0, |place| 1 << place);
+            }
+            Value::Color(color) => {
+                if let Some(color) = self.switched(ui, color, |grey| glam::Vec3::splat(grey as f32)) {
+                    form::color(ui, label, tip, color);
+                }
+            }
+            Value::Rectangle(corners) => {
+                if let Some(corners) =
+                    self.switched(ui, corners, |half| [-half, -half, half, half].map(|side| side as f32))
+                {
+                    for ([x, z], number) in corners.as_chunks_mut().0.iter_mut().zip(1..) {
+                        let field = |value| {
+                            form::field(value, -1e15..=1e15).speed(self.scene_size * 1e-3).max_decimals(3)
+                        };
+                        form::fields(
+                            ui,
+                            &format!("{label} {number}"),
+                            tip,
+                            [(field(x).prefix("X "), "X"), (field(z).prefix("Z "), "Z")],
+                        );
+                    }
+                }
+            }
+            Value::Site(place) => {
+                if let Some(place) = self.switched(ui, place, |_| Default::default()) {
+                    site::show(ui, place);
+                }
             }
             Value::Coverage(coverage) => {
                 let given = matches!(coverage, Coverage::Box(_)).then_some((*coverage, "A given box"));
@@ -72,18 +124,22 @@ impl Control<'_> {
         value
     }
 
-    fn number<T: egui::emath::Numeric>(&self, ui: &mut Ui, label: &str, tip: &str, value: &mut Option<T>) {
+    /// Its switch, if it has one, and its value while that is on. `start` makes one from the initial number.
+    fn switched<'v, T>(
+        &self,
+        ui: &mut Ui,
+        value: &'v mut Option<T>,
+        start: impl Fn(f64) -> T,
+    ) -> Option<&'v mut T> {
         if let Some(optional) = &self.setting.optional {
             let tip = format!("{} Off: {}.", self.setting.help, optional.otherwise);
-            form::switch_option(
-                ui,
-                optional.switch,
-                &tip,
-                value,
-                T::from_f64((optional.initial)(self.scene_size)),
-            );
+            form::switch_option(ui, optional.switch, &tip, value, start((optional.initial)(self.scene_size)));
         }
-        if let Some(value) = value {
+        value.as_mut()
+    }
+
+    fn number<T: egui::emath::Numeric>(&self, ui: &mut Ui, label: &str, tip: &str, value: &mut Option<T>) {
+        if let Some(value) = self.switched(ui, value, T::from_f64) {
             self.slider(ui, label, tip, value);
         }
     }
@@ -92,13 +148,16 @@ impl Control<'_> {
         let Setting { range, slider, notation, is_logarithmic, .. } = self.setting;
         let (from, to) =
             slider.map_or(range.clone(), |span| span(self.document, self.scene_size)).into_inner();
-        let slider = egui::Slider::new(value, T::from_f64(from)..=T::from_f64(to));
+        let slider = form::slider(value, T::from_f64(from)..=T::from_f64(to));
         let slider =
             slider.clamping(SliderClamping::Never).logarithmic(*is_logarithmic).suffix(notation.suffix());
         let slider = match notation {
             Notation::Bytes => slider
                 .custom_formatter(|bytes, _| indicatif::HumanBytes(bytes as u64).to_string())
                 .custom_parser(|typed| Some(text::bytes(typed.trim()).ok()? as f64)),
+            Notation::Hours => {
+                slider.custom_formatter(|hours, _| site::clock(hours)).custom_parser(site::hours)
+            }
             _ if T::INTEGRAL => slider,
             _ if *is_logarithmic => slider.custom_formatter(|number, _| form::brief(number)),
             _ => slider.max_decimals(2),
@@ -115,34 +174,47 @@ impl Control<'_> {
             let present = || Exposure::Fixed(live.exposure() / self.document.picture.compensation.exp2());
             *exposure = if is_automatic { Exposure::Auto } else { present() };
         }
-        if let Exposure::Fixed(factor) = exposure {
-            let mut value = -(*factor * WHITE_AT_EV_0).log2();
-            let tip = "As on a camera at ISO 100: 15 for a sunny day, and 6 for a living room.";
+        if let Exposure::Fixed(factor) = *exposure {
+            let mut value = -(factor * Exposure::WHITE_AT_EV_0).log2();
+            let tip = "As on a camera at ISO 100: 15 for a sunny day, and 6 for a living room. `ev` in a settings file.";
             if form::number(ui, "EV", tip, form::slider(&mut value, -8.0..=20.0).max_decimals(1)) {
-                *factor = (-value).exp2() / WHITE_AT_EV_0;
+                *exposure = Exposure::of_ev(value);
+            }
+            let (mut factor, tip) = (
+                factor.into(),
+                "The same, as 1 over the cd/m² that become white. `fixed` in a settings file.",
+            );
+            if form::size(ui, "Factor", tip, &mut factor, 1e-6..=1e2, self.setting.range.clone()) {
+                *exposure = Exposure::Fixed(factor as f32);
             }
         }
     }
 }
 
 fn choice(ui: &mut Ui, label: &str, tip: &str, place: &mut usize, choices: &[PossibleValue]) {
-    const COLUMNS: usize = 4;
-    let named: Vec<_> = choices.iter().map(form::title).enumerate().collect();
     if choices.len() <= LONGEST_MENU {
-        form::choice(ui, label, tip, place, &named);
-        return;
+        form::choice(ui, label, tip, place, &choices.iter().map(form::title).enumerate().collect::<Vec<_>>());
+    } else {
+        *place = buttons(ui, choices, |other| other == *place).unwrap_or(*place);
+        form::hint(ui, form::explain(&choices[*place]));
     }
-    let width = (ui.available_width() + 3.0) / COLUMNS as f32 - 3.0;
-    for row in named.chunks(COLUMNS) {
+}
+
+/// Gives the place of the one that was clicked.
+fn buttons(ui: &mut Ui, choices: &[PossibleValue], is_chosen: impl Fn(usize) -> bool) -> Option<usize> {
+    const COLUMNS: usize = 4;
+    let (width, mut clicked) = ((ui.available_width() + 3.0) / COLUMNS as f32 - 3.0, None);
+    for (row, first) in choices.chunks(COLUMNS).zip((0..).step_by(COLUMNS)) {
         ui.horizontal(|ui| {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 2.0);
-            for (index, name) in row {
-                let button = ui.add_sized([width.floor(), 20.0], Button::new(name).selected(place == index));
-                if button.on_hover_text(form::explain(&choices[*index])).clicked() {
-                    *place = *index;
-                }
+            for (choice, place) in row.iter().zip(first..) {
+                let button = ui.add_sized(
+                    [width.floor(), 20.0],
+                    Button::new(form::title(choice)).selected(is_chosen(place)),
+                );
+                clicked = clicked.or(button.on_hover_text(form::explain(choice)).clicked().then_some(place));
             }
         });
     }
-    form::hint(ui, form::explain(&choices[*place]));
+    clicked
 }

@@ -1,39 +1,23 @@
 //! The model's variant, and the selected object's place and material.
 
 use egui::{Button, Ui};
-use glam::DVec3;
 
+use super::place;
 use crate::{
     document::Part,
-    scene::{Id, Material, Object},
-    viewer::{
-        editing::{Editor, Selection},
-        widgets::form,
-    },
+    scene::{Id, Material},
+    viewer::{editing::Editor, widgets::form},
 };
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     variant(ui, editor);
-    match editor.selection {
-        Selection::Object { id, copy } => {
-            if let Some(material_id) = editor.selected_material() {
-                material(ui, editor, material_id);
-            }
-            object(ui, editor, id, copy);
-        }
-        Selection::Sculpture => {
-            form::heading(ui, "Sculpture");
-            let size = editor.size();
-            if let Some(place) = &mut editor.document_mut().sculpture {
-                form::vector(ui, "Position", "You can also drag its arrows.", &mut place.position, size);
-            }
-            form::hint(ui, "Its elements and their glow are in the Sculpt tab.");
-        }
-        Selection::Nothing | Selection::Light(_) => {
-            form::heading(ui, "Surface");
-            form::hint(ui, "Click a surface in the picture to change its material, or to move its object.");
-        }
+    if let Some(id) = editor.selected_material() {
+        material(ui, editor, id);
+    } else {
+        form::heading(ui, "Surface");
+        form::hint(ui, "Click a surface in the picture to change its material, or to move its object.");
     }
+    place::show(ui, editor);
 }
 
 fn variant(ui: &mut Ui, editor: &mut Editor) {
@@ -102,26 +86,4 @@ fn material(ui: &mut Ui, editor: &mut Editor, id: Id<Material>) {
     {
         document.reset_material(own, id);
     }
-}
-
-fn object(ui: &mut Ui, editor: &mut Editor, id: Id<Object>, copy: usize) {
-    let Some(drawable) = editor.scene().drawable(id) else { return };
-    let copies = drawable.object.transforms.len();
-    let which = if copies > 1 { format!(", copy {} of {copies}", copy + 1) } else { String::new() };
-    form::heading(ui, "Object");
-    form::fact(ui, "Name", "As the scene's file has it.", drawable.object.label(id) + &which);
-    form::fact(ui, "Triangles", "In this part.", form::count(drawable.mesh.triangles().len() as u64));
-
-    let before = editor.document().offset(&editor.opened.model.scene, id, copy);
-    let mut after = before;
-    form::vector(ui, "Moved by", "You can also drag its arrows in the picture.", &mut after, editor.size());
-    let parts = editor.node_parts().len();
-    if parts > 1 {
-        let tip = "An object with several materials has a part for each.";
-        form::switch(ui, &format!("Move all {parts} parts"), tip, &mut editor.moves_whole_node);
-    }
-    if ui.add_enabled(before != DVec3::ZERO, Button::new("Put it back")).clicked() {
-        after = DVec3::ZERO;
-    }
-    editor.move_selection(after - before);
 }

@@ -63,14 +63,14 @@ fn cameras(ui: &mut Ui, editor: &mut Editor) {
     }
     form::heading(ui, "The scene's cameras");
     let names: Vec<_> = editor.scene().cameras.iter().map(|camera| camera.name.clone()).collect();
-    let document = editor.document_mut();
     ui.horizontal_wrapped(|ui| {
         for (index, name) in names.into_iter().enumerate() {
             let name = if name.is_empty() { format!("Camera {index}") } else { name };
-            let is_followed = document.view.is_none() && document.camera.unwrap_or(0) == index;
+            let is_followed =
+                editor.document().view.is_none() && editor.document().camera.unwrap_or(0) == index;
             let button = ui.add(Button::new(name).selected(is_followed).truncate());
             if button.on_hover_text("Look through it, and follow it if it is animated.").clicked() {
-                (document.view, document.camera) = (None, Some(index));
+                editor.look_through(None, Some(index));
             }
         }
     });
@@ -78,32 +78,39 @@ fn cameras(ui: &mut Ui, editor: &mut Editor) {
 
 fn saved_views(ui: &mut Ui, editor: &mut Editor) {
     form::heading(ui, "Saved views");
-    let document = editor.document_mut();
     let mut removed = None;
-    for (index, view) in document.views.iter_mut().enumerate() {
+    for (index, view) in editor.document().views.clone().into_iter().enumerate() {
         ui.horizontal(|ui| {
-            let unnamed = View { name: String::new(), ..view.clone() };
-            if ui.add(Button::new("Go").selected(document.view.as_ref() == Some(&unnamed))).clicked() {
-                (document.view, document.camera) = (Some(unnamed), None);
+            let (mut name, unnamed) = (view.name.clone(), View { name: String::new(), ..view.clone() });
+            if ui.add(Button::new("Go").selected(editor.document().view.as_ref() == Some(&unnamed))).clicked()
+            {
+                editor.look_through(Some(unnamed), None);
             }
-            let field = TextEdit::singleline(&mut view.name).desired_width(ui.available_width() - 76.0);
-            ui.add(field).accessible_name("The view's name");
+            // The film's path knows it by its name, so that changes only when editing ends, and never to another's.
+            let memory = ui.scope_id().with(("typed name", index));
+            name = ui.data_mut(|data| data.remove_temp(memory)).unwrap_or(name);
+            let field = TextEdit::singleline(&mut name).desired_width(ui.available_width() - 76.0);
+            if ui.add(field).accessible_name("The view's name").has_focus() {
+                ui.data_mut(|data| data.insert_temp(memory, name));
+            } else if !name.is_empty() && editor.document().named_view(editor.scene(), &name).is_none() {
+                let document = editor.document_mut();
+                document
+                    .film
+                    .path
+                    .iter_mut()
+                    .filter(|stop| **stop == view.name)
+                    .for_each(|stop| stop.clone_from(&name));
+                document.views[index].name = name;
+            }
             if ui.button("Remove").clicked() {
                 removed = Some(index);
             }
         });
     }
-    if let Some(index) = removed {
-        document.views.remove(index);
+    if let Some(view) = removed.map(|index| editor.document_mut().views.remove(index)) {
+        editor.document_mut().film.path.retain(|stop| *stop != view.name);
     }
-    if ui
-        .button("Save this view")
-        .on_hover_text("Keep it with the settings; --camera takes its name.")
-        .clicked()
-    {
-        let is_free = |name: &String| editor.document().views.iter().all(|view| view.name != *name);
-        let name = (1..).map(|number| format!("View {number}")).find(is_free).unwrap_or_default();
-        let view = View { name, ..editor.view() };
-        editor.document_mut().views.push(view);
+    if form::button(ui, "Save this view", "Keep it with the settings; --camera takes its name.", true) {
+        editor.save_view();
     }
 }

@@ -108,6 +108,20 @@ impl Live {
         self.renderer.read_exposure(&self.gpu).ok().filter(|exposure| exposure.is_normal()).unwrap_or(1.0)
     }
 
+    /// The lux, if there is a surface, and the cd/m² at a share of the picture's size. It waits for the GPU.
+    pub fn spot_reading(
+        &mut self,
+        layer: crate::render::Layer,
+        place: glam::Vec2,
+    ) -> Option<(Option<f32>, f32)> {
+        self.renderer.spot_reading(
+            &self.gpu,
+            self.volume.as_ref().filter(|_| self.failure.is_none())?,
+            layer,
+            place,
+        )
+    }
+
     /// The document's, at the scale that holds its frame rate.
     pub fn picture_settings(&self, Document { window, picture, .. }: &Document) -> RenderSettings {
         let scale = window.frame_rate.map_or(picture.scale, |_| self.governor.scale(picture.scale));

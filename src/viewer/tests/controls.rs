@@ -71,12 +71,15 @@ fn each_control_of_the_cones_and_the_picture_changes_its_setting_and_the_pixels(
 fn every_setting_has_a_control_and_a_number_stops_at_the_ends_of_its_range() {
     let mut window = Window::open(cornell());
     let mut unseen: Vec<_> = SETTINGS.iter().collect();
-    for layer in [Layer::Voxels, Layer::Luminance] {
-        window.0.state_mut().editor.document_mut().picture.layer = layer;
+    for layer in [Layer::Voxels, Layer::Luminance, Layer::Illuminance] {
+        let document = window.0.state_mut().editor.document_mut();
+        (document.picture.layer, document.grid.height) = (layer, Some(0.8));
+        document.daylight.site = (layer == Layer::Illuminance).then(Default::default);
+        document.sky = Some(toml::Value::from("a.hdr").try_into().unwrap());
         for (_, tab) in crate::viewer::commands::Tab::ALL {
             window.click(tab);
             let label = |setting: &Setting| match setting.default_value() {
-                Value::Interval(_) => format!("{} from", setting.label),
+                Value::Interval(Some(_)) => format!("{} from", setting.label),
                 _ => setting.optional.as_ref().map_or(setting.label, |optional| optional.switch).into(),
             };
             unseen.retain(|setting| window.0.query_all_by_label(&label(setting)).next().is_none());
@@ -200,7 +203,7 @@ fn keys_and_drags_move_the_camera_but_typing_does_not() {
     assert_eq!((camera(&window), window.document().lights[0].name.as_str()), (start.clone(), "amp"));
 
     window.press(Modifiers::NONE, Key::Enter);
-    window.press(Modifiers::COMMAND, Key::D);
+    window.press(Modifiers::COMMAND, Key::A);
     assert_eq!(camera(&window), start);
     window.press(Modifiers::NONE, Key::W);
     let step = camera(&window).position - start.position;

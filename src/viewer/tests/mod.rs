@@ -2,6 +2,7 @@
 
 mod controls;
 mod files;
+mod jobs;
 mod tools;
 
 use std::{
@@ -22,7 +23,7 @@ use crate::{
     render::{Exposure, Picture},
 };
 
-const WINDOW: egui::Vec2 = egui::vec2(760.0, 720.0);
+const WINDOW: egui::Vec2 = egui::vec2(860.0, 900.0);
 
 const FRAMES: u32 = 4;
 
@@ -75,7 +76,7 @@ impl Window {
 
     fn on(live: Live, compiled: Option<MutexGuard<'static, Live>>, opened: Opened) -> Self {
         let mut app = App::new(opened, live, WINDOW);
-        app.picture_density = 0.125;
+        app.picture_density = 0.1;
         let builder =
             Harness::builder().with_size(WINDOW).with_step_dt(0.05).with_context_setup(style::apply);
         let mut window = Self(builder.build_ui_state(|ui, app: &mut App| app.update(ui), app), compiled);

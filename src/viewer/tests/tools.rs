@@ -104,6 +104,14 @@ fn a_heap_is_sculpted_undone_made_to_glow_saved_and_opened_again() {
     window.click("Redo stroke");
     assert_eq!(canvas(&window), pulled);
 
+    let shape = |window: &Window| {
+        window.app().editor.opened.sculpture.as_ref().unwrap().settings().look.shape.clone()
+    };
+    window.click("Bricks");
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!((shape(&window), canvas(&window)), (crate::sculpt::Shape::Pebble, pulled.clone()));
+    window.click("Colour them");
+
     let plain = composite(&mut window);
     window.click("Show the canvas");
     assert_ne!(composite(&mut window), plain);
@@ -116,6 +124,7 @@ fn a_heap_is_sculpted_undone_made_to_glow_saved_and_opened_again() {
     window.name_file(&folder.path().join("heap"));
     assert!(!window.app().editor.has_unsaved_changes());
     let saved = Opened::open(&folder.path().join("heap.toml")).unwrap();
+    assert!(saved.sculpture.as_ref().unwrap().settings().look.color.is_some());
     assert_eq!(saved.sculpture.unwrap().canvas_mesh().bounds(), pulled.bounds());
 
     window.press(Modifiers::COMMAND, Key::O);

@@ -3,30 +3,38 @@
 use egui::{Align2, Color32, CursorIcon, Mesh, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use crate::{
-    render::{Layer, RenderSettings, heat_color},
-    viewer::widgets::{form, style},
+    render::{Layer, RenderSettings, heat_color, legend},
+    viewer::widgets::style,
 };
 
 const TEXT_SIZE: f32 = 12.0;
 
-pub fn show(ui: &Ui, picture: Rect, settings: &mut RenderSettings) {
+/// `readings` is the scale of the sensors that are drawn, if any are.
+pub fn show(ui: &Ui, picture: Rect, settings: &mut RenderSettings, readings: Option<[f32; 2]>) {
     let painter = ui.painter_at(picture);
-    let [low, high] = settings.luminance_range;
+    let logarithmic = |title, range| {
+        scale(
+            &painter,
+            picture,
+            title,
+            legend::marks(range).into_iter().map(|mark| (legend::heat(mark, range), mark)),
+        );
+    };
     match (settings.layer, &mut settings.split) {
-        (Layer::Luminance, _) => {
-            scale(&painter, picture, "Luminance, cd/m²", |heat| low * (high / low).powf(heat))
-        }
+        (Layer::Luminance, _) => logarithmic("Luminance, cd/m²", settings.luminance_range),
+        (Layer::Illuminance, _) => logarithmic("Illuminance, lx", settings.illuminance_range),
         (Layer::Steps, _) => {
-            scale(&painter, picture, "Cone steps a pixel", |heat| heat * Layer::HOTTEST_STEPS)
+            let marks = [0.0, 0.25, 0.5, 0.75, 1.0].map(|heat| (heat, heat * Layer::HOTTEST_STEPS));
+            scale(&painter, picture, "Cone steps a pixel", marks.into_iter());
         }
         (Layer::Final, Some(split)) => split_handle(ui, &painter, picture, split),
-        _ => {}
+        _ => readings.into_iter().for_each(|range| logarithmic("Readings, lx", range)),
     }
 }
 
-fn scale(painter: &Painter, picture: Rect, title: &str, value: impl Fn(f32) -> f32) {
+/// Each mark has its place from 0 to 1, and its value.
+fn scale(painter: &Painter, picture: Rect, title: &str, marks: impl Iterator<Item = (f32, f32)>) {
     const STOPS: u32 = 20;
-    const MARKS: u8 = 5;
     let bar = Rect::from_min_size(picture.left_top() + vec2(34.0, 38.0), vec2(280.0, 12.0));
     painter.rect_filled(bar.expand2(vec2(24.0, 26.0)), 4.0, style::SHADE);
     let mut ramp = Mesh::default();
@@ -43,8 +51,8 @@ fn scale(painter: &Painter, picture: Rect, title: &str, value: impl Fn(f32) -> f
         painter.text(at, anchor, text, egui::FontId::proportional(TEXT_SIZE), Color32::WHITE);
     };
     write(bar.center_top() - vec2(0.0, 5.0), Align2::CENTER_BOTTOM, title.into());
-    for heat in (0..=MARKS).map(|mark| f32::from(mark) / f32::from(MARKS)) {
-        write(bar.lerp_inside(vec2(heat, 1.4)), Align2::CENTER_TOP, form::brief(value(heat).into()));
+    for (heat, value) in marks {
+        write(bar.lerp_inside(vec2(heat, 1.4)), Align2::CENTER_TOP, legend::brief(value));
     }
 }
 

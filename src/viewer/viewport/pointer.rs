@@ -4,15 +4,18 @@ use egui::{PointerButton, Rect, Response, Sense, Ui};
 use glam::DVec3;
 
 use super::{
+    dial, gizmo,
+    grips::Grips,
     handles,
     navigation::{self, Flight},
+    overlays::{self, PlanePreview},
     probe::Probe,
     sculptor::Sculptor,
 };
 use crate::{
     sculpt::SculptError,
     viewer::{
-        commands::Tab,
+        commands::{Tab, Tool},
         editing::{Editor, Lens, Selection},
     },
 };
@@ -27,6 +30,10 @@ pub struct Viewport {
     pub probe: Probe,
     pub sculptor: Sculptor,
     pub shows_handles: bool,
+    pub tool: Tool,
+    pub plane: PlanePreview,
+    /// Where the pointer rests on the picture.
+    pub hover: Option<egui::Pos2>,
 }
 
 /// What the viewport needs to know about this frame.
@@ -39,13 +46,13 @@ pub struct FrameInput {
 
 impl Viewport {
     pub fn new(rect: Rect) -> Self {
-        let (flight, probe, sculptor) = Default::default();
-        Self { rect, flight, probe, sculptor, shows_handles: true }
+        let (flight, probe, sculptor, tool, plane) = Default::default();
+        Self { rect, flight, probe, sculptor, shows_handles: true, tool, plane, hover: None }
     }
 
     /// Lets go of everything that belonged to the last scene.
     pub fn forget_scene(&mut self) {
-        self.probe.point = None;
+        (self.probe.point, self.plane) = Default::default();
         self.sculptor.forget();
     }
 
@@ -74,28 +81,41 @@ impl Viewport {
             let hit = editor.pick(lens.ray(pointer));
             match tab {
                 Tab::Inspect => self.probe.point = hit,
-                Tab::Sculpt => {}
+                Tab::Sculpt | Tab::Daylight | Tab::Film => {}
                 _ => {
-                    editor.select(hit);
-                    if editor.selection != Selection::Nothing {
-                        *tab = Tab::Surface;
+                    editor.select(hit, *tab == Tab::Scene);
+                    match editor.selection {
+                        _ if *tab == Tab::Scene => {}
+                        Selection::Nothing => {}
+                        Selection::AreaLight(_) => *tab = Tab::Lights,
+                        _ => *tab = Tab::Surface,
                     }
                 }
             }
         }
         let painter = ui.painter_at(self.rect);
         self.probe.draw(&painter, &lens, editor);
+        self.hover = response.hover_pos().filter(|_| !response.dragged());
         if *tab == Tab::Sculpt {
-            self.sculptor.draw_cursor(
-                &painter,
-                editor,
-                &lens,
-                response.hover_pos().filter(|_| !response.dragged()),
-            );
-        } else if self.shows_handles && handles::show(ui, &lens, editor) {
-            *tab = Tab::Lights;
+            self.sculptor.draw_cursor(&painter, editor, &lens, self.hover);
+        } else if self.shows_handles {
+            self.handles(&Grips { ui, lens: &lens, painter }, editor, tab);
         }
         stroke
+    }
+
+    fn handles(&mut self, grips: &Grips, editor: &mut Editor, tab: &mut Tab) {
+        if matches!(tab, Tab::Lights | Tab::Daylight) && dial::show(grips, editor) {
+            *tab = Tab::Lights;
+        }
+        if *tab == Tab::Film {
+            overlays::camera_path(&grips.painter, grips.lens, editor);
+        } else if *tab != Tab::Daylight {
+            gizmo::show(grips, editor, &mut self.tool);
+            if handles::show(grips, editor) && *tab != Tab::Scene {
+                *tab = Tab::Lights;
+            }
+        }
     }
 
     fn sculpt(

@@ -48,9 +48,30 @@ pub fn fact(ui: &mut Ui, label: &str, tip: &str, value: impl Into<String>) {
     row(ui, label, tip, |ui| ui.add(egui::Label::new(RichText::new(value).strong()).wrap()));
 }
 
-/// A slider that leaves a value alone until it is touched, even one outside its range.
+/// A slider that leaves a value alone until it is touched, even one outside its range. What is typed
+/// counts when editing ends.
 pub fn slider<'a, T: Numeric>(value: &'a mut T, range: RangeInclusive<T>) -> Slider<'a> {
-    Slider::new(value, range).clamping(SliderClamping::Edits)
+    Slider::new(value, range).clamping(SliderClamping::Edits).update_while_editing(false)
+}
+
+/// A number alone, likewise.
+pub fn field<'a, T: Numeric>(value: &'a mut T, range: RangeInclusive<T>) -> DragValue<'a> {
+    DragValue::new(value)
+        .range(range)
+        .clamp_existing_to_range(false)
+        .update_while_editing(false)
+        .clip_text(true)
+}
+
+/// A row of numbers that share the line, each with the end of its name.
+pub fn fields<const N: usize>(ui: &mut Ui, label: &str, tip: &str, fields: [(DragValue, &str); N]) -> bool {
+    let line = |ui: &mut Ui| {
+        ui.spacing_mut().interact_size.x =
+            (ui.available_width() - (N - 1) as f32 * ui.spacing().item_spacing.x) / N as f32;
+        let added = fields.map(|(field, name)| ui.add(field).accessible_name(format!("{label} {name}")));
+        added.into_iter().fold(ui.response(), |all, one| all | one)
+    };
+    row(ui, label, tip, line).changed()
 }
 
 /// A slider over many orders of magnitude, down to `least` and then 0.
@@ -135,16 +156,7 @@ pub fn explain(word: &PossibleValue) -> String {
 
 /// A linear colour.
 pub fn color(ui: &mut Ui, label: &str, tip: &str, value: &mut Vec3) -> bool {
-    let mut channels = value.to_array();
-    let button = |ui: &mut Ui| {
-        ui.spacing_mut().interact_size.x = ui.spacing().slider_width;
-        ui.color_edit_button_rgb(&mut channels)
-    };
-    let is_changed = row(ui, label, tip, button).changed();
-    if is_changed {
-        *value = Vec3::from(channels).clamp(Vec3::ZERO, Vec3::ONE);
-    }
-    is_changed
+    row(ui, label, tip, |ui| super::color::edit(ui, label, value)).changed()
 }
 
 /// Light in cd/m², as a level and a colour, which are named by `labels`.
@@ -167,16 +179,42 @@ pub fn radiance(ui: &mut Ui, labels: [&str; 2], tip: &str, value: &mut Vec3) -> 
 
 /// A point or an offset, in a scene of this diagonal.
 pub fn vector(ui: &mut Ui, label: &str, tip: &str, value: &mut DVec3, scene_size: f64) {
-    const FARTHEST: f64 = 1e15;
     let decimals = (3.5 - scene_size.log10()).clamp(0.0, 9.0) as usize;
-    row(ui, label, tip, |ui| {
-        ui.spacing_mut().interact_size.x = (ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0;
-        let [x, y, z] =
-            [(&mut value.x, "X"), (&mut value.y, "Y"), (&mut value.z, "Z")].map(|(value, axis)| {
-                let field = DragValue::new(value).speed(scene_size * 1e-3).range(-FARTHEST..=FARTHEST);
-                ui.add(field.fixed_decimals(decimals).clip_text(true))
-                    .accessible_name(format!("{label} {axis}"))
-            });
-        ui.response() | x | y | z
-    });
+    axes(ui, label, tip, value, |field| field.speed(scene_size * 1e-3).fixed_decimals(decimals));
+}
+
+/// Degrees about X, Y and Z.
+pub fn angles(ui: &mut Ui, label: &str, tip: &str, value: &mut DVec3) {
+    axes(ui, label, tip, value, |field| field.speed(0.5).fixed_decimals(1).suffix("°"));
+}
+
+fn axes(ui: &mut Ui, label: &str, tip: &str, value: &mut DVec3, style: impl Fn(DragValue) -> DragValue) {
+    const FARTHEST: f64 = 1e15;
+    let named = [(&mut value.x, "X"), (&mut value.y, "Y"), (&mut value.z, "Z")];
+    fields(ui, label, tip, named.map(|(value, axis)| (style(field(value, -FARTHEST..=FARTHEST)), axis)));
+}
+
+/// A positive number on a logarithmic slider. Any other within `limits` can be typed.
+pub fn size(
+    ui: &mut Ui,
+    label: &str,
+    tip: &str,
+    value: &mut f64,
+    usual: RangeInclusive<f64>,
+    limits: RangeInclusive<f64>,
+) -> bool {
+    let slider = slider(value, usual).clamping(SliderClamping::Never).logarithmic(true);
+    let is_changed = number(ui, label, tip, slider.custom_formatter(|value, _| brief(value)));
+    if is_changed {
+        *value = value.max(*limits.start()).min(*limits.end());
+    }
+    is_changed
+}
+
+/// Tells whether it was clicked.
+pub fn button(ui: &mut Ui, label: &str, tip: &str, is_enabled: bool) -> bool {
+    ui.add_enabled(is_enabled, egui::Button::new(label))
+        .on_hover_text(tip)
+        .on_disabled_hover_text(tip)
+        .clicked()
 }

@@ -1,3 +1,5 @@
+mod scenes;
+
 use std::{fs, path::Path};
 
 use glam::{DVec3, Vec3};
@@ -27,6 +29,7 @@ fn version_1_gives_the_scene_that_it_describes() {
     assert_eq!(scene.sky, Sky::Uniform(Vec3::new(20.0, 30.0, 60.0)));
     assert!(scene.bounds().min.z < -6.0, "the sculpture is in its place");
     assert_eq!(document.cones, Cones { aperture: 25.0, bounces: Some(2), ..Quality::High.into() });
+    assert_eq!(document.picture.metering, crate::render::Metering::Frame);
     let plan = document.views[0].camera();
     assert!((plan.rotation * Vec3::Y).abs_diff_eq(Vec3::X, 1e-6) && plan.forward().y < -0.999);
     assert_eq!(plan.projection, Projection::Orthographic { height: 2.0 });
@@ -44,7 +47,7 @@ fn a_saved_document_is_relative_keeps_any_name_and_reads_back_the_same() {
     document.write(&file).unwrap();
 
     let text = fs::read_to_string(&file).unwrap();
-    assert!(text.starts_with("version = 1\nscene = \"../models/über/a b.obj\"\n"), "{text}");
+    assert!(text.starts_with("version = 2\nscene = \"../models/über/a b.obj\"\n"), "{text}");
     assert!(text.contains("roughness = 0.4\n"), "{text}");
     let read = Document::read(&file).unwrap();
     assert!(read.scene.as_ref().unwrap().is_file());
@@ -83,6 +86,12 @@ fn a_fault_is_named() {
         ("[view]\neye = [1, 1, 1]\ntarget = [1, 1, 1]", "`view.eye`"),
         ("sky = [-1, 0, 0]", "`sky`"),
         ("sky = 3", "`sky`"),
+        ("[[models]]\nscale = 2", "`file`"),
+        ("[placement]\nscale = 0", "`placement.scale`"),
+        ("[[area_lights]]\nsize = [1, 0]", "`area_lights.size`"),
+        ("[[lights]]\nkelvin = 5", "`lights.kelvin`"),
+        ("[daylight.site]\nlatitude = 91\nlongitude = 0\ntime = 2026-01-01T12:00Z", "latitude"),
+        ("[daylight.site]\nlatitude = 0\nlongitude = 0\ntime = '2026-01-01T12:00'", "offset from UTC"),
         ("time = 1e300", "`time`"),
         ("[cones", "line 3"),
         ("time =\u{a0}1", r"\u{a0}"),
@@ -92,7 +101,7 @@ fn a_fault_is_named() {
         assert!(message.contains(named), "{text}: {message}");
     }
     for (text, named) in
-        [("version = 2\nnew = 1", "`version` is 2"), ("a = 1", "`version = 1`"), ("version = 1", "`scene`")]
+        [("version = 3\nnew = 1", "`version` is 3"), ("a = 1", "`version = 2`"), ("version = 1", "`scene`")]
     {
         assert!(Document::parse(text).unwrap_err().to_string().contains(named), "{text}");
     }

@@ -1,0 +1,7 @@
+//! The sun and sky of a place and a moment. `docs/daylight.md` gives the models.
+
+mod site;
+mod sky;
+
+pub use site::Site;
+pub use sky::{Day, Weather};

@@ -1,0 +1,17 @@
+use crate::{io::SaveError, render::RenderError, trace::TraceError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum FilmError {
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    #[error(transparent)]
+    Trace(#[from] TraceError),
+    #[error(transparent)]
+    Save(#[from] SaveError),
+    #[error(
+        "a video needs ffmpeg, and there is none on the PATH; install it, or write pictures such as frame_####.png"
+    )]
+    NoFfmpeg,
+    #[error("ffmpeg failed: {0}")]
+    Ffmpeg(String),
+}

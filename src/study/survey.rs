@@ -1,0 +1,184 @@
+//! Lets a scene's light settle, and then traces cones from each sensor until its lux are known.
+
+use std::ops::{ControlFlow, Range};
+
+use glam::{DVec3, UVec2, Vec4};
+
+use crate::{
+    gi::{Cones, Sensor, SensorPass, Tracer, ViewRequest, Volume, VoxelSettings, Voxels},
+    gpu::{Gpu, GpuError, readback},
+    render::RenderError,
+    scene::{Bounds, Scene},
+};
+
+/// The light settles in far fewer updates.
+const MOST_UPDATES: u32 = 1024;
+/// The octree is made finer around at most this many groups of sensors…
+const MOST_GROUPS: usize = 8;
+/// …and a group that spans fewer of the scene's leaves than this is not divided.
+const GROUP_LEAVES: f64 = 32.0;
+/// The sensors that are traced together.
+const BATCH: usize = 1024;
+/// Runs of 64 cones in a round. A sensor's rounds are compared to find its error.
+const RUNS: u32 = 16;
+const LEAST_ROUNDS: u32 = 8;
+/// By preset: the standard error at which a sensor is done, as a share of its lux, and its most rounds.
+const GOALS: [(f64, u32); 4] = [(0.02, 32), (0.01, 128), (0.005, 512), (0.002, 2048)];
+
+/// What a sensor gets, in lux.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Reading {
+    /// Straight from suns, lamps and spots.
+    pub direct: f64,
+    /// Straight from the sky.
+    pub sky: f64,
+    /// From surfaces, whether they reflect or glow.
+    pub surfaces: f64,
+    /// The standard error that the cones' noise leaves.
+    pub noise: f64,
+}
+
+impl Reading {
+    pub fn lux(&self) -> f64 {
+        self.direct + self.sky + self.surfaces
+    }
+}
+
+/// The rounds of one sensor.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    from_lights: DVec3,
+    sum: DVec3,
+    squares: f64,
+    rounds: u32,
+}
+
+impl Tally {
+    fn reading(&self) -> Reading {
+        let rounds = f64::from(self.rounds);
+        let mean = self.sum / rounds;
+        let variance =
+            (self.squares / rounds - mean.element_sum().powi(2)).max(0.0) / (rounds - 1.0).max(1.0);
+        let [direct, sky, surfaces] = (self.from_lights + mean).to_array();
+        Reading { direct, sky, surfaces, noise: variance.sqrt() }
+    }
+}
+
+/// What is measured, and how.
+#[derive(Clone, Copy)]
+pub struct Survey<'a> {
+    pub scene: &'a Scene,
+    pub sensors: &'a [Sensor],
+    pub voxels: &'a VoxelSettings,
+    pub cones: &'a Cones,
+}
+
+impl Survey<'_> {
+    /// `progress` is told the share done. There are no readings if it stops the work.
+    pub fn run(
+        &self,
+        gpu: &Gpu,
+        progress: impl Fn(f32) -> ControlFlow<()>,
+    ) -> Result<Option<Vec<Reading>>, RenderError> {
+        let tracer = Tracer::new(&gpu.device, &gpu.queue);
+        let voxels = Voxels::build_for(self.scene, self.voxels, Some(&gpu.device.limits()), |share| {
+            progress(0.1 * share)
+        })?;
+        let views = viewpoints(self.sensors, voxels.statistics().voxel_size);
+        let mut volume = Volume::new(&tracer, voxels)?;
+        volume.set_views(
+            &views.into_iter().map(|position| ViewRequest::new(position, UVec2::ONE)).collect::<Vec<_>>(),
+        );
+        for update in 0..MOST_UPDATES {
+            submit(gpu, |encoder| volume.update(encoder, self.scene, self.cones))??;
+            if progress(0.5 - 0.4 * 0.97_f32.powi(update as i32)).is_break() {
+                return Ok(None);
+            } else if volume.is_settled() {
+                break;
+            }
+        }
+        let (mut pass, mut readings) = (SensorPass::new(&tracer), Vec::new());
+        let (tolerance, most_rounds) = GOALS[self.voxels.quality as usize];
+        for batch in self.sensors.chunks(BATCH) {
+            let first = readings.len();
+            let mut open: Vec<_> = (first as u32..).zip(batch.iter().copied()).collect();
+            let lit = trace(gpu, &mut pass, &volume, &open, None)?;
+            let mut tallies: Vec<_> =
+                lit.into_iter().map(|from_lights| Tally { from_lights, ..Tally::default() }).collect();
+            for round in 0..most_rounds {
+                let mut found =
+                    trace(gpu, &mut pass, &volume, &open, Some(round * RUNS..(round + 1) * RUNS))?
+                        .into_iter();
+                open.retain(|&(number, _)| {
+                    let (tally, lux) =
+                        (&mut tallies[number as usize - first], found.next().unwrap_or_default());
+                    (tally.sum, tally.squares, tally.rounds) =
+                        (tally.sum + lux, tally.squares + lux.element_sum().powi(2), round + 1);
+                    tally.rounds < LEAST_ROUNDS || tally.reading().noise > tolerance * tally.reading().lux()
+                });
+                if progress(0.5 + 0.5 * (first + batch.len() - open.len()) as f32 / self.sensors.len() as f32)
+                    .is_break()
+                {
+                    return Ok(None);
+                } else if open.is_empty() {
+                    break;
+                }
+            }
+            readings.extend(tallies.iter().map(Tally::reading));
+        }
+        Ok(Some(readings))
+    }
+}
+
+fn submit<T>(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> Result<T, GpuError> {
+    let outcome = gpu.guard(|| {
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let outcome = record(&mut encoder);
+        gpu.queue.submit([encoder.finish()]);
+        outcome
+    })?;
+    gpu.wait().map(|()| outcome)
+}
+
+/// The three parts of each sensor's lux, as the mean of these runs.
+fn trace(
+    gpu: &Gpu,
+    pass: &mut SensorPass,
+    volume: &Volume,
+    sensors: &[(u32, Sensor)],
+    runs: Option<Range<u32>>,
+) -> Result<Vec<DVec3>, GpuError> {
+    let cones = (SensorPass::THREADS * runs.as_ref().map_or(1, Range::len)) as f64;
+    let sums =
+        readback::buffer::<Vec4>(gpu, &submit(gpu, |encoder| pass.encode(encoder, volume, sensors, runs))?)?;
+    let mean = |threads: &[Vec4]| threads.iter().map(|sum| sum.truncate().as_dvec3()).sum::<DVec3>() / cones;
+    Ok(sums.chunks(SensorPass::THREADS).map(mean).collect())
+}
+
+/// Where the octree is to be finest: before the middle of each group of sensors. The widest group is
+/// halved until all are small. `leaf` is the scene's leaf size.
+fn viewpoints(sensors: &[Sensor], leaf: f64) -> Vec<DVec3> {
+    let bounds = |group: &[Sensor]| Bounds::around(group.iter().map(|sensor| sensor.position));
+    let width = |group: &[Sensor]| bounds(group).size().max_element();
+    let mut groups = vec![sensors.to_vec()];
+    while groups.len() < MOST_GROUPS
+        && let Some(widest) = groups.pop_if(|widest| width(widest) > GROUP_LEAVES * leaf)
+    {
+        let (middle, axis) = (bounds(&widest).center(), bounds(&widest).size().max_position());
+        let (lower, upper): (Vec<_>, Vec<_>) =
+            widest.into_iter().partition(|sensor| sensor.position[axis] < middle[axis]);
+        let is_stuck = lower.is_empty() || upper.is_empty();
+        groups.extend([lower, upper].into_iter().filter(|half| !half.is_empty()));
+        groups.sort_by(|a, b| width(a).total_cmp(&width(b)));
+        if is_stuck {
+            break;
+        }
+    }
+    // Right on a surface, leaves would shrink without end.
+    let lift = |group: &[Sensor]| group[0].direction.as_dvec3() * (width(group) / 8.0).max(leaf);
+    groups
+        .iter()
+        .filter(|group| !group.is_empty())
+        .map(|group| bounds(group).center() + lift(group))
+        .collect()
+}

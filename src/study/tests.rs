@@ -1,0 +1,134 @@
+use std::{f64::consts::PI, ops::ControlFlow};
+
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::{points::parse, survey::Reading, *};
+use crate::{
+    gi::{Cones, Quality, Sensor, VoxelSettings},
+    gpu::testing::gpu,
+    scene::{
+        Light, Material, Scene, Sky,
+        builtin::{self, shapes},
+    },
+};
+
+fn measure(scene: &Scene, sensors: &[([f64; 3], Vec3)]) -> Vec<Reading> {
+    let sensors: Vec<_> =
+        sensors.iter().map(|&(at, direction)| Sensor { position: at.into(), direction }).collect();
+    let voxels = VoxelSettings { resolution: 16, quality: Quality::Low, ..VoxelSettings::default() };
+    let survey = Survey { scene, sensors: &sensors, voxels: &voxels, cones: &Cones::default() };
+    survey.run(gpu(), |_| ControlFlow::Continue(())).unwrap().unwrap()
+}
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64, share: f64) {
+    assert!((found - expected).abs() <= share * expected, "{found} is not {expected}");
+}
+
+fn floor(albedo: f32) -> Scene {
+    let corners = [[-4.0, 4.0], [4.0, 4.0], [4.0, -4.0], [-4.0, -4.0]].map(|[x, z]| Vec3::new(x, 0.0, z));
+    let mut scene = Scene::default();
+    scene.add(shapes::quad(corners), Material::matte(Vec3::splat(albedo)), DAffine3::IDENTITY);
+    scene
+}
+
+#[test]
+fn a_sensor_tells_lights_the_sky_and_surfaces_apart_even_far_outside_the_scene() {
+    let mut scene = floor(0.5);
+    scene.sky = Sky::Uniform(Vec3::splat(100.0));
+    scene.lights.add(Light::sun(Vec3::new(0.6, 0.8, 0.0), 1000.0));
+    let sensors = [
+        ([1.0, 0.0, 1.0], Vec3::Y),
+        ([0.0, 0.05, 0.0], Vec3::NEG_Y),
+        ([-600.0, -800.0, 0.0], Vec3::Y),
+        ([900.0, -800.0, 0.0], Vec3::Y),
+    ];
+    let [on_floor, facing_it, in_its_shadow, beside] = measure(&scene, &sensors)[..] else {
+        panic!("there are four")
+    };
+    assert_near(on_floor.direct, 800.0, 1e-4);
+    assert_near(on_floor.sky, 100.0 * PI, 1e-3);
+    assert_near(facing_it.surfaces, 0.5 * on_floor.lux(), 0.02);
+    assert_eq!((on_floor.surfaces, facing_it.direct, in_its_shadow.direct), (0.0, 0.0, 0.0));
+    assert_near(beside.direct, 800.0, 1e-4);
+}
+
+#[test]
+fn a_sensor_in_a_furnace_gets_every_bounce() {
+    let mut scene = Scene::default();
+    let walls = Material { emission: Vec3::splat(10.0), ..Material::matte(Vec3::splat(0.5)) };
+    scene.add(shapes::cuboid(Vec3::ONE), walls, DAffine3::IDENTITY);
+    for reading in measure(&scene, &[([0.1, 0.2, 0.3], Vec3::X), ([0.5, -0.97, 0.0], Vec3::NEG_Y)]) {
+        assert_near(reading.lux(), PI * 10.0 / (1.0 - 0.5), 0.03);
+    }
+}
+
+#[test]
+fn lamps_beyond_the_shadow_maps_are_counted_once() {
+    let mut scene = floor(0.0);
+    let places = (0..300)
+        .map(|lamp| DVec3::new(f64::from(lamp % 20) * 0.3 - 3.0, 1.5, f64::from(lamp / 20) * 0.3 - 2.0));
+    places.clone().for_each(|place| _ = scene.lights.add(Light::point(place, 10.0)));
+    let expected = places.map(|place| 10.0 * place.y / place.length().powi(3)).sum();
+    assert_near(measure(&scene, &[([0.0; 3], Vec3::Y)])[0].direct, expected, 0.03);
+}
+
+#[test]
+fn points_read_the_same_as_people_save_them() {
+    let plain = parse("0 0.8 -3.5 0 1 0\n1 2 3 0 0 -2\n").unwrap();
+    assert_eq!(plain[1], Sensor { position: DVec3::new(1.0, 2.0, 3.0), direction: Vec3::NEG_Z });
+    for text in [
+        "# desks\r0\t0.8\t-3.5\t0\t1\t0\r\r1  2 3 0 0 -2 # by the door",
+        "Room 12, first floor\r\nX,Y,Z,dX,dY,dZ\r\n0,0.8,-3.5,0,1,0,\r\n,,,,,\r\n1, 2, 3, 0, 0, -2\r\n",
+        "sep=;\n0;0,8;−3,5;0;1;0\n1;2;3;0;0;-2",
+        "0 0,8 -3,5 0 1 0\n1 2 3 0 0 -2",
+        "name,Z (m),Y (m),X (m),vx,vy,vz,lux\n\"Desk, north\",\"-3.5\",0.8,0,0,1,0,7\nDoor,3,2,1,0,0,-2,",
+    ] {
+        assert_eq!(parse(text).unwrap(), plain, "{text}");
+    }
+    let report =
+        Report { sensors: plain.clone(), readings: vec![Reading::default(); 2], overcast_lux: Some(1.0) };
+    assert_eq!(parse(&report.csv()).unwrap(), plain);
+}
+
+#[test]
+fn a_bad_line_is_named() {
+    for (text, named) in [
+        ("0 0 0 0 1 0\n0 0 0 0 0 0", "line 2: the sensor faces no way"),
+        ("0 O 0 0 1 0", "line 1: y is 'O'"),
+        ("x 0 0 0 1 0", "line 1: x is 'x'"),
+        ("\n\n0 0 0", "line 3: expected the six"),
+        ("0 0 0 0 1 0\ntotal", "line 2"),
+        ("0 0 inf 0 1 0", "line 1: z"),
+        ("1,234;0.5;0;0;1;0", "line 1: the file has both"),
+        ("x,y,z,dx,dy,dz\n0,0,0,0,1", "line 2: dz is ''"),
+        ("x y z dx dy dz", "no sensor"),
+    ] {
+        let message = parse(text).unwrap_err().to_string();
+        assert!(message.contains(named), "{text}: {message}");
+    }
+}
+
+#[test]
+fn a_work_plane_fills_the_room_and_keeps_off_its_furniture_and_the_ground_outside() {
+    let mut scene = builtin::cornell_box();
+    scene.add(
+        shapes::cuboid(Vec3::new(50.0, 0.1, 50.0)),
+        Material::default(),
+        DAffine3::from_translation(DVec3::NEG_Y),
+    );
+    let plane = WorkPlane { height: Some(0.8), spacing: Some(0.1), margin: 0.35, area: None };
+    let sensors = plane.lay_out(&scene).unwrap().sensors();
+    let tall_block = DVec3::new(-0.35, 0.8, -0.3);
+    let is_clear = |at: DVec3| at.x.abs() < 0.651 && at.z.abs() < 0.651 && at.distance(tall_block) > 0.649;
+    assert!(sensors.len() > 30 && sensors.iter().all(|sensor| is_clear(sensor.position)));
+
+    let yard = WorkPlane { area: Some([10.0, 10.0, 12.0, 11.0]), ..plane }.lay_out(&scene).unwrap();
+    assert_eq!(yard.cells.len(), 200);
+    assert_eq!(WorkPlane { spacing: Some(1.0), ..plane }.lay_out(&floor(0.0)).unwrap().cells.len(), 64);
+    assert!(matches!(
+        WorkPlane { spacing: Some(1e-5), ..plane }.lay_out(&scene),
+        Err(PlaneError::TooFine(_))
+    ));
+    assert_eq!(plane.lay_out(&Scene::default()).err(), Some(PlaneError::Empty));
+}

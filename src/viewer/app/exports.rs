@@ -1,0 +1,80 @@
+//! Pictures, films and readings: what the window makes of the scene for other programs.
+
+use std::path::Path;
+
+use egui::Context;
+
+use super::state::App;
+use crate::{
+    film::{Format, Layered},
+    io::{self, Output},
+    study,
+    viewer::{
+        files::{chooser::Purpose, tasks::Done},
+        job::{Failure, Job},
+        widgets::notices::Kind,
+    },
+};
+
+impl App {
+    /// Starts what is to be written to `path` or measured at it, or does it at once.
+    pub(super) fn export(&mut self, context: &Context, purpose: Purpose, path: &Path) {
+        let size = self.live.renderer.size();
+        let outcome = match purpose {
+            Purpose::Points => self.tasks.measure(context, &self.editor, Some(path.to_owned())),
+            Purpose::Film => self.tasks.render_film(context, &self.editor, size, path.to_owned()),
+            _ => Output::create(path)
+                .map_err(Failure::from)
+                .and_then(|output| self.write(context, purpose, output)),
+        };
+        if let Err(error) = outcome {
+            self.notices
+                .fail(if purpose == Purpose::Points { "Measuring failed" } else { "Saving failed" }, error);
+        }
+    }
+
+    fn write(&mut self, context: &Context, purpose: Purpose, output: Output) -> Result<(), Failure> {
+        let document = self.editor.document();
+        let has_layers = Format::of(output.path()) == Some(Format::Exr) && !document.output.layers.is_empty();
+        if purpose == Purpose::Screenshot {
+            self.live.volume().ok_or("there is no picture yet")?;
+            if has_layers || document.picture.transparent {
+                return self.tasks.render_still(context, &self.editor, self.live.renderer.size(), output);
+            }
+            Layered::plain(self.live.renderer.read_picture(&self.live.gpu)?, document.picture.clone())
+                .save(&output)?;
+        } else {
+            let measured = self.tasks.measured.as_ref().ok_or("nothing has been measured")?;
+            match measured.grid.as_ref().filter(|_| purpose == Purpose::SavePlan) {
+                Some(grid) => {
+                    let (size, pixels) = study::draw_plan(
+                        grid,
+                        &measured.report,
+                        document.picture.illuminance_range,
+                        document.daylight.north,
+                    );
+                    io::save_png(&output, size, &pixels)?;
+                }
+                None => output.write(measured.report.csv().as_bytes())?,
+            }
+        }
+        self.note_saved(output.path());
+        Ok(())
+    }
+
+    pub(super) fn note_saved(&mut self, path: &Path) {
+        self.notices.dismiss(Kind::Error);
+        self.notices.status = Some(format!("Saved {}", path.display()));
+    }
+
+    /// Takes in what a task has made.
+    pub(super) fn finish_task(&mut self) {
+        let title = self.tasks.job.as_ref().map(|job| job.title.clone()).unwrap_or_default();
+        match Job::finish(&mut self.tasks.job) {
+            Some(Ok(Done::Measured(measured))) => self.tasks.measured = Some(measured),
+            Some(Ok(Done::Saved(path))) => self.note_saved(&path),
+            Some(Err(error)) => self.notices.fail(&format!("{title} failed"), error),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Measuring and rendering to files, in the background. Each task has a device of its own, and works
+//! on the scene as it was when it began.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use glam::UVec2;
+
+use crate::{
+    document::Opened,
+    film::{self, Format, Order, Sequence, Stills, Video},
+    gpu::Gpu,
+    io::Output,
+    study::{self, Grid, Report, Survey, WorkPlane},
+    viewer::{
+        editing::Editor,
+        job::{Failure, Job, Progress},
+    },
+};
+
+/// From a cold start, as `voxcone render` runs.
+const FRAMES: u32 = 32;
+
+pub struct Measured {
+    pub report: Report,
+    pub grid: Option<Grid>,
+    /// The editor's, when it began.
+    pub revision: u64,
+    pub plane: WorkPlane,
+}
+
+pub enum Done {
+    Measured(Measured),
+    Saved(PathBuf),
+}
+
+#[derive(Default)]
+pub struct Tasks {
+    pub job: Option<Job<Done>>,
+    pub measured: Option<Measured>,
+    /// Without one, a film has the picture's size.
+    pub film_size: Option<UVec2>,
+}
+
+impl Tasks {
+    fn start(
+        &mut self,
+        context: &egui::Context,
+        title: &str,
+        work: impl FnOnce(&Progress) -> Result<Done, Failure> + Send + 'static,
+    ) -> Result<(), Failure> {
+        if let Some(job) = &self.job {
+            return Err(
+                format!("{} is still under way; wait for it, or stop it", job.title.to_lowercase()).into()
+            );
+        }
+        self.job = Some(Job::start(context, title, work));
+        Ok(())
+    }
+
+    /// At the sensors of a file, or on the document's work plane.
+    pub fn measure(
+        &mut self,
+        context: &egui::Context,
+        editor: &Editor,
+        points: Option<PathBuf>,
+    ) -> Result<(), Failure> {
+        let (scene, document, revision) =
+            (editor.scene().clone(), editor.document().clone(), editor.revision());
+        let overcast_lux = editor.opened.overcast_lux(&scene);
+        self.start(context, "Measuring", move |progress| {
+            let (sensors, grid) = match points {
+                Some(path) => (study::read_points(&path)?, None),
+                None => document.grid.lay_out(&scene).map(|grid| (grid.sensors(), Some(grid)))?,
+            };
+            let survey =
+                Survey { scene: &scene, sensors: &sensors, voxels: &document.voxels, cones: &document.cones };
+            let readings =
+                survey.run(&Gpu::headless()?, |share| progress.report(share))?.ok_or("it was stopped")?;
+            Ok(Done::Measured(Measured {
+                report: Report { sensors, readings, overcast_lux },
+                grid,
+                revision,
+                plane: document.grid,
+            }))
+        })
+    }
+
+    /// The present view, with the alpha and the layers that the window's own picture lacks.
+    pub fn render_still(
+        &mut self,
+        context: &egui::Context,
+        editor: &Editor,
+        size: UVec2,
+        output: Output,
+    ) -> Result<(), Failure> {
+        let order =
+            Order::new(editor.document(), Format::of(output.path()).unwrap_or(Format::Png), size, FRAMES);
+        let (scene, camera) = (editor.scene().clone(), editor.camera());
+        self.start(context, "Rendering the picture", move |progress| {
+            let (steps, done, mut stills) = (order.steps() as f32, AtomicUsize::new(0), Stills::new(order));
+            stills.start(&scene)?;
+            let layered = stills.take(&scene, &camera, FRAMES, || {
+                _ = progress.report(done.fetch_add(1, Relaxed) as f32 / steps)
+            })?;
+            progress.report(1.0).continue_value().ok_or("it was stopped")?;
+            layered.save(&output)?;
+            Ok(Done::Saved(output.path().to_owned()))
+        })
+    }
+
+    /// Pictures get their numbers after the name.
+    pub fn render_film(
+        &mut self,
+        context: &egui::Context,
+        editor: &Editor,
+        size: UVec2,
+        path: PathBuf,
+    ) -> Result<(), Failure> {
+        let (mut opened, size, format) = (
+            editor.opened.duplicate(),
+            self.film_size.unwrap_or(size),
+            Format::of(&path).unwrap_or(Format::Video),
+        );
+        self.start(context, "Rendering the film", move |progress| {
+            let (count, document) = (film::frame_count(&opened), opened.document.clone());
+            if format != Format::Video
+                && let Some(taken) = (0..count).map(|frame| numbered(&path, frame)).find(|path| path.exists())
+            {
+                return Err(format!("{} is already there; choose another name", taken.display()).into());
+            }
+            let mut video = (format == Format::Video)
+                .then(|| Video::create(&path, size, document.film.fps))
+                .transpose()?;
+            let mut sequence = Sequence::new(Order::new(&document, format, size, FRAMES), &document, format);
+            for frame in 0..count {
+                let layered = sequence.picture(frame, &mut |seconds| pose(&mut opened, seconds))?;
+                progress
+                    .report((frame + 1) as f32 / count as f32)
+                    .continue_value()
+                    .ok_or("it was stopped")?;
+                match &mut video {
+                    Some(video) => video.add(&layered.display())?,
+                    None => layered.save(&Output::create(numbered(&path, frame))?)?,
+                }
+            }
+            video.map(Video::finish).transpose()?;
+            Ok(Done::Saved(if format == Format::Video {
+                path
+            } else {
+                numbered(&path, count.saturating_sub(1))
+            }))
+        })
+    }
+}
+
+fn numbered(path: &Path, frame: u32) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("_{frame:04}"));
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+}
+
+fn pose(opened: &mut Opened, seconds: f32) -> (crate::scene::Scene, crate::scene::Camera) {
+    opened.document.time = Some(seconds);
+    opened.update();
+    let (scene, target) = (opened.scene(), opened.document.view.as_ref().map(|view| view.target));
+    let still = opened.document.camera_in(&scene).unwrap_or_else(|| opened.framing(None, 1.0));
+    (scene, opened.film_camera(still, target))
+}
