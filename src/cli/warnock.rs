@@ -16,7 +16,8 @@ Examples:
   voxcone warnock house.glb -o house.png --samples 4       A smooth shaded picture
   voxcone warnock house.glb -o squares.png --squares       With the subdivision drawn over it
   voxcone warnock house.glb -o depth.exr --layer depth     Depth at the pixels' centres
-  voxcone warnock house.glb -o house.svg --json            Vectors, and what each object covers";
+  voxcone warnock house.glb -o house.svg --json            Vectors, and what each object covers
+  voxcone warnock house.glb -o lines.svg --lines           A line drawing, with hidden lines removed";
 
 /// An SVG is traced along the samples, so by default it gets more of them than a pixel has.
 const SVG_SAMPLES: u32 = 4;
@@ -45,6 +46,10 @@ pub struct WarnockArgs {
     /// Draw the finished squares over the picture, coloured by rule
     #[arg(long)]
     squares: bool,
+
+    /// An .svg holds the visible lines alone: silhouettes, creases, and where objects meet
+    #[arg(long)]
+    lines: bool,
 
     /// Print how many squares each rule finished, and the share that each object covers
     #[arg(long)]
@@ -90,6 +95,9 @@ pub fn run(args: &WarnockArgs) -> Result<(), CliError> {
     if format == Format::Svg && args.layer != LayerName::Final {
         return Err(CliError::Usage("--layer needs a .png or .exr output; an .svg is always shaded".into()));
     }
+    if args.lines && format != Format::Svg {
+        return Err(CliError::Usage("--lines needs an .svg output".into()));
+    }
     let samples = args.samples.unwrap_or(if format == Format::Svg { SVG_SAMPLES } else { 1 });
     let too_large = |error| CliError::Usage(format!("lower --size or --samples: {error}"));
     Subdivision::check_limits(args.size, samples).map_err(too_large)?;
@@ -99,7 +107,9 @@ pub fn run(args: &WarnockArgs) -> Result<(), CliError> {
     let subdivision =
         Subdivision::new(&stage.model.scene, &stage.camera, args.size, samples).map_err(too_large)?;
     if format == Format::Svg {
-        output.write(Svg::new(&subdivision).with_squares(args.squares).to_string().as_bytes())?;
+        output.write(
+            Svg::new(&subdivision).with_squares(args.squares).with_lines(args.lines).to_string().as_bytes(),
+        )?;
     } else {
         save_image(args, format, &subdivision, &output)?;
     }

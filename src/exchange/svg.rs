@@ -2,27 +2,28 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::{
     math::color,
     warnock::{Region, Rule, Subdivision},
 };
 
-/// XML parsers refuse very long attributes, so a path holds no more squares than this.
-const SQUARES_A_PATH: usize = 4096;
+/// XML parsers refuse very long attributes, so a path holds no more squares or lines than this.
+const PARTS_A_PATH: usize = 4096;
 
 /// Displays as an SVG document: one group an object, titled with its name, and one path a colour.
 #[derive(Clone, Copy, Debug)]
 pub struct Svg<'a> {
     subdivision: &'a Subdivision<'a>,
     squares: bool,
+    lines: bool,
 }
 
 impl<'a> Svg<'a> {
     /// The visible regions, in pixels of the subdivision's picture.
     pub fn new(subdivision: &'a Subdivision<'a>) -> Self {
-        Self { subdivision, squares: false }
+        Self { subdivision, squares: false, lines: false }
     }
 
     /// Whether the finished squares are drawn over the regions, coloured by rule.
@@ -30,18 +31,39 @@ impl<'a> Svg<'a> {
         Self { squares, ..self }
     }
 
+    /// Whether it holds the visible lines alone, black on nothing, in the regions' place.
+    pub fn with_lines(self, lines: bool) -> Self {
+        Self { lines, ..self }
+    }
+
+    fn write_regions(&self, f: &mut Formatter, size: &str) -> fmt::Result {
+        let ((regions, background), backdrop) =
+            (self.subdivision.regions_and_background(), hex(srgb(self.subdivision.backdrop())));
+        writeln!(f, r#"<rect {size} fill="{backdrop}"/>"#)?;
+        // Viewers smooth each path alone, which leaves seams. A stroked copy lies under them and shows nowhere else.
+        writeln!(f, r##"<use xlink:href="#regions" stroke-width="1" stroke-linejoin="bevel"/>"##)?;
+        writeln!(f, r#"<g stroke-width="0"><g id="regions">"#)?;
+        regions
+            .chunk_by(|a, b| a.object == b.object)
+            .try_for_each(|regions| self.write_object(f, regions))?;
+        writeln!(f, "</g></g>")?;
+        write_path(f, &format!(r#"id="background" fill="{backdrop}""#), &background, "Z")
+    }
+
+    fn write_lines(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(
+            f,
+            r#"<g id="lines" fill="none" stroke="black" stroke-linecap="round" stroke-linejoin="round">"#
+        )?;
+        self.subdivision.lines().chunks(PARTS_A_PATH).try_for_each(|lines| write_path(f, "", lines, ""))?;
+        writeln!(f, "</g>")
+    }
+
     fn write_object(&self, f: &mut Formatter, regions: &[Region]) -> fmt::Result {
         let name = self.subdivision.scene().objects.get(regions[0].object).map_or("", |object| &object.name);
         writeln!(f, "<g><title>{}</title>", text(name))?;
         for region in regions {
-            write!(f, r#"<path fill="{0}" stroke="{0}" d=""#, hex(region.color))?;
-            for outline in &region.outlines {
-                for (index, corner) in outline.iter().enumerate() {
-                    write!(f, "{}{},{}", if index == 0 { 'M' } else { ' ' }, corner.x, corner.y)?;
-                }
-                f.write_str("Z")?;
-            }
-            writeln!(f, r#""/>"#)?;
+            write_path(f, &format!(r#"fill="{0}" stroke="{0}""#, hex(region.color)), &region.outlines, "Z")?;
         }
         writeln!(f, "</g>")
     }
@@ -54,7 +76,7 @@ impl<'a> Svg<'a> {
                 .squares()
                 .filter(|square| square.rule == rule && square.is_drawn())
                 .collect();
-            for batch in squares.chunks(SQUARES_A_PATH) {
+            for batch in squares.chunks(PARTS_A_PATH) {
                 write!(f, r#"<path stroke="{}" d=""#, hex(srgb(rule.color())))?;
                 for square in batch {
                     let (min, max) = (square.min, square.max);
@@ -72,19 +94,26 @@ impl Display for Svg<'_> {
         let [width, height] = self.subdivision.size().to_array();
         let size = format!(r#"width="{width}" height="{height}""#);
         writeln!(f, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-        writeln!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}">"#)?;
-        writeln!(f, r#"<rect {size} fill="{}"/>"#, hex(srgb(self.subdivision.backdrop())))?;
-        // Viewers smooth each path alone, and a thin stroke hides the seams that this leaves.
-        writeln!(f, r#"<g id="regions" stroke-width="0.5" stroke-linejoin="round">"#)?;
-        for regions in self.subdivision.regions().chunk_by(|a, b| a.object == b.object) {
-            self.write_object(f, regions)?;
-        }
-        writeln!(f, "</g>")?;
+        let spaces = r#"xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink""#;
+        writeln!(f, r#"<svg {spaces} {size} viewBox="0 0 {width} {height}">"#)?;
+        if self.lines { self.write_lines(f) } else { self.write_regions(f, &size) }?;
         if self.squares {
             self.write_squares(f)?;
         }
         writeln!(f, "</svg>")
     }
+}
+
+/// `end` follows each list of points.
+fn write_path(f: &mut Formatter, attributes: &str, parts: &[Vec<Vec2>], end: &str) -> fmt::Result {
+    write!(f, r#"<path {attributes} d=""#)?;
+    for part in parts {
+        for (index, point) in part.iter().enumerate() {
+            write!(f, "{}{},{}", if index == 0 { 'M' } else { ' ' }, point.x, point.y)?;
+        }
+        f.write_str(end)?;
+    }
+    writeln!(f, r#""/>"#)
 }
 
 fn srgb(linear: Vec3) -> [u8; 3] {

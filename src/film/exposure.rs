@@ -3,7 +3,7 @@
 //! A thumbnail is path-traced at fixed moments, and a cubic B-spline runs through the logarithms of
 //! their exposures. So every machine that renders a part of the film finds the same curve.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map::Entry};
 
 use glam::UVec2;
 
@@ -39,11 +39,14 @@ impl SmoothExposure {
         self.keys = self.keys.split_off(&numbers[0]);
         let mut stops = 0.0;
         for (number, weight) in numbers.into_iter().zip(weights(place.fract())) {
-            if !self.keys.contains_key(&number) {
-                let (scene, camera) = pose((number as f64 * KEY_SECONDS) as f32);
-                self.keys.insert(number, meter(order, &scene, &camera)?);
-            }
-            stops += weight * self.keys[&number];
+            stops += weight
+                * *match self.keys.entry(number) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => {
+                        let (scene, camera) = pose((number as f64 * KEY_SECONDS) as f32);
+                        new.insert(meter(order, &scene, &camera)?)
+                    }
+                };
         }
         Ok(stops.exp2() as f32)
     }

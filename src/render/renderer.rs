@@ -202,7 +202,7 @@ impl Renderer {
             camera: camera.clone(),
             revisions: [volume.revision(), geometry.revision()],
             settings: settings.clone(),
-            staging: scene.staging,
+            staging: shot.scene.staging,
             scale: sampled.x as f32 / size.x as f32,
         };
         if volume.is_fading() {
@@ -222,7 +222,7 @@ impl Renderer {
         let lens = Lens::new(camera, [sampled, size], jitter, bounds, grid_from_world);
         let frame = Frame::new(&lens, &self.history, settings, cones.seed);
         self.tracer.queue().write_buffer(&self.bindings.frame, 0, bytemuck::bytes_of(&frame));
-        let stage = Stage::new(scene.staging, settings, grid_from_world, lens.position());
+        let stage = Stage::new(shot.scene.staging, settings, grid_from_world, lens.position());
         self.tracer.queue().write_buffer(&self.bindings.stage, 0, bytemuck::bytes_of(&stage));
         if work == Work::Everything {
             self.sample(recorder, &lens, shot);

@@ -22,7 +22,8 @@ impl Stage {
     /// `eye` is in grid space.
     pub fn new(staging: Staging, settings: &RenderSettings, grid_from_world: DAffine3, eye: DVec3) -> Self {
         let cut = if settings.layer == Layer::Alpha { 2 } else { settings.transparent.into() };
-        let (backdrop, ground) = (staging.backdrop, staging.ground.filter(|_| cut > 0));
+        let (backdrop, ground) =
+            (staging.backdrop, staging.ground.filter(|_| cut > 0 || staging.backdrop.is_some()));
         let above_eye = |height: f64| (grid_from_world.transform_point3(DVec3::Y * height) - eye).y as f32;
         Self {
             backdrop: backdrop.unwrap_or_default(),

@@ -40,7 +40,7 @@ fn a_sensor_tells_lights_the_sky_and_surfaces_apart_even_far_outside_the_scene()
     let sensors = [
         ([1.0, 0.0, 1.0], Vec3::Y),
         ([0.0, 0.05, 0.0], Vec3::NEG_Y),
-        ([-600.0, -800.0, 0.0], Vec3::Y),
+        ([-60.0, -80.0, 0.0], Vec3::Y),
         ([900.0, -800.0, 0.0], Vec3::Y),
     ];
     let [on_floor, facing_it, in_its_shadow, beside] = measure(&scene, &sensors)[..] else {

@@ -13,7 +13,10 @@
 //! # Ok::<(), voxcone::warnock::WarnockError>(())
 //! ```
 
+mod borders;
 mod grid;
+#[cfg(feature = "io")]
+mod lines;
 mod picture;
 mod polygon;
 mod project;

@@ -68,6 +68,19 @@ impl Outline {
         relation
     }
 
+    /// The edge through which the way between two points first leaves it, as the coefficients of a
+    /// line over (x, y, 1), and the point where it does.
+    pub fn exit(&self, start: IVec2, end: IVec2) -> Option<(DVec3, DVec2)> {
+        let crossings = self.edges().filter_map(|(from, to)| {
+            let [inside, outside] = [start, end].map(|point| side(from, to, point) as f64);
+            let normal = (to - from).perp().as_dvec2();
+            (outside <= 0.0 && inside > outside)
+                .then(|| (inside / (inside - outside), normal.extend(-normal.dot(from.as_dvec2()))))
+        });
+        let (share, line) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((line, start.as_dvec2().lerp(end.as_dvec2(), share)))
+    }
+
     /// A point on an edge is inside if that is a top or left edge, as on a GPU. So of two polygons
     /// that share an edge, exactly one holds it.
     pub fn holds(&self, point: IVec2) -> bool {

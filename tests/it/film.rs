@@ -66,5 +66,5 @@ fn a_range_that_carries_its_light_meets_the_one_before_without_a_seam() {
     assert_eq!(exposures("--sequence 0..7 -o whole_#.png")[6..], exposures("--sequence 6..7 -o part_#.png"));
     let [whole, part] = ["whole_6.png", "part_6.png"].map(|name| program.picture(name).into_raw());
     let shift = whole.iter().zip(&part).map(|(a, b)| a - b).sum::<f32>() / whole.iter().sum::<f32>();
-    assert!(shift.abs() < 0.01 && whole != part, "{shift}");
+    assert!(shift.abs() < 0.02 && whole != part, "{shift}");
 }

@@ -30,7 +30,9 @@ fn sensors_get_the_overcast_sky_and_a_lamp_s_lumens_as_closed_forms_say() {
         "{found:?}"
     );
     let table = fs::read_to_string(program.path("out.csv")).unwrap();
-    assert!(table.starts_with("x,y,z,dx,dy,dz,lux,direct,sky,") && table.contains(",31.831,"), "{table}");
+    assert!(table.starts_with("x,y,z,dx,dy,dz,lux,direct,sky,"), "{table}");
+    let direct: f64 = table.lines().nth(1).unwrap().split(',').nth(7).unwrap().parse().unwrap();
+    assert!((direct / (100.0 / PI) - 1.0).abs() < 0.01, "{table}");
 }
 
 #[test]

@@ -70,13 +70,10 @@ fn the_showroom_s_ground_meets_its_backdrop_unseen_and_keeps_its_shadow_when_cut
     let at = |channel: usize, x: usize, y: usize| {
         channels[channel].sample_data.value_by_flat_index(y * 48 + x).to_f32()
     };
-    assert_eq!([at(0, 2, 2), at(2, 2, 2), at(0, 24, 24), at(2, 29, 27)], [0.0, 0.0, 1.0, 0.0]);
-    assert!(
-        at(0, 29, 27) > 0.2 && at(0, 4, 44) < 0.1,
-        "the shadow has {}, and the open ground {}",
-        at(0, 29, 27),
-        at(0, 4, 44)
-    );
+    assert_eq!([at(0, 2, 2), at(2, 2, 2), at(0, 24, 24)], [0.0, 0.0, 1.0]);
+    let black = (0..48 * 48).map(|i| (i % 48, i / 48)).filter(|&(x, y)| at(2, x, y) == 0.0);
+    let (shadow, open) = (black.map(|(x, y)| at(0, x, y)).fold(0.0, f32::max), at(0, 4, 44));
+    assert!(shadow > 0.2 && open < 0.1, "the shadow has {shadow}, and the open ground {open}");
     assert!((at(4, 24, 24) - 8.62).abs() < 0.1 && at(5, 24, 24) > 0.99);
 }
 

@@ -39,7 +39,9 @@ fn an_updated_view_equals_a_fresh_one() {
     for round in 0..6 {
         match round {
             2 => assert!(sculpture.undo()),
-            4 => sculpture.set_look(Look { shape: Shape::Brick, emission: Vec3::ONE, squish: 0.5 }).unwrap(),
+            4 => sculpture
+                .set_look(Look { shape: Shape::Brick, emission: Vec3::ONE, squish: 0.5, color: None })
+                .unwrap(),
             _ => {
                 let stroke = random_stroke(&sculpture, &mut random);
                 play(&mut sculpture, &stroke, |sculpture| view.update(sculpture, &mut scene));

@@ -105,6 +105,7 @@ fn merely_looking_changes_nothing_and_a_converged_window_asks_for_no_frames() {
         // This fails if frames keep being asked for, or a control has no name.
         window.0.run();
     }
+    window.click("Cost");
     assert!(window.shows("Converged") && window.shows("GPU memory"));
     assert_eq!((window.document().clone(), window.app().editor.revision()), before);
     assert!(!window.app().editor.has_unsaved_changes());
@@ -144,6 +145,7 @@ fn a_click_and_a_whole_drag_within_one_slow_frame_both_count() {
 #[test]
 fn a_lamp_is_added_dragged_switched_off_removed_and_brought_back() {
     let mut window = Window::open(cornell());
+    window.converge();
     let dark = mean(&window.picture()).y;
     window.click("Add lamp");
     window.slide("Intensity", 3000.0);
@@ -157,7 +159,9 @@ fn a_lamp_is_added_dragged_switched_off_removed_and_brought_back() {
     assert!((moved - egui::vec2(30.0, 20.0)).length() < 0.1, "{moved}");
 
     window.click("Lamp is on");
-    assert!((mean(&window.picture()).y / dark - 1.0).abs() < 0.15);
+    window.converge();
+    let off = mean(&window.picture()).y;
+    assert!((off / dark - 1.0).abs() < 0.15, "{off} is not {dark}");
     window.press(Modifiers::NONE, Key::Delete);
     assert_eq!(lamp(&window), None);
     for _ in 0..3 {

@@ -117,6 +117,7 @@ fn a_lost_device_is_replaced_and_the_edits_are_kept() {
     let doomed = Gpu::headless().unwrap();
     let mut window = Window::on(Live::new(doomed.clone()).unwrap(), None, cornell());
     window.click("Add lamp");
+    window.converge();
     let before = mean(&window.picture());
 
     doomed.device.destroy();
@@ -130,8 +131,10 @@ fn a_lost_device_is_replaced_and_the_edits_are_kept() {
     *window.0.state_mut() = app.exchange_device(()).0.exchange_device(live).0;
     window.0.state_mut().loader.forget_volume();
     window.1 = Some(compiled);
-    assert!((mean(&window.picture()).y / before.y - 1.0).abs() < 0.1);
     assert_eq!((window.document().lights.len(), window.document().picture.compensation), (1, 1.0));
+    window.converge();
+    let after = mean(&window.picture());
+    assert!((after.y / before.y - 1.0).abs() < 0.1, "{after} is not {before}");
 }
 
 #[test]

@@ -26,10 +26,15 @@ fn a_wall_behind_a_rectangle_is_one_region_with_a_hole() {
 fn a_slanted_triangle_is_traced_as_a_triangle() {
     let corners = [[1.2, 2.1, 1.0], [14.7, 5.3, 1.0], [6.4, 14.6, 1.0]];
     let scene = scene_of(&[&corners]);
-    let outline = &flat_view(&scene, 16).regions()[0].outlines[0];
+    let outline = &flat_view(&scene, 4).regions()[0].outlines[0];
     assert!(outline.len() <= 6, "{outline:?}");
+    for point in outline {
+        let side = |i: usize| Vec2::new(corners[i % 3][0], 16.0 - corners[i % 3][1]);
+        let off = |i: usize| (side(i + 1) - side(i)).normalize().perp_dot(point - side(i)).abs();
+        assert!((0..3).any(|i| off(i) < 0.002), "{point} is on no edge");
+    }
     for [x, y, _] in corners {
-        assert!(outline.iter().any(|corner| corner.distance(Vec2::new(x, 16.0 - y)) < 0.15), "{outline:?}");
+        assert!(outline.iter().any(|corner| corner.distance(Vec2::new(x, 16.0 - y)) < 0.3), "{outline:?}");
     }
 }
 
@@ -47,13 +52,13 @@ fn regions_share_their_borders_and_have_their_objects_areas() {
             *sum += area(outline);
             *length += edges(outline).map(|(from, to)| from.distance(to)).sum::<f32>();
             for (from, to) in edges(outline) {
-                let [from, to] = [from, to].map(|corner| (corner * 4.0).as_uvec2().to_array());
+                let [from, to] = [from, to].map(|corner| (corner * 1000.0).round().as_uvec2().to_array());
                 *unpaired.entry((from.min(to), from.max(to))).or_insert(0) += from.cmp(&to) as i32;
             }
         }
     }
     for ((from, to), count) in unpaired {
-        let along_edge = (0..2).any(|axis| from[axis] == to[axis] && from[axis] % (size[axis] * 4) == 0);
+        let along_edge = (0..2).any(|axis| from[axis] == to[axis] && from[axis] % (size[axis] * 1000) == 0);
         assert!(count == 0 || along_edge, "a crack from {from:?} to {to:?}");
     }
     for (object, share) in subdivision.coverage() {
@@ -62,4 +67,29 @@ fn regions_share_their_borders_and_have_their_objects_areas() {
         let expected = share as f32 * size.element_product() as f32;
         assert!((area - expected).abs() < length * 0.5 / 4.0 + 1.0, "{object:?}: {area}, not {expected}");
     }
+}
+
+#[cfg(feature = "io")]
+#[test]
+fn the_visible_lines_have_the_length_of_the_edges_that_are_not_hidden() {
+    // The farther rectangle loses 5 of its outline behind the nearer. A fold cuts a third, and no diagonal shows.
+    let mut scene =
+        scene_of(&[&rectangle([1.1, 1.2], [6.1, 5.2], 1.0), &rectangle([3.1, 3.2], [9.1, 7.2], 2.0)]);
+    let corners = [
+        [2.3, 10.1, 1.0],
+        [2.3, 14.1, 1.0],
+        [7.3, 10.1, 4.0],
+        [7.3, 14.1, 4.0],
+        [12.3, 10.1, 1.0],
+        [12.3, 14.1, 1.0],
+    ];
+    let fold = Mesh::new(
+        corners.map(|[x, y, depth]| Vec3::new(x, y, -depth)).into(),
+        vec![[0, 2, 1], [1, 2, 3], [2, 4, 3], [3, 4, 5]],
+    );
+    scene.add(fold.unwrap(), Material::default(), DAffine3::IDENTITY);
+    let lines = flat_view(&scene, 2).lines();
+    let length: f32 =
+        lines.iter().flat_map(|line| line.windows(2)).map(|ends| ends[0].distance(ends[1])).sum();
+    assert!((length - (18.0 + 20.0 - 5.0 + 28.0 + 4.0)).abs() < 0.02, "{length}: {lines:?}");
 }
