@@ -51,6 +51,7 @@ pub(crate) struct Instance {
 #[derive(Clone)]
 enum Edit {
     Stroke(Box<(CanvasEdit, HeapEdit)>),
+    #[cfg_attr(not(any(feature = "app", test)), expect(dead_code, reason = "only the viewer undoes a look"))]
     Look(Look),
 }
 

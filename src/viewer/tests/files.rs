@@ -63,6 +63,7 @@ fn a_bad_file_keeps_the_scene_and_a_good_one_is_followed_on_disk_with_its_edits(
 fn an_octree_that_does_not_fit_is_refused_and_the_last_one_stays() {
     let mut opened = cornell();
     opened.document.voxels.memory_budget = Some(96 << 20);
+    opened.document.voxels.coverage = crate::gi::Coverage::Scene;
     let mut window = Window::open(opened);
     window.click("Cones");
     window.choose("Resolution", "1024³");
