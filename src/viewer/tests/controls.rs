@@ -105,7 +105,9 @@ fn merely_looking_changes_nothing_and_a_converged_window_asks_for_no_frames() {
         // This fails if frames keep being asked for, or a control has no name.
         window.0.run();
     }
+    // The Film tab's timeline has resized the picture.
     window.click("Cost");
+    window.converge();
     assert!(window.shows("Converged") && window.shows("GPU memory"));
     assert_eq!((window.document().clone(), window.app().editor.revision()), before);
     assert!(!window.app().editor.has_unsaved_changes());
