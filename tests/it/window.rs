@@ -117,8 +117,10 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
     desktop.wait_for_the_room(380);
 
     // Choosing the light by its handle and removing it is an edit, which the title shows.
+    // A second click would choose the wall behind it.
+    desktop.act("mousemove 284 148 click 1");
     until("the light to be removed", || {
-        desktop.act("mousemove 284 148 click 1 key Delete");
+        desktop.act("key Delete");
         desktop.try_to(&format!("getwindowname {window}")).filter(|title| title.contains('*'))
     });
     // The server draws the pointer into the pixels that are read below.
@@ -147,7 +149,7 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
 
     let shown = program.picture("room.picture-1.png");
     program.run(&format!(
-        "render room.toml -o rendered.png --frames 1 --size {}x{}",
+        "render room.toml -o rendered.png --frames 4 --size {}x{}",
         shown.width(),
         shown.height()
     ));
