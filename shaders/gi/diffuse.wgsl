@@ -11,13 +11,16 @@
 // Detail below a leaf is looked for this many leaves along a cone, in this many steps.
 const CONTACT_REACH = 1.5;
 const CONTACT_STEPS = 2u;
+// Within fewer pixels than this, the denoiser would smooth its shadow away.
+const LEAST_CONTACT_PIXELS = 6.0;
 
 // The distance at which the picture shows something in a cone's way that is too near its start for the octree
 // to tell from its own surface; or FAR. `u` is random, from 0 to 1.
 fn distance_to_detail(cone: Cone, u: f32) -> f32 {
     let reach = CONTACT_REACH * page_placement(page_at(cone.origin)).w;
     var found = FAR;
-    for (var i = 0u; i < CONTACT_STEPS; i++) {
+    let is_resolved = reach > LEAST_CONTACT_PIXELS * pixel_width(place_of(cone.origin).z);
+    for (var i = 0u; i < CONTACT_STEPS && is_resolved; i++) {
         let t = reach * (f32(i) + u) / f32(CONTACT_STEPS);
         let point = cone.origin + cone.direction * t;
         let place = place_of(point);

@@ -25,6 +25,8 @@ struct Light {
     last_map: u32,
     // A lamp's radius, or a sun's at unit distance.
     size: f32,
+    // In texels.
+    tile_side: u32,
     unused: u32,
     // Offset and scale from the light's frame to a map, which runs from −1 to 1. A sun has a cascade
     // of them, from the finest; a lamp's maps share the first.
@@ -61,7 +63,7 @@ struct Projected {
 
 // The first of a sun's maps that holds a ball, with room to lift it.
 fn cascade_at(index: u32, point: vec3f, radius: f32) -> u32 {
-    let last = 1.0 - 16.0 * f32(lights[index].tiles_in_row) / f32(textureDimensions(shadow_maps).x);
+    let last = 1.0 - 16.0 / f32(lights[index].tile_side);
     let local = vec2f(dot(lights[index].right, point), dot(lights[index].up, point));
     var map = 0u;
     while map < lights[index].last_map && any(abs(local * lights[index].fits[map].z + lights[index].fits[map].xy) > vec2f(last - radius * lights[index].fits[map].z)) {
@@ -83,7 +85,7 @@ fn project_to_light(light: Light, cascade: u32, fit: vec3f, point: vec3f) -> Pro
     }
     let is_sun = light.kind == LIGHT_SUN;
     let w = select(max(local.z, 1e-9), 1.0, is_sun);
-    let side = textureDimensions(shadow_maps).x / light.tiles_in_row;
+    let side = light.tile_side;
     let last = 1.0 - 4.0 / f32(side);
     let place = clamp(local.xy / w * fit.z + fit.xy, vec2f(-last), vec2f(last));
     // Rows hold a power of two of tiles.
@@ -120,7 +122,7 @@ fn shadow_at(index: u32, point: vec3f, away: vec3f) -> Shadow {
     let seen = project_to_light(light, cascade, fit, lifted);
     let corner = floor(seen.texel + 0.5);
     let along = seen.texel + 0.5 - corner;
-    let depths = textureGather(shadow_maps, nearest, corner / vec2f(textureDimensions(shadow_maps)), seen.layer);
+    let depths = textureGather(shadow_maps, nearest, corner / f32(light.tile_side * light.tiles_in_row), seen.layer);
     let weights = vec4f(1.0 - along.x, along.x, along.x, 1.0 - along.x) * vec4f(along.yy, 1.0 - along.yy);
     // Where the four texels lie on one surface, its depth between them is exact. Testing each by
     // itself would let light under the foot of a thin wall.

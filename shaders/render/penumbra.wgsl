@@ -86,24 +86,31 @@ fn is_walled_off(center: vec3f, tap: vec3f, normal: vec3f) -> bool {
     return depth > 0.0 && dot(shown, normal) > 0.03 * length(shown) && length(shown) < WALL_REACH * distance(tap, center) * (1.0 + inverseSqrt(dot(step, step) + 1e-6));
 }
 
-// The share of a disc of this radius that is lit. The taps lie on Vogel's spiral.
+// On Vogel's spiral.
+fn tap_distance(disc: Disc, radius: f32, tap: u32) -> f32 {
+    return radius * sqrt((f32(tap) + disc.offset) / f32(SHADOW_TAPS));
+}
+
+// The share of a disc of this radius that is lit.
 fn lit_share(index: u32, disc: Disc, radius: f32, normal: vec3f, is_center_lit: bool) -> f32 {
     let light = lights[index];
     let reader = reader_for(index, disc, radius);
     var arm = vec2f(-1.0, 0.0);
     var lit = 0u;
     for (var tap = 0u; tap < SHADOW_TAPS; tap++) {
-        let apart = radius * sqrt((f32(tap) + disc.offset) / f32(SHADOW_TAPS));
+        let apart = tap_distance(disc, radius, tap);
         let point = disc.center + disc.axes * arm * apart;
         // What lies low beside a lit point cannot reach it with its penumbra.
-        var is_lit = penumbra_at(light, reader, point) <= select(0.0, 0.5 * apart, is_center_lit);
-        if is_lit && !is_center_lit {
-            is_lit = !is_walled_off(disc.center, point, normal);
-        }
-        lit += u32(is_lit);
+        let is_lit = penumbra_at(light, reader, point) <= select(0.0, 0.5 * apart, is_center_lit);
+        lit |= u32(is_lit) << tap;
         arm = turned(arm);
     }
-    return f32(lit) / f32(SHADOW_TAPS);
+    arm = vec2f(-1.0, 0.0);
+    for (var tap = 0u; !is_center_lit && (lit >> tap) != 0u; tap++) {
+        lit &= ~(u32(is_walled_off(disc.center, disc.center + disc.axes * arm * tap_distance(disc, radius, tap), normal)) << tap);
+        arm = turned(arm);
+    }
+    return f32(countOneBits(lit)) / f32(SHADOW_TAPS);
 }
 
 // The share of a light that reaches a point. `normal` is the geometric one, on the light's side.

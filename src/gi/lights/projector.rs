@@ -33,7 +33,8 @@ pub struct Light {
     pub tiles_in_row: u32,
     pub last_map: u32,
     pub size: f32,
-    pub unused: [u32; 3],
+    pub tile_side: u32,
+    pub unused: [u32; 2],
     pub fits: [Vec4; MAX_CASCADES],
 }
 
@@ -107,6 +108,7 @@ pub fn project(slot: &Slot, setting: Setting, detail: f64, views: &mut Vec<MapVi
     light.up = light.forward.cross(light.right);
     (light.kind, light.first_tile, light.tiles_in_row) =
         (slot.kind as u32, slot.first_tile, slot.tiles_in_row);
+    light.tile_side = side;
     let axes = [light.right, light.up, light.forward].map(|axis| axis.as_dvec3());
 
     let mut add = |map: usize, [x, y, z, w]: [DVec4; 4], range| {

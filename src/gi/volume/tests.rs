@@ -54,6 +54,7 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
             tiles_in_row,
             last_map,
             size,
+            tile_side,
             unused,
             fits
         }
