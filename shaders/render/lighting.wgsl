@@ -1,14 +1,12 @@
 // The light that leaves a surface of a G-buffer towards the eye.
 
 #include lib/cache
-#include render/packing
 #include render/penumbra
 
 // Whether there may be lamps without shadow maps.
 override HAS_LAMPS: bool = true;
 
 @bound var<uniform> exposure: vec4f;
-@bound var packed_image: texture_2d<u32>;
 @bound var extension_image: texture_2d_array<u32>;
 @bound var diffuse_image: texture_2d<f32>;
 @bound var glossy_image: texture_2d<f32>;

@@ -5,9 +5,11 @@
 #include lib/lights
 #include lib/random
 #include render/frame
+#include render/packing
 
 // Of the surfaces that are being shaded.
 @bound var depth_image: texture_depth_2d;
+@bound var packed_image: texture_2d<u32>;
 
 const SHADOW_TAPS = 6u;
 // From each tap to the next: the golden angle's cosine and sine.
@@ -22,8 +24,12 @@ const SEARCH_TOLERANCE = 8.0;
 const NEAREST_BLOCKER = 1.5;
 // The disc is laid on the surface as if the light were no lower than this cosine.
 const LEAST_COSINE = 0.1;
-// What hides a tap is a wall between it and the pixel if it is within this many times their distance.
-const WALL_REACH = 16.0;
+// What hides a tap is a wall if it is turned further than this cosine from the surface, and its plane passes by.
+const WALL_COSINE = 0.9;
+// Of a normal in the G-buffer, in radians.
+const NORMAL_ERROR = 1e-3;
+// The most light that four texels can give a point on the dark side of a wall.
+const MOST_UNDER_WALL = 0.75;
 
 // A light's disc, as it lies on a surface.
 struct Disc {
@@ -79,11 +85,13 @@ fn search(index: u32, disc: Disc, reach: f32) -> f32 {
 // A map cannot show a wall along the light, or under a higher shadow's edge; but the picture does.
 fn is_walled_off(center: vec3f, tap: vec3f, normal: vec3f) -> bool {
     let step = place_in_picture(tap - frame.eye) - place_in_picture(center - frame.eye);
-    // A little further on, a wall that the tap is only just beyond has some height.
+    // A little further on, a wall that the tap is only just beyond fills the pixel.
     let pixel = nearest_pixel(place_in_picture(tap - frame.eye) + step * (0.2 + 2.0 * inverseSqrt(dot(step, step) + 1e-6)));
     let depth = textureLoad(depth_image, pixel, 0);
     let shown = frame.eye + pixel_offset(pixel, depth) - center;
-    return depth > 0.0 && dot(shown, normal) > 0.03 * length(shown) && length(shown) < WALL_REACH * distance(tap, center) * (1.0 + inverseSqrt(dot(step, step) + 1e-6));
+    let wall = unpack_normal(textureLoad(packed_image, pixel, 0).w).xyz;
+    let is_near = abs(dot(wall, shown)) < 1.5 * distance(tap, center) + NORMAL_ERROR * length(shown);
+    return depth > 0.0 && dot(shown, normal) > 0.0 && dot(wall, normal) < WALL_COSINE && is_near;
 }
 
 // On Vogel's spiral.
@@ -121,9 +129,16 @@ fn soft_visibility(index: u32, point: vec3f, normal: vec3f, away: vec3f, towards
     let ahead = dot(lights[index].forward, point) + (lights[index].depth.y - 1.0) / min(lights[index].depth.x, -TINY);
     let widest = size * select(NEAREST_BLOCKER, ahead, lights[index].kind == LIGHT_SUN);
     var passed = shadow.passed;
+    // At the foot of a wall that the light grazes, the map's own blur reaches under it.
+    let plane = basis_around(normal);
+    var arm = vec2f(2.0 * shadow.width, 0.0);
+    for (var side = 0u; side < 4u && passed > 0.0 && passed < MOST_UNDER_WALL; side++) {
+        passed *= f32(!is_walled_off(point, point + plane * vec3f(arm, 0.0), normal));
+        arm = vec2f(-arm.y, arm.x);
+    }
     if widest > SOFT_TEXELS.x * shadow.width {
         let basis = basis_around(towards);
-        let arm = vec2f(cos(2.0 * PI * noise.x), sin(2.0 * PI * noise.x));
+        arm = vec2f(cos(2.0 * PI * noise.x), sin(2.0 * PI * noise.x));
         let first = basis * vec3f(arm, 0.0);
         let second = basis * vec3f(-arm.y, arm.x, 0.0);
         let along = towards / max(dot(normal, towards), LEAST_COSINE);

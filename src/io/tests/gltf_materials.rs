@@ -58,7 +58,7 @@ fn extensions_are_read_with_their_maps_and_a_solid_s_thickness_follows_its_node(
         "KHR_materials_transmission": { "transmissionFactor": 1, "transmissionTexture": slot },
         "KHR_materials_volume": { "thicknessFactor": 2, "attenuationColor": [1, 0.5, 0.25], "attenuationDistance": 0.5 },
         "KHR_materials_specular": { "specularColorFactor": [2, 1, 0], "specularColorTexture": slot },
-        "KHR_materials_clearcoat": { "clearcoatFactor": 7, "clearcoatTexture": slot, "clearcoatRoughnessFactor": null },
+        "KHR_materials_clearcoat": { "clearcoatFactor": 7, "clearcoatTexture": slot },
         "KHR_materials_sheen": { "sheenColorFactor": [0, 1, 0], "sheenRoughnessFactor": 0.5 },
         "KHR_materials_anisotropy": { "anisotropyStrength": 0.5, "anisotropyTexture": { "index": 0, "extensions": shifted } },
         "KHR_materials_iridescence": { "iridescenceFactor": 1, "iridescenceThicknessMaximum": 550 },

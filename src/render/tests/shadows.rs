@@ -70,6 +70,17 @@ fn a_wide_sun_does_not_shine_under_a_wall_that_it_lies_along() {
 }
 
 #[test]
+fn a_corner_has_no_dots_of_light_when_seen_along_a_wall_that_the_sun_grazes() {
+    let (mut scene, turn) = (sealed_room(), DAffine3::from_rotation_y(0.3));
+    let towards = turn.transform_vector3(DVec3::new(0.0, 1.0, 0.4)).as_vec3();
+    scene.lights.add(Light { angular_diameter: 0.0, ..Light::sun(towards, 5.0) });
+    let [eye, target] =
+        [[-1.96, -0.9, 1.0], [-1.99, -1.0, 0.0]].map(|point| turn.transform_point3(point.into()));
+    let found = brightest(&scene, &Camera::look_at(eye, target, 0.3), 8);
+    assert!(found < 1e-3, "{found}");
+}
+
+#[test]
 fn balls_that_rest_on_a_thin_floor_let_no_light_through_it() {
     let mut scene = sealed_room();
     for (x, radius) in [(-0.7, 0.45), (0.1, 0.25), (0.6, 0.12)] {

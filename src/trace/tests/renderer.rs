@@ -83,6 +83,13 @@ fn the_atrium_is_drawn_and_lit_as_by_paths() {
 }
 
 #[test]
+#[cfg(feature = "app")]
+fn glass_mirrors_and_layers_look_as_by_paths() {
+    let scene = builtin::studio();
+    assert_scores(&scene, &scene.cameras[0], 64, &[(Layer::Indirect, 64, 0.3), (Layer::Final, 64, 0.1)]);
+}
+
+#[test]
 fn a_street_is_lit_as_by_paths_by_day() {
     let scene = town_of(32, Hour::Day);
     assert_scores(&scene, &scene.cameras[0], 64, &[(Layer::Indirect, 32, 0.085)]);
