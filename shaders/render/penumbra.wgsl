@@ -82,16 +82,27 @@ fn search(index: u32, disc: Disc, reach: f32) -> f32 {
     return found;
 }
 
-// A map cannot show a wall along the light, or under a higher shadow's edge; but the picture does.
-fn is_walled_off(center: vec3f, tap: vec3f, normal: vec3f) -> bool {
-    let step = place_in_picture(tap - frame.eye) - place_in_picture(center - frame.eye);
-    // A little further on, a wall that the tap is only just beyond fills the pixel.
-    let pixel = nearest_pixel(place_in_picture(tap - frame.eye) + step * (0.2 + 2.0 * inverseSqrt(dot(step, step) + 1e-6)));
+// Whether the picture has, at this place, a wall that passes within `reach` of a point of a surface.
+fn shows_wall(place: vec2f, center: vec3f, normal: vec3f, reach: f32) -> bool {
+    let pixel = nearest_pixel(place);
     let depth = textureLoad(depth_image, pixel, 0);
     let shown = frame.eye + pixel_offset(pixel, depth) - center;
     let wall = unpack_normal(textureLoad(packed_image, pixel, 0).w).xyz;
-    let is_near = abs(dot(wall, shown)) < 1.5 * distance(tap, center) + NORMAL_ERROR * length(shown);
+    let is_near = abs(dot(wall, shown)) < reach + NORMAL_ERROR * length(shown);
     return depth > 0.0 && dot(shown, normal) > 0.0 && dot(wall, normal) < WALL_COSINE && is_near;
+}
+
+// A map cannot show a wall along the light, or under a higher shadow's edge; but the picture does.
+fn is_walled_off(center: vec3f, tap: vec3f, normal: vec3f) -> bool {
+    let place = place_in_picture(tap - frame.eye);
+    let step = place - place_in_picture(center - frame.eye);
+    // A little further on and to one side, a wall that the tap is only just beyond fills the pixel.
+    let ahead = step * (1.5 * inverseSqrt(dot(step, step) + 1e-12));
+    var is_walled = false;
+    for (var side = -1.0; side <= 1.0; side += 2.0) {
+        is_walled = is_walled || shows_wall(place + ahead + side * vec2f(-ahead.y, ahead.x), center, normal, 1.5 * distance(tap, center));
+    }
+    return is_walled;
 }
 
 // On Vogel's spiral.
