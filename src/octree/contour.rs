@@ -104,6 +104,10 @@ impl Slab {
         self.normal.dot(point - self.center)
     }
 
+    pub fn thickness(&self) -> f32 {
+        self.high - self.low
+    }
+
     pub fn middle(&self) -> f32 {
         (self.low + self.high) * 0.5
     }

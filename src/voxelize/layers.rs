@@ -19,16 +19,17 @@ const FLUSH: f32 = 0.01;
 const WHOLE: f32 = 0.97;
 /// Cones cannot start between surfaces that are nearer than this, in leaves.
 const CREVICE: f32 = 0.25;
+/// What is steeper to the sheet than this cosine makes no crevice with it.
+const OVERHANG: f32 = 0.5;
 
-/// If `group` has a flat sheet that runs through the leaf, moves what stands out from that to `rest`. Its
+/// If `group` has a flat sheet that runs through the leaf, takes out what stands out from that. Its
 /// largest fragment has the `normal`.
 pub fn lift_off<'a>(
     group: &mut Vec<&'a Fragment>,
-    rest: &mut Vec<&'a Fragment>,
     normal: Vec3A,
     cell: UVec3,
     fragments: &Fragments,
-) -> bool {
+) -> Option<Vec<&'a Fragment>> {
     let corner = cell.as_vec3a();
     // The largest fragment need not be the sheet's, which is the lowest layer or the highest.
     let by_height =
@@ -46,7 +47,7 @@ pub fn lift_off<'a>(
         (plane.min, plane.max) = (corner, corner + 1.0);
         area >= WHOLE * plane.cross_section() * plane.normal.length()
     };
-    let Some(sheet) = sheets.filter(|_| group.len() > 1).find(is_whole) else { return false };
+    let sheet = sheets.filter(|_| group.len() > 1).find(is_whole)?;
     let mut risen = group.iter().filter(|fragment| rise(sheet, fragment) >= LEAST_RISE);
     // The two faces of a thin wall are one surfel.
     let is_other_face = |first: &&Fragment| {
@@ -56,19 +57,18 @@ pub fn lift_off<'a>(
             && sheet.1.dot(other.1).abs() > 0.9999
     };
     if risen.next().is_none_or(is_other_face) {
-        return false;
+        return None;
     }
-    rest.extend(group.extract_if(.., |fragment| rise(sheet, fragment) >= LEAST_RISE));
-    true
+    Some(group.extract_if(.., |fragment| rise(sheet, fragment) >= LEAST_RISE).collect())
 }
 
-/// The last surfel was lifted off surfel `sheet`. If it lies close, the face that looks at the sheet is
-/// left dark, since cones from it could start beyond the sheet.
-pub fn shut_crevice(surfels: &mut [Surfel], sheet: usize) {
-    let Some((lifted, others)) = surfels.split_last_mut() else { return };
-    let height = others[sheet].normal.dot(lifted.site - others[sheet].site);
-    if height.abs() - 0.5 * (lifted.slab.high - lifted.slab.low) < CREVICE {
-        let side = &mut lifted.sides[usize::from(height * lifted.normal.dot(others[sheet].normal) > 0.0)];
+/// If what was `lifted` off a `sheet` lies close over it, the face that looks at the sheet is left dark,
+/// since cones from it could start beyond the sheet.
+pub fn shut_crevice(surfels: &mut [Surfel], sheet: usize, lifted: usize) {
+    let (normal, site, lifted) = (surfels[sheet].normal, surfels[sheet].site, &mut surfels[lifted]);
+    let (height, cosine) = (normal.dot(lifted.site - site), normal.dot(lifted.normal));
+    if height.abs() - 0.5 * lifted.slab.thickness() < CREVICE && cosine.abs() > OVERHANG {
+        let side = &mut lifted.sides[usize::from(height * cosine > 0.0)];
         side.crevice = Some(2 * sheet + usize::from(height < 0.0));
         side.face.albedo &= !0xff_ffff;
     }

@@ -50,7 +50,7 @@ impl Leaves {
                 Contour::fit(cell.as_vec3a(), 1.0, mean_normal(group, seed), points)
             };
             let alone = (count == 1).then(|| fit(&members, seeds[0]));
-            if let Some(fit) = alone.filter(|(_, slab)| slab.high - slab.low < LEAST_RISE) {
+            if let Some(fit) = alone.filter(|(_, slab)| slab.thickness() < LEAST_RISE) {
                 self.surfels.push(merge(&mut members, fit, cell, SOLID_ALONE));
             } else {
                 groups.iter_mut().for_each(Vec::clear);
@@ -59,19 +59,27 @@ impl Leaves {
                     groups[Vec3A::new(cosine(0), cosine(1), cosine(2)).max_position()].push(fragment);
                 }
                 let solid = if count == 1 { SOLID_ALONE } else { SOLID_IN_CORNER };
-                let lifted = (0..count).filter(|_| count < MAX_SURFELS_IN_LEAF).find_map(|backing| {
-                    let [sheet, rest] = groups.get_disjoint_mut([backing, count]).ok()?;
-                    lift_off(sheet, rest, seeds[backing], cell, fragments).then_some(backing)
+                let lifted = (0..count).find_map(|sheet| {
+                    let risen = lift_off(&mut groups[sheet], seeds[sheet], cell, fragments)?;
+                    // In a full leaf it joins the most alike of the others, but must not thicken a wall.
+                    let is_thick = |&other: &usize| {
+                        other != sheet && fit(&groups[other], seeds[other]).1.thickness() >= LEAST_RISE
+                    };
+                    let likeness = |other: &usize| seeds[*other].dot(seeds[sheet]).abs().to_bits();
+                    let spare = (count < MAX_SURFELS_IN_LEAF).then_some(count);
+                    let host = spare.or_else(|| (0..count).filter(is_thick).max_by_key(likeness));
+                    groups[host.unwrap_or(sheet)].extend(risen);
+                    Some((sheet, host?))
                 });
-                if let Some(backing) = lifted {
-                    (seeds[count], count) = (seeds[backing], count + 1);
+                if let Some((sheet, _)) = lifted.filter(|&(_, host)| host == count) {
+                    (seeds[count], count) = (seeds[sheet], count + 1);
                 }
                 for (group, seed) in groups[..count].iter_mut().zip(seeds) {
                     let fit = alone.filter(|_| count == 1).unwrap_or_else(|| fit(group, seed));
                     self.surfels.push(merge(group, fit, cell, solid));
                 }
-                if let Some(backing) = lifted {
-                    shut_crevice(&mut self.surfels, first + backing);
+                if let Some((sheet, host)) = lifted {
+                    shut_crevice(&mut self.surfels, first + sheet, first + host);
                 }
                 if count > 1 {
                     mark_partitions(&mut self.surfels[first..], &groups, fragments);

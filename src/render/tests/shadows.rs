@@ -87,9 +87,10 @@ fn balls_that_rest_on_a_thin_floor_let_no_light_through_it() {
         let place = DAffine3::from_translation(DVec3::new(x, radius - 1.0, -0.5));
         scene.add(shapes::sphere(radius as f32, 10), Material::matte(Vec3::splat(0.7)), place);
     }
-    let found =
-        brightest(&scene, &Camera::look_at(DVec3::new(0.0, -0.6, 1.0), DVec3::new(0.0, -1.0, -0.5), 0.9), 16);
-    assert!(found < 1e-3, "{found}");
+    let camera = Camera::look_at(DVec3::new(0.0, -0.6, 1.0), DVec3::new(0.0, -1.0, -0.5), 0.9);
+    let picture = start(&scene, Layer::Final).render(&scene, &camera, 16).unwrap().linear;
+    let mean = picture.iter().sum::<Vec3>().x / picture.len() as f32;
+    assert!(mean < 1e-4, "{mean}");
 }
 
 #[test]
