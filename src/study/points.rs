@@ -18,6 +18,9 @@ const HEADINGS: [&[&str]; 6] = [
     &["dy", "vy", "ny", "diry", "ydir"],
     &["dz", "vz", "nz", "dirz", "zdir"],
 ];
+/// What spreadsheets put in a cell whose formula fails. They are not remarks.
+const CELL_ERRORS: [&str; 9] =
+    ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#ERROR!"];
 const FARTHEST: f64 = 1e18;
 
 pub fn read_points(path: &Path) -> Result<Vec<Sensor>, LoadError> {
@@ -29,7 +32,8 @@ pub fn read_points(path: &Path) -> Result<Vec<Sensor>, LoadError> {
 pub(super) fn parse(text: &str) -> Result<Vec<Sensor>, Cause> {
     let (mut sensors, mut columns, mut numbers) = (Vec::new(), None, text::Numbers::default());
     for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
-        let (is_comment, line) = (line.trim_start().starts_with('#'), line.trim_start_matches('#'));
+        let start = line.trim_start();
+        let is_comment = start.starts_with('#') && !CELL_ERRORS.iter().any(|error| start.starts_with(error));
         // A label may hold a #, so only one after a space begins a remark.
         let fields = fields(line.split(" # ").next().unwrap_or(line));
         let count = fields.iter().filter(|field| text::number(field).is_some()).count();

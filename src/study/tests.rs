@@ -102,6 +102,7 @@ fn a_bad_line_is_named() {
         ("0 0 inf 0 1 0", "line 1: z"),
         ("1,234;0.5;0;0;1;0", "line 1: the file has both"),
         ("x,y,z,dx,dy,dz\n0,0,0,0,1", "line 2: dz is ''"),
+        ("0,0,0,0,1,0\n#REF!,0,0,0,1,0", "line 2: x is '#REF!'"),
         ("x y z dx dy dz", "no sensor"),
     ] {
         let message = parse(text).unwrap_err().to_string();
