@@ -132,6 +132,7 @@ fn a_mirror_shows_an_unlit_surface_in_its_colour_and_leaves_the_exposure_alone()
         add_pane(&mut scene, 2.5, Material { unlit: true, ..Material::matte(Vec3::new(0.319, 0.0, 0.0)) });
         scene.sky = Sky::Uniform(Vec3::splat(level));
         let mut headless = start(&scene, Layer::Final);
+        headless.settings.metering = crate::render::Metering::Frame;
         let display = headless.render(&scene, &facing_panes(), 32).unwrap().display;
         assert!(display[MIDDLE][0].abs_diff(153) <= 2 && display[MIDDLE][1] <= 2, "{:?}", display[MIDDLE]);
         assert!(display[0][0].abs_diff(118) <= 4, "{:?}", display[0]);
