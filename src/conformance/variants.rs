@@ -104,11 +104,12 @@ fn through_the_layers(headless: &mut Headless, scene: &Scene, camera: &mut Camer
 fn with_every_material_and_light() -> Scene {
     let mut scene = cornell_box();
     let image = Texture::new(UVec2::ONE, vec![[128, 128, 255, 200]], Encoding::Linear).unwrap();
-    let slot = Some(TextureSlot::from(scene.textures.add(image)));
+    let plain = TextureSlot::from(scene.textures.add(image));
+    let slot = Some(plain);
     let mesh = scene.meshes.add(shapes::cuboid(Vec3::splat(0.08)));
     let mut maps = Maps::default();
     for (map, turns) in Map::ALL.into_iter().zip(0u8..) {
-        maps.insert(map, TextureSlot { transform: glam::Affine2::from_angle(turns.into()), ..slot.unwrap() });
+        maps.insert(map, TextureSlot { transform: glam::Affine2::from_angle(turns.into()), ..plain });
     }
     let kinds = [
         Material { roughness: 0.2, metallic: 1.0, ..Material::default() },

@@ -44,7 +44,9 @@ pub(crate) use extensions::{Extensions, Map, Maps};
 pub(crate) use facing::FACING_MARGIN;
 #[cfg(test)]
 pub(crate) use facing::faces_away;
-pub(crate) use finish::{Albedos, Finish, Seen};
+#[cfg(feature = "app")]
+pub(crate) use finish::Albedos;
+pub(crate) use finish::{Finish, Seen};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material};
 pub use mesh::Mesh;
