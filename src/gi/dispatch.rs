@@ -1,32 +1,8 @@
 //! What the core's passes need to record themselves.
 
-use std::sync::OnceLock;
-
 use bytemuck::Pod;
 
-use crate::gpu::{Binder, Groups, Kernel, Library, Named, Program, Recorder, resources};
-
-/// A kernel that is compiled when it is first run, since most scenes need only some.
-pub struct LazyKernel {
-    file: &'static str,
-    entry: &'static str,
-    overrides: Vec<(&'static str, f64)>,
-    kernel: OnceLock<Kernel>,
-}
-
-impl LazyKernel {
-    /// `overrides` give values to the file's `override` declarations.
-    pub fn new(file: &'static str, entry: &'static str, overrides: &[(&'static str, f64)]) -> Self {
-        Self { file, entry, overrides: overrides.to_vec(), kernel: OnceLock::new() }
-    }
-
-    fn get(&self, device: &wgpu::Device, library: &Library) -> &Kernel {
-        self.kernel.get_or_init(|| {
-            let program = Program::new(device, self.file, &library.source(self.file), &[self.entry], &[]);
-            Kernel::of(device, program, self.entry, &self.overrides)
-        })
-    }
-}
+use crate::gpu::{Binder, Groups, LazyKernel, Library, Named, Recorder, resources};
 
 /// What a volume or a view keeps from one frame's passes to the next.
 pub struct Bindings {

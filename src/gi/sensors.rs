@@ -4,11 +4,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3, Vec4};
 
 use super::{
-    dispatch::{Bindings, Dispatcher, LazyKernel},
+    dispatch::{Bindings, Dispatcher},
     tracer::Tracer,
     volume::Volume,
 };
-use crate::gpu::{Groups, Named, resources};
+use crate::gpu::{Groups, LazyKernel, Named, resources};
 
 /// A point, and the unit direction that it faces.
 #[derive(Clone, Copy, Debug, PartialEq)]

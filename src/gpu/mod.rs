@@ -5,6 +5,7 @@ mod context;
 #[cfg(all(test, feature = "app"))]
 mod describe;
 pub mod geometry;
+mod lazy;
 mod loss;
 mod program;
 pub mod readback;
@@ -19,6 +20,7 @@ mod timer;
 
 pub use binder::{Binder, Named};
 pub use context::{Gpu, GpuError};
+pub use lazy::LazyKernel;
 #[cfg(feature = "app")]
 pub use loss::silence_device_panics;
 pub use program::{Kernel, Program, group_layout, render_pipeline};

@@ -16,6 +16,9 @@ macro_rules! shader_files {
 }
 
 const FILES: &[(&str, &str)] = shader_files![
+    "geometry/culling",
+    "geometry/pyramid",
+    "geometry/viewport",
     "gi/accumulate",
     "gi/bounce",
     "gi/denoise",
@@ -64,7 +67,6 @@ const FILES: &[(&str, &str)] = shader_files![
     "lib/squares",
     "lib/walk",
     "lib/worklist",
-    "render/culling",
     "render/display",
     "render/frame",
     "render/gbuffer",
@@ -76,7 +78,6 @@ const FILES: &[(&str, &str)] = shader_files![
     "render/motion",
     "render/packing",
     "render/penumbra",
-    "render/pyramid",
     "render/refraction",
     "render/sample",
     "render/shade",

@@ -5,17 +5,18 @@ use wgpu::{BlendComponent, BlendFactor, CompareFunction, TextureFormat};
 
 use super::{
     bindings::{self, Bindings},
-    cull_plan::CullPlan,
-    culling::{self, CullingPass, Phase},
+    frame::Frame,
     motion::{MOTION_FORMAT, MotionInputs, MotionPass},
-    pyramid::{Pyramid, PyramidPass},
     shaders::{DEPTH_FORMAT, Pipelines, Raster},
 };
 use crate::{
     gi::Surfaces,
     gpu::{
         Library, Named, Program, Recorder,
-        geometry::{DrawList, GeometryLayout, Moves, Opacity},
+        geometry::{
+            Capacity, CullPlan, Culling, CullingPass, DrawList, GeometryLayout, Moves, Opacity, Phase,
+            Viewport,
+        },
         resources,
     },
 };
@@ -25,6 +26,11 @@ const FORMATS: [TextureFormat; 3] =
     [TextureFormat::Rgba32Uint, TextureFormat::Rgba16Float, TextureFormat::R8Unorm];
 const PEEL_FORMATS: [TextureFormat; 3] = [FORMATS[0], FORMATS[1], TextureFormat::Rgba8Unorm];
 pub(super) const REMAINDER_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+
+/// Culling reads every pixel. With fewer triangles than one for this many, there is too little to save.
+const PIXELS_A_TRIANGLE: u64 = 8;
+/// More draws would have more tasks than one storage binding holds. The instances take 28 MiB.
+const MOST_CULLED: Capacity = Capacity { draws: 1 << 20, candidates: 1 << 18 };
 
 type Target = Option<wgpu::ColorTargetState>;
 
@@ -72,7 +78,7 @@ pub(super) struct GBuffer {
     extensions: ExtensionImage,
     is_extended: bool,
     /// Of the last frame, if that was culled.
-    pyramid: Option<Pyramid>,
+    pub culling: Option<Culling>,
     /// Made when something first moves.
     motion: Option<wgpu::TextureView>,
     has_motion: bool,
@@ -98,7 +104,7 @@ impl GBuffer {
             roughness,
             extensions: ExtensionImage::new(device, UVec2::ONE),
             is_extended: false,
-            pyramid: None,
+            culling: None,
             motion: None,
             has_motion: false,
         }
@@ -138,14 +144,15 @@ impl GBuffer {
 pub(super) struct GBufferPass {
     pipelines: Pipelines,
     peeling: Pipelines,
-    pub culling: CullingPass,
-    pyramid: PyramidPass,
+    culling: CullingPass,
+    queue: wgpu::Queue,
     motion: MotionPass,
 }
 
 pub(super) struct GBufferInputs<'a, 'b> {
     /// What the frustum holds. Its transparent draws are left as those that are not hidden.
     pub draws: &'a mut DrawList<'b>,
+    pub frame: &'a Frame,
     pub moves: &'a Moves<'a>,
     /// Draws see-through surfaces as if they were solid.
     pub all_solid: bool,
@@ -175,28 +182,37 @@ impl GBufferPass {
         Self {
             pipelines: pipelines(&["vertex", "opaque", "masked", "solid", "extensions"]),
             peeling: pipelines(&["vertex", "peel", "remainder"]),
-            culling: CullingPass::new(device, queue, library),
-            pyramid: PyramidPass::new(device, library),
+            culling: CullingPass::new(device),
+            queue: queue.clone(),
             motion: MotionPass::new(device, queue, library),
         }
     }
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: GBufferInputs) {
-        let GBufferInputs { draws, moves, all_solid, gbuffer } = inputs;
-        let (earlier_pyramid, extended) = (gbuffer.pyramid.take(), draws.extended());
-        if culling::pays(draws, gbuffer.size) {
-            let has_history = earlier_pyramid.is_some();
-            let pyramid = earlier_pyramid.unwrap_or_else(|| Pyramid::new(&bindings.device, gbuffer.size));
-            let plan = CullPlan::new(draws);
-            self.culling.upload(&bindings.device, recorder, &plan, has_history);
-            self.culling.encode(recorder, bindings, (&plan, Phase::Early), &pyramid, draws);
-            self.draw(recorder, bindings, (draws, Phase::Early), all_solid, gbuffer);
-            self.pyramid.encode(recorder, bindings, &gbuffer.depth, &pyramid);
-            self.culling.encode(recorder, bindings, (&plan, Phase::Late), &pyramid, draws);
-            self.draw(recorder, bindings, (draws, Phase::Late), all_solid, gbuffer);
-            gbuffer.pyramid = Some(pyramid);
+        let GBufferInputs { draws, frame, moves, all_solid, gbuffer } = inputs;
+        let (earlier, extended, size) = (gbuffer.culling.take(), draws.extended(), gbuffer.size);
+        let group = bindings.group(&self.pipelines.program, &[]);
+        let mut draw = |recorder: &mut Recorder, draws: &DrawList, phase| {
+            draw_solids(&mut self.pipelines, recorder, &group, (draws, phase), all_solid, gbuffer);
+        };
+        let pays = draws.triangle_count() * PIXELS_A_TRIANGLE > u64::from(size.element_product());
+        if let Some(plan) = pays.then(|| CullPlan::new(draws, MOST_CULLED)).flatten() {
+            let viewport = Viewport {
+                origin: frame.eye,
+                clip_from_offset: frame.clip_from_offset,
+                previous_clip_from_offset: earlier.as_ref().map(|_| frame.previous_clip_from_offset),
+                corner: UVec2::ZERO,
+                size,
+            };
+            let least = Capacity { draws: 1, candidates: 1 };
+            let mut culling =
+                earlier.unwrap_or_else(|| Culling::new(&bindings.device, &self.queue, size, least));
+            culling.reserve(&plan);
+            let target = (&viewport, &gbuffer.depth);
+            *draws = self.culling.encode(recorder, &mut bindings.binder, (&culling, &plan), target, draw);
+            gbuffer.culling = Some(culling);
         } else {
-            self.draw(recorder, bindings, (draws, Phase::Early), all_solid, gbuffer);
+            draw(recorder, draws, Phase::Early);
         }
         // Glass has no solid parts.
         let has_solids = all_solid || draws.any_transparent(|material| material.transmission == 0.0);
@@ -207,31 +223,6 @@ impl GBufferPass {
             let new = || resources::attachment(&bindings.device, "motion", gbuffer.size, MOTION_FORMAT);
             let motion = gbuffer.motion.get_or_insert_with(new);
             self.motion.encode(recorder, bindings, MotionInputs { moves, depth: &gbuffer.depth, motion });
-        }
-    }
-
-    /// The early phase starts from an empty buffer.
-    fn draw(
-        &mut self,
-        recorder: &mut Recorder,
-        bindings: &mut Bindings,
-        (draws, phase): (&DrawList, Phase),
-        all_solid: bool,
-        gbuffer: &GBuffer,
-    ) {
-        let mut colors = gbuffer.cleared();
-        let mut depth = wgpu::LoadOp::Clear(0.0);
-        if phase == Phase::Late {
-            depth = wgpu::LoadOp::Load;
-            colors.iter_mut().flatten().for_each(|color| color.ops.load = wgpu::LoadOp::Load);
-        }
-        let mut pass = recorder.render("g-buffer", &colors, bindings::depth(&gbuffer.depth, depth));
-        pass.set_bind_group(0, &bindings.group(&self.pipelines.program, &[]), &[]);
-        let entries = ["opaque", "masked", if all_solid { "masked" } else { "solid" }];
-        for (opacity, entry) in Opacity::ALL.into_iter().zip(entries) {
-            let raster =
-                Raster { entry, targets: &TARGETS, compare: CompareFunction::Greater, writes_depth: true };
-            draws.record(&mut pass, opacity, |pass, key| pass.set_pipeline(self.pipelines.get(raster, key)));
         }
     }
 
@@ -317,5 +308,30 @@ impl GBufferPass {
         peel.draws.record(&mut pass, Opacity::Transparent, |pass, key| {
             pass.set_pipeline(self.peeling.get(raster, key))
         });
+    }
+}
+
+/// The early phase starts from an empty buffer.
+fn draw_solids(
+    pipelines: &mut Pipelines,
+    recorder: &mut Recorder,
+    group: &wgpu::BindGroup,
+    (draws, phase): (&DrawList, Phase),
+    all_solid: bool,
+    gbuffer: &GBuffer,
+) {
+    let mut colors = gbuffer.cleared();
+    let mut depth = wgpu::LoadOp::Clear(0.0);
+    if phase == Phase::Late {
+        depth = wgpu::LoadOp::Load;
+        colors.iter_mut().flatten().for_each(|color| color.ops.load = wgpu::LoadOp::Load);
+    }
+    let mut pass = recorder.render("g-buffer", &colors, bindings::depth(&gbuffer.depth, depth));
+    pass.set_bind_group(0, group, &[]);
+    let entries = ["opaque", "masked", if all_solid { "masked" } else { "solid" }];
+    for (opacity, entry) in Opacity::ALL.into_iter().zip(entries) {
+        let raster =
+            Raster { entry, targets: &TARGETS, compare: CompareFunction::Greater, writes_depth: true };
+        draws.record(&mut pass, opacity, |pass, key| pass.set_pipeline(pipelines.get(raster, key)));
     }
 }

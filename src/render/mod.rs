@@ -15,8 +15,6 @@
 //! ```
 
 mod bindings;
-mod cull_plan;
-mod culling;
 mod display;
 mod error;
 mod frame;
@@ -32,7 +30,6 @@ mod mean;
 mod meter;
 mod motion;
 mod picture;
-mod pyramid;
 mod renderer;
 mod settings;
 mod shade;

@@ -58,8 +58,8 @@ impl<'a> Shot<'a> {
     }
 }
 
-pub(super) struct Passes {
-    pub gbuffer: GBufferPass,
+struct Passes {
+    gbuffer: GBufferPass,
     transparency: TransparencyPass,
     shade: ShadePass,
     inspect: InspectPass,
@@ -118,7 +118,7 @@ impl Output {
 pub struct Renderer {
     tracer: Tracer,
     appearances: Appearances,
-    pub(super) passes: Passes,
+    passes: Passes,
     pub(super) bindings: Bindings,
     /// Sized by the frame that first needs them, since its settings give the scale.
     pub(super) images: Images,
@@ -225,7 +225,7 @@ impl Renderer {
         let stage = Stage::new(shot.scene.staging, settings, grid_from_world, lens.position());
         self.tracer.queue().write_buffer(&self.bindings.stage, 0, bytemuck::bytes_of(&stage));
         if work == Work::Everything {
-            self.sample(recorder, &lens, shot);
+            self.sample(recorder, (&lens, &frame), shot);
             (self.history.lens, self.history.geometry) = (Some(lens), Some(geometry.snapshot()));
         }
 
@@ -247,7 +247,12 @@ impl Renderer {
     }
 
     /// Makes this frame's samples.
-    fn sample(&mut self, recorder: &mut Recorder, lens: &Lens, Shot { scene, volume, settings, .. }: Shot) {
+    fn sample(
+        &mut self,
+        recorder: &mut Recorder,
+        (lens, frame): (&Lens, &Frame),
+        Shot { scene, volume, settings, .. }: Shot,
+    ) {
         let Self { tracer, appearances, passes, bindings, images, history, .. } = self;
         let Images { size, view, gbuffer, transparency, samples, picture, has_picture } = images;
         let (layer, geometry, pixels) = (settings.layer, volume.geometry(), Groups::Pixels(*size));
@@ -261,7 +266,7 @@ impl Renderer {
         passes.gbuffer.encode(
             recorder,
             bindings,
-            GBufferInputs { draws, moves, all_solid: layer.is_unlit(), gbuffer },
+            GBufferInputs { draws, frame, moves, all_solid: layer.is_unlit(), gbuffer },
         );
         // Both are of another picture until this one has had a frame.
         let exposure = (!history.is_first()).then(|| bindings.exposure.clone());

@@ -4,16 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Layer, ToneMap,
-    cull_plan::WHOLE_DRAW,
     history::Reuse,
-    pyramid::PYRAMID_TEXEL,
     settings::{Coding, HEAT_STOPS},
 };
 use crate::{
     gi::Tracer,
     gpu::{
         Kernel, Library, Program,
-        geometry::{GeometryLayout, INSTANCE_BYTES, PipelineKey},
+        geometry::{GeometryLayout, PipelineKey},
     },
     math::ggx,
     scene::{FACING_MARGIN, Map},
@@ -33,12 +31,7 @@ pub(super) fn library() -> Library {
         .fold(Tracer::shader_library(), |library, (name, value)| {
             library.with_integers(&[(&name.to_uppercase(), value)])
         })
-        .with_integers(&[
-            ("LOBE_TABLE_SIZE", ggx::TABLE_SIZE as u32),
-            ("PYRAMID_TEXEL", PYRAMID_TEXEL),
-            ("WHOLE_DRAW", WHOLE_DRAW),
-            ("INSTANCE_WORDS", INSTANCE_BYTES as u32 / 4),
-        ])
+        .with_integers(&[("LOBE_TABLE_SIZE", ggx::TABLE_SIZE as u32)])
         .with_floats(&[
             ("DIELECTRIC_F0", ggx::DIELECTRIC_F0),
             ("LEAST_SHEEN_ROUGHNESS", ggx::LEAST_SHEEN_ROUGHNESS),

@@ -14,5 +14,7 @@ pub use atlas::{Atlas, LightKey, MAX_LIGHTS, MapKind};
 pub use cascades::{Cascades, MAX_CASCADES};
 pub use patches::{DrawnMaps, Patch};
 pub use projector::Light;
+#[cfg(test)]
+pub use projector::MapView;
 pub use set::{Lights, Surroundings};
 pub use sky::{Panorama, SkyLight};

@@ -45,17 +45,20 @@ impl Patch {
         min.cmplt(max).all().then_some(Self { view, min, max })
     }
 
-    /// A projection whose clip volume holds what can fall on the patch.
-    pub fn volume(&self) -> DMat4 {
+    /// The map's projection, narrowed to the patch.
+    pub fn clip_from_lattice(&self) -> DMat4 {
         let [min, max] = [self.min, self.max]
             .map(|texel| (texel.as_dvec2() / f64::from(self.view.side) - 0.5) * DVec2::new(2.0, -2.0));
-        let mut zoom = DMat4::from_scale((2.0 / (max - min).abs()).extend(1.0))
-            * DMat4::from_translation((-min.midpoint(max)).extend(0.0));
-        if let Some(range) = self.view.range {
-            // A lamp's z is its near plane, everywhere. This makes it 0 at the range.
-            zoom.w_axis.z = -self.view.clip_from_lattice.w_axis.z / range;
-        }
-        zoom * self.view.clip_from_lattice
+        DMat4::from_scale((2.0 / (max - min).abs()).extend(1.0))
+            * DMat4::from_translation((-min.midpoint(max)).extend(0.0))
+            * self.view.clip_from_lattice
+    }
+
+    /// A projection whose clip volume holds what can fall on the patch.
+    pub fn volume(&self) -> DMat4 {
+        // A lamp's z is its near plane, everywhere. This makes it 0 at the range.
+        let shift = self.view.range.map_or(0.0, |range| -self.view.clip_from_lattice.w_axis.z / range);
+        DMat4::from_translation(DVec3::Z * shift) * self.clip_from_lattice()
     }
 
     /// A test of whether the patch can shadow anything in a cube, given by its centre and half its side.

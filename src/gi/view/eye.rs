@@ -5,8 +5,8 @@ use wgpu::TextureFormat;
 
 use super::screen::Screen;
 use crate::{
-    gi::dispatch::{Dispatcher, LazyKernel},
-    gpu::{Groups, resources},
+    gi::dispatch::Dispatcher,
+    gpu::{Groups, LazyKernel, resources},
 };
 
 /// The side of the smallest square that has a beam, in pixels.

@@ -7,8 +7,8 @@ use super::{
     trace::{Source, TracePass},
 };
 use crate::{
-    gi::dispatch::{Dispatcher, LazyKernel},
-    gpu::{Groups, Named},
+    gi::dispatch::Dispatcher,
+    gpu::{Groups, LazyKernel, Named},
 };
 
 /// The denoiser's steps, as shares of the widest.

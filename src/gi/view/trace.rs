@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::targets::{Lobe, Targets};
 use crate::{
-    gi::dispatch::{Dispatcher, LazyKernel},
-    gpu::{Groups, Named},
+    gi::dispatch::Dispatcher,
+    gpu::{Groups, LazyKernel, Named},
     octree::Face,
 };
 

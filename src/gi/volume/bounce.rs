@@ -8,11 +8,11 @@ use bytemuck::{Pod, Zeroable};
 use super::{grid::Grid, storage::Storage};
 use crate::{
     gi::{
-        dispatch::{Dispatcher, LazyKernel},
+        dispatch::Dispatcher,
         schedule::Bounce,
         settings::{Cones, UNREFLECTED},
     },
-    gpu::{Groups, Named},
+    gpu::{Groups, LazyKernel, Named},
     octree::Succession,
 };
 

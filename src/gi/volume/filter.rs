@@ -2,11 +2,8 @@
 
 use super::storage::Storage;
 use crate::{
-    gi::{
-        dispatch::{Dispatcher, LazyKernel},
-        schedule::Filling,
-    },
-    gpu::{Groups, Named},
+    gi::{dispatch::Dispatcher, schedule::Filling},
+    gpu::{Groups, LazyKernel, Named},
     octree::{FIRST_BRICK_LEVEL, Levels},
 };
 

@@ -5,11 +5,11 @@ use bytemuck::{Pod, Zeroable};
 use super::storage::Storage;
 use crate::{
     gi::{
-        dispatch::{Dispatcher, LazyKernel},
+        dispatch::Dispatcher,
         lights::MAX_LIGHTS,
         schedule::{self, BLOCK_SURFELS, Sum},
     },
-    gpu::{Groups, Named},
+    gpu::{Groups, LazyKernel, Named},
 };
 
 /// See `shaders/gi/inject.wgsl`.

@@ -1,10 +1,7 @@
 //! The pipelines that light a volume.
 
 use super::{bounce::BouncePass, filter::FilterPass, shadows::ShadowPass};
-use crate::{
-    gi::dispatch::LazyKernel,
-    gpu::{Library, Program},
-};
+use crate::gpu::{LazyKernel, Library, Program};
 
 pub struct VolumePasses {
     pub(super) shadows: ShadowPass,

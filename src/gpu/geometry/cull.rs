@@ -64,7 +64,10 @@ impl<'a> Culler<'a, '_> {
             let order = if top.opacity == Opacity::Transparent { -1.0 } else { 1.0 };
             draws.sort_by_cached_key(|draw| ordered_bits(order * self.frustum.distance(draw.aabb)));
         }
-        draws.dedup_by(|next, kept| kept.absorb(next));
+        // Unsorted, all of a mesh's parts would be neighbours, and be joined again.
+        if self.frustum.eye.is_some() || !self.frustum.wants_parts {
+            draws.dedup_by(|next, kept| kept.absorb(next));
+        }
         draws
     }
 
@@ -89,7 +92,7 @@ impl<'a> Culler<'a, '_> {
                 _ => {}
             }
             let is_large = 2.0 * aabb.half_size().length() > LARGE_SHARE * frustum.width_at(aabb);
-            let gains = (overlap == Overlap::Partial || (is_large && frustum.eye.is_some()))
+            let gains = (overlap == Overlap::Partial || (is_large && frustum.wants_parts))
                 && (slots.len() * triangles > CLUSTER_TRIANGLES || needs_order);
             if slots.len() > 1 && (gains || (slots.start + 1..slots.end).contains(&block.first_mirrored)) {
                 return true;

@@ -77,6 +77,15 @@ impl DrawList<'_> {
         &self.appearances.batches[draw.batch_index].material
     }
 
+    /// Counts every instance.
+    pub fn triangle_count(&self) -> u64 {
+        self.draws
+            .iter()
+            .flatten()
+            .map(|draw| draw.indices.len() as u64 / 3 * draw.instances.len() as u64)
+            .sum()
+    }
+
     /// Those draws whose materials have extensions.
     pub fn extended(&self) -> Self {
         let is_extended = |draw: &&Draw| self.material(draw).is_extended;

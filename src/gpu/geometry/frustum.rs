@@ -16,6 +16,7 @@ pub(super) enum Overlap {
 pub struct Frustum {
     planes: [Vec4; 6],
     pub(super) eye: Option<Vec4>,
+    pub(super) wants_parts: bool,
 }
 
 impl Frustum {
@@ -23,13 +24,22 @@ impl Frustum {
     pub fn new(clip_from_grid: Mat4) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_grid.row(row));
         let unit = |plane: Vec4| plane / plane.truncate().length().max(f32::MIN_POSITIVE);
-        Self { planes: [unit(w + x), unit(w - x), unit(w + y), unit(w - y), z, w - z], eye: None }
+        Self {
+            planes: [unit(w + x), unit(w - x), unit(w + y), unit(w - y), z, w - z],
+            eye: None,
+            wants_parts: false,
+        }
     }
 
     /// Makes it a camera's: draws are sorted, and instances that face away are skipped. `eye` is a
     /// point with w = 1, or with w = 0 the unit direction towards an eye whose rays are parallel.
     pub fn seen_from(self, eye: Vec4) -> Self {
-        Self { eye: Some(eye), ..self }
+        Self { eye: Some(eye), ..self.in_parts() }
+    }
+
+    /// What is large in the view is then listed part by part, for occlusion culling to choose from.
+    pub(super) fn in_parts(self) -> Self {
+        Self { wants_parts: true, ..self }
     }
 
     /// An empty box is outside.

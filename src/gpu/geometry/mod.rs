@@ -16,6 +16,7 @@ mod layout;
 mod materials;
 mod mesh;
 mod moves;
+mod occlusion;
 mod store;
 mod streams;
 #[cfg(test)]
@@ -23,12 +24,12 @@ mod tests;
 mod textures;
 mod uniform;
 
-pub use aabb::Aabb;
 pub use appearances::Appearances;
-pub use draw::{Draw, DrawList, Indirect, PipelineKey};
+pub use draw::{DrawList, PipelineKey};
 pub use frustum::Frustum;
-pub use layout::{GeometryLayout, INSTANCE_BYTES};
+pub use layout::GeometryLayout;
 pub use materials::Opacity;
 pub use moves::{MovedInstance, Moves, Snapshot};
+pub use occlusion::{Capacity, CullPlan, Culling, CullingPass, Phase, Viewport};
 pub use store::Geometry;
 pub use textures::TextureFilter;

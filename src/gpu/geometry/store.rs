@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use glam::DAffine3;
+use glam::{DAffine3, UVec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -19,6 +19,7 @@ use super::{
     layout::{GeometryLayout, Instance, VERTEX_BYTES},
     materials::{Detail, Materials, Opacity},
     mesh::GpuMesh,
+    occlusion::{Capacity, CullPlan, Culling},
     streams::Stream,
     textures::TextureFilter,
 };
@@ -26,6 +27,14 @@ use crate::scene::{Bounds, Id, Mesh, Scene};
 
 /// One count for all geometries, so that whoever is handed another one sees that it differs.
 static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
+
+/// Culling a shadow map takes a dozen passes and reads every texel. That pays from this many triangles…
+const LEAST_CULLED_CASTERS: u64 = 1 << 17;
+/// …if there is also one for every so many texels.
+const TEXELS_A_CASTER: u64 = 4;
+/// The pixels and the room that all maps are culled in, one after another.
+const SHADOW_CULLING: (UVec2, Capacity) =
+    (UVec2::splat(2048), Capacity { draws: 1 << 12, candidates: 1 << 15 });
 
 /// Positions, indices and instances, and what shadows need of materials.
 pub struct Geometry {
@@ -41,6 +50,8 @@ pub struct Geometry {
     /// For each [`Opacity`].
     top_levels: [TopLevel; 3],
     shadow_appearances: Appearances,
+    /// Only a scene with enough triangles has it.
+    shadow_culling: Option<Culling>,
 }
 
 impl Geometry {
@@ -56,6 +67,7 @@ impl Geometry {
             batches: Vec::new(),
             top_levels: Opacity::ALL.map(|opacity| TopLevel::new(&[], opacity)),
             shadow_appearances: Appearances::new(device, queue, layout),
+            shadow_culling: None,
         }
     }
 
@@ -76,6 +88,8 @@ impl Geometry {
         let plans = batch::plan(scene);
         self.upload_meshes(&plans);
         self.bytes = count_bytes(scene, &plans, &self.meshes);
+        let new = || Culling::new(&self.device, &self.queue, SHADOW_CULLING.0, SHADOW_CULLING.1);
+        self.shadow_culling = needs_culling(&plans).then(|| self.shadow_culling.take().unwrap_or_else(new));
 
         let mut old_batches: FxHashMap<_, _> =
             self.batches.drain(..).map(|batch| (batch.key, batch)).collect();
@@ -123,11 +137,27 @@ impl Geometry {
         self.top_levels.iter().map(|top| top.bvh.aabb()).collect::<Aabb>().into()
     }
 
-    /// Draws shadow casters, with the pipeline and the group 0 that are set.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, opacity: Opacity, frustum: &Frustum) {
-        let mut list = DrawList { appearances: &self.shadow_appearances, draws: Default::default() };
-        list.draws[opacity as usize] = self.culler(frustum).draws(&self.top_levels[opacity as usize]);
-        list.record(pass, opacity, |_, _| {});
+    /// What a light draws.
+    pub fn casters(&self, frustum: &Frustum) -> DrawList<'_> {
+        let draws = self.top_levels.each_ref().map(|top| self.culler(frustum).draws(top));
+        DrawList { appearances: &self.shadow_appearances, draws }
+    }
+
+    /// How to leave out the hidden ones among `casters`, if that is worth it for a map of `size`.
+    pub fn plan_culling(
+        &self,
+        casters: &DrawList,
+        frustum: Frustum,
+        size: UVec2,
+    ) -> Option<(&Culling, CullPlan<'_>)> {
+        let least = LEAST_CULLED_CASTERS.max(u64::from(size.element_product()) / TEXELS_A_CASTER);
+        let culling = self.shadow_culling.as_ref().filter(|_| casters.triangle_count() >= least)?;
+        Some((culling, CullPlan::new(&self.casters(&frustum.in_parts()), SHADOW_CULLING.1)?))
+    }
+
+    #[cfg(test)]
+    pub fn shadow_culling(&self) -> Option<&Culling> {
+        self.shadow_culling.as_ref()
     }
 
     /// What a camera draws. It first brings the camera's own `appearances` up to this revision.
@@ -153,7 +183,11 @@ impl Geometry {
         let blocks = self.batches.iter().flat_map(|batch| &batch.blocks);
         let buffers =
             parts.flat_map(|part| [&part.positions, &part.indices]).chain(blocks.map(|block| &block.buffer));
-        buffers.map(wgpu::Buffer::size).sum::<u64>() + self.shadow_appearances.bytes()
+        let culling = self
+            .shadow_culling
+            .as_ref()
+            .map_or(0, |_| Culling::bytes_for(SHADOW_CULLING.0, SHADOW_CULLING.1));
+        buffers.map(wgpu::Buffer::size).sum::<u64>() + self.shadow_appearances.bytes() + culling
     }
 
     /// The size of every buffer and texture for `scene`.
@@ -170,10 +204,16 @@ impl Geometry {
     }
 }
 
+fn needs_culling(plans: &[Plan]) -> bool {
+    let triangles = plans.iter().map(|plan| plan.mesh.triangles().len() as u64 * plan.instances as u64);
+    triangles.sum::<u64>() >= LEAST_CULLED_CASTERS
+}
+
 fn count_bytes(scene: &Scene, plans: &[Plan], uploaded: &FxHashMap<Id<Mesh>, Arc<GpuMesh>>) -> u64 {
     let (mut stream_bytes, mut streams, mut materials) =
         (FxHashMap::default(), FxHashSet::default(), FxHashMap::default());
-    let mut bytes = 0;
+    let mut bytes =
+        if needs_culling(plans) { Culling::bytes_for(SHADOW_CULLING.0, SHADOW_CULLING.1) } else { 0 };
     for &Plan { key: (id, material_id), mesh, material, instances, .. } in plans {
         let stream = *stream_bytes.entry(id).or_insert_with(|| {
             let kept = uploaded.get(&id).filter(|kept| Arc::ptr_eq(&kept.source, mesh));

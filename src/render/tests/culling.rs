@@ -3,7 +3,6 @@
 use super::*;
 use crate::{
     math::Random,
-    render::cull_plan::CullTask,
     scene::{AlphaMode, Projection, builtin},
     warnock::{self, Subdivision},
 };
@@ -26,14 +25,6 @@ fn crowd(rows: u32, material: Material) -> (Scene, Id<Object>) {
 }
 
 #[test]
-fn the_task_has_one_layout_in_rust_and_wgsl() {
-    assert_same_layout!(
-        shaders::library().source("render/culling"),
-        CullTask { center, first_candidate, half_size, first_task, wanted, draw, output, passed }
-    );
-}
-
-#[test]
 fn what_a_wall_hides_is_not_drawn() {
     let blended = Material { alpha_mode: AlphaMode::Blend, ..Material::default() };
     let ball = shapes::sphere(0.2, 6).triangles().len() as u32;
@@ -42,7 +33,7 @@ fn what_a_wall_hides_is_not_drawn() {
         let mut headless = start(&scene, Layer::Depth);
         for _ in 0..2 {
             headless.frame(&scene, &Camera::look_at(DVec3::Z, DVec3::ZERO, 1.0)).unwrap();
-            let drawn = headless.renderer().passes.gbuffer.culling.read_triangles(gpu());
+            let drawn = headless.renderer().images.gbuffer.culling.as_ref().unwrap().read_triangles(gpu());
             // Only the wall, and the nearest balls, which are large enough to be taken for occluders.
             assert!((2..=9 * 4 * ball).contains(&drawn), "{drawn} of {rows} rows");
         }

@@ -1,7 +1,7 @@
 // Tests boxes against the depth pyramid, and lists the instances that pass. A workgroup takes one
 // task, and a thread one of its instances.
 
-#include render/frame
+#include geometry/viewport
 
 // 0 for the early phase and 1 for the late one.
 override PHASE: u32;
@@ -34,8 +34,6 @@ struct DrawArguments {
 // A MeshInstance as it lies in its vertex buffer.
 alias InstanceWords = array<u32, INSTANCE_WORDS>;
 
-// x and y are how many tasks each phase has, and z is 1 if the last frame left a pyramid.
-@bound var<uniform> counts: vec4u;
 @bound var<storage, read_write> tasks: array<CullTask>;
 @bound var<storage, read_write> arguments: array<array<DrawArguments, 2>>;
 @bound var<storage> candidates: array<InstanceWords>;
@@ -49,18 +47,21 @@ const ROUNDING = 1e-5;
 // What spans this share of the picture's height is drawn early whatever the last frame showed, so
 // that there are occluders after a cut.
 const OCCLUDER_SHARE = 0.25;
+// With no last frame, so is what hides much for its cost: the square of its width in pixels is this
+// many times its triangles.
+const OCCLUDER_PIXELS = 4.0;
 
 // Warnock's surrounder test: nearer surfaces cover every pixel that the box does (Greene et al. 1993).
 fn is_hidden(clip_from_offset: mat4x4f, center: vec3f, half_size: vec3f) -> bool {
-    let padded = half_size + ROUNDING * (length(center) + length(frame.eye) + length(half_size));
+    let padded = half_size + ROUNDING * (length(center) + length(view.origin) + length(half_size));
     var least = vec3f(1e30);
     var most = vec3f(-1e30);
     var clipped = 0u;
     for (var corner = 0u; corner < 8u; corner++) {
         let side = vec3f((vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u)) * 2.0 - 1.0;
-        let clip = clip_from_offset * vec4f(center - frame.eye + side * padded, 1.0);
+        let clip = clip_from_offset * vec4f(center - view.origin + side * padded, 1.0);
         clipped += u32(!(clip.z < clip.w));
-        let point = vec3f(ndc_pixel(clip.xy / clip.w), clip.z / clip.w);
+        let point = vec3f((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * vec2f(view.size), clip.z / clip.w);
         least = min(least, point);
         most = max(most, point);
     }
@@ -68,15 +69,15 @@ fn is_hidden(clip_from_offset: mat4x4f, center: vec3f, half_size: vec3f) -> bool
         return clipped == 8u;
     }
     let first = max(ceil(least.xy - 0.5 - SNAP), vec2f(0.0));
-    let last = min(floor(most.xy - 0.5 + SNAP), vec2f(frame.size - 1u));
+    let last = min(floor(most.xy - 0.5 + SNAP), vec2f(view.size - 1u));
     if any(first > last) {
         return true;
     }
     // The finest level at which the box touches no more than 4 × 4 texels.
     let span = u32(max(last.x - first.x, last.y - first.y));
-    let level = min(32u - countLeadingZeros(span / (3u * PYRAMID_TEXEL)), textureNumLevels(pyramid) - 1u);
-    let low = vec2u(first) / (PYRAMID_TEXEL << level);
-    let high = vec2u(last) / (PYRAMID_TEXEL << level);
+    let level = min(32u - countLeadingZeros(span / (3u * view.texel_side)), view.top_level);
+    let low = vec2u(first) / (view.texel_side << level);
+    let high = vec2u(last) / (view.texel_side << level);
     for (var y = low.y; y <= high.y; y++) {
         for (var x = low.x; x <= high.x; x++) {
             if textureLoad(pyramid, vec2u(x, y), level).r <= most.z * (1.0 + ROUNDING) {
@@ -87,16 +88,20 @@ fn is_hidden(clip_from_offset: mat4x4f, center: vec3f, half_size: vec3f) -> bool
     return true;
 }
 
-fn is_occluder(center: vec3f, half_size: vec3f) -> bool {
-    let rows = transpose(frame.clip_from_offset);
-    return length(half_size) * length(rows[1].xyz) > OCCLUDER_SHARE * dot(rows[3], vec4f(center - frame.eye, 1.0));
-}
-
-fn passes(center: vec3f, half_size: vec3f) -> bool {
+fn passes(center: vec3f, half_size: vec3f, triangles: u32) -> bool {
     if PHASE == 1u {
-        return !is_hidden(frame.clip_from_offset, center, half_size);
+        return !is_hidden(view.clip_from_offset, center, half_size);
     }
-    return is_occluder(center, half_size) || (counts.z != 0u && !is_hidden(frame.previous_clip_from_offset, center, half_size));
+    let rows = transpose(view.clip_from_offset);
+    let share = length(half_size) * length(rows[1].xyz) / max(dot(rows[3], vec4f(center - view.origin, 1.0)), 1e-20);
+    if share > OCCLUDER_SHARE {
+        return true;
+    }
+    if view.has_history != 0u {
+        return !is_hidden(view.previous_clip_from_offset, center, half_size);
+    }
+    let pixels = share * f32(view.size.y);
+    return pixels * pixels > OCCLUDER_PIXELS * f32(triangles);
 }
 
 fn candidate_row(candidate: u32, row: u32) -> vec4f {
@@ -107,7 +112,7 @@ fn candidate_row(candidate: u32, row: u32) -> vec4f {
 @compute @workgroup_size(64)
 fn test(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = group.y * groups.x + group.x;
-    if index >= counts[PHASE] {
+    if index >= view.task_counts[PHASE] {
         return;
     }
     let task = &tasks[index];
@@ -127,7 +132,7 @@ fn test(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
         half_size = vec4f(half_size, 0.0) * mat3x4f(abs(rows[0]), abs(rows[1]), abs(rows[2]));
         instances = 1u;
     }
-    if passes(center, half_size) {
+    if passes(center, half_size, instances * (arguments[(*task).draw][PHASE].index_count / 3u)) {
         atomicOr(&(*task).passed[2u * PHASE + word], bit);
         atomicAdd(&arguments[(*task).draw][PHASE].instance_count, instances);
     }
@@ -141,7 +146,7 @@ fn passed_bits(task: u32, word: u32) -> u32 {
 @compute @workgroup_size(64)
 fn compact(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = group.y * groups.x + group.x;
-    if index >= counts[PHASE] {
+    if index >= view.task_counts[PHASE] {
         return;
     }
     let task = &tasks[index];

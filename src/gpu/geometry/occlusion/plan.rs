@@ -1,4 +1,4 @@
-//! Turns a camera's draws into boxes for the GPU to test, and the indirect draws that follow from them.
+//! Turns a view's draws into boxes for the GPU to test, and the indirect draws that follow from them.
 
 use std::ops::Range;
 
@@ -6,16 +6,25 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::gpu::geometry::{Aabb, Draw, DrawList, Opacity};
+use crate::gpu::geometry::{
+    aabb::Aabb,
+    appearances::Appearances,
+    draw::{Draw, DrawList},
+    materials::Opacity,
+};
 
 /// Stands for a task's first candidate when one box decides for all the draw's instances.
 pub(super) const WHOLE_DRAW: u32 = u32::MAX;
 pub(super) const TASK_INSTANCES: u32 = u64::BITS;
-/// The most instances that are tested one by one, which keeps their two buffers to 14 MiB each.
-/// Farther ones are tested as whole draws.
-const MAX_CANDIDATES: u32 = 1 << 18;
 
-/// `shaders/render/culling.wgsl` explains the fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capacity {
+    pub draws: u32,
+    /// Instances that are tested one by one.
+    pub candidates: u32,
+}
+
+/// `shaders/geometry/culling.wgsl` explains the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct CullTask {
@@ -36,19 +45,21 @@ pub(super) struct PlannedDraw<'a> {
     pub first_candidate: Option<u32>,
 }
 
-#[derive(Default)]
-pub(super) struct CullPlan<'a> {
-    pub draws: Vec<PlannedDraw<'a>>,
-    pub tasks: Vec<CullTask>,
+pub struct CullPlan<'a> {
+    pub(super) appearances: &'a Appearances,
+    pub(super) draws: Vec<PlannedDraw<'a>>,
+    pub(super) tasks: Vec<CullTask>,
     /// The tasks before those of transparent surfaces. Those are left to the late phase, whose list
     /// is then complete for the pass that blends them.
-    pub early_tasks: u32,
-    pub candidates: u32,
+    pub(super) early_tasks: u32,
+    pub(super) candidates: u32,
 }
 
 impl<'a> CullPlan<'a> {
-    pub fn new(list: &DrawList<'a>) -> Self {
-        let mut plan = Self::default();
+    /// Instances past the limit are tested as whole draws. `None` if there are too many of those.
+    pub fn new(list: &DrawList<'a>, limit: Capacity) -> Option<Self> {
+        let (appearances, draws, tasks) = (list.appearances, Vec::new(), Vec::new());
+        let mut plan = Self { appearances, draws, tasks, early_tasks: 0, candidates: 0 };
         for opacity in Opacity::ALL {
             plan.early_tasks = plan.tasks.len() as u32;
             for draws in alike(&list.draws[opacity as usize], opacity) {
@@ -56,7 +67,7 @@ impl<'a> CullPlan<'a> {
                 let span = slots.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
                 if span.len() > 1
                     && is_whole_part(draws[0])
-                    && plan.candidates + span.len() as u32 <= MAX_CANDIDATES
+                    && plan.candidates + span.len() as u32 <= limit.candidates
                 {
                     plan.add_instances(opacity, &draws, span);
                 } else {
@@ -64,7 +75,7 @@ impl<'a> CullPlan<'a> {
                 }
             }
         }
-        plan
+        (plan.draws.len() <= limit.draws as usize).then_some(plan)
     }
 
     fn task(&self, aabb: Aabb) -> CullTask {

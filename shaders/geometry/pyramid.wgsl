@@ -1,5 +1,7 @@
 // Builds the depth pyramid. A texel holds the farthest depth under it, which is the least.
 
+#include geometry/viewport
+
 @bound var depth_image: texture_depth_2d;
 @bound var finer: texture_2d<f32>;
 @bound var coarser: texture_storage_2d<r32float, write>;
@@ -9,14 +11,14 @@ fn base(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= textureDimensions(coarser)) {
         return;
     }
-    let last = textureDimensions(depth_image) - 1u;
-    let first = id.xy * PYRAMID_TEXEL;
+    let last = view.size - 1u;
+    let first = id.xy * view.texel_side;
     // What lies outside the picture must not keep a coarser texel from hiding things.
     var farthest = 1.0;
     if all(first <= last) {
-        for (var y = 0u; y < PYRAMID_TEXEL; y++) {
-            for (var x = 0u; x < PYRAMID_TEXEL; x++) {
-                farthest = min(farthest, textureLoad(depth_image, min(first + vec2u(x, y), last), 0));
+        for (var y = 0u; y < view.texel_side; y++) {
+            for (var x = 0u; x < view.texel_side; x++) {
+                farthest = min(farthest, textureLoad(depth_image, view.corner + min(first + vec2u(x, y), last), 0));
             }
         }
     }
