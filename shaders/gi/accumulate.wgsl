@@ -28,13 +28,49 @@ fn unpack_history(bits: vec4u) -> History {
     return History(estimate, rest.y * rest.y * MOST_NOISE, f32(i32(bits.w >> 22u)));
 }
 
-// A reflection slides over its surface as the eye moves. It is kept for the frames that it takes
-// to slide by a part of the lobe's width.
-fn glossy_history_limit(pixel: vec2i, previous: vec2i, point: vec3f, roughness: f32) -> f32 {
+// A pixel of the last frame, and the frames for which its history may count.
+struct Origin {
+    pixel: vec2i,
+    frames: f32,
+}
+
+// What a lobe sees lies at many distances, so its mean image follows all but this share of the eye's turn.
+const UNFOLLOWED_TURN = 0.25;
+// A disturbance along the mirror direction cuts the history of surfaces up to this roughness.
+const MIRRORING_ROUGHNESS = 0.3;
+
+// A reflection is kept for the frames that it takes to slide by a part of the lobe's width.
+fn frames_at_turn(turn: f32, roughness: f32) -> f32 {
+    return floor((roughness * roughness + 0.002) / (turn + 1e-6));
+}
+
+// A reflection slides over its surface as the eye moves. On a flat surface it moves as its virtual image
+// does, which lies 1 / `nearness` behind. Of the pixels that showed the surface and
+// that image, this gives the one whose lobe was nearer to this one's.
+fn glossy_origin(pixel: vec2i, surface: Guide, point: vec3f, nearness: f32) -> Origin {
+    let previous = pixel + surface.to_previous;
+    let to_eye = towards_eye(screen.rays, pixel);
     let is_perspective = dot(screen.rays.direction[0], screen.rays.direction[0]) > 0.0;
     let from_before = select(towards_eye(screen.previous_rays, previous), normalize(screen.previous_rays.origin[2] - point), is_perspective);
-    let turn = distance(from_before, towards_eye(screen.rays, pixel));
-    return select((roughness * roughness + 0.002) / (turn + 1e-6), FAR, screen.is_still != 0u);
+    let turn = select(distance(from_before, to_eye), 0.0, screen.is_still != 0u);
+    let was_glossy = surface.age > 0u && unpack_guide(textureLoad(previous_guide, previous, 0)).roughness < GLOSSY_ROUGHNESS.y;
+    var origin = Origin(previous, select(0.0, frames_at_turn(turn, surface.roughness), was_glossy));
+
+    let projected = screen.reproject * vec4f(point * nearness - to_eye, nearness);
+    let place = projected.xy / max(projected.w, TINY);
+    let candidate = on_screen(vec2i(clamp(place, vec2f(0.0), vec2f(screen.size))));
+    let old = unpack_guide(textureLoad(previous_guide, candidate, 0));
+    let apart = abs(dot(surface.geometric_normal, point_on(screen.previous_rays, candidate, old.depth) - point));
+    let is_alike = old.depth > 0.0 && apart < pixel_width(surface.depth) && abs(old.roughness - surface.roughness) < 0.05 && old.roughness < GLOSSY_ROUGHNESS.y;
+    let missed = min(distance(place, pixel_center(candidate).xy), FAR) * length(screen.rays.direction[1]) + 2.0 * distance(old.normal, surface.normal);
+    let frames = frames_at_turn(max(missed, UNFOLLOWED_TURN * turn), surface.roughness);
+    if is_alike && projected.w > 0.0 && screen.is_still == 0u && frames > origin.frames && origin.frames < steady_frames(point) {
+        origin = Origin(candidate, frames);
+    }
+    if surface.roughness < MIRRORING_ROUGHNESS {
+        origin.frames = min(origin.frames, steady_frames_along(point, reflect(-to_eye, surface.normal), 1.0 / max(nearness, TINY)));
+    }
+    return origin;
 }
 
 @compute @workgroup_size(8, 8)
@@ -49,17 +85,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let found = textureLoad(samples, on_screen(square_at(id.xy).corner), 0);
-    let fresh = Estimate(unpack_rgbe(found.x), unpack_gradient(found.y), bitcast<f32>(found.z));
+    let fresh = Estimate(unpack_rgbe(found.x), select(unpack_gradient(found.y), vec3f(0.0), LOBE == 1u), bitcast<f32>(found.z));
 
     let bits = hash(id.x + (id.y << 16u) + hash(screen.frame ^ screen.seed));
     let point = point_on(screen.rays, pixel, surface.depth);
-    let previous = pixel + surface.to_previous;
-    let old = unpack_history(textureLoad(history, previous, 0));
-    var frames = select(min(old.frames, steady_frames(point)), 0.0, surface.age == 0u);
+    var origin = Origin(pixel + surface.to_previous, select(FAR, 0.0, surface.age == 0u));
     if LOBE == 1u {
-        let was_glossy = unpack_guide(textureLoad(previous_guide, previous, 0)).roughness < GLOSSY_ROUGHNESS.y;
-        frames = select(0.0, min(frames, floor(glossy_history_limit(pixel, previous, point, surface.roughness))), was_glossy);
+        origin = glossy_origin(pixel, surface, point, bitcast<f32>(found.y));
     }
+    let old = unpack_history(textureLoad(history, origin.pixel, 0));
+    let frames = min(min(old.frames, origin.frames), steady_frames(point));
 
     // Frame k counts k times, so the light of a cold start or of an old scene soon fades.
     let blend = 2.0 / (frames + 2.0);

@@ -42,6 +42,9 @@ fn light(@builtin(global_invocation_id) id: vec3u) {
     let cone = cone_from(start);
     let hit = hit_at(cone, ends[id.x]);
     let tint = unpack_rgbe(hit.tint);
+    if !IS_ONWARD {
+        paths[index].gradient = bitcast<u32>(select(1.0 / max(hit.distance, grid.finest_leaf), 0.0, hit.level == MISSED));
+    }
     var shown = Shown();
     if start.is_sharp && screen.picture != PICTURE_NONE && hit.level != MISSED {
         shown = look_at_picture(cone, hit, start.receiver.lobe.alpha);

@@ -4,7 +4,7 @@
 #include lib/lamps
 #include lib/paths
 
-// At each square's first pixel: RGBE radiance, gradient, visibility and steps.
+// At each square's first pixel: RGBE radiance, gradient as in `Path`, visibility and steps.
 @bound var next_samples: texture_storage_2d<rgba32uint, write>;
 
 // It runs before the lobes' own cones, which move the paths on.
@@ -51,14 +51,17 @@ fn average(@builtin(global_invocation_id) id: vec3u) {
     }
     var radiance = vec3f(0.0);
     var gradient = vec3f(0.0);
+    var nearness = 0.0;
     var tally = vec2u(0u);
     for (var index = id.x; index < id.x + cone.count; index++) {
         radiance += paths[index].radiance;
         gradient += unpack_gradient(paths[index].gradient) * luminance(paths[index].radiance);
+        nearness += select(0.0, bitcast<f32>(paths[index].gradient), LOBE == 1u);
         tally += vec2u(paths[index].tally & 0xffffu, paths[index].tally >> 16u);
     }
     let cones = f32(cone.count * turn.repeats);
     let visibility = f32(tally.x) / (255.0 * cones);
-    let mean = vec4u(pack_rgbe(radiance / cones), pack_gradient(gradient / max(luminance(radiance), TINY)), bitcast<u32>(visibility), tally.y);
+    let second = select(pack_gradient(gradient / max(luminance(radiance), TINY)), bitcast<u32>(nearness / f32(cone.count)), LOBE == 1u);
+    let mean = vec4u(pack_rgbe(radiance / cones), second, bitcast<u32>(visibility), tally.y);
     textureStore(next_samples, on_screen(vec2i(cone.shifted) - vec2i(screen.grid_shift)), mean);
 }

@@ -21,6 +21,7 @@ struct Turn {
 
 struct Path {
     radiance: vec3f,
+    // Glossy light has no gradient, but here a float: 1 over the distance to what its first cone met.
     gradient: u32,
     // Where it goes on.
     point: vec3f,

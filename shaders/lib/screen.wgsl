@@ -130,12 +130,18 @@ fn pixel_width(depth: f32) -> f32 {
 // of that, and the change is an upper bound.
 const TOLERATED_CHANGE = 0.3;
 
-// The frames for which the light at a point has been about the same. The twin of `Disturbance::at`.
+// The frames for which the light at a point has been about the same.
 fn steady_frames(point: vec3f) -> f32 {
+    return steady_frames_along(point, vec3f(0.0), 0.0);
+}
+
+// The same for all of a ray, up to `reach`. The twin of `Disturbance::at`.
+fn steady_frames_along(point: vec3f, direction: vec3f, reach: f32) -> f32 {
     var amount = screen.disturbance;
     for (var i = 0u; i < screen.disturbance_count; i++) {
         let sphere = screen.disturbances[2u * i];
-        let offset = (point - sphere.xyz) / sphere.w;
+        let nearest = point + direction * clamp(dot(sphere.xyz - point, direction), 0.0, reach);
+        let offset = (nearest - sphere.xyz) / sphere.w;
         amount += screen.disturbances[2u * i + 1u].x / (1.0 + dot(offset, offset));
     }
     return min(floor(TOLERATED_CHANGE / (amount + TINY)), screen.history_limit);

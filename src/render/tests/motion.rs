@@ -117,3 +117,42 @@ fn the_first_frame_after_a_cut_shows_nothing_of_the_last_on_plain_surfaces() {
     assert!(picture[MIDDLE - 10..MIDDLE + 10].iter().all(|&pixel| pixel == Vec3::ONE));
     assert!(picture[MIDDLE + 15..MIDDLE + 30].iter().all(|&pixel| pixel == Vec3::ZERO));
 }
+
+fn metal(roughness: f32) -> Material {
+    Material { metallic: 1.0, roughness, ..Material::default() }
+}
+
+#[test]
+fn what_moves_leaves_no_trail_in_a_distant_mirror() {
+    let (mut scene, camera) = (Scene::default(), Camera::look_at(DVec3::Z * 2.0, DVec3::ZERO, 0.2));
+    add_pane(&mut scene, 0.0, metal(0.0));
+    let place = DAffine3::from_translation(DVec3::Z * 30.0);
+    let cube = scene.add(shapes::cuboid(Vec3::splat(0.5)), Material::matte(Vec3::ZERO), place);
+    scene.sky = crate::scene::Sky::Uniform(Vec3::ONE);
+    let mut headless = start(&scene, Layer::Final);
+    assert!(headless.render(&scene, &camera, 32).unwrap().linear[MIDDLE].x < 0.1);
+    scene.objects.get_mut(cube).unwrap().transforms[0].translation.x = 2.0;
+    assert_near(headless.render(&scene, &camera, 1).unwrap().linear[MIDDLE], Vec3::ONE, 0.1);
+}
+
+#[test]
+fn a_reflection_keeps_its_history_and_its_place_as_it_slides() {
+    let (mut scene, mut camera) = (Scene::default(), Camera::look_at(DVec3::Z, DVec3::ZERO, 0.5));
+    let wall = add_pane(&mut scene, 0.0, metal(0.22));
+    scene.objects.get_mut(wall).unwrap().transforms[0] = DAffine3::from_scale(DVec3::splat(3.0));
+    scene.sky = crate::scene::Sky::Uniform(Vec3::ONE);
+    for step in -3..=3 {
+        let place = DAffine3::from_translation(DVec3::new(1.5 * f64::from(step), 0.0, 5.0));
+        scene.add(shapes::cuboid(Vec3::new(0.4, 3.0, 0.05)), Material::matte(Vec3::ZERO), place);
+    }
+    let mut headless = start(&scene, Layer::Final);
+    headless.settings.antialiasing = false;
+    for _ in 0..24 {
+        camera.position.x += 0.03;
+        headless.frame(&scene, &camera).unwrap();
+    }
+    let moving = headless.picture().unwrap().linear;
+    let error = distance(&moving, &headless.render(&scene, &camera, 128).unwrap().linear);
+    // With the history of the surface alone, it is 0.2.
+    assert!(error < 0.15, "{error}");
+}
