@@ -15,7 +15,8 @@ const EXCESS = 1.5;
 // The most chance that a map gets.
 const MOST_MAPPED = 0.6;
 
-var<workgroup> totals: array<f32, 64>;
+// By row: the light that was found, and the projected steradians of the bins that cones have tried.
+var<workgroup> totals: array<vec2f, 64>;
 var<workgroup> excesses: array<f32, 64>;
 
 // Of four bins: their cosines to the axis, and their steradians.
@@ -47,12 +48,15 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     let right = bin_shapes(4u, row);
     let low = learn(2u * id.x);
     let high = learn(2u * id.x + 1u);
-    totals[thread] = dot(low, left[1]) + dot(high, right[1]);
+    let tried = dot(sign(low) * left[0], left[1]) + dot(sign(high) * right[0], right[1]);
+    totals[thread] = vec2f(dot(low, left[1]) + dot(high, right[1]), tried);
     workgroupBarrier();
-    var total = 0.0;
+    var sums = vec2f(0.0);
     for (var other = first; other < first + IMPORTANCE_SIDE; other++) {
-        total += totals[other];
+        sums += totals[other];
     }
+    // Bins that no cone has tried are taken to be like the others.
+    let total = sums.x * (PI / max(sums.y, 1e-3));
     let level = EXCESS * total / PI;
     let low_excess = max(low - level * left[0], vec4f(0.0)) * left[1];
     let high_excess = max(high - level * right[0], vec4f(0.0)) * right[1];
