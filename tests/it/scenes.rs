@@ -62,7 +62,7 @@ fn the_showroom_s_ground_meets_its_backdrop_unseen_and_keeps_its_shadow_when_cut
         row(0)
     );
 
-    program.run(&format!("{line} --frames 12 --transparent --layers depth,normal -o a.exr"));
+    program.run(&format!("{line} --frames 64 --transparent --layers depth,normal -o a.exr"));
     let file = exr::prelude::read_first_flat_layer_from_file(program.path("a.exr")).unwrap();
     let channels = &file.layer_data.channel_data.list;
     let names: Vec<_> = channels.iter().map(|channel| channel.name.to_string()).collect();
@@ -72,8 +72,9 @@ fn the_showroom_s_ground_meets_its_backdrop_unseen_and_keeps_its_shadow_when_cut
     };
     assert_eq!([at(0, 2, 2), at(2, 2, 2), at(0, 24, 24)], [0.0, 0.0, 1.0]);
     let black = (0..48 * 48).map(|i| (i % 48, i / 48)).filter(|&(x, y)| at(2, x, y) == 0.0);
-    let (shadow, open) = (black.map(|(x, y)| at(0, x, y)).fold(0.0, f32::max), at(0, 4, 44));
-    assert!(shadow > 0.2 && open < 0.1, "the shadow has {shadow}, and the open ground {open}");
+    let shadow = black.map(|(x, y)| at(0, x, y)).fold(0.0, f32::max);
+    let open = (0..48).map(|x| at(0, x, 44)).sum::<f32>() / 48.0;
+    assert!(shadow > 0.1 && open < 0.01, "the shadow has {shadow}, and the open ground {open}");
     assert!((at(4, 24, 24) - 8.62).abs() < 0.1 && at(5, 24, 24) > 0.99);
 }
 

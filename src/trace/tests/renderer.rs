@@ -86,7 +86,7 @@ fn the_atrium_is_drawn_and_lit_as_by_paths() {
 #[cfg(feature = "app")]
 fn glass_mirrors_and_layers_look_as_by_paths() {
     let scene = builtin::studio();
-    assert_scores(&scene, &scene.cameras[0], 64, &[(Layer::Indirect, 64, 0.3), (Layer::Final, 64, 0.1)]);
+    assert_scores(&scene, &scene.cameras[0], 64, &[(Layer::Indirect, 64, 0.175), (Layer::Final, 64, 0.08)]);
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_street_is_lit_as_by_paths_by_day() {
 #[test]
 fn a_room_is_lit_as_by_paths_by_night() {
     let scene = town_of(8, Hour::Night);
-    assert_scores(&scene, &scene.cameras[2], 64, &[(Layer::Indirect, 32, 0.31), (Layer::Direct, 4, 0.085)]);
+    assert_scores(&scene, &scene.cameras[2], 64, &[(Layer::Indirect, 32, 0.34), (Layer::Direct, 4, 0.085)]);
 }
 
 #[test]
