@@ -141,15 +141,14 @@ fn soft_visibility(index: u32, point: vec3f, normal: vec3f, away: vec3f, towards
     let widest = size * select(NEAREST_BLOCKER, ahead, lights[index].kind == LIGHT_SUN);
     var passed = shadow.passed;
     // At the foot of a wall that the light grazes, the map's own blur reaches under it.
-    let plane = basis_around(normal);
-    var arm = vec2f(2.0 * shadow.width, 0.0);
+    var aside = basis_around(normal)[0] * (2.0 * shadow.width);
     for (var side = 0u; side < 4u && passed > 0.0 && passed < MOST_UNDER_WALL; side++) {
-        passed *= f32(!is_walled_off(point, point + plane * vec3f(arm, 0.0), normal));
-        arm = vec2f(-arm.y, arm.x);
+        passed *= f32(!is_walled_off(point, point + aside, normal));
+        aside = cross(normal, aside);
     }
     if widest > SOFT_TEXELS.x * shadow.width {
         let basis = basis_around(towards);
-        arm = vec2f(cos(2.0 * PI * noise.x), sin(2.0 * PI * noise.x));
+        let arm = vec2f(cos(2.0 * PI * noise.x), sin(2.0 * PI * noise.x));
         let first = basis * vec3f(arm, 0.0);
         let second = basis * vec3f(-arm.y, arm.x, 0.0);
         let along = towards / max(dot(normal, towards), LEAST_COSINE);

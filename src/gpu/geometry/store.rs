@@ -31,7 +31,7 @@ static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
 /// Culling a shadow map takes a dozen passes and reads every texel. That pays from this many triangles…
 const LEAST_CULLED_CASTERS: u64 = 1 << 17;
 /// …if there is also one for every so many texels.
-const TEXELS_A_CASTER: u64 = 4;
+const TEXELS_A_CASTER: u64 = 8;
 /// The pixels and the room that all maps are culled in, one after another.
 const SHADOW_CULLING: (UVec2, Capacity) =
     (UVec2::splat(2048), Capacity { draws: 1 << 12, candidates: 1 << 15 });
