@@ -129,7 +129,13 @@ fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> vec4f {
     // History that lies as far outside the samples' range as that is wide was of something else.
     let outside = greatest(abs(previous.rgb - held)) / max(greatest(high - low), 1e-30);
     let doubt = select(1.0, smoothstep(0.0, 1.0, outside), was_seen);
-    let color = mix(now.color, now.interpolated, doubt);
+    var color = mix(now.color, now.interpolated, doubt);
+    if !UPSAMPLES {
+        // Too few frames count to average the jitter away, so the samples are interpolated to the pixel's centre.
+        let towards = abs(frame.jitter);
+        color += towards.x * (select(left, right, frame.jitter.x > 0.0) - now.color);
+        color += towards.y * (select(above, below, frame.jitter.y > 0.0) - now.color);
+    }
     // Bright values count for less, as they will on a screen, or else an edge of one would flicker.
     // The level is the metered one, so that the light's values do not depend on how they are shown.
     let brightness = min(MIDDLE_GREY * exp2(-exposure.y) * vec2f(greatest(held), greatest(color)), vec2f(1e9));

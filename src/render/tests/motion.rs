@@ -49,12 +49,15 @@ fn motion_vectors_follow_objects_deformations_and_the_camera() {
 
 /// A pane of squares about four pixels wide, turned so that their edges slant.
 fn chequered_pane() -> (Scene, Id<Object>) {
+    patterned_pane(Filter::Nearest, |x, y| if (x ^ y) & 8 == 0 { 60 } else { 255 })
+}
+
+fn patterned_pane(filter: Filter, grey: impl Fn(u32, u32) -> u8) -> (Scene, Id<Object>) {
     let mut scene = Scene::default();
-    let texels =
-        (0..64 * 64).map(|texel| if (texel ^ (texel >> 6)) & 8 == 0 { [60, 60, 60, 255] } else { [255; 4] });
+    let texels = (0..64 * 64).map(|texel| grey(texel % 64, texel / 64)).map(|grey| [grey, grey, grey, 255]);
     let texture =
         scene.textures.add(Texture::new(UVec2::splat(64), texels.collect(), Encoding::Srgb).unwrap());
-    let slot = TextureSlot { filter: Filter::Nearest, ..texture.into() };
+    let slot = TextureSlot { filter, ..texture.into() };
     let pane = add_pane(&mut scene, 0.0, Material { base_color_texture: Some(slot), ..Material::default() });
     let object = scene.objects.get_mut(pane).unwrap();
     object.transforms[0] = DAffine3::from_rotation_z(0.3) * DAffine3::from_scale(DVec3::splat(1.5));
@@ -93,6 +96,27 @@ fn a_moving_picture_stays_sharper_than_one_blur_by_half_a_pixel() {
         let blurred = distance(&blurred, &truth);
         assert!(moving < 0.5 * blurred, "{moving} against {blurred}");
     }
+}
+
+#[test]
+fn the_jitter_does_not_show_in_a_moving_picture() {
+    let wave = |texel: u32| (texel as f32 * std::f32::consts::TAU / 32.0).sin();
+    let (scene, _) = patterned_pane(Filter::Linear, |x, y| (150.0 + 50.0 * (wave(x) + wave(y))) as u8);
+    let [one, other] = [1, 2].map(|seed| {
+        let (mut headless, mut camera) = (start(&scene, Layer::Albedo), facing_panes());
+        headless.cones.seed = seed;
+        for _ in 0..6 {
+            camera.position += DVec3::new(0.033, 0.011, 0.0);
+            headless.frame(&scene, &camera).unwrap();
+        }
+        // The middle of the pane, away from its outline.
+        let picture = headless.picture().unwrap().linear;
+        let rows = (MIDDLE - 8 * SIZE.x as usize..MIDDLE + 8 * SIZE.x as usize).step_by(SIZE.x as usize);
+        rows.flat_map(|middle| picture[middle - 8..middle + 8].to_vec()).collect::<Vec<_>>()
+    });
+    let difference = distance(&one, &other);
+    // With each sample taken for its pixel's centre, it is 0.0032.
+    assert!((1e-5..0.002).contains(&difference), "{difference}");
 }
 
 #[test]
