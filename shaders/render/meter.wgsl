@@ -12,27 +12,35 @@ override FITS_GREATEST: bool;
 @bound var<storage, read_write> next_exposure: vec4f;
 
 const SIDE = 64u;
+const THREADS = 256u;
 
-// Each row's sum of fourth roots, its count and its greatest value.
-var<workgroup> rows: array<vec3f, SIDE>;
+// Each is a sum of fourth roots, a count and the greatest value.
+var<workgroup> totals: array<vec3f, THREADS>;
 
-@compute @workgroup_size(SIDE)
-fn meter(@builtin(local_invocation_index) row: u32) {
+fn joined(one: vec3f, other: vec3f) -> vec3f {
+    return vec3f(one.xy + other.xy, max(one.z, other.z));
+}
+
+@compute @workgroup_size(THREADS)
+fn meter(@builtin(local_invocation_index) thread: u32) {
     var total = vec3f(0.0);
-    for (var column = 0u; column < SIDE; column++) {
-        let pixel = (2u * vec2u(column, row) + 1u) * frame.size / (2u * SIDE);
+    for (var place = thread; place < SIDE * SIDE; place += THREADS) {
+        let pixel = (2u * vec2u(place % SIDE, place / SIDE) + 1u) * frame.size / (2u * SIDE);
         let value = textureLoad(samples, pixel, 0).a;
         let weight = select(1.0, stage.background_weight, textureLoad(depth_image, pixel, 0) == 0.0);
         // Close to the geometric mean (Reinhard et al. 2002), but nearly black pixels cannot drag it away.
-        total = vec3f(total.xy + vec2f(sqrt(sqrt(value)), sign(value)) * weight, max(total.z, value));
+        total = joined(total, vec3f(vec2f(sqrt(sqrt(value)), sign(value)) * weight, value));
     }
-    rows[row] = total;
-    workgroupBarrier();
-    if row != 0u {
+    totals[thread] = total;
+    for (var stride = THREADS / 2u; stride > 0u; stride /= 2u) {
+        workgroupBarrier();
+        if thread < stride {
+            total = joined(total, totals[thread + stride]);
+            totals[thread] = total;
+        }
+    }
+    if thread != 0u {
         return;
-    }
-    for (var other = 1u; other < SIDE; other++) {
-        total = vec3f(total.xy + rows[other].xy, max(total.z, rows[other].z));
     }
     if FITS_GREATEST {
         next_exposure.x = 1.0 / max(total.z, 1e-30);
