@@ -129,8 +129,10 @@ fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> vec4f {
     // History that lies as far outside the samples' range as that is wide was of something else.
     let outside = greatest(abs(previous.rgb - held)) / max(greatest(high - low), 1e-30);
     let doubt = select(1.0, smoothstep(0.0, 1.0, outside), was_seen);
-    var color = mix(now.color, now.interpolated, doubt);
-    if !UPSAMPLES {
+    var color = now.color;
+    if UPSAMPLES {
+        color = mix(now.color, now.interpolated, doubt);
+    } else {
         // Too few frames count to average the jitter away, so the samples are interpolated to the pixel's centre.
         let towards = abs(frame.jitter);
         color += towards.x * (select(left, right, frame.jitter.x > 0.0) - now.color);
