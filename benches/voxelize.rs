@@ -14,8 +14,8 @@ use voxcone::{
     wgpu,
 };
 
-/// Rings of the still ball, for 200,000 triangles and for ten times as many.
-const STILL_RINGS: [u32; 2] = [224, 708];
+/// Rings of the still ball, for 2,000, 200,000 and 2,000,000 triangles.
+const STILL_RINGS: [u32; 3] = [22, 224, 708];
 /// Rings of the moving ball, for 16,000 triangles.
 const MOVING_RINGS: u32 = 63;
 
@@ -80,15 +80,20 @@ fn update(criterion: &mut Criterion) {
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
     let (tracer, cones) = (Tracer::new(&device, &queue), Cones::from(Quality::Low));
     let mut group = group(criterion, "update");
-    for mut scene in STILL_RINGS.map(still_ball) {
-        let id = BenchmarkId::new("still triangles", scene.triangle_count());
+    // From the still ball's centre. Its surface lies between 0.95 and 1.05.
+    let places = [("apart from", 0.0), ("beside", 0.88), ("through", 1.0)];
+    for ((name, radius), rings) in
+        places.into_iter().flat_map(|place| STILL_RINGS.map(|rings| (place, rings)))
+    {
+        let mut scene = still_ball(rings);
+        let id = BenchmarkId::new(format!("{name} still triangles"), scene.triangle_count());
         let moving = scene.add(ball(0.05, MOVING_RINGS, 0.0), Material::default(), DAffine3::IDENTITY);
         let mut volume = Volume::new(&tracer, Voxels::build(&scene, &at_resolution(256)).unwrap()).unwrap();
         let mut phase = 0.0f32;
         let mut frame = |_| {
             phase += 0.1;
             let object = scene.objects.get_mut(moving).unwrap();
-            object.transforms[0].translation = DVec3::X * 0.5 * f64::from(phase.sin());
+            object.transforms[0].translation = DVec3::Y.rotate_x(0.5 * f64::from(phase.sin())) * radius;
             scene.meshes.replace(object.mesh, ball(0.05, MOVING_RINGS, phase));
             let mut encoder = device.create_command_encoder(&Default::default());
             let time = cpu_time(|| volume.update(&mut encoder, &scene, &cones).unwrap());

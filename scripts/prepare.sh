@@ -1,4 +1,7 @@
-# Sourced by `run` and `test`: finds Rust, and installs the system packages that are missing.
+# Sourced by the other scripts: finds Rust, and installs the system packages that are missing.
+
+# Where toolchains that are not the system's are kept.
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/voxcone
 
 say() {
     echo "voxcone: $*" >&2
@@ -30,16 +33,31 @@ has_gpu_with_driver() {
         { compgen -G '/usr/share/vulkan/icd.d/*.json' || compgen -G '/etc/vulkan/icd.d/*.json'; } >/dev/null
 }
 
-# Makes the machine able to build and render, and installs the packages named as well.
-prepare() {
+prepare_rust() {
     PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
     if ! command -v cargo >/dev/null; then
         say "Rust is not installed: get it from https://rustup.rs and try again"
         exit 1
     fi
+    command -v cc >/dev/null || install_missing gcc libc6-dev
+}
+
+# Makes the machine able to build and render, and installs the packages named as well.
+prepare() {
+    prepare_rust
     local packages=(libvulkan1 "$@")
-    command -v cc >/dev/null || packages+=(gcc libc6-dev)
     # Mesa has the drivers for Intel and AMD, and lavapipe, which needs no GPU.
     has_gpu_with_driver || packages+=(mesa-vulkan-drivers)
     install_missing "${packages[@]}"
+}
+
+# Installs Node.js, and the packages that the folder named asks for.
+prepare_node() {
+    command -v node >/dev/null || install_missing nodejs
+    command -v npm >/dev/null || install_missing npm
+    if ! command -v npm >/dev/null; then
+        say "this needs Node.js and npm: get them from https://nodejs.org and try again"
+        exit 1
+    fi
+    (cd "$1" && { npm ls >/dev/null 2>&1 || npm ci --no-audit --no-fund --loglevel error >&2; })
 }

@@ -38,6 +38,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `io` | The `io` module: glTF, OBJ, PLY, STL and MagicaVoxel files in, with their animations, and pictures out. |
+//! | `fbx` (default) | FBX files too, through a library in C, and `io`. |
 //! | `app` (default) | The `voxcone` program with its window, and `io`. |
 //!
 //! A library that only embeds the light wants `default-features = false`. The versions of [`wgpu`]
@@ -45,13 +46,18 @@
 
 #![deny(missing_docs)]
 #![forbid(unsafe_code)]
+// What only the command line uses is left over in the page's viewer.
+#![cfg_attr(all(target_family = "wasm", feature = "app"), allow(dead_code, unused_imports))]
 
 pub use glam;
 pub use wgpu;
 
-#[cfg(feature = "app")]
+#[cfg(all(feature = "app", not(target_family = "wasm")))]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(all(feature = "app", target_family = "wasm"))]
+#[doc(hidden)]
+pub use viewer::run_in_page;
 
 #[cfg(all(test, feature = "app"))]
 mod conformance;
@@ -69,6 +75,8 @@ mod gpu;
 pub mod io;
 mod math;
 mod octree;
+#[cfg(feature = "io")]
+mod platform;
 pub mod render;
 pub mod scene;
 pub mod sculpt;

@@ -1,5 +1,11 @@
 //! The `voxcone` program.
 
+#[cfg(target_family = "wasm")]
+fn main() {
+    voxcone::run_in_page();
+}
+
+#[cfg(not(target_family = "wasm"))]
 fn main() -> std::process::ExitCode {
     // Without a desktop, Mesa's layer that orders adapters prints errors about Wayland.
     // Unless the user has asked it for an adapter, wgpu's own choice does as well.

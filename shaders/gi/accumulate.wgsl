@@ -1,32 +1,15 @@
-// Adds each square's cones to the history of its pixels.
+// Adds each square's cones to the history of its pixels, and joins those into the denoiser's blocks.
 
-#include lib/noisy
+#include lib/history
 
 @bound var samples: texture_2d<u32>;
-@bound var previous_guide: texture_2d<u32>;
 @bound var history: texture_2d<u32>;
-@bound var next_history: texture_storage_2d<rgba32uint, write>;
-@bound var next_noisy: texture_storage_2d<rgba32uint, write>;
+@bound var next_diffuse: texture_storage_2d<rgba32uint, write>;
+@bound var next_glossy: texture_storage_2d<rg32uint, write>;
+@bound var next_blocks: texture_storage_2d<rgba32uint, write>;
 
-struct History {
-    estimate: Estimate,
-    // The standard error of the luminance, as a share of it.
-    noise: f32,
-    frames: f32,
-}
-
-// `dither`, from 0 to 1, rounds the coarse fields, so that small updates still add up.
-fn pack_history(kept: History, dither: f32) -> vec4u {
-    let gradient = pack_gradient(kept.estimate.gradient + (dither - 0.5) * (GRADIENT_RANGE / 511.0));
-    let rest = vec3u(vec3f(saturate(vec2f(kept.estimate.visibility, sqrt(kept.noise / MOST_NOISE))) * 2046.0 + dither, kept.frames));
-    return vec4u(pack_wide_color(kept.estimate.radiance), gradient, rest.x | (rest.y << 11u) | (rest.z << 22u));
-}
-
-fn unpack_history(bits: vec4u) -> History {
-    let rest = vec2f(vec2i(vec2u(bits.w, bits.w >> 11u) & vec2u(2047u))) / 2046.0;
-    let estimate = Estimate(unpack_wide_color(bits.xy), unpack_gradient(bits.z), rest.x);
-    return History(estimate, rest.y * rest.y * MOST_NOISE, f32(i32(bits.w >> 22u)));
-}
+// The workgroup's pixels, packed.
+var<workgroup> pixels: array<vec4u, 64>;
 
 // A pixel of the last frame, and the frames for which its history may count.
 struct Origin {
@@ -53,15 +36,20 @@ fn glossy_origin(pixel: vec2i, surface: Guide, point: vec3f, nearness: f32) -> O
     let is_perspective = dot(screen.rays.direction[0], screen.rays.direction[0]) > 0.0;
     let from_before = select(towards_eye(screen.previous_rays, previous), normalize(screen.previous_rays.origin[2] - point), is_perspective);
     let turn = select(distance(from_before, to_eye), 0.0, screen.is_still != 0u);
-    let was_glossy = surface.age > 0u && unpack_guide(textureLoad(previous_guide, previous, 0)).roughness < GLOSSY_ROUGHNESS.y;
-    var origin = Origin(previous, select(0.0, frames_at_turn(turn, surface.roughness), was_glossy));
+    var origin = Origin(previous, select(0.0, frames_at_turn(turn, surface.roughness), surface.was_glossy));
 
     let projected = screen.reproject * vec4f(point * nearness - to_eye, nearness);
     let place = projected.xy / max(projected.w, TINY);
     let candidate = on_screen(vec2i(clamp(place, vec2f(0.0), vec2f(screen.size))));
-    let old = unpack_guide(textureLoad(previous_guide, candidate, 0));
-    let apart = abs(dot(surface.geometric_normal, point_on(screen.previous_rays, candidate, old.depth) - point));
-    let is_alike = old.depth > 0.0 && apart < pixel_width(surface.depth) && abs(old.roughness - surface.roughness) < 0.05 && old.roughness < GLOSSY_ROUGHNESS.y;
+    // What that pixel showed, if it was this surface, is found again in this frame.
+    let eye = screen.previous_rays.origin * pixel_center(candidate);
+    let ray = screen.previous_rays.direction * pixel_center(candidate);
+    let now = place_of(eye + ray * (dot(surface.geometric_normal, point - eye) / min(dot(surface.geometric_normal, ray), -1e-6)));
+    let there = on_screen(vec2i(now.xy));
+    let old = guide_at(there);
+    let apart = abs(dot(surface.geometric_normal, point_on(screen.rays, there, old.depth) - point));
+    let was_shown = now.z > 0.0 && old.was_glossy && all(abs(there + old.to_previous - candidate) <= vec2i(2));
+    let is_alike = was_shown && apart < pixel_width(surface.depth) && abs(old.roughness - surface.roughness) < 0.05;
     let missed = min(distance(place, pixel_center(candidate).xy), FAR) * length(screen.rays.direction[1]) + 2.0 * distance(old.normal, surface.normal);
     let frames = frames_at_turn(max(missed, UNFOLLOWED_TURN * turn), surface.roughness);
     if is_alike && projected.w > 0.0 && screen.is_still == 0u && frames > origin.frames && origin.frames < steady_frames(point) {
@@ -73,27 +61,17 @@ fn glossy_origin(pixel: vec2i, surface: Guide, point: vec3f, nearness: f32) -> O
     return origin;
 }
 
-@compute @workgroup_size(8, 8)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= screen.size) {
-        return;
-    }
-    let pixel = vec2i(id.xy);
-    let surface = guide_at(pixel);
-    if surface.depth == 0.0 || (LOBE == 1u && surface.roughness >= GLOSSY_ROUGHNESS.y) {
-        textureStore(next_noisy, pixel, vec4u(0u));
-        return;
-    }
-    let found = textureLoad(samples, on_screen(square_at(id.xy).corner), 0);
-    let fresh = Estimate(unpack_rgbe(found.x), select(unpack_gradient(found.y), vec3f(0.0), LOBE == 1u), bitcast<f32>(found.z));
+fn accumulated(pixel: vec2i, surface: Guide) -> History {
+    let found = textureLoad(samples, on_screen(square_at(vec2u(pixel)).corner), 0).xy;
+    let fresh = unpack_sample(found);
 
-    let bits = hash(id.x + (id.y << 16u) + hash(screen.frame ^ screen.seed));
     let point = point_on(screen.rays, pixel, surface.depth);
     var origin = Origin(pixel + surface.to_previous, select(FAR, 0.0, surface.age == 0u));
     if LOBE == 1u {
-        origin = glossy_origin(pixel, surface, point, bitcast<f32>(found.y));
+        origin = glossy_origin(pixel, surface, point, sample_nearness(found));
     }
-    let old = unpack_history(textureLoad(history, origin.pixel, 0));
+    // Where the last frame had no such light, the texture holds something else.
+    let old = unpack_history(select(vec4u(0u), textureLoad(history, origin.pixel, 0), origin.frames > 0.0), LOBE == 1u);
     let frames = min(min(old.frames, origin.frames), steady_frames(point));
 
     // Frame k counts k times, so the light of a cold start or of an old scene soon fades.
@@ -104,11 +82,71 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let estimate = Estimate(radiance, gradient, mix(old.estimate.visibility, fresh.visibility, blend));
     let errors = vec2f((1.0 - blend) * old.noise * shares.x, blend * (shares.y - shares.x));
     let noise = select(length(min(abs(errors), vec2f(MOST_NOISE))), 1.0, frames == 0.0);
-    textureStore(next_history, pixel, pack_history(History(estimate, noise, min(frames + 1.0, 1023.0)), unit_float(bits)));
+    return History(estimate, noise, min(frames + 1.0, 1023.0));
+}
 
-    var noisy = Noisy(estimate, min(noise, MOST_NOISE), surface.depth, surface.geometric_normal, surface.roughness);
-    if LOBE == 1u {
-        noisy.normal = surface.normal;
+fn dither_at(pixel: vec2u) -> f32 {
+    return unit_float(hash(pixel.x + (pixel.y << 16u) + hash(screen.frame ^ screen.seed)));
+}
+
+fn shared_pixel(pixel: vec2i) -> vec4u {
+    return pixels[(pixel.x & 7) + 8 * (pixel.y & 7)];
+}
+
+fn joined(block: vec2i) -> vec4u {
+    let pixel = block_pixel(block);
+    if shared_pixel(pixel).y == 0u {
+        return vec4u(0u);
     }
-    textureStore(next_noisy, pixel, pack_noisy(noisy));
+    let center = unpack_noisy(shared_pixel(pixel));
+    let likeness = likeness_to(pixel, center, 2.0, LOBE == 1u);
+    var pool = pooled(Pool(), center, 1.0);
+    for (var slot = 1u; slot < u32(block_side() * block_side()); slot++) {
+        let there = on_screen(pixel ^ vec2i(corner_offset(slot).xy));
+        let other = unpack_noisy(shared_pixel(there));
+        pool = pooled(pool, other, resemblance(likeness, there, other));
+    }
+    return pack_noisy(pool_mean(pool, center));
+}
+
+// A pixel without such light has none of it, in no frames.
+fn accumulate(pixel: vec2u, thread: u32) -> History {
+    let surface = guide_at(on_screen(vec2i(pixel)));
+    var kept = History();
+    var bits = vec4u(0u);
+    if all(pixel < screen.size) && surface.depth > 0.0 && (LOBE == 0u || surface.roughness < GLOSSY_ROUGHNESS.y) {
+        kept = accumulated(vec2i(pixel), surface);
+        bits = pack_noisy(noisy_pixel(kept, surface, LOBE == 1u));
+    }
+    pixels[thread] = bits;
+    return kept;
+}
+
+fn join_blocks(group: vec2u, thread: u32) {
+    workgroupBarrier();
+    // The first threads take a block each, so that the others' lanes end together.
+    let halving = u32(block_side() - 1);
+    let across = 8u >> halving;
+    let block = vec2i(group * across + vec2u(thread & (across - 1u), thread >> (3u - halving)));
+    if thread < across * across && all(block <= last_block()) {
+        textureStore(next_blocks, block, joined(block));
+    }
+}
+
+@compute @workgroup_size(8, 8)
+fn diffuse(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let kept = accumulate(id.xy, thread);
+    if all(id.xy < screen.size) {
+        textureStore(next_diffuse, id.xy, pack_diffuse_history(kept, dither_at(id.xy)));
+    }
+    join_blocks(group.xy, thread);
+}
+
+@compute @workgroup_size(8, 8)
+fn glossy(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let kept = accumulate(id.xy, thread);
+    if all(id.xy < screen.size) {
+        textureStore(next_glossy, id.xy, pack_glossy_history(kept, dither_at(id.xy)));
+    }
+    join_blocks(group.xy, thread);
 }

@@ -106,7 +106,7 @@ fn trace_lamps(@builtin(global_invocation_id) id: vec3u) {
     add_up(thread_index(id), radiance, true, true);
 }
 
-// The twin of `schedule::blend`.
+// The twin of `schedule::bounce::blend`.
 fn blend_at(age: f32) -> f32 {
     return AVERAGING_GAIN / (AVERAGING_GAIN + max(age, 0.0));
 }

@@ -14,29 +14,6 @@ const NOISE_TOLERANCE = 2.0;
 // Neighbours shared some of their cones, so averaging them removes less noise than it seems to.
 const SHARED_NOISE = 2.0;
 
-// From pixels to blocks.
-@compute @workgroup_size(8, 8)
-fn reduce(@builtin(global_invocation_id) id: vec3u) {
-    let block = vec2i(id.xy);
-    if any(block > last_block()) {
-        return;
-    }
-    let pixel = block_pixel(block);
-    var bits = textureLoad(noisy, pixel, 0);
-    if bits.y != 0u {
-        let center = unpack_noisy(bits);
-        let likeness = likeness_to(pixel, center, 2.0, LOBE == 1u);
-        var pool = pooled(Pool(), center, 1.0);
-        for (var slot = 1u; slot < u32(block_side() * block_side()); slot++) {
-            let there = on_screen(pixel ^ vec2i(corner_offset(slot).xy));
-            let other = unpack_noisy(textureLoad(noisy, there, 0));
-            pool = pooled(pool, other, resemblance(likeness, there, other));
-        }
-        bits = pack_noisy(pool_mean(pool, center));
-    }
-    textureStore(next_noisy, block, bits);
-}
-
 fn smoothed(block: vec2i, center: Noisy) -> Noisy {
     // A reflection is blurred no further than its lobe blurs it.
     let wanted_step = STEP * screen.filter_step / f32(block_side()) * select(1.0, saturate(2.0 * center.roughness), LOBE == 1u);

@@ -18,8 +18,17 @@ const LARGEST_HALF = 65000.0;
 // Slabs that come this near at a corner, as a share of the node's side, are one surface.
 const SEAM = 0.01;
 
+// A planar node, and all below it, has only the two directions of its axis.
+fn directions() -> u32 {
+    return select(2u, 6u, ALL_NODES);
+}
+
+fn mean_address(tile: u32, direction: u32) -> u32 {
+    return tile * directions() + direction % directions();
+}
+
 fn read_mean(tile: u32, direction: u32) -> vec4f {
-    let bits = means[tile * 6u + direction];
+    let bits = means[mean_address(tile, direction)];
     return vec4f(unpack2x16float(bits.x), unpack2x16float(bits.y));
 }
 
@@ -34,16 +43,16 @@ fn unweighted(sum: vec4f, areas: f32) -> vec4f {
 
 fn write_mean(tile: u32, direction: u32, sum: vec4f, areas: f32) {
     let mean = unweighted(sum, areas);
-    means[tile * 6u + direction] = vec2u(pack2x16float(mean.rg), pack2x16float(mean.ba));
+    means[mean_address(tile, direction)] = vec2u(pack2x16float(mean.rg), pack2x16float(mean.ba));
 }
 
-fn face_radiance(face: vec2u, direct_bits: u32, emission: u32) -> vec3f {
-    let reflected = face_albedo(face.x) * face_illuminance(direct_bits, face.y, grid.last_bounce) / PI;
+fn face_radiance(face: vec2u, from_lights: vec3f, emission: u32) -> vec3f {
+    let reflected = face_albedo(face.x) * face_illuminance(from_lights, face.y, grid.last_bounce) / PI;
     return (reflected + unpack_rgbe(select(0u, emission, (face.x & FACE_EMITS) != 0u))) * grid.brick_scale;
 }
 
 fn is_wanted(owner: vec4u) -> bool {
-    return (owner.y & OWNER_LEVEL) == swept_level && (ALL_NODES || (owner.y & OWNER_FEEDS_PLANAR) != 0u);
+    return (owner.y & OWNER_LEVEL) == swept_level;
 }
 
 // The lowest level with bricks, from its surfels.
@@ -58,30 +67,39 @@ fn average_surfels(@builtin(global_invocation_id) id: vec3u) {
     var backs = mat3x4f();
     for (var surfel = owner.z; surfel < owner.z + owner.w; surfel++) {
         let both = textureLoad(faces, array_texel(surfel), 0);
-        let lit = textureLoad(direct, array_texel(surfel), 0);
-        let share = vec3f(vec3u(contour_axis(contours[surfel])) == vec3u(0u, 1u, 2u)) * (f32(i32(both.y >> 24u)) / 255.0);
-        let front = vec4f(face_radiance(both.xy, lit.x, lit.w), 1.0);
-        let back = vec4f(face_radiance(both.zw, lit.y, lit.w), 1.0);
+        let lit = direct_at(surfel);
+        var emission = 0u;
+        var axis = 0u;
+        // Nothing that glows is planar.
+        if ALL_NODES {
+            emission = textureLoad(sites, array_texel(surfel), 0).w;
+            axis = contour_axis(contours[surfel]);
+        }
+        let share = vec3f(vec3u(axis) == vec3u(0u, 1u, 2u)) * (f32(i32(both.y >> 24u)) / 255.0);
+        let front = vec4f(face_radiance(both.xy, side_illuminance(lit, false), emission), 1.0);
+        let back = vec4f(face_radiance(both.zw, side_illuminance(lit, true), emission), 1.0);
         fronts += mat3x4f(front * share.x, front * share.y, front * share.z);
         backs += mat3x4f(back * share.x, back * share.y, back * share.z);
     }
     let areas = f32(1u << (2u * FIRST_BRICK_LEVEL));
     write_mean(tile, 0u, fronts[0], areas);
     write_mean(tile, 1u, backs[0], areas);
-    write_mean(tile, 2u, fronts[1], areas);
-    write_mean(tile, 3u, backs[1], areas);
-    write_mean(tile, 4u, fronts[2], areas);
-    write_mean(tile, 5u, backs[2], areas);
+    if ALL_NODES {
+        write_mean(tile, 2u, fronts[1], areas);
+        write_mean(tile, 3u, backs[1], areas);
+        write_mean(tile, 4u, fronts[2], areas);
+        write_mean(tile, 5u, backs[2], areas);
+    }
 }
 
 // One thread a direction.
 @compute @workgroup_size(64)
 fn average_children(@builtin(global_invocation_id) id: vec3u) {
-    let tile = work.items[thread_index(id) / 6u];
-    if thread_index(id) / 6u >= work.count || !is_wanted(owners[tile]) {
+    let tile = work.items[thread_index(id) / directions()];
+    if thread_index(id) / directions() >= work.count || !is_wanted(owners[tile]) {
         return;
     }
-    let direction = thread_index(id) % 6u;
+    let direction = thread_index(id) % directions();
     var sum = vec4f(0.0);
     for (var slot = 0u; slot < 8u; slot++) {
         let child = nodes[tile * 8u + slot];

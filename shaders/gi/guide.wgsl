@@ -7,6 +7,8 @@
 @bound var depth_buffer: texture_depth_2d;
 @bound var normal_buffer: texture_2d<f32>;
 @bound var roughness_buffer: texture_2d<f32>;
+// Both in one: see `Surfaces::packed`.
+@bound var lobe_buffer: texture_2d<u32>;
 // Where each pixel was in the previous frame, from where it is now.
 @bound var motion: texture_2d<f32>;
 @bound var previous_guide: texture_2d<u32>;
@@ -72,27 +74,37 @@ fn with_previous(pixel: vec2i, surface: Guide) -> Guide {
         if old.depth > 0.0 && apart < tolerance && dot(old.geometric_normal, surface.geometric_normal) > SAME_NORMAL && is_near {
             found.age = min(old.age + 1u, u32(max(steady_frames(point), 1.0)));
             found.to_previous = candidate - pixel;
+            found.was_glossy = old.roughness < GLOSSY_ROUGHNESS.y;
         }
     }
     return found;
 }
 
+fn store_guide(pixel: vec2i, normal: vec3f, roughness: f32) {
+    let stored = textureLoad(depth_buffer, pixel, 0);
+    let facet = cross(tangent(pixel, stored, vec2i(1, 0), normal), tangent(pixel, stored, vec2i(0, 1), normal));
+    let side = select(-1.0, 1.0, dot(facet, screen.rays.direction * pixel_center(pixel)) < 0.0);
+    let from_depth = facet * (side * inverseSqrt(dot(facet, facet) + TINY));
+    let geometric = select(normal, from_depth, dot(from_depth, normal) > LEAST_AGREEMENT);
+    let depth = max(finite(vec3f(view_depth(stored))).x, TINY);
+    let surface = with_previous(pixel, Guide(depth, geometric, normal, roughness, 0u, vec2i(0), false));
+    textureStore(next_guide, pixel, select(pack_guide(surface), vec4u(0u), stored == screen.background_depth));
+}
+
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= screen.size) {
-        return;
+    if all(id.xy < screen.size) {
+        let stored = textureLoad(normal_buffer, id.xy, 0).xyz;
+        let given = select(vec3f(0.0), stored, finite(abs(stored)) > vec3f(0.0));
+        let normal = select(towards_eye(screen.rays, vec2i(id.xy)), normalize(given), dot(given, given) > 1e-6);
+        store_guide(vec2i(id.xy), normal, min(finite(textureLoad(roughness_buffer, id.xy, 0).xxx).x, 1.0));
     }
-    let pixel = vec2i(id.xy);
-    let stored = textureLoad(depth_buffer, pixel, 0);
-    let to_eye = towards_eye(screen.rays, pixel);
-    let stored_normal = textureLoad(normal_buffer, pixel, 0).xyz;
-    let given = select(vec3f(0.0), stored_normal, finite(abs(stored_normal)) > vec3f(0.0));
-    let normal = select(to_eye, normalize(given), dot(given, given) > 1e-6);
-    let facet = cross(tangent(pixel, stored, vec2i(1, 0), normal), tangent(pixel, stored, vec2i(0, 1), normal));
-    let from_depth = facet * (select(-1.0, 1.0, dot(facet, to_eye) > 0.0) * inverseSqrt(dot(facet, facet) + TINY));
-    let geometric = select(normal, from_depth, dot(from_depth, normal) > LEAST_AGREEMENT);
-    let roughness = min(finite(textureLoad(roughness_buffer, pixel, 0).xxx).x, 1.0);
-    let depth = max(finite(vec3f(view_depth(stored))).x, TINY);
-    let surface = with_previous(pixel, Guide(depth, geometric, normal, roughness, 0u, vec2i(0)));
-    textureStore(next_guide, pixel, select(pack_guide(surface), vec4u(0u), stored == screen.background_depth));
+}
+
+@compute @workgroup_size(8, 8)
+fn main_packed(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < screen.size) {
+        let lobe = textureLoad(lobe_buffer, id.xy, 0);
+        store_guide(vec2i(id.xy), unpack_direction(lobe.x), f32(lobe.y & 255u) / 255.0);
+    }
 }

@@ -1,8 +1,9 @@
-// Each surfel reads the lights' maps at its site, and keeps their sum and main direction by side.
+// Each surfel reads the lights' maps at its site, and keeps their sum by side, and their main direction.
 
+#include lib/direct
 #include lib/lights
 #include lib/octree
-#include lib/packing
+#include lib/random
 #include lib/worklist
 
 struct Injection {
@@ -15,7 +16,7 @@ struct Injection {
 @bound var<uniform> injection: Injection;
 // The same sums over the lights that have not changed lately.
 @bound var resting: texture_2d<u32>;
-@bound var lit: texture_storage_2d<rgba32uint, write>;
+@bound var lit: texture_storage_2d<rg32uint, write>;
 
 // A lamp nearer than this many square leaves would give its surfel more than its whole flux of 2π I.
 const LEAST_SQUARE_DISTANCE = 1.0 / (2.0 * PI);
@@ -25,9 +26,9 @@ struct Side {
     direction: vec3f,
 }
 
-fn resting_side(bits: u32, direction: vec2f) -> Side {
-    let illuminance = unpack_rgbe(bits);
-    return Side(illuminance, from_octahedron(direction) * luminance(illuminance));
+fn resting_side(words: vec2u, is_back: bool) -> Side {
+    let illuminance = side_illuminance(words, is_back);
+    return Side(illuminance, main_direction(words) * select(0.0, luminance(illuminance), is_brighter_side(words, is_back)));
 }
 
 // Each workgroup lights one block of 64 surfels.
@@ -42,9 +43,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var front = Side();
     var back = Side();
     if injection.adds_resting != 0u {
-        let kept = textureLoad(resting, array_texel(surfel), 0);
-        front = resting_side(kept.x, unpack4x8snorm(kept.z).xy);
-        back = resting_side(kept.y, unpack4x8snorm(kept.z).zw);
+        let kept = textureLoad(resting, array_texel(surfel), 0).xy;
+        front = resting_side(kept, false);
+        back = resting_side(kept, true);
     }
     for (var i = 0u; i < injection.light_count; i++) {
         let light = injection.chosen[i / 4u][i % 4u];
@@ -61,6 +62,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             }
         }
     }
-    let directions = pack4x8snorm(vec4f(to_octahedron(front.direction), to_octahedron(back.direction)));
-    textureStore(lit, array_texel(surfel), vec4u(pack_rgbe(front.illuminance), pack_rgbe(back.illuminance), directions, site.emission));
+    var sum = Direct(front.illuminance, back.illuminance, front.direction);
+    sum.towards = select(front.direction, back.direction, is_back_brighter(sum));
+    // By place, so that the result does not depend on where the surfel lies in its pool.
+    let dither = unit_float(hash(dot(bitcast<vec3u>(site.position), vec3u(1u, 0x9e3779b9u, 0x85ebca6bu)) + injection.adds_resting));
+    textureStore(lit, array_texel(surfel), vec4u(pack_direct(sum, dither), 0u, 0u));
 }

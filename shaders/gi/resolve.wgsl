@@ -1,15 +1,17 @@
 // Brings the denoised blocks back to pixels, and writes the view's results. A pixel's own history
 // takes over as its noise fades, and wherever no block shows its surface.
 
-#include lib/noisy
+#include lib/history
 
-@bound var diffuse_pixels: texture_2d<u32>;
+@bound var diffuse_history: texture_2d<u32>;
 @bound var diffuse_blocks: texture_2d<u32>;
-@bound var glossy_pixels: texture_2d<u32>;
+@bound var glossy_history: texture_2d<u32>;
 @bound var glossy_blocks: texture_2d<u32>;
 @bound var diffuse: texture_storage_2d<rgba32float, write>;
 @bound var glossy: texture_storage_2d<rgba32float, write>;
 @bound var occlusion: texture_storage_2d<r32float, write>;
+// The first two as RGBE.
+@bound var packed: texture_storage_2d<rg32uint, write>;
 
 // When the blocks' noise is down to this share, a pixel's own light counts as much as theirs.
 const CLEAN_NOISE = 0.01;
@@ -21,8 +23,8 @@ const SURROUNDINGS = vec2f(0.01, 8.0);
 // Reflections keep all of their pixels up to the first roughness, and none from the second.
 const SHARP_ROUGHNESS = vec2f(0.05, 0.2);
 
-fn resolved(pixel: vec2i, pixels: texture_2d<u32>, blocks: texture_2d<u32>, is_glossy: bool) -> Estimate {
-    let center = unpack_noisy(textureLoad(pixels, pixel, 0));
+fn resolved(pixel: vec2i, surface: Guide, history: texture_2d<u32>, blocks: texture_2d<u32>, is_glossy: bool) -> Estimate {
+    let center = noisy_pixel(unpack_history(textureLoad(history, pixel, 0), is_glossy), surface, is_glossy);
     let likeness = likeness_to(pixel, center, 3.0, is_glossy);
     let halving = block_side() - 1;
     let towards = ((pixel & vec2i(1)) * 2 - 1) * halving;
@@ -51,29 +53,53 @@ fn tilted(light: Estimate, normal: vec3f) -> vec3f {
     return light.radiance * clamp(1.0 + dot(normal, light.gradient), 0.2, 1.8);
 }
 
-@compute @workgroup_size(8, 8)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= screen.size) {
-        return;
-    }
-    let pixel = vec2i(id.xy);
+struct Results {
+    diffuse: vec3f,
+    glossy: vec3f,
+    occlusion: f32,
+}
+
+fn results_at(pixel: vec2i) -> Results {
     let surface = guide_at(pixel);
     var light = Estimate(vec3f(0.0), vec3f(0.0), 1.0);
     var reflection = vec3f(0.0);
     if surface.depth > 0.0 {
-        light = resolved(pixel, diffuse_pixels, diffuse_blocks, false);
+        light = resolved(pixel, surface, diffuse_history, diffuse_blocks, false);
         // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
         let mirror = reflect(-towards_eye(screen.rays, pixel), surface.normal);
         let alpha = surface.roughness * surface.roughness;
         reflection = tilted(light, normalize(mix(surface.normal, mirror, (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)) + surface.normal * 1e-3));
         if surface.roughness < GLOSSY_ROUGHNESS.y {
-            let traced = resolved(pixel, glossy_pixels, glossy_blocks, true).radiance;
+            let traced = resolved(pixel, surface, glossy_history, glossy_blocks, true).radiance;
             reflection = mix(traced, reflection, smoothstep(GLOSSY_ROUGHNESS.x, GLOSSY_ROUGHNESS.y, surface.roughness));
         }
     }
-    textureStore(diffuse, pixel, vec4f(tilted(light, surface.normal), 1.0));
-    textureStore(glossy, pixel, vec4f(reflection, 1.0));
-    textureStore(occlusion, pixel, vec4f(saturate(light.visibility)));
+    return Results(tilted(light, surface.normal), reflection, saturate(light.visibility));
+}
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < screen.size) {
+        let results = results_at(vec2i(id.xy));
+        textureStore(diffuse, id.xy, vec4f(results.diffuse, 1.0));
+        textureStore(glossy, id.xy, vec4f(results.glossy, 1.0));
+        textureStore(occlusion, id.xy, vec4f(results.occlusion));
+    }
+}
+
+@compute @workgroup_size(8, 8)
+fn main_packed(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < screen.size) {
+        let results = results_at(vec2i(id.xy));
+        textureStore(packed, id.xy, vec4u(pack_rgbe(results.diffuse), pack_rgbe(results.glossy), 0u, 0u));
+    }
+}
+
+@compute @workgroup_size(8, 8)
+fn occlusion_alone(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < screen.size) {
+        textureStore(occlusion, id.xy, vec4f(results_at(vec2i(id.xy)).occlusion));
+    }
 }
 
 // The light of lamps with no shadow map has been denoised as diffuse light is.
@@ -85,7 +111,7 @@ fn lamps(@builtin(global_invocation_id) id: vec3u) {
     let surface = guide_at(vec2i(id.xy));
     var light = vec3f(0.0);
     if surface.depth > 0.0 {
-        light = tilted(resolved(vec2i(id.xy), diffuse_pixels, diffuse_blocks, false), surface.normal);
+        light = tilted(resolved(vec2i(id.xy), surface, diffuse_history, diffuse_blocks, false), surface.normal);
     }
     textureStore(diffuse, id.xy, vec4f(light, 1.0));
 }
@@ -93,7 +119,8 @@ fn lamps(@builtin(global_invocation_id) id: vec3u) {
 // What is seen through glass has been denoised as its reflection is.
 @compute @workgroup_size(8, 8)
 fn refracted(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < screen.size) && guide_at(vec2i(id.xy)).depth > 0.0 {
-        textureStore(glossy, id.xy, vec4f(resolved(vec2i(id.xy), glossy_pixels, glossy_blocks, true).radiance, 1.0));
+    let surface = guide_at(on_screen(vec2i(id.xy)));
+    if all(id.xy < screen.size) && surface.depth > 0.0 && surface.roughness < GLOSSY_ROUGHNESS.y {
+        textureStore(glossy, id.xy, vec4f(resolved(vec2i(id.xy), surface, glossy_history, glossy_blocks, true).radiance, 1.0));
     }
 }

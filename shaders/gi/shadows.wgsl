@@ -22,7 +22,8 @@ fn painted_vertex(instance: MeshInstance, corner: MeshVertex) -> Painted {
 
 @fragment
 fn masked(in: Painted) {
-    if mesh_is_hole(mesh_sharp_color(in.uv, in.tint)) {
+    // For shadows, a mask's texture has its alpha alone.
+    if mesh_is_hole(in.tint * mesh_sharp_color(in.uv, vec4f(1.0)).r) {
         discard;
     }
 }

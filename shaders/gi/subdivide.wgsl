@@ -50,12 +50,10 @@ fn continues(first: Sampled, other: Sampled, level: u32) -> bool {
     return other.depth > 0.0 && dot(first.normal, other.normal) > SMOOTH_COSINE && is_flush && level <= screen.largest_level;
 }
 
-// A bit for each square that a block lists: for each of its pixels, or for the larger square that
-// it is the first block of.
-fn listed_by(block: u32, level: u32, pixels: u32, blocks: u32) -> u32 {
+// Whether a block lists itself, or the larger square that it is the first block of. `blocks` has a bit for each that traces.
+fn is_listed(block: u32, level: u32, blocks: u32) -> bool {
     let span = 1u << (2u * (max(level, 1u) - 1u));
-    let is_listed = block % span == 0u && ((blocks >> block) & ((1u << span) - 1u)) != 0u;
-    return select(u32(is_listed), pixels, level == 0u);
+    return block % span == 0u && ((blocks >> block) & ((1u << span) - 1u)) != 0u;
 }
 
 @compute @workgroup_size(64)
@@ -93,13 +91,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let whole = vec2u(atomicLoad(&split[2u * own]), atomicLoad(&split[2u * own + 1u])) ^ vec2u(ALL_SQUARES);
     let blocks = atomicLoad(&present[own]);
     let levels = vec2u(square_level(whole.x, 4u * block), square_level(whole.y, 4u * block));
-    let listed = vec2u(listed_by(block, levels.x, pixels.x, blocks & 0xffffu), listed_by(block, levels.y, pixels.y, blocks >> 16u));
+    let lists = vec2(is_listed(block, levels.x, blocks & 0xffffu), is_listed(block, levels.y, blocks >> 16u));
     var next = vec2u(0u);
-    if listed.x != 0u {
-        next.x = atomicAdd(&counts[levels.x], countOneBits(listed.x));
+    if lists.x {
+        next.x = atomicAdd(&counts[levels.x], 1u);
     }
-    if listed.y != 0u {
-        next.y = atomicAdd(&counts[4u + levels.y], countOneBits(listed.y));
+    if lists.y {
+        next.y = atomicAdd(&counts[4u + levels.y], 1u);
     }
     if block == 0u && all(tile < textureDimensions(next_tile_squares)) {
         textureStore(next_tile_squares, tile, vec4u(whole, 0u, 0u));
@@ -112,14 +110,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
     next += vec2u(starts[levels.x], starts[4u + levels.y]);
     let width = textureDimensions(diffuse_list).x;
-    for (var rest = listed.x; rest != 0u; rest &= rest - 1u) {
-        let place = corner + corner_offset(firstTrailingBit(rest)).xy;
-        textureStore(diffuse_list, list_texel(levels.x, next.x, width), vec4u(place.x | (place.y << 16u)));
-        next.x++;
+    if lists.x {
+        textureStore(diffuse_list, list_texel(levels.x, next.x, width), vec4u(pack_square(corner, pixels.x)));
     }
-    for (var rest = listed.y; rest != 0u; rest &= rest - 1u) {
-        let place = corner + corner_offset(firstTrailingBit(rest)).xy;
-        textureStore(glossy_list, list_texel(levels.y, next.y, width), vec4u(place.x | (place.y << 16u)));
-        next.y++;
+    if lists.y {
+        textureStore(glossy_list, list_texel(levels.y, next.y, width), vec4u(pack_square(corner, pixels.y)));
     }
 }

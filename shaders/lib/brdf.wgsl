@@ -1,7 +1,7 @@
 // glTF's materials: Lambert under a GGX lobe, under sheen, under a clear coat. Each layer gets only
 // the light that those over it leave, as in the voxels, so that no surface gains energy.
 
-#include lib/film
+#include lib/thin_film
 
 // Whether a material may be more than glTF's core.
 override EXTENDED: bool;

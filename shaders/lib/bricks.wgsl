@@ -9,7 +9,7 @@
 // Directions are numbered twice the axis, plus one for faces that look down it.
 fn brick_origin(brick: u32, direction: u32) -> vec3u {
     let row = brick / BRICKS_IN_ROW;
-    return 2u * vec3u(brick % BRICKS_IN_ROW * 6u + direction, row % BRICK_ROWS, row / BRICK_ROWS);
+    return 2u * vec3u(brick % BRICKS_IN_ROW * grid.brick_directions + select(direction, direction & 1u, grid.brick_directions == 2u), row % BRICK_ROWS, row / BRICK_ROWS);
 }
 
 // Radiance, and the share of the node's cross-section that those faces cover. `within` runs from

@@ -3,9 +3,9 @@
 #include lib/radiance
 
 struct Cached {
-    // The face's two words, and its RGBE illuminance from the lights.
+    // The face's two words, and its illuminance from the lights.
     face: vec2u,
-    direct: u32,
+    direct: vec3f,
     is_found: bool,
 }
 
@@ -26,12 +26,11 @@ fn cached_at(point: vec3f, normal: vec3f) -> Cached {
         }
     }
     let both = textureLoad(faces, array_texel(best), 0);
-    let lit = textureLoad(direct, array_texel(best), 0);
-    return Cached(select(both.xy, both.zw, cosine < 0.0), select(lit.x, lit.y, cosine < 0.0), cosine != 0.0);
+    return Cached(select(both.xy, both.zw, cosine < 0.0), side_illuminance(direct_at(best), cosine < 0.0), cosine != 0.0);
 }
 
 // Bounced illuminance over π, on the side of `normal`. It is zero where no surfel lies.
 fn cached_light(point: vec3f, normal: vec3f) -> vec3f {
     let cached = cached_at(point, normal);
-    return face_illuminance(0u, cached.face.y, grid.last_bounce) * (f32(cached.is_found) / PI);
+    return face_illuminance(vec3f(0.0), cached.face.y, grid.last_bounce) * (f32(cached.is_found) / PI);
 }

@@ -37,7 +37,9 @@ struct Grid {
     finest_leaf: f32,
     // Occlusion counts what is nearer than this.
     occlusion_reach: f32,
-    unused: vec2u,
+    // Of the six, those that a brick has room for: all, or the two of a planar node's axis.
+    brick_directions: u32,
+    unused: u32,
 }
 
 @bound var<uniform> grid: Grid;

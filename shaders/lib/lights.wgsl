@@ -6,7 +6,7 @@
 
 struct Light {
     position: vec3f,
-    // LIGHT_SUN, LIGHT_BEAM or LIGHT_CUBE: how its maps are laid out.
+    // How its maps are laid out: LIGHT_SUN, LIGHT_CUBE, or neither for a spot.
     kind: u32,
     // Lux, or for a lamp lux at unit distance.
     intensity: vec3f,

@@ -1,11 +1,4 @@
-// The vertices and materials of `gpu::geometry`. A shader that draws shadows needs only:
-//
-//     @vertex fn vertex(instance: MeshInstance, corner: MeshVertex) -> Varying {
-//         let clip = clip_from_grid * vec4f(mesh_position(instance, corner), 1.0);
-//         return Varying(clip, mesh_base_uv(instance, corner), mesh_tint(instance, corner));
-//     }
-//
-// and then, at a fragment, `mesh_is_hole` or `mesh_transmittance` of `mesh_sharp_color(uv, tint)`.
+// The vertices and materials of `gpu::geometry`.
 
 struct MeshInstance {
     // The rows of the transform to grid space.

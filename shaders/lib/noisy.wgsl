@@ -23,6 +23,28 @@ fn unpack_gradient(bits: u32) -> vec3f {
     return vec3f(steps - 511) * (GRADIENT_RANGE / 511.0);
 }
 
+// A square's cones in two words: RGBE radiance; then a byte for the logarithm of their steps, and above it six
+// bits each for the gradient's axes and the visibility. Glossy light has there the top of a float, the mean of
+// 1 over the distance to what its cones met.
+fn pack_sample(found: Estimate, nearness: f32, steps: u32) -> vec2u {
+    let fields = vec4u(saturate(vec4f(found.gradient / (2.0 * GRADIENT_RANGE) + 0.5, found.visibility)) * 62.0 + 0.5) << vec4u(8u, 14u, 20u, 26u);
+    let rest = select(fields.x | fields.y | fields.z | fields.w, bitcast<u32>(nearness) & ~255u, LOBE == 1u);
+    return vec2u(pack_rgbe(found.radiance), rest | min(u32(16.0 * log2(f32(steps + 1u)) + 0.5), 255u));
+}
+
+fn unpack_sample(bits: vec2u) -> Estimate {
+    let fields = vec4f(vec4i((vec4u(bits.y) >> vec4u(8u, 14u, 20u, 26u)) & vec4u(63u))) / 62.0;
+    return Estimate(unpack_rgbe(bits.x), select((fields.xyz - 0.5) * (2.0 * GRADIENT_RANGE), vec3f(0.0), LOBE == 1u), select(fields.w, 0.0, LOBE == 1u));
+}
+
+fn sample_nearness(bits: vec2u) -> f32 {
+    return bitcast<f32>(bits.y & ~255u);
+}
+
+fn sample_steps(bits: vec2u) -> f32 {
+    return exp2(f32(bits.y & 255u) / 16.0) - 1.0;
+}
+
 // A pixel on its way through the denoiser, with its surface, so that a tap is one read.
 struct Noisy {
     estimate: Estimate,

@@ -111,7 +111,6 @@ struct Site {
     // From there to either side of the slab.
     lift: f32,
     leaf_size: f32,
-    emission: u32,
     // See `Site::with_fill`.
     fill: f32,
 }
@@ -124,5 +123,5 @@ fn surfel_site(surfel: u32) -> Site {
     let slab = unpack_contour(contours[surfel], vec3f(0.0), placement.w);
     let shrink = inverseSqrt(dot(slab.normal, slab.normal));
     let fill = select(1.0 - f32(site.z >> PAGE_BITS) / 255.0, 1.0, (site.w >> 24u) > THROUGH_SCATTERED);
-    return Site(position, slab.normal * shrink, slab.half * shrink, placement.w, site.w, saturate(fill));
+    return Site(position, slab.normal * shrink, slab.half * shrink, placement.w, saturate(fill));
 }

@@ -68,10 +68,8 @@ struct Listed {
     level: u32,
     count: u32,
     index: u32,
-}
-
-fn is_listed(thread: u32) -> bool {
-    return turn.first_cone + thread < dot(tallies[LOBE], SQUARE_CONES);
+    // The list may have ended, or the pixel have nothing to trace.
+    is_traced: bool,
 }
 
 // Large squares come first, so that no square's cones lie in two batches.
@@ -83,7 +81,17 @@ fn listed(thread: u32) -> Listed {
     let within = number - select(select(ends.x, ends.y, level == 1u), select(ends.z, 0u, level == 3u), level > 1u);
     let count = dot(SQUARE_CONES, vec4u(vec4u(level) == vec4u(0u, 1u, 2u, 3u)));
     let entry = textureLoad(list, list_texel(level, within >> firstTrailingBit(count), textureDimensions(list).x), 0).x;
-    return Listed(vec2u(entry & 0xffffu, entry >> 16u), level, count, within & (count - 1u));
+    let index = within & (count - 1u);
+    let is_listed = number < ends.x + cones.x;
+    let pixel = Listed(square_corner(entry) + corner_offset(index).xy, 0u, 1u, 0u, is_listed && ((entry >> (28u + index)) & 1u) != 0u);
+    if level == 0u {
+        return pixel;
+    }
+    return Listed(square_corner(entry), level, count, index, is_listed);
+}
+
+fn is_listed(thread: u32) -> bool {
+    return listed(thread).is_traced;
 }
 
 // Where a path's next cone starts.

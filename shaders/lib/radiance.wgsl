@@ -1,13 +1,12 @@
 // The light that leaves whatever a cone has hit.
 
 #include lib/bricks
+#include lib/direct
 #include lib/partitions
 #include lib/lobe
 #include lib/packing
 #include lib/walk
 
-// By surfel: RGBE illuminance on the front and the back, their main directions, and its site's last word.
-@bound var direct: texture_2d<u32>;
 // By bounce, then by probe: illuminance from all that `direct` leaves out, and 1 more than the share
 // of it that comes straight from lamps.
 @bound var<storage> probe_light: array<vec4f>;
@@ -34,8 +33,8 @@ fn probe_of(probe_bits: u32, bounce: u32) -> vec4f {
     return select(vec4f(0.0), probe_light[select(0u, bounce + (probe_bits & PROBE_MASK), is_lit)], is_lit);
 }
 
-fn face_illuminance(direct_bits: u32, probe_bits: u32, bounce: u32) -> vec3f {
-    return select(vec3f(0.0), unpack_rgbe(direct_bits), bounce != UNREFLECTED) + probe_of(probe_bits, bounce).rgb;
+fn face_illuminance(from_lights: vec3f, probe_bits: u32, bounce: u32) -> vec3f {
+    return select(vec3f(0.0), from_lights, bounce != UNREFLECTED) + probe_of(probe_bits, bounce).rgb;
 }
 
 // How a cone takes metal.
@@ -70,7 +69,7 @@ fn nearby_bounce(hit: Hit, is_back: bool, own: vec3f, reading: Reading) -> vec3f
     let has_surfel = is_occupied(node) && surfels_in(node.w, child_slot(leaf)) > 0u;
     let surfel = select(hit.index, node.x + surfels_before(node.w, child_slot(leaf)), has_surfel);
     let both = textureLoad(faces, array_texel(surfel), 0);
-    let other = face_illuminance(0u, select(both.y, both.w, is_back), reading.bounce);
+    let other = face_illuminance(vec3f(0.0), select(both.y, both.w, is_back), reading.bounce);
     let is_alike = max(luminance(other), luminance(own)) < PROBE_CONTRAST * min(luminance(other), luminance(own));
     return select(own, other, is_alike && contour_axis(contours[surfel]) == axis);
 }
@@ -88,19 +87,18 @@ fn highlight(finish: vec2f, normal: vec3f, to_light: vec3f, to_eye: vec3f) -> f3
 }
 
 // What a face gives off besides its reflection. No cone is aimed at the part that is given as `reflected`.
-// `word` is the last of the direct light of the face that stands for it.
-fn own_light(surfel: u32, is_back: bool, word: u32, is_substituted: bool, bounce: u32) -> Leaving {
+// `both` is the surfel's faces.
+fn own_light(surfel: u32, is_back: bool, both: vec4u, is_substituted: bool, bounce: u32) -> Leaving {
     var leaving = Leaving();
-    if word != 0u || is_substituted {
+    if (((both.x | both.z) & FACE_EMITS) | (both.y & FACE_SCATTERS)) != 0u {
         let site = textureLoad(sites, array_texel(surfel), 0);
-        let both = textureLoad(faces, array_texel(surfel), 0);
         if (select(both.x, both.z, is_back) & FACE_EMITS) != 0u {
             leaving.emitted = unpack_rgbe(site.w);
-        } else if (site.w >> 24u) == THROUGH_SCATTERED && !is_substituted {
-            let lit = textureLoad(direct, array_texel(surfel), 0);
-            leaving.reflected = face_albedo(site.w) * face_illuminance(select(lit.y, lit.x, is_back), select(both.w, both.y, is_back), bounce) / PI;
-        } else {
+        } else if (both.y & FACE_SCATTERS) == 0u {
             leaving.reflected = dimmer_emission(site);
+        } else if !is_substituted {
+            let behind = face_illuminance(side_illuminance(direct_at(surfel), !is_back), select(both.w, both.y, is_back), bounce);
+            leaving.reflected = face_albedo(site.w) * behind / PI;
         }
     }
     return leaving;
@@ -120,25 +118,25 @@ fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     if any(reading.probe_offset != vec2f(0.0)) {
         bounced = nearby_bounce(hit, is_back, bounced, reading);
     }
-    let lit = textureLoad(direct, array_texel(substitute.surfel), 0);
+    let lit = direct_at(substitute.surfel);
     let reflects = reading.bounce != UNREFLECTED;
     let finish = unpack_finish(both.w);
     var onward = f32(reflects && hit.distance < reading.probe_distance * hit.leaf_size);
     var alpha = DIFFUSE;
     var shine = f32(reflects);
     if reading.metals != AS_MATTE && finish.y > 0.0 && reflects {
-        let directions = unpack4x8snorm(lit.z);
-        let to_light = from_octahedron(select(directions.xy, directions.zw, substitute.is_back));
-        shine = highlight(finish, normalize(contour_normal(hit.contour)) * select(1.0, -1.0, is_back), to_light, -cone.direction);
+        let normal = normalize(contour_normal(hit.contour)) * select(1.0, -1.0, is_back);
+        // The dimmer side has no direction of its own, and stays matte.
+        shine = select(1.0, highlight(finish, normal, main_direction(lit), -cone.direction), is_brighter_side(lit, substitute.is_back));
         if reading.metals == AS_MIRROR && finish.x < MIRROR_ROUGHNESS {
             onward = finish.y;
             alpha = max(finish.x * finish.x, LEAST_ALPHA);
         }
     }
     // A cone that goes on finds no lamps.
-    let received = unpack_rgbe(select(lit.x, lit.y, substitute.is_back)) * shine + bounced * (1.0 - onward * (1.0 - lamp_share(probe)));
+    let received = side_illuminance(lit, substitute.is_back) * shine + bounced * (1.0 - onward * (1.0 - lamp_share(probe)));
     let reflected = select(vec3f(0.0), face_albedo(face.x) * received / PI, substitute.is_found);
-    let own = own_light(hit.index, is_back, lit.w, substitute.surfel != hit.index, reading.bounce);
+    let own = own_light(hit.index, is_back, both, substitute.surfel != hit.index, reading.bounce);
     return Leaving(reflected + own.reflected, own.emitted, face_albedo(face.x) * onward, alpha);
 }
 

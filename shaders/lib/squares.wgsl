@@ -31,13 +31,28 @@ fn square_at(pixel: vec2u) -> Square {
     return Square(vec2i((shifted >> vec2u(level)) << vec2u(level)) - vec2i(screen.grid_shift), level);
 }
 
-// Squares of side 1, 2, 4 and 8 trace this many cones: small squares are many, and the denoiser
-// joins them anyway.
-const SQUARE_CONES = vec4u(1u, 1u, 2u, 8u);
+// Squares of side 2, 4 and 8 trace this many cones: small squares are many, and the denoiser joins them
+// anyway. Single pixels are listed by their block, and trace one each.
+const SQUARE_CONES = vec4u(4u, 1u, 2u, 8u);
 
-// Squares are listed by level, so that a thread can tell its square from its number.
+// Squares are listed by level, so that a thread can tell its square from its number. A block is of level 0
+// or of level 1, so those two fill the same room, from either end.
 fn list_texel(level: u32, index: u32, width: u32) -> vec2u {
     let room = screen.list_capacity;
-    let at = index + select(0u, room, level > 0u) + select(0u, room / 4u, level > 1u) + select(0u, room / 16u, level > 2u);
+    let at = select(index + select(0u, room, level > 1u) + select(0u, room / 4u, level > 2u), room - 1u - index, level == 1u);
     return vec2u(at & (width - 1u), at >> firstTrailingBit(width));
+}
+
+// The bits that a column of blocks takes in a list's entry.
+fn column_bits() -> u32 {
+    return firstLeadingBit(screen.size.x + (2u << TILE_LEVEL));
+}
+
+// An entry has the square's first block, and at the top a bit for each of that block's pixels that traces.
+fn pack_square(shifted: vec2u, pixels: u32) -> u32 {
+    return (shifted.x >> 1u) | ((shifted.y >> 1u) << column_bits()) | (pixels << 28u);
+}
+
+fn square_corner(entry: u32) -> vec2u {
+    return 2u * vec2u(entry & ((1u << column_bits()) - 1u), (entry & 0xfffffffu) >> column_bits());
 }

@@ -1,4 +1,4 @@
-// Turns the mean into sRGB.
+// Keeps the mean, and turns it into sRGB.
 
 #include render/frame
 #include render/tone
@@ -7,7 +7,8 @@ override CODING: u32;
 override HAS_SQUARES: bool;
 
 @bound var<uniform> exposure: vec4f;
-@bound var mean: texture_2d<f32>;
+@bound var next_mean: texture_2d<u32>;
+@bound var mean: texture_storage_2d<rgba32float, write>;
 @bound var squares_image: texture_2d<u32>;
 @bound var next_display: texture_storage_2d<rgba8unorm, write>;
 
@@ -41,7 +42,9 @@ fn display(@builtin(global_invocation_id) id: vec3u) {
     if any(pixel >= frame.output_size) {
         return;
     }
-    var color = coded(textureLoad(mean, pixel, 0).rgb);
+    let value = bitcast<vec4f>(textureLoad(next_mean, pixel, 0));
+    textureStore(mean, pixel, value);
+    var color = coded(value.rgb);
     if HAS_SQUARES {
         color = with_squares(pixel, color);
     }

@@ -8,14 +8,13 @@
 
 struct Targets {
     @location(0) packed: vec4u,
-    // These two are for the tracer. For a see-through surface, the coverage and the transmission follow.
-    @location(1) normal: vec4f,
-    @location(2) roughness: vec4f,
+    // For the tracer: the normal, and then bytes of the roughness, the coverage and the transmission.
+    @location(1) lobe: vec2u,
 }
 
 fn targets(in: Varying, surface: Surface, coverage: f32) -> Targets {
     let lobe = traced_lobe(surface, to_eye_from(in.offset));
-    return Targets(pack_surface(surface), vec4f(lobe.xyz, 0.0), vec4f(lobe.w, coverage, surface.finish.transmission, 0.0));
+    return Targets(pack_surface(surface), vec2u(pack_direction(lobe.xyz), pack4x8unorm(vec4f(lobe.w, coverage, surface.finish.transmission, 0.0))));
 }
 
 // It has no `discard`, so the depth test can come before it.

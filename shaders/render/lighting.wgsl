@@ -8,8 +8,8 @@ override HAS_LAMPS: bool = true;
 
 @bound var<uniform> exposure: vec4f;
 @bound var extension_image: texture_2d_array<u32>;
-@bound var diffuse_image: texture_2d<f32>;
-@bound var glossy_image: texture_2d<f32>;
+// Diffuse and glossy light, as RGBE.
+@bound var gathered_image: texture_2d<u32>;
 @bound var lamp_image: texture_2d<f32>;
 
 // Those lamps make no highlights. Between these roughnesses, their glossy light comes to be spread
@@ -26,7 +26,8 @@ struct Gathered {
 }
 
 fn gathered_at(pixel: vec2u) -> Gathered {
-    var gathered = Gathered(textureLoad(diffuse_image, pixel, 0).rgb, textureLoad(glossy_image, pixel, 0).rgb, vec3f(0.0));
+    let bits = textureLoad(gathered_image, pixel, 0);
+    var gathered = Gathered(unpack_rgbe(bits.x), unpack_rgbe(bits.y), vec3f(0.0));
     if HAS_LAMPS && grid.lamp_slots > 0u {
         gathered.lamps = textureLoad(lamp_image, pixel, 0).rgb;
     }

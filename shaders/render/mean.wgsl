@@ -10,11 +10,12 @@ override UPSAMPLES: bool;
 override HAS_MOTION: bool;
 
 @bound var<uniform> exposure: vec4f;
-@bound var samples: texture_2d<f32>;
+@bound var samples: texture_2d<u32>;
 @bound var depth_image: texture_depth_2d;
 @bound var motion_image: texture_2d<f32>;
 @bound var previous_mean: texture_2d<f32>;
-@bound var next_mean: texture_storage_2d<rgba32float, write>;
+// The bits of floats.
+@bound var next_mean: texture_storage_2d<rgba32uint, write>;
 
 // The slope of Keys' cubic. His own is -0.5, which blurs more when it is applied frame after frame.
 const SHARPNESS = -0.75;
@@ -48,7 +49,7 @@ fn inside(pixel: vec2i, size: vec2u) -> vec2u {
 }
 
 fn sample_at(pixel: vec2i) -> vec3f {
-    return textureLoad(samples, inside(pixel, frame.size), 0).rgb;
+    return bitcast<vec4f>(textureLoad(samples, inside(pixel, frame.size), 0)).rgb;
 }
 
 // `place` is among the samples, whose centres lie at whole numbers.
@@ -107,10 +108,6 @@ fn previous_filtered(place: vec2f) -> vec4f {
     return max(sum / (1.0 - (a.x + d.x) * (a.y + d.y)), vec4f(0.0));
 }
 
-fn greatest(color: vec3f) -> f32 {
-    return max(color.r, max(color.g, color.b));
-}
-
 fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> vec4f {
     let place = vec2f(pixel) + dilated_motion(center) * pixels_apart();
     let was_seen = all(place > vec2f(-1.0)) && all(place < vec2f(frame.output_size));
@@ -127,7 +124,7 @@ fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> vec4f {
     let share = saturate(frame.weight + RESAMPLING_WEIGHT * max(blur.x, blur.y) / pixels_apart().x);
     let weights = vec2f(select(0.0, previous.a, was_seen) * (1.0 - share), now.weight * share);
     // History that lies as far outside the samples' range as that is wide was of something else.
-    let outside = greatest(abs(previous.rgb - held)) / max(greatest(high - low), 1e-30);
+    let outside = max3(abs(previous.rgb - held)) / max(max3(high - low), 1e-30);
     let doubt = select(1.0, smoothstep(0.0, 1.0, outside), was_seen);
     var color = now.color;
     if UPSAMPLES {
@@ -140,7 +137,7 @@ fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> vec4f {
     }
     // Bright values count for less, as they will on a screen, or else an edge of one would flicker.
     // The level is the metered one, so that the light's values do not depend on how they are shown.
-    let brightness = min(MIDDLE_GREY * exp2(-exposure.y) * vec2f(greatest(held), greatest(color)), vec2f(1e9));
+    let brightness = min(MIDDLE_GREY * exp2(-exposure.y) * vec2f(max3(held), max3(color)), vec2f(1e9));
     let shown = vec2f(weights.x * (1.0 - doubt), weights.y + weights.x * doubt) / (1.0 + brightness);
     return vec4f(color + (held - color) * (shown.x / (shown.x + shown.y)), weights.x + weights.y);
 }
@@ -169,5 +166,5 @@ fn accumulate(@builtin(global_invocation_id) id: vec3u) {
     } else if REUSE == REUSE_REPROJECTED {
         mean = reprojected(pixel, center, now);
     }
-    textureStore(next_mean, pixel, mean);
+    textureStore(next_mean, pixel, bitcast<vec4u>(mean));
 }

@@ -6,7 +6,7 @@
 // Depth is scaled by its greatest value instead.
 override FITS_GREATEST: bool;
 
-@bound var samples: texture_2d<f32>;
+@bound var samples: texture_2d<u32>;
 @bound var depth_image: texture_depth_2d;
 // x multiplies the picture, y is the metered level that it is adapting from, and z is 1 / x.
 @bound var<storage, read_write> next_exposure: vec4f;
@@ -26,7 +26,7 @@ fn meter(@builtin(local_invocation_index) thread: u32) {
     var total = vec3f(0.0);
     for (var place = thread; place < SIDE * SIDE; place += THREADS) {
         let pixel = (2u * vec2u(place % SIDE, place / SIDE) + 1u) * frame.size / (2u * SIDE);
-        let value = textureLoad(samples, pixel, 0).a;
+        let value = bitcast<vec4f>(textureLoad(samples, pixel, 0)).a;
         let weight = select(1.0, stage.background_weight, textureLoad(depth_image, pixel, 0) == 0.0);
         // Close to the geometric mean (Reinhard et al. 2002), but nearly black pixels cannot drag it away.
         total = joined(total, vec3f(vec2f(sqrt(sqrt(value)), sign(value)) * weight, value));

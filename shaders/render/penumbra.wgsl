@@ -7,6 +7,9 @@
 #include render/frame
 #include render/packing
 
+// Whether any light may have a size.
+override HAS_PENUMBRAS: bool = true;
+
 // Of the surfaces that are being shaded.
 @bound var depth_image: texture_depth_2d;
 @bound var packed_image: texture_2d<u32>;
@@ -146,7 +149,7 @@ fn soft_visibility(index: u32, point: vec3f, normal: vec3f, away: vec3f, towards
         passed *= f32(!is_walled_off(point, point + aside, normal));
         aside = cross(normal, aside);
     }
-    if widest > SOFT_TEXELS.x * shadow.width {
+    if HAS_PENUMBRAS && widest > SOFT_TEXELS.x * shadow.width {
         let basis = basis_around(towards);
         let arm = vec2f(cos(2.0 * PI * noise.x), sin(2.0 * PI * noise.x));
         let first = basis * vec3f(arm, 0.0);

@@ -18,8 +18,6 @@ struct Stage {
 
 @bound var<uniform> stage: Stage;
 
-const CUT_LIGHT = 1u;
-const CUT_ALPHA = 2u;
 // The ground fades into the backdrop as its light comes this near to the open ground's, as shares
 // of it. Otherwise the cones' noise would mottle the paper, and leave a veil in the alpha.
 const FADE = vec2f(0.04, 0.16);

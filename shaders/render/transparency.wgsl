@@ -9,8 +9,8 @@ override IS_NEAREST: bool;
 override IS_LAST: bool;
 override HAS_REFRACTION: bool;
 
-// In green and blue, the coverage and the transmission.
-@bound var coverage_image: texture_2d<f32>;
+// As `render/gbuffer` wrote it.
+@bound var lobe_image: texture_2d<u32>;
 // As `render/refraction` wrote it, and the light that its cones brought.
 @bound var refraction: texture_2d<u32>;
 @bound var refracted_image: texture_2d<f32>;
@@ -18,7 +18,7 @@ override HAS_REFRACTION: bool;
 @bound var remainder_image: texture_2d<f32>;
 @bound var stack: texture_2d<u32>;
 @bound var next_stack: texture_storage_2d<rgba32uint, write>;
-@bound var solid_samples: texture_2d<f32>;
+@bound var solid_samples: texture_2d<u32>;
 
 // The surfaces so far.
 struct Stack {
@@ -42,7 +42,7 @@ fn unpack_stack(bits: vec4u) -> Stack {
 
 fn with_surface(before: Stack, pixel: vec2u, depth: f32) -> Stack {
     let offset = pixel_offset(pixel, depth);
-    let shares = textureLoad(coverage_image, pixel, 0);
+    let shares = unpack4x8unorm(textureLoad(lobe_image, pixel, 0).y);
     let coverage = shares.g;
     var surface = load_surface(packed_image, extension_image, pixel);
     surface.finish.transmission = shares.b;
@@ -99,6 +99,6 @@ fn cover(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < frame.size) {
         let over = unpack_stack(textureLoad(stack, id.xy, 0));
         let through = over.through * over.solid_share;
-        store_sample(id.xy, vec4f(laid_over(over.shown, through), over.metered) + textureLoad(solid_samples, id.xy, 0) * vec4f(through, luminance(through)));
+        store_sample(id.xy, vec4f(laid_over(over.shown, through), over.metered) + bitcast<vec4f>(textureLoad(solid_samples, id.xy, 0)) * vec4f(through, luminance(through)));
     }
 }

@@ -1,3 +1,5 @@
+//! `voxcone bench`: the time of frames in which something moves.
+
 use std::time::Instant;
 
 use clap::{Args, ValueEnum};
@@ -62,7 +64,7 @@ pub fn run(args: &BenchArgs) -> Result<(), CliError> {
     let mover = Mover::new(args.motion, &mut setup.stage.model.scene, &setup.stage.camera);
     let mut headless = setup.start()?;
     let (scene, camera) = (&mut setup.stage.model.scene, &mut setup.stage.camera);
-    let mut gpu_bytes = 0;
+    let (mut gpu_bytes, mut view_bytes) = (0, 0);
 
     let (mut times, mut passes) = (Vec::new(), Vec::<(&str, f64)>::new());
     for frame in 1..=UNTIMED_FRAMES + args.frames {
@@ -70,7 +72,8 @@ pub fn run(args: &BenchArgs) -> Result<(), CliError> {
         mover.advance(frame, scene, camera);
         headless.frame(scene, camera)?;
         let (time, pass_times) = (start.elapsed().as_secs_f64() * 1e3, headless.pass_times());
-        gpu_bytes = gpu_bytes.max(headless.gpu_bytes());
+        (gpu_bytes, view_bytes) =
+            (gpu_bytes.max(headless.gpu_bytes()), view_bytes.max(headless.view_bytes()));
         if frame > UNTIMED_FRAMES {
             times.push(time);
             for (name, time) in pass_times {
@@ -101,17 +104,19 @@ pub fn run(args: &BenchArgs) -> Result<(), CliError> {
             "frame_p99_ms": p99,
             "build_ms": build_ms,
             "gpu_bytes": gpu_bytes,
+            "view_bytes": view_bytes,
             "passes": passes,
         });
         return console::print(format_args!("{report:#}"));
     }
     let passes: String = passes.iter().map(|(name, time)| format!("\n  {name:<16}{time:9.2} ms")).collect();
     console::print(format_args!(
-        "{adapter}, {} of GPU memory for the octree and its light\n\
+        "{adapter}, {} of GPU memory for the octree and its light, and {} for the view\n\
          build             {build_ms:9.2} ms\n\
          frame, 99th centile{p99:8.2} ms\n\
          frame, median     {median:9.2} ms{passes}",
-        indicatif::HumanBytes(gpu_bytes)
+        indicatif::HumanBytes(gpu_bytes),
+        indicatif::HumanBytes(view_bytes)
     ))
 }
 

@@ -27,8 +27,10 @@ pub fn run(args: &InfoArgs) -> Result<(), CliError> {
     let Setup { stage, document, .. } = Setup::load(&args.setup.options, &args.setup.stage)?;
     let (settings, day) = (document.voxels.clone(), stage.opened.day());
     let (model, scene) = (&stage.model, &stage.model.scene);
-    let mut voxels = Voxels::build(scene, &settings).map_err(RenderError::from)?;
-    voxels.look_from(&[stage.camera.position]);
+    let (cameras, unwatched) = ([stage.camera.position], |_| std::ops::ControlFlow::Continue(()));
+    let mut voxels =
+        Voxels::build_around(scene, &settings, None, &cameras, unwatched).map_err(RenderError::from)?;
+    voxels.look_from(&cameras);
     voxels.refine(None).map_err(RenderError::from)?;
     let octree = voxels.statistics();
     console::warn_if_reduced(octree);

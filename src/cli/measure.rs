@@ -75,10 +75,10 @@ pub fn run(args: &MeasureArgs) -> Result<(), CliError> {
     }
     let (gpu, bar) = (Gpu::headless().map_err(RenderError::from)?, console::progress_bar(100, "per cent"));
     let survey = Survey { scene, sensors: &sensors, voxels: &document.voxels, cones: &document.cones };
-    let readings = survey.run(&gpu, |share| {
+    let readings = pollster::block_on(survey.run(&gpu, |share| {
         bar.set_position((100.0 * share) as u64);
         ControlFlow::Continue(())
-    });
+    }));
     drop(bar);
     let report = Report {
         readings: readings?.unwrap_or_default(),

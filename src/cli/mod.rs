@@ -105,3 +105,19 @@ fn run(cli: Cli) -> Result<(), CliError> {
         None => view::run(&cli.view),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// clap checks this only in debug builds, and the tests run in release.
+    #[test]
+    fn no_command_has_an_option_twice() {
+        let program = Cli::command();
+        for command in program.get_subcommands().chain([&program]) {
+            let mut names: Vec<_> = command.get_arguments().filter_map(clap::Arg::get_long).collect();
+            names.sort_unstable();
+            assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None, "{}", command.get_name());
+        }
+    }
+}

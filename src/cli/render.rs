@@ -101,13 +101,14 @@ fn render_one(args: &RenderArgs, format: Format) -> Result<(), CliError> {
     let bar =
         console::progress_bar(played.len() + order.steps(), if args.path_trace { "rows" } else { "frames" });
     let mut stills = Stills::new(order);
-    stills.start(&stage.model.scene)?;
+    pollster::block_on(stills.start(&stage.model.scene, &stage.camera))?;
     for &seconds in &played {
         stage.pose(seconds);
         stills.run(&stage.model.scene, &stage.camera, 1)?;
         bar.inc(1);
     }
-    let layered = stills.take(&stage.model.scene, &stage.camera, args.frames, || bar.inc(1))?;
+    let layered =
+        pollster::block_on(stills.take(&stage.model.scene, &stage.camera, args.frames, || bar.inc(1)))?;
     layered.save(&output)?;
     bar.suspend(|| {
         stills.headless.iter().for_each(|headless| console::warn_if_reduced(headless.statistics()))

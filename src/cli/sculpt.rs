@@ -29,8 +29,11 @@ pub struct SculptArgs {
 
 fn with_extension(text: &str, extension: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
-    let fits = path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
-    if fits { Ok(path) } else { Err(format!("the name must end in .{extension}")) }
+    if io::files::extension(&path) == extension {
+        Ok(path)
+    } else {
+        Err(format!("the name must end in .{extension}"))
+    }
 }
 
 pub fn run(args: &SculptArgs) -> Result<(), CliError> {

@@ -8,7 +8,11 @@ use super::{
     options::{DEFAULT_SIZE, Options},
     stage::{Stage, StageArgs},
 };
-use crate::{document::Document, render::Headless};
+use crate::{
+    document::Document,
+    gpu::Gpu,
+    render::{Headless, RenderError},
+};
 
 #[derive(Debug, Args)]
 pub struct SetupArgs {
@@ -36,7 +40,8 @@ impl Setup {
 
     /// Opens the adapter, and voxelizes the scene in its present pose.
     pub fn start(&self) -> Result<Headless, CliError> {
-        let mut headless = Headless::new(&self.stage.model.scene, self.size, &self.document.voxels)?;
+        let (gpu, Stage { model, camera, .. }) = (Gpu::headless().map_err(RenderError::from)?, &self.stage);
+        let mut headless = Headless::on(gpu, &model.scene, self.size, &self.document.voxels, Some(camera))?;
         (headless.cones, headless.settings) = (self.document.cones.clone(), self.document.picture.clone());
         Ok(headless)
     }

@@ -69,7 +69,7 @@ pub fn size(text: &str) -> Result<UVec2, String> {
 /// `X,Y,Z,LUX`.
 pub fn sun(text: &str) -> Result<Light, String> {
     let [x, y, z, lux] = numbers(text)?;
-    let towards = DVec3::new(x, y, z).try_normalize().ok_or("the direction must not be zero")?;
+    let towards = direction([x, y, z])?;
     if lux < 0.0 {
         return Err("the illuminance must not be negative".into());
     }

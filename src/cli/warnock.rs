@@ -81,10 +81,10 @@ enum Format {
 
 impl Format {
     fn of(path: &Path) -> Result<Self, CliError> {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("png") => Ok(Self::Png),
-            Some("exr") => Ok(Self::Exr),
-            Some("svg") => Ok(Self::Svg),
+        match io::files::extension(path).as_str() {
+            "png" => Ok(Self::Png),
+            "exr" => Ok(Self::Exr),
+            "svg" => Ok(Self::Svg),
             _ => Err(CliError::Usage(format!("--output {} must end in .png, .exr or .svg", path.display()))),
         }
     }

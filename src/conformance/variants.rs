@@ -6,8 +6,8 @@ use clap::ValueEnum;
 use glam::{DAffine3, DVec3, UVec2, Vec3, Vec4};
 
 use crate::{
-    gi::{ConeMode, Cones, Quality, Sensor, Tracer, VoxelSettings},
-    gpu::{Program, testing::gpu},
+    gi::{ConeMode, Cones, Eye, Quality, Sensor, Surfaces, Tracer, View, Volume, VoxelSettings, Voxels},
+    gpu::{Program, resources, testing::gpu},
     render::{Headless, Layer},
     scene::{
         AlphaMode, Camera, Encoding, EnvironmentMap, Extensions, Light, Map, Maps, Material, Object, Scene,
@@ -26,7 +26,7 @@ pub fn make_every_pipeline() {
     let (plain, mut varied) = (cornell_box(), with_every_material_and_light());
     let mut camera = plain.cameras[0].clone();
     let voxels = VoxelSettings { resolution: 32, ..VoxelSettings::default() };
-    let mut headless = Headless::on(gpu.clone(), &plain, UVec2::splat(32), &voxels).unwrap();
+    let mut headless = Headless::on(gpu.clone(), &plain, UVec2::splat(32), &voxels, None).unwrap();
 
     for mode in [ConeMode::Walked, ConeMode::Classic] {
         for subdivision in [true, false] {
@@ -75,16 +75,31 @@ pub fn make_every_pipeline() {
         VoxelSettings { resolution: 16, quality: Quality::Low, ..voxels },
         Cones { bounces: Some(0), ..Cones::default() },
     );
-    Survey { scene: &lamps, sensors: &sensors, voxels: &voxels, cones: &cones }
-        .run(gpu, |_| std::ops::ControlFlow::Continue(()))
-        .unwrap();
+    let survey = Survey { scene: &lamps, sensors: &sensors, voxels: &voxels, cones: &cones };
+    pollster::block_on(survey.run(gpu, |_| std::ops::ControlFlow::Continue(()))).unwrap();
+    assert!(headless.spot_reading(glam::Vec2::splat(0.5)).is_none());
+    headless.frame(&town, &town.cameras[0]).unwrap();
     headless.spot_reading(glam::Vec2::splat(0.5)).unwrap();
 
     for format in [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
         Compositor::new(gpu, format);
     }
-    Program::new(&gpu.device, "Tracer::wgsl", &Tracer::wgsl(0), &[], &[]);
+    as_a_host(&plain, &voxels);
     gpu.check().unwrap();
+}
+
+/// A view with results of floats, and the functions for a host's own shaders.
+fn as_a_host(scene: &Scene, voxels: &VoxelSettings) {
+    let (device, size) = (&gpu().device, UVec2::splat(8));
+    let tracer = Tracer::new(device, &gpu().queue);
+    let mut volume = Volume::new(&tracer, Voxels::build(scene, voxels).unwrap()).unwrap();
+    let [depth, color] = [wgpu::TextureFormat::Depth32Float, wgpu::TextureFormat::Rgba16Float]
+        .map(|format| resources::attachment(device, "host", size, format));
+    let mut encoder = device.create_command_encoder(&Default::default());
+    volume.update(&mut encoder, scene, &Cones::default()).unwrap();
+    let eye = Eye::new(DAffine3::IDENTITY, glam::Mat4::IDENTITY);
+    View::new(&tracer, size).trace(&mut encoder, &volume, &eye, Surfaces::new(&depth, &color, &color));
+    Program::new(device, "Tracer::wgsl", &Tracer::wgsl(0), &[], &[]);
 }
 
 /// Each layer for a still frame and for a moving one, with and without squares.

@@ -32,12 +32,14 @@ impl Document {
     /// Replaces the file whole or not at all.
     pub fn write(&self, path: &Path) -> Result<(), SaveError> {
         let output = Output::create(path)?;
+        output.write(self.text_for(path).map_err(|cause| output.error(cause))?.as_bytes())
+    }
+
+    /// What a settings file at `path` is to hold.
+    pub fn text_for(&self, path: &Path) -> std::io::Result<String> {
         let mut portable = self.clone();
-        let text = portable
-            .map_paths(|file| paths::relative(folder(path), file))
-            .and_then(|()| toml::to_string(&portable).map_err(std::io::Error::other))
-            .map_err(|cause| SaveError { path: path.to_owned(), cause })?;
-        output.write(text.as_bytes())
+        portable.map_paths(|file| paths::relative(folder(path), file))?;
+        toml::to_string(&portable).map_err(std::io::Error::other)
     }
 
     pub(super) fn parse(text: &str) -> Result<Self, Cause> {
@@ -88,16 +90,18 @@ impl Document {
     }
 
     fn map_paths(&mut self, map: impl Fn(&Path) -> std::io::Result<PathBuf>) -> std::io::Result<()> {
+        self.paths_mut().try_for_each(|path| map(path).map(|mapped| *path = mapped))
+    }
+
+    /// Of every file that it names.
+    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let sky = match &mut self.sky {
             Some(SkyChoice::Panorama(panorama)) => Some(&mut panorama.path),
             _ => None,
         };
         let sculpture = self.sculpture.as_mut().map(|place| &mut place.file);
         let models = self.models.iter_mut().filter_map(|place| Some(&mut place.file.as_mut()?.path));
-        for path in [self.scene.as_mut(), sky, sculpture].into_iter().flatten().chain(models) {
-            *path = map(path)?;
-        }
-        Ok(())
+        [self.scene.as_mut(), sky, sculpture].into_iter().flatten().chain(models)
     }
 }
 

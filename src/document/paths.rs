@@ -5,7 +5,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use crate::io::files;
+use crate::{io::files, platform::real_folder};
 
 /// The extension of settings files.
 pub const EXTENSION: &str = "toml";
@@ -37,10 +37,8 @@ pub fn relative(folder: &Path, path: &Path) -> io::Result<PathBuf> {
     if builtin_name(path).is_some() {
         return Ok(path.to_owned());
     }
-    // Links are followed, since `..` leads out of the real folder.
-    let real = |folder: &Path| folder.join(".").canonicalize().or_else(|_| std::path::absolute(folder));
-    let from = real(folder)?;
-    let to = real(path.parent().unwrap_or(Path::new("")))?.join(path.file_name().unwrap_or_default());
+    let from = real_folder(folder)?;
+    let to = real_folder(path.parent().unwrap_or(Path::new("")))?.join(path.file_name().unwrap_or_default());
     let shared = from.components().zip(to.components()).take_while(|(from, to)| from == to).count();
     if shared == 0 {
         return std::path::absolute(path);

@@ -11,7 +11,7 @@ use super::{error::FilmError, stills::Order};
 use crate::{
     render::{Exposure, Layer, RenderSettings},
     scene::{Camera, Scene},
-    trace::{Film, PathTracer},
+    trace::{PathTracer, Shot},
 };
 
 /// Between the moments that are metered. A sudden change is spread over about four of them.
@@ -68,8 +68,8 @@ fn meter(order: &Order, scene: &Scene, camera: &Camera) -> Result<f64, FilmError
         antialiasing: false,
         ..order.settings.clone()
     };
-    let film = Film { camera, size, samples: SAMPLES, seed: 0, settings: &settings };
-    Ok(f64::from(film.expose(&PathTracer::new(scene), || ())?.exposure).log2())
+    let shot = Shot { camera, size, samples: SAMPLES, seed: 0, settings: &settings };
+    Ok(f64::from(shot.expose(&PathTracer::new(scene), || ())?.exposure).log2())
 }
 
 #[cfg(test)]

@@ -60,7 +60,8 @@ impl Sequence {
         let resumed = self.last.replace(frame).filter(|last| (earliest..frame).contains(last));
         let mut frames = resumed.and(self.carried_frames).unwrap_or(cold_frames);
         if resumed.is_none() {
-            self.stills.start(&pose(earliest).0)?;
+            let (scene, camera) = pose(earliest);
+            pollster::block_on(self.stills.start(&scene, &camera))?;
         }
         for skipped in resumed.map_or(earliest, |last| last + 1)..frame {
             let (scene, camera) = pose(skipped);
@@ -68,6 +69,6 @@ impl Sequence {
             frames = self.carried_frames.unwrap_or(frames);
         }
         let (scene, camera) = pose(frame);
-        self.stills.take(&scene, &camera, frames, || ())
+        pollster::block_on(self.stills.take(&scene, &camera, frames, || ()))
     }
 }

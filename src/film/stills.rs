@@ -9,9 +9,10 @@ use super::{
 use crate::{
     document::Document,
     gi::{Cones, VoxelSettings},
+    gpu::Gpu,
     render::{Exposure, Headless, Layer, Picture, RenderError, RenderSettings},
     scene::{Camera, Scene},
-    trace::{Film, PathTracer},
+    trace::{PathTracer, Shot},
 };
 
 /// How pictures are to be made.
@@ -70,14 +71,15 @@ impl Stills {
         Self { order, headless: None }
     }
 
-    /// Forgets all light, and voxelizes `scene`.
-    pub fn start(&mut self, scene: &Scene) -> Result<(), RenderError> {
+    /// Forgets all light, and voxelizes `scene` for a first picture by `camera`.
+    pub async fn start(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
         match &mut self.headless {
             _ if self.order.path_trace => {}
-            Some(headless) => headless.start_over(scene)?,
+            Some(headless) => headless.start_over_at(scene, Some(camera))?,
             None => {
-                self.headless.insert(Headless::new(scene, self.order.size, &self.order.voxels)?).cones =
-                    self.order.cones.clone()
+                let gpu = Gpu::new(&Gpu::instance(), None).await?;
+                let headless = Headless::on(gpu, scene, self.order.size, &self.order.voxels, Some(camera))?;
+                self.headless.insert(headless).cones = self.order.cones.clone();
             }
         }
         Ok(())
@@ -91,7 +93,7 @@ impl Stills {
     }
 
     /// Runs `frames` for each layer, and calls `on_step` for each of them.
-    pub fn take(
+    pub async fn take(
         &mut self,
         scene: &Scene,
         camera: &Camera,
@@ -100,29 +102,30 @@ impl Stills {
     ) -> Result<Layered, FilmError> {
         let Self { order, headless } = self;
         let mut tracer = None;
-        let mut expose = |layer: Layer| -> Result<Picture, FilmError> {
+        let mut expose = async |layer: Layer| -> Result<Picture, FilmError> {
             let settings = RenderSettings { layer, ..order.settings.clone() };
             let Some(headless) = headless else {
-                let film = Film {
+                let shot = Shot {
                     camera,
                     size: order.size,
                     samples: frames,
                     seed: order.cones.seed,
                     settings: &settings,
                 };
-                return Ok(film.expose(tracer.get_or_insert_with(|| PathTracer::new(scene)), &on_step)?);
+                return Ok(shot.expose(tracer.get_or_insert_with(|| PathTracer::new(scene)), &on_step)?);
             };
             headless.settings = settings;
             for _ in 0..frames {
-                headless.frame(scene, camera)?;
+                headless.frame_async(scene, camera).await?;
                 on_step();
             }
-            Ok(headless.picture()?)
+            Ok(headless.picture_async().await?)
         };
-        let mut layered = Layered::plain(expose(order.settings.layer)?, order.settings.clone());
+        let mut layered = Layered::plain(expose(order.settings.layer).await?, order.settings.clone());
         if order.settings.transparent {
             layered.alpha = Some(
-                expose(Layer::Alpha)?
+                expose(Layer::Alpha)
+                    .await?
                     .linear
                     .iter()
                     .map(|alpha| (alpha.element_sum() / 3.0).clamp(0.0, 1.0))
@@ -130,7 +133,7 @@ impl Stills {
             );
         }
         for &layer in &order.layers {
-            layered.layers.push((layer, expose(layer)?.linear));
+            layered.layers.push((layer, expose(layer).await?.linear));
         }
         Ok(layered)
     }

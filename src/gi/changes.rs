@@ -5,6 +5,7 @@ use glam::{DVec3, Vec3};
 use crate::{
     octree::Lattice,
     scene::{Bounds, Change, Id, Light, LightKind, Scene, Sky},
+    voxelize::CopyId,
 };
 
 /// Light that is switched off counts as dimmed to this share: what is left of it has to fade so far.
@@ -50,6 +51,7 @@ impl Disturbance {
 pub struct Changes {
     /// Whether any mesh, texture, material or object is another.
     pub geometry: bool,
+    pub copies: Vec<CopyId>,
     /// Around each changed copy, before and after, in lattice space.
     pub boxes: Vec<Bounds>,
     /// The lights that are new, gone or different.
@@ -100,6 +102,7 @@ impl Changes {
     }
 
     fn add_object(&mut self, change: &Change, scenes: [&Scene; 2], lattice: Lattice) {
+        self.copies.extend(change.copies.iter().map(|&copy| (change.object, copy)));
         let (first, lattice_from_world) = (self.boxes.len(), lattice.lattice_from_world());
         let boxes = scenes.into_iter().flat_map(|scene| change.boxes_in(scene));
         let boxes = boxes.map(|bounds| bounds.transformed(&lattice_from_world));
@@ -111,7 +114,8 @@ impl Changes {
         let radius = (0.5 * around.size().length()).max(f64::MIN_POSITIVE);
         let [old, new] = scenes.map(|scene| scene.drawable(change.object));
         let [glowed, glows] = [old, new].map(|drawable| drawable.map_or(Vec3::ZERO, |d| d.material.emission));
-        let amount = match old.zip(new).filter(|(old, new)| old.material == new.material) {
+        let is_alike = |materials| scenes[1].has_surface_of(scenes[0], materials);
+        let amount = match old.zip(new).filter(|(old, new)| is_alike([old.material, new.material])) {
             Some((old, new)) => {
                 let corners = |copy: u32| {
                     let [before, after] = [old, new].map(|d| d.object.transforms.get(copy as usize));

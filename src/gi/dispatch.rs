@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::gpu::{Binder, Groups, LazyKernel, Library, Named, Recorder, resources};
+use crate::gpu::{Binder, Groups, LazyKernel, Library, Named, Recorder, Resource, Workgroups, resources};
 
 /// What a volume or a view keeps from one frame's passes to the next.
 pub struct Bindings {
@@ -52,19 +52,60 @@ impl Bindings {
     }
 }
 
-/// Runs kernels with resources that all of them may use.
-pub struct Dispatcher<'a> {
-    pub recorder: Recorder<'a>,
-    pub library: &'a Library,
-    pub bindings: &'a mut Bindings,
-    pub shared: &'a [Named<'a>],
+/// A kernel that waits to be recorded.
+struct Dispatch {
+    label: &'static str,
+    kernel: LazyKernel,
+    own: Vec<(&'static str, Resource)>,
+    groups: Workgroups,
 }
 
-impl Dispatcher<'_> {
+/// Runs kernels with resources that all of them may use. It records them when it is dropped: by then it knows
+/// which to compile side by side, and which can share a pass.
+pub struct Dispatcher<'a> {
+    recorder: Recorder<'a>,
+    library: &'a Library,
+    pub bindings: &'a mut Bindings,
+    shared: &'a [Named<'a>],
+    waiting: Vec<Dispatch>,
+}
+
+impl Drop for Dispatcher<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            return;
+        }
+        let Bindings { device, binder, .. } = self.bindings;
+        LazyKernel::compile_all(self.waiting.iter().map(|dispatch| &dispatch.kernel), device, self.library);
+        for run in self.waiting.chunk_by(|a, b| a.label == b.label) {
+            let mut pass = self.recorder.compute_pass(run[0].label);
+            for Dispatch { kernel, own, groups, .. } in run {
+                let kernel = kernel.get(device, self.library);
+                let own: Vec<Named> = own.iter().map(|(name, resource)| (*name, resource as _)).collect();
+                groups.dispatch(&mut pass, kernel, &[&binder.group(&kernel.program, &[&own, self.shared])]);
+            }
+        }
+    }
+}
+
+impl<'a> Dispatcher<'a> {
+    pub fn new(
+        recorder: Recorder<'a>,
+        library: &'a Library,
+        bindings: &'a mut Bindings,
+        shared: &'a [Named<'a>],
+    ) -> Self {
+        Self { recorder, library, bindings, shared, waiting: Vec::new() }
+    }
+
     pub fn run(&mut self, label: &'static str, kernel: &LazyKernel, own: &[Named], groups: Groups) {
-        let kernel = kernel.get(&self.bindings.device, self.library);
-        let group = self.bindings.binder.group(&kernel.program, &[own, self.shared]);
-        self.recorder.compute(label, kernel, &[&group], groups);
+        let own = own.iter().map(|&(name, bindable)| (name, bindable.resource())).collect();
+        self.waiting.push(Dispatch { label, kernel: kernel.clone(), own, groups: groups.counted() });
+    }
+
+    /// Zeroes a buffer before all of its kernels.
+    pub fn clear(&mut self, buffer: &wgpu::Buffer) {
+        self.recorder.encoder.clear_buffer(buffer, 0, None);
     }
 
     /// Fills the start of a buffer before all of this frame's commands.

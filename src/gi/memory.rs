@@ -5,41 +5,47 @@ use glam::UVec3;
 use super::{
     error::{Shortage, VolumeError},
     lights::{Light, MAX_LIGHTS},
-    schedule::BLOCK_SURFELS,
+    schedule::{BLOCK_SURFELS, Filling},
     settings::VoxelSettings,
 };
 use crate::octree::{Contour, Counts, Face, Node, Octree, Probe, Succession, Tile, TileOwner};
 
 /// Texels in a row of a texture that is used as an array. Buffers end at 128 MiB; these do not.
 pub const ARRAY_WIDTH: u32 = 4096;
-/// The brick texture holds rows of bricks, and layers of rows. A brick is 2³ texels for each of six
+/// Drivers pad a texture to several rows, so an array may as well have those.
+const ARRAY_STEP: u64 = 4 * ARRAY_WIDTH as u64;
+/// The brick texture holds rows of bricks, and layers of rows. A brick is 2³ texels for each of its
 /// directions, side by side.
 pub const BRICKS_IN_ROW: u32 = 128;
 pub const BRICK_ROWS: u32 = 32;
-/// Six directions of four half floats.
-pub const MEAN_BYTES: u64 = 48;
+/// Four half floats, for each direction.
+pub const MEAN_BYTES: u64 = 8;
 pub const PROBE_LIGHT_BYTES: u64 = 16;
 /// The lights, and an allowance for every other uniform buffer.
 const UNIFORM_BYTES: u64 = (MAX_LIGHTS * size_of::<Light>()) as u64 + (32 << 10);
 const ARRAY_TEXEL_BYTES: u64 = 16;
-const BRICK_BYTES: u64 = 8 * MEAN_BYTES;
+/// See `shaders/lib/direct.wgsl`.
+const DIRECT_BYTES: u64 = 8;
+/// Eight corners of four half floats.
+const BRICK_DIRECTION_BYTES: u64 = 64;
 /// The most surfels in any octree, which keeps the CPU's copy to about 8 GB.
 const MAX_SURFELS: u64 = 64 << 20;
 /// Halving the resolution divides a surface's voxels by at least this.
 const SHRINK: f64 = 3.8;
 
-/// Pools have room for this many sixteenths more, so that things can move…
-const MOVING_ROOM: u64 = 2;
-/// …and, as far as the budget allows, for this many if the detail follows cameras.
-const STREAMING_ROOM: u64 = 6;
+/// Pools have room for this many 32nds more, so that things can move before they have to grow…
+const MOVING_ROOM: u64 = 1;
+/// …and, as far as the budget allows, for this many once they have had to, or this many if the detail follows cameras.
+const GROWING_ROOM: u64 = 4;
+const STREAMING_ROOM: u64 = 12;
 
 /// What is allocated for an octree of these counts.
-fn with_room(counts: Counts, sixteenths: u64) -> Counts {
-    let roomy = counts.map(|count| count + count * sixteenths / 16 + 1024);
+fn with_room(counts: Counts, room: u64) -> Counts {
+    let roomy = counts.map(|count| count + count * room / 32 + 1024);
     Counts {
         tiles: roomy.tiles.next_multiple_of((BRICKS_IN_ROW * BRICK_ROWS).into()),
-        surfels: roomy.surfels.next_multiple_of(ARRAY_WIDTH.into()),
-        emitters: roomy.emitters.next_multiple_of(ARRAY_WIDTH.into()),
+        surfels: roomy.surfels.next_multiple_of(ARRAY_STEP),
+        emitters: roomy.emitters.next_multiple_of(ARRAY_STEP),
         ..roomy
     }
 }
@@ -51,8 +57,12 @@ pub fn brick_scale(brightest: f32) -> f32 {
     (HEADROOM / brightest.clamp(1e-20, 1e30)).log2().floor().exp2()
 }
 
-pub fn brick_texture_size(tiles: u64) -> UVec3 {
-    UVec3::new(BRICKS_IN_ROW * 6, BRICK_ROWS, tiles.div_ceil((BRICKS_IN_ROW * BRICK_ROWS).into()) as u32) * 2
+pub fn brick_texture_size(tiles: u64, filling: Filling) -> UVec3 {
+    UVec3::new(
+        BRICKS_IN_ROW * filling.directions(),
+        BRICK_ROWS,
+        tiles.div_ceil((BRICKS_IN_ROW * BRICK_ROWS).into()) as u32,
+    ) * 2
 }
 
 /// What a volume needs apart from the octree's own size.
@@ -65,15 +75,25 @@ pub struct Demand {
     pub keeps_resting_light: bool,
     /// Bounces that are kept apart.
     pub bounce_layers: u32,
+    pub filling: Filling,
+    /// What its views take of the budget.
+    pub view_bytes: u64,
 }
 
 impl Demand {
-    /// Every buffer and texture, at this capacity.
+    fn brick_bytes(&self) -> u64 {
+        BRICK_DIRECTION_BYTES * u64::from(self.filling.directions())
+    }
+
+    /// Every buffer and texture of the volume, at this capacity.
     pub fn bytes(&self, room: Counts) -> u64 {
         let size = |bytes: usize| bytes as u64;
-        let tile = size(size_of::<Tile>() + size_of::<TileOwner>()) + MEAN_BYTES + BRICK_BYTES;
-        let surfel =
-            size(size_of::<Contour>()) + ARRAY_TEXEL_BYTES * (3 + u64::from(self.keeps_resting_light));
+        let tile = size(size_of::<Tile>() + size_of::<TileOwner>())
+            + MEAN_BYTES * u64::from(self.filling.directions())
+            + self.brick_bytes();
+        let surfel = size(size_of::<Contour>())
+            + 2 * ARRAY_TEXEL_BYTES
+            + DIRECT_BYTES * (1 + u64::from(self.keeps_resting_light));
         let probe = size(size_of::<Probe>() + 2 * size_of::<Succession>())
             + PROBE_LIGHT_BYTES * u64::from(self.bounce_layers + 1);
         let worklists = 4 * (2 * room.surfels / u64::from(BLOCK_SURFELS) + room.tiles);
@@ -91,7 +111,9 @@ impl Demand {
 
     fn shortage(&self, room: Counts, budget: Option<u64>, limits: Option<&wgpu::Limits>) -> Option<Shortage> {
         let over = |(needed, limit): (u64, u64)| needed > limit;
-        let budget = budget.map(|limit| (self.bytes(room), limit)).filter(|&pair| over(pair));
+        let budget = budget
+            .map(|limit| (self.bytes(room).saturating_add(self.view_bytes), limit))
+            .filter(|&pair| over(pair));
         let pieces = limits.into_iter().flat_map(|limits| {
             let buffer = limits.max_buffer_size.min(limits.max_storage_buffer_binding_size);
             let array =
@@ -104,7 +126,7 @@ impl Demand {
                 (room.probes * size_of::<Probe>() as u64, buffer),
                 (room.probes * PROBE_LIGHT_BYTES * u64::from(self.bounce_layers), buffer),
                 (room.surfels.max(room.emitters) * ARRAY_TEXEL_BYTES, array),
-                (room.tiles * BRICK_BYTES, bricks * BRICK_BYTES),
+                (room.tiles * self.brick_bytes(), bricks * self.brick_bytes()),
             ]
         });
         let is_too_many = room.surfels > MAX_SURFELS || room.probes > Face::PROBE_MASK.into();
@@ -128,11 +150,15 @@ impl Demand {
         octree: &Octree,
         settings: &VoxelSettings,
         limits: Option<&wgpu::Limits>,
+        is_outgrown: bool,
     ) -> Result<Counts, VolumeError> {
         let (counts, streams) = (octree.counts(), octree.finest_lod() < 0);
-        let rooms = (0..=if streams { STREAMING_ROOM } else { MOVING_ROOM })
-            .rev()
-            .map(|room| with_room(counts, room));
+        let most = match (streams, is_outgrown) {
+            (true, _) => STREAMING_ROOM,
+            (false, true) => GROWING_ROOM,
+            (false, false) => MOVING_ROOM,
+        };
+        let rooms = (0..=most).rev().map(|room| with_room(counts, room));
         let fitting =
             rooms.into_iter().find(|&room| self.shortage(room, settings.memory_budget, limits).is_none());
         fitting.map_or_else(|| self.check(counts, settings, limits).map(|()| counts), Ok)

@@ -35,7 +35,7 @@ pub use request::{Pace, ViewRequest};
 pub(crate) use sensors::{Sensor, SensorPass};
 pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
 pub use tracer::Tracer;
-pub(crate) use view::Picture;
+pub(crate) use view::ScreenLight;
 pub use view::{Eye, Surfaces, View};
 pub use volume::Volume;
 pub use voxels::{Statistics, Voxels};

@@ -4,23 +4,30 @@ use std::time::Duration;
 
 use glam::{DVec3, UVec2};
 
+/// What a [`View`](crate::gi::View) of a large picture allocates, with its results as floats.
+const VIEW_BYTES_A_PIXEL: u64 = 119;
+
 /// What one view needs of a [`Volume`](crate::gi::Volume).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ViewRequest {
     /// Where the camera is. The octree and the shadows are finest there.
     pub position: DVec3,
-    /// The view's size in pixels. Further bounces get cones in proportion.
+    /// The view's size in pixels. Further bounces get cones in proportion, and the view counts against
+    /// the memory budget.
     pub size: UVec2,
     /// Whether [`View::trace_voxels`](crate::gi::View::trace_voxels) is called, which reads bricks that
     /// no other cone does.
     pub shows_voxels: bool,
+    /// What the view takes of the memory budget.
+    pub(crate) bytes: u64,
 }
 
 impl ViewRequest {
     /// For a view that only gathers light.
     pub fn new(position: DVec3, size: UVec2) -> Self {
-        Self { position, size, shows_voxels: false }
+        let bytes = (u64::from(size.x) * u64::from(size.y)).saturating_mul(VIEW_BYTES_A_PIXEL);
+        Self { position, size, shows_voxels: false, bytes }
     }
 }
 

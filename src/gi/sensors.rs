@@ -76,7 +76,7 @@ impl SensorPass {
         let own: [Named; _] = [("sensors", &list), ("paths", &paths), ("sums", &sums)];
         let shared = [&own[..], &volume.named()].concat();
         let (library, bindings) = (&self.tracer.library, &mut self.bindings);
-        let mut dispatcher = Dispatcher { recorder: encoder.into(), library, bindings, shared: &shared };
+        let mut dispatcher = Dispatcher::new(encoder.into(), library, bindings, &shared);
         dispatcher.write(&list, &records);
         let mut run = |kernel: &LazyKernel, number: u32, turn: u32| {
             let round = Round { count: sensors.len() as u32, number, turn, seed: volume.stages.cones.seed };
@@ -97,6 +97,7 @@ impl SensorPass {
                 run(&self.surroundings, number, turn);
             }
         }
+        drop(dispatcher);
         self.bindings.end_frame();
         sums
     }

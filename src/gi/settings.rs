@@ -46,7 +46,7 @@ pub struct VoxelSettings {
     pub min_level: u32,
     /// Sets the size of shadow maps and how finely further bounces are kept.
     pub quality: Quality,
-    /// The most bytes that the octree and its lighting may take on the GPU.
+    /// The most bytes that the octree, its lighting and the views that are named to it may take on the GPU.
     pub memory_budget: Option<u64>,
 }
 

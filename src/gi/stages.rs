@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::{
     changes::{Changes, Disturbance},
     error::VolumeError,
-    lights::{Atlas, Cascades, DrawnMaps, LightKey, Lights, Patch, SkyLight, Surroundings},
+    lights::{Atlas, Cascades, DrawnMaps, LightInputs, LightKey, Lights, Patch, SkyLight},
     memory::{self, Demand},
     request::{Pace, ViewRequest},
     schedule::{Budget, Filling, Frame, Plan, Schedule},
@@ -67,6 +67,8 @@ pub struct Stages {
     owed: Work,
     owed_boxes: Vec<Bounds>,
     owes_lights: bool,
+    /// What the views took of the budget in the last update.
+    last_view_bytes: u64,
     has_begun: bool,
     /// Whether the views are others than the last update had.
     has_new_views: bool,
@@ -77,7 +79,7 @@ impl Stages {
         let scene = voxels.voxelizer.index.scene.clone();
         let sky = Arc::new(SkyLight::new(&scene.sky));
         let (atlas, demand) = voxels.demand(&sky)?;
-        let capacity = demand.capacity(&voxels.voxelizer.octree, voxels.settings(), Some(&limits))?;
+        let capacity = demand.capacity(&voxels.voxelizer.octree, voxels.settings(), Some(&limits), false)?;
         Ok(Self {
             voxels,
             views: None,
@@ -102,6 +104,7 @@ impl Stages {
             owed: Work { has_new_geometry: true, has_new_emitters: true, ..Work::default() },
             owed_boxes: Vec::new(),
             owes_lights: true,
+            last_view_bytes: 0,
             has_begun: false,
             has_new_views: false,
         })
@@ -132,6 +135,8 @@ impl Stages {
         }
         self.is_settled = false;
         let cameras: Vec<_> = self.views.iter().flatten().map(|view| view.position).collect();
+        self.voxels.view_bytes =
+            self.views.iter().flatten().map(|view| view.bytes).fold(0, u64::saturating_add);
         self.follow(&cameras)?;
         self.place_lights(scene, &changes)?;
         if changes.geometry {
@@ -206,13 +211,14 @@ impl Stages {
             self.atlas.keeps_resting_light(),
         );
         if changes.geometry {
-            self.stream.edit(scene, &changes.boxes);
+            self.stream.edit(scene, &changes.boxes, &changes.copies);
             self.owed_boxes.extend(&changes.boxes);
             (self.owed.has_new_geometry, self.brightest_emitter) = (true, brightest_emitter(scene));
         }
         self.revision += u64::from(changes.shows() || *cones != self.cones);
         self.demand.bounce_layers = cones.bounce_layers();
         self.cones = cones.clone();
+        (self.demand.filling, self.demand.view_bytes) = (self.filling(), self.voxels.view_bytes);
         if !changes.is_nothing() {
             self.scene = scene.clone();
         }
@@ -231,20 +237,37 @@ impl Stages {
 
     /// The pools keep their size for as long as it serves. Those of a first update are sized for it.
     fn make_room(&mut self) -> Result<(), VolumeError> {
+        let has_grown =
+            self.demand.view_bytes > std::mem::replace(&mut self.last_view_bytes, self.demand.view_bytes);
         let (octree, settings) = (self.octree(), self.voxels.settings());
-        if !octree.counts().fits_in(self.capacity)
-            || !self.demand.allows(self.capacity, settings, &self.limits)
-        {
-            self.capacity = self.demand.capacity(octree, settings, Some(&self.limits))?;
+        let is_outgrown = !octree.counts().fits_in(self.capacity);
+        if is_outgrown || !self.demand.allows(self.capacity, settings, &self.limits) {
+            self.capacity = match self.demand.capacity(octree, settings, Some(&self.limits), is_outgrown) {
+                Err(error) if has_grown => self.shrink(error)?,
+                capacity => capacity?,
+            };
             self.owed.has_new_emitters = true;
         }
         Ok(())
     }
 
+    /// Builds the octree again with less detail, since pools that regions leave do not get shorter.
+    fn shrink(&mut self, cause: VolumeError) -> Result<Counts, VolumeError> {
+        let mut smaller = self.voxels.clone();
+        smaller.voxelizer.index = Arc::new(smaller.voxelizer.index.updated(&self.scene));
+        smaller.give_way(cause, Some(&self.limits))?;
+        let capacity =
+            self.demand.capacity(&smaller.voxelizer.octree, smaller.settings(), Some(&self.limits), false)?;
+        (self.schedule, self.stream) = (Schedule::new(&smaller.voxelizer.octree), Stream::default());
+        (self.voxels, self.owed.has_new_geometry, self.owes_lights) = (smaller, true, true);
+        self.octree_revision += 1;
+        Ok(capacity)
+    }
+
     fn plan(&mut self, cameras: &[DVec3]) -> Work {
         self.move_origin();
         let (octree, seconds) = (&self.voxels.voxelizer.octree, self.pace.seconds());
-        let surroundings = Surroundings {
+        let inputs = LightInputs {
             scene: &self.scene,
             atlas: &self.atlas,
             cascades: &self.cascades,
@@ -254,7 +277,7 @@ impl Stages {
             finest_lod: octree.finest_lod(),
             seconds,
         };
-        self.lights.update(surroundings, std::mem::take(&mut self.owes_lights));
+        self.lights.update(inputs, std::mem::take(&mut self.owes_lights));
         let (new_maps, touched) =
             self.drawn.refresh(&self.lights.views, &std::mem::take(&mut self.owed_boxes));
         self.schedule.change_shadows(&touched);

@@ -1,16 +1,15 @@
 //! A scene's octree on the CPU.
 
-use std::{
-    ops::ControlFlow,
-    time::{Duration, Instant},
-};
+use std::{ops::ControlFlow, time::Duration};
 
 use glam::DVec3;
+use web_time::Instant;
 
 use super::{
     error::{Shortage, VolumeError},
     lights::{Atlas, Cascades, SkyLight},
     memory::Demand,
+    schedule::Filling,
     settings::VoxelSettings,
 };
 use crate::{
@@ -23,6 +22,9 @@ use crate::{
 /// A build is refused early once this share of what its first regions foretell is too much.
 const FORECAST_TRUST: f64 = 0.6;
 
+/// A scene has outgrown its octree, or shrunk from it, when its extent has changed by this factor.
+const OUTGROWN: f64 = 4.0;
+
 /// The size of an octree.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -33,7 +35,8 @@ pub struct Statistics {
     pub nodes: u64,
     /// Bricks, of which there is one for each tile of nodes.
     pub bricks: u64,
-    /// Every buffer and texture that the octree and its lighting allocate.
+    /// Every buffer and texture that the octree and its lighting allocate. Views are not counted. Before a
+    /// [`Volume`](crate::gi::Volume) is updated, it is for views that trace no voxels and no wide cones.
     pub gpu_bytes: u64,
     /// The finest leaves' side, in scene units.
     pub voxel_size: f64,
@@ -57,6 +60,10 @@ impl Statistics {
 pub struct Voxels {
     pub(super) voxelizer: Voxelizer,
     settings: VoxelSettings,
+    /// The longest side of the scene that it was built from.
+    extent: f64,
+    /// What the views take of the memory budget, once they are known.
+    pub(super) view_bytes: u64,
     gpu_bytes: u64,
     build_time: Duration,
 }
@@ -73,6 +80,17 @@ impl Voxels {
         scene: &Scene,
         settings: &VoxelSettings,
         limits: Option<&wgpu::Limits>,
+        progress: impl FnMut(f32) -> ControlFlow<()>,
+    ) -> Result<Self, VolumeError> {
+        Self::build_around(scene, settings, limits, &[], progress)
+    }
+
+    /// Like [`Self::build_for`], but with the detail that `cameras` want at once, so that no region is built twice.
+    pub(crate) fn build_around(
+        scene: &Scene,
+        settings: &VoxelSettings,
+        limits: Option<&wgpu::Limits>,
+        cameras: &[DVec3],
         mut progress: impl FnMut(f32) -> ControlFlow<()>,
     ) -> Result<Self, VolumeError> {
         let resolution = settings.resolution;
@@ -82,9 +100,20 @@ impl Voxels {
         let began = Instant::now();
         let levels = Levels::new(resolution, settings.min_level, settings.quality.pick([4, 5, 5, 6]));
         let voxelizer = Voxelizer::new(scene, levels, voxelize::lattice(scene, settings.coverage, levels));
-        let mut voxels =
-            Self { voxelizer, settings: settings.clone(), gpu_bytes: 0, build_time: Duration::ZERO };
-        voxels.fill(limits, &mut progress)?;
+        let mut voxels = Self {
+            voxelizer,
+            settings: settings.clone(),
+            extent: scene.bounds().size().max_element(),
+            view_bytes: 0,
+            gpu_bytes: 0,
+            build_time: Duration::ZERO,
+        };
+        voxels.look_from(cameras);
+        if voxels.voxelizer.detail.viewpoints.is_empty() || voxels.try_fill(limits, &mut progress).is_err() {
+            // Detail gives way to a device's limits only if the resolution itself is within them.
+            voxels.look_from(&[]);
+            voxels.fill(limits, &mut progress)?;
+        }
         voxels.build_time = began.elapsed();
         Ok(voxels)
     }
@@ -96,12 +125,33 @@ impl Voxels {
         progress: &mut dyn FnMut(f32) -> ControlFlow<()>,
     ) -> Result<(), VolumeError> {
         loop {
-            let Voxelizer { octree, .. } = &mut self.voxelizer;
-            *octree = Octree::new(octree.levels, octree.lattice);
-            match self.grow(limits, progress, |voxelizer, watch| voxelizer.fill(watch).map(drop)) {
+            match self.try_fill(limits, progress) {
                 Err(error) if self.gives_way(&error) => {}
                 result => return result,
             }
+        }
+    }
+
+    fn try_fill(
+        &mut self,
+        limits: Option<&wgpu::Limits>,
+        progress: &mut dyn FnMut(f32) -> ControlFlow<()>,
+    ) -> Result<(), VolumeError> {
+        let Voxelizer { octree, .. } = &mut self.voxelizer;
+        *octree = Octree::new(octree.levels, octree.lattice);
+        self.grow(limits, progress, |voxelizer, watch| voxelizer.fill(watch).map(drop))
+    }
+
+    /// Builds it again with less detail, if that can answer `error`.
+    pub(super) fn give_way(
+        &mut self,
+        error: VolumeError,
+        limits: Option<&wgpu::Limits>,
+    ) -> Result<(), VolumeError> {
+        if self.gives_way(&error) {
+            self.fill(limits, &mut |_| ControlFlow::Continue(()))
+        } else {
+            Err(error)
         }
     }
 
@@ -141,7 +191,7 @@ impl Voxels {
         })?;
         let octree = &self.voxelizer.octree;
         demand.check(octree.counts(), settings, limits)?;
-        self.gpu_bytes = demand.bytes(demand.capacity(octree, settings, limits)?);
+        self.gpu_bytes = demand.bytes(demand.capacity(octree, settings, limits, false)?);
         Ok(())
     }
 
@@ -157,6 +207,8 @@ impl Voxels {
             light_bytes: atlas.bytes() + sky.bytes(),
             keeps_resting_light: atlas.keeps_resting_light(),
             bounce_layers: 1,
+            filling: Filling::Planar,
+            view_bytes: self.view_bytes,
         };
         Ok((atlas, demand))
     }
@@ -174,10 +226,8 @@ impl Voxels {
             return Ok(());
         }
         let (began, unwatched) = (Instant::now(), &mut |_| ControlFlow::Continue(()));
-        match self.grow(limits, unwatched, |voxelizer, watch| voxelizer.refine(watch).map(drop)) {
-            Err(error) if self.gives_way(&error) => self.fill(limits, unwatched),
-            result => result,
-        }?;
+        let refined = self.grow(limits, unwatched, |voxelizer, watch| voxelizer.refine(watch).map(drop));
+        refined.or_else(|error| self.give_way(error, limits))?;
         self.build_time += began.elapsed();
         Ok(())
     }
@@ -199,6 +249,15 @@ impl Voxels {
             build_time: self.build_time,
             is_reduced: self.voxelizer.detail.coarsening > 0,
         }
+    }
+
+    /// Whether its leaves are still of a size for `scene`. An octree follows any change, but away from
+    /// the cameras its leaves are sized for the scene that it was built from. Build another when a world
+    /// has been loaded around a first few objects, or unloaded again.
+    pub fn suits(&self, scene: &Scene) -> bool {
+        let (bounds, is_fixed) = (scene.bounds(), matches!(self.settings.coverage, Coverage::Box(_)));
+        let extent = bounds.size().max_element();
+        is_fixed || bounds.is_empty() || extent.max(self.extent) <= OUTGROWN * extent.min(self.extent)
     }
 
     /// What it was built with.

@@ -1,12 +1,14 @@
 //! Bind groups made from named resources, and kept while they are in use.
 
+use rustc_hash::FxHashMap;
+
 use super::Program;
 
-/// Frames for which an unused bind group, and so its resources, is kept.
-const KEPT_FRAMES: u8 = 4;
+/// Textures that take turns come round together within this many frames: a view has up to four wide ones and three narrow.
+const KEPT_FRAMES: u8 = 12;
 
 /// Something that a shader can bind.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Resource {
     Buffer(wgpu::Buffer),
     Texture(wgpu::TextureView),
@@ -46,8 +48,6 @@ pub type Named<'a> = (&'static str, &'a dyn Bindable);
 
 #[derive(Debug)]
 struct Entry {
-    layout: wgpu::BindGroupLayout,
-    resources: Vec<Resource>,
     group: wgpu::BindGroup,
     idle_frames: u8,
 }
@@ -55,12 +55,12 @@ struct Entry {
 #[derive(Debug)]
 pub struct Binder {
     device: wgpu::Device,
-    entries: Vec<Entry>,
+    entries: FxHashMap<(wgpu::BindGroupLayout, Vec<Resource>), Entry>,
 }
 
 impl Binder {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), entries: Vec::new() }
+        Self { device: device.clone(), entries: FxHashMap::default() }
     }
 
     /// Group 0 of `program`. The lists may hold more than it uses; the first of a name counts.
@@ -69,41 +69,34 @@ impl Binder {
             let found = lists.iter().copied().flatten().find(|(offered, _)| *offered == name);
             found.unwrap_or_else(|| panic!("{} was given no {name}", program.name)).1.resource()
         };
-        let resources = || program.slots.iter().map(|(name, _)| find(name));
-        let is_same = |entry: &&mut Entry| {
-            entry.layout == program.group_layout && resources().zip(&entry.resources).all(|(a, b)| a == *b)
-        };
-        if let Some(entry) = self.entries.iter_mut().find(is_same) {
-            entry.idle_frames = 0;
-            return entry.group.clone();
-        }
-        let resources: Vec<_> = resources().collect();
-        let entries =
-            program.slots.iter().zip(&resources).map(|(&(_, binding), resource)| wgpu::BindGroupEntry {
-                binding,
-                resource: match resource {
-                    Resource::Buffer(buffer) => buffer.as_entire_binding(),
-                    Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
-                    Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
-                },
-            });
-        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(program.name),
-            layout: &program.group_layout,
-            entries: &entries.collect::<Vec<_>>(),
-        });
-        self.entries.push(Entry {
-            layout: program.group_layout.clone(),
-            resources,
-            group: group.clone(),
-            idle_frames: 0,
-        });
-        group
+        let resources = program.slots.iter().map(|(name, _)| find(name)).collect();
+        let entry = self.entries.entry((program.group_layout.clone(), resources)).or_insert_with_key(
+            |(layout, resources)| {
+                let entries = program.slots.iter().zip(resources).map(|(&(_, binding), resource)| {
+                    wgpu::BindGroupEntry {
+                        binding,
+                        resource: match resource {
+                            Resource::Buffer(buffer) => buffer.as_entire_binding(),
+                            Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
+                            Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+                        },
+                    }
+                });
+                let descriptor = wgpu::BindGroupDescriptor {
+                    label: Some(program.name),
+                    layout,
+                    entries: &entries.collect::<Vec<_>>(),
+                };
+                Entry { group: self.device.create_bind_group(&descriptor), idle_frames: 0 }
+            },
+        );
+        entry.idle_frames = 0;
+        entry.group.clone()
     }
 
     /// Lets go of the groups that recent frames did not use.
     pub fn end_frame(&mut self) {
-        self.entries.retain_mut(|entry| {
+        self.entries.retain(|_, entry| {
             entry.idle_frames += 1;
             entry.idle_frames <= KEPT_FRAMES
         });

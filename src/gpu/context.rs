@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use futures_channel::oneshot;
+
 use super::loss::catch;
 
 /// Why the graphics device could not do what was asked.
@@ -45,32 +47,40 @@ pub struct Gpu {
 impl Gpu {
     /// An instance that obeys wgpu's environment variables, such as `WGPU_BACKEND`.
     pub fn instance() -> wgpu::Instance {
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        // It adds a dispatch to each indirect one, to check arguments that our own shaders keep within the limits.
+        descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+        wgpu::Instance::new(descriptor.with_env())
     }
 
     pub fn headless() -> Result<Self, GpuError> {
-        Self::new(&Self::instance(), None)
+        pollster::block_on(Self::new(&Self::instance(), None))
     }
 
-    pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
+    pub async fn new(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+    ) -> Result<Self, GpuError> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env()
                 .unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
         };
-        let adapter =
-            pollster::block_on(instance.request_adapter(&options)).map_err(|_| GpuError::NoAdapter)?;
+        let adapter = instance.request_adapter(&options).await.map_err(|_| GpuError::NoAdapter)?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        Self::on(adapter, &descriptor)
+        Self::on(adapter, &descriptor).await
     }
 
-    pub fn on(adapter: wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor) -> Result<Self, GpuError> {
-        let (device, queue) = pollster::block_on(adapter.request_device(descriptor)).map_err(|cause| {
+    pub async fn on(
+        adapter: wgpu::Adapter,
+        descriptor: &wgpu::DeviceDescriptor<'_>,
+    ) -> Result<Self, GpuError> {
+        let (device, queue) = adapter.request_device(descriptor).await.map_err(|cause| {
             GpuError::Refused { adapter: adapter.get_info().name, cause: cause.to_string() }
         })?;
         // Later errors only follow from the first.
@@ -87,7 +97,8 @@ impl Gpu {
     }
 
     pub fn name(&self) -> String {
-        self.adapter.get_info().name
+        // Browsers keep it to themselves.
+        Some(self.adapter.get_info().name).filter(|name| !name.is_empty()).unwrap_or("WebGPU".into())
     }
 
     #[cfg(feature = "app")]
@@ -100,7 +111,18 @@ impl Gpu {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Waits for everything that was submitted.
+    /// Ends when all that has been submitted is done. A browser can wait in no other way.
+    pub fn finished(&self) -> impl Future<Output = Result<(), GpuError>> + use<> {
+        let ((sender, done), gpu) = (oneshot::channel(), self.clone());
+        self.queue.on_submitted_work_done(move || _ = sender.send(()));
+        async move {
+            gpu.wait()?;
+            _ = done.await;
+            gpu.check()
+        }
+    }
+
+    /// Waits for everything that was submitted. In a browser it returns at once.
     pub fn wait(&self) -> Result<(), GpuError> {
         self.poll(wgpu::PollType::wait_indefinitely())
     }

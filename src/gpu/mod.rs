@@ -9,23 +9,23 @@ mod lazy;
 mod loss;
 mod program;
 pub mod readback;
-#[cfg(all(test, feature = "app"))]
-mod record;
 mod recorder;
+#[cfg(all(test, feature = "app"))]
+mod recording;
 pub mod resources;
 mod shaders;
 #[cfg(test)]
 pub mod testing;
 mod timer;
 
-pub use binder::{Binder, Named};
+pub use binder::{Binder, Named, Resource};
 pub use context::{Gpu, GpuError};
 pub use lazy::LazyKernel;
 #[cfg(feature = "app")]
 pub use loss::silence_device_panics;
 pub use program::{Kernel, Program, group_layout, render_pipeline};
+pub use recorder::{Groups, Recorder, Workgroups};
 #[cfg(all(test, feature = "app"))]
-pub use record::{Recording, Stage};
-pub use recorder::{Groups, Recorder};
+pub use recording::{Recording, Stage};
 pub use shaders::Library;
 pub use timer::Timer;

@@ -5,7 +5,7 @@
 use wgpu::naga::{self, AddressSpace, ImageClass, ImageDimension, ScalarKind, StorageFormat, TypeInner};
 
 #[cfg(all(test, feature = "app"))]
-use super::record::Recording;
+use super::recording::Recording;
 
 /// A module, and the resources that its entry points use from group 0.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Copies from the GPU, waiting for it. The embeddable core never does this.
 
 use bytemuck::Pod;
+use futures_channel::oneshot;
 
 use super::{Gpu, GpuError, resources};
 
@@ -8,15 +9,16 @@ use super::{Gpu, GpuError, resources};
 const BAND_BYTES: u32 = 64 << 20;
 
 /// A buffer's content.
-pub fn buffer<T: Pod>(gpu: &Gpu, source: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
+pub async fn buffer<T: Pod>(gpu: &Gpu, source: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
     let bytes = fetch(gpu, source.size(), |encoder, staging| {
         encoder.copy_buffer_to_buffer(source, 0, staging, 0, None)
-    })?;
+    })
+    .await?;
     Ok(bytemuck::pod_collect_to_vec(&bytes))
 }
 
 /// The texels of a two-dimensional texture, row by row. `T` has the size of one.
-pub fn texture<T: Pod>(gpu: &Gpu, view: &wgpu::TextureView) -> Result<Vec<T>, GpuError> {
+pub async fn texture<T: Pod>(gpu: &Gpu, view: &wgpu::TextureView) -> Result<Vec<T>, GpuError> {
     let texture = view.texture();
     let row_bytes = texture.width() * size_of::<T>() as u32;
     let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -35,7 +37,8 @@ pub fn texture<T: Pod>(gpu: &Gpu, view: &wgpu::TextureView) -> Result<Vec<T>, Gp
                 wgpu::TexelCopyBufferInfo { buffer, layout },
                 wgpu::Extent3d { width: texture.width(), height, depth_or_array_layers: 1 },
             );
-        })?;
+        })
+        .await?;
         for row in bytes.chunks(stride as usize) {
             texels.extend(
                 row[..row_bytes as usize].chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>),
@@ -45,7 +48,7 @@ pub fn texture<T: Pod>(gpu: &Gpu, view: &wgpu::TextureView) -> Result<Vec<T>, Gp
     Ok(texels)
 }
 
-fn fetch(
+async fn fetch(
     gpu: &Gpu,
     bytes: u64,
     copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
@@ -53,9 +56,12 @@ fn fetch(
     let staging = resources::buffer(&gpu.device, "readback", bytes, wgpu::BufferUsages::MAP_READ);
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
     copy(&mut encoder, &staging);
-    encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., drop);
+    let (sender, mapped) = oneshot::channel();
+    encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |_| _ = sender.send(()));
     gpu.queue.submit([encoder.finish()]);
     gpu.wait()?;
+    _ = mapped.await;
+    gpu.check()?;
     let bytes = gpu.guard(|| staging.get_mapped_range(..).map(|mapped| mapped.to_vec()))?;
     bytes.or_else(|error| gpu.wait().and(Err(GpuError::Failed(error.to_string()))))
 }

@@ -23,6 +23,34 @@ pub enum Groups<'a> {
 impl Groups<'_> {
     /// The threads in a row of [`Groups::Threads`].
     pub const ROW_THREADS: u32 = ROW_GROUPS * GROUP_SIZE;
+
+    pub fn counted(self) -> Workgroups {
+        match self {
+            Self::Pixels(size) => Workgroups::Direct(size.map(|side| side.div_ceil(8))),
+            Self::Threads(threads) => {
+                let groups = threads.div_ceil(GROUP_SIZE);
+                Workgroups::Direct(UVec2::new(groups.min(ROW_GROUPS), groups.div_ceil(ROW_GROUPS)))
+            }
+            Self::Indirect(buffer, offset) => Workgroups::Indirect(buffer.clone(), offset),
+        }
+    }
+}
+
+/// The arguments of a dispatch.
+pub enum Workgroups {
+    Direct(UVec2),
+    Indirect(wgpu::Buffer, u64),
+}
+
+impl Workgroups {
+    pub fn dispatch(&self, pass: &mut wgpu::ComputePass, kernel: &Kernel, bound: &[&wgpu::BindGroup]) {
+        pass.set_pipeline(&kernel.pipeline);
+        bound.iter().zip(0..).for_each(|(&group, index)| pass.set_bind_group(index, group, &[]));
+        match self {
+            Self::Direct(groups) => pass.dispatch_workgroups(groups.x, groups.y, 1),
+            Self::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, *offset),
+        }
+    }
 }
 
 /// Where commands are recorded. Any `&mut wgpu::CommandEncoder` converts into one.
@@ -57,25 +85,18 @@ impl<'a> Recorder<'a> {
         bound: &[&wgpu::BindGroup],
         groups: Groups,
     ) {
+        groups.counted().dispatch(&mut self.compute_pass(label), kernel, bound);
+    }
+
+    /// A pass costs more than a dispatch does, so kernels that follow one another should share one.
+    pub(crate) fn compute_pass(&mut self, label: &'static str) -> wgpu::ComputePass<'_> {
         let queries = self.timer.as_mut().and_then(|timer| timer.next(label));
         let timestamp_writes = queries.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(first),
             end_of_pass_write_index: Some(first + 1),
         });
-        let mut pass = self
-            .encoder
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes });
-        pass.set_pipeline(&kernel.pipeline);
-        bound.iter().zip(0..).for_each(|(&group, index)| pass.set_bind_group(index, group, &[]));
-        match groups {
-            Groups::Pixels(size) => pass.dispatch_workgroups(size.x.div_ceil(8), size.y.div_ceil(8), 1),
-            Groups::Threads(threads) => {
-                let groups = threads.div_ceil(GROUP_SIZE);
-                pass.dispatch_workgroups(groups.min(ROW_GROUPS), groups.div_ceil(ROW_GROUPS), 1);
-            }
-            Groups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),
-        }
+        self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
     }
 
     pub(crate) fn render(

@@ -79,6 +79,23 @@ pub fn attachment(
     )
 }
 
+/// A two-dimensional texture that both kinds of pass write.
+pub fn image_or_attachment(
+    device: &wgpu::Device,
+    label: &str,
+    size: UVec2,
+    format: TextureFormat,
+) -> wgpu::TextureView {
+    let usage = TextureUsages::STORAGE_BINDING | TextureUsages::RENDER_ATTACHMENT;
+    texture(device, label, size.extend(1), wgpu::TextureViewDimension::D2, format, usage)
+}
+
+/// What the textures of these views take, without mip levels and padding.
+pub fn bytes_of<'a>(views: impl IntoIterator<Item = &'a wgpu::TextureView>) -> u64 {
+    let textures = views.into_iter().map(wgpu::TextureView::texture);
+    textures.map(|texture| texture.format().theoretical_memory_footprint(texture.size())).sum()
+}
+
 /// One layer of an array, to draw into.
 pub fn layer(array: &wgpu::TextureView, layer: u32) -> wgpu::TextureView {
     array.texture().create_view(&wgpu::TextureViewDescriptor {

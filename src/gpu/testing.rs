@@ -11,7 +11,7 @@ use super::{Gpu, program};
 pub fn gpu() -> &'static Gpu {
     static GPU: LazyLock<Gpu> = LazyLock::new(|| {
         let adapter = Gpu::headless().unwrap_or_else(|error| panic!("{error}")).adapter;
-        Gpu::on(adapter, &Default::default()).unwrap()
+        pollster::block_on(Gpu::on(adapter, &Default::default())).unwrap()
     });
     &GPU
 }

@@ -1,37 +1,50 @@
-//! Reading local files, and finding the ones that a scene names.
+//! Reading files, and finding the ones that a scene names.
 
 use std::{
     borrow::Cow,
     collections::HashMap,
     ffi::OsString,
-    fs,
+    io::ErrorKind,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use super::{Cause, error::invalid, limits, text};
+use super::{
+    Cause,
+    error::invalid,
+    limits,
+    resolver::{Local, Resolver},
+    text,
+};
 
 /// The extension in lower case, or nothing.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The size of an ordinary file. Reading a pipe or a device might never end.
+/// The size of a local file.
+#[cfg(feature = "app")]
 pub fn size(path: &Path) -> Result<u64, Cause> {
-    match fs::metadata(path)? {
-        metadata if metadata.is_file() => Ok(metadata.len()),
-        metadata if metadata.is_dir() => Err(invalid!("this is a folder, not a file")),
-        _ => Err(invalid!("this is not an ordinary file")),
-    }
+    size_in(&Local, path)
 }
 
-pub fn read(path: &Path) -> Result<Vec<u8>, Cause> {
-    limits::FILE_BYTES.check(size(path)?)?;
-    Ok(fs::read(path)?)
+pub fn size_in(resolver: &dyn Resolver, path: &Path) -> Result<u64, Cause> {
+    resolver.size(path).map_err(|error| match error.kind() {
+        ErrorKind::IsADirectory => invalid!("this is a folder, not a file"),
+        ErrorKind::InvalidData => invalid!("{error}"),
+        _ => error.into(),
+    })
+}
+
+/// [`read_from`] for a local file.
+pub fn read_content(path: &Path) -> Result<Vec<u8>, Cause> {
+    read_from(&Local, path)
 }
 
 /// Reads a file, and names what failed downloads leave in a file's place.
-pub fn read_content(path: &Path) -> Result<Vec<u8>, Cause> {
-    let bytes = read(path)?;
+pub fn read_from(resolver: &dyn Resolver, path: &Path) -> Result<Vec<u8>, Cause> {
+    limits::FILE_BYTES.check(size_in(resolver, path)?)?;
+    let bytes = resolver.read(path)?;
     let start = without_bom(&bytes).trim_ascii_start();
     let starts_with =
         |text: &str| start.get(..text.len()).is_some_and(|s| s.eq_ignore_ascii_case(text.as_bytes()));
@@ -57,12 +70,12 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
 
 /// Finds the file that a scene in `folder` calls `name`. See [`Finder::locate`].
 pub fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
-    Finder::default().locate(folder, name)
+    Finder::new(Arc::new(Local)).locate(folder, name)
 }
 
 /// Remembers the folders that it has listed, since a scene may name thousands of files in one.
-#[derive(Default)]
 pub struct Finder {
+    resolver: Arc<dyn Resolver>,
     /// Each folder's entries, by their names in lower case.
     listings: HashMap<PathBuf, HashMap<String, OsString>>,
 }
@@ -70,6 +83,14 @@ pub struct Finder {
 impl Finder {
     /// The most folders of a name that the search tries.
     const DEEPEST_PATH: usize = 16;
+
+    pub fn new(resolver: Arc<dyn Resolver>) -> Self {
+        Self { resolver, listings: HashMap::new() }
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, Cause> {
+        read_from(&*self.resolver, path)
+    }
 
     /// Names are often right only on their author's machine. So either slash separates, letter case
     /// and code page are free, and leading folders are dropped one by one until what is left lies in
@@ -81,25 +102,28 @@ impl Finder {
     fn search(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
         // On Windows, merely looking at `//host/share` sends a request to that host.
         let is_remote = name.starts_with("//") || name.starts_with("/??/") || name.contains("://");
-        if !is_remote && folder.join(name).is_file() {
+        if !is_remote && self.resolver.size(&folder.join(name)).is_ok() {
             return Some(folder.join(name));
         }
         let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         let starts = parts.len().saturating_sub(Self::DEEPEST_PATH)..parts.len();
+        let resolver = self.resolver.clone();
         starts
             .map(|start| parts[start..].to_vec())
             .chain([vec!["textures", parts.last()?]])
             .filter_map(|tail| tail.iter().try_fold(folder.to_owned(), |path, part| self.child(&path, part)))
-            .find(|path| path.is_file())
+            .find(|path| resolver.size(path).is_ok())
     }
 
     fn child(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
-        if !name.contains(':') && folder.join(name).exists() {
+        let exists = |path: &Path| {
+            self.resolver.size(path).err().is_none_or(|error| error.kind() == ErrorKind::IsADirectory)
+        };
+        if !name.contains(':') && exists(&folder.join(name)) {
             return Some(folder.join(name));
         }
         let listing = self.listings.entry(folder.to_owned()).or_insert_with(|| {
-            let entries = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
-            let mut names: Vec<OsString> = entries.map(|entry| entry.file_name()).collect();
+            let mut names = self.resolver.list(folder);
             // Of names that differ only in case, the least is kept.
             names.sort_unstable_by(|a, b| b.cmp(a));
             names

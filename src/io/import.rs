@@ -10,7 +10,7 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use super::{
     Cause, Model,
     error::{invalid, one_line},
-    files::{self, Finder},
+    files::Finder,
     limits::{self, Budget},
     sides,
     texels::Recipe,
@@ -71,13 +71,13 @@ impl Geometry {
 impl Import {
     const MOST_WARNINGS: usize = 200;
 
-    pub fn new(path: &Path) -> Self {
+    pub fn new(path: &Path, finder: Finder) -> Self {
         Self {
             model: Model { files: vec![path.to_owned()], ..Model::default() },
             textures: Textures::default(),
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),
             instances: Budget::new(limits::INSTANCES),
-            finder: Finder::default(),
+            finder,
             listed: HashSet::from([path.to_owned()]),
             images: HashMap::new(),
             warned: HashSet::new(),
@@ -126,7 +126,7 @@ impl Import {
         if let Some(&image) = self.images.get(&path) {
             return Ok(image);
         }
-        let image = self.image(name, files::read_content(&path))?;
+        let image = self.image(name, self.finder.read(&path))?;
         self.images.insert(path, image);
         Ok(image)
     }

@@ -15,6 +15,7 @@ mod output;
 mod picture;
 mod ply;
 mod polygon;
+mod resolver;
 mod sides;
 mod sky;
 mod stl;
@@ -25,7 +26,7 @@ pub(crate) mod text;
 mod textures;
 mod vox;
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 pub(crate) use error::invalid;
 pub use error::{Cause, LoadError, SaveError};
@@ -35,6 +36,7 @@ pub(crate) use output::Output;
 #[cfg(feature = "app")]
 pub(crate) use picture::save_channels;
 pub(crate) use picture::{save_exr, save_png};
+pub use resolver::Resolver;
 pub use sky::load_sky;
 
 // Only their public names are here. Nothing in this folder uses them.
@@ -57,25 +59,43 @@ pub const EXTENSIONS: &[&str] = &[
 /// Reads a scene in the format that its extension names, in any letter case. Only local files are
 /// ever opened. A file with no surface at all is an error.
 pub fn load(path: impl AsRef<Path>) -> Result<Model, LoadError> {
-    let path = path.as_ref();
-    read_model(path).map_err(|cause| LoadError::new(path, cause))
+    load_from(path, resolver::Local)
 }
 
-fn read_model(path: &Path) -> Result<Model, Cause> {
-    files::size(path)?;
+/// Like [`load`], but the scene and every file that it names come from `resolver`.
+///
+/// ```
+/// use std::{collections::HashMap, path::PathBuf};
+///
+/// let triangle = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".to_vec();
+/// let files = HashMap::from([(PathBuf::from("sail.obj"), triangle)]);
+/// assert_eq!(voxcone::io::load_from("sail.obj", files)?.triangles, 1);
+/// # Ok::<(), voxcone::io::LoadError>(())
+/// ```
+pub fn load_from(path: impl AsRef<Path>, resolver: impl Resolver + 'static) -> Result<Model, LoadError> {
+    let path = path.as_ref();
+    read_model(path, Arc::new(resolver)).map_err(|cause| LoadError::new(path, cause))
+}
+
+fn read_model(path: &Path, resolver: Arc<dyn Resolver>) -> Result<Model, Cause> {
+    files::size_in(&*resolver, path)?;
     let read = match files::extension(path).as_str() {
         "gltf" | "glb" => gltf::read,
         #[cfg(feature = "fbx")]
         "fbx" => fbx::read,
         #[cfg(not(feature = "fbx"))]
-        "fbx" => return Err(Cause::Unsupported("FBX needs a build with the `fbx` feature".into())),
+        "fbx" => {
+            return Err(Cause::Unsupported(
+                "this build cannot read FBX, which needs the `fbx` feature; export the scene as glTF".into(),
+            ));
+        }
         "obj" => obj::read,
         "ply" => ply::read,
         "stl" => stl::read,
         "vox" => vox::read,
         _ => return Err(Cause::Unsupported(format!("only .{} files can be opened", EXTENSIONS.join(", .")))),
     };
-    let mut import = Import::new(path);
-    read(&files::read_content(path)?, &mut import)?;
+    let mut import = Import::new(path, files::Finder::new(resolver));
+    read(&import.finder.read(path)?, &mut import)?;
     import.finish()
 }

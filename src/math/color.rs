@@ -23,6 +23,16 @@ pub fn encode_srgb(value: f32) -> u8 {
     encode_unorm(linear_to_srgb(value))
 }
 
+/// The mean of four bytes in linear light. Its table's steps are a twentieth of a byte's at most.
+pub fn mean_srgb([a, b, c, d]: [u8; 4]) -> u8 {
+    static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        (0..=u16::MAX).map(|step| encode_srgb(f32::from(step) / f32::from(u16::MAX))).collect()
+    });
+    let linear = |byte: u8| SRGB_TO_LINEAR[usize::from(byte)];
+    let mean = (linear(a) + linear(b) + linear(c) + linear(d)) / 4.0;
+    ENCODED[usize::from((mean * f32::from(u16::MAX) + 0.5) as u16)]
+}
+
 pub fn encode_unorm(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
 }

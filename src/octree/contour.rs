@@ -141,6 +141,33 @@ impl Slab {
         width * depth * (share_below(reach - offset) - share_below(-reach - offset))
     }
 
+    /// The corners of what the box leaves of the slab. Each is an end of what the slab leaves of an edge of the box.
+    pub fn corners(&self) -> impl Iterator<Item = Vec3A> {
+        // Rounding must not lose an edge that a slab of no thickness only touches.
+        let (low, high) = (self.low - 0.01 * CONTOUR_PAD, self.high + 0.01 * CONTOUR_PAD);
+        let corner = |slot: u32| {
+            Vec3A::select(
+                crate::math::morton::child_offset(slot).as_vec3a().cmpgt(Vec3A::ZERO),
+                self.max,
+                self.min,
+            )
+        };
+        let edges = [1, 2, 4].into_iter().flat_map(|axis| {
+            (0..8).filter(move |slot| slot & axis == 0).map(move |slot| [slot, slot | axis])
+        });
+        let clipped = edges.filter_map(move |ends| {
+            let [from, to] = ends.map(corner);
+            let heights = [from, to].map(|end| self.height(end));
+            let share = |height: f32| (height.clamp(low, high) - height) / (heights[1] - heights[0]);
+            let moved = |end: Vec3A, height| {
+                if (low..=high).contains(&height) { end } else { end + (to - from) * share(height) }
+            };
+            let is_met = heights[0].min(heights[1]) <= high && heights[0].max(heights[1]) >= low;
+            is_met.then(|| [moved(from, heights[0]), moved(to, heights[1])])
+        });
+        clipped.flatten().map(|corner| corner.clamp(self.min, self.max))
+    }
+
     /// Where a ray is inside, with every face moved out by `pad`. It misses if the first number is
     /// the greater. No component of `direction` may be zero.
     pub fn span(&self, origin: Vec3A, direction: Vec3A, pad: f32) -> (f32, f32) {

@@ -106,7 +106,7 @@ pub struct PageId(pub u32);
 pub struct Face {
     /// The square root of the albedo (3 × 8 bits), then the flags below.
     pub albedo: u32,
-    /// The probe (24 bits), then a byte of the whole surfel: its area on the front face, and its
+    /// The probe (23 bits) and [`Self::SCATTERS`], then a byte of the whole surfel: its area on the front face, and its
     /// roughness and metalness on the back.
     pub probe: u32,
 }
@@ -124,7 +124,9 @@ impl Face {
     pub const MIRROR_ROUGHNESS: f32 = 0.65;
     /// A glossy cone is passed on by this many mirrors, and takes the next for matte.
     pub const MAX_MIRRORS: u32 = 2;
-    pub const PROBE_MASK: u32 = (1 << 24) - 1;
+    pub const PROBE_MASK: u32 = (1 << 23) - 1;
+    /// On the front: the surfel's site has [`Through::Scattered`].
+    pub const SCATTERS: u32 = 1 << 23;
 
     pub fn new(albedo: Vec3A) -> Self {
         let bytes = (albedo.clamp(Vec3A::ZERO, Vec3A::ONE).map(f32::sqrt) * 255.0 + 0.5).as_uvec3();

@@ -75,8 +75,7 @@ impl Bindings {
 pub(super) fn lighting<'a>(volume: &'a Volume, view: &'a View) -> Vec<Named<'a>> {
     // Without such lamps, their image is not read.
     let lamps = view.lamps().unwrap_or(view.diffuse());
-    let gathered: [Named; _] =
-        [("diffuse_image", view.diffuse()), ("glossy_image", view.glossy()), ("lamp_image", lamps)];
+    let gathered: [Named; _] = [("gathered_image", view.narrow_spare()), ("lamp_image", lamps)];
     [&gathered[..], &volume.named()].concat()
 }
 

@@ -26,8 +26,12 @@ impl DisplayPass {
         let DisplayInputs { layer, mean, squares, display, pixels } = inputs;
         let kernel = self.kernels.get(&bindings.device, [Coding::of(layer) as u32, squares.is_some().into()]);
         let squares = squares.unwrap_or(&bindings.no_squares).clone();
-        let own: [Named; _] =
-            [("mean", &mean.latest), ("squares_image", &squares), ("next_display", display)];
+        let own: [Named; _] = [
+            ("next_mean", &mean.next),
+            ("mean", &mean.image),
+            ("squares_image", &squares),
+            ("next_display", display),
+        ];
         recorder.compute("display", kernel, &[&bindings.group(&kernel.program, &own)], pixels);
     }
 }

@@ -1,3 +1,5 @@
+//! Why a picture cannot be rendered.
+
 use glam::UVec2;
 
 use crate::{gi::VolumeError, gpu::GpuError};

@@ -21,10 +21,9 @@ use crate::{
     },
 };
 
-/// The packed surface, the normal and the roughness. See-through surfaces have more beside the last.
-const FORMATS: [TextureFormat; 3] =
-    [TextureFormat::Rgba32Uint, TextureFormat::Rgba16Float, TextureFormat::R8Unorm];
-const PEEL_FORMATS: [TextureFormat; 3] = [FORMATS[0], FORMATS[1], TextureFormat::Rgba8Unorm];
+/// The packed surface, and the lobe that is traced.
+const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba32Uint, LOBE_FORMAT];
+pub(super) const LOBE_FORMAT: TextureFormat = TextureFormat::Rg32Uint;
 pub(super) const REMAINDER_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
 /// Culling reads every pixel. With fewer triangles than one for this many, there is too little to save.
@@ -38,9 +37,7 @@ const fn target(format: TextureFormat) -> Target {
     Some(wgpu::ColorTargetState { format, blend: None, write_mask: wgpu::ColorWrites::ALL })
 }
 
-static TARGETS: [Target; 3] = [target(FORMATS[0]), target(FORMATS[1]), target(FORMATS[2])];
-static PEEL_TARGETS: [Target; 3] =
-    [target(PEEL_FORMATS[0]), target(PEEL_FORMATS[1]), target(PEEL_FORMATS[2])];
+static TARGETS: [Target; 2] = [target(FORMATS[0]), target(FORMATS[1])];
 static EXTENSION_TARGETS: [Target; 2] = [target(FORMATS[0]), target(FORMATS[0])];
 static REMAINDER_TARGETS: [Target; 1] = {
     let color = BlendComponent {
@@ -72,8 +69,8 @@ pub(super) struct GBuffer {
     pub depth: wgpu::TextureView,
     /// See `shaders/render/packing.wgsl`.
     pub packed: wgpu::TextureView,
-    normal: wgpu::TextureView,
-    pub roughness: wgpu::TextureView,
+    /// See `Targets` in WGSL. The texture is lent to it.
+    pub lobes: wgpu::TextureView,
     /// It has one texel until a material first has extensions.
     extensions: ExtensionImage,
     is_extended: bool,
@@ -85,29 +82,24 @@ pub(super) struct GBuffer {
 }
 
 impl GBuffer {
-    pub fn new(device: &wgpu::Device, size: UVec2) -> Self {
-        Self::of_formats(device, size, FORMATS)
-    }
-
-    pub fn see_through(device: &wgpu::Device, size: UVec2) -> Self {
-        Self::of_formats(device, size, PEEL_FORMATS)
-    }
-
-    fn of_formats(device: &wgpu::Device, size: UVec2, formats: [TextureFormat; 3]) -> Self {
-        let [packed, normal, roughness] =
-            formats.map(|format| resources::attachment(device, "g-buffer", size, format));
+    pub fn new(device: &wgpu::Device, size: UVec2, lobes: wgpu::TextureView) -> Self {
         Self {
             size,
             depth: resources::attachment(device, "depth", size, DEPTH_FORMAT),
-            packed,
-            normal,
-            roughness,
+            packed: resources::image_or_attachment(device, "g-buffer", size, FORMATS[0]),
+            lobes,
             extensions: ExtensionImage::new(device, UVec2::ONE),
             is_extended: false,
             culling: None,
             motion: None,
             has_motion: false,
         }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let always = [&self.depth, &self.packed, &self.extensions.all];
+        resources::bytes_of(always.into_iter().chain(&self.motion))
+            + self.culling.as_ref().map_or(0, Culling::bytes)
     }
 
     /// Whether any material that was last drawn into it has extensions.
@@ -124,9 +116,8 @@ impl GBuffer {
         [("depth_image", &self.depth), ("packed_image", &self.packed), ("extension_image", self.extensions())]
     }
 
-    fn cleared(&self) -> [Option<wgpu::RenderPassColorAttachment<'_>>; 3] {
-        [&self.packed, &self.normal, &self.roughness]
-            .map(|view| bindings::cleared(view, wgpu::Color::TRANSPARENT))
+    fn cleared(&self) -> [Option<wgpu::RenderPassColorAttachment<'_>>; 2] {
+        [&self.packed, &self.lobes].map(|view| bindings::cleared(view, wgpu::Color::TRANSPARENT))
     }
 
     /// Where each pixel's surface was in the last frame less where it is, in pixels with y down and
@@ -136,7 +127,7 @@ impl GBuffer {
     }
 
     pub fn surfaces(&self) -> Surfaces<'_> {
-        let surfaces = Surfaces::new(&self.depth, &self.normal, &self.roughness);
+        let surfaces = Surfaces::packed(&self.depth, &self.lobes);
         self.motion().map_or(surfaces, |motion| surfaces.with_motion(motion))
     }
 }
@@ -270,7 +261,7 @@ impl GBufferPass {
         let depth = bindings::depth(&gbuffer.depth, wgpu::LoadOp::Clear(0.0));
         let raster = Raster {
             entry: "peel",
-            targets: &PEEL_TARGETS,
+            targets: &TARGETS,
             compare: CompareFunction::Greater,
             writes_depth: true,
         };

@@ -11,7 +11,8 @@ use crate::{
     scene::{Camera, Scene},
 };
 
-/// A device, a volume and a renderer together: the short way from a scene to a picture.
+/// A device, a volume and a renderer together: the short way from a scene to a picture. It waits
+/// for the GPU, which a browser does not allow: use a [`Renderer`] there.
 pub struct Headless {
     /// How light is traced.
     pub cones: Cones,
@@ -33,18 +34,20 @@ impl std::fmt::Debug for Headless {
 impl Headless {
     /// Opens the best adapter and voxelizes `scene`. The cones start as the preset in `voxels`.
     pub fn new(scene: &Scene, size: UVec2, voxels: &VoxelSettings) -> Result<Self, RenderError> {
-        Self::on(Gpu::headless()?, scene, size, voxels)
+        Self::on(Gpu::headless()?, scene, size, voxels, None)
     }
 
+    /// Voxelizing is quicker if the first frame's `camera` is known.
     pub(crate) fn on(
         gpu: Gpu,
         scene: &Scene,
         size: UVec2,
         voxels: &VoxelSettings,
+        camera: Option<&Camera>,
     ) -> Result<Self, RenderError> {
         Renderer::check_size(size, &gpu.device.limits())?;
         let tracer = Tracer::new(&gpu.device, &gpu.queue);
-        let volume = build(&tracer, scene, voxels)?;
+        let volume = build(&tracer, scene, voxels, camera)?;
         let (renderer, timer) = (Renderer::new(&tracer, size)?, Timer::new(&gpu.device, &gpu.queue));
         gpu.check()?;
         Ok(Self {
@@ -66,8 +69,12 @@ impl Headless {
 
     /// Runs one frame and waits for it. Only what has changed in `scene` is voxelized again.
     pub fn frame(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
+        pollster::block_on(self.frame_async(scene, camera))
+    }
+
+    pub(crate) async fn frame_async(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
         self.gpu.clone().guard(|| self.submit(scene, camera))??;
-        Ok(self.gpu.wait()?)
+        Ok(self.gpu.finished().await?)
     }
 
     fn submit(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
@@ -84,12 +91,24 @@ impl Headless {
 
     /// The last frame's picture.
     pub fn picture(&self) -> Result<Picture, RenderError> {
-        Ok(self.renderer.read_picture(&self.gpu)?)
+        pollster::block_on(self.picture_async())
+    }
+
+    pub(crate) async fn picture_async(&self) -> Result<Picture, RenderError> {
+        Ok(self.renderer.read_picture(&self.gpu).await?)
     }
 
     /// Starts cold on `scene`: what follows is exactly what a new `Headless` would give.
     pub fn start_over(&mut self, scene: &Scene) -> Result<(), RenderError> {
-        self.volume = build(&self.tracer, scene, &self.volume.voxels().settings().clone())?;
+        self.start_over_at(scene, None)
+    }
+
+    pub(crate) fn start_over_at(
+        &mut self,
+        scene: &Scene,
+        camera: Option<&Camera>,
+    ) -> Result<(), RenderError> {
+        self.volume = build(&self.tracer, scene, &self.volume.voxels().settings().clone(), camera)?;
         self.renderer.reset();
         Ok(self.gpu.check()?)
     }
@@ -105,6 +124,12 @@ impl Headless {
         self.volume.gpu_bytes()
     }
 
+    /// All that is allocated for the picture's size.
+    #[cfg(feature = "app")]
+    pub(crate) fn view_bytes(&self) -> u64 {
+        self.renderer.bytes()
+    }
+
     /// What renders.
     pub fn adapter_name(&self) -> String {
         self.gpu.name()
@@ -112,7 +137,7 @@ impl Headless {
 
     #[cfg(all(test, feature = "app"))]
     pub(crate) fn spot_reading(&mut self, place: glam::Vec2) -> Option<(Option<f32>, f32)> {
-        self.renderer.spot_reading(&self.gpu, &self.volume, self.settings.layer, place)
+        pollster::block_on(self.renderer.spot_reading(&self.gpu, &self.volume, self.settings.layer, place)?)
     }
 
     #[cfg(test)]
@@ -127,8 +152,15 @@ impl Headless {
     }
 }
 
-fn build(tracer: &Tracer, scene: &Scene, settings: &VoxelSettings) -> Result<Volume, RenderError> {
-    let voxels =
-        Voxels::build_for(scene, settings, Some(&tracer.device().limits()), |_| ControlFlow::Continue(()))?;
+fn build(
+    tracer: &Tracer,
+    scene: &Scene,
+    settings: &VoxelSettings,
+    camera: Option<&Camera>,
+) -> Result<Volume, RenderError> {
+    let (limits, position) = (tracer.device().limits(), camera.map(|camera| camera.position));
+    let voxels = Voxels::build_around(scene, settings, Some(&limits), position.as_slice(), |_| {
+        ControlFlow::Continue(())
+    })?;
     Ok(Volume::new(tracer, voxels)?)
 }

@@ -90,7 +90,7 @@ impl History {
         if self.is_settled() {
             return if last == Some(subject) { Work::Nothing } else { Work::Display };
         }
-        self.is_light_settled = is_light_settled || subject.settings.layer.is_unlit();
+        self.is_light_settled = is_light_settled || subject.settings.layer.needs_no_light();
         for count in [&mut self.frames, &mut self.samples, &mut self.layer_frames] {
             *count = count.saturating_add(1);
         }
@@ -100,6 +100,12 @@ impl History {
     /// Treats the next frame as one in which something has changed.
     pub fn keep_moving(&mut self) {
         self.samples = 0;
+    }
+
+    /// Has the picture take one more frame, if it has settled.
+    #[cfg(feature = "app")]
+    pub fn prolong(&mut self) {
+        self.is_light_settled = false;
     }
 
     pub fn is_settled(&self) -> bool {

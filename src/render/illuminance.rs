@@ -40,17 +40,17 @@ impl IlluminancePass {
         recorder.compute("layer", kernel, &[&group], pixels);
     }
 
-    /// What the shader's `reading` holds for a place in the picture. It waits for the GPU.
+    /// What the shader's `reading` will hold for a place in the picture. It submits its own commands.
     #[cfg(feature = "app")]
-    pub fn read(
+    pub fn submit_meter(
         &mut self,
         gpu: &crate::gpu::Gpu,
         bindings: &mut Bindings,
         inputs: IlluminanceInputs,
         mean: &wgpu::TextureView,
         place: glam::Vec2,
-    ) -> Result<[f32; 4], crate::gpu::GpuError> {
-        let reading = gpu.guard(|| {
+    ) -> Result<wgpu::Buffer, crate::gpu::GpuError> {
+        gpu.guard(|| {
             let reading =
                 crate::gpu::resources::storage(&gpu.device, "reading", size_of::<[f32; 4]>() as u64);
             gpu.queue.write_buffer(&reading, 0, bytemuck::bytes_of(&place));
@@ -61,8 +61,7 @@ impl IlluminancePass {
             gpu.queue.submit([encoder.finish()]);
             bindings.binder.end_frame();
             reading
-        })?;
-        Ok(crate::gpu::readback::buffer(gpu, &reading)?[0])
+        })
     }
 
     fn bind(

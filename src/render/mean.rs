@@ -5,16 +5,32 @@ use glam::UVec2;
 use super::{bindings::Bindings, gbuffer::GBuffer, history::Reuse, shaders::Kernels};
 use crate::gpu::{Groups, Library, Named, Program, Recorder, resources};
 
-/// Two images that take turns, since a pass cannot read and write the same one.
+/// A pass cannot read and write one image, so the next mean is written elsewhere, and the display pass copies it back.
 pub(super) struct Mean {
-    pub latest: wgpu::TextureView,
-    previous: wgpu::TextureView,
+    pub image: wgpu::TextureView,
+    /// `Rgba32Uint`, with the bits of floats. It is the G-buffer's, which has served by then, unless that
+    /// has another size or is still needed.
+    pub next: wgpu::TextureView,
+    own_next: Option<wgpu::TextureView>,
 }
 
 impl Mean {
     pub fn new(device: &wgpu::Device, size: UVec2) -> Self {
-        let image = || resources::image(device, "mean", size, wgpu::TextureFormat::Rgba32Float);
-        Self { latest: image(), previous: image() }
+        let image = resources::image(device, "mean", size, wgpu::TextureFormat::Rgba32Float);
+        Self { next: image.clone(), image, own_next: None }
+    }
+
+    /// Chooses where this frame's mean is written.
+    pub fn begin_frame(&mut self, device: &wgpu::Device, size: UVec2, lent: Option<&wgpu::TextureView>) {
+        if lent.is_some() {
+            self.own_next = None;
+        }
+        let new = || resources::image(device, "mean", size, wgpu::TextureFormat::Rgba32Uint);
+        self.next = lent.unwrap_or_else(|| self.own_next.get_or_insert_with(new)).clone();
+    }
+
+    pub fn bytes(&self) -> u64 {
+        resources::bytes_of(self.own_next.iter().chain([&self.image]))
     }
 }
 
@@ -26,7 +42,7 @@ pub(super) struct MeanInputs<'a> {
     pub samples: &'a wgpu::TextureView,
     pub gbuffer: &'a GBuffer,
     pub reuse: Reuse,
-    pub mean: &'a mut Mean,
+    pub mean: &'a Mean,
 }
 
 impl MeanPass {
@@ -38,8 +54,7 @@ impl MeanPass {
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: MeanInputs) {
         let MeanInputs { samples, gbuffer, reuse, mean } = inputs;
-        std::mem::swap(&mut mean.latest, &mut mean.previous);
-        let size = mean.latest.texture().size();
+        let size = mean.image.texture().size();
         let motion = gbuffer.motion().filter(|_| reuse == Reuse::Reprojected);
         let upsamples = samples.texture().size() != size;
         let kernel =
@@ -47,9 +62,9 @@ impl MeanPass {
         let own: [Named; _] = [
             ("samples", samples),
             ("depth_image", &gbuffer.depth),
-            ("motion_image", motion.unwrap_or(samples)),
-            ("previous_mean", &mean.previous),
-            ("next_mean", &mean.latest),
+            ("motion_image", motion.unwrap_or(&mean.image)),
+            ("previous_mean", &mean.image),
+            ("next_mean", &mean.next),
         ];
         let pixels = Groups::Pixels(UVec2::new(size.width, size.height));
         recorder.compute("anti-aliasing", kernel, &[&bindings.group(&kernel.program, &own)], pixels);

@@ -22,6 +22,6 @@ impl MeterPass {
     ) {
         let kernel = self.kernels.get(&bindings.device, [(layer == Layer::Depth).into()]);
         let group = bindings.group(&kernel.program, &[("samples", samples), ("depth_image", depth)]);
-        recorder.compute("display", kernel, &[&group], Groups::Threads(1));
+        recorder.compute("exposure", kernel, &[&group], Groups::Threads(1));
     }
 }

@@ -32,17 +32,22 @@ impl Picture {
     }
 }
 
-/// These wait for the frames that have been submitted.
+/// These wait for the frames that have been submitted, and borrow nothing meanwhile.
 impl Renderer {
-    pub(crate) fn read_picture(&self, gpu: &Gpu) -> Result<Picture, GpuError> {
-        let linear = readback::texture::<Vec4>(gpu, self.linear())?.into_iter().map(Vec4::truncate).collect();
-        let (display, exposure) = (readback::texture(gpu, self.display())?, self.read_exposure(gpu)?);
-        Ok(Picture { size: self.size(), display, linear, exposure })
+    pub(crate) fn read_picture(&self, gpu: &Gpu) -> impl Future<Output = Result<Picture, GpuError>> + use<> {
+        let (size, linear, display) = (self.size(), self.linear().clone(), self.display().clone());
+        let (exposure, gpu) = (self.read_exposure(gpu), gpu.clone());
+        async move {
+            let linear = readback::texture(&gpu, &linear).await?.into_iter().map(Vec4::truncate).collect();
+            let display = readback::texture(&gpu, &display).await?;
+            Ok(Picture { size, display, linear, exposure: exposure.await? })
+        }
     }
 
     /// The factor that the display was exposed with, compensation included.
-    pub(crate) fn read_exposure(&self, gpu: &Gpu) -> Result<f32, GpuError> {
-        Ok(readback::buffer::<f32>(gpu, &self.bindings.exposure)?[0])
+    pub(crate) fn read_exposure(&self, gpu: &Gpu) -> impl Future<Output = Result<f32, GpuError>> + use<> {
+        let (gpu, exposure) = (gpu.clone(), self.bindings.exposure.clone());
+        async move { Ok(readback::buffer(&gpu, &exposure).await?[0]) }
     }
 }
 

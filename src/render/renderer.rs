@@ -20,7 +20,7 @@ use super::{
     transparency::{Transparency, TransparencyInputs, TransparencyPass},
 };
 use crate::{
-    gi::{Cones, Picture, Recorder, Surfaces, Tracer, View, ViewRequest, Volume},
+    gi::{Cones, Recorder, ScreenLight, Surfaces, Tracer, View, ViewRequest, Volume},
     gpu::{
         Groups,
         geometry::{Appearances, GeometryLayout},
@@ -76,7 +76,6 @@ pub(super) struct Images {
     pub gbuffer: GBuffer,
     /// Made when the scene first has a see-through surface.
     transparency: Option<Transparency>,
-    samples: wgpu::TextureView,
     /// The solid surfaces' light, and whether it is that of the view's last frame.
     picture: wgpu::TextureView,
     has_picture: bool,
@@ -84,17 +83,20 @@ pub(super) struct Images {
 
 impl Images {
     fn new(tracer: &Tracer, size: UVec2) -> Self {
-        let device = tracer.device();
-        let samples = resources::image(device, "samples", size, wgpu::TextureFormat::Rgba32Float);
+        let (device, view) = (tracer.device(), View::packed(tracer, size));
         Self {
             size,
-            view: View::new(tracer, size),
-            gbuffer: GBuffer::new(device, size),
+            gbuffer: GBuffer::new(device, size, view.narrow_spare().clone()),
+            view,
             transparency: None,
-            samples,
             picture: resources::image(device, "picture", size, wgpu::TextureFormat::R32Uint),
             has_picture: false,
         }
+    }
+
+    fn bytes(&self) -> u64 {
+        let transparency = self.transparency.as_ref().map_or(0, Transparency::bytes);
+        self.view.bytes() + self.gbuffer.bytes() + transparency + resources::bytes_of([&self.picture])
     }
 }
 
@@ -124,6 +126,8 @@ pub struct Renderer {
     pub(super) images: Images,
     output: Output,
     pub(super) history: History,
+    /// Whether the G-buffer is read after its frame, and so cannot be lent to the mean.
+    keeps_gbuffer: bool,
 }
 
 impl std::fmt::Debug for Renderer {
@@ -157,6 +161,7 @@ impl Renderer {
             },
             bindings: Bindings::new(device, queue),
             history: History::default(),
+            keeps_gbuffer: false,
         })
     }
 
@@ -227,12 +232,15 @@ impl Renderer {
         if work == Work::Everything {
             self.sample(recorder, (&lens, &frame), shot);
             (self.history.lens, self.history.geometry) = (Some(lens), Some(geometry.snapshot()));
+            let lent = Some(&self.images.gbuffer.packed).filter(|_| self.lends_gbuffer(sampled));
+            self.output.mean.begin_frame(self.tracer.device(), size, lent);
         }
 
         let (Self { passes, bindings, images, output, history, .. }, pixels) = (self, Groups::Pixels(size));
-        let shows_squares = settings.squares && !layer.is_unlit() && layer != Layer::Voxels;
+        let shows_squares = settings.squares && layer.traces_cones();
         let squares = shows_squares.then(|| images.view.inspect(&mut *recorder).clone());
-        let (Images { samples, gbuffer, .. }, Output { mean, display, .. }) = (&*images, output);
+        let (samples, gbuffer, Output { mean, display, .. }) =
+            (images.view.wide_spare(), &images.gbuffer, output);
         passes.meter.encode(recorder, bindings, [samples, &gbuffer.depth], layer);
         if work == Work::Everything {
             passes.mean.encode(
@@ -246,6 +254,10 @@ impl Renderer {
         bindings.binder.end_frame();
     }
 
+    fn lends_gbuffer(&self, sampled: UVec2) -> bool {
+        sampled == self.size() && !self.keeps_gbuffer
+    }
+
     /// Makes this frame's samples.
     fn sample(
         &mut self,
@@ -254,7 +266,7 @@ impl Renderer {
         Shot { scene, volume, settings, .. }: Shot,
     ) {
         let Self { tracer, appearances, passes, bindings, images, history, .. } = self;
-        let Images { size, view, gbuffer, transparency, samples, picture, has_picture } = images;
+        let Images { size, view, gbuffer, transparency, picture, has_picture } = images;
         let (layer, geometry, pixels) = (settings.layer, volume.geometry(), Groups::Pixels(*size));
         let frustum = &lens.frustum();
         let draws = &mut geometry.draw_list(appearances, settings.texture_filter, frustum);
@@ -263,19 +275,24 @@ impl Renderer {
             .as_ref()
             .map(|earlier| geometry.moves_since(earlier, frustum))
             .unwrap_or_default();
+        gbuffer.lobes = view.narrow_spare().clone();
         passes.gbuffer.encode(
             recorder,
             bindings,
-            GBufferInputs { draws, frame, moves, all_solid: layer.is_unlit(), gbuffer },
+            GBufferInputs { draws, frame, moves, all_solid: layer.needs_no_light(), gbuffer },
         );
         // Both are of another picture until this one has had a frame.
         let exposure = (!history.is_first()).then(|| bindings.exposure.clone());
         let had_picture = std::mem::replace(has_picture, layer.is_shaded()) && !history.is_first();
-        if !layer.is_unlit() && layer != Layer::Voxels {
-            let picture = had_picture.then_some(Picture::Previous(picture));
+        let mut steps = None;
+        if layer.traces_cones() {
+            let picture = had_picture.then_some(ScreenLight::Previous(picture));
             let surfaces = Surfaces { exposure: exposure.as_ref(), picture, ..gbuffer.surfaces() };
             view.trace(&mut *recorder, volume, &lens.eye(), surfaces);
+            steps = (layer == Layer::Steps).then(|| view.inspect(&mut *recorder).clone());
+            view.resolve_packed(recorder);
         }
+        let samples = &view.wide_spare().clone();
         if layer == Layer::Illuminance {
             let inputs = IlluminanceInputs { gbuffer, view, volume };
             return passes.illuminance.encode(recorder, bindings, inputs, samples, pixels);
@@ -285,12 +302,12 @@ impl Renderer {
                 Layer::Albedo => ("albedo", None),
                 Layer::Normal => ("normal", None),
                 Layer::Depth => ("depth", None),
-                Layer::Occlusion => ("occlusion", Some(view.occlusion())),
+                Layer::Occlusion => ("occlusion", Some(view.resolve_occlusion(recorder))),
                 Layer::Voxels => (
                     "voxels",
                     Some(view.trace_voxels(&mut *recorder, volume, &lens.eye(), settings.voxel_level)),
                 ),
-                _ => ("steps", Some(view.inspect(&mut *recorder))),
+                _ => ("steps", steps.as_ref()),
             };
             return passes.inspect.encode(
                 recorder,
@@ -321,7 +338,7 @@ impl Renderer {
             eye: lens.eye(),
             exposure: exposure.as_ref(),
             solid_depth: &gbuffer.depth,
-            picture: Picture::Behind { radiance: picture, guide: view.guide() },
+            picture: ScreenLight::Behind { radiance: picture, guide: view.guide() },
             transparency,
             samples,
         };
@@ -330,13 +347,31 @@ impl Renderer {
 
     /// What a shot from `camera` needs of the volume, for [`Volume::set_views`].
     pub fn request(&self, camera: &Camera, settings: &RenderSettings) -> ViewRequest {
-        let mut request = ViewRequest::new(camera.position, settings.sampled_size(self.size()));
+        /// Of [`Images`] and of a mean that borrows nothing, before they are made.
+        const USUAL_BYTES_A_SAMPLE: u64 = 106;
+        const MEAN_BYTES_A_PIXEL: u64 = 16;
+        let sampled = settings.sampled_size(self.size());
+        let mut request = ViewRequest::new(camera.position, sampled);
         request.shows_voxels = settings.layer == Layer::Voxels;
+        request.bytes = if self.images.size == sampled {
+            self.bytes()
+        } else {
+            let [samples, pixels] = [sampled, self.size()].map(|size| u64::from(size.element_product()));
+            let unlent = if self.lends_gbuffer(sampled) { 0 } else { MEAN_BYTES_A_PIXEL * pixels };
+            let output = resources::bytes_of([&self.output.mean.image, &self.output.display]);
+            USUAL_BYTES_A_SAMPLE * samples + unlent + output
+        };
         request
     }
 
+    /// All that it has allocated for the picture's size.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.images.bytes() + self.output.mean.bytes() + resources::bytes_of([&self.output.display])
+    }
+
     /// The lux that arrive at the surface which a place in the last frame shows, and its cd/m², if that
-    /// frame was lit. `place` runs from 0 to 1, from the top left. It waits for the GPU.
+    /// frame was lit. `place` runs from 0 to 1, from the top left. The first call may give nothing until
+    /// another frame has been rendered.
     #[cfg(feature = "app")]
     pub(crate) fn spot_reading(
         &mut self,
@@ -344,19 +379,27 @@ impl Renderer {
         volume: &Volume,
         layer: Layer,
         place: Vec2,
-    ) -> Option<(Option<f32>, f32)> {
-        if layer.is_unlit() || layer == Layer::Voxels || self.history.lens.is_none() {
+    ) -> Option<impl Future<Output = Option<(Option<f32>, f32)>> + use<>> {
+        if !layer.traces_cones() || self.history.lens.is_none() {
+            return None;
+        }
+        self.keeps_gbuffer = true;
+        if self.output.mean.next == self.images.gbuffer.packed {
+            self.history.prolong();
             return None;
         }
         let Self { passes, bindings, images: Images { gbuffer, view, .. }, output, .. } = self;
         let inputs = IlluminanceInputs { gbuffer, view, volume };
-        let [lux, solid, shown, is_drawn] =
-            passes.illuminance.read(gpu, bindings, inputs, &output.mean.latest, place).ok()?;
-        // Only these layers know of the glass before the surface.
-        Some((
-            (is_drawn > 0.0).then_some(lux),
-            if matches!(layer, Layer::Final | Layer::Luminance) { shown } else { solid },
-        ))
+        let reading =
+            passes.illuminance.submit_meter(gpu, bindings, inputs, &output.mean.image, place).ok()?;
+        let gpu = gpu.clone();
+        Some(async move {
+            let [lux, solid, shown, is_drawn] =
+                crate::gpu::readback::buffer::<[f32; 4]>(&gpu, &reading).await.ok()?[0];
+            // Only these layers know of the glass before the surface.
+            let luminance = if matches!(layer, Layer::Final | Layer::Luminance) { shown } else { solid };
+            Some(((is_drawn > 0.0).then_some(lux), luminance))
+        })
     }
 
     /// Whether the picture is finished, so that rendering the same shot again does nothing.
@@ -382,6 +425,6 @@ impl Renderer {
     /// The layer's own values, with no exposure, in the colour of an `Rgba32Float` texture. Ask
     /// again after each frame. Unlit materials hold their base colour over the exposure.
     pub fn linear(&self) -> &wgpu::TextureView {
-        &self.output.mean.latest
+        &self.output.mean.image
     }
 }

@@ -59,8 +59,13 @@ impl Layer {
     pub const HOTTEST_STEPS: f32 = 64.0;
 
     /// Whether it shows the surfaces alone, and so needs no light.
-    pub(crate) fn is_unlit(self) -> bool {
+    pub(crate) fn needs_no_light(self) -> bool {
         matches!(self, Self::Albedo | Self::Normal | Self::Depth)
+    }
+
+    /// Whether cones are traced from its surfaces.
+    pub(super) fn traces_cones(self) -> bool {
+        !self.needs_no_light() && self != Self::Voxels
     }
 
     pub(super) fn is_shaded(self) -> bool {

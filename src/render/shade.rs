@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub(super) struct ShadePass {
-    kernels: Kernels<3>,
+    kernels: Kernels<4>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,12 +29,14 @@ pub(super) struct ShadeInputs<'a> {
 impl ShadePass {
     pub fn new(device: &wgpu::Device, library: &Library) -> Self {
         let program = Program::new(device, "render/shade", &library.source("render/shade"), &["shade"], &[]);
-        Self { kernels: Kernels::new(program, "shade", ["EXTENDED", "HAS_LAMPS", "HAS_UNLIT"]) }
+        Self {
+            kernels: Kernels::new(program, "shade", ["EXTENDED", "HAS_LAMPS", "HAS_PENUMBRAS", "HAS_UNLIT"]),
+        }
     }
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: ShadeInputs) {
         let ShadeInputs { gbuffer, view, volume, has_unlit, samples, picture, pixels } = inputs;
-        let flags = [gbuffer.is_extended(), view.lamps().is_some(), has_unlit];
+        let flags = [gbuffer.is_extended(), view.lamps().is_some(), volume.has_penumbras(), has_unlit];
         let kernel = self.kernels.get(&bindings.device, flags.map(u32::from));
         let own: [Named; _] = [("next_samples", samples), ("next_picture", picture)];
         let named = [&own[..], &gbuffer.named(), &bindings::lighting(volume, view)].concat();

@@ -6,6 +6,7 @@ use super::{
     Layer, ToneMap,
     history::Reuse,
     settings::{Coding, HEAT_STOPS},
+    staging::{CUT_ALPHA, CUT_LIGHT},
 };
 use crate::{
     gi::Tracer,
@@ -31,7 +32,11 @@ pub(super) fn library() -> Library {
         .fold(Tracer::shader_library(), |library, (name, value)| {
             library.with_integers(&[(&name.to_uppercase(), value)])
         })
-        .with_integers(&[("LOBE_TABLE_SIZE", ggx::TABLE_SIZE as u32)])
+        .with_integers(&[
+            ("LOBE_TABLE_SIZE", ggx::TABLE_SIZE as u32),
+            ("CUT_LIGHT", CUT_LIGHT),
+            ("CUT_ALPHA", CUT_ALPHA),
+        ])
         .with_floats(&[
             ("DIELECTRIC_F0", ggx::DIELECTRIC_F0),
             ("LEAST_SHEEN_ROUGHNESS", ggx::LEAST_SHEEN_ROUGHNESS),

@@ -18,10 +18,20 @@ pub(super) struct Stage {
     background_weight: f32,
 }
 
+/// What a cut-out picture holds.
+pub(super) const CUT_LIGHT: u32 = 1;
+pub(super) const CUT_ALPHA: u32 = 2;
+
 impl Stage {
     /// `eye` is in grid space.
     pub fn new(staging: Staging, settings: &RenderSettings, grid_from_world: DAffine3, eye: DVec3) -> Self {
-        let cut = if settings.layer == Layer::Alpha { 2 } else { settings.transparent.into() };
+        let cut = if settings.layer == Layer::Alpha {
+            CUT_ALPHA
+        } else if settings.transparent {
+            CUT_LIGHT
+        } else {
+            0
+        };
         let (backdrop, ground) =
             (staging.backdrop, staging.ground.filter(|_| cut > 0 || staging.backdrop.is_some()));
         let above_eye = |height: f64| (grid_from_world.transform_point3(DVec3::Y * height) - eye).y as f32;

@@ -5,11 +5,11 @@ use wgpu::TextureFormat;
 
 use super::{
     bindings::{self, Bindings},
-    gbuffer::{GBuffer, GBufferPass, Peel, REMAINDER_FORMAT},
+    gbuffer::{GBuffer, GBufferPass, LOBE_FORMAT, Peel, REMAINDER_FORMAT},
     shaders::Kernels,
 };
 use crate::{
-    gi::{Eye, Picture, Surfaces, Tracer, View, Volume},
+    gi::{Eye, ScreenLight, Surfaces, Tracer, View, Volume},
     gpu::{Groups, Library, Named, Program, Recorder, geometry::DrawList, resources},
 };
 
@@ -37,19 +37,28 @@ impl Transparency {
         let image = |format| resources::image(device, "transparency", size, format);
         Self {
             size,
-            solid_samples: image(TextureFormat::Rgba32Float),
-            peels: [(); 2].map(|()| GBuffer::see_through(device, size)),
+            solid_samples: image(TextureFormat::Rgba32Uint),
+            peels: [(); 2].map(|()| {
+                GBuffer::new(device, size, resources::attachment(device, "lobes", size, LOBE_FORMAT))
+            }),
             stacks: [TextureFormat::Rgba32Uint; 2].map(image),
             remainder: resources::attachment(device, "transparency", size, REMAINDER_FORMAT),
-            view: View::new(tracer, size),
+            view: View::packed(tracer, size),
             refraction: None,
         }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let images =
+            [&self.solid_samples, &self.remainder].into_iter().chain(&self.stacks).chain(&self.refraction);
+        let images = images.chain(self.peels.iter().map(|peel| &peel.lobes));
+        resources::bytes_of(images) + self.view.bytes() + self.peels.iter().map(GBuffer::bytes).sum::<u64>()
     }
 }
 
 pub(super) struct TransparencyPass {
     refraction: Kernels<1>,
-    add_layer: Kernels<5>,
+    add_layer: Kernels<6>,
     cover: Kernels<0>,
 }
 
@@ -61,7 +70,7 @@ pub(super) struct TransparencyInputs<'a> {
     pub exposure: Option<&'a wgpu::Buffer>,
     pub solid_depth: &'a wgpu::TextureView,
     /// Of this frame's solid surfaces.
-    pub picture: Picture<'a>,
+    pub picture: ScreenLight<'a>,
     pub transparency: &'a mut Transparency,
     pub samples: &'a wgpu::TextureView,
 }
@@ -69,7 +78,7 @@ pub(super) struct TransparencyInputs<'a> {
 impl TransparencyPass {
     pub fn new(device: &wgpu::Device, library: &Library) -> Self {
         let program = |file, entry| Program::new(device, file, &library.source(file), &[entry], &[]);
-        let overrides = ["IS_NEAREST", "IS_LAST", "HAS_REFRACTION", "EXTENDED", "HAS_LAMPS"];
+        let overrides = ["IS_NEAREST", "IS_LAST", "HAS_REFRACTION", "EXTENDED", "HAS_LAMPS", "HAS_PENUMBRAS"];
         Self {
             refraction: Kernels::new(program("render/refraction", "main"), "main", ["EXTENDED"]),
             add_layer: Kernels::new(program("render/transparency", "add_layer"), "add_layer", overrides),
@@ -124,6 +133,7 @@ impl TransparencyPass {
         });
         let surfaces = Surfaces { exposure, picture: Some(picture), refraction, ..peels[0].surfaces() };
         view.trace(&mut *recorder, volume, &eye, surfaces);
+        view.resolve_packed(recorder);
 
         for layer in 0..LAYERS {
             let (gbuffer, is_last) = (&peels[layer % 2], layer == LAYERS - 1);
@@ -133,11 +143,12 @@ impl TransparencyPass {
                 layer == 0 && refraction.is_some(),
                 gbuffer.is_extended(),
                 layer == 0 && view.lamps().is_some(),
+                volume.has_penumbras(),
             ];
             let kernel = self.add_layer.get(&bindings.device, flags.map(u32::from));
             // Where nothing refracts, neither of those two is read.
             let own: [Named; _] = [
-                ("coverage_image", &gbuffer.roughness),
+                ("lobe_image", &gbuffer.lobes),
                 ("refraction", refraction.unwrap_or(&gbuffer.packed)),
                 ("refracted_image", view.refracted().unwrap_or(view.glossy())),
                 ("remainder_image", &*remainder),

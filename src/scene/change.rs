@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use super::{Bounds, Id, Object, Scene};
+use super::{Bounds, Id, Material, Object, Scene};
 
 /// Copies of one object that were added, removed, moved, deformed or given another surface.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,9 +65,13 @@ impl Scene {
     /// Whether an object has the same mesh and surface in both scenes.
     fn draws_alike(&self, old: &Self, object: Id<Object>) -> bool {
         let (Some(before), Some(after)) = (old.drawable(object), self.drawable(object)) else { return false };
-        let mut textures = after.material.texture_slots().into_iter().flatten();
-        std::ptr::eq(before.mesh, after.mesh)
-            && (std::ptr::eq(before.material, after.material) || before.material == after.material)
+        std::ptr::eq(before.mesh, after.mesh) && self.has_surface_of(old, [before.material, after.material])
+    }
+
+    /// Whether a material of `old` and one of this scene are equal, and their textures the same.
+    pub(crate) fn has_surface_of(&self, old: &Self, [before, after]: [&Material; 2]) -> bool {
+        let mut textures = after.texture_slots().into_iter().flatten();
+        (std::ptr::eq(before, after) || before == after)
             && textures.all(|slot| self.textures.shares(&old.textures, slot.texture))
     }
 }

@@ -143,7 +143,7 @@ impl Finish {
     }
 }
 
-/// The twin of `film_f0` in `shaders/lib/film.wgsl`.
+/// The twin of `film_f0` in `shaders/lib/thin_film.wgsl`.
 fn film_f0(base: Vec3, cosine: f32, ior: f32, thickness: f32) -> Vec3 {
     const WAVELENGTHS: Vec3 = Vec3::new(610.0, 545.0, 455.0);
     const BAND: f32 = 0.055;

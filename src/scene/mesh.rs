@@ -68,6 +68,13 @@ impl Mesh {
         Ok(self)
     }
 
+    /// The same triangles, texture coordinates and colours on vertices that have moved, as a skin or
+    /// a morph target moves them. The old shape's normals and tangents are left out.
+    pub fn deformed(&self, positions: Vec<Vec3>) -> Result<Self, SceneError> {
+        let moved = Self::new(self.per_vertex("positions", positions)?, self.triangles.clone())?;
+        Ok(Self { uvs: self.uvs.clone(), colors: self.colors.clone(), ..moved })
+    }
+
     fn per_vertex<T>(&self, what: &'static str, values: Vec<T>) -> Result<Vec<T>, SceneError> {
         let (expected, found) = (self.positions.len(), values.len());
         if found == expected { Ok(values) } else { Err(SceneError::WrongLength { what, expected, found }) }
@@ -106,5 +113,23 @@ impl Mesh {
     /// The box around the triangles.
     pub fn bounds(&self) -> Bounds {
         self.bounds
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deformed_mesh_keeps_what_does_not_follow_from_its_shape() {
+        let painted = |positions: [Vec3; 3]| {
+            let mesh = Mesh::new(positions.into(), vec![[0, 1, 2]])?;
+            mesh.with_uvs(UvSet::Second, vec![Vec2::X; 3])?.with_colors(vec![Vec4::Y; 3])
+        };
+        let rest = painted(Vec3::AXES).unwrap().with_normals(vec![Vec3::ONE; 3]).unwrap();
+        let moved = Vec3::AXES.map(|corner| corner * 2.0);
+        assert_eq!(rest.deformed(moved.into()), painted(moved));
+        assert!(matches!(rest.deformed(vec![Vec3::ZERO; 4]), Err(SceneError::WrongLength { .. })));
+        assert_eq!(rest.deformed(vec![Vec3::NAN; 3]), Err(SceneError::PositionNotFinite(0)));
     }
 }

@@ -8,7 +8,7 @@ pub(crate) mod animation;
 pub mod builtin;
 mod camera;
 mod change;
-mod daylight;
+mod default_light;
 mod error;
 mod extensions;
 mod facing;
@@ -53,6 +53,7 @@ pub use mesh::Mesh;
 #[cfg(feature = "app")]
 pub(crate) use photometry::{KELVINS, color_of_chromaticity, color_of_kelvin};
 pub use pool::{Id, Pool};
+pub(crate) use sky::texel_direction;
 pub use sky::{EnvironmentMap, Sky};
 pub use slot::{TextureSlot, UvSet};
 #[cfg(feature = "app")]

@@ -1,23 +1,12 @@
 //! Panoramas that are made from a formula, measured or scaled.
 
-use std::{
-    f32::consts::{PI, TAU},
-    sync::Arc,
-};
+use std::{f32::consts::PI, sync::Arc};
 
-use glam::{DVec3, UVec2, Vec2, Vec3};
+use glam::{DVec3, UVec2, Vec3};
 use rayon::prelude::*;
 
-use super::sky::{EnvironmentMap, Sky};
+use super::sky::{EnvironmentMap, Sky, texel_direction};
 use crate::math::color::luminance;
-
-/// The unit direction of a texel's middle.
-fn direction(size: UVec2, index: usize) -> Vec3 {
-    let texel = UVec2::new(index as u32 % size.x, index as u32 / size.x);
-    let place = (texel.as_vec2() + 0.5) / size.as_vec2();
-    let (around, down) = (Vec2::from_angle((place.x - 0.5) * TAU), Vec2::from_angle(place.y * PI));
-    Vec3::new(around.y * down.y, down.x, -around.x * down.y)
-}
 
 impl EnvironmentMap {
     /// `radiance` is given unit directions.
@@ -25,13 +14,13 @@ impl EnvironmentMap {
         let texels = (0..size.element_product() as usize).into_par_iter();
         Self {
             size,
-            radiance: texels.map(|index| radiance(direction(size, index)).max(Vec3::ZERO)).collect(),
+            radiance: texels.map(|index| radiance(texel_direction(size, index)).max(Vec3::ZERO)).collect(),
         }
     }
 
     pub(crate) fn brightest_direction(&self) -> Vec3 {
         let levels = self.radiance.iter().map(|&texel| luminance(texel)).enumerate();
-        direction(self.size, levels.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index))
+        texel_direction(self.size, levels.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index))
     }
 }
 
@@ -59,7 +48,7 @@ impl Sky {
             Self::Map(map) => {
                 let texels = map.radiance.par_iter().enumerate();
                 let changed =
-                    |(index, &texel)| change(direction(map.size, index), texel).min(Vec3::splat(1e30));
+                    |(index, &texel)| change(texel_direction(map.size, index), texel).min(Vec3::splat(1e30));
                 Self::Map(Arc::new(EnvironmentMap {
                     size: map.size,
                     radiance: texels.map(changed).collect(),
@@ -94,6 +83,6 @@ mod tests {
         for size in [UVec2::ONE, UVec2::new(7, 5), UVec2::new(64, 32)] {
             assert!((lux(size, |_| Vec3::ONE) - PI).abs() < 1e-5, "{size}");
         }
-        assert!((lux(UVec2::new(64, 128), |way| Vec3::splat(way.y)) - TAU / 3.0).abs() < 1e-3);
+        assert!((lux(UVec2::new(64, 128), |way| Vec3::splat(way.y)) - 2.0 * PI / 3.0).abs() < 1e-3);
     }
 }

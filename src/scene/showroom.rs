@@ -1,4 +1,4 @@
-//! A product photographer's studio: soft boxes, and a close view through a long lens.
+//! The showroom, as a product photographer would light it: soft boxes, and a close view through a long lens.
 
 use std::{
     f32::consts::PI,
@@ -61,7 +61,7 @@ impl SoftBox {
     }
 }
 
-/// The studio's light at any level, for a camera that looks from +Z. Below the horizon it is black.
+/// The showroom's light at any level, for a camera that looks from +Z. Below the horizon it is black.
 pub fn sky() -> Sky {
     static MAP: LazyLock<Arc<EnvironmentMap>> = LazyLock::new(|| {
         Arc::new(EnvironmentMap::painted(UVec2::new(512, 256), |direction| {
@@ -74,7 +74,7 @@ pub fn sky() -> Sky {
     Sky::Map(MAP.clone())
 }
 
-/// The lux on the ground at which a subject's own emitters and lamps glow without drowning the studio.
+/// The lux on the ground at which a subject's own emitters and lamps glow without drowning the soft boxes.
 pub fn level_for(scene: &Scene) -> f32 {
     let bounds = scene.bounds();
     let emitters = scene.drawables().filter(|drawable| scene.emits(drawable.material));

@@ -1,6 +1,9 @@
-use std::sync::Arc;
+use std::{
+    f32::consts::{PI, TAU},
+    sync::Arc,
+};
 
-use glam::{UVec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::SceneError;
@@ -58,6 +61,14 @@ impl std::fmt::Debug for EnvironmentMap {
     }
 }
 
+/// The unit direction of a texel's middle.
+pub(crate) fn texel_direction(size: UVec2, index: usize) -> Vec3 {
+    let texel = UVec2::new(index as u32 % size.x, index as u32 / size.x);
+    let place = (texel.as_vec2() + 0.5) / size.as_vec2();
+    let (around, down) = (Vec2::from_angle((place.x - 0.5) * TAU), Vec2::from_angle(place.y * PI));
+    Vec3::new(around.y * down.y, down.x, -around.x * down.y)
+}
+
 impl EnvironmentMap {
     /// By what share of its own light an `earlier` panorama differs from it, up to 1.
     pub(crate) fn change_since(&self, earlier: &Self) -> f32 {
@@ -65,8 +76,7 @@ impl EnvironmentMap {
             return 1.0;
         }
         let pairs = self.radiance.iter().zip(&earlier.radiance);
-        let sums =
-            pairs.map(|(&new, &old)| glam::Vec2::new((new - old).abs().element_sum(), new.element_sum()));
+        let sums = pairs.map(|(&new, &old)| Vec2::new((new - old).abs().element_sum(), new.element_sum()));
         let sum: glam::DVec2 = sums.map(|sums| sums.as_dvec2()).sum();
         ((sum.x / sum.y) as f32).min(1.0)
     }

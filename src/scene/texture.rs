@@ -134,18 +134,26 @@ fn decode(texel: [u8; 4], encoding: Encoding) -> Vec4 {
 /// The next mip level: the mean of each 2×2 block, in linear light.
 fn halve(level: &MipLevel, encoding: Encoding) -> MipLevel {
     let size = (level.size / 2).max(UVec2::ONE);
-    let encode = match encoding {
-        Encoding::Srgb => color::encode_srgb,
-        Encoding::Linear => color::encode_unorm,
-    };
-    let texels = (0..size.x * size.y).into_par_iter().with_min_len(4096).map(|index| {
-        let corner = UVec2::new(index % size.x, index / size.x) * 2;
-        let block = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|offset| {
-            let at = (corner + offset).min(level.size - 1);
-            decode(level.texels[at.y as usize * level.size.x as usize + at.x as usize], encoding)
-        });
-        let mean = block.iter().sum::<Vec4>() / 4.0;
-        [encode(mean.x), encode(mean.y), encode(mean.z), color::encode_unorm(mean.w)]
+    let (width, last) = (level.size.x as usize, level.size - 1);
+    let mut texels = vec![[0; 4]; size.x as usize * size.y as usize];
+    let rows = texels.par_chunks_mut(size.x as usize).with_min_len(4096usize.div_ceil(size.x as usize));
+    rows.enumerate().for_each(|(y, row)| {
+        let [upper, lower] =
+            [2 * y, (2 * y + 1).min(last.y as usize)].map(|y| &level.texels[y * width..][..width]);
+        for (x, texel) in row.iter_mut().enumerate() {
+            let (left, right) = (2 * x, (2 * x + 1).min(last.x as usize));
+            *texel = mean([upper[left], upper[right], lower[left], lower[right]], encoding);
+        }
     });
-    MipLevel { size, texels: texels.collect() }
+    MipLevel { size, texels }
+}
+
+fn mean([a, b, c, d]: [[u8; 4]; 4], encoding: Encoding) -> [u8; 4] {
+    let of_bytes =
+        |i: usize| ((u16::from(a[i]) + u16::from(b[i]) + u16::from(c[i]) + u16::from(d[i]) + 2) / 4) as u8;
+    let of_light = |i: usize| color::mean_srgb([a[i], b[i], c[i], d[i]]);
+    match encoding {
+        Encoding::Linear => [of_bytes(0), of_bytes(1), of_bytes(2), of_bytes(3)],
+        Encoding::Srgb => [of_light(0), of_light(1), of_light(2), of_bytes(3)],
+    }
 }

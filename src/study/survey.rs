@@ -75,7 +75,7 @@ pub struct Survey<'a> {
 
 impl Survey<'_> {
     /// `progress` is told the share done. There are no readings if it stops the work.
-    pub fn run(
+    pub async fn run(
         &self,
         gpu: &Gpu,
         progress: impl Fn(f32) -> ControlFlow<()>,
@@ -90,7 +90,7 @@ impl Survey<'_> {
             &views.into_iter().map(|position| ViewRequest::new(position, UVec2::ONE)).collect::<Vec<_>>(),
         );
         for update in 0..MOST_UPDATES {
-            submit(gpu, |encoder| volume.update(encoder, self.scene, self.cones))??;
+            submit(gpu, |encoder| volume.update(encoder, self.scene, self.cones)).await??;
             if progress(0.5 - 0.4 * 0.97_f32.powi(update as i32)).is_break() {
                 return Ok(None);
             } else if volume.is_settled() {
@@ -102,13 +102,13 @@ impl Survey<'_> {
         for batch in self.sensors.chunks(BATCH) {
             let first = readings.len();
             let mut open: Vec<_> = (first as u32..).zip(batch.iter().copied()).collect();
-            let lit = trace(gpu, &mut pass, &volume, &open, None)?;
+            let lit = trace(gpu, &mut pass, &volume, &open, None).await?;
             let mut tallies: Vec<_> =
                 lit.into_iter().map(|from_lights| Tally { from_lights, ..Tally::default() }).collect();
             for round in 0..most_rounds {
-                let mut found =
-                    trace(gpu, &mut pass, &volume, &open, Some(round * RUNS..(round + 1) * RUNS))?
-                        .into_iter();
+                let mut found = trace(gpu, &mut pass, &volume, &open, Some(round * RUNS..(round + 1) * RUNS))
+                    .await?
+                    .into_iter();
                 open.retain(|&(number, _)| {
                     let (tally, lux) =
                         (&mut tallies[number as usize - first], found.next().unwrap_or_default());
@@ -130,18 +130,18 @@ impl Survey<'_> {
     }
 }
 
-fn submit<T>(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> Result<T, GpuError> {
+async fn submit<T>(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> Result<T, GpuError> {
     let outcome = gpu.guard(|| {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let outcome = record(&mut encoder);
         gpu.queue.submit([encoder.finish()]);
         outcome
     })?;
-    gpu.wait().map(|()| outcome)
+    gpu.finished().await.map(|()| outcome)
 }
 
 /// The three parts of each sensor's lux, as the mean of these runs.
-fn trace(
+async fn trace(
     gpu: &Gpu,
     pass: &mut SensorPass,
     volume: &Volume,
@@ -149,8 +149,8 @@ fn trace(
     runs: Option<Range<u32>>,
 ) -> Result<Vec<DVec3>, GpuError> {
     let cones = (SensorPass::THREADS * runs.as_ref().map_or(1, Range::len)) as f64;
-    let sums =
-        readback::buffer::<Vec4>(gpu, &submit(gpu, |encoder| pass.encode(encoder, volume, sensors, runs))?)?;
+    let sums = submit(gpu, |encoder| pass.encode(encoder, volume, sensors, runs)).await?;
+    let sums = readback::buffer::<Vec4>(gpu, &sums).await?;
     let mean = |threads: &[Vec4]| threads.iter().map(|sum| sum.truncate().as_dvec3()).sum::<DVec3>() / cones;
     Ok(sums.chunks(SensorPass::THREADS).map(mean).collect())
 }

@@ -17,7 +17,7 @@ fn measure(scene: &Scene, sensors: &[([f64; 3], Vec3)]) -> Vec<Reading> {
         sensors.iter().map(|&(at, direction)| Sensor { position: at.into(), direction }).collect();
     let voxels = VoxelSettings { resolution: 16, quality: Quality::Low, ..VoxelSettings::default() };
     let survey = Survey { scene, sensors: &sensors, voxels: &voxels, cones: &Cones::default() };
-    survey.run(gpu(), |_| ControlFlow::Continue(())).unwrap().unwrap()
+    pollster::block_on(survey.run(gpu(), |_| ControlFlow::Continue(()))).unwrap().unwrap()
 }
 
 #[track_caller]

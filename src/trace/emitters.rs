@@ -1,6 +1,6 @@
 //! Draws points on glowing surfaces, in proportion to their power.
 
-use glam::{DVec3, Vec2, Vec4};
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -25,10 +25,8 @@ impl Emitters {
         // Only the noise depends on these estimates. An emitter that they miss is found by reflected rays.
         let power = |Instance { drawable, world_from_mesh, .. }: &Instance| {
             let (mesh, material) = (drawable.mesh, drawable.material);
-            let texture = material.emission_texture.and_then(|slot| world.scene.textures.get(slot.texture));
-            let mean =
-                texture.map_or(Vec4::ONE, |image| image.texel(Vec2::ZERO, Default::default(), usize::MAX));
-            let radiance = material.emission.dot(mean.truncate());
+            let radiance =
+                material.emission.dot(world.scene.mean_texel(material.emission_texture).truncate());
             if radiance <= 0.0 {
                 return 0.0;
             }

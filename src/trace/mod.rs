@@ -8,10 +8,10 @@ mod bvh;
 mod develop;
 mod distribution;
 mod emitters;
-mod film;
 mod glass;
 mod lamps;
 mod path;
+mod shot;
 mod sky;
 mod surface;
 #[cfg(test)]
@@ -19,5 +19,5 @@ mod tests;
 mod world;
 
 pub use develop::tone_mapped;
-pub use film::{Film, TraceError};
 pub use path::PathTracer;
+pub use shot::{Shot, TraceError};

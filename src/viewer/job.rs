@@ -10,6 +10,8 @@ use std::{
     },
 };
 
+use crate::platform;
+
 pub type Failure = Box<dyn Error + Send + Sync>;
 
 /// Dropping a job cancels it.
@@ -22,13 +24,17 @@ pub struct Job<T> {
 }
 
 /// The worker's side of a job.
-pub struct Progress(Weak<AtomicU32>);
+pub struct Progress {
+    title: String,
+    share: Weak<AtomicU32>,
+}
 
 impl Progress {
     /// Tells the share done, and learns whether to go on.
     pub fn report(&self, share: f32) -> ControlFlow<()> {
-        let Some(shared) = self.0.upgrade() else { return ControlFlow::Break(()) };
+        let Some(shared) = self.share.upgrade() else { return ControlFlow::Break(()) };
         shared.store(share.to_bits(), Relaxed);
+        platform::show_progress(&self.title, share);
         ControlFlow::Continue(())
     }
 }
@@ -40,16 +46,47 @@ impl<T: Send + 'static> Job<T> {
         title: impl Into<String>,
         work: impl FnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
     ) -> Self {
-        let (share, context) = (Arc::default(), context.clone());
-        let progress = Progress(Arc::downgrade(&share));
-        let (sender, outcome) = mpsc::channel();
-        std::thread::spawn(move || {
-            // In a pool of its own, so that the window's parallel work never queues behind it.
-            let pool = rayon::ThreadPoolBuilder::new().build().map_err(Failure::from);
-            _ = sender.send(pool.and_then(|pool| pool.install(|| work(&progress))));
-            context.request_repaint();
+        Self::start_async(context, title, async move |progress| work(progress))
+    }
+
+    /// The same, for work that waits for the GPU.
+    pub fn start_async(
+        context: &egui::Context,
+        title: impl Into<String>,
+        work: impl AsyncFnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
+    ) -> Self {
+        let (job, deliver) = Self::new(context, title.into());
+        let progress = Progress { title: job.title.clone(), share: Arc::downgrade(&job.share) };
+        platform::spawn(async move || {
+            if progress.report(0.0).is_continue() {
+                deliver(work(&progress).await);
+            }
         });
-        Self { title: title.into(), share, outcome }
+        job
+    }
+
+    /// Work that is too short for a thread, and has to begin before the next frame.
+    pub fn brief(
+        context: &egui::Context,
+        title: &str,
+        work: impl Future<Output = Result<T, Failure>> + 'static,
+    ) -> Self {
+        let (job, deliver) = Self::new(context, title.into());
+        platform::run_soon(async move { deliver(work.await) });
+        job
+    }
+
+    /// A job, and what ends it.
+    fn new(
+        context: &egui::Context,
+        title: String,
+    ) -> (Self, impl FnOnce(Result<T, Failure>) + Send + use<T>) {
+        let ((sender, outcome), context) = (mpsc::channel(), context.clone());
+        let deliver = move |outcome| {
+            _ = sender.send(outcome);
+            context.request_repaint();
+        };
+        (Self { title, share: Arc::default(), outcome }, deliver)
     }
 
     /// The share done, once the work can tell.

@@ -1,8 +1,10 @@
-//! The window. `docs/viewer.md` is its manual. Each part imports only those below it.
+//! The viewer, in a window or in a web page. `docs/viewer.md` is its manual. Each part imports only those below it.
 //!
 //! | Part | Does |
 //! |---|---|
-//! | [`window`] | Runs the event loop and presents frames. Only it knows of winit, so tests need no display. |
+//! | [`window`] | Runs a window's event loop. Only it knows of winit, so tests need no display. |
+//! | `page` | Takes its place in a browser, and talks to the scripts in `web`. |
+//! | [`shell`] | Starts the app, presents its frames, and replaces a lost device. |
 //! | [`app`] | Lays out one frame, and carries out commands. |
 //! | [`panels`] | The side panel's tabs and the timeline. |
 //! | [`viewport`] | What the pointer does in the picture, and what is drawn over it. |
@@ -17,14 +19,22 @@ mod commands;
 mod editing;
 mod files;
 mod job;
+#[cfg(target_family = "wasm")]
+mod page;
 mod panels;
 mod picture;
+mod shell;
 #[cfg(test)]
 mod tests;
 mod viewport;
 mod widgets;
+#[cfg(not(target_family = "wasm"))]
 mod window;
 
+#[cfg(target_family = "wasm")]
+pub use page::run as run_in_page;
 #[cfg(test)]
-pub(crate) use window::compositor::Compositor;
-pub use window::{Launch, ViewerError, picture_aspect, run};
+pub(crate) use shell::compositor::Compositor;
+pub use shell::{Launch, ViewerError, picture_aspect};
+#[cfg(not(target_family = "wasm"))]
+pub use window::run;

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::{
     detail::Detail, fragments::Fragments, index::SceneIndex, leaf::Leaves, nodes, place::Place, probes,
-    tasks::Task,
+    reuse::Reuse, tasks::Task,
 };
 use crate::octree::{Counts, Levels, PageKey, Region, RegionKey, Replacement};
 
@@ -34,6 +34,7 @@ pub struct Builder<'a> {
     pub levels: Levels,
     pub index: &'a SceneIndex,
     pub detail: &'a Detail,
+    pub reuse: &'a Reuse,
 }
 
 impl Builder<'_> {
@@ -95,9 +96,8 @@ impl Builder<'_> {
 
     fn build(self, key: RegionKey, (fragments, leaves): &mut (Fragments, Leaves)) -> Region {
         let place = Place::new(self.levels, key);
-        fragments.cut(self.index, &place);
-        leaves.gather(fragments);
+        self.reuse.gather(key, self.index, &place, fragments, leaves);
         let (probes, anchors) = probes::assign(leaves, &place);
-        Region { probes, anchors, fragments: fragments.count(), ..nodes::assemble(leaves, fragments, &place) }
+        Region { probes, anchors, ..nodes::assemble(leaves, &place) }
     }
 }

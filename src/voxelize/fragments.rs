@@ -5,11 +5,11 @@ use std::ops::Range;
 use glam::{DVec3, UVec3, Vec3A};
 
 use super::{
-    index::SceneIndex,
+    index::{CopyId, Instance, SceneIndex, widened},
     paint::{Look, Paint},
     place::Place,
 };
-use crate::math::{clip::Clipper, morton};
+use crate::math::{Bounds, clip::Clipper, morton};
 
 /// Square leaves below which a fragment is only rounding.
 const LEAST_AREA: f32 = 1e-12;
@@ -22,16 +22,18 @@ pub struct Fragment {
     pub look: Look,
     pub leaf: UVec3,
     pub area: f32,
-    pub corners: Range<u32>,
+    corners: Range<u32>,
+    /// Its copy's place among those of the region.
+    rank: u32,
 }
 
 /// A region's fragments.
 #[derive(Default)]
 pub struct Fragments {
-    /// In the Morton order of their leaves.
-    pub corners: Vec<Vec3A>,
+    corners: Vec<Vec3A>,
     list: Vec<Fragment>,
-    unsorted_corners: Vec<Vec3A>,
+    /// The copies that reach into the region, in the scene's order.
+    copies: Vec<CopyId>,
     /// A leaf's code above a fragment's place in `list`.
     order: Vec<u64>,
 }
@@ -47,65 +49,93 @@ impl Fragments {
         leaves.map(|keys| ((keys[0] >> 32) as u32, keys.iter().map(|&key| &self.list[key as u32 as usize])))
     }
 
-    pub fn count(&self) -> u32 {
-        self.list.len() as u32
+    pub fn copy_of(&self, fragment: &Fragment) -> CopyId {
+        self.copies[fragment.rank as usize]
     }
 
-    pub fn cut(&mut self, index: &SceneIndex, place: &Place) {
+    /// The Morton code of each fragment's leaf, in any order.
+    pub fn codes(&self) -> impl Iterator<Item = u32> {
+        self.order.iter().map(|key| (key >> 32) as u32)
+    }
+
+    /// Starts a region, and gives its copies with their ranks.
+    pub fn begin<'a>(&mut self, index: &'a SceneIndex, place: &Place) -> Vec<(u32, Instance<'a>)> {
+        let instances: Vec<_> = (0..).zip(index.instances(place.bounds)).collect();
         self.list.clear();
-        self.unsorted_corners.clear();
+        self.corners.clear();
         self.order.clear();
+        self.copies = instances.iter().map(|(_, instance)| instance.id).collect();
+        instances
+    }
+
+    /// Cuts all that the copies have in the region.
+    pub fn cut_whole(&mut self, index: &SceneIndex, place: &Place, instances: &[(u32, Instance)]) {
+        let bounds = widened(place.bounds);
+        self.cut(index, place, instances, |part| part.touches(bounds), |_| true);
+    }
+
+    /// Cuts the triangles whose boxes of lattice space are `near`, and keeps what lies in `wanted` leaves.
+    pub fn cut(
+        &mut self,
+        index: &SceneIndex,
+        place: &Place,
+        instances: &[(u32, Instance)],
+        near: impl Fn(Bounds) -> bool,
+        wanted: impl Fn(UVec3) -> bool,
+    ) {
         let mut clipper = Clipper::default();
-        for instance in index.instances(place.bounds) {
+        for &(rank, instance) in instances {
             let handedness = instance.lattice_from_mesh.matrix3.determinant().signum();
             let mut paint = None;
-            instance.any_triangle(place.bounds, |vertices, [a, b, c]| {
+            instance.any_triangle(&near, |vertices, [a, b, c]| {
                 if let Some(normal) = (b - a).cross(c - a).try_normalize() {
                     let (normal, corners) =
                         ((normal * handedness).as_vec3a(), [a, b, c].map(|p| place.to_own(p)));
                     let paint = paint.get_or_insert_with(|| Paint::new(&index.scene, instance.drawable));
                     paint.enter(vertices.map(|vertex| vertex as usize), &corners);
                     clipper.for_each_cell(&corners, place.size(), |leaf, piece| {
-                        self.push(leaf, piece, normal, paint)
+                        if wanted(leaf) {
+                            self.push(leaf, piece, normal, paint, rank)
+                        }
                     });
                 }
                 false
             });
         }
+    }
 
+    /// Puts the leaves in order, and each one's fragments in that of their copies, however those were cut.
+    pub fn sort(&mut self) {
         self.order.sort_unstable();
-        self.corners.clear();
-        for &key in &self.order {
-            let range = &mut self.list[key as u32 as usize].corners;
-            let start = self.corners.len() as u32;
-            self.corners.extend_from_slice(&self.unsorted_corners[range.start as usize..range.end as usize]);
-            *range = start..self.corners.len() as u32;
+        if !self.list.is_sorted_by_key(|fragment| fragment.rank) {
+            let leaves = self.order.chunk_by_mut(|a, b| a >> 32 == b >> 32);
+            leaves.for_each(|keys| keys.sort_by_key(|&key| self.list[key as u32 as usize].rank));
         }
     }
 
-    fn push(&mut self, leaf: UVec3, piece: &[DVec3], normal: Vec3A, paint: &Paint) {
-        let start = self.unsorted_corners.len();
+    fn push(&mut self, leaf: UVec3, piece: &[DVec3], normal: Vec3A, paint: &Paint, rank: u32) {
+        let start = self.corners.len();
         let (first, mut previous) = (piece[0].as_vec3a(), piece[1].as_vec3a());
-        self.unsorted_corners.extend([first, previous]);
+        self.corners.extend([first, previous]);
         let (mut twice_area, mut moment) = (0.0, Vec3A::ZERO);
         for corner in piece[2..].iter().map(|corner| corner.as_vec3a()) {
             let part = (previous - first).cross(corner - first).dot(normal).abs();
             twice_area += part;
             moment += (first + previous + corner) * part;
-            self.unsorted_corners.push(corner);
+            self.corners.push(corner);
             previous = corner;
         }
         // No plane cuts more than √2 from a leaf: more than that, or NaN, comes of an overflow.
         let area = twice_area * 0.5;
         if (LEAST_AREA..2.0).contains(&area) {
             let centroid = moment / (3.0 * twice_area);
-            let look = paint.look(&self.unsorted_corners[start..], centroid, area);
+            let look = paint.look(&self.corners[start..], centroid, area);
             if look.opacity > 0.0 {
-                let corners = start as u32..self.unsorted_corners.len() as u32;
+                let corners = start as u32..self.corners.len() as u32;
                 self.order.push(u64::from(morton::encode(leaf)) << 32 | self.list.len() as u64);
-                return self.list.push(Fragment { normal, centroid, look, leaf, area, corners });
+                return self.list.push(Fragment { normal, centroid, look, leaf, area, corners, rank });
             }
         }
-        self.unsorted_corners.truncate(start);
+        self.corners.truncate(start);
     }
 }

@@ -33,9 +33,13 @@ pub struct SceneIndex {
     top: BoxTree,
 }
 
+/// An object, and one of its transforms.
+pub type CopyId = (Id<Object>, u32);
+
 /// One copy of an object.
 #[derive(Clone, Copy)]
 pub struct Instance<'a> {
+    pub id: CopyId,
     pub drawable: Drawable<'a>,
     pub lattice_from_mesh: DAffine3,
     triangles: &'a BoxTree,
@@ -51,19 +55,22 @@ impl Instance<'_> {
         [place(vertices[0]), place(vertices[1]), place(vertices[2])]
     }
 
-    /// Offers `accept` each triangle whose box touches `bounds`, until it takes one.
-    pub fn any_triangle(&self, bounds: Bounds, mut accept: impl FnMut([u32; 3], [DVec3; 3]) -> bool) -> bool {
-        let (bounds, triangles) = (widened(bounds), self.drawable.mesh.triangles());
-        self.triangles.any(&|part| part.transformed(&self.lattice_from_mesh).touches(bounds), &mut |number| {
+    /// Offers `accept` each triangle whose box is `wanted`, until it takes one.
+    pub fn any_triangle(
+        &self,
+        wanted: impl Fn(Bounds) -> bool,
+        mut accept: impl FnMut([u32; 3], [DVec3; 3]) -> bool,
+    ) -> bool {
+        let triangles = self.drawable.mesh.triangles();
+        self.triangles.any(&|part| wanted(part.transformed(&self.lattice_from_mesh)), &mut |number| {
             let vertices = triangles[number as usize];
             let [a, b, c] = self.corners(vertices);
-            Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }.touches(bounds)
-                && accept(vertices, [a, b, c])
+            wanted(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }) && accept(vertices, [a, b, c])
         })
     }
 }
 
-fn widened(bounds: Bounds) -> Bounds {
+pub fn widened(bounds: Bounds) -> Bounds {
     bounds.padded(ROUNDING * bounds.size().max_element())
 }
 
@@ -132,7 +139,10 @@ impl SceneIndex {
                     let lattice_from_mesh =
                         self.lattice_from_world * drawable.object.transforms[copy as usize];
                     touches(drawable.mesh.bounds().transformed(&lattice_from_mesh))
-                        && accept([object, copy], Instance { drawable, lattice_from_mesh, triangles })
+                        && accept(
+                            [object, copy],
+                            Instance { id: (*id, copy), drawable, lattice_from_mesh, triangles },
+                        )
                 })
             })
         })
@@ -162,6 +172,7 @@ impl SceneIndex {
                 heights.min_element() <= radius && heights.max_element() >= -radius
             })
         };
-        self.any_instance(bounds, |_, instance| instance.any_triangle(bounds, meets))
+        let wide = widened(bounds);
+        self.any_instance(bounds, |_, instance| instance.any_triangle(|part| part.touches(wide), meets))
     }
 }

@@ -9,7 +9,7 @@ use std::{
     },
 };
 
-use super::{build::Builder, detail::Detail, index::SceneIndex, tasks::Task};
+use super::{build::Builder, detail::Detail, index::SceneIndex, reuse::Reuse, tasks::Task};
 use crate::{
     octree::{Levels, Replacement},
     scene::Scene,
@@ -27,12 +27,14 @@ pub struct Order {
     pub scene: Option<Scene>,
     pub detail: Detail,
     pub tasks: Vec<Task>,
+    pub reuse: Reuse,
 }
 
 /// What it gives back.
 pub struct Built {
     pub index: Arc<SceneIndex>,
     pub replacements: Vec<(Task, Replacement)>,
+    pub reuse: Reuse,
 }
 
 impl Order {
@@ -46,10 +48,10 @@ impl Order {
                 ControlFlow::Continue(())
             }
         };
-        let built = Builder { levels: self.levels, index: &index, detail: &self.detail }
+        let built = Builder { levels: self.levels, index: &index, detail: &self.detail, reuse: &self.reuse }
             .run(&self.tasks, watch)
             .ok()?;
-        Some(Built { replacements: self.tasks.into_iter().zip(built).collect(), index })
+        Some(Built { replacements: self.tasks.into_iter().zip(built).collect(), index, reuse: self.reuse })
     }
 }
 

@@ -3,7 +3,6 @@
 use glam::{UVec3, Vec3A};
 
 use super::{
-    fragments::Fragments,
     leaf::{Leaf, Leaves},
     place::Place,
     surfel::Surfel,
@@ -21,11 +20,12 @@ const EVEN_GLOW: f32 = 0.01;
 const MIRROR_METALLIC: f32 = 0.5;
 
 /// Everything of a region but its probes.
-pub fn assemble(leaves: &Leaves, fragments: &Fragments, place: &Place) -> Region {
+pub fn assemble(leaves: &Leaves, place: &Place) -> Region {
     let mut builder =
-        Builder { surfels: &leaves.surfels, corners: &fragments.corners, place, region: Region::default() };
+        Builder { surfels: &leaves.surfels, corners: &leaves.corners, place, region: Region::default() };
     builder.region.root = builder.node(&leaves.list, place.levels.region, UVec3::ZERO);
-    let mut region = Region { leaves: leaves.list.len() as u32, ..builder.region };
+    let fragments = leaves.list.iter().map(|leaf| leaf.fragments).sum();
+    let mut region = Region { leaves: leaves.list.len() as u32, fragments, ..builder.region };
     region.contours = leaves.surfels.iter().map(|surfel| surfel.contour).collect();
     region.faces.reserve_exact(leaves.surfels.len());
     region.sites.reserve_exact(leaves.surfels.len());
@@ -57,6 +57,9 @@ fn pack(surfel: &Surfel, leaf: &Leaf, place: &Place, region: &mut Region) {
             let face = (2 * region.faces.len() + side) as u32;
             region.emitters.push(Emitter { face, weight, leaf: place.corner + leaf.cell });
         }
+    }
+    if emission >> 24 == Through::SCATTERED {
+        faces[0].probe |= Face::SCATTERS;
     }
     let steps = |value: f32, most: f32| (value.clamp(0.0, 1.0) * most + 0.5) as u32;
     let stopping_area = surfel.area / surfel.slab.normal.length() * surfel.contour.opacity();

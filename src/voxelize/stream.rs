@@ -2,14 +2,18 @@
 
 use std::{collections::VecDeque, sync::atomic::AtomicBool};
 
+use rustc_hash::FxHashSet;
+
 use super::{
     detail::Detail,
+    index::CopyId,
     job::{Built, Job, Order},
+    reuse::KeptLeaves,
     tasks::{self, Task},
     voxelizer::Voxelizer,
 };
 use crate::{
-    octree::{Applied, Counts, Replacement},
+    octree::{Applied, Counts, Replacement, leaf_size},
     scene::{Bounds, Scene},
 };
 
@@ -45,9 +49,11 @@ enum Room {
 #[derive(Default)]
 pub struct Stream {
     room: Room,
-    /// A scene that no job has been given yet, and the boxes of lattice space in which it is new.
+    /// A scene that no job has been given yet, the boxes of lattice space in which it is new, and the copies that are.
     scene: Option<Scene>,
     edited: Vec<Bounds>,
+    changed: FxHashSet<CopyId>,
+    kept: KeptLeaves,
     job: Option<Job>,
     /// Built, and waiting for a frame's upload budget.
     ready: VecDeque<(Task, Replacement)>,
@@ -56,8 +62,9 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// Notes that `scene` differs from the last one within these boxes of lattice space.
-    pub fn edit(&mut self, scene: &Scene, boxes: &[Bounds]) {
+    /// Notes that `scene` differs from the last one in these `copies`, within these boxes of lattice space.
+    pub fn edit(&mut self, scene: &Scene, boxes: &[Bounds], copies: &[CopyId]) {
+        self.changed.extend(copies);
         self.scene = Some(scene.clone());
         self.edited.extend(boxes);
     }
@@ -94,6 +101,7 @@ impl Stream {
 
     fn receive(&mut self, voxelizer: &mut Voxelizer, built: Built) {
         voxelizer.index = built.index;
+        self.kept.take_back(built.reuse);
         self.ready.extend(built.replacements);
     }
 
@@ -124,18 +132,25 @@ impl Stream {
                 }
             };
         }
-        let tasks = tasks::with_edits(octree, steps, tasks::for_edits(octree, &edited));
+        let edits = tasks::for_edits(octree, &edited);
+        let reuse = self.kept.lend(octree, &edits, std::mem::take(&mut self.changed));
+        let tasks = tasks::with_edits(octree, steps, edits);
         Order {
             levels: octree.levels,
             index: index.clone(),
             scene: self.scene.take(),
             detail: detail.clone(),
             tasks,
+            reuse,
         }
     }
 
     /// Enters a frame's share of what is ready. Splits that have no room are dropped.
-    fn upload(&mut self, Voxelizer { octree, .. }: &mut Voxelizer, allowance: &Allowance) -> Option<Applied> {
+    fn upload(
+        &mut self,
+        Voxelizer { octree, index, .. }: &mut Voxelizer,
+        allowance: &Allowance,
+    ) -> Option<Applied> {
         let (mut surfels, mut batch) = (0, Vec::new());
         while let Some(next) = self.ready.pop_front_if(|_| allowance.waits || surfels < UPLOAD_SURFELS) {
             surfels += next.1.counts().surfels;
@@ -145,7 +160,11 @@ impl Stream {
         if batch.iter().any(is_split)
             && !(allowance.has_room)(octree.counts_with(batch.iter().map(|(_, new)| new)))
         {
-            batch.retain(|next| !is_split(next));
+            // Each may have stood in for an edit of its region.
+            let inside = |key| octree.levels.region_bounds(key).padded(-0.5 * leaf_size(key.lod));
+            self.edited
+                .extend(batch.extract_if(.., |next| is_split(next)).map(|(task, _)| inside(task.key())));
+            self.scene.get_or_insert_with(|| index.scene.clone());
             self.room = Room::None;
         }
         (!batch.is_empty()).then(|| octree.apply(batch.into_iter().map(|(_, new)| new).collect()))

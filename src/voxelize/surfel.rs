@@ -19,6 +19,7 @@ pub struct Side {
     pub crevice: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct Surfel {
     pub contour: Contour,
     /// The contour before rounding.

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Leaves by which a changed box is widened, since it rounds otherwise than its vertices.
-const MARGIN: f64 = 1e-3;
+pub const MARGIN: f64 = 1e-3;
 /// The work of a region that holds next to nothing, in fragments.
 const LEAST_WORK: u64 = 32;
 
@@ -84,18 +84,19 @@ pub fn for_streaming(octree: &Octree, detail: &Detail, budget: u64, may_split: b
 
 /// The regions to split and the cubes to join, each with its urgency. No two overlap.
 fn misfits(octree: &Octree, detail: &Detail) -> impl Iterator<Item = (f64, Task)> {
-    let is_within_join = |key: RegionKey| {
-        let ancestors = std::iter::successors(Some(key), |&key| Some(octree.levels.parent(key))).skip(1);
-        ancestors
-            .take_while(|key| key.lod <= octree.pages.root().lod)
-            .any(|key| detail.join_urgency(key).is_some())
-    };
+    let is_within_join = |key| lineage(octree, key).skip(1).any(|key| detail.join_urgency(key).is_some());
     let all = octree.contents().filter_map(|(key, content)| match content {
         Content::Split => Some((detail.join_urgency(key)?, Task::Whole(key))),
         Content::Region(placed) if placed.ranges.surfels.is_empty() => None,
         Content::Region(_) => Some((detail.split_urgency(key)?, Task::Split(key))),
     });
     all.filter(move |(_, task)| !is_within_join(task.key()))
+}
+
+/// A region, and then each that holds it, up to the root's.
+fn lineage(octree: &Octree, key: RegionKey) -> impl Iterator<Item = RegionKey> {
+    let all = std::iter::successors(Some(key), |&key| Some(octree.levels.parent(key)));
+    all.take_while(|key| key.lod <= octree.pages.root().lod)
 }
 
 /// The fragments that building a cube is expected to cut, from those that it has now.
@@ -119,10 +120,7 @@ fn work(octree: &Octree, key: RegionKey, splits: bool) -> u64 {
 /// Adds the `edits` that none of `tasks` makes needless.
 pub fn with_edits(octree: &Octree, mut tasks: Vec<Task>, edits: Vec<Task>) -> Vec<Task> {
     let cubes: FxHashSet<_> = tasks.iter().map(|task| task.key()).collect();
-    let is_needed = |edit: &Task| {
-        let ancestors = std::iter::successors(Some(edit.key()), |&key| Some(octree.levels.parent(key)));
-        !ancestors.take_while(|key| key.lod <= octree.pages.root().lod).any(|key| cubes.contains(&key))
-    };
+    let is_needed = |edit: &Task| !lineage(octree, edit.key()).any(|key| cubes.contains(&key));
     // Edits are seen first, so they go first.
     tasks.splice(..0, edits.into_iter().filter(is_needed));
     tasks

@@ -68,7 +68,12 @@ impl Voxelizer {
         tasks: &[Task],
         watch: impl FnMut(Progress) -> ControlFlow<Stop>,
     ) -> Result<Applied, Stop> {
-        let builder = Builder { levels: self.octree.levels, index: &self.index, detail: &self.detail };
+        let builder = Builder {
+            levels: self.octree.levels,
+            index: &self.index,
+            detail: &self.detail,
+            reuse: &Default::default(),
+        };
         let replacements = builder.run(tasks, watch)?;
         Ok(self.octree.apply(replacements))
     }

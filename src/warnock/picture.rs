@@ -37,7 +37,7 @@ struct Part {
 impl Subdivision<'_> {
     /// The picture, row by row from the top left. A pixel is the mean of its parts, by area.
     pub fn image(&self, layer: Layer) -> Vec<Vec3> {
-        let (view, studio) = (&self.view, Studio::new(&self.view));
+        let (view, shading) = (&self.view, Shading::new(&self.view));
         let grid::Grid { size, samples } = view.grid;
         let width = (size.x * samples) as usize;
         let mut image = vec![Vec3::ZERO; size.x as usize * size.y as usize];
@@ -57,7 +57,7 @@ impl Subdivision<'_> {
                 }
                 let values = parts.drain(..).map(|part| {
                     let share = part.count as f32 / (samples * samples) as f32;
-                    share * value(view, &studio, layer, part.polygon, part.centers / part.count)
+                    share * value(view, &shading, layer, part.polygon, part.centers / part.count)
                 });
                 *pixel = values.sum();
             }
@@ -118,9 +118,9 @@ impl Subdivision<'_> {
     }
 }
 
-fn value(view: &View, studio: &Studio, layer: Layer, polygon: Option<PolygonId>, point: DVec2) -> Vec3 {
+fn value(view: &View, shading: &Shading, layer: Layer, polygon: Option<PolygonId>, point: DVec2) -> Vec3 {
     let Some(polygon) = polygon.map(|id| view.polygon(id)) else {
-        return if layer == Layer::Shaded { studio.backdrop } else { Vec3::ZERO };
+        return if layer == Layer::Shaded { shading.backdrop } else { Vec3::ZERO };
     };
     let on_surface = |value: &dyn Fn(&Surface, Spot) -> Vec3| {
         let surface = Surface::new(view, polygon);
@@ -128,7 +128,7 @@ fn value(view: &View, studio: &Studio, layer: Layer, polygon: Option<PolygonId>,
     };
     match layer {
         Layer::Depth => Vec3::splat(view.lens.depth(polygon.nearness(point)) as f32),
-        Layer::Shaded => on_surface(&|surface, spot| studio.shade(surface, spot)),
+        Layer::Shaded => on_surface(&|surface, spot| shading.shade(surface, spot)),
         Layer::Albedo => on_surface(&|surface, spot| surface.base_color(spot).truncate()),
         Layer::Normal => {
             on_surface(&|surface, spot| (view.rotation * surface.normal(spot)).as_vec3() * 0.5 + 0.5)
@@ -137,14 +137,14 @@ fn value(view: &View, studio: &Studio, layer: Layer, polygon: Option<PolygonId>,
 }
 
 /// Light that shows form, whatever the scene's own light is.
-pub struct Studio {
+pub struct Shading {
     /// Towards the key light, in the camera's space.
     key: DVec3,
     /// The sky's hue, at a fixed brightness.
     pub backdrop: Vec3,
 }
 
-impl Studio {
+impl Shading {
     /// The shares of even light, of light from the eye and of the key light. They sum to 1.
     const MIX: DVec3 = DVec3::new(0.12, 0.43, 0.45);
     /// Where the key light stands when the scene has no sun: over the left shoulder.

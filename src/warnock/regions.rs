@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{
     Subdivision,
     borders::{Samples, sides},
-    picture::Studio,
+    picture::Shading,
     surface::{Spot, Surface},
 };
 use crate::{
@@ -62,7 +62,7 @@ impl Subdivision<'_> {
     /// The linear colour behind the regions.
     #[cfg(feature = "io")]
     pub(crate) fn backdrop(&self) -> glam::Vec3 {
-        Studio::new(&self.view).backdrop
+        Shading::new(&self.view).backdrop
     }
 }
 
@@ -71,7 +71,7 @@ const BACKGROUND: u32 = u32::MAX;
 /// The regions, without outlines yet, and which of them each polygon that is seen belongs to. Polygons of
 /// one object and colour merge, so a flat wall is one region however it was cut up.
 fn label(samples: &Samples) -> (Vec<Region>, Vec<u32>) {
-    let (view, studio) = (samples.view, Studio::new(samples.view));
+    let (view, shading) = (samples.view, Shading::new(samples.view));
     let (mut regions, mut by_look, mut labels) =
         (Vec::new(), HashMap::new(), vec![BACKGROUND; view.polygons.len()]);
     for id in samples.all().filter_map(|sample| samples.id(sample)) {
@@ -79,7 +79,7 @@ fn label(samples: &Samples) -> (Vec<Region>, Vec<u32>) {
             let surface = Surface::new(view, view.polygon(id));
             let (object, color) = (
                 surface.drawable().id,
-                studio.shade(&surface, Spot::WHOLE).to_array().map(color::encode_srgb),
+                shading.shade(&surface, Spot::WHOLE).to_array().map(color::encode_srgb),
             );
             labels[id.0 as usize] = *by_look.entry((object, color)).or_insert_with(|| {
                 regions.push(Region { object, color, outlines: Vec::new() });

@@ -16,6 +16,7 @@ fn every_motion_reports_its_frames_and_passes() {
             number("frame_p99_ms") >= number("frame_ms")
                 && number("build_ms") > 0.0
                 && number("gpu_bytes") > 0.0
+                && number("view_bytes") > 0.0
         );
         assert!(report["adapter"].is_string() && report["passes"]["g-buffer"].is_f64(), "{report}");
     }

@@ -6,6 +6,7 @@ use crate::imports::{Import, Sources};
 
 const LAYERS: &[(&str, u8)] = &[
     ("math", 1),
+    ("platform", 1),
     ("scene", 2),
     ("octree", 2),
     ("io", 3),

@@ -44,16 +44,6 @@ pub struct StageArgs {
     #[arg(conflicts_with_all = ["eye", "camera"])]
     pub path: Vec<String>,
 
-    /// The angular diameter of every sun, for soft shadows [default: 0.53]
-    #[arg(long, value_name = "DEG", help_heading = "Light")]
-    #[arg(value_parser = values::sun_size, allow_hyphen_values = true)]
-    pub sun_size: Option<f32>,
-
-    /// Point and spot lights are balls of this radius, in the scene's units [default: 0]
-    #[arg(long, value_name = "R", help_heading = "Light")]
-    #[arg(value_parser = values::radius, allow_hyphen_values = true)]
-    pub lamp_radius: Option<f32>,
-
     /// Where the camera stands; +Y is up
     #[arg(long, value_name = "X,Y,Z", help_heading = "Camera")]
     #[arg(value_parser = values::point, allow_hyphen_values = true)]

@@ -182,8 +182,8 @@ pub static SETTINGS: &[Setting] = &[
         option: "memory-budget",
         label: "Budget",
         section: Section::Octree,
-        help: "The most GPU memory for the octree and its light: MiB, or with a unit, as in 1.5GiB; in a \
-               settings file, bytes. With auto bounds, far detail gives way until it fits. Otherwise, what \
+        help: "The most GPU memory for the octree, its light and the view: MiB, or with a unit, as in 1.5GiB; \
+               in a settings file, bytes. With auto bounds, far detail gives way until it fits. Otherwise, what \
                will not fit is refused before it is allocated, with the resolution that would.",
         notation: Notation::Bytes,
         range: 1.0..=MAX_MAGNITUDE,

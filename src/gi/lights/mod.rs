@@ -16,5 +16,5 @@ pub use patches::{DrawnMaps, Patch};
 pub use projector::Light;
 #[cfg(test)]
 pub use projector::MapView;
-pub use set::{Lights, Surroundings};
+pub use set::{LightInputs, Lights};
 pub use sky::{Panorama, SkyLight};

@@ -22,7 +22,7 @@ const LAMP_NEAR: f64 = 0.01;
 
 /// What the lights' maps and records depend on, besides the lights.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
+pub struct LightInputs<'a> {
     pub scene: &'a Scene,
     pub atlas: &'a Atlas,
     pub cascades: &'a Cascades,
@@ -54,8 +54,8 @@ pub struct Lights {
 
 impl Lights {
     /// `has_changed` tells whether any light of the scene has.
-    pub fn update(&mut self, around: Surroundings, has_changed: bool) {
-        let Surroundings { scene, atlas, cascades, lattice, origin, seconds, .. } = around;
+    pub fn update(&mut self, around: LightInputs, has_changed: bool) {
+        let LightInputs { scene, atlas, cascades, lattice, origin, seconds, .. } = around;
         let is_first = self.origin.is_none();
         if self.origin.replace(origin) != Some(origin) || has_changed {
             self.tree = if atlas.samples_lamps() {
@@ -87,7 +87,7 @@ impl Lights {
     /// The lamps that have maps while others have not, each with only the light that goes through them.
     fn rank(
         &mut self,
-        Surroundings { scene, atlas, lattice, cameras, seconds, .. }: Surroundings,
+        LightInputs { scene, atlas, lattice, cameras, seconds, .. }: LightInputs,
         at_once: bool,
     ) -> Vec<Slot> {
         let old = std::mem::take(&mut self.ranking);

@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2, Vec3};
 
 use crate::{
     math::color::luminance,
-    scene::{EnvironmentMap, Light, Sky},
+    scene::{EnvironmentMap, Light, Sky, texel_direction},
 };
 
 /// The greatest size of the panorama that the eye sees, that is searched for suns, and that cones see.
@@ -51,14 +51,9 @@ impl Panorama {
 
     /// A texel's direction and solid angle.
     fn patch(&self, index: usize) -> (Vec3, f32) {
-        let texel = UVec2::new(index as u32 % self.size.x, index as u32 / self.size.x);
-        let (place, extent) =
-            ((texel.as_vec2() + 0.5) / self.size.as_vec2(), Vec2::new(TAU, PI) / self.size.as_vec2());
-        let (around, down) = (Vec2::from_angle((place.x - 0.5) * TAU), Vec2::from_angle(place.y * PI));
-        (
-            Vec3::new(around.y * down.y, down.x, -around.x * down.y),
-            extent.x * 2.0 * down.y * (extent.y * 0.5).sin(),
-        )
+        let (direction, extent) =
+            (texel_direction(self.size, index), Vec2::new(TAU, PI) / self.size.as_vec2());
+        (direction, extent.x * 2.0 * direction.with_y(0.0).length() * (extent.y * 0.5).sin())
     }
 
     fn take_sun(&mut self, patches: &[(Vec3, f32)]) -> Option<Light> {

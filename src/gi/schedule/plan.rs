@@ -51,3 +51,10 @@ pub enum Filling {
     Planar,
     All,
 }
+
+impl Filling {
+    /// Those that a brick needs room for. A planar node shows only the two sides of its own axis.
+    pub fn directions(self) -> u32 {
+        if self == Self::All { 6 } else { 2 }
+    }
+}

@@ -192,7 +192,7 @@ impl Schedule {
 
     /// Plans a frame, and counts its work as done.
     pub fn plan(&mut self, octree: &Octree, frame: Frame) -> Plan {
-        if self.filling.replace(frame.filling) == Some(Filling::Planar) && frame.filling == Filling::All {
+        if self.filling.replace(frame.filling).is_some_and(|earlier| earlier != frame.filling) {
             self.forget_bricks();
         }
         let turns = ((TURN_SECONDS / frame.seconds).round() as usize).clamp(1, 32);

@@ -90,7 +90,7 @@ impl Rig {
         let group = Binder::new(device).group(&kernel.program, &[&own, &self.volume.named()]);
         Recorder::from(&mut encoder).compute("questions", &kernel, &[&group], Groups::Indirect(&groups, 0));
         queue.submit([encoder.finish()]);
-        readback::buffer(gpu(), &answers).unwrap()
+        pollster::block_on(readback::buffer(gpu(), &answers)).unwrap()
     }
 
     /// The light that the leaf under a point reflects, and the point that it was measured at.

@@ -42,6 +42,11 @@ impl Run {
         (0..5000).position(|_| self.frame().is_none()).unwrap()
     }
 
+    /// Of the volume and its views.
+    fn bytes(&self) -> u64 {
+        self.stages.demand.bytes(self.stages.capacity) + self.stages.demand.view_bytes
+    }
+
     fn look_from(&mut self, camera: DVec3) {
         self.stages.set_views(&[ViewRequest::new(camera, UVec2::new(640, 360))]);
     }
@@ -148,16 +153,63 @@ fn only_the_lights_that_move_are_lit_again() {
 
 #[test]
 fn a_flight_stays_within_its_budget_and_seldom_draws_shadows() {
-    let (scene, budget) = (town_of(64, Hour::Day), 110 << 20);
+    let (scene, budget) = (town_of(64, Hour::Day), 130 << 20);
     let street = scene.cameras.iter().find(|camera| camera.name == "Street").unwrap().position;
     let mut run = Run::new(scene, &VoxelSettings { memory_budget: Some(budget), ..VoxelSettings::default() });
     let mut maps = 0;
     for frame in 0..120 {
         run.look_from(street + DVec3::new(0.1, 0.0, 0.02) * f64::from(frame));
         maps += run.frame().map_or(0, |work| work.patches.len());
-        assert!(run.stages.demand.bytes(run.stages.capacity) <= budget, "frame {frame}");
+        assert!(run.bytes() <= budget, "frame {frame}");
     }
     assert!(run.stages.voxels.statistics().is_reduced && (2..20).contains(&maps), "{maps}");
+}
+
+#[test]
+fn an_octree_suits_a_scene_until_that_is_four_times_as_large_or_small() {
+    let floor = |half: f32| {
+        let mut scene = Scene::default();
+        add_floor(&mut scene, Vec3::ZERO, half, grey(0.5));
+        scene
+    };
+    let [voxels, empty] = [floor(1.0), Scene::default()]
+        .map(|scene| Voxels::build(&scene, &VoxelSettings { resolution: 16, ..Default::default() }).unwrap());
+    assert_eq!([0.2, 0.3, 3.9, 4.1].map(|half| voxels.suits(&floor(half))), [false, true, true, false]);
+    assert!(voxels.suits(&Scene::default()) && !empty.suits(&floor(1.0)));
+}
+
+#[test]
+fn building_around_a_camera_gives_what_refining_does() {
+    let (scene, settings) = (town_of(4, Hour::Day), VoxelSettings { resolution: 64, ..Default::default() });
+    let cameras = [scene.cameras.iter().find(|camera| camera.name == "Street").unwrap().position];
+    let at_once =
+        Voxels::build_around(&scene, &settings, None, &cameras, |_| std::ops::ControlFlow::Continue(()));
+    let mut refined = Voxels::build(&scene, &settings).unwrap();
+    let even = refined.statistics().voxels;
+    refined.look_from(&cameras);
+    refined.refine(None).unwrap();
+    let [at_once, refined] = [at_once.unwrap(), refined].map(|voxels| voxels.statistics());
+    assert!(refined.voxels > even);
+    assert_eq!((at_once.voxels, at_once.voxel_size), (refined.voxels, refined.voxel_size));
+}
+
+#[test]
+fn detail_gives_way_to_a_view_that_grows_until_there_is_none_to_give() {
+    let (scene, budget) = (town_of(16, Hour::Day), 118 << 20);
+    let street = scene.cameras.iter().find(|camera| camera.name == "Street").unwrap().position;
+    let mut run = Run::new(scene, &VoxelSettings { memory_budget: Some(budget), ..VoxelSettings::default() });
+    let voxels = [UVec2::new(64, 36), UVec2::new(960, 540)].map(|size| {
+        run.stages.set_views(&[ViewRequest::new(street, size)]);
+        run.settle();
+        assert!(
+            run.bytes() <= budget && run.stages.demand.view_bytes > 100 * u64::from(size.element_product())
+        );
+        run.stages.voxels.statistics().voxels
+    });
+    assert!(voxels[1] < voxels[0], "{voxels:?}");
+    run.stages.set_views(&[ViewRequest::new(street, UVec2::new(1920, 1080))]);
+    assert!(run.stages.advance(&run.scene, &run.cones, |_| 0).is_err());
+    assert_eq!(run.stages.voxels.statistics().voxels, voxels[1]);
 }
 
 #[test]

@@ -35,6 +35,7 @@ fn gpu_bytes_is_what_the_allocator_hands_out() {
         Voxels::build(&scene, &VoxelSettings { resolution: 128, ..VoxelSettings::default() }).unwrap();
     let foretold = voxels.statistics().gpu_bytes;
     let mut volume = Volume::new(&tracer, voxels).unwrap();
+    volume.set_views(&[]);
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
     volume.update(&mut encoder, &scene, &Cones::default()).unwrap();
     gpu.queue.submit([encoder.finish()]);

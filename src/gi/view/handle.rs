@@ -5,10 +5,10 @@ use glam::{UVec2, Vec2, Vec4};
 
 use super::{
     eye::EyeTargets,
-    passes::Frame,
+    passes::{Frame, ViewPasses, resolve},
     screen::{Eye, Screen},
-    surfaces::{Age, Picture, Surfaces},
-    targets::{TILE, Targets},
+    surfaces::{Age, ScreenLight, Surfaces},
+    targets::{Results, TILE, Targets},
     trace::Source,
 };
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
         tracer::Tracer,
         volume::Volume,
     },
-    gpu::{Groups, Named, Recorder, resources},
+    gpu::{Groups, LazyKernel, Named, Recorder, resources},
     math::Random,
 };
 
@@ -67,10 +67,19 @@ impl std::fmt::Debug for View {
 impl View {
     /// `size` is in pixels, and within the device's limit for textures.
     pub fn new(tracer: &Tracer, size: UVec2) -> Self {
+        Self::with_results(tracer, size, Results::Separate)
+    }
+
+    /// A view that gives its light only by [`Self::resolve_packed`].
+    pub(crate) fn packed(tracer: &Tracer, size: UVec2) -> Self {
+        Self::with_results(tracer, size, Results::Packed)
+    }
+
+    fn with_results(tracer: &Tracer, size: UVec2, results: Results) -> Self {
         let (device, queue) = (tracer.device(), tracer.queue());
         Self {
             tracer: tracer.clone(),
-            targets: Targets::new(device, queue, size.max(UVec2::ONE)),
+            targets: Targets::new(device, queue, size.max(UVec2::ONE), results),
             screen: resources::uniform::<Screen>(device, "screen"),
             lamp_screen: resources::uniform::<Screen>(device, "screen"),
             no_exposure: resources::uniform::<Vec4>(device, "no exposure"),
@@ -93,19 +102,19 @@ impl View {
     ) {
         let (cones, grid, queue) = (&volume.stages.cones, volume.grid(), self.tracer.queue());
         self.frame = self.frame.wrapping_add(1);
-        self.targets.fit(
+        self.targets.begin_frame(
             self.tracer.device(),
             cones.subdivision,
             grid.lamp_slots > 0,
             surfaces.refraction.is_some(),
         );
-        let (targets, parity) = (&self.targets, self.frame as usize % 2);
+        let targets = &self.targets;
         // What is not given is not read, and the guide is bound in its place.
-        let guide = &targets.guide[parity];
+        let guide = &targets.guide.latest;
         let (age, picture, picture_guide) = match surfaces.picture {
             None => (Age::None, guide, guide),
-            Some(Picture::Previous(radiance)) => (Age::Previous, radiance, guide),
-            Some(Picture::Behind { radiance, guide }) => (Age::Current, radiance, guide),
+            Some(ScreenLight::Previous(radiance)) => (Age::Previous, radiance, guide),
+            Some(ScreenLight::Behind { radiance, guide }) => (Age::Current, radiance, guide),
         };
         let has_motion = surfaces.motion.is_some().into();
         let mut screen = Screen { has_motion, picture: age as u32, ..self.next_screen(volume, eye) };
@@ -127,7 +136,6 @@ impl View {
         let frame = Frame {
             targets,
             surfaces,
-            parity,
             sources: [
                 if cones.mode == ConeMode::Classic { Source::Classic } else { surroundings },
                 surroundings,
@@ -141,20 +149,19 @@ impl View {
             ("picture_guide", picture_guide),
             ("refraction", surfaces.refraction.unwrap_or(guide)),
         ];
-        let shared = [&volume.named()[..], &Self::named(targets, &self.screen, parity), &given].concat();
+        let shared = [&volume.named()[..], &Self::named(targets, &self.screen), &given].concat();
         let mut recorder = recorder.into();
         let (library, bindings) = (&self.tracer.library, &mut self.bindings);
-        self.tracer.view.encode(
-            &mut Dispatcher { recorder: (&mut recorder).into(), library, bindings, shared: &shared },
-            &frame,
-        );
+        self.tracer
+            .view
+            .encode(&mut Dispatcher::new((&mut recorder).into(), library, bindings, &shared), &frame);
         self.bindings.end_frame();
     }
 
-    fn named<'a>(targets: &'a Targets, screen: &'a wgpu::Buffer, parity: usize) -> [Named<'a>; 8] {
+    fn named<'a>(targets: &'a Targets, screen: &'a wgpu::Buffer) -> [Named<'a>; 8] {
         [
             ("screen", screen),
-            ("guide", &targets.guide[parity]),
+            ("guide", &targets.guide.latest),
             ("tile_squares", &targets.tile_squares),
             ("tallies", &targets.tallies),
             ("paths", &targets.paths),
@@ -210,7 +217,7 @@ impl View {
             },
             history_limit,
             filter_step: height * FILTER_STEP,
-            list_capacity: self.targets.tiles.element_product() * TILE * TILE,
+            list_capacity: self.targets.tiles.element_product() * TILE * TILE / 4,
             is_still: is_still.into(),
             batch_cones: self.targets.batch_cones,
             disturbance_count: changing.placed.len() as u32,
@@ -244,6 +251,45 @@ impl View {
         self.targets.lamps.as_ref().map(|lamps| &lamps.result)
     }
 
+    /// After [`Self::trace`], puts the diffuse and the glossy light in [`Self::narrow_spare`], as RGBE.
+    pub(crate) fn resolve_packed(&mut self, recorder: &mut Recorder) {
+        self.resolve(recorder, |passes| &passes.resolve_packed);
+    }
+
+    /// [`Self::occlusion`] for a packed view, after [`Self::trace`].
+    pub(crate) fn resolve_occlusion(&mut self, recorder: &mut Recorder) -> &wgpu::TextureView {
+        let size = self.targets.size;
+        if self.targets.occlusion.texture().size() != self.targets.wide_spare.texture().size() {
+            self.targets.occlusion =
+                resources::image(self.tracer.device(), "occlusion", size, wgpu::TextureFormat::R32Float);
+        }
+        self.resolve(recorder, |passes| &passes.resolve_occlusion);
+        &self.targets.occlusion
+    }
+
+    fn resolve(&mut self, recorder: &mut Recorder, kernel: fn(&ViewPasses) -> &LazyKernel) {
+        let shared = Self::named(&self.targets, &self.screen);
+        let (library, bindings) = (&self.tracer.library, &mut self.bindings);
+        let mut dispatcher = Dispatcher::new(recorder.into(), library, bindings, &shared);
+        resolve(&mut dispatcher, kernel(&self.tracer.view), &self.targets);
+    }
+
+    /// `Rgba32Uint`, free for others to use from when the light has been resolved until the next [`Self::trace`].
+    pub(crate) fn wide_spare(&self) -> &wgpu::TextureView {
+        &self.targets.wide_spare
+    }
+
+    /// `Rg32Uint`. It may be drawn into and given to [`Self::trace`] as [packed](Surfaces::packed) lobes.
+    pub(crate) fn narrow_spare(&self) -> &wgpu::TextureView {
+        &self.targets.narrow_spare
+    }
+
+    /// All that it has allocated for its size.
+    pub(crate) fn bytes(&self) -> u64 {
+        let optional = self.eye_targets.iter().map(|targets| &targets.picture).chain(&self.inspection);
+        self.targets.bytes() + resources::bytes_of(optional)
+    }
+
     /// `Rgba32Float`: the radiance along the rays of `Surfaces::refraction`.
     pub(crate) fn refracted(&self) -> Option<&wgpu::TextureView> {
         self.targets.refracted.as_ref().map(|refracted| &refracted.result)
@@ -251,7 +297,7 @@ impl View {
 
     /// What the last frame's passes knew of its surfaces.
     pub(crate) fn guide(&self) -> &wgpu::TextureView {
-        &self.targets.guide[self.frame as usize % 2]
+        &self.targets.guide.latest
     }
 
     /// Traces cones from the eye, which show the octree itself. They end at nodes as wide as they
@@ -276,26 +322,25 @@ impl View {
         self.tracer.queue().write_buffer(&targets.screen, 0, bytemuck::bytes_of(&screen));
         let (mut recorder, shared) = (recorder.into(), volume.named());
         let (library, bindings) = (&self.tracer.library, &mut self.bindings);
-        let mut dispatcher =
-            Dispatcher { recorder: (&mut recorder).into(), library, bindings, shared: &shared };
+        let mut dispatcher = Dispatcher::new((&mut recorder).into(), library, bindings, &shared);
         self.tracer.view.eye.encode(&mut dispatcher, targets, size, cones.subdivision);
+        drop(dispatcher);
         self.bindings.binder.end_frame();
         &targets.picture
     }
 
     /// `R32Uint`, after [`Self::trace`]. Bits 0 to 7 hold the side of the pixel's square, or 0 if it
-    /// is empty; bit 8 marks its top and left edge; the upper half is its cones' steps a pixel × 16.
+    /// is empty; bit 8 marks its top and left edge; the upper half is its cones' steps a pixel × 16,
+    /// until [`Self::resolve_packed`].
     pub(crate) fn inspect<'a>(&mut self, recorder: impl Into<Recorder<'a>>) -> &wgpu::TextureView {
         let (device, size) = (self.tracer.device(), self.targets.size);
         let inspection = self.inspection.get_or_insert_with(|| {
             resources::image(device, "inspection", size, wgpu::TextureFormat::R32Uint)
         });
-        let (mut recorder, shared) =
-            (recorder.into(), Self::named(&self.targets, &self.screen, self.frame as usize % 2));
+        let (mut recorder, shared) = (recorder.into(), Self::named(&self.targets, &self.screen));
         let (library, bindings) = (&self.tracer.library, &mut self.bindings);
         let own: [Named; 2] = [("samples", &self.targets.diffuse.samples), ("inspection", inspection)];
-        let mut dispatcher =
-            Dispatcher { recorder: (&mut recorder).into(), library, bindings, shared: &shared };
+        let mut dispatcher = Dispatcher::new((&mut recorder).into(), library, bindings, &shared);
         dispatcher.run("inspect", &self.tracer.view.inspect, &own, Groups::Pixels(size));
         inspection
     }

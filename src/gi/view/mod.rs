@@ -14,5 +14,5 @@ pub use eye::SMALLEST_BEAM;
 pub use handle::View;
 pub use passes::ViewPasses;
 pub use screen::Eye;
-pub use surfaces::{Age, Picture, Surfaces};
+pub use surfaces::{Age, ScreenLight, Surfaces};
 pub use targets::{IMPORTANCE_CELLS, IMPORTANCE_SIDE, LOBE_DISPATCHES};

@@ -3,7 +3,7 @@
 use super::{
     eye::EyePass,
     surfaces::Surfaces,
-    targets::{IMPORTANCE_CELLS, IMPORTANCE_SIDE, Lobe, Signal, Targets},
+    targets::{IMPORTANCE_CELLS, IMPORTANCE_SIDE, Lobe, Results, Signal, Targets},
     trace::{Source, TracePass},
 };
 use crate::{
@@ -11,25 +11,27 @@ use crate::{
     gpu::{Groups, LazyKernel, Named},
 };
 
-/// The denoiser's steps, as shares of the widest.
+/// The denoiser's steps, as shares of the widest. An odd number ends in the second of a signal's blocks.
 const DENOISE_STEPS: [f64; 3] = [1.0, 0.4, 0.16];
 
 struct LobePasses {
     lobe: Lobe,
     trace: TracePass,
     accumulate: LazyKernel,
-    reduce: LazyKernel,
     denoise: [LazyKernel; DENOISE_STEPS.len()],
 }
 
 pub struct ViewPasses {
     guide: LazyKernel,
+    guide_packed: LazyKernel,
     subdivide: LazyKernel,
     dispatches: LazyKernel,
     diffuse: LobePasses,
     glossy: LobePasses,
     importance: LazyKernel,
     resolve: LazyKernel,
+    pub(super) resolve_packed: LazyKernel,
+    pub(super) resolve_occlusion: LazyKernel,
     resolve_lamps: LazyKernel,
     resolve_refracted: LazyKernel,
     pub(super) inspect: LazyKernel,
@@ -40,8 +42,6 @@ pub struct ViewPasses {
 pub struct Frame<'a> {
     pub targets: &'a Targets,
     pub surfaces: Surfaces<'a>,
-    /// Which of each pair of textures is written.
-    pub parity: usize,
     /// What diffuse and glossy cones look for.
     pub sources: [Source; 2],
     pub cone_count: u32,
@@ -54,12 +54,15 @@ impl ViewPasses {
         let kernel = |file| LazyKernel::new(file, "main", &[]);
         Self {
             guide: kernel("gi/guide"),
+            guide_packed: LazyKernel::new("gi/guide", "main_packed", &[]),
             subdivide: kernel("gi/subdivide"),
             dispatches: kernel("gi/dispatches"),
             diffuse: LobePasses::new(Lobe::Diffuse),
             glossy: LobePasses::new(Lobe::Glossy),
             importance: kernel("gi/importance"),
             resolve: kernel("gi/resolve"),
+            resolve_packed: LazyKernel::new("gi/resolve", "main_packed", &[]),
+            resolve_occlusion: LazyKernel::new("gi/resolve", "occlusion_alone", &[]),
             resolve_lamps: LazyKernel::new("gi/resolve", "lamps", &[]),
             resolve_refracted: LazyKernel::new("gi/resolve", "refracted", &[]),
             inspect: kernel("gi/inspect"),
@@ -69,19 +72,20 @@ impl ViewPasses {
 
     pub(super) fn encode(&self, dispatcher: &mut Dispatcher, frame: &Frame) {
         let (targets, pixels) = (frame.targets, Groups::Pixels(frame.targets.size));
-        let Surfaces { depth, normal, roughness, motion, .. } = frame.surfaces;
-        let host: [Named; 6] = [
+        let Surfaces { depth, normal, roughness, motion, is_packed, .. } = frame.surfaces;
+        let host: [Named; _] = [
             ("depth_buffer", depth),
             ("normal_buffer", normal),
             ("roughness_buffer", roughness),
+            ("lobe_buffer", normal),
             // Without motion vectors it is not read.
-            ("motion", motion.unwrap_or(roughness)),
-            ("previous_guide", &targets.guide[1 - frame.parity]),
-            ("next_guide", &targets.guide[frame.parity]),
+            ("motion", motion.unwrap_or(&targets.importance)),
+            ("previous_guide", &targets.guide.previous),
+            ("next_guide", &targets.guide.latest),
         ];
-        dispatcher.run("guide", &self.guide, &host, pixels);
+        dispatcher.run("guide", if is_packed { &self.guide_packed } else { &self.guide }, &host, pixels);
 
-        dispatcher.recorder.encoder.clear_buffer(&targets.tallies, 0, None);
+        dispatcher.clear(&targets.tallies);
         let [diffuse_list, glossy_list] = &targets.lists;
         let squares: [Named; 3] = [
             ("next_tile_squares", &targets.tile_squares),
@@ -99,39 +103,51 @@ impl ViewPasses {
 
         if let Some(lamps) = &targets.lamps {
             let labels = ["lamp cones", "lamp history", "lamp denoise"];
-            let blocks = self.diffuse.encode(dispatcher, frame, labels, lamps, Source::Lamps);
-            let own: [Named; 3] =
-                [("diffuse_pixels", &lamps.noisy), ("diffuse_blocks", blocks), ("diffuse", &lamps.result)];
+            self.diffuse.encode(dispatcher, frame, labels, lamps, Source::Lamps);
+            let own: [Named; 3] = [
+                ("diffuse_history", &lamps.history.latest),
+                ("diffuse_blocks", &lamps.blocks[1]),
+                ("diffuse", &lamps.result),
+            ];
             dispatcher.run("lamp denoise", &self.resolve_lamps, &own, pixels);
         }
         if let (Some(signal), Source::Surroundings { has_emitters }) = (&targets.refracted, frame.sources[1])
         {
             let labels = ["refracted cones", "refracted history", "refracted denoise"];
-            let blocks =
-                self.glossy.encode(dispatcher, frame, labels, signal, Source::BeyondGlass { has_emitters });
-            let own: [Named; 3] =
-                [("glossy_pixels", &signal.noisy), ("glossy_blocks", blocks), ("glossy", &signal.result)];
+            self.glossy.encode(dispatcher, frame, labels, signal, Source::BeyondGlass { has_emitters });
+            let own: [Named; 3] = [
+                ("glossy_history", &signal.history.latest),
+                ("glossy_blocks", &signal.blocks[1]),
+                ("glossy", &signal.result),
+            ];
             dispatcher.run("refracted denoise", &self.resolve_refracted, &own, pixels);
         }
         let labels = ["glossy cones", "glossy history", "glossy denoise"];
-        let glossy_blocks = self.glossy.encode(dispatcher, frame, labels, &targets.glossy, frame.sources[1]);
+        self.glossy.encode(dispatcher, frame, labels, &targets.glossy, frame.sources[1]);
         // Last, so that its samples are left to inspect.
         let labels = ["diffuse cones", "diffuse history", "diffuse denoise"];
-        let diffuse_blocks =
-            self.diffuse.encode(dispatcher, frame, labels, &targets.diffuse, frame.sources[0]);
+        self.diffuse.encode(dispatcher, frame, labels, &targets.diffuse, frame.sources[0]);
         let rows = Groups::Threads(IMPORTANCE_CELLS * IMPORTANCE_SIDE);
         dispatcher.run("importance", &self.importance, &[("next_importance", &targets.importance)], rows);
-        let results: [Named; 7] = [
-            ("diffuse_pixels", &targets.diffuse.noisy),
-            ("diffuse_blocks", diffuse_blocks),
-            ("glossy_pixels", &targets.glossy.noisy),
-            ("glossy_blocks", glossy_blocks),
-            ("diffuse", &targets.diffuse.result),
-            ("glossy", &targets.glossy.result),
-            ("occlusion", &targets.occlusion),
-        ];
-        dispatcher.run("resolve", &self.resolve, &results, pixels);
+        if targets.results == Results::Separate {
+            resolve(dispatcher, &self.resolve, targets);
+        }
     }
+}
+
+/// Writes the results that `kernel` has, from both lobes' histories and blocks.
+pub(super) fn resolve(dispatcher: &mut Dispatcher, kernel: &LazyKernel, targets: &Targets) {
+    let own: [Named; _] = [
+        ("diffuse_history", &targets.diffuse.history.latest),
+        ("diffuse_blocks", &targets.diffuse.blocks[1]),
+        ("glossy_history", &targets.glossy.history.latest),
+        ("glossy_blocks", &targets.glossy.blocks[1]),
+        ("diffuse", &targets.diffuse.result),
+        ("glossy", &targets.glossy.result),
+        ("occlusion", &targets.occlusion),
+        ("packed", &targets.narrow_spare),
+    ];
+    dispatcher.run("resolve", kernel, &own, Groups::Pixels(targets.size));
 }
 
 impl LobePasses {
@@ -140,44 +156,38 @@ impl LobePasses {
         Self {
             lobe,
             trace: TracePass::new(lobe),
-            accumulate: LazyKernel::new("gi/accumulate", "main", &[of_lobe]),
-            reduce: LazyKernel::new("gi/denoise", "reduce", &[of_lobe]),
+            accumulate: LazyKernel::new("gi/accumulate", lobe.name(), &[of_lobe]),
             denoise: DENOISE_STEPS
                 .map(|step| LazyKernel::new("gi/denoise", "main", &[of_lobe, ("STEP", step)])),
         }
     }
 
-    /// Gives the signal's denoised blocks.
-    fn encode<'a>(
+    /// Leaves the signal's history and its denoised blocks.
+    fn encode(
         &self,
         dispatcher: &mut Dispatcher,
         frame: &Frame,
         [cones, history, denoise]: [&'static str; 3],
-        signal: &'a Signal,
+        signal: &Signal,
         source: Source,
-    ) -> &'a wgpu::TextureView {
-        let (targets, parity) = (frame.targets, frame.parity);
+    ) {
+        let (targets, mut blocks) = (frame.targets, signal.blocks.each_ref());
         self.trace.encode(dispatcher, cones, targets, (source, frame.cone_count), &signal.samples);
 
         let mut histories: Vec<Named> = vec![
             ("samples", &signal.samples),
-            ("previous_guide", &targets.guide[1 - parity]),
-            ("history", &signal.history[1 - parity]),
-            ("next_history", &signal.history[parity]),
-            ("next_noisy", &signal.noisy),
+            ("history", &signal.history.previous),
+            ("next_diffuse", &signal.history.latest),
+            ("next_glossy", &signal.history.latest),
+            ("next_blocks", blocks[0]),
         ];
         histories.extend((source == Source::Lamps).then_some(("screen", frame.lamp_screen as _)));
         dispatcher.run(history, &self.accumulate, &histories, targets.pixel_groups(self.lobe));
 
-        let steps = std::iter::once(&self.reduce).chain(&self.denoise).zip(signal.blocks.iter().cycle());
-        steps.fold(&signal.noisy, |from, (kernel, to)| {
-            dispatcher.run(
-                denoise,
-                kernel,
-                &[("noisy", from), ("next_noisy", to)],
-                targets.block_groups(self.lobe),
-            );
-            to
-        })
+        for kernel in &self.denoise {
+            let own: [Named; 2] = [("noisy", blocks[0]), ("next_noisy", blocks[1])];
+            dispatcher.run(denoise, kernel, &own, targets.block_groups(self.lobe));
+            blocks.reverse();
+        }
     }
 }

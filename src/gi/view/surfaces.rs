@@ -2,7 +2,7 @@
 
 /// The radiance of the solid surfaces on the screen, as RGBE in `R32Uint`. Sharp cones read it.
 #[derive(Clone, Copy, Debug)]
-pub enum Picture<'a> {
+pub enum ScreenLight<'a> {
     /// Of this view's own surfaces, as they were in its last frame.
     Previous(&'a wgpu::TextureView),
     /// Of this frame, with the guide of the view that traced them.
@@ -29,9 +29,11 @@ pub struct Surfaces<'a> {
     pub roughness: &'a wgpu::TextureView,
     /// See [`Self::with_motion`].
     pub motion: Option<&'a wgpu::TextureView>,
+    /// See [`Self::packed`].
+    pub(crate) is_packed: bool,
     /// With it, mirrors show unlit materials in their own colour. See `shaders/gi/glossy.wgsl`.
     pub(crate) exposure: Option<&'a wgpu::Buffer>,
-    pub(crate) picture: Option<Picture<'a>>,
+    pub(crate) picture: Option<ScreenLight<'a>>,
     /// `Rgba32Uint`: the ray that leaves each pixel's glass. The step to its start in three half floats,
     /// the normal there in two bytes, its direction or 0 if there is none, and a word that is not read.
     pub(crate) refraction: Option<&'a wgpu::TextureView>,
@@ -44,7 +46,21 @@ impl<'a> Surfaces<'a> {
         normal: &'a wgpu::TextureView,
         roughness: &'a wgpu::TextureView,
     ) -> Self {
-        Self { depth, normal, roughness, motion: None, exposure: None, picture: None, refraction: None }
+        Self {
+            depth,
+            normal,
+            roughness,
+            motion: None,
+            is_packed: false,
+            exposure: None,
+            picture: None,
+            refraction: None,
+        }
+    }
+
+    /// `lobes` is `Rg32Uint`: the normal as `pack_direction` gives it, and then the roughness in the low byte.
+    pub(crate) fn packed(depth: &'a wgpu::TextureView, lobes: &'a wgpu::TextureView) -> Self {
+        Self { is_packed: true, ..Self::new(depth, lobes, lobes) }
     }
 
     /// Lets the light's history follow objects that move. The first two channels hold where each

@@ -52,6 +52,7 @@ pub struct TracePass {
     lamps: LazyKernel,
     classic: LazyKernel,
     average: LazyKernel,
+    empty_queues: LazyKernel,
 }
 
 impl TracePass {
@@ -73,7 +74,8 @@ impl TracePass {
             emitters: starts.map(|start| kernel(("gi/trace", "trace_emitters"), start)),
             lamps: kernel(("gi/trace", "trace_lamps"), Start::Screen),
             classic: kernel(("gi/trace", "trace_classic"), Start::Screen),
-            average: kernel(("gi/trace", "average"), Start::Screen),
+            empty_queues: kernel(("gi/average", "between_repeats"), Start::Screen),
+            average: kernel(("gi/average", lobe.name()), Start::Screen),
         }
     }
 
@@ -88,9 +90,13 @@ impl TracePass {
     ) {
         let repeats = if source == Source::Classic { CLASSIC_CONES } else { repeats };
         let list: Named = ("list", &targets.lists[self.lobe as usize]);
+        let queues: [Named; 2] = [("next_queue", &targets.queues[1]), ("other_queue", &targets.queues[0])];
         for batch in 0..targets.batches {
             let (first_cone, listed) = (batch * targets.batch_cones, targets.batch_groups(self.lobe, batch));
             for repeat in 0..repeats {
+                if repeat > 0 {
+                    dispatcher.run(label, &self.empty_queues, &queues, Groups::Threads(1));
+                }
                 let turn = Turn { first_cone, repeats, repeat, number: 0 };
                 match source {
                     Source::Surroundings { has_emitters } => {
@@ -107,7 +113,8 @@ impl TracePass {
                 }
             }
             let turn = dispatcher.bindings.uniform(&Turn { first_cone, repeats, repeat: 0, number: 0 });
-            dispatcher.run(label, &self.average, &[list, ("turn", &turn), ("next_samples", samples)], listed);
+            let own = [list, ("turn", &turn), ("diffuse_samples", samples), ("glossy_samples", samples)];
+            dispatcher.run(label, &self.average, &[&own[..], &queues].concat(), listed);
         }
     }
 
@@ -125,8 +132,6 @@ impl TracePass {
         let turns = if self.lobe == Lobe::Diffuse { 1 } else { Face::MAX_MIRRORS };
         for number in 0..=turns {
             let [queue, next_queue] = [number, number + 1].map(|turn| &targets.queues[turn as usize % 2]);
-            // Its count, and the first number of its workgroups.
-            dispatcher.recorder.encoder.clear_buffer(next_queue, 0, Some(8));
             let turn = dispatcher.bindings.uniform(&Turn { number, ..first });
             let list = &targets.lists[self.lobe as usize];
             let own: [Named; 4] =

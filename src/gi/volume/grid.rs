@@ -45,7 +45,8 @@ pub struct Grid {
     pub probe_size: f32,
     pub finest_leaf: f32,
     pub occlusion_reach: f32,
-    pub unused: [u32; 2],
+    pub brick_directions: u32,
+    pub unused: u32,
 }
 
 impl Grid {
@@ -57,7 +58,9 @@ impl Grid {
             voxel_size: grid.voxel as f32,
             sky_tint: stages.sky.tint,
             brick_scale: stages.brick_scale,
-            brick_texel: memory::brick_texture_size(storage.capacity.tiles).as_vec3().recip(),
+            brick_texel: memory::brick_texture_size(storage.capacity.tiles, storage.filling)
+                .as_vec3()
+                .recip(),
             reach: cones.distance.map_or(1e30, |distance| (distance / grid.voxel as f32).max(0.0)),
             page_level: octree.levels.page,
             region_level: octree.levels.region,
@@ -81,7 +84,8 @@ impl Grid {
             probe_size: (1 << octree.levels.probe) as f32,
             finest_leaf: leaf_size(octree.finest_lod()) as f32,
             occlusion_reach: OCCLUSION_REACH * octree.levels.resolution() as f32,
-            unused: [0; 2],
+            brick_directions: storage.filling.directions(),
+            unused: 0,
         }
     }
 }

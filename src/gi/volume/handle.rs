@@ -98,18 +98,15 @@ impl Volume {
         );
 
         let shared = resident.named();
-        let dispatcher = &mut Dispatcher {
-            recorder: recorder.into(),
-            library: &tracer.library,
-            bindings,
-            shared: &shared,
-        };
+        let mut owned = Dispatcher::new(recorder.into(), &tracer.library, bindings, &shared);
+        let dispatcher = &mut owned;
         plan.injections
             .iter()
             .for_each(|injection| inject::encode(&passes.inject, dispatcher, storage, injection));
         passes.bounce.inherit(dispatcher, storage, &plan.successions);
         passes.bounce.encode(dispatcher, storage, &resident.grid, &stages.cones, &plan.bounce);
-        passes.filter.encode(dispatcher, storage, octree.levels, stages.filling(), &plan.tiles);
+        passes.filter.encode(dispatcher, storage, octree, stages.filling(), &plan.tiles);
+        drop(owned);
 
         self.host_group = bindings.binder.group(&passes.host, &[&shared]);
         bindings.end_frame();
@@ -127,6 +124,11 @@ impl Volume {
     /// Whether the light has converged. Until something changes, [`Self::update`] records nothing.
     pub fn is_settled(&self) -> bool {
         self.stages.is_settled
+    }
+
+    /// Whether any light that has a shadow map has a size.
+    pub(crate) fn has_penumbras(&self) -> bool {
+        self.stages.lights.records.iter().any(|light| light.size > 0.0)
     }
 
     /// Whether light that is gone may still outshine what there is now.

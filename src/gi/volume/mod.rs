@@ -8,6 +8,7 @@ mod handle;
 mod inject;
 mod passes;
 mod resident;
+mod shadow_pass;
 mod shadows;
 mod sky;
 mod storage;

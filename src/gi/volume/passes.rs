@@ -1,6 +1,6 @@
 //! The pipelines that light a volume.
 
-use super::{bounce::BouncePass, filter::FilterPass, shadows::ShadowPass};
+use super::{bounce::BouncePass, filter::FilterPass, shadow_pass::ShadowPass};
 use crate::gpu::{LazyKernel, Library, Program};
 
 pub struct VolumePasses {

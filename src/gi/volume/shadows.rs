@@ -1,96 +1,20 @@
 //! Each light rasterizes the scene from its own view, a patch of a map at a time.
 
 use glam::{DMat4, DVec3, Vec3};
-use wgpu::{CompareFunction, TextureFormat};
+use wgpu::TextureFormat;
 
+use super::shadow_pass::{DEPTH, ShadowPass, TINT};
 use crate::{
     gi::{
         dispatch::Bindings,
         lights::{Atlas, Patch},
     },
     gpu::{
-        Library, Named, Program, Recorder,
-        geometry::{CullingPass, DrawList, Frustum, Geometry, GeometryLayout, Opacity, Phase, Viewport},
+        Named, Recorder,
+        geometry::{DrawList, Frustum, Geometry, Opacity, Phase, Viewport},
         resources,
     },
 };
-
-const DEPTH: TextureFormat = TextureFormat::Depth32Float;
-const TINT: TextureFormat = TextureFormat::Rgba16Float;
-
-pub struct ShadowPass {
-    pub geometry: GeometryLayout,
-    program: Program,
-    culling: CullingPass,
-    clear_depth: wgpu::RenderPipeline,
-    clear_tint: wgpu::RenderPipeline,
-    opaque: wgpu::RenderPipeline,
-    masked: wgpu::RenderPipeline,
-    see_through: wgpu::RenderPipeline,
-}
-
-impl ShadowPass {
-    pub fn new(device: &wgpu::Device, library: &Library) -> Self {
-        let geometry = GeometryLayout::new(device);
-        let source = library.source("gi/shadows");
-        let program =
-            Program::new(device, "gi/shadows", &source, &["plain_vertex"], &[geometry.group_layout()]);
-        let pipeline = |vertex: &str, fragment: Option<&str>, tint: Option<wgpu::BlendState>| {
-            let clears = vertex == "cover";
-            let targets = [tint.map(|blend| wgpu::ColorTargetState { blend: Some(blend), ..TINT.into() })];
-            crate::gpu::render_pipeline(
-                device,
-                &wgpu::RenderPipelineDescriptor {
-                    label: Some("shadows"),
-                    layout: (!clears).then_some(&program.layout),
-                    vertex: wgpu::VertexState {
-                        module: &program.module,
-                        entry_point: Some(vertex),
-                        compilation_options: Default::default(),
-                        buffers: if clears { &[] } else { geometry.shadow_buffers() },
-                    },
-                    fragment: fragment.map(|entry_point| wgpu::FragmentState {
-                        module: &program.module,
-                        entry_point: Some(entry_point),
-                        compilation_options: Default::default(),
-                        targets: if tint.is_some() { &targets } else { &[] },
-                    }),
-                    primitive: Default::default(),
-                    depth_stencil: Some(wgpu::DepthStencilState {
-                        format: DEPTH,
-                        depth_write_enabled: Some(tint.is_none()),
-                        depth_compare: Some(if clears {
-                            CompareFunction::Always
-                        } else {
-                            CompareFunction::Greater
-                        }),
-                        stencil: Default::default(),
-                        bias: Default::default(),
-                    }),
-                    multisample: Default::default(),
-                    multiview_mask: None,
-                    cache: None,
-                },
-            )
-        };
-        let part =
-            |src_factor, dst_factor, operation| wgpu::BlendComponent { src_factor, dst_factor, operation };
-        let filter = wgpu::BlendState {
-            color: part(wgpu::BlendFactor::Zero, wgpu::BlendFactor::Src, wgpu::BlendOperation::Add),
-            alpha: part(wgpu::BlendFactor::One, wgpu::BlendFactor::One, wgpu::BlendOperation::Max),
-        };
-        Self {
-            clear_depth: pipeline("cover", None, None),
-            clear_tint: pipeline("cover", Some("clear"), Some(wgpu::BlendState::REPLACE)),
-            opaque: pipeline("plain_vertex", None, None),
-            masked: pipeline("painted_vertex", Some("masked"), None),
-            see_through: pipeline("painted_vertex", Some("see_through"), Some(filter)),
-            culling: CullingPass::new(device),
-            geometry,
-            program,
-        }
-    }
-}
 
 /// A patch, ready to be drawn.
 struct Bound<'a> {
@@ -302,7 +226,7 @@ mod tests {
                     maps.draw_depth(&pass, recorder, &[Bound { patch, group, casters }], Phase::Early);
                 }
                 queue.submit([encoder.finish()]);
-                readback::texture::<f32>(gpu(), &maps.depth.all).unwrap()
+                pollster::block_on(readback::texture::<f32>(gpu(), &maps.depth.all)).unwrap()
             });
             assert!(culled == whole && whole.iter().any(|&depth| depth > 0.0));
             let drawn = u64::from(geometry.shadow_culling().unwrap().read_triangles(gpu()));

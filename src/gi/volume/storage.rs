@@ -9,7 +9,7 @@ use wgpu::TextureFormat;
 use crate::{
     gi::{
         memory::{self, ARRAY_WIDTH, Demand, MEAN_BYTES, PROBE_LIGHT_BYTES},
-        schedule::BLOCK_SURFELS,
+        schedule::{BLOCK_SURFELS, Filling},
     },
     gpu::{Named, resources},
     octree::{Contour, Counts, Node, Octree, Probe, Store, Succession, Tile, TileOwner},
@@ -18,6 +18,7 @@ use crate::{
 pub struct Storage {
     pub capacity: Counts,
     pub bounce_layers: u32,
+    pub filling: Filling,
     pub emitter_count: u32,
     pub emitter_weight: f32,
     /// The tiles, then the pages.
@@ -43,10 +44,10 @@ pub struct Storage {
     gathered: wgpu::Buffer,
 }
 
-/// A texture that holds `count` items of 16 bytes.
-fn array(device: &wgpu::Device, label: &str, count: u64) -> wgpu::TextureView {
+/// A texture that holds `count` items.
+fn array(device: &wgpu::Device, label: &str, count: u64, format: TextureFormat) -> wgpu::TextureView {
     let size = UVec2::new(ARRAY_WIDTH, count.div_ceil(ARRAY_WIDTH.into()) as u32);
-    resources::image(device, label, size, TextureFormat::Rgba32Uint)
+    resources::image(device, label, size, format)
 }
 
 impl Storage {
@@ -59,23 +60,30 @@ impl Storage {
         Self {
             capacity,
             bounce_layers: demand.bounce_layers,
+            filling: demand.filling,
             emitter_count: 0,
             emitter_weight: 0.0,
             nodes: buffer("nodes", 8 * capacity.tiles + capacity.index, size_of::<Node>()),
             owners: buffer("owners", capacity.tiles, size_of::<TileOwner>()),
             contours: buffer("contours", capacity.surfels, size_of::<Contour>()),
             probe_sites: buffer("probe sites", capacity.probes, size_of::<Probe>()),
-            faces: array(device, "faces", capacity.surfels),
-            sites: array(device, "sites", capacity.surfels),
-            emitters: array(device, "emitters", capacity.emitters),
-            direct: array(device, "direct", capacity.surfels),
-            resting: demand.keeps_resting_light.then(|| array(device, "resting", capacity.surfels)),
+            faces: array(device, "faces", capacity.surfels, TextureFormat::Rgba32Uint),
+            sites: array(device, "sites", capacity.surfels, TextureFormat::Rgba32Uint),
+            emitters: array(device, "emitters", capacity.emitters, TextureFormat::Rgba32Uint),
+            direct: array(device, "direct", capacity.surfels, TextureFormat::Rg32Uint),
+            resting: demand
+                .keeps_resting_light
+                .then(|| array(device, "resting", capacity.surfels, TextureFormat::Rg32Uint)),
             probe_light: buffer("probe light", probe_light, PROBE_LIGHT_BYTES as usize),
-            means: buffer("means", capacity.tiles, MEAN_BYTES as usize),
+            means: buffer(
+                "means",
+                capacity.tiles * u64::from(demand.filling.directions()),
+                MEAN_BYTES as usize,
+            ),
             bricks: resources::texture(
                 device,
                 "bricks",
-                memory::brick_texture_size(capacity.tiles),
+                memory::brick_texture_size(capacity.tiles, demand.filling),
                 wgpu::TextureViewDimension::D3,
                 TextureFormat::Rgba16Float,
                 wgpu::TextureUsages::STORAGE_BINDING,
@@ -89,16 +97,16 @@ impl Storage {
     }
 
     pub fn suits(&self, capacity: Counts, demand: &Demand) -> bool {
-        (self.capacity, self.bounce_layers, self.resting.is_some())
-            == (capacity, demand.bounce_layers, demand.keeps_resting_light)
+        (self.capacity, self.bounce_layers, self.resting.is_some(), self.filling)
+            == (capacity, demand.bounce_layers, demand.keeps_resting_light, demand.filling)
     }
 
     /// Takes over the light of `old`, which only the GPU has.
     pub fn continue_from(&self, old: &Self, encoder: &mut wgpu::CommandEncoder) {
         let resting = old.resting.as_ref().zip(self.resting.as_ref());
-        for (from, to) in
-            [(&old.direct, &self.direct), (&old.bricks, &self.bricks)].into_iter().chain(resting)
-        {
+        // Bricks of another shape are all filled again.
+        let bricks = (old.filling == self.filling).then_some((&old.bricks, &self.bricks));
+        for (from, to) in [(&old.direct, &self.direct)].into_iter().chain(bricks).chain(resting) {
             let (from, to) = (from.texture(), to.texture());
             let shared = wgpu::Extent3d {
                 height: from.height().min(to.height()),

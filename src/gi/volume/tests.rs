@@ -34,6 +34,7 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
             probe_size,
             finest_leaf,
             occlusion_reach,
+            brick_directions,
             unused
         }
     );

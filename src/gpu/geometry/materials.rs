@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     layout::{GeometryLayout, SLOTS},
-    textures::{self, TextureFilter},
+    textures::{self, Channels, TextureFilter},
     uniform::MeshMaterial,
 };
 use crate::{
@@ -41,7 +41,7 @@ impl Opacity {
 /// How much of a material is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
-    /// The base colour of surfaces that are not opaque, without mip levels.
+    /// The base colour of see-through surfaces, and the alpha of masked ones, without mip levels.
     Shadow,
     Full(TextureFilter),
 }
@@ -63,7 +63,7 @@ pub struct Materials {
     detail: Detail,
     white: wgpu::TextureView,
     samplers: FxHashMap<([Wrap; 2], Filter), wgpu::Sampler>,
-    textures: FxHashMap<Id<Texture>, (Arc<Texture>, wgpu::TextureView)>,
+    textures: FxHashMap<(Id<Texture>, Channels), (Arc<Texture>, wgpu::TextureView)>,
     pub bound: FxHashMap<Id<Material>, Arc<GpuMaterial>>,
 }
 
@@ -75,7 +75,7 @@ impl Materials {
             queue: queue.clone(),
             layout: layout.clone(),
             detail: Detail::Shadow,
-            white: textures::upload(device, queue, &white, Encoding::Linear),
+            white: textures::upload(device, queue, &white, Encoding::Linear, Channels::All),
             samplers: FxHashMap::default(),
             textures: FxHashMap::default(),
             bound: FxHashMap::default(),
@@ -95,16 +95,17 @@ impl Materials {
             let Some(material) = scene.materials.shared(id).filter(|_| !self.bound.contains_key(&id)) else {
                 continue;
             };
-            let slots = slots(scene, material, detail);
+            let (slots, channels) = (slots(scene, material, detail), channels(material, detail));
             for (slot, texture) in slots.into_iter().flatten() {
-                self.textures.entry(slot.texture).or_insert_with(|| {
-                    let kept =
-                        old_textures.remove(&slot.texture).filter(|(old, _)| Arc::ptr_eq(old, texture));
+                self.textures.entry((slot.texture, channels)).or_insert_with(|| {
+                    let kept = old_textures
+                        .remove(&(slot.texture, channels))
+                        .filter(|(old, _)| Arc::ptr_eq(old, texture));
                     kept.unwrap_or_else(|| {
                         let levels = fitting_levels(texture, detail, limit);
                         (
                             texture.clone(),
-                            textures::upload(&self.device, &self.queue, levels, texture.encoding()),
+                            textures::upload(&self.device, &self.queue, levels, texture.encoding(), channels),
                         )
                     })
                 });
@@ -141,7 +142,9 @@ impl Materials {
             let sampler = || textures::sampler(&self.device, key.0, key.1, minified);
             self.samplers.entry(key).or_insert_with(sampler).clone()
         });
-        let views = slots.map(|slot| slot.map_or(&self.white, |slot| &self.textures[&slot.texture].1));
+        let channels = channels(material, self.detail);
+        let views =
+            slots.map(|slot| slot.map_or(&self.white, |slot| &self.textures[&(slot.texture, channels)].1));
         let maps = views
             .into_iter()
             .zip(&samplers)
@@ -159,23 +162,33 @@ impl Materials {
     #[cfg(test)]
     pub fn bytes(&self) -> u64 {
         let levels = self.textures.values().map(|(_, view)| view.texture()).flat_map(|texture| {
+            let size = |level| texture.size().mip_level_size(level, texture.dimension());
             (0..texture.mip_level_count())
-                .map(|level| texture.size().mip_level_size(level, texture.dimension()))
+                .map(move |level| texture.format().theoretical_memory_footprint(size(level)))
         });
-        (self.bound.len() * size_of::<MeshMaterial>()) as u64
-            + levels.map(|size| 4 * u64::from(size.width * size.height)).sum::<u64>()
+        (self.bound.len() * size_of::<MeshMaterial>()) as u64 + levels.sum::<u64>()
     }
 
     /// The size of what shadows need of `used`, which must not repeat.
     pub fn shadow_bytes<'a>(scene: &Scene, used: impl ExactSizeIterator<Item = &'a Material>) -> u64 {
         let uniforms = used.len() * size_of::<MeshMaterial>();
-        let textures: FxHashMap<_, _> = used
-            .flat_map(|material| slots(scene, material, Detail::Shadow))
-            .flatten()
-            .map(|(slot, texture)| (slot.texture, texture))
-            .collect();
-        let levels = textures.values().flat_map(|texture| fitting_levels(texture, Detail::Shadow, u32::MAX));
-        (uniforms + levels.map(|level| size_of_val(&level.texels[..])).sum::<usize>()) as u64
+        let textures = used.flat_map(|material| {
+            let channels = channels(material, Detail::Shadow);
+            let slots = slots(scene, material, Detail::Shadow).into_iter().flatten();
+            slots.map(move |(slot, texture)| ((slot.texture, channels), texture))
+        });
+        let bytes = FxHashMap::from_iter(textures).into_iter().map(|((_, channels), texture)| {
+            fitting_levels(texture, Detail::Shadow, u32::MAX)[0].texels.len() * channels.count()
+        });
+        (uniforms + bytes.sum::<usize>()) as u64
+    }
+}
+
+fn channels(material: &Material, detail: Detail) -> Channels {
+    if detail == Detail::Shadow && Opacity::of(material) == Opacity::Masked {
+        Channels::Alpha
+    } else {
+        Channels::All
     }
 }
 

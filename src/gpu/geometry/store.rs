@@ -32,9 +32,9 @@ static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
 const LEAST_CULLED_CASTERS: u64 = 1 << 17;
 /// …if there is also one for every so many texels.
 const TEXELS_A_CASTER: u64 = 8;
-/// The pixels and the room that all maps are culled in, one after another.
-const SHADOW_CULLING: (UVec2, Capacity) =
-    (UVec2::splat(2048), Capacity { draws: 1 << 12, candidates: 1 << 15 });
+/// The pixels and the most room that all maps are culled in, one after another.
+const CULLED_PIXELS: UVec2 = UVec2::splat(2048);
+const MOST_CULLED: Capacity = Capacity { draws: 1 << 12, candidates: 1 << 15 };
 
 /// Positions, indices and instances, and what shadows need of materials.
 pub struct Geometry {
@@ -88,8 +88,10 @@ impl Geometry {
         let plans = batch::plan(scene);
         self.upload_meshes(&plans);
         self.bytes = count_bytes(scene, &plans, &self.meshes);
-        let new = || Culling::new(&self.device, &self.queue, SHADOW_CULLING.0, SHADOW_CULLING.1);
-        self.shadow_culling = needs_culling(&plans).then(|| self.shadow_culling.take().unwrap_or_else(new));
+        self.shadow_culling = culling_capacity(&plans).map(|capacity| {
+            let kept = self.shadow_culling.take().filter(|culling| culling.capacity() == capacity);
+            kept.unwrap_or_else(|| Culling::new(&self.device, &self.queue, CULLED_PIXELS, capacity))
+        });
 
         let mut old_batches: FxHashMap<_, _> =
             self.batches.drain(..).map(|batch| (batch.key, batch)).collect();
@@ -152,7 +154,7 @@ impl Geometry {
     ) -> Option<(&Culling, CullPlan<'_>)> {
         let least = LEAST_CULLED_CASTERS.max(u64::from(size.element_product()) / TEXELS_A_CASTER);
         let culling = self.shadow_culling.as_ref().filter(|_| casters.triangle_count() >= least)?;
-        Some((culling, CullPlan::new(&self.casters(&frustum.in_parts()), SHADOW_CULLING.1)?))
+        Some((culling, CullPlan::new(&self.casters(&frustum.in_parts()), culling.capacity())?))
     }
 
     #[cfg(test)]
@@ -186,7 +188,7 @@ impl Geometry {
         let culling = self
             .shadow_culling
             .as_ref()
-            .map_or(0, |_| Culling::bytes_for(SHADOW_CULLING.0, SHADOW_CULLING.1));
+            .map_or(0, |culling| Culling::bytes_for(CULLED_PIXELS, culling.capacity()));
         buffers.map(wgpu::Buffer::size).sum::<u64>() + self.shadow_appearances.bytes() + culling
     }
 
@@ -204,16 +206,18 @@ impl Geometry {
     }
 }
 
-fn needs_culling(plans: &[Plan]) -> bool {
+/// `None` if shadows are not culled.
+fn culling_capacity(plans: &[Plan]) -> Option<Capacity> {
     let triangles = plans.iter().map(|plan| plan.mesh.triangles().len() as u64 * plan.instances as u64);
-    triangles.sum::<u64>() >= LEAST_CULLED_CASTERS
+    let instances = plans.iter().map(|plan| plan.instances).sum::<usize>().next_power_of_two();
+    let candidates = instances.min(MOST_CULLED.candidates as usize) as u32;
+    (triangles.sum::<u64>() >= LEAST_CULLED_CASTERS).then_some(Capacity { candidates, ..MOST_CULLED })
 }
 
 fn count_bytes(scene: &Scene, plans: &[Plan], uploaded: &FxHashMap<Id<Mesh>, Arc<GpuMesh>>) -> u64 {
     let (mut stream_bytes, mut streams, mut materials) =
         (FxHashMap::default(), FxHashSet::default(), FxHashMap::default());
-    let mut bytes =
-        if needs_culling(plans) { Culling::bytes_for(SHADOW_CULLING.0, SHADOW_CULLING.1) } else { 0 };
+    let mut bytes = culling_capacity(plans).map_or(0, |capacity| Culling::bytes_for(CULLED_PIXELS, capacity));
     for &Plan { key: (id, material_id), mesh, material, instances, .. } in plans {
         let stream = *stream_bytes.entry(id).or_insert_with(|| {
             let kept = uploaded.get(&id).filter(|kept| Arc::ptr_eq(&kept.source, mesh));

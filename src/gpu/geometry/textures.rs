@@ -1,5 +1,7 @@
 //! Materials' images, and how they are sampled.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::scene::{Encoding, Filter, MipLevel, Wrap};
@@ -28,11 +30,26 @@ impl TextureFilter {
     pub const ALL: &[Self] = &[Self::Bilinear, Self::Trilinear, Self::Anisotropic];
 }
 
+/// What is uploaded of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Channels {
+    All,
+    /// As the texture's red.
+    Alpha,
+}
+
+impl Channels {
+    pub fn count(self) -> usize {
+        if self == Self::All { 4 } else { 1 }
+    }
+}
+
 pub fn upload(
     device: &wgpu::Device,
     queue: &wgpu::Queue,
     levels: &[MipLevel],
     encoding: Encoding,
+    channels: Channels,
 ) -> wgpu::TextureView {
     let extent = |width, height| wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
     let texture = device.create_texture(&wgpu::TextureDescriptor {
@@ -42,6 +59,7 @@ pub fn upload(
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format: match encoding {
+            _ if channels == Channels::Alpha => wgpu::TextureFormat::R8Unorm,
             Encoding::Srgb => wgpu::TextureFormat::Rgba8UnormSrgb,
             Encoding::Linear => wgpu::TextureFormat::Rgba8Unorm,
         },
@@ -52,16 +70,20 @@ pub fn upload(
         let width = level.size.x;
         let rows = WRITE_TEXELS / width as usize;
         for (texels, y) in level.texels.chunks(rows * width as usize).zip((0..).step_by(rows)) {
+            let bytes: Cow<[u8]> = match channels {
+                Channels::All => texels.as_flattened().into(),
+                Channels::Alpha => texels.iter().map(|&[.., alpha]| alpha).collect(),
+            };
             queue.write_texture(
                 wgpu::TexelCopyTextureInfo {
                     mip_level,
                     origin: wgpu::Origin3d { x: 0, y, z: 0 },
                     ..texture.as_image_copy()
                 },
-                texels.as_flattened(),
+                &bytes,
                 wgpu::TexelCopyBufferLayout {
                     offset: 0,
-                    bytes_per_row: Some(4 * width),
+                    bytes_per_row: Some(channels.count() as u32 * width),
                     rows_per_image: None,
                 },
                 extent(width, texels.len() as u32 / width),

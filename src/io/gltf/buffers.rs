@@ -12,7 +12,6 @@ use super::document::{extension, item};
 use crate::io::{
     Cause,
     error::invalid,
-    files,
     import::Import,
     limits::{self, Budget},
 };
@@ -183,7 +182,7 @@ fn read_buffer(uri: &str, import: &mut Import) -> Result<Vec<u8>, Cause> {
         Resource::File(name) => {
             let path = import.locate(&import.folder.clone(), &name);
             let path = path.ok_or_else(|| invalid!("the file \"{name}\" was not found"))?;
-            files::read_content(&path).map_err(|cause| cause.within(name))
+            import.finder.read(&path).map_err(|cause| cause.within(name))
         }
     }
 }

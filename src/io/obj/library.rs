@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     io::{
-        Cause, files,
+        Cause,
         import::{self, Import},
         text,
     },
@@ -50,7 +50,7 @@ impl Libraries {
     fn add(&mut self, name: &str, import: &mut Import) -> bool {
         let Some(path) = import.locate(&import.folder.clone(), name) else { return false };
         if !self.paths.contains(&path) {
-            match files::read_content(&path) {
+            match import.finder.read(&path) {
                 Ok(bytes) => self.parse(&text::decode(&bytes), path.parent().unwrap_or(Path::new(""))),
                 Err(cause) => {
                     self.is_incomplete = true;

@@ -253,3 +253,16 @@ fn each_fault_is_named_with_its_line() {
     assert_refused("a.obj", "v 0 0 0\n", "points were skipped");
     assert_refused("a.obj", "404: Not Found", "not OBJ");
 }
+
+#[test]
+fn a_resolver_gives_the_library_from_another_folder_and_in_another_letter_case() {
+    let files = [
+        ("boats/sail.obj", "mtllib ..\\Shared\\CLOTH.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
+        ("boats/shared/cloth.mtl", "newmtl red\nKd 1 0 0\n"),
+    ];
+    let files = std::collections::HashMap::from(files.map(|(path, text)| (path.into(), text.into())));
+    let model = crate::io::load_from("./boats/sail.obj", files.clone()).unwrap();
+    let color = model.scene.drawables().next().unwrap().material.base_color;
+    assert_eq!((color.x, color.y, model.warnings.len()), (1.0, 0.0, 0));
+    assert!(crate::io::load_from("sail.obj", files).is_err());
+}

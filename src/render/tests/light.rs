@@ -114,7 +114,7 @@ fn automatic_exposure_shows_middle_grey_and_unlit_surfaces_their_colour() {
         let display = headless.render(&scene, &facing_panes(), 1).unwrap().display;
         assert_eq!([display[0], display[MIDDLE]], [[118, 118, 118, 255], [153, 0, 0, 255]]);
         assert_near(
-            Vec3::splat(headless.renderer().read_exposure(gpu()).unwrap()),
+            Vec3::splat(pollster::block_on(headless.renderer().read_exposure(gpu())).unwrap()),
             Vec3::splat(0.18 / level),
             1e-3,
         );

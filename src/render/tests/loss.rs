@@ -14,7 +14,7 @@ fn a_device_that_is_lost_at_any_moment_gives_an_error() {
     let voxels = VoxelSettings { resolution: 32, ..VoxelSettings::default() };
     for _ in 0..6 {
         let gpu = Gpu::headless().unwrap();
-        let mut headless = Headless::on(gpu.clone(), &scene, SIZE, &voxels).unwrap();
+        let mut headless = Headless::on(gpu.clone(), &scene, SIZE, &voxels, None).unwrap();
         let mut step = || {
             headless.render(&scene, &scene.cameras[0], 1)?;
             headless.start_over(&scene)

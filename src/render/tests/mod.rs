@@ -6,6 +6,7 @@ mod frames;
 mod light;
 mod loss;
 mod materials;
+mod memory;
 mod motion;
 mod shadows;
 mod surfaces;
@@ -25,7 +26,7 @@ const MIDDLE: usize = (SIZE.x * SIZE.y / 2) as usize;
 
 fn start(scene: &Scene, layer: Layer) -> Headless {
     let voxels = VoxelSettings { resolution: 32, ..VoxelSettings::default() };
-    let mut headless = Headless::on(gpu().clone(), scene, SIZE, &voxels).unwrap();
+    let mut headless = Headless::on(gpu().clone(), scene, SIZE, &voxels, None).unwrap();
     headless.settings.layer = layer;
     headless
 }

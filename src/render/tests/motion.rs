@@ -14,7 +14,11 @@ const PIXELS_A_UNIT: f32 = SIZE.y as f32 / 4.0;
 
 fn motion_after(headless: &mut Headless, scene: &Scene, camera: &Camera) -> Option<Vec<Vec2>> {
     headless.frame(scene, camera).unwrap();
-    let texels = readback::texture::<[f16; 2]>(gpu(), headless.renderer().images.gbuffer.motion()?).unwrap();
+    let texels = pollster::block_on(readback::texture::<[f16; 2]>(
+        gpu(),
+        headless.renderer().images.gbuffer.motion()?,
+    ))
+    .unwrap();
     Some(texels.into_iter().map(|texel| texel.map(f32::from).into()).collect())
 }
 

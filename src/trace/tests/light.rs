@@ -12,7 +12,7 @@ use crate::{
         EnvironmentMap, Light, Material, Scene, Sky,
         builtin::{cornell_box, shapes},
     },
-    trace::{Film, PathTracer},
+    trace::{PathTracer, Shot},
 };
 
 #[test]
@@ -137,10 +137,10 @@ fn no_light_enters_a_sealed_room() {
 fn the_seed_alone_chooses_the_noise() {
     let (scene, settings) = (cornell_box(), showing(Layer::Final));
     let render = |seed, threads| {
-        let film =
-            Film { camera: &scene.cameras[0], size: UVec2::splat(12), samples: 2, seed, settings: &settings };
+        let shot =
+            Shot { camera: &scene.cameras[0], size: UVec2::splat(12), samples: 2, seed, settings: &settings };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| film.expose(&PathTracer::new(&scene), || ()).unwrap())
+        pool.install(|| shot.expose(&PathTracer::new(&scene), || ()).unwrap())
     };
     assert!(render(1, 1) == render(1, 3) && render(1, 1) != render(2, 1));
 }

@@ -1,4 +1,4 @@
-//! Carries out commands, and takes in what the background has loaded.
+//! Carries out commands.
 
 use std::path::{Path, PathBuf};
 
@@ -7,20 +7,15 @@ use glam::DVec3;
 
 use super::state::{App, Ending};
 use crate::{
-    document::{Opened, SculpturePlace, SkyChoice, SkySun},
-    gi::Volume,
+    document::{Opened, SculpturePlace},
     scene::Bounds,
-    sculpt::{Look, Sculpture, Shape},
+    sculpt::Sculpture,
     viewer::{
         commands::{Command, Tab},
-        editing::{Editor, Selection},
-        files::{
-            chooser::{Answer, Chooser, Purpose},
-            loader::{Change, Loaded},
-        },
+        editing::Selection,
+        files::chooser::{Answer, Chooser, Purpose},
         job::Failure,
         viewport::navigation,
-        widgets::notices::Kind,
     },
 };
 
@@ -47,7 +42,7 @@ impl App {
         }
     }
 
-    fn run(&mut self, context: &Context, command: Command) {
+    pub(super) fn run(&mut self, context: &Context, command: Command) {
         let is_sculpting = self.tab == Tab::Sculpt && self.editor.opened.sculpture.is_some();
         match command {
             Command::Choose(purpose) => {
@@ -60,6 +55,7 @@ impl App {
                 None => self.run(context, Command::Choose(Purpose::SaveSettings)),
             },
             Command::Reload => self.loader.reload(context, &self.live, self.editor.document().clone()),
+            Command::CopyLink => self.copy_link(),
             Command::Quit => self.ending = Some(Ending::Quit),
             Command::Undo | Command::Redo if is_sculpting => {
                 self.viewport.sculptor.step_history(&mut self.editor, command == Command::Undo)
@@ -79,7 +75,7 @@ impl App {
                 }
             }
             Command::Deselect => {
-                (self.editor.selection, self.viewport.probe.point) = (Selection::Nothing, None)
+                (self.editor.selection, self.viewport.pixel_cones.point) = (Selection::Nothing, None)
             }
             Command::FrameAll => self.frame(self.editor.scene().subject_bounds()),
             Command::FrameSelection => self.frame(self.editor.selected_bounds().unwrap_or(Bounds::EMPTY)),
@@ -143,7 +139,7 @@ impl App {
         }
     }
 
-    fn use_file(&mut self, context: &Context, purpose: Purpose, path: PathBuf) {
+    pub(super) fn use_file(&mut self, context: &Context, purpose: Purpose, path: PathBuf) {
         let saved = match purpose {
             Purpose::Open => return self.loader.open(context, &self.live, path, self.editor.document()),
             Purpose::Sky => return self.loader.load_sky(context, path),
@@ -171,15 +167,22 @@ impl App {
         }
     }
 
-    /// A dropped panorama becomes the sky, and a model that the Scene tab gets is added. Anything else is opened.
     pub(super) fn take_dropped_files(&mut self, context: &Context) {
-        if let Some(path) =
-            context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
-        {
-            let offered = [Some(Purpose::Sky), (self.tab == Tab::Scene).then_some(Purpose::AddModel)];
-            let purpose = offered.into_iter().flatten().find(|purpose| purpose.accepts(&path));
-            self.commands.push(Command::Use(purpose.unwrap_or(Purpose::Open), path));
-        }
+        let paths: Vec<_> = context
+            .input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        self.take_files(None, &paths);
+    }
+
+    /// Uses the file that is meant among `paths`. With no `purpose`, a model that the Scene tab gets is
+    /// added, other scenes are opened, and a panorama becomes the sky.
+    pub fn take_files(&mut self, purpose: Option<Purpose>, paths: &[PathBuf]) {
+        let guesses =
+            [(self.tab == Tab::Scene).then_some(Purpose::AddModel), Some(Purpose::Open), Some(Purpose::Sky)];
+        let offered = if purpose.is_some() { &[purpose][..] } else { &guesses };
+        let fitting = offered.iter().flatten().find_map(|&purpose| Some((purpose, purpose.pick(paths)?)));
+        // Its loader says what is wrong with a file that fits nothing.
+        let chosen = fitting.or(paths.first().map(|path| (purpose.unwrap_or(Purpose::Open), path)));
+        self.commands.extend(chosen.map(|(purpose, path)| Command::Use(purpose, path.clone())));
     }
 
     /// Shows the dialog that is open, if any.
@@ -214,109 +217,5 @@ impl App {
             _ if modal.should_close() => {}
             _ => self.unconfirmed = Some(command),
         }
-    }
-
-    /// Takes in what has been loaded, and what has changed on disk.
-    pub(super) fn receive(&mut self, context: &Context) {
-        self.finish_task();
-        match self.loader.finished().map(|loaded| self.adopt(loaded?)) {
-            Some(Err(error)) if self.is_starting && !self.editor.has_unsaved_changes() => {
-                self.ending = Some(Ending::Failed(error));
-            }
-            Some(Err(error)) => {
-                self.notices.fail("Loading failed, so the scene stays as it was", error);
-                self.keep_present_voxels();
-            }
-            _ => {}
-        }
-        match self.loader.watch(context, &self.editor) {
-            Some(Change::Sources) => self.run(context, Command::Reload),
-            Some(Change::Saved) => {
-                match self.editor.opened.file.clone().filter(|_| !self.editor.has_unsaved_changes()) {
-                    Some(path) => self.use_file(context, Purpose::Open, path),
-                    None => {
-                        let advice = "What you see was kept. Open the file to take its changes, or save to replace them.";
-                        self.notices.post(
-                            Kind::Note,
-                            "Another program has changed the saved file",
-                            vec![advice.into()],
-                        );
-                    }
-                }
-            }
-            None => {}
-        }
-    }
-
-    /// After a job that came to nothing, the panel goes back to the octree that there is.
-    fn keep_present_voxels(&mut self) {
-        self.is_starting = false;
-        if let Some(volume) = self.live.volume() {
-            self.editor.document_mut().voxels = volume.voxels().settings().clone();
-        }
-    }
-
-    fn set_volume(&mut self, volume: Volume) {
-        self.live.set_volume(volume);
-        self.loader.volume_changed();
-        self.notices.dismiss(Kind::Error);
-        self.is_starting = false;
-    }
-
-    fn adopt(&mut self, loaded: Loaded) -> Result<(), Failure> {
-        match loaded {
-            Loaded::Volume(volume) => self.set_volume(volume),
-            Loaded::Document(mut opened, volume) => {
-                // A file that was edited by hand keeps the present view, unless the edit was to that.
-                let (saved, new) = (self.editor.saved(), &mut opened.document);
-                if opened.file.is_some() && opened.file == self.editor.opened.file && new.view == saved.view {
-                    new.view = self.editor.document().view.clone();
-                }
-                self.editor = Editor::new(*opened, self.viewport.lens(&self.editor).aspect());
-                self.viewport.forget_scene();
-                (self.timeline, self.tasks.measured) = Default::default();
-                self.notices.warn(&self.editor.opened.model.warnings);
-                self.set_volume(volume);
-            }
-            Loaded::Sources(sources, volume) => {
-                let (model, fresh) = *sources;
-                self.editor.replace_model(model, &fresh);
-                self.notices.warn(&self.editor.opened.model.warnings);
-                self.notices.status = Some("Reloaded the scene".into());
-                self.set_volume(volume);
-            }
-            Loaded::Sky(panorama) => {
-                let document = self.editor.document_mut();
-                if document.panorama().is_none() {
-                    // Few panoramas are in real units, and beside a real sun most would be black.
-                    document.surroundings.sky_sun = SkySun::Take;
-                }
-                document.sky = Some(SkyChoice::Panorama(panorama));
-                (document.daylight.site, document.surroundings.showroom) = (None, false);
-            }
-            Loaded::Model(file) => {
-                self.notices.warn(&file.model.warnings);
-                self.editor.add_model(file, &self.viewport.lens(&self.editor));
-                self.tab = Tab::Scene;
-            }
-            Loaded::Sculpture(sculpture, file) => {
-                let lens = self.viewport.lens(&self.editor);
-                let in_view = || self.viewport.sculptor.recipe.place(&self.editor, &lens).2;
-                let position =
-                    self.editor.document().sculpture.as_ref().map_or_else(in_view, |place| place.position);
-                self.editor.set_sculpture(Some((*sculpture, SculpturePlace { file, position })));
-            }
-            Loaded::Element(model, warnings) => {
-                self.notices.warn(&warnings);
-                self.viewport.sculptor.recipe.look.shape = Shape::Model(model.clone());
-                if let Some(sculpture) = self.editor.sculpture_mut() {
-                    sculpture.edit_look(
-                        Look { shape: Shape::Model(model), ..sculpture.settings().look.clone() },
-                        false,
-                    )?;
-                }
-            }
-        }
-        Ok(())
     }
 }

@@ -5,6 +5,7 @@ use egui::{Align, Align2, Button, Layout, RichText, Ui};
 
 use super::state::App;
 use crate::{
+    platform,
     render::Layer,
     sculpt::Sculpture,
     viewer::{
@@ -45,7 +46,11 @@ impl App {
                 if ui.available_width() >= TABS_WIDTH {
                     Tab::ALL.into_iter().rev().for_each(|named| tab(ui, named));
                 } else {
-                    ui.menu_button("Tabs", |ui| Tab::ALL.into_iter().for_each(|named| tab(ui, named)));
+                    ui.menu_button("Tabs", |ui| {
+                        Tab::ALL.into_iter().for_each(|named| tab(ui, named));
+                        ui.separator();
+                        self.item(ui, Command::TogglePanel, true);
+                    });
                 }
                 self.commands.extend(chosen.map(Command::Show));
             });
@@ -83,7 +88,15 @@ impl App {
         self.item(ui, Command::Choose(Purpose::SaveSettings), true);
         self.item(ui, Command::Choose(Purpose::Screenshot), self.live.volume().is_some());
         ui.separator();
-        self.item(ui, Command::Quit, true);
+        if !platform::IS_BROWSER {
+            self.item(ui, Command::Quit, true);
+        } else if ui
+            .button("Copy link")
+            .on_hover_text("To this scene, with the view and the light.")
+            .clicked()
+        {
+            self.commands.push(Command::CopyLink);
+        }
     }
 
     fn edit_menu(&mut self, ui: &mut Ui) {
@@ -118,6 +131,9 @@ impl App {
                         let pace = form::brief(self.viewport.flight.pace(self.editor.size()));
                         RichText::new(format!("Flying at {pace} units a second  ·  The wheel changes it"))
                             .strong()
+                    }
+                    None if self.tab != Tab::Sculpt && ui.input(|input| input.has_touch_screen()) => {
+                        RichText::new("Drag to orbit  ·  Two fingers pan and zoom").weak()
                     }
                     None => RichText::new(self.tab.hint()).weak(),
                 };
@@ -182,9 +198,9 @@ impl App {
         let corner = self.viewport.rect.left_top() + egui::vec2(16.0, 16.0);
         window.default_pos(corner).open(&mut self.shows_keys).show(context, |ui| {
             let gestures = GESTURES.map(|(action, keys)| (action, keys.to_owned()));
-            let bound = BINDINGS
-                .each_ref()
-                .map(|binding| (binding.name.trim_end_matches('…'), binding.keys(context)));
+            let bound =
+                BINDINGS.iter().map(|binding| (binding.name.trim_end_matches('…'), binding.keys(context)));
+            let bound: Vec<_> = bound.filter(|(_, keys)| !keys.is_empty()).collect();
             ui.horizontal_top(|ui| {
                 for (column, rows) in [&gestures[..], &bound[..]].into_iter().enumerate() {
                     egui::Grid::new(column).striped(true).spacing([14.0, 3.0]).show(ui, |ui| {

@@ -8,7 +8,7 @@ use super::state::App;
 use crate::{
     film::{Format, Layered},
     io::{self, Output},
-    study,
+    platform, study,
     viewer::{
         files::{chooser::Purpose, tasks::Done},
         job::{Failure, Job},
@@ -41,22 +41,26 @@ impl App {
             if has_layers || document.picture.transparent {
                 return self.tasks.render_still(context, &self.editor, self.live.renderer.size(), output);
             }
-            Layered::plain(self.live.renderer.read_picture(&self.live.gpu)?, document.picture.clone())
-                .save(&output)?;
-        } else {
-            let measured = self.tasks.measured.as_ref().ok_or("nothing has been measured")?;
-            match measured.grid.as_ref().filter(|_| purpose == Purpose::SavePlan) {
-                Some(grid) => {
-                    let (size, pixels) = study::draw_plan(
-                        grid,
-                        &measured.report,
-                        document.picture.illuminance_range,
-                        document.daylight.north,
-                    );
-                    io::save_png(&output, size, &pixels)?;
-                }
-                None => output.write(measured.report.csv().as_bytes())?,
+            let (picture, settings) =
+                (self.live.renderer.read_picture(&self.live.gpu), document.picture.clone());
+            self.tasks.screenshot = Some(Job::brief(context, "Saving", async move {
+                Layered::plain(picture.await?, settings).save(&output)?;
+                Ok(Done::Saved(output.path().to_owned()))
+            }));
+            return Ok(());
+        }
+        let measured = self.tasks.measured.as_ref().ok_or("nothing has been measured")?;
+        match measured.grid.as_ref().filter(|_| purpose == Purpose::SavePlan) {
+            Some(grid) => {
+                let (size, pixels) = study::draw_plan(
+                    grid,
+                    &measured.report,
+                    document.picture.illuminance_range,
+                    document.daylight.north,
+                );
+                io::save_png(&output, size, &pixels)?;
             }
+            None => output.write(measured.report.csv().as_bytes())?,
         }
         self.note_saved(output.path());
         Ok(())
@@ -64,17 +68,30 @@ impl App {
 
     pub(super) fn note_saved(&mut self, path: &Path) {
         self.notices.dismiss(Kind::Error);
-        self.notices.status = Some(format!("Saved {}", path.display()));
+        self.notices.status = Some(match path.file_name().filter(|_| platform::IS_BROWSER) {
+            Some(name) => format!("Downloaded {}", name.display()),
+            None => format!("Saved {}", path.display()),
+        });
     }
 
-    /// Takes in what a task has made.
-    pub(super) fn finish_task(&mut self) {
-        let title = self.tasks.job.as_ref().map(|job| job.title.clone()).unwrap_or_default();
-        match Job::finish(&mut self.tasks.job) {
-            Some(Ok(Done::Measured(measured))) => self.tasks.measured = Some(measured),
-            Some(Ok(Done::Saved(path))) => self.note_saved(&path),
-            Some(Err(error)) => self.notices.fail(&format!("{title} failed"), error),
-            None => {}
+    /// Takes in what tasks have made.
+    pub(super) fn finish_tasks(&mut self) {
+        let finish = |slot: &mut Option<Job<Done>>| Some((slot.as_ref()?.title.clone(), Job::finish(slot)?));
+        for (title, outcome) in
+            [&mut self.tasks.job, &mut self.tasks.screenshot].map(finish).into_iter().flatten()
+        {
+            match outcome {
+                Ok(Done::Measured(measured)) => self.tasks.measured = Some(measured),
+                Ok(Done::Saved(path)) => self.note_saved(&path),
+                Err(error) => self.notices.fail(&format!("{title} failed"), error),
+            }
+        }
+    }
+
+    pub(super) fn copy_link(&mut self) {
+        match self.editor.document().link(self.linked.as_deref()) {
+            Ok(link) => (self.link, self.notices.status) = (Some(link), Some("Copied the link".into())),
+            Err(error) => self.notices.fail("There can be no link to this", error),
         }
     }
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use egui::{Panel, Ui};
 use glam::UVec2;
 
-use super::state::{App, PANEL_WIDTH};
+use super::state::{App, NARROW, PANEL_WIDTH};
 use crate::{
     document::settings::Section,
+    platform,
     render::Layer,
     sculpt::SculptError,
     viewer::{
@@ -77,12 +78,36 @@ impl App {
     }
 
     fn lay_out(&mut self, ui: &mut Ui, frame: FrameInput) -> Result<(), SculptError> {
+        let outcome = if self.shows_controls { self.controls(ui) } else { Ok(()) };
+        self.editor.refresh();
+        let stroke = egui::CentralPanel::no_frame().show(ui, |ui| {
+            let stroke = self.viewport.show(ui, &mut self.editor, &mut self.tab, frame);
+            self.show_readings(ui);
+            self.banner(ui);
+            stroke
+        });
+        // A page shows them as text of its own, which can be selected and read aloud.
+        if !platform::IS_BROWSER {
+            self.notices.show(ui.ctx(), self.viewport.rect);
+        }
+        self.key_list(ui.ctx());
+        outcome.and(stroke.inner)
+    }
+
+    /// All that lies around the picture.
+    fn controls(&mut self, ui: &mut Ui) -> Result<(), SculptError> {
         let bar = egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 4));
         Panel::top("menus").frame(bar).show(ui, |ui| self.menu_bar(ui));
         Panel::bottom("status").frame(bar).show(ui, |ui| self.status_bar(ui));
         let mut outcome = Ok(());
         if self.shows_panel {
-            Panel::right("panel").default_size(PANEL_WIDTH).size_range(PANEL_WIDTH..=560.0).show(ui, |ui| {
+            let room = ui.available_size();
+            let panel = if room.x < NARROW && room.y > room.x {
+                Panel::bottom("panel below").exact_size(0.45 * room.y)
+            } else {
+                Panel::right("panel").default_size(PANEL_WIDTH).size_range(PANEL_WIDTH..=560.0)
+            };
+            panel.show(ui, |ui| {
                 let area = egui::ScrollArea::vertical().id_salt(self.tab as usize).auto_shrink(false);
                 outcome = area.show(ui, |ui| self.panel(ui)).inner;
             });
@@ -96,16 +121,7 @@ impl App {
                 .frame(bar)
                 .show(ui, |ui| self.timeline.show(ui, &mut self.editor, edits_film));
         }
-        self.editor.refresh();
-        let stroke = egui::CentralPanel::no_frame().show(ui, |ui| {
-            let stroke = self.viewport.show(ui, &mut self.editor, &mut self.tab, frame);
-            self.show_readings(ui);
-            self.banner(ui);
-            stroke
-        });
-        self.notices.show(ui.ctx(), self.viewport.rect);
-        self.key_list(ui.ctx());
-        outcome.and(stroke.inner)
+        outcome
     }
 
     /// The sensors, the legend, and the light under the pointer.
@@ -122,7 +138,7 @@ impl App {
             viewport.hover.filter(|_| is_studied || matches!(layer, Layer::Luminance | Layer::Illuminance))
         {
             let place = (pointer - viewport.rect.min) / viewport.rect.size();
-            let reading = live.spot_reading(layer, glam::Vec2::new(place.x, place.y));
+            let reading = live.spot_reading(ui.ctx(), layer, glam::Vec2::new(place.x, place.y));
             reading.into_iter().for_each(|reading| overlays::spot_reading(&painter, pointer, reading));
         }
     }
@@ -139,7 +155,9 @@ impl App {
             }
             Tab::Lights => panels::lights::show(ui, editor, &viewport.lens(editor), live, commands),
             Tab::Surface => panels::surface::show(ui, editor),
-            Tab::Inspect => panels::inspect::show(ui, editor, live, &mut self.nodes, &mut viewport.probe),
+            Tab::Inspect => {
+                panels::inspect::show(ui, editor, live, &mut self.nodes, &mut viewport.pixel_cones)
+            }
             Tab::Sculpt => panels::sculpt::show(ui, editor, &mut viewport.sculptor, commands)?,
             Tab::Scene => panels::scene::show(ui, editor, commands),
             Tab::Daylight => panels::daylight::show(ui, editor, live, tasks, commands),
@@ -154,7 +172,7 @@ impl App {
         let had_failure = self.live.failure.is_some();
         self.live.draw(&self.editor, UVec2::new(pixels.x as u32, pixels.y as u32).max(UVec2::ONE));
         let Some(volume) = self.live.volume() else { return };
-        let has_moved = self.viewport.probe.trace(volume.voxels(), &self.editor.document().cones);
+        let has_moved = self.viewport.pixel_cones.trace(volume.voxels(), &self.editor.document().cones);
         if has_moved || had_failure != self.live.failure.is_some() {
             context.request_repaint();
         }

@@ -1,9 +1,10 @@
 //! Everything in the window, apart from the window itself.
 
 mod actions;
+mod arrivals;
 mod bars;
 mod exports;
 mod frame;
 mod state;
 
-pub use state::{App, Ending, picture_size};
+pub use state::{App, Ending, NARROW, picture_size};

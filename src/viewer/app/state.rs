@@ -1,13 +1,19 @@
 //! What the app holds from frame to frame.
 
+use std::path::PathBuf;
+
 use egui::Rect;
 
 use crate::{
-    document::Opened,
+    document::{Link, Opened},
     viewer::{
         commands::{Command, Tab},
         editing::Editor,
-        files::{chooser::Chooser, loader::Loader, tasks::Tasks},
+        files::{
+            chooser::{Chooser, SystemDialog},
+            loader::Loader,
+            tasks::Tasks,
+        },
         job::Failure,
         panels::timeline::Timeline,
         picture::Live,
@@ -18,10 +24,14 @@ use crate::{
 
 pub const PANEL_WIDTH: f32 = 332.0;
 
+/// In a window narrower than this, such as a phone's, the panel lies below the picture and starts closed.
+pub const NARROW: f32 = 600.0;
+
 /// About what the panel and the bars leave of a window, before it has been laid out. Both are in points.
 pub fn picture_size(window: egui::Vec2) -> egui::Vec2 {
     const BARS_HEIGHT: f32 = 56.0;
-    (window - egui::vec2(PANEL_WIDTH, BARS_HEIGHT)).max(egui::Vec2::splat(100.0))
+    (window - egui::vec2(if window.x < NARROW { 0.0 } else { PANEL_WIDTH }, BARS_HEIGHT))
+        .max(egui::Vec2::splat(100.0))
 }
 
 /// How the window ends.
@@ -45,13 +55,15 @@ pub struct App<Device = Live> {
     pub tab: Tab,
     /// The picture's pixels across one of the window's.
     pub picture_density: f32,
+    /// Without them there is only the picture.
+    pub shows_controls: bool,
     pub shows_panel: bool,
     pub shows_keys: bool,
     /// Run at the end of the frame.
     pub commands: Vec<Command>,
     pub chooser: Option<Chooser>,
     /// What the system's file dialogs start from. It names the window that owns them.
-    pub system_dialog: rfd::AsyncFileDialog,
+    pub system_dialog: SystemDialog,
     /// Waits for the answer to whether unsaved changes may be lost.
     pub unconfirmed: Option<Command>,
     /// Waits for the settings to be saved.
@@ -59,12 +71,15 @@ pub struct App<Device = Live> {
     /// Whether there has been neither a picture nor an edit yet.
     pub is_starting: bool,
     pub ending: Option<Ending>,
+    /// The file that a page's address names.
+    pub linked: Option<PathBuf>,
+    /// A link that the page is to copy.
+    pub link: Option<Link>,
 }
 
 impl App {
-    /// `window` is the window's size in points.
-    pub fn new(opened: Opened, live: Live, window: egui::Vec2) -> Self {
-        let picture = picture_size(window);
+    /// `picture` is the size that the picture will have, in points.
+    pub fn new(opened: Opened, live: Live, picture: egui::Vec2) -> Self {
         let editor = Editor::new(opened, picture.x / picture.y);
         let mut notices = Notices::default();
         notices.warn(&editor.opened.model.warnings);
@@ -79,15 +94,18 @@ impl App {
             nodes: NodeBoxes::default(),
             tab: Tab::default(),
             picture_density: 1.0,
+            shows_controls: true,
             shows_panel: true,
             shows_keys: false,
             commands: Vec::new(),
             chooser: None,
-            system_dialog: rfd::AsyncFileDialog::new(),
+            system_dialog: SystemDialog::default(),
             unconfirmed: None,
             after_saving: None,
             is_starting: true,
             ending: None,
+            linked: None,
+            link: None,
         }
     }
 
@@ -113,6 +131,7 @@ impl<Device> App<Device> {
             notices: self.notices,
             tab: self.tab,
             picture_density: self.picture_density,
+            shows_controls: self.shows_controls,
             shows_panel: self.shows_panel,
             shows_keys: self.shows_keys,
             commands: self.commands,
@@ -122,6 +141,8 @@ impl<Device> App<Device> {
             after_saving: self.after_saving,
             is_starting: self.is_starting,
             ending: self.ending,
+            linked: self.linked,
+            link: self.link,
         };
         (app, self.live)
     }

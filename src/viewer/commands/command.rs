@@ -10,6 +10,7 @@ pub enum Command {
     Use(Purpose, PathBuf),
     Save,
     Reload,
+    CopyLink,
     Quit,
     Undo,
     Redo,

@@ -7,7 +7,7 @@ use super::{
     command::{Command, Tool},
     tab::Tab,
 };
-use crate::viewer::files::chooser::Purpose;
+use crate::{platform, viewer::files::chooser::Purpose};
 
 /// A command, its name in menus and in the list of keys, and its key.
 pub struct Binding {
@@ -20,6 +20,8 @@ impl Binding {
     /// As the keyboard spells them.
     pub fn keys(&self, context: &egui::Context) -> String {
         match self.shortcut.logical_key {
+            // The browser keeps these.
+            Key::F5 | Key::F12 | Key::Q if platform::IS_BROWSER => String::new(),
             key @ (Key::OpenBracket | Key::CloseBracket) => key.symbol_or_name().into(),
             _ => context.format_shortcut(&self.shortcut),
         }
@@ -73,7 +75,7 @@ pub const FLIGHT: [(Key, DVec3); 6] = [
 ];
 
 /// What the pointer and the keys that are held down do.
-pub const GESTURES: [(&str, &str); 12] = [
+pub const GESTURES: [(&str, &str); 13] = [
     ("Fly", "W A S D"),
     ("Down, up", "Q, E"),
     ("Faster", "Shift"),
@@ -82,9 +84,10 @@ pub const GESTURES: [(&str, &str); 12] = [
     ("Orbit", "Left- or middle-drag"),
     ("Pan", "Shift + drag"),
     ("Zoom", "Wheel"),
-    ("Select or probe", "Click"),
+    ("Pan and zoom by touch", "Two fingers"),
+    ("Select or inspect", "Click"),
     ("Orbit over a sculpture", "Alt + drag"),
-    ("Choose a panel", "1 to 9, 0"),
+    ("Choose a tab", "1 to 9, 0"),
     ("Turn in steps of 15°", "Ctrl + drag"),
 ];
 

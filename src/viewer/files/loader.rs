@@ -97,25 +97,25 @@ impl Loader {
         title: String,
         open: impl FnOnce() -> Result<Opened, io::LoadError> + Send + 'static,
     ) {
-        let voxelizer = live.voxelizer();
+        let builder = live.builder();
         self.is_only_voxelizing = false;
         self.scene = Some(Job::start(context, title, move |progress| {
             let mut opened = open()?;
             opened.light_for_a_first_look();
-            let volume = voxelizer.build(&opened.scene(), &opened.document.voxels, progress)?;
+            let volume = builder.build(&opened.scene(), &opened.document.voxels, progress)?;
             Ok(Loaded::Document(Box::new(opened), volume))
         }));
     }
 
     /// Reads the scene's files and the panorama again.
     pub fn reload(&mut self, context: &egui::Context, live: &Live, mut document: Document) {
-        let voxelizer = live.voxelizer();
+        let builder = live.builder();
         self.is_only_voxelizing = false;
         self.scene = Some(Job::start(context, "Reloading", move |progress| {
             let model = document.read_sources()?;
             let mut staged = Opened::new(document, model.clone());
             staged.update();
-            let volume = voxelizer.build(&staged.scene(), &staged.document.voxels, progress)?;
+            let volume = builder.build(&staged.scene(), &staged.document.voxels, progress)?;
             Ok(Loaded::Sources(Box::new((model, staged.document)), volume))
         }));
     }
@@ -128,12 +128,12 @@ impl Loader {
         }
         (self.scene, self.tried) = (None, Some(wanted.clone()));
         if live.volume().is_none_or(|volume| volume.voxels().settings() != wanted) {
-            let (voxelizer, scene, settings) = (live.voxelizer(), editor.scene().clone(), wanted.clone());
+            let (builder, scene, settings) = (live.builder(), editor.scene().clone(), wanted.clone());
             self.is_only_voxelizing = true;
             self.scene = Some(Job::start(
                 context,
                 format!("Voxelizing at {}³", settings.resolution),
-                move |progress| voxelizer.build(&scene, &settings, progress).map(Loaded::Volume),
+                move |progress| builder.build(&scene, &settings, progress).map(Loaded::Volume),
             ));
         }
     }

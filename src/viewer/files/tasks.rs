@@ -39,6 +39,8 @@ pub enum Done {
 #[derive(Default)]
 pub struct Tasks {
     pub job: Option<Job<Done>>,
+    /// Saves the picture as the window has it.
+    pub screenshot: Option<Job<Done>>,
     pub measured: Option<Measured>,
     /// Without one, a film has the picture's size.
     pub film_size: Option<UVec2>,
@@ -49,14 +51,14 @@ impl Tasks {
         &mut self,
         context: &egui::Context,
         title: &str,
-        work: impl FnOnce(&Progress) -> Result<Done, Failure> + Send + 'static,
+        work: impl AsyncFnOnce(&Progress) -> Result<Done, Failure> + Send + 'static,
     ) -> Result<(), Failure> {
         if let Some(job) = &self.job {
             return Err(
                 format!("{} is still under way; wait for it, or stop it", job.title.to_lowercase()).into()
             );
         }
-        self.job = Some(Job::start(context, title, work));
+        self.job = Some(Job::start_async(context, title, work));
         Ok(())
     }
 
@@ -70,15 +72,15 @@ impl Tasks {
         let (scene, document, revision) =
             (editor.scene().clone(), editor.document().clone(), editor.revision());
         let overcast_lux = editor.opened.overcast_lux(&scene);
-        self.start(context, "Measuring", move |progress| {
+        self.start(context, "Measuring", async move |progress| {
             let (sensors, grid) = match points {
                 Some(path) => (study::read_points(&path)?, None),
                 None => document.grid.lay_out(&scene).map(|grid| (grid.sensors(), Some(grid)))?,
             };
             let survey =
                 Survey { scene: &scene, sensors: &sensors, voxels: &document.voxels, cones: &document.cones };
-            let readings =
-                survey.run(&Gpu::headless()?, |share| progress.report(share))?.ok_or("it was stopped")?;
+            let gpu = Gpu::new(&Gpu::instance(), None).await?;
+            let readings = survey.run(&gpu, |share| progress.report(share)).await?.ok_or("it was stopped")?;
             Ok(Done::Measured(Measured {
                 report: Report { sensors, readings, overcast_lux },
                 grid,
@@ -99,12 +101,14 @@ impl Tasks {
         let order =
             Order::new(editor.document(), Format::of(output.path()).unwrap_or(Format::Png), size, FRAMES);
         let (scene, camera) = (editor.scene().clone(), editor.camera());
-        self.start(context, "Rendering the picture", move |progress| {
+        self.start(context, "Rendering the picture", async move |progress| {
             let (steps, done, mut stills) = (order.steps() as f32, AtomicUsize::new(0), Stills::new(order));
-            stills.start(&scene)?;
-            let layered = stills.take(&scene, &camera, FRAMES, || {
-                _ = progress.report(done.fetch_add(1, Relaxed) as f32 / steps)
-            })?;
+            stills.start(&scene, &camera).await?;
+            let layered = stills
+                .take(&scene, &camera, FRAMES, || {
+                    _ = progress.report(done.fetch_add(1, Relaxed) as f32 / steps)
+                })
+                .await?;
             progress.report(1.0).continue_value().ok_or("it was stopped")?;
             layered.save(&output)?;
             Ok(Done::Saved(output.path().to_owned()))
@@ -124,7 +128,7 @@ impl Tasks {
             self.film_size.unwrap_or(size),
             Format::of(&path).unwrap_or(Format::Video),
         );
-        self.start(context, "Rendering the film", move |progress| {
+        self.start(context, "Rendering the film", async move |progress| {
             let (count, document) = (film::frame_count(&opened), opened.document.clone());
             if format != Format::Video
                 && let Some(taken) = (0..count).map(|frame| numbered(&path, frame)).find(|path| path.exists())

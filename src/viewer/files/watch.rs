@@ -31,7 +31,8 @@ impl Watcher {
         let stamps = move || files.iter().map(|file| stamp(file)).collect::<Vec<_>>();
         let (context, mut reported) = (context.clone(), stamps());
         let ((sender, changes), (_stop, stopped)) = (mpsc::channel(), mpsc::channel());
-        std::thread::spawn(move || {
+        // A browser has no threads, and its files never change.
+        _ = std::thread::Builder::new().spawn(move || {
             let mut previous = reported.clone();
             while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 let now = stamps();

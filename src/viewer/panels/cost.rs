@@ -41,7 +41,7 @@ fn sizes(ui: &mut Ui, editor: &Editor, live: &Live) {
         ui,
         "Adapter",
         &format!("{} {}", adapter.driver, adapter.driver_info),
-        format!("{} ({kind})", adapter.name),
+        format!("{} ({kind})", live.gpu.name()),
     );
     form::fact(ui, "Triangles", "Counting every copy.", form::count(editor.scene().triangle_count()));
     let Some(octree) = live.volume().map(|volume| volume.statistics()) else { return };
@@ -50,7 +50,11 @@ fn sizes(ui: &mut Ui, editor: &Editor, live: &Live) {
     form::fact(ui, "Nodes", "Of the octree, at all levels.", form::count(octree.nodes));
     form::fact(ui, "Bricks", "Blocks of filtered light in the 3D texture.", form::count(octree.bricks));
     let tip = "Every buffer and texture of the octree and its lighting.";
-    form::fact(ui, "GPU memory", tip, indicatif::HumanBytes(octree.gpu_bytes).to_string());
+    form::fact(ui, "Octree memory", tip, indicatif::HumanBytes(octree.gpu_bytes).to_string());
+    let tip = "All that has the picture's size: the G-buffer, histories and results.";
+    form::fact(ui, "View memory", tip, indicatif::HumanBytes(live.renderer.bytes()).to_string());
+    let total = indicatif::HumanBytes(octree.gpu_bytes + live.renderer.bytes());
+    form::fact(ui, "GPU memory", "Both together, which the memory budget limits.", total.to_string());
     let milliseconds = form::brief(octree.build_time.as_secs_f64() * 1e3);
     form::fact(ui, "Build time", "From triangles to an octree.", format!("{milliseconds} ms"));
 }

@@ -5,11 +5,11 @@ use glam::UVec2;
 
 use super::{
     settings,
-    timeline::{self, StopEdit},
+    stops::{self, StopEdit},
 };
 use crate::{
     document::settings::Section,
-    film,
+    film, platform,
     viewer::{
         commands::Command,
         editing::Editor,
@@ -40,6 +40,12 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, tasks: &mut Tasks, co
     );
     let count = film::frame_count(&editor.opened);
     ui.horizontal(|ui| {
+        if platform::IS_BROWSER {
+            return form::hint(
+                ui,
+                "To render the film, save the settings and open them in the voxcone program.",
+            );
+        }
         let tip = "A video needs ffmpeg. A name that ends in .png or .exr gives numbered pictures.";
         if form::button(ui, "Render the film…", tip, count > 0 && tasks.job.is_none()) {
             commands.push(Command::Choose(Purpose::Film));
@@ -69,7 +75,7 @@ fn path(ui: &mut Ui, editor: &mut Editor) {
         form::hint(ui, "The camera flies through two or more views, smoothly and at an even speed.");
     }
     ui.horizontal(|ui| {
-        timeline::add_view_button(ui, "Add this view", editor);
+        stops::add_view_button(ui, "Add this view", editor);
         let cameras = editor.scene().cameras.iter().enumerate();
         let cameras =
             cameras.map(

@@ -12,13 +12,13 @@ use crate::{
         picture::Live,
         viewport::{
             nodes::{MAX_BOXES, NodeBoxes},
-            probe::Probe,
+            pixel_cones::PixelCones,
         },
         widgets::{form, style},
     },
 };
 
-pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, nodes: &mut NodeBoxes, probe: &mut Probe) {
+pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, nodes: &mut NodeBoxes, pixel: &mut PixelCones) {
     let had_split = editor.document().picture.split.is_some();
     settings::show(ui, Section::Layer, editor, live);
     settings::show(ui, Section::Overlays, editor, live);
@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, nodes: &mut NodeBoxes
         let limit = if nodes.count() > MAX_BOXES { "; only the nearest are drawn" } else { "" };
         form::hint(ui, format!("{} nodes{limit}.", form::count(nodes.count() as u64)));
     }
-    cones(ui, probe, document.cones.mode);
+    cones(ui, pixel, document.cones.mode);
     if let Some(volume) = live.volume() {
         levels_of_detail(ui, volume);
     }
@@ -68,9 +68,9 @@ fn levels_of_detail(ui: &mut Ui, volume: &Volume) {
     }
 }
 
-fn cones(ui: &mut Ui, probe: &mut Probe, mode: ConeMode) {
+fn cones(ui: &mut Ui, pixel: &mut PixelCones, mode: ConeMode) {
     form::heading(ui, "A pixel's cones");
-    if probe.point.is_none() {
+    if pixel.point.is_none() {
         form::hint(
             ui,
             "Click a surface in the picture to draw its cones, and the nodes whose light they read.",
@@ -79,9 +79,9 @@ fn cones(ui: &mut Ui, probe: &mut Probe, mode: ConeMode) {
     }
     if mode != ConeMode::Classic {
         let tip = "A pixel takes new directions in every frame. These are spread in the same way.";
-        form::number(ui, "Cones shown", tip, form::slider(&mut probe.count, 1..=32));
+        form::number(ui, "Cones shown", tip, form::slider(&mut pixel.count, 1..=32));
     }
-    let mut levels: Vec<_> = probe.cones.iter().map(|cone| cone.end.map(|(_, cube)| cube.level)).collect();
+    let mut levels: Vec<_> = pixel.cones.iter().map(|cone| cone.end.map(|(_, cube)| cube.level)).collect();
     levels.sort_unstable();
     for same in levels.chunk_by(PartialEq::eq) {
         let (name, color) = match same[0] {
@@ -92,6 +92,6 @@ fn cones(ui: &mut Ui, probe: &mut Probe, mode: ConeMode) {
         ui.label(RichText::new(format!("{} {name}", same.len())).color(color));
     }
     if ui.button("Hide the cones").on_hover_text("Escape").clicked() {
-        probe.point = None;
+        pixel.point = None;
     }
 }

@@ -11,6 +11,7 @@ pub mod scene;
 pub mod sculpt;
 pub mod settings;
 mod site;
+mod stops;
 pub mod surface;
 pub mod timeline;
 pub mod view;

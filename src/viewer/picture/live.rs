@@ -1,14 +1,16 @@
 //! The picture that follows the editor, frame after frame, and what it costs.
 
-use std::{collections::VecDeque, time::Instant};
+use std::collections::VecDeque;
 
 use glam::UVec2;
+use web_time::Instant;
 
-use super::governor::Governor;
+use super::{gauge::Gauge, governor::Governor};
 use crate::{
     document::Document,
     gi::{Pace, Recorder, Tracer, Volume, VoxelSettings, Voxels},
     gpu::{Gpu, Timer},
+    platform,
     render::{RenderError, RenderSettings, Renderer, Shot},
     scene::Scene,
     viewer::{
@@ -42,12 +44,14 @@ pub struct Live {
     revision: u64,
     timer: Timer,
     governor: Governor,
+    exposure: Gauge<Option<f32>>,
+    spot: Gauge<Option<(Option<f32>, f32)>>,
 }
 
 /// Makes volumes, on any thread.
-pub struct Voxelizer(Tracer);
+pub struct VolumeBuilder(Tracer);
 
-impl Voxelizer {
+impl VolumeBuilder {
     pub fn build(
         &self,
         scene: &Scene,
@@ -77,11 +81,13 @@ impl Live {
             volume: None,
             revision: 0,
             governor: Governor::default(),
+            exposure: Gauge::default(),
+            spot: Gauge::default(),
         })
     }
 
-    pub fn voxelizer(&self) -> Voxelizer {
-        Voxelizer(self.tracer.clone())
+    pub fn builder(&self) -> VolumeBuilder {
+        VolumeBuilder(self.tracer.clone())
     }
 
     pub fn volume(&self) -> Option<&Volume> {
@@ -103,23 +109,34 @@ impl Live {
         self.volume.is_some() && self.failure.is_none() && !self.renderer.is_settled()
     }
 
-    /// 1 over the luminance that the picture shows as white. It waits for the GPU.
+    /// 1 over the luminance that the picture shows as white.
     pub fn exposure(&self) -> f32 {
-        self.renderer.read_exposure(&self.gpu).ok().filter(|exposure| exposure.is_normal()).unwrap_or(1.0)
+        let reading = || {
+            let exposure = self.renderer.read_exposure(&self.gpu);
+            async { exposure.await.ok().filter(|exposure| exposure.is_normal()) }
+        };
+        self.exposure.read(reading, || ()).unwrap_or(1.0)
     }
 
-    /// The lux, if there is a surface, and the cd/m² at a share of the picture's size. It waits for the GPU.
+    /// The lux, if there is a surface, and the cd/m² at a share of the picture's size.
     pub fn spot_reading(
         &mut self,
+        context: &egui::Context,
         layer: crate::render::Layer,
         place: glam::Vec2,
     ) -> Option<(Option<f32>, f32)> {
-        self.renderer.spot_reading(
-            &self.gpu,
-            self.volume.as_ref().filter(|_| self.failure.is_none())?,
-            layer,
-            place,
-        )
+        let volume = self.volume.as_ref().filter(|_| self.failure.is_none())?;
+        let reading = || {
+            let reading = self.renderer.spot_reading(&self.gpu, volume, layer, place);
+            async { reading?.await }
+        };
+        let waking = context.clone();
+        let spot = self.spot.read(reading, move || waking.request_repaint());
+        // The first reading waits for a frame.
+        if !self.renderer.is_settled() {
+            context.request_repaint();
+        }
+        spot
     }
 
     /// The document's, at the scale that holds its frame rate.
@@ -150,6 +167,10 @@ impl Live {
             self.costs.passes = passes;
         }
         self.failure = gpu.guard(|| self.record(editor, size, pace)).ok().and_then(Result::err);
+        if platform::IS_BROWSER {
+            // It cannot be waited for when a button needs it.
+            self.exposure();
+        }
         self.costs.busy_since = self.is_busy().then_some(start);
     }
 

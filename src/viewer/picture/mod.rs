@@ -1,5 +1,6 @@
 //! The rendered scene, and the lines that are drawn into it.
 
+mod gauge;
 mod governor;
 mod lines;
 mod live;

@@ -137,7 +137,7 @@ fn a_click_and_a_whole_drag_within_one_slow_frame_both_count() {
     let context = window.0.ctx.clone();
     window.0.state_mut().live.costs = Default::default();
     let input = egui::RawInput { events: events.concat(), ..Default::default() };
-    crate::viewer::window::input::run(&context, input, window.0.state_mut()).drop_without_applying_deltas();
+    crate::viewer::shell::input::run(&context, input, window.0.state_mut()).drop_without_applying_deltas();
     assert_eq!(window.document().lights.len(), 1);
     // A second picture would have left the time since the first.
     assert!(window.app().live.is_busy() && window.app().live.costs.frames.is_empty());

@@ -144,10 +144,13 @@ fn a_window_that_cannot_go_on_saves_its_edits_under_a_new_name_wherever_it_can()
     let file = folder.path().join("room.toml");
     let mut editor = Editor::new(cornell(), 1.0);
     editor.save(&file).unwrap();
-    assert!(matches!(ViewerError::Panicked.after_rescuing(&mut editor), ViewerError::Panicked));
+    assert!(matches!(
+        ViewerError::Panicked.after_rescuing(&mut editor, &std::env::temp_dir()),
+        ViewerError::Panicked
+    ));
 
     editor.document_mut().cones.seed = 5;
-    let message = ViewerError::Panicked.after_rescuing(&mut editor).to_string();
+    let message = ViewerError::Panicked.after_rescuing(&mut editor, &std::env::temp_dir()).to_string();
     let recovered = folder.path().join("room.recovered-1.toml");
     assert!(message.ends_with(recovered.to_str().unwrap()), "{message}");
     assert_eq!([&file, &recovered].map(|file| Document::read(file).unwrap().cones.seed), [0, 5]);

@@ -110,8 +110,13 @@ fn daylight_is_set_by_sliders_read_under_the_pointer_and_measured_on_a_plane() {
     let open = day.sky_lux() + day.sun_lux() * day.towards_sun().y;
     window.click("Show it in false colour");
     window.settle();
-    let (lux, _) =
-        window.0.state_mut().live.spot_reading(Layer::Illuminance, glam::Vec2::splat(0.5)).unwrap();
+    let readings = [(); 2].map(|()| {
+        let live = &mut window.0.state_mut().live;
+        let reading = live.spot_reading(&Default::default(), Layer::Illuminance, glam::Vec2::splat(0.5));
+        window.settle();
+        reading
+    });
+    let (lux, _) = readings[1].unwrap();
     assert!((lux.unwrap() / open - 1.0).abs() < 0.05, "{lux:?} is not {open}");
 
     window.choose("Weather", "Overcast");

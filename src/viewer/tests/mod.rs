@@ -75,7 +75,7 @@ impl Window {
     }
 
     fn on(live: Live, compiled: Option<MutexGuard<'static, Live>>, opened: Opened) -> Self {
-        let mut app = App::new(opened, live, WINDOW);
+        let mut app = App::new(opened, live, super::app::picture_size(WINDOW));
         app.picture_density = 0.1;
         let builder =
             Harness::builder().with_size(WINDOW).with_step_dt(0.05).with_context_setup(style::apply);
@@ -116,7 +116,7 @@ impl Window {
 
     fn picture(&mut self) -> Picture {
         self.settle();
-        self.app().live.renderer.read_picture(&self.app().live.gpu).unwrap()
+        pollster::block_on(self.app().live.renderer.read_picture(&self.app().live.gpu)).unwrap()
     }
 
     fn shows(&mut self, text: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::{
         Animation, Clip,
         animation::{Channel, Placement, Rig},
     },
-    viewer::window::compositor::{Compositor, Controls},
+    viewer::shell::compositor::{Compositor, Controls},
 };
 
 #[test]
@@ -49,7 +49,7 @@ fn composite(window: &mut Window) -> Vec<[u8; 4]> {
     let controls = Controls { primitives: Vec::new(), textures: Default::default(), pixels_per_point: 1.0 };
     window.settle();
     Compositor::new(gpu, format).draw(Some(&target), window.0.state_mut(), controls);
-    readback::texture(gpu, &target).unwrap()
+    pollster::block_on(readback::texture(gpu, &target)).unwrap()
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn nodes_are_drawn_as_boxes_and_wider_cones_read_higher_levels() {
     window.click("Cones");
     let [narrow, wide] = [1.0, 60.0].map(|aperture| {
         window.slide("Aperture", aperture);
-        let ends = window.app().viewport.probe.cones.iter().filter_map(|cone| cone.end);
+        let ends = window.app().viewport.pixel_cones.cones.iter().filter_map(|cone| cone.end);
         ends.map(|(_, cube)| cube.level).max().unwrap()
     });
     assert!(narrow < wide, "levels {narrow} and {wide}");

@@ -8,8 +8,8 @@ pub mod legend;
 pub mod navigation;
 pub mod nodes;
 pub mod overlays;
+pub mod pixel_cones;
 mod pointer;
-pub mod probe;
 pub mod sculptor;
 
 pub use pointer::{FrameInput, Viewport};

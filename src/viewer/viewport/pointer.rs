@@ -9,7 +9,7 @@ use super::{
     handles,
     navigation::{self, Flight},
     overlays::{self, PlanePreview},
-    probe::Probe,
+    pixel_cones::PixelCones,
     sculptor::Sculptor,
 };
 use crate::{
@@ -27,7 +27,7 @@ const WHEEL_OCTAVE: f64 = 160.0;
 pub struct Viewport {
     pub rect: Rect,
     pub flight: Flight,
-    pub probe: Probe,
+    pub pixel_cones: PixelCones,
     pub sculptor: Sculptor,
     pub shows_handles: bool,
     pub tool: Tool,
@@ -46,13 +46,13 @@ pub struct FrameInput {
 
 impl Viewport {
     pub fn new(rect: Rect) -> Self {
-        let (flight, probe, sculptor, tool, plane) = Default::default();
-        Self { rect, flight, probe, sculptor, shows_handles: true, tool, plane, hover: None }
+        let (flight, pixel_cones, sculptor, tool, plane) = Default::default();
+        Self { rect, flight, pixel_cones, sculptor, shows_handles: true, tool, plane, hover: None }
     }
 
     /// Lets go of everything that belonged to the last scene.
     pub fn forget_scene(&mut self) {
-        (self.probe.point, self.plane) = Default::default();
+        (self.pixel_cones.point, self.plane) = Default::default();
         self.sculptor.forget();
     }
 
@@ -80,7 +80,7 @@ impl Viewport {
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let hit = editor.pick(lens.ray(pointer));
             match tab {
-                Tab::Inspect => self.probe.point = hit,
+                Tab::Inspect => self.pixel_cones.point = hit,
                 Tab::Sculpt | Tab::Daylight | Tab::Film => {}
                 _ => {
                     editor.select(hit, *tab == Tab::Scene);
@@ -94,7 +94,7 @@ impl Viewport {
             }
         }
         let painter = ui.painter_at(self.rect);
-        self.probe.draw(&painter, &lens, editor);
+        self.pixel_cones.draw(&painter, &lens, editor);
         self.hover = response.hover_pos().filter(|_| !response.dragged());
         if *tab == Tab::Sculpt {
             self.sculptor.draw_cursor(&painter, editor, &lens, self.hover);
@@ -147,7 +147,9 @@ impl Viewport {
             let wheel = input.smooth_scroll_delta.x + input.smooth_scroll_delta.y;
             (self.flight.steer(input, frame.is_typing), input.modifiers, wheel, input.zoom_delta())
         });
-        let (size, drag) = (editor.size(), response.drag_delta());
+        let fingers = ui.input(|input| input.multi_touch()).filter(|_| response.is_pointer_button_down_on());
+        let (size, drag) =
+            (editor.size(), fingers.map_or(response.drag_delta(), |two| two.translation_delta));
         let is_looking = response.dragged_by(PointerButton::Secondary);
         if way != DVec3::ZERO {
             navigation::fly(editor.view_mut(), way * self.flight.pace(size) * f64::from(frame.seconds));
@@ -159,7 +161,7 @@ impl Viewport {
         if drag != egui::Vec2::ZERO {
             let lens = self.lens(editor);
             let view = editor.view_mut();
-            match (is_looking, keys.shift) {
+            match (is_looking, keys.shift || fingers.is_some()) {
                 (true, _) => navigation::look(view, drag),
                 (false, false) => navigation::orbit(view, drag),
                 (false, true) => navigation::pan(view, lens.shift(view.target, -drag)),
@@ -167,7 +169,7 @@ impl Viewport {
         }
 
         let factor = (f64::from(wheel) / WHEEL_OCTAVE).exp2() * f64::from(pinch);
-        if factor != 1.0 && (response.hovered() || response.dragged()) {
+        if factor != 1.0 && (response.hovered() || response.dragged() || fingers.is_some()) {
             if way != DVec3::ZERO || ui.input(|input| input.pointer.secondary_down()) {
                 self.flight.scale_speed(factor);
             } else {

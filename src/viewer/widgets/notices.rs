@@ -3,16 +3,17 @@
 use std::fmt::Display;
 
 use egui::{Align2, RichText, Ui};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     Note,
     Warning,
     Error,
 }
 
-#[derive(Debug)]
-struct Card {
+#[derive(Debug, Serialize)]
+pub struct Card {
     kind: Kind,
     title: String,
     lines: Vec<String>,
@@ -21,7 +22,7 @@ struct Card {
 #[derive(Debug, Default)]
 pub struct Notices {
     /// At most one of each kind, so that they never pile up.
-    cards: Vec<Card>,
+    pub cards: Vec<Card>,
     /// Shown in the status bar until the next click.
     pub status: Option<String>,
 }

@@ -10,11 +10,8 @@ use winit::{
     window::WindowId,
 };
 
-use super::{
-    error::ViewerError,
-    launch::Launch,
-    open::{OpenWindow, Wake},
-};
+use super::open::{OpenWindow, Wake};
+use crate::viewer::shell::{Launch, ViewerError};
 
 pub fn run(launch: Launch) -> Result<(), ViewerError> {
     let mut builder = EventLoop::with_user_event();
@@ -23,19 +20,19 @@ pub fn run(launch: Launch) -> Result<(), ViewerError> {
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     let event_loop = builder.build().map_err(|_| ViewerError::NoDisplay)?;
     let (note, proxy) = (launch.note, event_loop.create_proxy());
-    let mut shell = Shell { launch: Some(launch), note, proxy, open: None, outcome: Ok(()) };
-    match panic::catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut shell))) {
-        Ok(ran) => shell.outcome.and(ran.map_err(|error| ViewerError::Window(error.to_string()))),
+    let mut handler = Handler { launch: Some(launch), note, proxy, open: None, outcome: Ok(()) };
+    match panic::catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut handler))) {
+        Ok(ran) => handler.outcome.and(ran.map_err(|error| ViewerError::Window(error.to_string()))),
         Err(_) => {
-            let error = shell.rescue(ViewerError::Panicked);
+            let error = handler.rescue(ViewerError::Panicked);
             // What was in use when it panicked may panic again when it is dropped.
-            std::mem::forget(shell.open);
-            shell.outcome.and(Err(error))
+            std::mem::forget(handler.open);
+            handler.outcome.and(Err(error))
         }
     }
 }
 
-struct Shell {
+struct Handler {
     launch: Option<Launch>,
     note: fn(&str),
     proxy: EventLoopProxy<Wake>,
@@ -43,10 +40,10 @@ struct Shell {
     outcome: Result<(), ViewerError>,
 }
 
-impl Shell {
+impl Handler {
     fn rescue(&mut self, cause: ViewerError) -> ViewerError {
         match self.open.as_mut().and_then(OpenWindow::editor) {
-            Some(editor) => cause.after_rescuing(editor),
+            Some(editor) => cause.after_rescuing(editor, &std::env::temp_dir()),
             None => cause,
         }
     }
@@ -58,7 +55,7 @@ impl Shell {
     }
 }
 
-impl ApplicationHandler<Wake> for Shell {
+impl ApplicationHandler<Wake> for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         match self.launch.take().map(|launch| OpenWindow::new(event_loop, launch, self.proxy.clone())) {
             Some(Ok(open)) => self.open = Some(open),

@@ -1,9 +1,6 @@
-//! The open window: its frames, and what becomes of it when its device is lost.
+//! The open window: its events, and when it draws.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Instant};
 
 use winit::{
     dpi::{LogicalSize, PhysicalSize, Size},
@@ -12,16 +9,12 @@ use winit::{
     window::Window,
 };
 
-use super::{compositor::Controls, error::ViewerError, input, launch::Launch, screen::Screen};
-use crate::{
-    gpu::GpuError,
-    viewer::{
-        app::{App, Ending},
-        commands::Command,
-        editing::Editor,
-        picture::Live,
-        widgets::{notices::Kind, style},
-    },
+use crate::viewer::{
+    commands::Command,
+    editing::Editor,
+    picture::Live,
+    shell::{Canvas, Launch, Next, RETRY, Running, Screen, ViewerError},
+    widgets::style,
 };
 
 const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
@@ -29,40 +22,30 @@ const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
 /// Below this, the tabs run into the menus and the panel leaves no room for the picture.
 const LEAST_SIZE: LogicalSize<u32> = LogicalSize::new(640, 360);
 
-/// How long to wait before asking again for a surface or a device that was not ready.
-const RETRY: Duration = Duration::from_millis(100);
-
-/// How long a driver may take to come back after a reset.
-const RECOVERY: Duration = Duration::from_secs(20);
-
-/// A device that fails again this soon is not given the same work a third time.
-const RELAPSE: Duration = Duration::from_secs(30);
-
 /// A request for a frame, from any thread: when it is due, and the pass that asked.
 pub struct Wake(Instant, u64);
 
 pub struct OpenWindow {
-    phase: Phase,
+    running: Running,
     input: egui_winit::State,
     window: Arc<Window>,
     title: String,
     is_covered: bool,
     due: Option<Instant>,
-    /// When the device last failed.
-    last_failure: Option<Instant>,
 }
 
-enum Phase {
-    Drawing(Box<App>, Box<Screen>),
-    /// Holds nothing of the lost device, since Direct3D 12 gives no other until that one is released.
-    Waiting {
-        app: Box<App<()>>,
-        cause: GpuError,
-        /// Whether the failure followed closely on another.
-        is_relapse: bool,
-    },
-    /// Only while the app moves from one of the others to the next.
-    Changing,
+impl Canvas for Window {
+    fn target(self: Arc<Self>) -> wgpu::SurfaceTarget<'static> {
+        self.into()
+    }
+
+    fn size(&self) -> [u32; 2] {
+        self.inner_size().into()
+    }
+
+    fn will_present(&self) {
+        self.pre_present_notify();
+    }
 }
 
 impl OpenWindow {
@@ -78,7 +61,7 @@ impl OpenWindow {
         let window = Arc::new(
             event_loop.create_window(attributes).map_err(|error| ViewerError::Window(error.to_string()))?,
         );
-        let screen = Screen::new(window.clone())?;
+        let screen = pollster::block_on(Screen::new(window.clone()))?;
         let scale = window.scale_factor() as f32;
         let pixels = size.to_physical::<f32>(scale.into());
         // A smaller size that was asked for is still given.
@@ -102,23 +85,11 @@ impl OpenWindow {
         window.set_visible(true);
         window.request_redraw();
         let title = String::new();
-        Ok(Self {
-            phase: Phase::Drawing(app.into(), screen.into()),
-            input,
-            window,
-            title,
-            is_covered: false,
-            due: None,
-            last_failure: None,
-        })
+        Ok(Self { running: Running::new(app, screen), input, window, title, is_covered: false, due: None })
     }
 
     pub fn editor(&mut self) -> Option<&mut Editor> {
-        match &mut self.phase {
-            Phase::Drawing(app, _) => Some(&mut app.editor),
-            Phase::Waiting { app, .. } => Some(&mut app.editor),
-            Phase::Changing => None,
-        }
+        self.running.editor()
     }
 
     pub fn wake(&mut self, Wake(due, pass): Wake) {
@@ -141,16 +112,16 @@ impl OpenWindow {
         match event {
             WindowEvent::RedrawRequested if self.is_hidden() => {}
             WindowEvent::RedrawRequested => return self.redraw(),
-            WindowEvent::CloseRequested => match &mut self.phase {
-                Phase::Drawing(app, _) if app.editor.has_unsaved_changes() => {
-                    app.commands.push(Command::Quit);
-                    self.window.set_minimized(false);
-                    self.window.focus_window();
-                    self.window.request_redraw();
+            WindowEvent::CloseRequested => {
+                let app = self.running.app()?;
+                if !app.editor.has_unsaved_changes() {
+                    return Ok(false);
                 }
-                Phase::Waiting { cause, .. } => return Err(cause.clone().into()),
-                _ => return Ok(false),
-            },
+                app.commands.push(Command::Quit);
+                self.window.set_minimized(false);
+                self.window.focus_window();
+                self.window.request_redraw();
+            }
             event => {
                 if let WindowEvent::Occluded(is_covered) = event {
                     self.is_covered = is_covered;
@@ -174,73 +145,17 @@ impl OpenWindow {
 
     fn redraw(&mut self) -> Result<bool, ViewerError> {
         self.due = None;
-        let Phase::Drawing(app, screen) = &mut self.phase else { return self.recover().map(|()| true) };
         let context = self.input.egui_ctx().clone();
-        let output = input::run(&context, self.input.take_egui_input(&self.window), app);
-        self.input.handle_platform_output(&self.window, output.platform_output);
-        let primitives = context.tessellate(output.shapes, output.pixels_per_point);
-        let controls = Controls {
-            primitives,
-            textures: output.textures_delta,
-            pixels_per_point: output.pixels_per_point,
-        };
-        let was_missed = screen.gpu.clone().guard(|| screen.present(app, controls)).unwrap_or(true);
-
-        let title = app.title();
-        if title != self.title {
+        pollster::block_on(self.running.recover(&context, self.window.clone()))?;
+        let (next, output) = self.running.frame(&context, self.input.take_egui_input(&self.window))?;
+        self.input.handle_platform_output(&self.window, output);
+        if let Some(title) = self.running.app().ok().map(|app| app.title()).filter(|new| *new != self.title) {
             self.window.set_title(&title);
             self.title = title;
         }
-        match app.ending.take() {
-            Some(Ending::Failed(error)) => return Err(ViewerError::Start(error)),
-            Some(Ending::Quit) => return Ok(false),
-            None => {}
-        }
-        if let Err(cause) = screen.gpu.check() {
-            let is_relapse = self.last_failure.is_some_and(|when| when.elapsed() < RELAPSE);
-            if is_relapse && app.live.volume().is_none() && app.loader.job().is_none() {
-                return Err(cause.into());
-            }
-            self.release_device(cause, is_relapse);
-        } else if was_missed {
+        if next == Next::Retry {
             self.wake_at(Instant::now() + RETRY);
         }
-        Ok(true)
-    }
-
-    fn release_device(&mut self, cause: GpuError, is_relapse: bool) {
-        if let Phase::Drawing(app, _screen) = std::mem::replace(&mut self.phase, Phase::Changing) {
-            // The app is back in its place before anything of the device is dropped, which may panic.
-            let (app, _live) = app.exchange_device(());
-            self.phase = Phase::Waiting { app: app.into(), cause, is_relapse };
-        }
-        self.last_failure = Some(Instant::now());
-        self.wake_at(Instant::now() + RETRY);
-    }
-
-    /// Tries for another device. The document never left the CPU, so no edit is lost.
-    fn recover(&mut self) -> Result<(), ViewerError> {
-        self.wake_at(Instant::now() + RETRY);
-        let renewed =
-            Screen::new(self.window.clone()).and_then(|screen| Ok((Live::new(screen.gpu.clone())?, screen)));
-        let Ok((live, mut screen)) = renewed else {
-            let is_late = self.last_failure.is_some_and(|when| when.elapsed() > RECOVERY);
-            return match &self.phase {
-                Phase::Waiting { cause, .. } if is_late => Err(cause.clone().into()),
-                _ => Ok(()),
-            };
-        };
-        screen.compositor.restore_fonts(self.input.egui_ctx());
-        if let Phase::Waiting { app, cause, is_relapse } = std::mem::replace(&mut self.phase, Phase::Changing)
-        {
-            let (mut app, ()) = app.exchange_device(live);
-            if !is_relapse {
-                app.loader.forget_volume();
-            }
-            let title = "The graphics device was restarted; your edits are kept";
-            app.notices.post(Kind::Note, title, vec![cause.to_string()]);
-            self.phase = Phase::Drawing(app.into(), screen.into());
-        }
-        Ok(())
+        Ok(next != Next::Quit)
     }
 }

@@ -4,6 +4,7 @@ use super::*;
 use crate::{
     octree::{Probe, Store},
     scene::builtin::wobble,
+    voxelize::{fragments::Fragments, leaf::Leaves, place::Place, reuse::KeptLeaves, tasks::Task},
 };
 
 fn random_edit(scene: &mut Scene, random: &mut Random) {
@@ -47,9 +48,11 @@ fn any_series_of_edits_equals_a_fresh_build() {
         let mut scene = random_scene(&mut random);
         let mut voxelizer = build(&scene, levels, coverage);
         let mut mirror: (Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>) = Default::default();
+        let mut stream = Stream::default();
         for step in 0..20 {
             (0..=random.bits() % 3).for_each(|_| random_edit(&mut scene, &mut random));
-            update(&mut voxelizer, &scene);
+            edit(&mut stream, &voxelizer, &scene);
+            stream.advance(&mut voxelizer, &WAITING);
             let octree = &mut voxelizer.octree;
             let fresh = build_on(&scene, levels, octree.lattice);
             assert!(content(octree) == content(&fresh.octree), "seed {seed}, step {step}");
@@ -130,5 +133,55 @@ fn an_object_that_leaves_the_bounds_is_covered_with_nothing_else_rebuilt() {
         }
         assert!(voxelizer.octree.lattice == lattice && voxelizer.octree.pages.root().lod > 8);
         structure::check(&voxelizer.octree);
+    }
+}
+
+#[test]
+fn an_edit_cuts_no_still_triangle_in_the_leaves_beside_it() {
+    let cut = |rings| {
+        let mut scene = Scene::default();
+        scene.add(shapes::sphere(1.0, rings), gray(), DAffine3::IDENTITY);
+        let center = DVec3::new(0.7, 0.2, 0.2);
+        let ball = scene.add(wobble(0.1, 0.0), gray(), DAffine3::from_translation(center));
+        let Voxelizer { octree, index, .. } = build(&scene, levels(64), STAGE);
+        let key = octree.levels.region_at(0, octree.lattice.to_lattice(center));
+        let (mut kept, mut fragments, mut leaves) = <(KeptLeaves, Fragments, Leaves)>::default();
+        [1.0, 2.0].map(|seconds| {
+            scene.meshes.replace(scene.objects.get(ball).unwrap().mesh, wobble(0.1, seconds));
+            let reuse = kept.lend(&octree, &[Task::Whole(key)], [(ball, 0)].into_iter().collect());
+            reuse.gather(
+                key,
+                &index.updated(&scene),
+                &Place::new(octree.levels, key),
+                &mut fragments,
+                &mut leaves,
+            );
+            kept.take_back(reuse);
+            fragments.codes().count()
+        })
+    };
+    let [few, dense] = [20, 300].map(cut);
+    assert!(dense[0] > few[0] + 1000, "the first edit has to cut the region: {dense:?} and {few:?}");
+    assert_eq!(dense[1], few[1]);
+}
+
+#[test]
+fn a_slab_s_corners_hold_what_it_was_fitted_to_and_no_more_than_its_box() {
+    let mut random = Random::new(3);
+    for case in 0..500 {
+        let (normal, rise) = (Vec3A::from(random.direction()), [0.0, 0.2][case % 2]);
+        let points = [(); 5].map(|()| {
+            let offset = Vec3A::from(random.direction()) * 0.4;
+            offset - normal * normal.dot(offset) * (1.0 - rise) + 3.5
+        });
+        let (_, slab) = Contour::fit(Vec3A::splat(3.0), 1.0, normal, points.into_iter());
+        assert!(
+            slab.corners().all(|corner| (slab.low - 1e-4..slab.high + 1e-4).contains(&slab.height(corner)))
+        );
+        for _ in 0..20 {
+            let along = Vec3A::from(random.direction());
+            let reach = slab.corners().map(|corner| corner.dot(along)).fold(f32::MIN, f32::max);
+            assert!(points.iter().all(|point| point.dot(along) < reach + 1e-4), "case {case}");
+        }
     }
 }

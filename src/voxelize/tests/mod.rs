@@ -49,7 +49,8 @@ fn edit(stream: &mut Stream, voxelizer: &Voxelizer, scene: &Scene) {
     let changes = scene.changes_since(old);
     let boxes = changes.iter().flat_map(|change| change.boxes_in(old).chain(change.boxes_in(scene)));
     let boxes = boxes.map(|bounds| bounds.transformed(&lattice_from_world)).filter(|b| b.size().is_finite());
-    stream.edit(scene, &Vec::from_iter(boxes));
+    let copies = changes.iter().flat_map(|change| change.copies.iter().map(|&copy| (change.object, copy)));
+    stream.edit(scene, &Vec::from_iter(boxes), &Vec::from_iter(copies));
 }
 
 /// Brings the octree up to `scene` in one frame.

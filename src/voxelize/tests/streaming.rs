@@ -128,6 +128,7 @@ fn a_cancelled_job_builds_nothing() {
     let Voxelizer { octree, index, detail } = build(&gallery().0, levels(64), Coverage::Auto);
     let tasks = tasks::for_edits(&octree, &[index.bounds()]);
     let order = || job::Order {
+        reuse: Default::default(),
         levels: octree.levels,
         index: index.clone(),
         scene: None,

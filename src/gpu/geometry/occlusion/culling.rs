@@ -48,8 +48,18 @@ impl Culling {
         Self { device, queue, capacity, view, tasks, arguments, candidates, survivors, pyramid }
     }
 
+    pub fn capacity(&self) -> Capacity {
+        self.capacity
+    }
+
     pub fn bytes_for(pixels: UVec2, capacity: Capacity) -> u64 {
         Pyramid::bytes_for(pixels) + capacity.buffer_sizes().iter().sum::<u64>()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        // The coarser levels add a third.
+        resources::bytes_of([&self.pyramid.all_levels]) * 4 / 3
+            + self.capacity.buffer_sizes().iter().sum::<u64>()
     }
 
     /// Grows to hold `plan`, and keeps the pyramid.
@@ -107,7 +117,7 @@ impl Culling {
     /// The triangles of the last view, provided that no earlier one had more draws.
     #[cfg(test)]
     pub fn read_triangles(&self, gpu: &crate::gpu::Gpu) -> u32 {
-        let words: Vec<u32> = crate::gpu::readback::buffer(gpu, &self.arguments).unwrap();
+        let words: Vec<u32> = pollster::block_on(crate::gpu::readback::buffer(gpu, &self.arguments)).unwrap();
         words.chunks_exact(ARGUMENT_BYTES as usize / 4).map(|draw| draw[0] / 3 * draw[1]).sum()
     }
 }

@@ -44,8 +44,14 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// What `work` makes on this thread, all of it on one device.
-    pub fn of(work: impl FnOnce()) -> Self {
+    /// What `work` makes, all of it on one device.
+    pub fn of(work: impl FnOnce() + Send) -> Self {
+        // Kernels are compiled by a pool's threads.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started");
+        pool.install(|| Self::on_this_thread(work))
+    }
+
+    fn on_this_thread(work: impl FnOnce()) -> Self {
         RECORDING.set(Some(Self::default()));
         work();
         RECORDING.take().expect("recordings are not nested")

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{
     io::SaveError,
@@ -31,13 +31,14 @@ pub enum ViewerError {
     #[error("{cause}; your changes are lost: {error}")]
     NotRescued { cause: Box<Self>, error: SaveError },
 }
+
 impl ViewerError {
     /// With no way to ask, unsaved changes go to a file of their own, and the message says where.
-    pub fn after_rescuing(self, editor: &mut Editor) -> Self {
+    pub fn after_rescuing(self, editor: &mut Editor, spare_folder: &Path) -> Self {
         if !editor.has_unsaved_changes() {
             return self;
         }
-        match editor.rescue(&std::env::temp_dir()) {
+        match editor.rescue(spare_folder) {
             Ok(path) => Self::Rescued { cause: self.into(), path },
             Err(error) => Self::NotRescued { cause: self.into(), error },
         }

@@ -3,12 +3,13 @@
 //! egui looks at the pointer once a pass, so of a whole drag or two clicks it would see only the end.
 //! Each press and release therefore gets a pass of its own, and only the last pass draws the picture.
 
-use egui::{Context, Event, FullOutput, RawInput};
+use egui::{Context, Event, FullOutput, RawInput, TouchPhase};
 
 use crate::viewer::app::App;
 
 fn is_turning_point(event: &Event) -> bool {
     matches!(event, Event::PointerButton { .. } | Event::Key { repeat: false, .. })
+        || matches!(event, Event::Touch { phase, .. } if *phase != TouchPhase::Move)
 }
 
 /// Runs one frame of `app`.

@@ -26,7 +26,7 @@ pub enum TraceError {
 
 /// What to take a picture of, and how.
 #[derive(Clone, Copy)]
-pub struct Film<'a> {
+pub struct Shot<'a> {
     pub camera: &'a Camera,
     pub size: UVec2,
     /// Paths for each pixel.
@@ -35,7 +35,7 @@ pub struct Film<'a> {
     pub settings: &'a RenderSettings,
 }
 
-impl Film<'_> {
+impl Shot<'_> {
     /// `on_row` is called as each row is done. The picture does not depend on the number of threads.
     pub fn expose(&self, tracer: &PathTracer, on_row: impl Fn() + Sync) -> Result<Picture, TraceError> {
         let Self { size, settings, .. } = *self;

@@ -29,20 +29,20 @@ pub struct Cone {
 }
 
 #[derive(Debug)]
-pub struct Probe {
+pub struct PixelCones {
     pub point: Option<Hit>,
     /// Directions change in every frame, so several frames' worth are shown.
     pub count: u32,
     pub cones: Vec<Cone>,
 }
 
-impl Default for Probe {
+impl Default for PixelCones {
     fn default() -> Self {
         Self { point: None, count: 8, cones: Vec::new() }
     }
 }
 
-impl Probe {
+impl PixelCones {
     /// Follows the cones through the octree as it is now, and tells whether they have changed.
     pub fn trace(&mut self, voxels: &Voxels, settings: &Cones) -> bool {
         let before = std::mem::take(&mut self.cones);

@@ -1,4 +1,4 @@
-//! Asks for a file.
+//! Asks for a file on a desktop.
 //!
 //! Windows and macOS always have a dialog. On other systems it takes a desktop portal, whose absence
 //! looks just like a cancelled dialog, so there the window has its own and offers the desktop's.
@@ -7,91 +7,12 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, Key, TextEdit, Ui};
 
-use crate::{document, film::Format, io, viewer::job::Job};
+use super::purpose::{Answer, Purpose};
+use crate::{document, viewer::job::Job};
 
 const HAS_SYSTEM_DIALOG: bool = cfg!(any(windows, target_os = "macos"));
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Purpose {
-    Open,
-    SaveSettings,
-    Screenshot,
-    Sky,
-    OpenSculpture,
-    SaveSculpture,
-    Element,
-    AddModel,
-    Points,
-    SaveTable,
-    SavePlan,
-    Film,
-}
-
-impl Purpose {
-    fn title(self) -> &'static str {
-        match self {
-            Self::Open => "Open a scene or a settings file",
-            Self::SaveSettings => "Save the settings",
-            Self::Screenshot => "Save the picture as .png or .exr",
-            Self::Sky => "Choose a panorama",
-            Self::OpenSculpture => "Open a sculpture",
-            Self::SaveSculpture => "Save the sculpture",
-            Self::Element => "Choose a model for the elements",
-            Self::AddModel => "Add a model to the scene",
-            Self::Points => "Choose a file of sensors",
-            Self::SaveTable => "Save the readings",
-            Self::SavePlan => "Save the plan",
-            Self::Film => "Render a video, or numbered .png or .exr pictures",
-        }
-    }
-
-    /// The first is added to a name that has none of them.
-    pub fn extensions(self) -> Vec<&'static str> {
-        match self {
-            Self::Open => [&[document::EXTENSION], io::EXTENSIONS].concat(),
-            Self::SaveSettings => vec![document::EXTENSION],
-            Self::Screenshot => vec!["png", "exr"],
-            Self::Sky => vec!["hdr", "exr"],
-            Self::OpenSculpture | Self::SaveSculpture => vec!["glb"],
-            Self::Element | Self::AddModel => io::EXTENSIONS.to_vec(),
-            Self::Points => vec!["pts", "csv", "txt", "tsv"],
-            Self::SaveTable => vec!["csv"],
-            Self::SavePlan => vec!["png"],
-            Self::Film => [&Format::VIDEOS[..], &["png", "exr"]].concat(),
-        }
-    }
-
-    pub fn accepts(self, path: &Path) -> bool {
-        self.extensions().contains(&io::files::extension(path).as_str())
-    }
-
-    fn writes(self) -> bool {
-        matches!(
-            self,
-            Self::SaveSettings
-                | Self::Screenshot
-                | Self::SaveSculpture
-                | Self::SaveTable
-                | Self::SavePlan
-                | Self::Film
-        )
-    }
-
-    fn completed(self, path: PathBuf) -> PathBuf {
-        if self.writes() && !self.accepts(&path) {
-            path.with_added_extension(self.extensions()[0])
-        } else {
-            path
-        }
-    }
-}
-
-#[derive(Debug, PartialEq)]
-pub enum Answer {
-    Pending,
-    Cancelled,
-    Chosen(PathBuf),
-}
+pub type SystemDialog = rfd::AsyncFileDialog;
 
 #[derive(Debug)]
 pub struct Chooser {
@@ -103,7 +24,7 @@ pub struct Chooser {
     wants_focus: bool,
     /// Whether the window's own dialog is shown.
     is_own: bool,
-    system_dialog: rfd::AsyncFileDialog,
+    system_dialog: SystemDialog,
     system: Option<Job<Option<PathBuf>>>,
 }
 
@@ -117,7 +38,7 @@ impl Chooser {
     /// Starts in the folder of `suggestion`, and when writing, with its name.
     pub fn new(
         context: &egui::Context,
-        system_dialog: rfd::AsyncFileDialog,
+        system_dialog: SystemDialog,
         purpose: Purpose,
         suggestion: &Path,
     ) -> Self {

@@ -50,15 +50,12 @@ pub struct Compositor {
     uploaded: Vec<Uploaded>,
 }
 
-fn library() -> Library {
-    Library::default()
-}
-
 impl Compositor {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let device = &gpu.device;
         let pipeline = |name, topology, buffers: &[_], constants: &[_], blend| {
-            let program = Program::new(device, name, &library().source(name), &["corner", "color"], &[]);
+            let program =
+                Program::new(device, name, &Library::default().source(name), &["corner", "color"], &[]);
             let (module, options) =
                 (&program.module, wgpu::PipelineCompilationOptions { constants, ..Default::default() });
             let pipeline = crate::gpu::render_pipeline(
@@ -224,7 +221,7 @@ mod tests {
     #[test]
     fn the_placement_is_laid_out_as_in_wgsl() {
         assert_same_layout!(
-            library().source("viewer/lines"),
+            Library::default().source("viewer/lines"),
             Placement { view_from_local, clip_from_view, view_from_clip, slack }
         );
     }

@@ -1,8 +1,6 @@
-//! The window's surface, and the device that draws on it.
+//! The surface of a window or a page, and the device that draws on it.
 
 use std::sync::Arc;
-
-use winit::window::Window;
 
 use super::{
     compositor::{Compositor, Controls},
@@ -10,11 +8,21 @@ use super::{
 };
 use crate::{gpu::Gpu, viewer::app::App};
 
+/// What frames are shown on.
+pub trait Canvas {
+    fn target(self: Arc<Self>) -> wgpu::SurfaceTarget<'static>;
+
+    /// In pixels.
+    fn size(&self) -> [u32; 2];
+
+    fn will_present(&self) {}
+}
+
 pub struct Screen {
     pub gpu: Gpu,
     pub compositor: Compositor,
     instance: wgpu::Instance,
-    window: Arc<Window>,
+    canvas: Arc<dyn Canvas>,
     /// Absent between being lost and being made again.
     surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
@@ -22,11 +30,11 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(window: Arc<Window>) -> Result<Self, ViewerError> {
+    pub async fn new(canvas: Arc<dyn Canvas>) -> Result<Self, ViewerError> {
         let instance = Gpu::instance();
         // With no driver at all, that is the message to give, and not that there is no surface.
-        let surface = instance.create_surface(window.clone());
-        let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
+        let surface = instance.create_surface(canvas.clone().target());
+        let gpu = Gpu::new(&instance, surface.as_ref().ok()).await?;
         let surface = surface.map_err(|error| ViewerError::Window(error.to_string()))?;
         let unfit = || ViewerError::Window(format!("{} cannot draw on this display", gpu.name()));
         let mut config = surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(unfit)?;
@@ -37,7 +45,7 @@ impl Screen {
         config.present_mode = wgpu::PresentMode::AutoVsync;
         config.desired_maximum_frame_latency = 1;
         let compositor = Compositor::new(&gpu, config.format);
-        Ok(Self { gpu, compositor, instance, window, surface: Some(surface), config, is_configured: false })
+        Ok(Self { gpu, compositor, instance, canvas, surface: Some(surface), config, is_configured: false })
     }
 
     /// Shows a frame, and tells whether it has to be tried again because the surface was not ready.
@@ -46,7 +54,7 @@ impl Screen {
         let view = frame.as_ref().map(|frame| frame.texture.create_view(&Default::default()));
         self.compositor.draw(view.as_ref(), app, controls);
         let Some(frame) = frame else { return true };
-        self.window.pre_present_notify();
+        self.canvas.will_present();
         self.gpu.queue.present(frame);
         false
     }
@@ -54,11 +62,11 @@ impl Screen {
     fn acquire(&mut self) -> Option<wgpu::SurfaceTexture> {
         use wgpu::CurrentSurfaceTexture as Status;
         if self.surface.is_none() {
-            self.surface = self.instance.create_surface(self.window.clone()).ok();
+            self.surface = self.instance.create_surface(self.canvas.clone().target()).ok();
         }
         let surface = self.surface.as_ref()?;
         let most = self.gpu.device.limits().max_texture_dimension_2d;
-        let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.clamp(1, most));
+        let size = self.canvas.size().map(|side| side.clamp(1, most));
         if !self.is_configured || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
             surface.configure(&self.gpu.device, &self.config);

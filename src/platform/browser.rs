@@ -1,0 +1,68 @@
+//! A web worker. Its files are those that the page was given or that its link names, and it has one
+//! thread, since more would need headers that a plain file host does not send.
+
+use std::{
+    ffi::OsString,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use super::host;
+
+pub const IS_BROWSER: bool = true;
+
+fn failure(error: js_sys::Error) -> io::Error {
+    io::Error::other(String::from(error.message()))
+}
+
+pub fn file_size(path: &Path) -> io::Result<u64> {
+    let size = host::size(&path.to_string_lossy()).map_err(failure)?;
+    size.map(|size| size as u64).ok_or_else(|| io::ErrorKind::IsADirectory.into())
+}
+
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let (size, mut bytes) = (usize::try_from(file_size(path)?).unwrap_or(usize::MAX), Vec::new());
+    bytes.try_reserve_exact(size).map_err(|_| {
+        io::Error::new(io::ErrorKind::OutOfMemory, "the browser has too little memory for this file")
+    })?;
+    bytes.resize(size, 0);
+    host::read(&path.to_string_lossy(), &mut bytes).map_err(failure)?;
+    Ok(bytes)
+}
+
+pub fn list_folder(folder: &Path) -> Vec<OsString> {
+    host::list(&folder.to_string_lossy()).into_iter().map(OsString::from).collect()
+}
+
+pub fn real_folder(folder: &Path) -> io::Result<PathBuf> {
+    Ok(host::absolute(&folder.to_string_lossy()).into())
+}
+
+pub fn check_writable(_path: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// The file is downloaded, and can be read again until the page closes.
+pub fn replace_file(path: &Path, mut source: impl Read) -> io::Result<()> {
+    let mut bytes = Vec::new();
+    source.read_to_end(&mut bytes)?;
+    host::write(&path.to_string_lossy(), &bytes).map_err(failure)
+}
+
+/// Starts `work` once the present frame is shown. The viewer stands still except where `work` waits.
+pub fn spawn(work: impl AsyncFnOnce() + Send + 'static) {
+    run_soon(async move {
+        host::pause().await;
+        work().await;
+    });
+}
+
+/// Runs something short that waits for the GPU. It ends between later frames.
+pub fn run_soon(future: impl Future<Output = ()> + 'static) {
+    wasm_bindgen_futures::spawn_local(future);
+}
+
+/// The page shows it while the viewer stands still. A `share` of 0 is unknown.
+pub fn show_progress(title: &str, share: f32) {
+    host::progress(title, share);
+}

@@ -1,0 +1,107 @@
+//! A system with files and threads.
+
+use std::{
+    ffi::OsString,
+    fs,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use tempfile::NamedTempFile;
+
+#[cfg(feature = "app")]
+pub const IS_BROWSER: bool = false;
+
+/// The size of an ordinary file. Reading a pipe or a device might never end.
+pub fn file_size(path: &Path) -> io::Result<u64> {
+    match fs::metadata(path)? {
+        metadata if metadata.is_file() => Ok(metadata.len()),
+        metadata if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        _ => Err(io::Error::new(io::ErrorKind::InvalidData, "this is not an ordinary file")),
+    }
+}
+
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    fs::read(path)
+}
+
+pub fn list_folder(folder: &Path) -> Vec<OsString> {
+    fs::read_dir(folder.join(".")).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+}
+
+/// Absolute, and with links followed, since `..` leads out of the real folder.
+#[cfg(feature = "app")]
+pub fn real_folder(folder: &Path) -> io::Result<PathBuf> {
+    folder.join(".").canonicalize().or_else(|_| std::path::absolute(folder))
+}
+
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    draft(&link_target(path)).map(drop)
+}
+
+/// Replaces the file in one step. A symbolic link stays, and what it points to is replaced.
+pub fn replace_file(path: &Path, mut source: impl Read) -> io::Result<()> {
+    let target = link_target(path);
+    let Some(mut draft) = draft(&target)? else {
+        return io::copy(&mut source, &mut fs::File::create(path)?).map(drop);
+    };
+    io::copy(&mut source, draft.as_file_mut())?;
+    draft.as_file().sync_all()?;
+    draft.persist(target)?;
+    Ok(())
+}
+
+fn link_target(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// A temporary file beside the target, or `None` for a pipe or device, which is written in place.
+fn draft(target: &Path) -> io::Result<Option<NamedTempFile>> {
+    let existing = match fs::metadata(target) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        other => Some(other?),
+    };
+    let names_folder =
+        target.file_name().is_none() || target.to_string_lossy().ends_with(std::path::is_separator);
+    match &existing {
+        Some(metadata) if metadata.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Some(metadata) if !metadata.is_file() => return Ok(None),
+        Some(metadata) if metadata.permissions().readonly() => {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+        }
+        None if names_folder => {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "no file is named"));
+        }
+        _ => {}
+    }
+    let folder = target.parent().unwrap_or(Path::new("")).join(".");
+    // Created as any new file is, rather than private to its owner.
+    let created =
+        tempfile::Builder::new().prefix(".voxcone-").make_in(folder, |path| fs::File::create_new(path));
+    let draft = created.map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
+        _ => error,
+    })?;
+    if let Some(metadata) = existing {
+        // Some file systems have no permissions to keep.
+        draft.as_file().set_permissions(metadata.permissions()).ok();
+    }
+    Ok(Some(draft))
+}
+
+/// Starts `work` on a thread, in a pool of its own, so that the window's parallel work never queues behind it.
+#[cfg(feature = "app")]
+pub fn spawn(work: impl AsyncFnOnce() + Send + 'static) {
+    let run = move || pollster::block_on(work());
+    std::thread::spawn(move || rayon::ThreadPoolBuilder::new().build().map(|pool| pool.install(run)));
+}
+
+/// Runs something short that waits for the GPU. It has ended when this returns.
+#[cfg(feature = "app")]
+pub fn run_soon(future: impl Future<Output = ()> + 'static) {
+    pollster::block_on(future);
+}
+
+/// The window goes on drawing beside its jobs, and shows their progress itself.
+#[cfg(feature = "app")]
+pub fn show_progress(_title: &str, _share: f32) {}

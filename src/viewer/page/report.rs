@@ -1,0 +1,100 @@
+//! What the viewer tells the page. `web/page.js` reads it.
+
+use egui::{CursorIcon, OutputCommand, PlatformOutput};
+use serde::Serialize;
+
+use crate::{
+    document,
+    platform::host,
+    viewer::{app::App, widgets::notices::Card},
+};
+
+/// The `data-state` of the page's body.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum State {
+    Loading,
+    Drawing,
+    Settled,
+    Failed,
+}
+
+impl State {
+    pub fn of(app: &App) -> Self {
+        let is_at_work = app.live.is_busy() || app.tasks.job.is_some() || app.tasks.screenshot.is_some();
+        match app.live.volume() {
+            _ if app.loader.job().is_some() => Self::Loading,
+            _ if app.live.failure.is_some() => Self::Failed,
+            None => Self::Failed,
+            Some(_) if is_at_work => Self::Drawing,
+            Some(_) => Self::Settled,
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Report<'a> {
+    Frame {
+        state: State,
+        title: String,
+        notices: &'a [Card],
+        has_unsaved_changes: bool,
+        /// Its name in CSS.
+        cursor: &'static str,
+        is_typing: bool,
+        copied: Option<&'a str>,
+    },
+    /// Unsaved settings, which the page offers if the viewer runs out of memory.
+    Spare { name: String, text: String },
+    /// There is no picture. With `can_open`, other files may give one.
+    Failed { message: String, can_open: bool },
+}
+
+impl<'a> Report<'a> {
+    pub fn frame(app: &'a App, state: State, output: &'a PlatformOutput) -> Self {
+        let copied = output.commands.iter().find_map(|command| match command {
+            OutputCommand::CopyText(text) => Some(text.as_str()),
+            _ => None,
+        });
+        Self::Frame {
+            state,
+            title: app.title(),
+            notices: &app.notices.cards,
+            has_unsaved_changes: app.editor.has_unsaved_changes(),
+            cursor: css_cursor(output.cursor_icon),
+            is_typing: output.ime.is_some(),
+            copied,
+        }
+    }
+
+    pub fn spare(app: &App) -> Option<Self> {
+        let path = app.editor.suggest_unused("recovered", document::EXTENSION);
+        let mut document = app.editor.document().clone();
+        document.sculpture.take_if(|place| place.file.file_name().is_none());
+        Some(Self::Spare {
+            name: path.file_name()?.display().to_string(),
+            text: document.text_for(&path).ok()?,
+        })
+    }
+
+    pub fn send(&self) {
+        serde_json::to_string(self).iter().for_each(|message| host::post(message));
+    }
+}
+
+fn css_cursor(icon: CursorIcon) -> &'static str {
+    use CursorIcon::*;
+    match icon {
+        None => "none",
+        PointingHand => "pointer",
+        Text => "text",
+        Crosshair => "crosshair",
+        Move | AllScroll => "move",
+        Grab => "grab",
+        Grabbing => "grabbing",
+        ResizeHorizontal | ResizeColumn | ResizeEast | ResizeWest => "ew-resize",
+        ResizeVertical | ResizeRow | ResizeNorth | ResizeSouth => "ns-resize",
+        _ => "default",
+    }
+}
