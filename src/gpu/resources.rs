@@ -90,10 +90,15 @@ pub fn image_or_attachment(
     texture(device, label, size.extend(1), wgpu::TextureViewDimension::D2, format, usage)
 }
 
-/// What the textures of these views take, without mip levels and padding.
+/// What the textures of these views take, with all their mip levels but without padding.
 pub fn bytes_of<'a>(views: impl IntoIterator<Item = &'a wgpu::TextureView>) -> u64 {
-    let textures = views.into_iter().map(wgpu::TextureView::texture);
-    textures.map(|texture| texture.format().theoretical_memory_footprint(texture.size())).sum()
+    let levels = views.into_iter().map(wgpu::TextureView::texture).flat_map(|texture| {
+        (0..texture.mip_level_count()).map(move |level| {
+            let size = texture.size().mip_level_size(level, texture.dimension());
+            texture.format().theoretical_memory_footprint(size)
+        })
+    });
+    levels.sum()
 }
 
 /// One layer of an array, to draw into.

@@ -161,12 +161,8 @@ impl Materials {
 
     #[cfg(test)]
     pub fn bytes(&self) -> u64 {
-        let levels = self.textures.values().map(|(_, view)| view.texture()).flat_map(|texture| {
-            let size = |level| texture.size().mip_level_size(level, texture.dimension());
-            (0..texture.mip_level_count())
-                .map(move |level| texture.format().theoretical_memory_footprint(size(level)))
-        });
-        (self.bound.len() * size_of::<MeshMaterial>()) as u64 + levels.sum::<u64>()
+        let textures = resources::bytes_of(self.textures.values().map(|(_, view)| view));
+        (self.bound.len() * size_of::<MeshMaterial>()) as u64 + textures
     }
 
     /// The size of what shadows need of `used`, which must not repeat.

@@ -185,10 +185,7 @@ impl Geometry {
         let blocks = self.batches.iter().flat_map(|batch| &batch.blocks);
         let buffers =
             parts.flat_map(|part| [&part.positions, &part.indices]).chain(blocks.map(|block| &block.buffer));
-        let culling = self
-            .shadow_culling
-            .as_ref()
-            .map_or(0, |culling| Culling::bytes_for(CULLED_PIXELS, culling.capacity()));
+        let culling = self.shadow_culling.as_ref().map_or(0, Culling::bytes);
         buffers.map(wgpu::Buffer::size).sum::<u64>() + self.shadow_appearances.bytes() + culling
     }
 

@@ -57,9 +57,7 @@ impl Culling {
     }
 
     pub fn bytes(&self) -> u64 {
-        // The coarser levels add a third.
-        resources::bytes_of([&self.pyramid.all_levels]) * 4 / 3
-            + self.capacity.buffer_sizes().iter().sum::<u64>()
+        resources::bytes_of([&self.pyramid.all_levels]) + self.capacity.buffer_sizes().iter().sum::<u64>()
     }
 
     /// Grows to hold `plan`, and keeps the pyramid.
