@@ -77,7 +77,7 @@ impl Stills {
             _ if self.order.path_trace => {}
             Some(headless) => headless.start_over_at(scene, Some(camera))?,
             None => {
-                let gpu = Gpu::new(&Gpu::instance(), None).await?;
+                let gpu = Gpu::headless_async().await?;
                 let headless = Headless::on(gpu, scene, self.order.size, &self.order.voxels, Some(camera))?;
                 self.headless.insert(headless).cones = self.order.cones.clone();
             }

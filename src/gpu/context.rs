@@ -54,7 +54,11 @@ impl Gpu {
     }
 
     pub fn headless() -> Result<Self, GpuError> {
-        pollster::block_on(Self::new(&Self::instance(), None))
+        pollster::block_on(Self::headless_async())
+    }
+
+    pub async fn headless_async() -> Result<Self, GpuError> {
+        Self::new(&Self::instance(), None).await
     }
 
     pub async fn new(

@@ -79,7 +79,7 @@ impl Tasks {
             };
             let survey =
                 Survey { scene: &scene, sensors: &sensors, voxels: &document.voxels, cones: &document.cones };
-            let gpu = Gpu::new(&Gpu::instance(), None).await?;
+            let gpu = Gpu::headless_async().await?;
             let readings = survey.run(&gpu, |share| progress.report(share)).await?.ok_or("it was stopped")?;
             Ok(Done::Measured(Measured {
                 report: Report { sensors, readings, overcast_lux },
