@@ -14,6 +14,8 @@ pub const BOUNCE_SHARE: f32 = 0.72;
 const TOLERANCE: f32 = 0.05;
 /// From this age on the light only drifts, and probes take turns within the budget.
 pub const STEADY_AGE: f32 = 6.0;
+/// Younger ones take turns only if they are more than this many budgets.
+const YOUNG_BUDGETS: u32 = 3;
 /// The age of a probe that has the light of one that it replaced.
 pub const INHERITED_AGE: f32 = 3.0;
 /// Travelling light makes this many bounces a second…
@@ -63,6 +65,11 @@ impl Budget {
         let frames = (probe_count * cone_count).div_ceil(frame_cones).max(1);
         let rounds = (SETTLED_CONES / cone_count).min(SETTLED_FRAMES / frames).max(SETTLED_ROUNDS);
         Self { cone_count, steady_probes: probe_count.div_ceil(frames), settled_age: rounds as f32 }
+    }
+
+    /// How many of the `waiting` young probes trace in a frame, if none is to wait more than `turns`.
+    pub fn young_probes(self, waiting: u32, turns: u32) -> u32 {
+        waiting.div_ceil(turns).max(YOUNG_BUDGETS * self.steady_probes)
     }
 
     /// The rounds of a frame of `seconds` for this many travelling probes.

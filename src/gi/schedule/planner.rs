@@ -37,6 +37,20 @@ enum Due {
     Now,
 }
 
+/// How often a region's probes trace.
+#[derive(Clone, Copy, PartialEq)]
+enum Cadence {
+    /// Several times a frame.
+    Travelling,
+    /// In this frame, since they are new or their light is to be replaced.
+    Urgent,
+    /// In short turns.
+    Young,
+    /// In turns, within the budget.
+    Steady,
+    Settled,
+}
+
 /// The state of one region's light.
 #[derive(Debug)]
 struct Lit {
@@ -81,7 +95,8 @@ pub struct Schedule {
     moving: MovingLights,
     filling: Option<Filling>,
     turn: usize,
-    /// The surfel at whose region the steady probes go on.
+    /// The surfels at whose regions the young and the steady probes go on.
+    next_young: u32,
     next_steady: u32,
 }
 
@@ -178,7 +193,7 @@ impl Schedule {
     }
 
     pub fn probe_count(&self) -> u32 {
-        self.regions.iter().map(|region| region.ranges.probes.len() as u32).sum()
+        self.regions.iter().map(Lit::probes).sum()
     }
 
     /// Whether no plan would hold anything, until something changes.
@@ -200,7 +215,7 @@ impl Schedule {
         let bound = |turn: usize| (self.regions.len() * turn).div_ceil(turns);
         let turn = bound(self.turn)..bound(self.turn + 1);
         let injections = self.plan_injections(frame, &turn);
-        let bounce = self.plan_bounce(frame);
+        let bounce = self.plan_bounce(frame, turns as u32);
         self.last_rounds = 1 + bounce.further_rounds;
         let mut tiles = Vec::new();
         for (number, region) in self.regions.iter_mut().enumerate() {
@@ -246,8 +261,8 @@ impl Schedule {
         [(Sum::Resting, resting), (Sum::Whole, whole)].into_iter().filter_map(injection).collect()
     }
 
-    /// Young probes trace in every frame, and steady ones in turns.
-    fn plan_bounce(&mut self, Frame { budget, bounces, seconds, .. }: Frame) -> Bounce {
+    /// Young probes are all reached within this many `turns`.
+    fn plan_bounce(&mut self, Frame { budget, bounces, seconds, .. }: Frame, turns: u32) -> Bounce {
         if bounces == Some(0) {
             return Bounce::default();
         }
@@ -258,31 +273,19 @@ impl Schedule {
             region.age = bounce::disturbed(region.age, amount).max(youngest);
         }
         let regions = &self.regions;
-        let with_age = |ages: Range<f32>, order: Range<usize>| {
-            order.filter(move |&number| ages.contains(&regions[number].age))
-        };
-        let probes = |number: &usize| self.regions[*number].ranges.probes.len() as u32;
-        let all = 0..self.regions.len();
-        let mut chosen: Vec<_> = with_age(f32::MIN..-1.0, all.clone()).collect();
-        let (travelling_regions, travelling) = (chosen.len(), chosen.iter().map(probes).sum());
-        chosen.extend(with_age(-1.0..STEADY_AGE, all.clone()));
+        let probes = |numbers: &[usize]| numbers.iter().map(|&number| regions[number].probes()).sum::<u32>();
+        let at =
+            |cadence| Vec::from_iter((0..regions.len()).filter(|&n| regions[n].cadence(budget) == cadence));
+        let mut chosen = at(Cadence::Travelling);
+        let (travelling_regions, travelling) = (chosen.len(), probes(&chosen));
+        chosen.extend(at(Cadence::Urgent));
 
-        let first = self.regions.partition_point(|region| region.ranges.surfels.start < self.next_steady);
-        let [later, earlier] =
-            [first..all.end, 0..first].map(|order| with_age(STEADY_AGE..budget.settled_age, order));
-        // Steady probes keep half of the budget, however many are young.
-        let mut left =
-            budget.steady_probes - chosen.iter().map(probes).sum::<u32>().min(budget.steady_probes / 2);
-        let mut next_steady = self.next_steady;
-        for number in later.chain(earlier) {
-            if left == 0 {
-                break;
-            }
-            left = left.saturating_sub(probes(&number));
-            next_steady = self.regions[number].ranges.surfels.end;
-            chosen.push(number);
-        }
-        self.next_steady = next_steady;
+        let young = at(Cadence::Young);
+        let allowed = budget.young_probes(probes(&young), turns);
+        chosen.extend(take_turns(regions, &young, &mut self.next_young, allowed));
+        // Steady probes keep half of the budget, however many others there are.
+        let allowed = budget.steady_probes - probes(&chosen).min(budget.steady_probes / 2);
+        chosen.extend(take_turns(regions, &at(Cadence::Steady), &mut self.next_steady, allowed));
 
         let further_rounds =
             if travelling > 0 { budget.travelling_rounds(travelling, seconds) - 1 } else { 0 };
@@ -298,6 +301,20 @@ impl Schedule {
 }
 
 impl Lit {
+    fn probes(&self) -> u32 {
+        self.ranges.probes.len() as u32
+    }
+
+    fn cadence(&self, budget: Budget) -> Cadence {
+        match self.age {
+            ..-1.0 => Cadence::Travelling,
+            age if age <= 0.0 || self.rounds == 0 => Cadence::Urgent,
+            ..STEADY_AGE => Cadence::Young,
+            age if age < budget.settled_age => Cadence::Steady,
+            _ => Cadence::Settled,
+        }
+    }
+
     fn trace(&mut self, rounds: u32, budget: Budget) {
         self.unfiltered += bounce::blend(self.age);
         let is_replaced = self.age <= 0.0;
@@ -312,6 +329,21 @@ impl Lit {
             self.bricks = self.bricks.max(Due::InTurn);
         }
     }
+}
+
+/// Those of the `waiting` regions that have about this many probes, from the one at the `next` surfel on.
+fn take_turns(regions: &[Lit], waiting: &[usize], next: &mut u32, mut probes: u32) -> Vec<usize> {
+    let first = waiting.partition_point(|&number| regions[number].ranges.surfels.start < *next);
+    let mut taken = Vec::new();
+    for &number in waiting[first..].iter().chain(&waiting[..first]) {
+        if probes == 0 {
+            break;
+        }
+        probes = probes.saturating_sub(regions[number].probes());
+        *next = regions[number].ranges.surfels.end;
+        taken.push(number);
+    }
+    taken
 }
 
 /// Whether something is to be done in this frame. If so, it is no longer due.
