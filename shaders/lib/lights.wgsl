@@ -25,8 +25,9 @@ struct Light {
     last_map: u32,
     // A lamp's radius, or a sun's at unit distance.
     size: f32,
-    // In texels.
+    // In texels. A map lies in the first corner of its tile.
     tile_side: u32,
+    map_side: u32,
     unused: u32,
     // Offset and scale from the light's frame to a map, which runs from −1 to 1. A sun has a cascade
     // of them, from the finest; a lamp's maps share the first.
@@ -63,7 +64,7 @@ struct Projected {
 
 // The first of a sun's maps that holds a ball, with room to lift it.
 fn cascade_at(index: u32, point: vec3f, radius: f32) -> u32 {
-    let last = 1.0 - 16.0 / f32(lights[index].tile_side);
+    let last = 1.0 - 16.0 / f32(lights[index].map_side);
     let local = vec2f(dot(lights[index].right, point), dot(lights[index].up, point));
     var map = 0u;
     while map < lights[index].last_map && any(abs(local * lights[index].fits[map].z + lights[index].fits[map].xy) > vec2f(last - radius * lights[index].fits[map].z)) {
@@ -85,16 +86,16 @@ fn project_to_light(light: Light, cascade: u32, fit: vec3f, point: vec3f) -> Pro
     }
     let is_sun = light.kind == LIGHT_SUN;
     let w = select(max(local.z, 1e-9), 1.0, is_sun);
-    let side = light.tile_side;
-    let last = 1.0 - 4.0 / f32(side);
+    let side = f32(light.map_side);
+    let last = 1.0 - 4.0 / side;
     let place = clamp(local.xy / w * fit.z + fit.xy, vec2f(-last), vec2f(last));
     // Rows hold a power of two of tiles.
     let tile = light.first_tile + map;
     let shift = firstTrailingBit(light.tiles_in_row);
     let corner = vec2u(tile, tile >> shift) & vec2u(light.tiles_in_row - 1u);
     let depth = select(light.depth.x / w, local.z * light.depth.x + light.depth.y, is_sun);
-    let width = 2.0 * w / (fit.z * f32(side));
-    let texel = (vec2f(corner) + place * vec2f(0.5, -0.5) + 0.5) * f32(side);
+    let width = 2.0 * w / (fit.z * side);
+    let texel = vec2f(corner * light.tile_side) + (place * vec2f(0.5, -0.5) + 0.5) * side;
     return Projected(texel, tile >> (2u * shift), depth, width, width * select(depth / w, -light.depth.x, is_sun));
 }
 

@@ -34,7 +34,8 @@ pub struct Light {
     pub last_map: u32,
     pub size: f32,
     pub tile_side: u32,
-    pub unused: [u32; 2],
+    pub map_side: u32,
+    pub unused: u32,
     pub fits: [Vec4; MAX_CASCADES],
 }
 
@@ -77,7 +78,7 @@ pub struct MapView {
     /// The depth beyond which a lamp's map needs nothing, since the lamp has faded out.
     pub range: Option<f64>,
     pub layer: u32,
-    /// Its tile, in texels.
+    /// The part of its tile that it fills, in texels.
     pub corner: UVec2,
     pub side: u32,
 }
@@ -94,11 +95,12 @@ pub struct Setting<'a> {
     pub near: f64,
 }
 
-/// A light's record, with its maps' views added to `views`. `detail` is the share of its maps' width
-/// that a sun uses.
-pub fn project(slot: &Slot, setting: Setting, detail: f64, views: &mut Vec<MapView>) -> Light {
+/// A light's record, with its maps' views added to `views`. Each map's width is that of its tile,
+/// after this many `halvings`.
+pub fn project(slot: &Slot, setting: Setting, halvings: u32, views: &mut Vec<MapView>) -> Light {
     let (source, side) = (&slot.light, setting.atlas_side / slot.tiles_in_row);
-    let usable = 1.0 - 2.0 * GUARD_TEXELS / f64::from(side);
+    let filled = side >> halvings;
+    let usable = 1.0 - 2.0 * GUARD_TEXELS / f64::from(filled);
     let mut light = Light::unmapped(source, setting.lattice.measured_from(setting.origin));
     // A sun's map fits best when it lies along the scene's longest side.
     let longest = if slot.kind == MapKind::Sun { setting.cascades.casters.size().max_position() } else { 0 };
@@ -108,7 +110,7 @@ pub fn project(slot: &Slot, setting: Setting, detail: f64, views: &mut Vec<MapVi
     light.up = light.forward.cross(light.right);
     (light.kind, light.first_tile, light.tiles_in_row) =
         (slot.kind as u32, slot.first_tile, slot.tiles_in_row);
-    light.tile_side = side;
+    (light.tile_side, light.map_side) = (side, filled);
     let axes = [light.right, light.up, light.forward].map(|axis| axis.as_dvec3());
 
     let mut add = |map: usize, [x, y, z, w]: [DVec4; 4], range| {
@@ -119,7 +121,7 @@ pub fn project(slot: &Slot, setting: Setting, detail: f64, views: &mut Vec<MapVi
             range,
             layer,
             corner,
-            side,
+            side: filled,
         });
     };
     if slot.kind == MapKind::Sun {
@@ -132,7 +134,7 @@ pub fn project(slot: &Slot, setting: Setting, detail: f64, views: &mut Vec<MapVi
         // Coarse cascades keep their tiles when finer ones come and go.
         let unused = slot.maps as usize - list.len();
         for (map, &cascade) in list.iter().enumerate() {
-            let (center, scale) = fit(cascade, frame, usable * detail, side);
+            let (center, scale) = fit(cascade, frame, usable, filled);
             let rows = [0, 1].map(|axis| axes[axis].extend(-center[axis]) * scale);
             add(unused + map, [rows[0], rows[1], (axes[2] * per_length).extend(depth), DVec4::W], None);
             light.fits[map] = ((origin.truncate() - center) * scale).extend(scale).extend(0.0).as_vec4();

@@ -79,7 +79,7 @@ impl Lights {
         let slots = || ranked.iter().chain(&atlas.slots);
         self.views.clear();
         self.records = slots()
-            .map(|slot| projector::project(slot, setting, self.sweeping.detail(slot.key), &mut self.views))
+            .map(|slot| projector::project(slot, setting, self.sweeping.halvings(slot.key), &mut self.views))
             .collect();
         self.keys = slots().map(|slot| slot.key).collect();
     }

@@ -40,9 +40,9 @@ impl Sweeping {
         self.0 = suns.collect();
     }
 
-    /// The share of its map's width that a light's view of the scene fills.
-    pub fn detail(&self, key: LightKey) -> f64 {
-        if self.0.iter().any(|sun| sun.key == key && sun.is_sweeping) { 0.5 } else { 1.0 }
+    /// How often the width of a light's maps is halved.
+    pub fn halvings(&self, key: LightKey) -> u32 {
+        self.0.iter().any(|sun| sun.key == key && sun.is_sweeping).into()
     }
 
     pub fn is_at_rest(&self) -> bool {

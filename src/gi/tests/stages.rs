@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3, UVec2, Vec3};
 use super::{add_floor, grey, settings};
 use crate::{
     gi::{
-        Cones, ViewRequest, VoxelSettings, Voxels,
+        Cones, Quality, ViewRequest, VoxelSettings, Voxels,
         schedule::Sum,
         stages::{Stages, Work},
     },
@@ -131,6 +131,36 @@ fn a_drifting_sun_reaches_every_leaf_in_turns() {
         turns[..4].iter().all(|&blocks| blocks.abs_diff(all / 4) < all / 20) && turns[4] == 0,
         "{turns:?}"
     );
+}
+
+#[test]
+fn a_sweeping_sun_draws_a_quarter_of_the_texels_until_it_rests() {
+    let (mut run, sun, _) = yard();
+    let texels = |work: Work| work.patches.iter().map(|p| (p.max - p.min).element_product()).sum::<u32>();
+    let [first, second] = [0.01, 0.02].map(|angle| {
+        run.scene.lights.get_mut(sun).unwrap().direction = Vec3::NEG_Y.rotate_z(angle);
+        texels(run.frame().unwrap())
+    });
+    let at_rest: u32 = std::iter::from_fn(|| run.frame()).map(texels).sum();
+    assert_eq!([first, 4 * second, at_rest], [2048 * 2048; 3]);
+}
+
+#[test]
+fn many_probes_follow_a_drifting_sun_in_turns_and_none_is_left_out() {
+    let settings = VoxelSettings { quality: Quality::Low, ..VoxelSettings::default() };
+    let mut run = Run::new(town_of(64, Hour::Day), &settings);
+    run.look_from(run.scene.cameras.iter().find(|camera| camera.name == "Street").unwrap().position);
+    run.settle();
+    let (sun, all) = (run.scene.lights.iter().next().unwrap().0, run.stages.schedule.probe_count() as usize);
+    let mut last_traced = vec![0; run.stages.octree().counts().probes as usize];
+    for frame in 1..=40 {
+        let direction = &mut run.scene.lights.get_mut(sun).unwrap().direction;
+        *direction = direction.rotate_z(0.008);
+        let jobs = run.frame().unwrap().plan.bounce.jobs;
+        assert!(jobs.len() < all * 4 / 5, "{} of {all} in frame {frame}", jobs.len());
+        jobs.iter().for_each(|job| last_traced[job[0] as usize] = frame);
+    }
+    assert_eq!(last_traced.iter().filter(|&&frame| frame > 36).count(), all);
 }
 
 #[test]

@@ -56,6 +56,7 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
             last_map,
             size,
             tile_side,
+            map_side,
             unused,
             fits
         }

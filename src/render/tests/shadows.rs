@@ -49,6 +49,22 @@ fn a_penumbra_is_as_wide_as_the_light_and_the_distance_make_it() {
     }
 }
 
+#[test]
+fn a_sweeping_sun_s_shadow_lies_where_the_sun_puts_it() {
+    let mut scene = under_an_edge(1.0, Light { angular_diameter: 0.0, ..Light::sun(Vec3::Z, PI) });
+    let (mut headless, sun) = (start(&scene, Layer::Direct), scene.lights.iter().next().unwrap().0);
+    // A pixel is a hundredth wide.
+    let projection = Projection::Orthographic { height: SIZE.y as f32 / 100.0 };
+    let camera = Camera { projection, ..Camera::look_at(DVec3::Z * 0.5, DVec3::ZERO, 1.0) };
+    for slope in [0.0, 0.05, 0.1, 0.15] {
+        let direction = Vec3::new(slope, 0.0, -1.0).normalize();
+        scene.lights.get_mut(sun).unwrap().direction = direction;
+        let picture = first_frame(&mut headless, &scene, &camera, Layer::Direct).linear;
+        let lit_columns = picture.iter().sum::<Vec3>().x / (-direction.z * SIZE.y as f32);
+        assert!((lit_columns - (32.5 - 100.0 * slope)).abs() < 1.5, "{lit_columns} at {slope}");
+    }
+}
+
 fn sealed_room() -> Scene {
     let mut scene = Scene { sky: Sky::Uniform(Vec3::ONE), ..Scene::default() };
     let turn = DAffine3::from_rotation_y(0.3);
