@@ -71,7 +71,8 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
     }
     if drawn.bin < IMPORTANCE_BINS {
         // Floats that are not negative are ordered as their bits.
-        atomicMax(&findings[drawn.bin], bitcast<u32>(luminance(finite(found.radiance)) * density * PI + TINY));
+        let brought = bitcast<u32>(luminance(finite(found.radiance)) * density * PI + TINY) & 0xffff0000u;
+        atomicMax(&findings[drawn.bin], brought | (atomicLoad(&findings[drawn.bin]) & 0xffffu));
     }
     let visibility = select(found.visibility * drawn.weight, 0.0, IS_ONWARD);
     add_to_path(index, found.radiance * drawn.weight, gradient, visibility, hit.steps, grid.emitter_count == 0u);

@@ -7,7 +7,8 @@ use super::{Kernel, Timer};
 /// Threads in a workgroup, of 64 × 1 or 8 × 8.
 const GROUP_SIZE: u32 = 64;
 /// Workgroups in a row of a one-dimensional dispatch. `thread_index` in WGSL undoes the wrapping.
-const ROW_GROUPS: u32 = 1024;
+/// Rows are short, since the last is filled up with idle threads.
+const ROW_GROUPS: u32 = 128;
 
 /// How many workgroups a kernel runs.
 #[derive(Clone, Copy)]
