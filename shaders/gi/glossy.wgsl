@@ -2,7 +2,7 @@
 // would need more registers than suit a GPU.
 
 #include lib/paths
-#include lib/picture
+#include lib/screen_light
 
 // z is the radiance that shows as white, or 0 if that is not known.
 @bound var<uniform> exposure: vec4f;
@@ -46,7 +46,7 @@ fn light(@builtin(global_invocation_id) id: vec3u) {
         paths[index].gradient = bitcast<u32>(select(1.0 / max(hit.distance, grid.finest_leaf), 0.0, hit.level == MISSED));
     }
     var shown = Shown();
-    if start.is_sharp && screen.picture != PICTURE_NONE && hit.level != MISSED {
+    if start.is_sharp && screen.light_age != LIGHT_AGE_NONE && hit.level != MISSED {
         shown = look_at_picture(cone, hit, start.receiver.lobe.alpha);
     }
     var found = Found(vec3f(0.0), 1.0, 1.0, tint, straight_on(cone.origin + cone.direction * shown.clear_until, cone.direction, 0.0));

@@ -47,8 +47,8 @@ struct Screen {
     jitter_step: vec2f,
     // By how much the light is changing everywhere.
     disturbance: f32,
-    // Which frame the picture is of that sharp cones read: one of PICTURE_*.
-    picture: u32,
+    // Which frame the screen light is of: one of LIGHT_AGE_*.
+    light_age: u32,
     unused: vec2u,
     // Where else the light is changing: a sphere's centre and radius, and the amount there in the next one's x.
     disturbances: array<vec4f, 2u * MAX_DISTURBANCES>,

@@ -8,7 +8,7 @@
 override HAS_UNLIT: bool;
 
 // All of the light, whatever the layer shows: RGBE, for mirrors and glass.
-@bound var next_picture: texture_storage_2d<r32uint, write>;
+@bound var next_screen_light: texture_storage_2d<r32uint, write>;
 
 @compute @workgroup_size(8, 8)
 fn shade(@builtin(global_invocation_id) id: vec3u) {
@@ -38,7 +38,7 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     let whole = radiance.direct + radiance.indirect;
-    textureStore(next_picture, pixel, vec4u(pack_rgbe(whole)));
+    textureStore(next_screen_light, pixel, vec4u(pack_rgbe(whole)));
     // All light is metered, so that the layers share one exposure.
     let color = cut_out(shown_part(radiance, f32(pixel.x)), whole, depth == 0.0, is_caught);
     store_sample(pixel, vec4f(color, select(0.0, luminance(whole - unmetered), is_metered)));

@@ -21,8 +21,8 @@ pub fn library() -> Library {
         .with_integers(&[
             ("ROW_THREADS", Groups::ROW_THREADS),
             ("MAX_MAP_SLOTS", Maps::MAX_SLOTS as u32),
-            ("PICTURE_NONE", Age::None as u32),
-            ("PICTURE_PREVIOUS", Age::Previous as u32),
+            ("LIGHT_AGE_NONE", Age::None as u32),
+            ("LIGHT_AGE_PREVIOUS", Age::Previous as u32),
             ("ARRAY_WIDTH", ARRAY_WIDTH),
             ("BRICKS_IN_ROW", BRICKS_IN_ROW),
             ("BRICK_ROWS", BRICK_ROWS),

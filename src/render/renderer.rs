@@ -77,8 +77,8 @@ pub(super) struct Images {
     /// Made when the scene first has a see-through surface.
     transparency: Option<Transparency>,
     /// The solid surfaces' light, and whether it is that of the view's last frame.
-    picture: wgpu::TextureView,
-    has_picture: bool,
+    screen_light: wgpu::TextureView,
+    has_screen_light: bool,
 }
 
 impl Images {
@@ -89,14 +89,14 @@ impl Images {
             gbuffer: GBuffer::new(device, size, view.narrow_spare().clone()),
             view,
             transparency: None,
-            picture: resources::image(device, "picture", size, wgpu::TextureFormat::R32Uint),
-            has_picture: false,
+            screen_light: resources::image(device, "screen light", size, wgpu::TextureFormat::R32Uint),
+            has_screen_light: false,
         }
     }
 
     fn bytes(&self) -> u64 {
         let transparency = self.transparency.as_ref().map_or(0, Transparency::bytes);
-        self.view.bytes() + self.gbuffer.bytes() + transparency + resources::bytes_of([&self.picture])
+        self.view.bytes() + self.gbuffer.bytes() + transparency + resources::bytes_of([&self.screen_light])
     }
 }
 
@@ -266,7 +266,7 @@ impl Renderer {
         Shot { scene, volume, settings, .. }: Shot,
     ) {
         let Self { tracer, appearances, passes, bindings, images, history, .. } = self;
-        let Images { size, view, gbuffer, transparency, picture, has_picture } = images;
+        let Images { size, view, gbuffer, transparency, screen_light, has_screen_light } = images;
         let (layer, geometry, pixels) = (settings.layer, volume.geometry(), Groups::Pixels(*size));
         let frustum = &lens.frustum();
         let draws = &mut geometry.draw_list(appearances, settings.texture_filter, frustum);
@@ -283,11 +283,11 @@ impl Renderer {
         );
         // Both are of another picture until this one has had a frame.
         let exposure = (!history.is_first()).then(|| bindings.exposure.clone());
-        let had_picture = std::mem::replace(has_picture, layer.is_shaded()) && !history.is_first();
+        let had_screen_light = std::mem::replace(has_screen_light, layer.is_shaded()) && !history.is_first();
         let mut steps = None;
         if layer.traces_cones() {
-            let picture = had_picture.then_some(ScreenLight::Previous(picture));
-            let surfaces = Surfaces { exposure: exposure.as_ref(), picture, ..gbuffer.surfaces() };
+            let screen_light = had_screen_light.then_some(ScreenLight::Previous(screen_light));
+            let surfaces = Surfaces { exposure: exposure.as_ref(), screen_light, ..gbuffer.surfaces() };
             view.trace(&mut *recorder, volume, &lens.eye(), surfaces);
             steps = (layer == Layer::Steps).then(|| view.inspect(&mut *recorder).clone());
             view.resolve_packed(recorder);
@@ -317,7 +317,7 @@ impl Renderer {
         }
 
         let has_unlit = scene.materials.iter().any(|(_, material)| material.unlit);
-        let inputs = ShadeInputs { gbuffer, view, volume, has_unlit, samples, picture, pixels };
+        let inputs = ShadeInputs { gbuffer, view, volume, has_unlit, samples, screen_light, pixels };
         if history.is_first() && has_unlit {
             // Unlit surfaces undo the exposure, so it has to be known before they are shaded.
             passes.shade.encode(recorder, bindings, inputs);
@@ -338,7 +338,7 @@ impl Renderer {
             eye: lens.eye(),
             exposure: exposure.as_ref(),
             solid_depth: &gbuffer.depth,
-            picture: ScreenLight::Behind { radiance: picture, guide: view.guide() },
+            screen_light: ScreenLight::Behind { radiance: screen_light, guide: view.guide() },
             transparency,
             samples,
         };

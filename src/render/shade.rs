@@ -22,7 +22,7 @@ pub(super) struct ShadeInputs<'a> {
     pub has_unlit: bool,
     pub samples: &'a wgpu::TextureView,
     /// Gets all of the light, for mirrors and glass.
-    pub picture: &'a wgpu::TextureView,
+    pub screen_light: &'a wgpu::TextureView,
     pub pixels: Groups<'a>,
 }
 
@@ -35,10 +35,10 @@ impl ShadePass {
     }
 
     pub fn encode(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, inputs: ShadeInputs) {
-        let ShadeInputs { gbuffer, view, volume, has_unlit, samples, picture, pixels } = inputs;
+        let ShadeInputs { gbuffer, view, volume, has_unlit, samples, screen_light, pixels } = inputs;
         let flags = [gbuffer.is_extended(), view.lamps().is_some(), volume.has_penumbras(), has_unlit];
         let kernel = self.kernels.get(&bindings.device, flags.map(u32::from));
-        let own: [Named; _] = [("next_samples", samples), ("next_picture", picture)];
+        let own: [Named; _] = [("next_samples", samples), ("next_screen_light", screen_light)];
         let named = [&own[..], &gbuffer.named(), &bindings::lighting(volume, view)].concat();
         recorder.compute("shade", kernel, &[&bindings.group(&kernel.program, &named)], pixels);
     }

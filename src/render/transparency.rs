@@ -13,7 +13,7 @@ use crate::{
     gpu::{Groups, Library, Named, Program, Recorder, geometry::DrawList, resources},
 };
 
-/// The surfaces of a pixel that are lit one by one. Any behind them shine as the last does.
+/// The surfaces of a pixel that are lit one by one. Any behind them shine as the last does. It is even.
 const LAYERS: usize = 4;
 
 /// What see-through surfaces need at the picture's size.
@@ -21,9 +21,8 @@ pub(super) struct Transparency {
     size: UVec2,
     /// The solid surfaces' samples, before the others are laid over them.
     pub solid_samples: wgpu::TextureView,
-    /// Layers take turns at both of these pairs.
+    /// Layers take turns at these.
     peels: [GBuffer; 2],
-    stacks: [wgpu::TextureView; 2],
     remainder: wgpu::TextureView,
     /// The nearest layer's cones.
     view: View,
@@ -34,14 +33,12 @@ pub(super) struct Transparency {
 impl Transparency {
     pub fn new(tracer: &Tracer, size: UVec2) -> Self {
         let device = tracer.device();
-        let image = |format| resources::image(device, "transparency", size, format);
         Self {
             size,
-            solid_samples: image(TextureFormat::Rgba32Uint),
+            solid_samples: resources::image(device, "transparency", size, TextureFormat::Rgba32Uint),
             peels: [(); 2].map(|()| {
                 GBuffer::new(device, size, resources::attachment(device, "lobes", size, LOBE_FORMAT))
             }),
-            stacks: [TextureFormat::Rgba32Uint; 2].map(image),
             remainder: resources::attachment(device, "transparency", size, REMAINDER_FORMAT),
             view: View::packed(tracer, size),
             refraction: None,
@@ -49,8 +46,7 @@ impl Transparency {
     }
 
     pub fn bytes(&self) -> u64 {
-        let images =
-            [&self.solid_samples, &self.remainder].into_iter().chain(&self.stacks).chain(&self.refraction);
+        let images = [&self.solid_samples, &self.remainder].into_iter().chain(&self.refraction);
         let images = images.chain(self.peels.iter().map(|peel| &peel.lobes));
         resources::bytes_of(images) + self.view.bytes() + self.peels.iter().map(GBuffer::bytes).sum::<u64>()
     }
@@ -70,7 +66,7 @@ pub(super) struct TransparencyInputs<'a> {
     pub exposure: Option<&'a wgpu::Buffer>,
     pub solid_depth: &'a wgpu::TextureView,
     /// Of this frame's solid surfaces.
-    pub picture: ScreenLight<'a>,
+    pub screen_light: ScreenLight<'a>,
     pub transparency: &'a mut Transparency,
     pub samples: &'a wgpu::TextureView,
 }
@@ -93,9 +89,17 @@ impl TransparencyPass {
         raster: &mut GBufferPass,
         inputs: TransparencyInputs,
     ) {
-        let TransparencyInputs { draws, volume, eye, exposure, solid_depth, picture, transparency, samples } =
-            inputs;
-        let Transparency { size, solid_samples, peels, stacks, remainder, view, refraction } = transparency;
+        let TransparencyInputs {
+            draws,
+            volume,
+            eye,
+            exposure,
+            solid_depth,
+            screen_light,
+            transparency,
+            samples,
+        } = inputs;
+        let Transparency { size, solid_samples, peels, remainder, view, refraction } = transparency;
         let pixels = Groups::Pixels(*size);
         let mut peel = |recorder: &mut Recorder,
                         bindings: &mut Bindings,
@@ -131,10 +135,13 @@ impl TransparencyPass {
             recorder.compute("see-through", kernel, &[&group], pixels);
             rays
         });
-        let surfaces = Surfaces { exposure, picture: Some(picture), refraction, ..peels[0].surfaces() };
+        let surfaces =
+            Surfaces { exposure, screen_light: Some(screen_light), refraction, ..peels[0].surfaces() };
         view.trace(&mut *recorder, volume, &eye, surfaces);
         view.resolve_packed(recorder);
 
+        // The last layer writes the second, so `samples` is free again for the result.
+        let stacks = [samples, view.wide_spare()];
         for layer in 0..LAYERS {
             let (gbuffer, is_last) = (&peels[layer % 2], layer == LAYERS - 1);
             let flags = [
@@ -152,8 +159,8 @@ impl TransparencyPass {
                 ("refraction", refraction.unwrap_or(&gbuffer.packed)),
                 ("refracted_image", view.refracted().unwrap_or(view.glossy())),
                 ("remainder_image", &*remainder),
-                ("stack", &stacks[1 - layer % 2]),
-                ("next_stack", &stacks[layer % 2]),
+                ("stack", stacks[1 - layer % 2]),
+                ("next_stack", stacks[layer % 2]),
             ];
             let named = [&own[..], &gbuffer.named(), &bindings::lighting(volume, view)].concat();
             recorder.compute("see-through", kernel, &[&bindings.group(&kernel.program, &named)], pixels);
@@ -163,7 +170,7 @@ impl TransparencyPass {
         }
         let kernel = self.cover.get(&bindings.device, []);
         let own: [Named; _] = [
-            ("stack", &stacks[(LAYERS - 1) % 2]),
+            ("stack", stacks[(LAYERS - 1) % 2]),
             ("solid_samples", &*solid_samples),
             ("next_samples", samples),
         ];

@@ -111,13 +111,13 @@ impl View {
         let targets = &self.targets;
         // What is not given is not read, and the guide is bound in its place.
         let guide = &targets.guide.latest;
-        let (age, picture, picture_guide) = match surfaces.picture {
+        let (age, screen_light, screen_light_guide) = match surfaces.screen_light {
             None => (Age::None, guide, guide),
             Some(ScreenLight::Previous(radiance)) => (Age::Previous, radiance, guide),
             Some(ScreenLight::Behind { radiance, guide }) => (Age::Current, radiance, guide),
         };
         let has_motion = surfaces.motion.is_some().into();
-        let mut screen = Screen { has_motion, picture: age as u32, ..self.next_screen(volume, eye) };
+        let mut screen = Screen { has_motion, light_age: age as u32, ..self.next_screen(volume, eye) };
         queue.write_buffer(&self.screen, 0, bytemuck::bytes_of(&screen));
         if self.targets.lamps.is_some() {
             if volume.stages.lights.is_fading() {
@@ -145,8 +145,8 @@ impl View {
         };
         let given: [Named; _] = [
             ("exposure", surfaces.exposure.unwrap_or(&self.no_exposure)),
-            ("picture", picture),
-            ("picture_guide", picture_guide),
+            ("screen_light", screen_light),
+            ("screen_light_guide", screen_light_guide),
             ("refraction", surfaces.refraction.unwrap_or(guide)),
         ];
         let shared = [&volume.named()[..], &Self::named(targets, &self.screen), &given].concat();

@@ -53,7 +53,7 @@ pub struct Screen {
     pub disturbance_count: u32,
     pub jitter_step: Vec2,
     pub disturbance: f32,
-    pub picture: u32,
+    pub light_age: u32,
     pub unused: [u32; 2],
     pub disturbances: [[Vec4; 2]; MAX_DISTURBANCES],
 }

@@ -33,7 +33,7 @@ pub struct Surfaces<'a> {
     pub(crate) is_packed: bool,
     /// With it, mirrors show unlit materials in their own colour. See `shaders/gi/glossy.wgsl`.
     pub(crate) exposure: Option<&'a wgpu::Buffer>,
-    pub(crate) picture: Option<ScreenLight<'a>>,
+    pub(crate) screen_light: Option<ScreenLight<'a>>,
     /// `Rgba32Uint`: the ray that leaves each pixel's glass. The step to its start in three half floats,
     /// the normal there in two bytes, its direction or 0 if there is none, and a word that is not read.
     pub(crate) refraction: Option<&'a wgpu::TextureView>,
@@ -53,7 +53,7 @@ impl<'a> Surfaces<'a> {
             motion: None,
             is_packed: false,
             exposure: None,
-            picture: None,
+            screen_light: None,
             refraction: None,
         }
     }

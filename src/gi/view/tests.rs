@@ -41,7 +41,7 @@ fn records_have_one_layout_in_rust_and_wgsl() {
             disturbance_count,
             jitter_step,
             disturbance,
-            picture,
+            light_age,
             unused,
             disturbances
         }

@@ -4,9 +4,9 @@
 #include lib/screen
 #include lib/walk
 
-// The solid surfaces of this frame, and RGBE radiance. That is the last frame's if `screen.picture` says so.
-@bound var picture_guide: texture_2d<u32>;
-@bound var picture: texture_2d<u32>;
+// The solid surfaces of this frame, and RGBE radiance. That is the last frame's if `screen.light_age` says so.
+@bound var screen_light_guide: texture_2d<u32>;
+@bound var screen_light: texture_2d<u32>;
 
 // The cone is followed from before its hit to beyond the leaf's diagonal, in leaves.
 const CROSSING = vec2f(-0.25, 2.0);
@@ -24,7 +24,7 @@ struct Shown {
 }
 
 fn solid_at(place: vec3f) -> Guide {
-    return unpack_guide(textureLoad(picture_guide, on_screen(vec2i(place.xy)), 0));
+    return unpack_guide(textureLoad(screen_light_guide, on_screen(vec2i(place.xy)), 0));
 }
 
 // How far along a cone the plane of a pixel's surface is. It is negative if that faces away.
@@ -54,11 +54,11 @@ fn shown_along(cone: Cone, hit: Hit) -> Shown {
         is_clear = is_clear && place.z > 0.0 && (surface.depth == 0.0 || place.z < surface.depth);
         t += step;
     }
-    let is_old = screen.picture == PICTURE_PREVIOUS;
+    let is_old = screen.light_age == LIGHT_AGE_PREVIOUS;
     if met < 0.0 || (is_old && (surface.age == 0u || steady_frames(cone.origin + cone.direction * met) == 0.0)) {
         return Shown(0u, 0.0, select(0.0, t - step, is_clear && met < 0.0));
     }
     let pixel = on_screen(vec2i(place.xy) + select(vec2i(0), surface.to_previous, is_old));
     let to_edge = 0.5 - abs(place.xy / vec2f(screen.size) - 0.5);
-    return Shown(textureLoad(picture, pixel, 0).x, smoothstep(0.0, EDGE_FADE, min(to_edge.x, to_edge.y)), 0.0);
+    return Shown(textureLoad(screen_light, pixel, 0).x, smoothstep(0.0, EDGE_FADE, min(to_edge.x, to_edge.y)), 0.0);
 }
