@@ -12,10 +12,10 @@ pub const AVERAGING_GAIN: f32 = 3.0;
 pub const BOUNCE_SHARE: f32 = 0.72;
 /// Light that is wrong by this share is replaced outright.
 const TOLERANCE: f32 = 0.05;
-/// From this age on the light only drifts, and probes take turns within the budget.
+/// From this age on, probes take turns within the budget.
 pub const STEADY_AGE: f32 = 6.0;
-/// Younger ones take turns only if they are more than this many budgets.
-const YOUNG_BUDGETS: u32 = 3;
+/// Those that small changes have made younger get at least this many budgets.
+const DRIFTING_BUDGETS: u32 = 2;
 /// The age of a probe that has the light of one that it replaced.
 pub const INHERITED_AGE: f32 = 3.0;
 /// Travelling light makes this many bounces a second…
@@ -67,9 +67,9 @@ impl Budget {
         Self { cone_count, steady_probes: probe_count.div_ceil(frames), settled_age: rounds as f32 }
     }
 
-    /// How many of the `waiting` young probes trace in a frame, if none is to wait more than `turns`.
-    pub fn young_probes(self, waiting: u32, turns: u32) -> u32 {
-        waiting.div_ceil(turns).max(YOUNG_BUDGETS * self.steady_probes)
+    /// How many of the `waiting` probes whose light drifts trace in a frame, if none is to wait more than `turns`.
+    pub fn drifting_probes(self, waiting: u32, turns: u32) -> u32 {
+        waiting.div_ceil(turns).max(DRIFTING_BUDGETS * self.steady_probes)
     }
 
     /// The rounds of a frame of `seconds` for this many travelling probes.

@@ -42,10 +42,10 @@ enum Due {
 enum Cadence {
     /// Several times a frame.
     Travelling,
-    /// In this frame, since they are new or their light is to be replaced.
-    Urgent,
-    /// In short turns.
-    Young,
+    /// In every frame, since their light is being replaced or is the mean of few rounds.
+    Fresh,
+    /// In short turns, since small changes have added up.
+    Drifting,
     /// In turns, within the budget.
     Steady,
     Settled,
@@ -65,6 +65,8 @@ struct Lit {
     bricks: Due,
     /// Of its probes.
     age: f32,
+    /// The age that they would have without the small changes since their light was last replaced.
+    undisturbed_age: f32,
     rounds: u16,
     /// The probes' shares since the bricks were last filled.
     unfiltered: f32,
@@ -95,8 +97,8 @@ pub struct Schedule {
     moving: MovingLights,
     filling: Option<Filling>,
     turn: usize,
-    /// The surfels at whose regions the young and the steady probes go on.
-    next_young: u32,
+    /// The surfels at whose regions the drifting and the steady probes go on.
+    next_drifting: u32,
     next_steady: u32,
 }
 
@@ -122,6 +124,7 @@ impl Schedule {
                 direct: Due::Now,
                 bricks: Due::Now,
                 age: INHERITED_AGE,
+                undisturbed_age: INHERITED_AGE,
                 rounds: 0,
                 unfiltered: 0.0,
             })
@@ -261,7 +264,7 @@ impl Schedule {
         [(Sum::Resting, resting), (Sum::Whole, whole)].into_iter().filter_map(injection).collect()
     }
 
-    /// Young probes are all reached within this many `turns`.
+    /// Drifting probes are all reached within this many `turns`.
     fn plan_bounce(&mut self, Frame { budget, bounces, seconds, .. }: Frame, turns: u32) -> Bounce {
         if bounces == Some(0) {
             return Bounce::default();
@@ -278,11 +281,11 @@ impl Schedule {
             |cadence| Vec::from_iter((0..regions.len()).filter(|&n| regions[n].cadence(budget) == cadence));
         let mut chosen = at(Cadence::Travelling);
         let (travelling_regions, travelling) = (chosen.len(), probes(&chosen));
-        chosen.extend(at(Cadence::Urgent));
+        chosen.extend(at(Cadence::Fresh));
 
-        let young = at(Cadence::Young);
-        let allowed = budget.young_probes(probes(&young), turns);
-        chosen.extend(take_turns(regions, &young, &mut self.next_young, allowed));
+        let drifting = at(Cadence::Drifting);
+        let allowed = budget.drifting_probes(probes(&drifting), turns);
+        chosen.extend(take_turns(regions, &drifting, &mut self.next_drifting, allowed));
         // Steady probes keep half of the budget, however many others there are.
         let allowed = budget.steady_probes - probes(&chosen).min(budget.steady_probes / 2);
         chosen.extend(take_turns(regions, &at(Cadence::Steady), &mut self.next_steady, allowed));
@@ -308,8 +311,8 @@ impl Lit {
     fn cadence(&self, budget: Budget) -> Cadence {
         match self.age {
             ..-1.0 => Cadence::Travelling,
-            age if age <= 0.0 || self.rounds == 0 => Cadence::Urgent,
-            ..STEADY_AGE => Cadence::Young,
+            age if age <= 0.0 || self.undisturbed_age < STEADY_AGE => Cadence::Fresh,
+            ..STEADY_AGE => Cadence::Drifting,
             age if age < budget.settled_age => Cadence::Steady,
             _ => Cadence::Settled,
         }
@@ -318,6 +321,7 @@ impl Lit {
     fn trace(&mut self, rounds: u32, budget: Budget) {
         self.unfiltered += bounce::blend(self.age);
         let is_replaced = self.age <= 0.0;
+        self.undisturbed_age = if is_replaced { self.age } else { self.undisturbed_age } + rounds as f32;
         self.age += rounds as f32;
         self.rounds = self.rounds.wrapping_add(rounds as u16);
         if self.age >= budget.settled_age {

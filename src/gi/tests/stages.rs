@@ -146,12 +146,14 @@ fn a_sweeping_sun_draws_a_quarter_of_the_texels_until_it_rests() {
 }
 
 #[test]
-fn many_probes_follow_a_drifting_sun_in_turns_and_none_is_left_out() {
+fn many_probes_start_together_and_follow_a_drifting_sun_in_turns() {
     let settings = VoxelSettings { quality: Quality::Low, ..VoxelSettings::default() };
     let mut run = Run::new(town_of(64, Hour::Day), &settings);
     run.look_from(run.scene.cameras.iter().find(|camera| camera.name == "Street").unwrap().position);
-    run.settle();
+    let first: Vec<_> = (0..8).map(|_| run.frame().unwrap().plan.bounce.jobs.len()).collect();
     let (sun, all) = (run.scene.lights.iter().next().unwrap().0, run.stages.schedule.probe_count() as usize);
+    assert_eq!(first, [all; 8]);
+    run.settle();
     let mut last_traced = vec![0; run.stages.octree().counts().probes as usize];
     for frame in 1..=40 {
         let direction = &mut run.scene.lights.get_mut(sun).unwrap().direction;
