@@ -1,4 +1,5 @@
 use super::settings::VoxelSettings;
+use crate::scene::TooManyLights;
 
 /// Why a scene cannot be voxelized or lit.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -22,7 +23,7 @@ pub enum VolumeError {
         fitting: Option<u32>,
     },
     /// More suns, or more lamps, are on than can be.
-    #[error("{found} lights are switched on, and the limit is {limit}")]
+    #[error("{}", TooManyLights { found: *.found, limit: *.limit })]
     TooManyLights {
         /// How many are on.
         found: usize,
@@ -32,6 +33,12 @@ pub enum VolumeError {
     /// The build was stopped by its progress callback.
     #[error("voxelizing was cancelled")]
     Cancelled,
+}
+
+impl From<TooManyLights> for VolumeError {
+    fn from(TooManyLights { found, limit }: TooManyLights) -> Self {
+        Self::TooManyLights { found, limit }
+    }
 }
 
 /// What an octree needs and cannot have. Sizes are in bytes.

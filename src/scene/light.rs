@@ -1,6 +1,8 @@
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::pool::Pool;
+
 /// How a light's rays leave it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
@@ -45,7 +47,35 @@ pub struct Light {
     pub enabled: bool,
 }
 
+/// More suns, or more lamps, shine than a scene may have.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("{found} lights are switched on, and the limit is {limit}")]
+pub(crate) struct TooManyLights {
+    pub found: usize,
+    pub limit: usize,
+}
+
+impl Pool<Light> {
+    /// Whatever lights a scene asks this first.
+    pub(crate) fn check_limits(&self) -> Result<(), TooManyLights> {
+        for (is_lamp, limit) in [(false, Light::MOST_SUNS), (true, Light::MOST_LAMPS)] {
+            if self.len() > limit {
+                let found =
+                    self.iter().filter(|(_, light)| light.is_lamp() == is_lamp && light.shines()).count();
+                if found > limit {
+                    return Err(TooManyLights { found, limit });
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Light {
+    /// Suns that can shine at once. Each has shadow maps, beside those of the eight lamps that matter most.
+    pub(crate) const MOST_SUNS: usize = 248;
+    /// Lamps that can shine at once. Their tree then fits a buffer of WebGPU's default size.
+    pub(crate) const MOST_LAMPS: usize = 1_000_000;
     pub(crate) const SUN_DIAMETER: f32 = 0.53f32.to_radians();
 
     /// A lamp's radius, or a sun's at unit distance.

@@ -44,9 +44,10 @@ pub(crate) use extensions::{Extensions, Map, Maps};
 pub(crate) use facing::FACING_MARGIN;
 #[cfg(test)]
 pub(crate) use facing::faces_away;
-#[cfg(feature = "app")]
+#[cfg(any(feature = "app", all(test, feature = "io")))]
 pub(crate) use finish::Albedos;
 pub(crate) use finish::{Finish, Seen};
+pub(crate) use light::TooManyLights;
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material};
 pub use mesh::Mesh;

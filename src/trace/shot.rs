@@ -12,7 +12,7 @@ use super::{
 use crate::{
     math::{Random, color},
     render::{Layer, Picture, RenderSettings, Renderer},
-    scene::Camera,
+    scene::{Camera, TooManyLights},
 };
 
 /// Why a picture cannot be path-traced.
@@ -22,6 +22,8 @@ pub enum TraceError {
     Layer(Layer),
     #[error("cannot render {}x{}: a picture must have from 1 to {} pixels", .0.x, .0.y, Renderer::MAX_PIXELS)]
     Size(UVec2),
+    #[error(transparent)]
+    Lights(#[from] TooManyLights),
 }
 
 /// What to take a picture of, and how.
@@ -47,6 +49,7 @@ impl Shot<'_> {
         if !(1..=Renderer::MAX_PIXELS).contains(&(u64::from(size.x) * u64::from(size.y))) {
             return Err(TraceError::Size(size));
         }
+        tracer.world.scene.lights.check_limits()?;
         let near = self.camera.near_plane(tracer.world.scene.bounds());
         let mut pixels = vec![Pixel::default(); size.element_product() as usize];
         pixels.par_chunks_mut(size.x as usize).enumerate().for_each(|(y, row)| {

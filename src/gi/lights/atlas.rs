@@ -10,9 +10,7 @@ use crate::{
 
 /// Lights of all kinds that can have shadow maps at once, those found in the sky included. With more,
 /// lamps are sampled.
-pub const MAX_LIGHTS: usize = 256;
-/// Lamps that can be sampled. Their tree then fills a buffer of WebGPU's default size.
-const MAX_LAMPS: usize = 1 << 20;
+pub const MAX_LIGHTS: usize = Light::MOST_SUNS + RANKED_LAMPS;
 /// Words of 16 bytes in a sampled lamp's record. It has two more in the tree.
 pub const LAMP_WORDS: usize = 4;
 /// WebGPU's default limit.
@@ -83,6 +81,7 @@ impl Atlas {
         cascades: u32,
         casts_tint: bool,
     ) -> Result<Self, VolumeError> {
+        scene.lights.check_limits()?;
         let of_scene = scene.lights.iter().map(|(id, light)| (LightKey::Scene(id), light));
         let all = of_scene.chain(sky_suns.iter().enumerate().map(|(index, sun)| (LightKey::Sky(index), sun)));
         // Lights that are off keep their tiles, so that a switch redraws no other light's.
@@ -94,13 +93,9 @@ impl Atlas {
             sampled_lamps = found - mapped.len();
             mapped.extend([(LightKey::Ranked, &stand_in); RANKED_LAMPS]);
         }
+        // The sky's suns need maps as well.
         if mapped.len() > MAX_LIGHTS {
-            return Err(VolumeError::TooManyLights {
-                found: found - sampled_lamps,
-                limit: MAX_LIGHTS - RANKED_LAMPS,
-            });
-        } else if sampled_lamps > MAX_LAMPS {
-            return Err(VolumeError::TooManyLights { found: sampled_lamps, limit: MAX_LAMPS });
+            return Err(VolumeError::TooManyLights { found: found - sampled_lamps, limit: Light::MOST_SUNS });
         }
         let slots = mapped.into_iter().map(|(key, light)| {
             let kind = map_kind(light);

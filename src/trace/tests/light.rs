@@ -6,6 +6,7 @@ use glam::{DAffine3, DQuat, DVec3, UVec2, Vec3};
 
 use super::{ALBEDO, add_square, assert_near, floor, origin, seen, showing};
 use crate::{
+    gi::{Quality, VoxelSettings, Voxels},
     math::Random,
     render::Layer,
     scene::{
@@ -143,4 +144,22 @@ fn the_seed_alone_chooses_the_noise() {
         pool.install(|| shot.expose(&PathTracer::new(&scene), || ()).unwrap())
     };
     assert!(render(1, 1) == render(1, 3) && render(1, 1) != render(2, 1));
+}
+
+#[test]
+fn paths_and_cones_take_suns_and_lamps_up_to_their_limits_and_no_more() {
+    for (light, limit) in [(Light::sun(Vec3::Y, 1.0), 248), (Light::point(DVec3::Y, 1.0), 1_000_000)] {
+        let (mut scene, light) = (cornell_box(), Arc::new(light));
+        let mut last = None;
+        (0..=limit).for_each(|_| last = Some(scene.lights.add_shared(light.clone())));
+        let message = format!("{} lights are switched on, and the limit is {limit}", limit + 1);
+        let settings = showing(Layer::Final);
+        let shot =
+            Shot { camera: &scene.cameras[0], size: UVec2::ONE, samples: 1, seed: 0, settings: &settings };
+        assert_eq!(shot.expose(&PathTracer::new(&scene), || ()).err().unwrap().to_string(), message);
+        let coarse = VoxelSettings { resolution: 16, quality: Quality::Low, ..VoxelSettings::default() };
+        assert_eq!(Voxels::build(&scene, &coarse).err().unwrap().to_string(), message);
+        scene.lights.get_mut(last.unwrap()).unwrap().enabled = false;
+        assert_eq!(Voxels::build(&scene, &coarse).err(), None);
+    }
 }
