@@ -6,6 +6,8 @@ pub(crate) mod clip;
 pub(crate) mod color;
 pub(crate) mod ggx;
 pub(crate) mod morton;
+#[cfg(feature = "io")]
+pub mod primaries;
 mod random;
 
 pub use bounds::Bounds;
