@@ -93,10 +93,10 @@ impl Finder {
     }
 
     /// Names are often right only on their author's machine. So either slash separates, letter case
-    /// and code page are free, and leading folders are dropped one by one until what is left lies in
+    /// is free, and leading folders are dropped one by one until what is left lies in
     /// `folder` or in its `textures`.
     pub fn locate(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
-        text::readings(name).find_map(|name| self.search(folder, &name.replace('\\', "/")))
+        self.search(folder, &name.replace('\\', "/"))
     }
 
     fn search(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {

@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{
-    BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253, WINDOWS_1254,
-};
+use encoding_rs::WINDOWS_1252;
 
 /// UTF-8, or whatever a byte-order mark says. A line that is neither is read as Windows-1252, which
-/// gives every byte a letter of its own: names in any code page stay apart, and can be read again.
+/// gives every byte a letter of its own: names in any code page stay apart, and match by their bytes.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if !is_malformed || encoding != encoding_rs::UTF_8 {
@@ -25,15 +23,9 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
         .into()
 }
 
-/// `name`, and then what it says in other code pages, if [`decode`] may have taken it from one.
-pub fn readings(name: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    let pages = [WINDOWS_1251, WINDOWS_1250, WINDOWS_1253, WINDOWS_1254, SHIFT_JIS, GBK, EUC_KR, BIG5];
-    let (bytes, _, is_beyond_1252) = WINDOWS_1252.encode(name);
-    let others =
-        pages.into_iter().filter(move |_| !name.is_ascii() && !is_beyond_1252).filter_map(move |page| {
-            Some(page.decode_without_bom_handling_and_without_replacement(&bytes)?.into_owned().into())
-        });
-    std::iter::once(name.into()).chain(others)
+/// Whether [`decode`] reads all of it as Unicode.
+pub fn is_unicode(bytes: &[u8]) -> bool {
+    !encoding_rs::UTF_8.decode(bytes).2
 }
 
 /// Spaces of any kind, and the NUL or Ctrl+Z that some writers end a file with.

@@ -25,6 +25,8 @@ pub struct Libraries {
     by_lower_case: HashMap<String, usize>,
     paths: HashSet<PathBuf>,
     is_incomplete: bool,
+    /// Whether any is in a legacy code page.
+    pub has_code_page: bool,
     materials: HashMap<(Option<usize>, bool), Id<Material>>,
 }
 
@@ -51,7 +53,10 @@ impl Libraries {
         let Some(path) = import.locate(&import.folder.clone(), name) else { return false };
         if !self.paths.contains(&path) {
             match import.finder.read(&path) {
-                Ok(bytes) => self.parse(&text::decode(&bytes), path.parent().unwrap_or(Path::new(""))),
+                Ok(bytes) => {
+                    self.has_code_page |= !text::is_unicode(&bytes);
+                    self.parse(&text::decode(&bytes), path.parent().unwrap_or(Path::new("")));
+                }
                 Err(cause) => {
                     self.is_incomplete = true;
                     import.warn(format!("the material library \"{name}\" was skipped: {cause}"));
@@ -69,9 +74,7 @@ impl Libraries {
             if keyword == "newmtl" {
                 // The format searches libraries in order, so the first definition wins.
                 self.by_name.entry(value.clone()).or_insert(self.definitions.len());
-                for reading in text::readings(&value) {
-                    self.by_lower_case.entry(reading.to_lowercase()).or_insert(self.definitions.len());
-                }
+                self.by_lower_case.entry(value.to_lowercase()).or_insert(self.definitions.len());
                 self.definitions.push(Definition {
                     name: value,
                     folder: folder.to_owned(),
@@ -91,11 +94,8 @@ impl Libraries {
         import: &mut Import,
     ) -> Result<Id<Material>, Cause> {
         let index = name.and_then(|name| {
-            // The model and its library may have been saved in different code pages.
-            let any_case = || {
-                text::readings(name).find_map(|name| self.by_lower_case.get(&name.to_lowercase()).copied())
-            };
-            let index = self.by_name.get(name).copied().or_else(any_case);
+            let index =
+                self.by_name.get(name).or_else(|| self.by_lower_case.get(&name.to_lowercase())).copied();
             // Blender writes the last two for a face with no material.
             if index.is_none() && !self.is_incomplete && !matches!(name, "" | "(null)" | "None") {
                 import.warn(format!("the material \"{name}\" is not defined"));

@@ -102,22 +102,23 @@ fn what_may_be_misread_is_named() {
 }
 
 #[test]
-fn names_in_a_code_page_stay_apart_and_find_their_files() {
-    use encoding_rs::{SHIFT_JIS, UTF_8, WINDOWS_1251};
-    for (page, [first, second]) in [(WINDOWS_1251, ["стена", "крыша"]), (SHIFT_JIS, ["かべ", "やね"])]
-    {
+fn names_in_a_code_page_match_by_their_bytes_or_the_warning_says_why_not() {
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+    for (page, [first, second], is_western) in [
+        (WINDOWS_1252, ["façade", "tür"], true),
+        (WINDOWS_1251, ["стена", "крыша"], false),
+        (SHIFT_JIS, ["かべ", "やね"], false),
+    ] {
         let library = format!("newmtl {first}\nKd 1 0 0\nnewmtl {second}\nKd 0 1 0\nmap_Kd {second}.png");
         let text = format!(
             "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl {first}\nf 1 2 3\nusemtl {second}\nf 1 2 3"
         );
-        for library_page in [page, UTF_8] {
-            let folder = Folder::new()
-                .with("a.mtl", library_page.encode(&library).0)
-                .with(&format!("{second}.png"), png(&[RED]));
-            let model = folder.load("a.obj", page.encode(&text).0).unwrap();
-            assert_eq!([0, 1].map(|object| model.material(object).base_color.y), [0.0, 1.0]);
-            assert!(model.material(1).base_color_texture.is_some());
-        }
+        let folder =
+            Folder::new().with("a.mtl", page.encode(&library).0).with(&format!("{second}.png"), png(&[RED]));
+        let model = folder.load("a.obj", page.encode(&text).0).unwrap();
+        assert_eq!([0, 1].map(|object| model.material(object).base_color.y), [0.0, 1.0]);
+        assert_eq!(model.material(1).base_color_texture.is_some(), is_western);
+        assert_warns(&model, if is_western { &[] } else { &["not found", "save them as UTF-8"] });
     }
 }
 
