@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::{
     container::{self, Chunk, other_version},
     lenient::{self, Members, typed},
+    looks,
 };
 use crate::io::{Cause, error::invalid, import::Import, text};
 
@@ -23,6 +24,7 @@ const SUPPORTED: &[&str] = &[
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
     "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_iridescence",
@@ -200,10 +202,8 @@ impl Document {
             buffers: top.take("buffers", import)?,
             buffer_views: top.take("bufferViews", import)?,
             images: top.take("images", import)?,
-            materials: top
-                .take_with("materials", |text| lenient::salvaged(lenient::value(text, import)?, import))?,
-            samplers: top
-                .take_with("samplers", |text| lenient::salvaged(lenient::value(text, import)?, import))?,
+            materials: top.take_with("materials", |text| looks::parse(text, import))?,
+            samplers: top.take_with("samplers", |text| looks::parse(text, import))?,
             skins: top.take("skins", import)?,
             textures: top.take("textures", import)?,
             ..json::Root::default()

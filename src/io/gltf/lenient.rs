@@ -83,35 +83,6 @@ fn drop_nulls(value: &mut Value, import: &mut Import) {
     }
 }
 
-/// Parses an item that only affects looks, without those of its members that cannot be parsed.
-pub fn salvaged<T: DeserializeOwned>(mut item: Value, import: &mut Import) -> Result<T, Cause> {
-    /// Each try parses the item again, and no sound material has this many members.
-    const MOST_TRIES: usize = 256;
-    let refusal = match typed(&item) {
-        Ok(parsed) => return Ok(parsed),
-        Err(refusal) => refusal,
-    };
-    let Some(members) = item.as_object_mut() else { return Err(refusal) };
-    let mut pending = Vec::from_iter(std::mem::take(members).into_iter().map(|member| (Vec::new(), member)));
-    for _ in 0..MOST_TRIES {
-        let Some((path, (key, member))) = pending.pop() else { return typed(&item) };
-        let mut with = |member: Value| {
-            let mut tried = item.clone();
-            path.iter().fold(&mut tried, |parent, key: &String| &mut parent[key])[&key] = member;
-            typed::<T>(&tried).map(|_| item = tried).is_ok()
-        };
-        match member {
-            _ if with(member.clone()) => {}
-            Value::Object(inner) if with(Value::Object(Default::default())) => {
-                let path = [path, vec![key]].concat();
-                pending.extend(inner.into_iter().map(|member| (path.clone(), member)));
-            }
-            _ => import.warn(format!("\"{key}\": {member} is not valid, and was replaced by the default")),
-        }
-    }
-    Err(refusal)
-}
-
 /// Puts `null` for the `NaN` and `Infinity` that Python and C print, which are not JSON.
 pub fn without_nan(text: &str) -> Cow<'_, str> {
     let (mut mended, mut copied, mut at) = (String::new(), 0, 0);

@@ -13,6 +13,7 @@ mod draco;
 mod extensions;
 mod hierarchy;
 mod lenient;
+mod looks;
 mod material;
 mod nodes;
 mod objects;

@@ -31,7 +31,42 @@ fn a_bad_member_of_a_material_costs_only_itself() {
         json!({ "roughnessFactor": "rough", "metallicFactor": 0.25, "baseColorTexture": { "index": -1 } });
     let model = painted(json!({ "pbrMetallicRoughness": pbr, "emissiveFactor": [1e39, 0, 0], "alphaMode": "CLEAR", "doubleSided": true })).open();
     assert_eq!(*model.material(0), Material { metallic: 0.25, ..Material::default() });
-    assert_warns(&model, &["roughnessFactor", "baseColorTexture", "not finite", "alpha mode"]);
+    assert_warns(&model, &["baseColorTexture", "roughnessFactor", "not finite", "alpha mode"]);
+}
+
+#[test]
+fn no_member_of_a_material_or_sampler_refuses_the_file_whatever_it_holds() {
+    let transform = json!({ "offset": [0, 0], "scale": [1, 1], "rotation": 0, "texCoord": 0 });
+    let map = json!({ "index": 0, "texCoord": 0, "extensions": { "KHR_texture_transform": transform } });
+    let file = painted(json!({
+        "name": "all", "alphaMode": "MASK", "alphaCutoff": 0.5, "doubleSided": true, "emissiveFactor": [0, 0, 0],
+        "emissiveTexture": map,
+        "normalTexture": { "index": 0, "scale": 1, "extensions": map["extensions"] },
+        "occlusionTexture": { "index": 0, "strength": 1 },
+        "pbrMetallicRoughness": { "baseColorFactor": [1, 1, 1, 1], "metallicFactor": 0, "baseColorTexture": map },
+        "extensions": {
+            "KHR_materials_emissive_strength": { "emissiveStrength": 1 },
+            "KHR_materials_ior": { "ior": 1.5 },
+            "KHR_materials_specular": { "specularFactor": 1, "specularColorFactor": [1, 1, 1], "specularTexture": map },
+            "KHR_materials_clearcoat": { "clearcoatFactor": 1, "clearcoatTexture": map },
+            "KHR_materials_pbrSpecularGlossiness": { "diffuseFactor": [1, 1, 1, 1], "specularFactor": [0, 0, 0] },
+        },
+    }))
+    .with("/samplers", json!([{ "magFilter": 9728, "minFilter": 9728, "wrapS": 10497, "wrapT": 10497 }]));
+    assert_warns(&file.open(), &["SpecularGlossiness", "occlusion"]);
+    let mut parents = vec!["/materials/0".to_owned(), "/samplers/0".to_owned()];
+    while let Some(parent) = parents.pop() {
+        for key in
+            file.json.pointer(&parent).unwrap().as_object().into_iter().flat_map(|members| members.keys())
+        {
+            let pointer = format!("{parent}/{key}");
+            for wrong in [json!(["red"]), json!([1, 2, 3, 4, 5])] {
+                let model = file.with(&pointer, wrong).open();
+                assert!(model.warnings[0].contains("is not valid"), "{pointer}: {:?}", model.warnings);
+            }
+            parents.push(pointer);
+        }
+    }
 }
 
 #[test]
