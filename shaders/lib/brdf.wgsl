@@ -16,6 +16,7 @@ const LEAST_LIT_ROUGHNESS = 0.04;
 // As `scene::Extensions`, with lengths in grid units and directions in grid space.
 struct Extensions {
     ior: f32,
+    dispersion: f32,
     // Of a dielectric head on, before the specular factor.
     reflectance: vec3f,
     clearcoat: f32,
@@ -43,6 +44,11 @@ fn no_extensions(normal: vec3f) -> Extensions {
     none.clearcoat_normal = normal;
     none.film_ior = 1.0;
     return none;
+}
+
+// Of light that is not bent, each of a solid's two surfaces absorbs for half of its thickness.
+fn unabsorbed(more: Extensions) -> vec3f {
+    return exp(-0.5 * more.thickness * more.absorption);
 }
 
 struct Finish {
@@ -94,32 +100,36 @@ fn brdf_of(finish: Finish, normal: vec3f, to_eye: vec3f) -> Brdf {
     // Where there is no change of index, there is no reflection at any angle.
     let bare = (more.ior - 1.0) / (more.ior + 1.0);
     let grazing = min(50.0 * bare * bare, 1.0) * finish.specular;
-    var f0 = mix(dielectric, finish.base, finish.metallic);
-    let f90 = mix(grazing, 1.0, finish.metallic);
+    var metal = finish.base;
     var coat = 0.0;
     var sheen = 0.0;
+    var translucency = more.diffuse_transmission_color;
     if EXTENDED {
         if more.iridescence > 0.0 {
-            let film = film_f0(f0, cos_view, more.film_ior, more.film_thickness);
-            f0 = mix(f0, film, more.iridescence);
-            dielectric = mix(dielectric, film, more.iridescence);
+            metal = mix(metal, film_f0(metal, cos_view, more.film_ior, more.film_thickness), more.iridescence);
+            dielectric = mix(dielectric, film_f0(dielectric, cos_view, more.film_ior, more.film_thickness), more.iridescence);
         }
         let coat_lobe = lobe_albedos(saturate(dot(more.clearcoat_normal, to_eye)), more.clearcoat_roughness);
         coat = more.clearcoat * (DIELECTRIC_F0 * coat_lobe.x + coat_lobe.y);
         sheen = lobe_albedos(cos_view, more.sheen_roughness).z;
+        translucency *= unabsorbed(more);
     }
-    // What one reflection among the facets loses, further ones give back (Turquin 2019).
+    // What one reflection among the facets loses, further ones give back (Turquin 2019). That is not linear
+    // in the reflectance, so the dielectric and the metal are mixed only afterwards.
     let lost = 1.0 / (lobe.x + lobe.y) - 1.0;
-    let reflected = (max3(dielectric) * lobe.x + grazing * lobe.y) * (1.0 + max3(dielectric) * lost);
+    let dielectric_gain = 1.0 + dielectric * lost;
+    let metal_gain = 1.0 + metal * lost;
+    let reflected = max3((dielectric * lobe.x + grazing * lobe.y) * dielectric_gain);
     let sheen_color = more.sheen_color * ((1.0 - coat) / max(sheen, 1.0));
     let uncovered = (1.0 - coat) * (1.0 - max3(more.sheen_color) * min(sheen, 1.0));
-    let gain = (1.0 + f0 * lost) * uncovered;
+    let f0 = mix(dielectric * dielectric_gain, metal * metal_gain, finish.metallic) * uncovered;
+    let f90 = mix(grazing * dielectric_gain, metal_gain, finish.metallic) * uncovered;
     let entering = uncovered * (1.0 - finish.metallic) * (1.0 - reflected);
     let scattered = entering * (1.0 - finish.transmission);
     return Brdf(
-        normal, to_eye, cos_view, alphas, f0 * gain, f90 * gain, sheen_color,
-        finish.base * (scattered * (1.0 - more.diffuse_transmission)), (f0 * lobe.x + f90 * lobe.y) * gain, sheen_color * sheen, coat,
-        more.diffuse_transmission_color * (scattered * more.diffuse_transmission),
+        normal, to_eye, cos_view, alphas, f0, f90, sheen_color,
+        finish.base * (scattered * (1.0 - more.diffuse_transmission)), f0 * lobe.x + f90 * lobe.y, sheen_color * sheen, coat,
+        translucency * (scattered * more.diffuse_transmission),
         select(finish.base, sqrt(finish.base), more.thickness > 0.0) * (entering * finish.transmission),
     );
 }

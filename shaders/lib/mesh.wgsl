@@ -43,7 +43,7 @@ struct MeshExtensions {
     clearcoat: f32,
     clearcoat_roughness: f32,
     clearcoat_normal_scale: f32,
-    unused: u32,
+    dispersion: f32,
 }
 
 struct MeshMaterial {

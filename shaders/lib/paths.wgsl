@@ -17,6 +17,8 @@ struct Turn {
     repeat: u32,
     // How often the paths have been passed on.
     number: u32,
+    // A bit each for whether the paths carry red, green and blue.
+    bands: u32,
 }
 
 struct Path {
@@ -57,7 +59,7 @@ struct Queue {
 const PULL = vec3f(0.01, 2e-5, 1.0 / 16.0);
 // Runs of this many frames are stratified together.
 const FRAME_BITS = 5u;
-// Facets turn what passes through glass by about this share of what they reflect.
+// Facets turn what passes through a solid by about this share of what they reflect.
 const REFRACTED_WIDTH = 0.5;
 // Light from lower over the horizon than this cosine would make the gradient all noise.
 const LEAST_GRADIENT_COSINE = 0.3;
@@ -127,8 +129,13 @@ fn start_on_screen(thread: u32) -> Start {
     if IS_REFRACTED {
         let ray = textureLoad(refraction, pixel, 0);
         let step = vec3f(unpack2x16float(ray.x), unpack2x16float(ray.y).x);
-        let direction = select(unpack_direction(ray.z), -to_eye, ray.z == 0u);
+        let is_sheet = (ray.z & 1u) == 0u;
+        let direction = select(unpack_direction(ray.z), -to_eye, is_sheet);
         receiver = straight_on(point_on(screen.rays, pixel, surface.depth) + step, direction, lobe.alpha * REFRACTED_WIDTH);
+        if is_sheet {
+            // A sheet's lobe is its reflection's, mirrored.
+            receiver.lobe = glossy_lobe(-surface.normal, reflect(to_eye, surface.normal), bitcast<f32>(ray.z));
+        }
         receiver.geometric_normal = from_octahedron(unpack4x8snorm(ray.y).zw);
     }
     return Start(receiver, u, hash(square_bits + i), receiver.lobe.alpha <= SHARP_ALPHA);
@@ -175,8 +182,8 @@ fn gradient_along(normal: vec3f, direction: vec3f) -> u32 {
 
 // `gradient` is that of the cone's own direction. The first kernel of a batch sets `is_first`.
 fn add_to_path(index: u32, light: vec3f, gradient: u32, visibility: f32, steps: u32, is_first: bool) {
-    let is_fresh = is_first && !IS_ONWARD && turn.repeat == 0u;
-    var added = finite(light);
+    let is_fresh = is_first && !IS_ONWARD && turn.repeat == 0u && (turn.bands & 1u) != 0u;
+    var added = select(vec3f(0.0), finite(light), (vec3u(turn.bands) & vec3u(1u, 2u, 4u)) != vec3u(0u));
     var along = gradient;
     if IS_ONWARD {
         added *= unpack_rgbe(paths[index].tint);

@@ -5,7 +5,7 @@
 // The middle of each primary's band, in nanometres…
 const WAVELENGTHS = vec3f(610.0, 545.0, 455.0);
 // …and the band's standard deviation, as a share of that. It washes out the colours of thick films.
-const BAND = 0.055;
+const BAND_SPREAD = 0.055;
 
 fn fifth_power(x: f32) -> f32 {
     return x * x * x * x * x;
@@ -32,7 +32,7 @@ fn film_f0(base: vec3f, cosine: f32, film_ior: f32, thickness: f32) -> vec3f {
     for (var order = 1.0; order <= 2.0; order += 1.0) {
         let turn = phase * order;
         weight *= -sqrt(outer * inner) * sign(amplitude);
-        sum += weight * cos(turn) * exp(-0.5 * BAND * BAND * turn * turn);
+        sum += weight * cos(turn) * exp(-0.5 * BAND_SPREAD * BAND_SPREAD * turn * turn);
     }
     return saturate((sum - grazing) / max(1.0 - grazing, 1e-3));
 }

@@ -19,13 +19,13 @@ struct Surface {
 
 // No emission packs to this.
 const UNLIT = 1u;
-// A byte holds an index of refraction, less 1, up to the first; and a film's nanometres up to the second.
-const IOR_RANGE = 2.55;
+// A byte holds a film's nanometres up to this.
 const FILM_RANGE = 1275.0;
-// The low bits of the word that holds the thickness.
+// The last word holds the thickness's high bits, ten bits of dispersion, and these flags.
 const HAS_EXTENSIONS = 1u;
 const REFRACTS = 2u;
 const IS_FRONT = 4u;
+const THICKNESS_BITS = 0xffffe000u;
 
 fn pack_surface(surface: Surface) -> vec4u {
     let finish = surface.finish;
@@ -47,10 +47,11 @@ fn unpack_surface(words: vec4u) -> Surface {
 
 fn pack_extensions(more: Extensions) -> array<vec4u, 2> {
     let flags = HAS_EXTENSIONS | select(0u, REFRACTS, more.refracts) | select(0u, IS_FRONT, more.is_front);
-    let film = vec3f(more.iridescence, (more.film_ior - 1.0) / IOR_RANGE, more.film_thickness / FILM_RANGE);
+    let film = vec3f(more.iridescence, 1.0 / more.film_ior, more.film_thickness / FILM_RANGE);
+    let dispersion = u32(1023.0 * more.dispersion / (1.0 + more.dispersion) + 0.5);
     return array(
         vec4u(
-            pack_color(more.reflectance, (more.ior - 1.0) / IOR_RANGE),
+            pack_color(more.reflectance, 1.0 / more.ior),
             pack_normal(more.clearcoat_normal, more.clearcoat),
             pack_color(more.sheen_color, more.sheen_roughness),
             pack_normal(more.anisotropy_direction, more.anisotropy),
@@ -59,9 +60,14 @@ fn pack_extensions(more: Extensions) -> array<vec4u, 2> {
             pack4x8unorm(vec4f(film, more.clearcoat_roughness)),
             pack_color(more.diffuse_transmission_color, more.diffuse_transmission),
             pack_rgbe(more.absorption),
-            (bitcast<u32>(more.thickness) & ~7u) | flags,
+            (bitcast<u32>(more.thickness) & THICKNESS_BITS) | (dispersion << 3u) | flags,
         ),
     );
+}
+
+// A byte holds the reciprocal of an index of refraction, which may be as good as infinite.
+fn unpack_ior(reciprocal: f32) -> f32 {
+    return 1.0 / max(reciprocal, 1e-3);
 }
 
 fn unpack_extensions(first: vec4u, second: vec4u) -> Extensions {
@@ -71,9 +77,11 @@ fn unpack_extensions(first: vec4u, second: vec4u) -> Extensions {
     let anisotropy = unpack_normal(first.w);
     let film = unpack4x8unorm(second.x);
     let translucency = unpack_color(second.y);
+    let dispersion = f32((second.w >> 3u) & 1023u);
     return Extensions(
-        1.0 + reflectance.a * IOR_RANGE, reflectance.rgb, coat.w, film.w, coat.xyz, sheen.rgb, sheen.a, anisotropy.w, anisotropy.xyz,
-        film.x, 1.0 + film.y * IOR_RANGE, film.z * FILM_RANGE, bitcast<f32>(second.w & ~7u), unpack_rgbe(second.z),
+        unpack_ior(reflectance.a), dispersion / max(1023.0 - dispersion, 0.5),
+        reflectance.rgb, coat.w, film.w, coat.xyz, sheen.rgb, sheen.a, anisotropy.w, anisotropy.xyz,
+        film.x, unpack_ior(film.y), film.z * FILM_RANGE, bitcast<f32>(second.w & THICKNESS_BITS), unpack_rgbe(second.z),
         translucency.a, translucency.rgb, (second.w & REFRACTS) != 0u, (second.w & IS_FRONT) != 0u,
     );
 }

@@ -4,6 +4,9 @@
 #include render/frame
 #include render/packing
 
+// Whose index of refraction counts: red's, green's or blue's.
+override BAND: u32;
+
 @bound var depth_image: texture_depth_2d;
 @bound var packed_image: texture_2d<u32>;
 @bound var extension_image: texture_2d_array<u32>;
@@ -51,6 +54,12 @@ fn pack_ray(step: vec3f, normal: vec3f, direction: vec3f, share: vec3f) -> vec4u
     return vec4u(pack2x16float(held.xy), pack2x16float(vec2f(held.z, 0.0)) | side, pack_direction(direction) | 1u, pack_rgbe(share));
 }
 
+// The twin of `Extensions::band_iors`.
+fn band_ior(glass: Extensions) -> f32 {
+    let spread = (glass.ior - 1.0) * glass.dispersion / 20.0;
+    return max(glass.ior + spread * 0.5 * (f32(BAND) - 1.0), 1.0);
+}
+
 fn ray_at(pixel: vec2u) -> vec4u {
     let depth = textureLoad(depth_image, pixel, 0);
     let flags = textureLoad(extension_image, pixel, 1, 0).w;
@@ -62,9 +71,12 @@ fn ray_at(pixel: vec2u) -> vec4u {
     let entry = pixel_offset(pixel, depth);
     let view = -to_eye_from(entry);
     if glass.thickness == 0.0 || !glass.is_front {
-        return pack_ray(vec3f(0.0), -surface.face_normal, view, vec3f(1.0));
+        var ray = pack_ray(vec3f(0.0), -surface.face_normal, view, vec3f(1.0));
+        ray.z = select(ray.z, bitcast<u32>(max(surface.finish.roughness, 1e-3)) & ~1u, glass.thickness == 0.0);
+        return ray;
     }
-    let inside = refract(view, select(surface.face_normal, surface.normal, dot(surface.normal, view) < 0.0), 1.0 / glass.ior);
+    let ior = band_ior(glass);
+    let inside = refract(view, select(surface.face_normal, surface.normal, dot(surface.normal, view) < 0.0), 1.0 / ior);
     let exit = find_exit(pixel, entry, inside);
     if !exit.is_found {
         // Something solid is in the glass, or under it.
@@ -73,7 +85,7 @@ fn ray_at(pixel: vec2u) -> vec4u {
         return pack_ray(vec3f(0.0), -surface.face_normal, inside, sqrt(surface.finish.base) * exp(-crossed * glass.absorption));
     }
     let normal = select(exit.face_normal, exit.normal, dot(exit.normal, inside) < 0.0);
-    let outside = refract(inside, normal, glass.ior);
+    let outside = refract(inside, normal, ior);
     let share = sqrt(surface.finish.base) * exp(-exit.distance * glass.absorption);
     if all(outside == vec3f(0.0)) {
         // It is reflected whole, and leaves by a surface that the picture does not show.

@@ -11,7 +11,7 @@ override HAS_NORMAL_TEXTURE: bool;
 override HAS_EMISSION_TEXTURE: bool;
 override MAP_SLOTS: u32;
 
-// What is seen through rougher glass is blurred no further, since rougher surfaces trace no glossy cones.
+// Rougher surfaces trace no glossy cones, so a rougher solid blurs no further. A sheet's ray has its own roughness.
 const MOST_REFRACTING_ROUGHNESS = 0.54;
 
 struct Varying {
@@ -133,6 +133,7 @@ fn extended(core: Finish, in: Varying, smooth_normal: vec3f, side: f32, normal: 
     finish.transmission *= texels[slot_of(MAP_TRANSMISSION)].r;
     finish.extensions = Extensions(
         given.ior,
+        given.dispersion,
         min(bare * bare * given.specular_color * texels[slot_of(MAP_SPECULARCOLOR)].rgb, vec3f(1.0)),
         given.clearcoat * texels[slot_of(MAP_CLEARCOAT)].r,
         given.clearcoat_roughness * texels[slot_of(MAP_CLEARCOATROUGHNESS)].g,

@@ -63,9 +63,7 @@ fn with_surface(before: Stack, pixel: vec2u, depth: f32) -> Stack {
             solid_share = 1.0 - coverage;
         }
     }
-    let more = surface.finish.extensions;
-    // Unbent, each of a solid's two surfaces absorbs for half of its thickness.
-    var through = mix(vec3f(1.0), brdf.passes * exp(-0.5 * more.thickness * more.absorption), coverage);
+    var through = mix(vec3f(1.0), brdf.passes * unabsorbed(surface.finish.extensions), coverage);
     var weight = before.through * coverage;
     if IS_LAST {
         // The surfaces that are left shine as this one does, for the share of light that they stop.

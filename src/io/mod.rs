@@ -24,6 +24,7 @@ mod tests;
 mod texels;
 pub(crate) mod text;
 mod textures;
+mod uv_sets;
 mod vox;
 
 use std::{path::Path, sync::Arc};

@@ -11,6 +11,7 @@ use super::{
 use crate::{
     gi::{Eye, ScreenLight, Surfaces, Tracer, View, Volume},
     gpu::{Groups, Library, Named, Program, Recorder, geometry::DrawList, resources},
+    scene::Material,
 };
 
 /// The surfaces of a pixel that are lit one by one. Any behind them shine as the last does. It is even.
@@ -26,8 +27,8 @@ pub(super) struct Transparency {
     remainder: wgpu::TextureView,
     /// The nearest layer's cones.
     view: View,
-    /// Made when something first refracts.
-    refraction: Option<wgpu::TextureView>,
+    /// One is made when something first refracts, and three when something disperses.
+    refraction: Vec<wgpu::TextureView>,
 }
 
 impl Transparency {
@@ -41,7 +42,7 @@ impl Transparency {
             }),
             remainder: resources::attachment(device, "transparency", size, REMAINDER_FORMAT),
             view: View::packed(tracer, size),
-            refraction: None,
+            refraction: Vec::new(),
         }
     }
 
@@ -53,7 +54,7 @@ impl Transparency {
 }
 
 pub(super) struct TransparencyPass {
-    refraction: Kernels<1>,
+    refraction: Kernels<2>,
     add_layer: Kernels<6>,
     cover: Kernels<0>,
 }
@@ -76,7 +77,7 @@ impl TransparencyPass {
         let program = |file, entry| Program::new(device, file, &library.source(file), &[entry], &[]);
         let overrides = ["IS_NEAREST", "IS_LAST", "HAS_REFRACTION", "EXTENDED", "HAS_LAMPS", "HAS_PENUMBRAS"];
         Self {
-            refraction: Kernels::new(program("render/refraction", "main"), "main", ["EXTENDED"]),
+            refraction: Kernels::new(program("render/refraction", "main"), "main", ["EXTENDED", "BAND"]),
             add_layer: Kernels::new(program("render/transparency", "add_layer"), "add_layer", overrides),
             cover: Kernels::new(program("render/transparency", "cover"), "cover", []),
         }
@@ -120,9 +121,16 @@ impl TransparencyPass {
         };
 
         (0..2).for_each(|layer| peel(recorder, bindings, peels, layer));
-        let refraction = draws.any_transparent(|material| material.refracts()).then(|| {
-            let new = || resources::image(&bindings.device, "refraction", *size, TextureFormat::Rgba32Uint);
-            let (rays, [front, back]) = (&*refraction.get_or_insert_with(new), &*peels);
+        let bands: &[u32] =
+            match [Material::refracts, Material::disperses].map(|does| draws.any_transparent(does)) {
+                [_, true] => &[0, 1, 2],
+                [true, _] => &[1],
+                _ => &[],
+            };
+        let new = || resources::image(&bindings.device, "refraction", *size, TextureFormat::Rgba32Uint);
+        refraction.resize_with(refraction.len().max(bands.len()), new);
+        let (refraction, [front, back]) = (&refraction[..bands.len()], &*peels);
+        for (rays, &band) in refraction.iter().zip(bands) {
             let own: [Named; _] = [
                 ("back_depth", &back.depth),
                 ("back_packed", &back.packed),
@@ -130,11 +138,10 @@ impl TransparencyPass {
                 ("solid_depth", solid_depth),
                 ("next_refraction", rays),
             ];
-            let kernel = self.refraction.get(&bindings.device, [1]);
+            let kernel = self.refraction.get(&bindings.device, [1, band]);
             let group = bindings.group(&kernel.program, &[&own[..], &front.named()].concat());
             recorder.compute("see-through", kernel, &[&group], pixels);
-            rays
-        });
+        }
         let surfaces =
             Surfaces { exposure, screen_light: Some(screen_light), refraction, ..peels[0].surfaces() };
         view.trace(&mut *recorder, volume, &eye, surfaces);
@@ -147,7 +154,7 @@ impl TransparencyPass {
             let flags = [
                 layer == 0,
                 is_last,
-                layer == 0 && refraction.is_some(),
+                layer == 0 && !refraction.is_empty(),
                 gbuffer.is_extended(),
                 layer == 0 && view.lamps().is_some(),
                 volume.has_penumbras(),
@@ -156,7 +163,7 @@ impl TransparencyPass {
             // Where nothing refracts, neither of those two is read.
             let own: [Named; _] = [
                 ("lobe_image", &gbuffer.lobes),
-                ("refraction", refraction.unwrap_or(&gbuffer.packed)),
+                ("refraction", refraction.get(refraction.len() / 2).unwrap_or(&gbuffer.packed)),
                 ("refracted_image", view.refracted().unwrap_or(view.glossy())),
                 ("remainder_image", &*remainder),
                 ("stack", stacks[1 - layer % 2]),

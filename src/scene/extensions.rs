@@ -46,6 +46,8 @@ impl Map {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Extensions {
     pub ior: f32,
+    /// 20 over the Abbe number.
+    pub dispersion: f32,
     pub specular_color: Vec3,
     pub clearcoat: f32,
     pub clearcoat_roughness: f32,
@@ -71,6 +73,7 @@ impl Default for Extensions {
     fn default() -> Self {
         Self {
             ior: 1.5,
+            dispersion: 0.0,
             specular_color: Vec3::ONE,
             clearcoat: 0.0,
             clearcoat_roughness: 0.0,
@@ -91,6 +94,18 @@ impl Default for Extensions {
 }
 
 impl Extensions {
+    /// It stands for an infinite index of refraction, and reflects all but four millionths.
+    #[cfg(feature = "io")]
+    pub const MOST_IOR: f32 = 1e6;
+
+    /// The index of refraction for red, green and blue, which stand for the C, d and F lines of the
+    /// Abbe number. The twin of `band_ior` in `shaders/render/refraction.wgsl`.
+    #[cfg(feature = "app")]
+    pub fn band_iors(&self) -> Vec3 {
+        let spread = (self.ior - 1.0) * self.dispersion / 20.0;
+        (self.ior + spread * Vec3::new(-0.5, 0.0, 0.5)).max(Vec3::ONE)
+    }
+
     /// Multiplies a factor by a texel of its map. The maps of the core's factors, and of a normal,
     /// change nothing here. The twin of `extensions_at` in `shaders/render/surface.wgsl`.
     pub fn apply(&mut self, map: Map, texel: Vec4) {

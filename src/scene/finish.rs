@@ -38,7 +38,7 @@ pub struct Albedos {
     pub glossy: Vec3,
     pub sheen: Vec3,
     pub coat: f32,
-    /// Scattered through to the other side.
+    /// Scattered through to the other side, and not absorbed on the way.
     pub translucent: Vec3,
     /// Let through unscattered, before a solid absorbs any. Its two surfaces share its colour.
     pub passes: Vec3,
@@ -101,14 +101,14 @@ impl Finish {
         let bare = ((more.ior - 1.0) / (more.ior + 1.0)).powi(2);
         let mut dielectric = (bare * more.specular_color).min(Vec3::ONE) * specular;
         let grazing = (50.0 * bare).min(1.0) * specular;
-        let (mut f0, f90) = (dielectric.lerp(base, metallic), grazing + (1.0 - grazing) * metallic);
+        let mut metal = base;
         if more.iridescence > 0.0 {
-            let film = film_f0(f0, cosine.unwrap_or(2.0 / 3.0), more.film_ior, more.film_thickness[1]);
-            (f0, dielectric) = (f0.lerp(film, more.iridescence), dielectric.lerp(film, more.iridescence));
+            let film = |f0| film_f0(f0, cosine.unwrap_or(2.0 / 3.0), more.film_ior, more.film_thickness[1]);
+            [dielectric, metal] = [dielectric, metal].map(|f0| f0.lerp(film(f0), more.iridescence));
         }
         let lost = lobe.element_sum().recip() - 1.0;
-        let strongest = dielectric.max_element();
-        let reflected = (strongest * lobe.x + grazing * lobe.y) * (1.0 + strongest * lost);
+        let [dielectric_gain, metal_gain] = [dielectric, metal].map(|f0| 1.0 + f0 * lost);
+        let reflected = ((dielectric * lobe.x + grazing * lobe.y) * dielectric_gain).max_element();
 
         let (mut coat, mut sheen) = (0.0, 0.0);
         if more.clearcoat > 0.0 {
@@ -120,18 +120,21 @@ impl Finish {
         }
         let sheen_color = more.sheen_color * (1.0 - coat) / sheen.max(1.0);
         let uncovered = (1.0 - coat) * (1.0 - more.sheen_color.max_element() * sheen.min(1.0));
-        let gain = (1.0 + f0 * lost) * uncovered;
+        let f0 = (dielectric * dielectric_gain).lerp(metal * metal_gain, metallic) * uncovered;
+        let f90 = (grazing * dielectric_gain).lerp(metal_gain, metallic) * uncovered;
         let entering = uncovered * (1.0 - metallic) * (1.0 - reflected);
         let scattered = entering * (1.0 - transmission);
         Albedos {
             diffuse: base * (scattered * (1.0 - more.diffuse_transmission)),
-            glossy: (f0 * lobe.x + f90 * lobe.y) * gain,
+            glossy: f0 * lobe.x + f90 * lobe.y,
             sheen: sheen_color * sheen,
             coat,
-            translucent: more.diffuse_transmission_color * (scattered * more.diffuse_transmission),
+            translucent: more.diffuse_transmission_color
+                * self.unabsorbed()
+                * (scattered * more.diffuse_transmission),
             passes: if more.thickness > 0.0 { base.sqrt() } else { base } * (entering * transmission),
-            f0: f0 * gain,
-            f90: f90 * gain,
+            f0,
+            f90,
             sheen_color,
         }
     }
@@ -146,7 +149,7 @@ impl Finish {
 /// The twin of `film_f0` in `shaders/lib/thin_film.wgsl`.
 fn film_f0(base: Vec3, cosine: f32, ior: f32, thickness: f32) -> Vec3 {
     const WAVELENGTHS: Vec3 = Vec3::new(610.0, 545.0, 455.0);
-    const BAND: f32 = 0.055;
+    const BAND_SPREAD: f32 = 0.055;
     let ior = 1.0 + (ior - 1.0) * (thickness / 30.0).min(1.0);
     let inside = (1.0 - (1.0 - cosine * cosine) / (ior * ior)).max(0.0).sqrt();
     let (grazing, root) = ((1.0 - cosine).powi(5), base.min(Vec3::splat(0.99)).sqrt());
@@ -161,7 +164,7 @@ fn film_f0(base: Vec3, cosine: f32, ior: f32, thickness: f32) -> Vec3 {
     for order in [1.0, 2.0] {
         let turn = phase * order;
         weight *= -echo * amplitude.signum();
-        sum += weight * turn.map(f32::cos) * (turn * turn * (-0.5 * BAND * BAND)).exp();
+        sum += weight * turn.map(f32::cos) * (turn * turn * (-0.5 * BAND_SPREAD * BAND_SPREAD)).exp();
     }
     ((sum - grazing) / (1.0 - grazing).max(1e-3)).clamp(Vec3::ZERO, Vec3::ONE)
 }
@@ -189,7 +192,7 @@ mod tests {
             let (base, specular_color, sheen_color) = (color(), color(), color());
             let mut unit = || random.between(-0.3, 1.3).clamp(0.0, 1.0);
             let extensions = Extensions {
-                ior: 1.0 + unit(),
+                ior: (1.0 - unit()).max(1e-6).recip(),
                 specular_color,
                 clearcoat: unit(),
                 clearcoat_roughness: unit(),
@@ -200,7 +203,7 @@ mod tests {
                 diffuse_transmission: unit(),
                 ..Extensions::default()
             };
-            let (metallic, roughness, specular, transmission) = (unit().round(), unit(), unit(), unit());
+            let (metallic, roughness, specular, transmission) = (unit(), unit(), unit(), unit());
             let finish = Finish { base, metallic, roughness, specular, transmission, extensions };
             let albedos = finish.albedos(Seen::At { base: unit(), coat: unit() });
             let sum = albedos.reflected() + albedos.translucent + albedos.passes;

@@ -99,6 +99,11 @@ impl Material {
         self.transmission > 0.0 && self.extensions.thickness > 0.0
     }
 
+    /// Whether it bends each colour differently.
+    pub(crate) fn disperses(&self) -> bool {
+        self.is_solid_glass() && self.extensions.dispersion > 0.0
+    }
+
     /// Whether what is seen through it is bent or blurred.
     pub(crate) fn refracts(&self) -> bool {
         let is_frosted =

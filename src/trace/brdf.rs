@@ -69,12 +69,15 @@ impl Lobe {
         (self.frame * -self.view).reflect(self.facet(random)).normalize()
     }
 
-    pub fn normal(&self) -> Vec3 {
-        self.frame.z_axis
+    /// The same, or nothing by the chance that other facets are in the way.
+    pub fn reflect_unmasked(&self, random: &mut Random) -> Option<Vec3> {
+        let towards = self.reflect(random);
+        let (value, _, density) = self.response(towards);
+        (random.unit() * density < value).then_some(towards)
     }
 
-    pub fn narrowed(self, share: f32) -> Self {
-        Self { alphas: self.alphas * share, ..self }
+    pub fn normal(&self) -> Vec3 {
+        self.frame.z_axis
     }
 }
 

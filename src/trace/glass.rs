@@ -5,8 +5,16 @@ use glam::Vec3;
 use super::brdf::Brdf;
 use crate::math::Random;
 
-/// `REFRACTED_WIDTH` in `shaders/lib/paths.wgsl`.
-const REFRACTED_WIDTH: f32 = 0.5;
+/// The rough sheet that loses most keeps three draws in ten, so it as good as never needs this many.
+const MOST_DRAWS: usize = 64;
+
+/// The colour whose index of refraction bends a path.
+#[derive(Clone, Copy)]
+pub enum Band {
+    Red,
+    Green,
+    Blue,
+}
 
 /// Where the view goes on.
 pub struct Bent {
@@ -15,22 +23,20 @@ pub struct Bent {
 }
 
 /// Through a sheet, or into a solid.
-pub fn enter(brdf: &Brdf, view: Vec3, random: &mut Random) -> Bent {
-    let (glass, normal) = (&brdf.finish.extensions, brdf.glossy.normal());
+pub fn enter(brdf: &Brdf, view: Vec3, band: Band, random: &mut Random) -> Bent {
+    let glass = &brdf.finish.extensions;
     if glass.thickness > 0.0 {
-        return Bent {
-            direction: view.refract(brdf.glossy.facet(random), glass.ior.recip()),
-            is_inside: true,
-        };
+        let ior = glass.band_iors()[band as usize];
+        return Bent { direction: view.refract(brdf.glossy.facet(random), ior.recip()), is_inside: true };
     }
-    // A rough sheet's lobe is its reflection's, mirrored.
-    let mirrored = brdf.glossy.narrowed(REFRACTED_WIDTH).reflect(random).reflect(normal);
-    Bent { direction: if mirrored.dot(normal) < 0.0 { mirrored } else { view }, is_inside: false }
+    // A rough sheet's lobe is its reflection's, mirrored. The share that passes is already counted.
+    let reflected = (0..MOST_DRAWS).find_map(|_| brdf.glossy.reflect_unmasked(random));
+    Bent { direction: reflected.map_or(view, |way| way.reflect(brdf.glossy.normal())), is_inside: false }
 }
 
 /// Out of a solid, or back into it.
-pub fn leave(brdf: &Brdf, view: Vec3, random: &mut Random) -> Bent {
-    let (ior, facet) = (brdf.finish.extensions.ior, brdf.glossy.facet(random));
+pub fn leave(brdf: &Brdf, view: Vec3, band: Band, random: &mut Random) -> Bent {
+    let (ior, facet) = (brdf.finish.extensions.band_iors()[band as usize], brdf.glossy.facet(random));
     let (outside, head_on) = (view.refract(facet, ior), ((ior - 1.0) / (ior + 1.0)).powi(2));
     // Schlick's formula takes the angle in the thinner medium.
     let grazing = (1.0 + outside.dot(facet)).max(0.0).powi(5);

@@ -7,7 +7,7 @@ use super::{
     brdf::Brdf,
     bvh::Ray,
     emitters::Emitters,
-    glass::{self, Bent},
+    glass::{self, Band, Bent},
     lamps::Lamps,
     sky::Panorama,
     surface::{Facet, Surface},
@@ -32,6 +32,8 @@ pub struct Radiance {
     pub indirect: Vec3,
     /// The colour of unlit materials, which no exposure changes.
     pub unlit: Vec3,
+    /// Whether glass would have bent another colour's path differently.
+    is_dispersed: bool,
 }
 
 /// Where a path was last reflected, and the density of the direction that it took.
@@ -83,7 +85,25 @@ impl<'a> PathTracer<'a> {
     }
 
     /// `ray` has a direction of unit length.
-    pub(super) fn radiance(&self, mut ray: Ray, camera: &Camera, random: &mut Random) -> Radiance {
+    pub(super) fn radiance(&self, ray: Ray, camera: &Camera, random: &mut Random) -> Radiance {
+        // The colours' paths share their random numbers, so that their noise has no colour.
+        let start = random.clone();
+        let green = self.follow(ray, camera, Band::Green, random);
+        if !green.is_dispersed {
+            return green;
+        }
+        let [red, blue] =
+            [Band::Red, Band::Blue].map(|band| self.follow(ray, camera, band, &mut start.clone()));
+        let join = |part: fn(&Radiance) -> Vec3| Vec3::new(part(&red).x, part(&green).y, part(&blue).z);
+        Radiance {
+            direct: join(|of| of.direct),
+            indirect: join(|of| of.indirect),
+            unlit: join(|of| of.unlit),
+            ..green
+        }
+    }
+
+    fn follow(&self, mut ray: Ray, camera: &Camera, band: Band, random: &mut Random) -> Radiance {
         let (mut sum, mut throughput) = (Radiance::default(), Vec3::ONE);
         let (mut last, mut bounces, mut is_seen) = (None::<Bounce>, 0, true);
         // Of the glass that the view is in.
@@ -105,6 +125,7 @@ impl<'a> PathTracer<'a> {
             };
             let surface = Surface::at(&self.world, spot);
             let facet = surface.facet();
+            sum.is_dispersed |= last.is_none() && surface.material.disperses();
             throughput *= (std::mem::take(&mut absorption) * -distance as f32).exp();
             let mut bend = |Bent { direction, is_inside }| {
                 absorption = surface.material.extensions.absorption * f32::from(is_inside);
@@ -112,7 +133,7 @@ impl<'a> PathTracer<'a> {
             };
             if last.is_none() && surface.material.is_solid_glass() && facet.normal.dot(to_eye) < 0.0 {
                 let brdf = surface.brdf(&facet, to_eye);
-                let bent = glass::leave(&brdf, -to_eye, random);
+                let bent = glass::leave(&brdf, -to_eye, band, random);
                 throughput *= if bent.is_inside { Vec3::ONE } else { brdf.finish.base.sqrt() };
                 ray = facet.ray(bend(bent));
                 continue;
@@ -157,7 +178,7 @@ impl<'a> PathTracer<'a> {
             } else {
                 throughput *= vertex.brdf.passes / (1.0 - reflection_chance);
                 if last.is_none() && surface.material.refracts() {
-                    direction = bend(glass::enter(&vertex.brdf, direction, random));
+                    direction = bend(glass::enter(&vertex.brdf, direction, band, random));
                 } else {
                     throughput *= vertex.brdf.finish.unabsorbed();
                 }

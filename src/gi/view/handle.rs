@@ -106,7 +106,7 @@ impl View {
             self.tracer.device(),
             cones.subdivision,
             grid.lamp_slots > 0,
-            surfaces.refraction.is_some(),
+            !surfaces.refraction.is_empty(),
         );
         let targets = &self.targets;
         // What is not given is not read, and the guide is bound in its place.
@@ -147,7 +147,7 @@ impl View {
             ("exposure", surfaces.exposure.unwrap_or(&self.no_exposure)),
             ("screen_light", screen_light),
             ("screen_light_guide", screen_light_guide),
-            ("refraction", surfaces.refraction.unwrap_or(guide)),
+            ("refraction", guide),
         ];
         let shared = [&volume.named()[..], &Self::named(targets, &self.screen), &given].concat();
         let mut recorder = recorder.into();

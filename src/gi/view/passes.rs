@@ -43,7 +43,7 @@ pub struct Frame<'a> {
     pub targets: &'a Targets,
     pub surfaces: Surfaces<'a>,
     /// What diffuse and glossy cones look for.
-    pub sources: [Source; 2],
+    pub sources: [Source<'a>; 2],
     pub cone_count: u32,
     /// `screen` for the lamps' light, which changes for reasons of its own.
     pub lamp_screen: &'a wgpu::Buffer,
@@ -114,7 +114,13 @@ impl ViewPasses {
         if let (Some(signal), Source::Surroundings { has_emitters }) = (&targets.refracted, frame.sources[1])
         {
             let labels = ["refracted cones", "refracted history", "refracted denoise"];
-            self.glossy.encode(dispatcher, frame, labels, signal, Source::BeyondGlass { has_emitters });
+            self.glossy.encode(
+                dispatcher,
+                frame,
+                labels,
+                signal,
+                Source::BeyondGlass { has_emitters, rays: frame.surfaces.refraction },
+            );
             let own: [Named; 3] = [
                 ("glossy_history", &signal.history.latest),
                 ("glossy_blocks", &signal.blocks[1]),

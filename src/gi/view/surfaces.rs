@@ -35,8 +35,10 @@ pub struct Surfaces<'a> {
     pub(crate) exposure: Option<&'a wgpu::Buffer>,
     pub(crate) screen_light: Option<ScreenLight<'a>>,
     /// `Rgba32Uint`: the ray that leaves each pixel's glass. The step to its start in three half floats,
-    /// the normal there in two bytes, its direction or 0 if there is none, and a word that is not read.
-    pub(crate) refraction: Option<&'a wgpu::TextureView>,
+    /// the normal there in two bytes, and a word that tells its kind: odd for a solid's direction, even for the
+    /// bits of a sheet's roughness, and 0 if there is no ray. The last word is not read. There is one
+    /// texture for white light, one each for red, green and blue, or none.
+    pub(crate) refraction: &'a [wgpu::TextureView],
 }
 
 impl<'a> Surfaces<'a> {
@@ -54,7 +56,7 @@ impl<'a> Surfaces<'a> {
             is_packed: false,
             exposure: None,
             screen_light: None,
-            refraction: None,
+            refraction: &[],
         }
     }
 

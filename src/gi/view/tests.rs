@@ -13,7 +13,7 @@ fn records_have_one_layout_in_rust_and_wgsl() {
     let source = |name| library().source(name);
     assert_eq!(wgsl_layout(&source("gi/trace"), "Path").0 as u64, PATH_BYTES);
     assert_eq!(wgsl_layout(&source("gi/trace"), "End").0 as u64, END_BYTES);
-    assert_same_layout!(source("gi/trace"), Turn { first_cone, repeats, repeat, number });
+    assert_same_layout!(source("gi/trace"), Turn { first_cone, repeats, repeat, number, bands });
     assert_same_layout!(source("gi/trace"), Rays { origin, direction });
     assert_same_layout!(
         source("gi/trace"),

@@ -12,6 +12,9 @@ use crate::{
 /// The fixed cones of the classic mode.
 const CLASSIC_CONES: u32 = 6;
 
+/// [`Turn::bands`] for red, green and blue together.
+const WHITE: u32 = 0b111;
+
 /// See `shaders/lib/paths.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -20,15 +23,16 @@ pub struct Turn {
     pub repeats: u32,
     pub repeat: u32,
     pub number: u32,
+    pub bands: u32,
 }
 
 /// What a square's cones look for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Source {
+pub enum Source<'a> {
     /// All but the lights; with cones aimed at emitters as well, if there are any.
     Surroundings { has_emitters: bool },
-    /// The same, from where the view leaves glass.
-    BeyondGlass { has_emitters: bool },
+    /// The same, from where the view leaves glass: along each of `Surfaces::refraction`.
+    BeyondGlass { has_emitters: bool, rays: &'a [wgpu::TextureView] },
     /// The surroundings, by the textbook's cones.
     Classic,
     /// The lamps that have no shadow map.
@@ -97,13 +101,33 @@ impl TracePass {
                 if repeat > 0 {
                     dispatcher.run(label, &self.empty_queues, &queues, Groups::Threads(1));
                 }
-                let turn = Turn { first_cone, repeats, repeat, number: 0 };
+                let turn = Turn { first_cone, repeats, repeat, number: 0, bands: WHITE };
                 match source {
-                    Source::Surroundings { has_emitters } => {
-                        self.follow(dispatcher, label, targets, turn, (Start::Screen, listed), has_emitters)
-                    }
-                    Source::BeyondGlass { has_emitters } => {
-                        self.follow(dispatcher, label, targets, turn, (Start::Glass, listed), has_emitters)
+                    Source::Surroundings { has_emitters } => self.follow(
+                        dispatcher,
+                        label,
+                        targets,
+                        turn,
+                        (Start::Screen, listed, &[]),
+                        has_emitters,
+                    ),
+                    Source::BeyondGlass { has_emitters, rays } => {
+                        for (band, ray) in rays.iter().enumerate() {
+                            if band > 0 {
+                                dispatcher.run(label, &self.empty_queues, &queues, Groups::Threads(1));
+                            }
+                            let turn =
+                                Turn { bands: if rays.len() == 1 { WHITE } else { 1 << band }, ..turn };
+                            let given: &[Named] = &[("refraction", ray)];
+                            self.follow(
+                                dispatcher,
+                                label,
+                                targets,
+                                turn,
+                                (Start::Glass, listed, given),
+                                has_emitters,
+                            );
+                        }
                     }
                     Source::Classic | Source::Lamps => {
                         let kernel = if source == Source::Lamps { &self.lamps } else { &self.classic };
@@ -112,7 +136,13 @@ impl TracePass {
                     }
                 }
             }
-            let turn = dispatcher.bindings.uniform(&Turn { first_cone, repeats, repeat: 0, number: 0 });
+            let turn = dispatcher.bindings.uniform(&Turn {
+                first_cone,
+                repeats,
+                repeat: 0,
+                number: 0,
+                bands: WHITE,
+            });
             let own = [list, ("turn", &turn), ("diffuse_samples", samples), ("glossy_samples", samples)];
             dispatcher.run(label, &self.average, &[&own[..], &queues].concat(), listed);
         }
@@ -125,7 +155,7 @@ impl TracePass {
         label: &'static str,
         targets: &Targets,
         first: Turn,
-        listed: (Start, Groups),
+        (start, listed, given): (Start, Groups, &[Named]),
         has_emitters: bool,
     ) {
         // What is very near passes a diffuse cone on once.
@@ -136,8 +166,9 @@ impl TracePass {
             let list = &targets.lists[self.lobe as usize];
             let own: [Named; 4] =
                 [("list", list), ("turn", &turn), ("queue", queue), ("next_queue", next_queue)];
+            let own = [&own, given].concat();
             let (start, groups) =
-                if number == 0 { listed } else { (Start::Onward, Groups::Indirect(queue, 4)) };
+                if number == 0 { (start, listed) } else { (Start::Onward, Groups::Indirect(queue, 4)) };
             if has_emitters {
                 dispatcher.run(label, &self.emitters[start as usize], &own, groups);
             }

@@ -96,7 +96,7 @@ fn the_material_has_one_layout_in_rust_and_wgsl() {
             clearcoat,
             clearcoat_roughness,
             clearcoat_normal_scale,
-            unused,
+            dispersion,
         }
     );
 }

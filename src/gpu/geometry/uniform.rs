@@ -26,7 +26,7 @@ pub struct MeshExtensions {
     pub clearcoat: f32,
     pub clearcoat_roughness: f32,
     pub clearcoat_normal_scale: f32,
-    pub unused: u32,
+    pub dispersion: f32,
 }
 
 impl MeshExtensions {
@@ -49,7 +49,7 @@ impl MeshExtensions {
             clearcoat_roughness: from.clearcoat_roughness,
             clearcoat_normal_scale: from.clearcoat_normal_scale,
             refracts: refracts.into(),
-            unused: 0,
+            dispersion: from.dispersion,
         }
     }
 }

@@ -28,9 +28,10 @@ pub const MAPS: [(Map, &str, &str, Encoding); Map::ALL.len()] = [
     ),
 ];
 
-/// The greatest index of refraction and the thickest film, in nanometres, that a G-buffer holds.
-const MOST_IOR: f32 = 3.55;
+/// The thickest film that a G-buffer holds, in nanometres.
 const MOST_FILM: f32 = 1275.0;
+/// The most dispersion that it holds. Rutile, which has more than any glass, has 2.
+const MOST_DISPERSION: f32 = 1000.0;
 
 /// A property of `KHR_materials_<extension>`, or null.
 pub fn property<'a>(all: &'a Value, extension: &str, name: &str) -> &'a Value {
@@ -56,9 +57,10 @@ pub fn read_factors(all: &Value, material: &mut Material) {
     material.extensions = Extensions {
         // 0 stands for infinity.
         ior: match number("ior", "ior", none.ior) {
-            0.0 => MOST_IOR,
-            ior => ior.clamp(1.0, MOST_IOR),
+            0.0 => Extensions::MOST_IOR,
+            ior => ior.clamp(1.0, Extensions::MOST_IOR),
         },
+        dispersion: number("dispersion", "dispersion", 0.0).clamp(0.0, MOST_DISPERSION),
         specular_color: color("specular", "specularColorFactor", none.specular_color),
         clearcoat: share("clearcoat", "clearcoatFactor", 0.0),
         clearcoat_roughness: share("clearcoat", "clearcoatRoughnessFactor", 0.0),
@@ -69,7 +71,7 @@ pub fn read_factors(all: &Value, material: &mut Material) {
         anisotropy: share("anisotropy", "anisotropyStrength", 0.0),
         anisotropy_direction: Vec2::from_angle(number("anisotropy", "anisotropyRotation", 0.0)),
         iridescence: share("iridescence", "iridescenceFactor", 0.0),
-        film_ior: number("iridescence", "iridescenceIor", none.film_ior).clamp(1.0, MOST_IOR),
+        film_ior: number("iridescence", "iridescenceIor", none.film_ior).clamp(1.0, Extensions::MOST_IOR),
         film_thickness: [
             film("iridescenceThicknessMinimum", none.film_thickness[0]),
             film("iridescenceThicknessMaximum", none.film_thickness[1]),

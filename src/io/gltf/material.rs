@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Affine2, DVec3, Vec3, Vec4};
 use gltf::json::{
     self,
     extensions::{material as ext, texture::TextureTransform},
@@ -24,8 +24,9 @@ use crate::{
         import::Import,
         texels::{Recipe, SpecularGlossiness},
         textures::{ImageId, lose_emission_map},
+        uv_sets,
     },
-    scene::{AlphaMode, Encoding, Filter, Id, Map, Maps, Material, Scene, TextureSlot, UvSet, Wrap},
+    scene::{AlphaMode, Encoding, Filter, Id, Map, Maps, Material, Mesh, Scene, TextureSlot, UvSet, Wrap},
 };
 
 /// A material, and the file's numbers for the two sets of texture coordinates that it reads.
@@ -92,7 +93,8 @@ impl<'a> Materials<'a> {
         read_factors(&all, &mut material);
         let maps = self.map_bindings(&all, import)?;
         let core = [color, emission, finish, normal].into_iter().flatten();
-        let uv_sets = choose_uv_sets(core.chain(maps.iter().map(|&(_, _, binding)| binding)), import);
+        let used = core.chain(maps.iter().map(|&(_, _, binding)| binding));
+        let uv_sets = uv_sets::choose(used.map(|binding| binding.uv_set), import);
         let mut slot =
             |recipe: Recipe, bindings: [Option<Binding>; 2]| -> Result<Option<TextureSlot>, Cause> {
                 let texture = import.texture(recipe, bindings.map(|binding| binding.map(|b| b.image)))?;
@@ -335,14 +337,21 @@ fn glossy_factors(source: &ext::PbrSpecularGlossiness) -> SpecularGlossiness {
 }
 
 /// glTF measures a solid's thickness in its mesh's space. It is brought to the scale of the material's first copy.
+///
+/// Each surface absorbs scattered light for half of the thickness. A translucent sheet, such as a leaf, has no
+/// second surface, so its thickness is doubled.
 pub fn scale_thicknesses(scene: &mut Scene) {
     let mut scales = HashMap::new();
-    for drawable in scene.drawables().filter(|drawable| drawable.material.is_solid_glass()) {
-        let scale =
-            drawable.object.transforms.first().map(|place| place.matrix3.determinant().abs().cbrt() as f32);
-        scales
-            .entry(drawable.object.material)
-            .or_insert(scale.filter(|scale| scale.is_normal()).unwrap_or(1.0));
+    for drawable in scene.drawables().filter(|drawable| drawable.material.extensions.thickness > 0.0) {
+        scales.entry(drawable.object.material).or_insert_with(|| {
+            let scale = drawable
+                .object
+                .transforms
+                .first()
+                .map(|place| place.matrix3.determinant().abs().cbrt() as f32);
+            let is_lone = !drawable.material.is_solid_glass() && is_sheet(drawable.mesh);
+            scale.filter(|scale| scale.is_normal()).unwrap_or(1.0) * if is_lone { 2.0 } else { 1.0 }
+        });
     }
     for (id, scale) in scales {
         if let Some(material) = scene.materials.get_mut(id) {
@@ -351,19 +360,11 @@ pub fn scale_thicknesses(scene: &mut Scene) {
     }
 }
 
-/// Sets 0 and 1, unless the material leaves one of them unused and wants a later one.
-fn choose_uv_sets(bindings: impl Iterator<Item = Binding>, import: &mut Import) -> [u32; 2] {
-    let wanted: Vec<u32> = bindings.map(|binding| binding.uv_set).collect();
-    let mut sets = [0, 1];
-    for set in &wanted {
-        if !sets.contains(set) {
-            match sets.iter_mut().rfind(|held| !wanted.contains(held)) {
-                Some(free) => *free = *set,
-                None => import.warn(
-                    "a material uses over two sets of texture coordinates; the first stands in for the rest",
-                ),
-            }
-        }
-    }
-    sets
+/// Whether its faces mostly look one way. The areas of a closed mesh's faces, as vectors, add up to nothing.
+fn is_sheet(mesh: &Mesh) -> bool {
+    let areas = mesh.triangles().iter().map(|triangle| {
+        let [a, b, c] = triangle.map(|corner| mesh.positions()[corner as usize].as_dvec3());
+        (b - a).cross(c - a)
+    });
+    areas.clone().sum::<DVec3>().length() > 0.5 * areas.map(DVec3::length).sum::<f64>()
 }

@@ -5,7 +5,7 @@ use super::{gltf_file::*, *};
 use crate::{
     io::texels::SpecularGlossiness,
     math::Random,
-    scene::{AlphaMode, Extensions, Filter, Map, UvSet, Wrap},
+    scene::{AlphaMode, Extensions, Filter, Map, Seen, UvSet, Wrap},
 };
 
 /// A triangle with `material`. Texture 0 is grey 128 on the left and red on the right.
@@ -55,6 +55,7 @@ fn extensions_are_read_with_their_maps_and_a_solid_s_thickness_follows_its_node(
     let (slot, shifted) = (json!({ "index": 0 }), json!({ "KHR_texture_transform": { "offset": [0.5, 0] } }));
     let model = painted(json!({ "extensions": {
         "KHR_materials_ior": { "ior": 1.33 },
+        "KHR_materials_dispersion": { "dispersion": 0.4 },
         "KHR_materials_transmission": { "transmissionFactor": 1, "transmissionTexture": slot },
         "KHR_materials_volume": { "thicknessFactor": 2, "attenuationColor": [1, 0.5, 0.25], "attenuationDistance": 0.5 },
         "KHR_materials_specular": { "specularColorFactor": [2, 1, 0], "specularColorTexture": slot },
@@ -69,6 +70,7 @@ fn extensions_are_read_with_their_maps_and_a_solid_s_thickness_follows_its_node(
     let Material { extensions, maps, .. } = model.material(0);
     let expected = Extensions {
         ior: 1.33,
+        dispersion: 0.4,
         thickness: 6.0,
         absorption: extensions.absorption,
         specular_color: Vec3::new(2.0, 1.0, 0.0),
@@ -86,6 +88,44 @@ fn extensions_are_read_with_their_maps_and_a_solid_s_thickness_follows_its_node(
     let uses = [(Map::Transmission, 0), (Map::SpecularColor, 1), (Map::Clearcoat, 0), (Map::Anisotropy, 2)];
     assert_eq!(maps.uses, uses);
     assert_warns(&model, &[]);
+}
+
+fn albedos_head_on(model: &Model) -> crate::scene::Albedos {
+    model.scene.mean_finish(model.material(0), Vec3::ZERO).albedos(Seen::At { base: 1.0, coat: 1.0 })
+}
+
+#[test]
+fn the_index_of_a_converted_metal_reflects_its_whole_specular_colour() {
+    for ior in [0, 1000] {
+        let model = painted(json!({
+            "pbrMetallicRoughness": { "metallicFactor": 0, "roughnessFactor": 0 },
+            "extensions": {
+                "KHR_materials_ior": { "ior": ior },
+                "KHR_materials_specular": { "specularColorFactor": [0.9, 0.6, 0.5] },
+            },
+        }));
+        assert!(albedos_head_on(&model.open()).glossy.abs_diff_eq(Vec3::new(0.9, 0.6, 0.5), 0.005));
+    }
+}
+
+#[test]
+fn light_that_crosses_a_translucent_sheet_or_solid_is_absorbed_for_one_thickness() {
+    let wax = || {
+        painted(json!({ "pbrMetallicRoughness": { "metallicFactor": 0 }, "extensions": {
+            "KHR_materials_specular": { "specularFactor": 0 },
+            "KHR_materials_diffuse_transmission": { "diffuseTransmissionFactor": 1 },
+            "KHR_materials_volume": { "thicknessFactor": 1, "attenuationColor": [0.9, 0.5, 0.1], "attenuationDistance": 2 },
+        } }))
+        .with("/nodes/0/scale", json!([2, 2, 2]))
+    };
+    let (mut solid, [o, x, y, z]) = (wax(), [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z].map(Vec3::into));
+    let tetrahedron: [[f32; 3]; 12] = [o, y, x, o, x, z, o, z, y, x, y, z];
+    let positions = solid.floats(3, tetrahedron.as_flattened());
+    solid.attribute("POSITION", positions);
+    for (file, surfaces) in [(wax(), 1.0), (solid, 2.0)] {
+        let passed = albedos_head_on(&file.open()).translucent.powf(surfaces);
+        assert!(passed.abs_diff_eq(Vec3::new(0.9, 0.5, 0.1), 1e-4), "{passed}");
+    }
 }
 
 #[test]

@@ -51,7 +51,13 @@ fn each_layer_reflects_what_its_closed_form_says() {
             Vec3::new(0.12, 0.04, 0.01),
         ),
         (Material { extensions: Extensions { clearcoat: 0.5, ..none }, ..black.clone() }, Vec3::splat(0.02)),
+        (shiny(Extensions { ior: 9.0, ..none }), Vec3::splat(0.64)),
+        (
+            shiny(Extensions { ior: 1e6, specular_color: Vec3::new(0.9, 0.6, 0.3), ..none }),
+            Vec3::new(0.9, 0.6, 0.3),
+        ),
         (white_metal(1.0, none), Vec3::ONE),
+        (Material { metallic: 0.5, ..Material::default() }, Vec3::ONE),
         (white_metal(0.4, Extensions { anisotropy: 0.8, ..none }), Vec3::ONE),
         (Material { roughness: 0.5, extensions: all, ..Material::default() }, Vec3::ONE),
     ];
@@ -79,6 +85,11 @@ fn a_translucent_sheet_shows_the_light_behind_it_and_passes_it_on() {
     add_pane(&mut scene, 0.0, Material { extensions, ..Material::matte(Vec3::ZERO) });
     scene.lights.add(Light::sun(Vec3::new(0.0, 0.6, -0.8), PI / 0.8));
     assert_near(seen(&scene, &narrow_view(), 4), color, 0.02);
+
+    let (mut solid, absorption) = (scene.clone(), Vec3::new(0.1, 0.5, 1.0));
+    let id = solid.materials.iter().next().unwrap().0;
+    solid.materials.get_mut(id).unwrap().extensions = Extensions { thickness: 2.0, absorption, ..extensions };
+    assert_near(seen(&solid, &narrow_view(), 4), color * (-absorption).exp(), 0.02);
 
     // A card in its shadow sees it over the form factor of a square twice as wide as it is far.
     let card =
@@ -121,12 +132,47 @@ fn a_ball_turns_over_what_is_behind_it_and_frosted_glass_blurs_it() {
     );
     assert_near(seen(&ball, &above, 8), Vec3::Z * 0.96 * 0.96, 0.04);
 
-    add_pane(&mut scene, 0.0, Material { roughness: 0.5, specular: 0.0, ..glass(Extensions::default()) });
+    add_pane(&mut scene, 0.0, Material { roughness: 0.35, specular: 0.0, ..glass(Extensions::default()) });
     let blurred = seen(&scene, &above, 32);
     assert!(
         blurred.z > 0.2 && blurred.x > blurred.z && (blurred.x + blurred.z - 0.95).abs() < 0.06,
         "{blurred}"
     );
+}
+
+#[test]
+fn a_frosted_sheet_has_the_width_of_its_roughness() {
+    for roughness in [0.3f32, 0.8] {
+        let mut scene = Scene::default();
+        let frosted = Material { roughness, specular: 0.0, ..glass(Extensions::default()) };
+        add_pane(&mut scene, 0.0, frosted);
+        // A ball fills a cone of twice this tilt, and GGX has a closed form for the facets within a tilt.
+        let tilt = 0.8 * roughness.powi(2).atan();
+        let place = DAffine3::from_translation(DVec3::NEG_Z * 12.0);
+        scene.add(shapes::sphere(12.0 * (2.0 * tilt).sin(), 24), glowing(Vec3::ONE), place);
+        let within = |tilt: f32| 1.0 / (1.0 + (roughness.powi(2) / tilt.tan()).powi(2));
+        let found = seen(&scene, &Camera::look_at(DVec3::Z * 4.0, DVec3::ZERO, 0.05), 48);
+        assert_near(found, Vec3::splat(within(tilt) / within(PI / 4.0)), 0.12);
+    }
+}
+
+#[test]
+fn a_dispersive_slab_shifts_each_colour_by_its_own_index() {
+    let mut scene = Scene::default();
+    let slab = glass(Extensions { thickness: 1.0, dispersion: 20.0, ..Extensions::default() });
+    scene.add(
+        shapes::cuboid(Vec3::new(4.0, 2.0, 0.5)),
+        Material { specular: 0.0, ..slab },
+        DAffine3::IDENTITY,
+    );
+    let lamp = add_pane(&mut scene, -0.8, glowing(Vec3::ONE));
+    // At a sine of 0.8, indices of 1.25, 1.5 and 1.75 take the view 0.83, 0.63 and 0.51 along the slab.
+    let camera = Camera::look_at(DVec3::new(3.2, 0.0, 2.9), DVec3::Z * 0.5, 0.02);
+    for (edge, expected) in [(0.73, Vec3::X), (0.57, Vec3::X + Vec3::Y)] {
+        let middle = DVec3::NEG_X * (edge + 0.3 * 4.0 / 3.0 + 1.0);
+        scene.objects.get_mut(lamp).unwrap().transforms[0] = DAffine3::from_translation(middle);
+        assert_near(seen(&scene, &camera, 16), expected, 0.05);
+    }
 }
 
 #[test]

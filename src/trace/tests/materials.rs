@@ -31,6 +31,54 @@ fn a_white_dielectric_neither_gains_nor_loses_light() {
 }
 
 #[test]
+fn a_white_mixture_of_metal_and_dielectric_loses_no_light() {
+    for (metallic, roughness) in [(0.25, 1.0), (0.5, 0.7), (0.8, 0.9)] {
+        assert_near(
+            under_white_sky(Material { metallic, roughness, ..Material::default() }, 0.8),
+            Vec3::ONE,
+            0.02,
+        );
+    }
+}
+
+#[test]
+fn a_translucent_surface_absorbs_for_half_of_its_solid() {
+    let extensions =
+        Extensions { diffuse_transmission: 1.0, thickness: 4.0, absorption: ALBEDO, ..Extensions::default() };
+    let found = under_white_sky(Material { extensions, ..Material::matte(Vec3::ZERO) }, 0.8);
+    assert_near(found, (ALBEDO * -2.0).exp(), 0.015);
+}
+
+#[test]
+fn a_frosted_sheet_spreads_the_view_as_widely_as_its_reflection() {
+    let lit_from = |y: f32, material: Material| {
+        let mut scene = Scene::default();
+        add_square(&mut scene, 9.0, 0.0, Material { roughness: 0.3, ..material });
+        add_square(&mut scene, 0.2, y, Material { emission: Vec3::ONE, ..Material::matte(Vec3::ZERO) });
+        seen(&scene, DVec3::new(0.0, 0.5, 0.05), DVec3::ZERO, Layer::Final, 20_000)
+    };
+    let reflected = lit_from(1.0, Material { metallic: 1.0, ..Material::default() });
+    assert_near(
+        lit_from(-1.0, Material { transmission: 1.0, ..Material::matte(Vec3::ONE) }),
+        reflected,
+        0.03,
+    );
+}
+
+#[test]
+fn a_dispersive_slab_bends_each_colour_by_its_own_index() {
+    let mut scene = Scene { sky: Sky::Uniform(Vec3::ONE), ..Scene::default() };
+    let extensions =
+        Extensions { thickness: 1.0, absorption: Vec3::ONE, dispersion: 20.0, ..Extensions::default() };
+    let glass = Material { transmission: 1.0, roughness: 0.0, extensions, ..Material::matte(Vec3::ONE) };
+    scene.add(shapes::cuboid(Vec3::new(9.0, 0.5, 9.0)), glass, DAffine3::IDENTITY);
+    // An Abbe number of 1 spreads the indices over 0.5. The way through the slab tells each one's angle.
+    let sines = 0.8 / Vec3::new(1.25, 1.5, 1.75);
+    let found = seen(&scene, DVec3::new(4.0, 3.0, 0.0), DVec3::ZERO, Layer::Final, 200);
+    assert_near(found, (-(1.0 - sines * sines).sqrt().recip()).exp(), 0.005);
+}
+
+#[test]
 fn metal_reflects_what_its_lobe_integrates_to() {
     let metal = |color: Vec3, roughness| Material { metallic: 1.0, roughness, ..Material::matte(color) };
     // A mirror follows Schlick's curve. Rough white metal loses nothing.
