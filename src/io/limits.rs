@@ -17,6 +17,8 @@ pub const BUFFER_BYTES: Limit = Limit { most: 8 << 30, what: "bytes in all buffe
 pub const UNSTORED_ELEMENTS: Limit = Limit { most: 1 << 22, what: "elements in an accessor with no data" };
 pub const FACE_CORNERS: Limit = Limit { most: 65_536, what: "corners in one face" };
 pub const VOX_NODES: Limit = Limit { most: 1_000_000, what: "nodes, counting every use" };
+#[cfg(feature = "fbx")]
+pub const CURVE_KEYS: Limit = Limit { most: 1_000_000, what: "keys of one property, counting every repeat" };
 pub const IMAGE_SIDE: Limit = Limit { most: 16_384, what: "pixels along an image's side" };
 pub const TEXELS: Limit = Limit { most: 1 << 31, what: "pixels in all textures together" };
 

@@ -21,6 +21,10 @@ pub enum Recipe {
     /// The same, with the first image white where it is smooth.
     #[cfg(feature = "fbx")]
     GlossinessAndMetalness,
+    /// The base colour of a surface that is partly glass, from an image of its colour and a grey one of its share
+    /// of glass. `base` and `share` multiply them.
+    #[cfg(feature = "fbx")]
+    ColorAndGlass { base: Vec3, glass: Vec3, share: f32 },
     /// Normals, from an image of normals or a grey one of heights.
     Bump,
     /// The base colour, from a diffuse and a specular-glossiness image.
@@ -49,6 +53,15 @@ impl Recipe {
             #[cfg(feature = "fbx")]
             Self::GlossinessAndMetalness => {
                 combine(&images, Encoding::Linear, |glossy, metal| [255, 255 - glossy[1], metal[2], 255])
+            }
+            #[cfg(feature = "fbx")]
+            Self::ColorAndGlass { base, glass, share } => {
+                combine(&images, Encoding::Srgb, |[r, g, b, a], clear| {
+                    let own = base * Vec3::from([r, g, b].map(decode_srgb));
+                    let [r, g, b] =
+                        own.lerp(glass, share * f32::from(clear[0]) / 255.0).to_array().map(encode_srgb);
+                    [r, g, b, a]
+                })
             }
             Self::Bump if is_normal_map(images[0].as_ref()?) => Self::Plain(Encoding::Linear).make(images),
             Self::Bump => normals_of_heights(images[0].as_ref()?),

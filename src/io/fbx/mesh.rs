@@ -2,8 +2,12 @@
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::values::{affine, number, vector};
+use super::{
+    subdivision,
+    values::{affine, number, vector},
+};
 use crate::{
     io::{
         Cause,
@@ -21,26 +25,32 @@ pub struct Part {
     pub mesh: Id<Mesh>,
     /// Which of its node's materials it has.
     pub slot: usize,
+    /// The file's numbers for its two sets of texture coordinates.
+    pub uv_sets: [u32; 2],
     pub triangles: usize,
     /// What the mesh's positions are measured from: in the world if it is skinned, or else in its node's geometry.
     pub origin: DVec3,
     pub is_skinned: bool,
 }
 
-/// `nodes` has the rig's node for each of the file's.
+/// `uv_sets` has those that each of the node's materials reads, and `nodes` the rig's node for each of the file's.
 pub fn read(
     source: &ufbx::Mesh,
     node: &ufbx::Node,
+    uv_sets: &[[u32; 2]],
     rig: &mut Rig,
     nodes: &[NodeId],
     budget: &Budget,
     import: &mut Import,
 ) -> Result<Vec<Part>, Cause> {
     warn_of_losses(source, import);
+    let smoothed = subdivision::smoothed(source, budget, import)?;
+    let source = smoothed.as_deref().unwrap_or(source);
     let (id, mut parts) = (nodes[number(&node.element)], Vec::new());
     let origin = import::local_origin(source.vertices.iter().map(|&vertex| vector(vertex)));
     for faces in source.material_parts.iter().filter(|faces| faces.num_triangles > 0) {
-        let (mut geometry, vertices) = geometry(source, &faces.face_indices, origin)?;
+        let uv_sets = uv_sets.get(faces.index as usize).copied().unwrap_or([0, 1]);
+        let (mut geometry, vertices) = geometry(source, &faces.face_indices, uv_sets, origin)?;
         budget.spend(vertices.len(), size_of::<Vertex>())?;
         let triangles = geometry.triangles.len();
         let mut targets = morph_targets(source, &vertices, budget)?;
@@ -66,7 +76,7 @@ pub fn read(
                 }
                 Some(Skin {
                     origin: first.translation,
-                    influences: influences(skin, &vertices, budget)?,
+                    influences: influences(source, skin, &vertices, budget)?,
                     joints,
                 })
             }
@@ -79,7 +89,7 @@ pub fn read(
             true => rig.add_deformed(scene, id, Deformer::new(mesh, targets, skin))?,
             false => scene.meshes.add(mesh),
         };
-        parts.push(Part { mesh, slot: faces.index as usize, triangles, origin, is_skinned });
+        parts.push(Part { mesh, slot: faces.index as usize, uv_sets, triangles, origin, is_skinned });
     }
     Ok(parts)
 }
@@ -118,7 +128,7 @@ struct Vertex {
 }
 
 impl Vertex {
-    fn at(source: &ufbx::Mesh, corner: usize) -> Self {
+    fn at(source: &ufbx::Mesh, corner: usize, uv_sets: [u32; 2]) -> Self {
         fn pick<'a, T>(values: &'a [T], indices: &[u32], corner: usize) -> Option<&'a T> {
             values.get(*indices.get(corner)? as usize)
         }
@@ -127,10 +137,10 @@ impl Vertex {
         };
         let (normal, tangent) = (direction(&source.vertex_normal), direction(&source.vertex_tangent));
         let is_mirrored = normal.cross(tangent).dot(direction(&source.vertex_bitangent)) < 0.0;
-        let uv = |set: usize| {
+        let uv = |set: u32| {
             let uv = source
                 .uv_sets
-                .get(set)
+                .get(set as usize)
                 .and_then(|set| pick(&set.vertex_uv.values, &set.vertex_uv.indices, corner));
             // The file's v runs upward, and ours downward.
             uv.map_or([0.0; 2], |uv| [uv.x as f32, 1.0 - uv.y as f32])
@@ -140,19 +150,24 @@ impl Vertex {
             point: source.vertex_indices.get(corner).copied().unwrap_or(u32::MAX),
             normal: normal.into(),
             tangent: tangent.extend(if is_mirrored { -1.0 } else { 1.0 }).into(),
-            uvs: [uv(0), uv(1)],
+            uvs: uv_sets.map(uv),
             color: color.map_or([1.0; 4], |color| [color.x, color.y, color.z, color.w].map(|c| c as f32)),
         }
     }
 }
 
 /// A vertex for each different corner of `faces`.
-fn geometry(source: &ufbx::Mesh, faces: &[u32], origin: DVec3) -> Result<(Geometry, Vec<Vertex>), Cause> {
+fn geometry(
+    source: &ufbx::Mesh,
+    faces: &[u32],
+    uv_sets: [u32; 2],
+    origin: DVec3,
+) -> Result<(Geometry, Vec<Vertex>), Cause> {
     let (mut geometry, mut vertices) = (Geometry::default(), Vec::new());
     let mut numbers: FxHashMap<[u32; size_of::<Vertex>() / 4], u32> = FxHashMap::default();
     for face in faces.iter().map(|&face| source.faces[face as usize]).filter(|face| face.num_indices >= 3) {
         let corners = (face.index_begin as usize..).take(face.num_indices as usize).map(|corner| {
-            let vertex = Vertex::at(source, corner);
+            let vertex = Vertex::at(source, corner, uv_sets);
             *numbers.entry(bytemuck::cast(vertex)).or_insert_with(|| {
                 let point =
                     source.vertices.get(vertex.point as usize).map_or(DVec3::NAN, |&point| vector(point));
@@ -168,8 +183,9 @@ fn geometry(source: &ufbx::Mesh, faces: &[u32], origin: DVec3) -> Result<(Geomet
     geometry.normals = having(source.vertex_normal.exists).map(|v| Vec3::from(v.normal)).collect();
     let has_frames = source.vertex_tangent.exists && source.vertex_bitangent.exists;
     geometry.tangents = having(has_frames).map(|v| Vec4::from(v.tangent)).collect();
-    geometry.uvs =
-        [0, 1].map(|set| having(set < source.uv_sets.len()).map(|v| Vec2::from(v.uvs[set])).collect());
+    geometry.uvs = [0, 1].map(|set| {
+        having((uv_sets[set] as usize) < source.uv_sets.len()).map(|v| Vec2::from(v.uvs[set])).collect()
+    });
     geometry.colors = having(source.vertex_color.exists).map(|v| Vec4::from(v.color)).collect();
     import::decode_vertex_colors(&mut geometry.colors);
     Ok((geometry, vertices))
@@ -186,19 +202,25 @@ fn morph_targets(
     budget: &Budget,
 ) -> Result<Vec<MorphTarget>, Cause> {
     let target = |channel: &ufbx::BlendChannel| {
-        let Some(shape) = &channel.target_shape else { return Ok(MorphTarget::default()) };
+        let Some(full) = channel.keyframes.last() else { return Ok(MorphTarget::default()) };
+        let shape = &full.shape;
         let places: FxHashMap<u32, usize> = shape.offset_vertices.iter().copied().zip(0..).collect();
-        if !vertices.iter().any(|vertex| places.contains_key(&vertex.point)) {
+        // Blender gives each offset the weight of a vertex group.
+        let reach = Some(full.target_weight).filter(|weight| weight.is_normal()).unwrap_or(1.0);
+        let moving = |vertex: &Vertex| {
+            subdivision::sources(source, vertex.point).filter_map(|(point, share)| {
+                let place = *places.get(&point)?;
+                Some((place, share * shape.offset_weights.get(place).unwrap_or(&1.0) / reach))
+            })
+        };
+        if vertices.iter().all(|vertex| moving(vertex).next().is_none()) {
             return Ok(MorphTarget::default());
         }
         budget.spend(vertices.len(), 2 * size_of::<Vec3>())?;
         let offsets = |all: &[ufbx::Vec3]| {
-            let offset = |vertex: &Vertex| Some(vector(*all.get(*places.get(&vertex.point)?)?).as_vec3());
-            vertices
-                .iter()
-                .filter(|_| !all.is_empty())
-                .map(|vertex| offset(vertex).unwrap_or_default())
-                .collect()
+            let weighted = |(place, weight): (usize, f64)| Some(vector(*all.get(place)?) * weight);
+            let offset = |vertex| moving(vertex).filter_map(weighted).sum::<DVec3>().as_vec3();
+            vertices.iter().filter(|_| !all.is_empty()).map(offset).collect()
         };
         Ok(MorphTarget {
             positions: offsets(&shape.position_offsets),
@@ -209,20 +231,34 @@ fn morph_targets(
     blend_channels(source).map(target).collect()
 }
 
-/// Joint 0 is the mesh's node, and the clusters follow.
+/// The same number for each vertex.
 fn influences(
+    source: &ufbx::Mesh,
     skin: &ufbx::SkinDeformer,
     vertices: &[Vertex],
     budget: &Budget,
 ) -> Result<Vec<Influence>, Cause> {
-    let width = skin.max_weights_per_vertex.max(1);
+    let own = || vertices.iter().map(|vertex| influences_on(source, skin, vertex.point));
+    let width = own().map(|influences| influences.len()).max().unwrap_or(0);
     budget.spend(vertices.len(), width * size_of::<Influence>())?;
-    let of_vertex = |vertex: &Vertex| {
-        let range =
-            skin.vertices.get(vertex.point as usize).map_or((0, 0), |v| (v.weight_begin, v.num_weights));
+    let none = std::iter::repeat(Influence { joint: 0, weight: 0.0 });
+    Ok(own().flat_map(|influences| influences.into_iter().chain(none.clone()).take(width)).collect())
+}
+
+/// Joint 0 is the mesh's node, and the clusters follow.
+fn influences_on(source: &ufbx::Mesh, skin: &ufbx::SkinDeformer, point: u32) -> SmallVec<[Influence; 8]> {
+    let mut influences = SmallVec::<[Influence; 8]>::new();
+    for (point, share) in subdivision::sources(source, point) {
+        let range = skin.vertices.get(point as usize).map_or((0, 0), |v| (v.weight_begin, v.num_weights));
         let weights = skin.weights.iter().skip(range.0 as usize).take(range.1 as usize);
-        let own = weights.map(|w| Influence { joint: w.cluster_index + 1, weight: w.weight.min(1.0) as f32 });
-        own.chain(std::iter::repeat(Influence { joint: 0, weight: 0.0 })).take(width)
-    };
-    Ok(vertices.iter().flat_map(of_vertex).collect())
+        let total: f64 = weights.clone().map(|w| w.weight.min(1.0)).sum();
+        let pulls = weights.map(|w| (w.cluster_index + 1, w.weight.min(1.0) / total));
+        for (joint, weight) in pulls.chain((range.1 == 0).then_some((0, 1.0))) {
+            match influences.iter_mut().find(|known| known.joint == joint) {
+                Some(known) => known.weight += (weight * share) as f32,
+                None => influences.push(Influence { joint, weight: (weight * share) as f32 }),
+            }
+        }
+    }
+    influences
 }

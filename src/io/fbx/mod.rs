@@ -1,9 +1,16 @@
 //! FBX, as text or binary. The ufbx library parses it, and turns it to metres with +Y up.
 
 mod animation;
+mod curves;
+mod factors;
+mod fixtures;
+mod maps;
 mod material;
 mod mesh;
 mod nodes;
+mod pivot;
+mod sampling;
+mod subdivision;
 mod values;
 
 use ufbx::{AllocatorOpts, CoordinateAxes, InheritModeHandling, LoadOpts, WarningType};
@@ -48,6 +55,9 @@ pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
     }
     if scene.line_curves.count + scene.nurbs_curves.count > 0 {
         import.warn(import::LINES);
+    }
+    if scene.constraints.iter().any(|constraint| constraint.active) {
+        import.warn("constraints were skipped; bake them into keys");
     }
     let budget = limits::Budget::new(room);
     let tree = nodes::read(&scene, &budget, import)?;

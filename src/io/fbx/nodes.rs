@@ -1,18 +1,19 @@
-//! The tree of nodes, and the objects, lights and cameras on it.
+//! The tree of nodes, and the objects on it.
 
 use std::{
     collections::{HashMap, HashSet},
-    f32::consts::PI,
     rc::Rc,
 };
 
-use glam::{DAffine3, DQuat, DVec3, Quat, Vec3};
-use ufbx::{ElementType, LightDecay, LightType, Node, ProjectionMode};
+use glam::DAffine3;
+use ufbx::{ElementType, Node};
 
 use super::{
+    maps,
     material::Materials,
     mesh::{self, Part},
-    values::{affine, number, quaternion, vector},
+    pivot::{Pivot, Pose},
+    values::{affine, number, property},
 };
 use crate::{
     io::{
@@ -22,8 +23,8 @@ use crate::{
         limits::Budget,
     },
     scene::{
-        Camera, Id, Light, LightKind, Object, Projection,
-        animation::{NodeId, Placement, Rig},
+        Id, Light, Object,
+        animation::{NodeId, Rig},
     },
 };
 
@@ -33,6 +34,8 @@ pub struct Tree {
     pub rig: Rig,
     /// For each of the file's nodes.
     pub nodes: Vec<NodeId>,
+    /// For each of those that has a pivot, its parent at that pivot.
+    pub hubs: HashMap<NodeId, (NodeId, Pivot)>,
     pub lights: HashMap<u32, Vec<Id<Light>>>,
     /// For each blend channel, every node that it shapes and its place among that node's weights.
     pub morphs: HashMap<u32, Vec<(NodeId, u16)>>,
@@ -40,7 +43,7 @@ pub struct Tree {
 
 pub fn read(scene: &ufbx::Scene, budget: &Budget, import: &mut Import) -> Result<Tree, Cause> {
     let (mut tree, never_seen) = Tree::grow(scene, import)?;
-    let (mut materials, mut rigid) = (Materials::default(), HashMap::<usize, Rc<[Part]>>::new());
+    let (mut materials, mut rigid) = (Materials::default(), HashMap::<_, Rc<[Part]>>::new());
     for node in &scene.nodes {
         if let Some(camera) = &node.camera {
             tree.add_camera(node, camera, scene.settings.unit_meters, import);
@@ -52,11 +55,14 @@ pub fn read(scene: &ufbx::Scene, budget: &Budget, import: &mut Import) -> Result
             tree.add_light(node, light, import);
         }
         let Some(source) = &node.mesh else { continue };
-        let parts = match rigid.get(&number(&source.element)) {
+        let uv_sets: Vec<_> =
+            node.materials.iter().map(|material| maps::uv_sets(material, source, import)).collect();
+        let key = (number(&source.element), uv_sets);
+        let parts = match rigid.get(&key) {
             Some(parts) => parts.clone(),
             None => {
                 tree.add_morph_weights(node, source);
-                let parts = mesh::read(source, node, &mut tree.rig, &tree.nodes, budget, import);
+                let parts = mesh::read(source, node, &key.1, &mut tree.rig, &tree.nodes, budget, import);
                 parts.map_err(|cause| cause.within(format_args!("\"{}\"", node.element.name)))?.into()
             }
         };
@@ -64,7 +70,7 @@ pub fn read(scene: &ufbx::Scene, budget: &Budget, import: &mut Import) -> Result
             tree.add_object(node, source, part, &mut materials, import)?;
         }
         if source.skin_deformers.count + source.blend_deformers.count == 0 {
-            rigid.insert(number(&source.element), parts);
+            rigid.insert(key, parts);
         }
     }
     Ok(tree)
@@ -74,28 +80,25 @@ impl Tree {
     /// Also tells which nodes no clip ever shows. The library lists parents first.
     fn grow(scene: &ufbx::Scene, import: &mut Import) -> Result<(Self, Vec<bool>), Cause> {
         let keyed = scene.anim_layers.iter().flat_map(|layer| layer.anim_props.iter());
-        let blinking: HashSet<u32> =
-            keyed.filter(|key| key.prop_name == "Visibility").map(|key| key.element.element_id).collect();
+        let switches =
+            keyed.filter(|key| key.prop_name == "Visibility" && key.anim_value.curves[0].is_some());
+        let blinking: HashSet<u32> = switches.map(|key| key.element.element_id).collect();
         let (mut tree, mut never_seen) = (Self::default(), Vec::new());
         for node in &scene.nodes {
             let parent = node.parent.as_ref().map(|parent| number(&parent.element));
-            let local = &node.local_transform;
-            let placement = Placement::Parts {
-                scale: vector(local.scale),
-                rotation: quaternion(local.rotation),
-                translation: vector(local.translation),
-            };
-            let id = tree.rig.add_node(parent.and_then(|parent| tree.nodes.get(parent).copied()), placement);
+            let id = tree.add_node(node, parent.and_then(|parent| tree.nodes.get(parent).copied()));
             if !tree.rig.world(id).as_affine3a().is_finite() {
                 return Err(invalid!(
                     "\"{}\" has a transform that is too large or not finite",
                     node.element.name
                 ));
             }
-            let is_hidden = !node.visible && !blinking.contains(&node.element.element_id);
+            // The library's own flag rounds the value down, and is always off in files before version 6.
+            let is_visible = property(&node.element, "Visibility").is_none_or(|value| value.x > 0.0);
+            let is_hidden = !is_visible && !blinking.contains(&node.element.element_id);
             if is_hidden {
                 import.warn(import::HIDDEN);
-            } else if !node.visible {
+            } else if !is_visible {
                 tree.rig.hide(id);
             }
             let is_coarse = node.parent.as_ref().is_some_and(|parent| {
@@ -110,6 +113,16 @@ impl Tree {
             tree.nodes.push(id);
         }
         Ok((tree, never_seen))
+    }
+
+    fn add_node(&mut self, node: &Node, parent: Option<NodeId>) -> NodeId {
+        let pose = Pose::from(node.local_transform);
+        let Some(pivot) = Pivot::of(node) else { return self.rig.add_node(parent, pose.into()) };
+        let [at_pivot, within] = pivot.split(pose);
+        let hub = self.rig.add_node(parent, at_pivot.into());
+        let id = self.rig.add_node(Some(hub), within.into());
+        self.hubs.insert(id, (hub, pivot));
+        id
     }
 
     fn add_morph_weights(&mut self, node: &Node, source: &ufbx::Mesh) {
@@ -134,7 +147,8 @@ impl Tree {
     ) -> Result<(), Cause> {
         import.instances.spend(1, 1)?;
         import.count_triangles(part.triangles, 1)?;
-        let material = materials.get(node.materials.get(part.slot).map(AsRef::as_ref), source, import)?;
+        let material =
+            materials.get(node.materials.get(part.slot).map(AsRef::as_ref), source, part.uv_sets, import)?;
         let place = if part.is_skinned { DAffine3::IDENTITY } else { affine(&node.geometry_to_node) };
         let object = Object::new(part.mesh, material, place * DAffine3::from_translation(part.origin));
         let (scene, id) = (&mut import.model.scene, self.nodes[number(&node.element)]);
@@ -144,74 +158,5 @@ impl Tree {
             false => self.rig.attach_object(scene, id, object),
         }
         Ok(())
-    }
-
-    fn add_light(&mut self, node: &Node, source: &ufbx::Light, import: &mut Import) {
-        let half_angle = |degrees: f64| (degrees.to_radians() as f32 / 2.0).abs().min(PI / 2.0);
-        let kind = match source.type_ {
-            LightType::Directional => LightKind::Directional,
-            LightType::Point | LightType::Volume => LightKind::Point,
-            LightType::Spot => {
-                let outer = half_angle(source.outer_angle.max(source.inner_angle));
-                LightKind::Spot { inner: half_angle(source.inner_angle).min(outer), outer }
-            }
-            LightType::Area => {
-                import.warn("area lights are approximated by wide spot lights");
-                LightKind::Spot { inner: 0.0, outer: PI / 2.0 }
-            }
-        };
-        if kind != LightKind::Directional && source.decay != LightDecay::Quadratic {
-            import.warn("lights fade with the square of distance, whatever their decay");
-        }
-        let (color, intensity) =
-            (vector(source.color).as_vec3().max(Vec3::ZERO), (source.intensity as f32).max(0.0));
-        if !(color * intensity).is_finite() {
-            return import.warn(format!(
-                "the light \"{}\" was skipped: its intensity is not a finite number",
-                node.element.name
-            ));
-        }
-        let scene = &mut import.model.scene;
-        let id = scene.lights.add(Light {
-            name: node.element.name.to_string(),
-            kind,
-            color,
-            ..Light::point(DVec3::ZERO, intensity)
-        });
-        // Ours shine along −Z.
-        let turn =
-            DQuat::from_rotation_arc(DVec3::NEG_Z, vector(source.local_direction).normalize_or(DVec3::NEG_Y));
-        let aim = self
-            .rig
-            .add_node(Some(self.nodes[number(&node.element)]), Placement::Matrix(DAffine3::from_quat(turn)));
-        self.rig.attach_light(scene, aim, id);
-        self.lights.entry(source.element.element_id).or_default().push(id);
-    }
-
-    /// `unit` is the file's, in metres.
-    fn add_camera(&mut self, node: &Node, source: &ufbx::Camera, unit: f64, import: &mut Import) {
-        let id = self.nodes[number(&node.element)];
-        let fov = source.field_of_view_deg.y.to_radians() as f32;
-        let height = (source.orthographic_size.y * self.rig.world(id).matrix3.y_axis.length()).abs() as f32;
-        let projection = match source.projection_mode {
-            ProjectionMode::Perspective if fov > 0.0 && fov < PI => Projection::Perspective { fov },
-            ProjectionMode::Orthographic if height.is_normal() => Projection::Orthographic { height },
-            _ => {
-                return import.warn(format!(
-                    "the camera \"{}\" was skipped: its field of view is impossible",
-                    node.element.name
-                ));
-            }
-        };
-        let scene = &mut import.model.scene;
-        scene.cameras.push(Camera {
-            name: node.element.name.to_string(),
-            position: DVec3::ZERO,
-            rotation: Quat::IDENTITY,
-            projection,
-            near: Some((source.near_plane * unit) as f32).filter(|near| near.is_normal() && *near > 0.0),
-            far: None,
-        });
-        self.rig.attach_camera(scene, id, scene.cameras.len() - 1);
     }
 }

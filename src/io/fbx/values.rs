@@ -24,6 +24,20 @@ pub fn number(element: &ufbx::Element) -> usize {
     element.typed_id as usize
 }
 
+/// A property's value. One number fills only x.
+pub fn property(element: &ufbx::Element, name: &str) -> Option<DVec3> {
+    ufbx::find_prop(&element.props, name).map(value_of)
+}
+
+pub fn value_of(property: &ufbx::Prop) -> DVec3 {
+    DVec3::new(property.value_vec4.x, property.value_vec4.y, property.value_vec4.z)
+}
+
+/// Whether Blender 2.8 or later wrote the file. Its exporter's version passed 4.12 with that release.
+pub fn is_from_blender(scene: &ufbx::Scene) -> bool {
+    scene.metadata.exporter == ufbx::Exporter::BlenderBinary && scene.metadata.exporter_version >= 4_012_000
+}
+
 pub fn fault(error: ufbx::Error) -> Cause {
     match error.type_ {
         ErrorType::MemoryLimit | ErrorType::OutOfMemory => {

@@ -4,7 +4,7 @@ use super::*;
 use crate::scene::{AlphaMode, LightKind, Projection, UvSet};
 
 /// One second, in the format's ticks.
-const SECOND: u64 = 46_186_158_000;
+pub const SECOND: u64 = 46_186_158_000;
 
 /// A square of 100 units in the XY plane, in two materials. The units are centimetres, with +Y up.
 const SQUARE: &str = r#"
@@ -47,7 +47,7 @@ Material: 4, "Material::lamp", "" {
 "#;
 
 /// The square with more `objects`. Each of `links` is a child, its parent, and the parent's property or nothing.
-fn file(objects: &str, links: &[(u32, u32, &str)]) -> String {
+pub fn file(objects: &str, links: &[(u32, u32, &str)]) -> String {
     let link = |&(child, parent, property): &(u32, u32, &str)| match property {
         "" => format!("C: \"OO\",{child},{parent}\n"),
         _ => format!("C: \"OP\",{child},{parent}, \"{property}\"\n"),
@@ -61,6 +61,20 @@ fn file(objects: &str, links: &[(u32, u32, &str)]) -> String {
     )
 }
 
+/// The same file, as Blender would sign it.
+pub fn from_blender(text: &str) -> String {
+    text.replace(
+        "FBXVersion: 7400\n",
+        "FBXVersion: 7400\nCreator: \"Blender (stable FBX IO) - 4.2.0 - 5.12.3\"\n",
+    )
+}
+
+/// A block of properties, each with its numbers.
+pub fn properties(all: &[(&str, &str)]) -> String {
+    let line = |(name, value): &(&str, &str)| format!("P: \"{name}\", \"\", \"\", \"A\",{value}\n");
+    format!("Properties70: {{\n{}}}\n", all.iter().map(line).collect::<String>())
+}
+
 /// `axes` are the up axis, its sign, the front axis and its sign.
 fn settings(axes: [i32; 4], centimetres: f64) -> String {
     let names = ["UpAxis", "UpAxisSign", "FrontAxis", "FrontAxisSign", "CoordAxis", "CoordAxisSign"];
@@ -71,7 +85,7 @@ fn settings(axes: [i32; 4], centimetres: f64) -> String {
 }
 
 /// The square, with a take in which one component of `property` of `target` goes `from` and `to` in two seconds.
-fn animated(
+pub fn animated(
     objects: &str,
     links: &[(u32, u32, &str)],
     (target, property, component): (u32, &str, &str),
@@ -88,7 +102,7 @@ fn animated(
     file(&format!("{objects}{take}"), &[links, &own].concat())
 }
 
-fn posed(text: &str, seconds: f32) -> Model {
+pub fn posed(text: &str, seconds: f32) -> Model {
     let mut model = open("a.fbx", text);
     model.animation.pose(&mut model.scene, None, seconds);
     model
@@ -232,8 +246,8 @@ fn textures_are_embedded_found_or_missed() {
     let within = open("a.fbx", file(&format!("{texture}{video}"), &[links[0], links[1], (11, 10, "")]));
     for model in [beside, within] {
         let slot = model.material(0).base_color_texture;
-        assert_eq!((model.texel(slot, 0.5) * model.material(0).base_color).truncate(), Vec3::X);
-        // The file's (1, 1) goes to (2, 3).
+        assert_eq!((model.texel(slot, 0.5) * model.material(0).base_color).truncate(), Vec3::X * 0.5);
+        // The image is repeated, so the file's (1, 1) goes to (2, 3).
         assert_eq!(slot.unwrap().transform.transform_point2(Vec2::X), Vec2::new(2.0, 1.0 - 3.0));
         assert_eq!(model.material(1).emission, Vec3::splat(4.0));
     }
@@ -269,6 +283,119 @@ fn takes_move_bend_morph_and_hide() {
     posed(&morphed(), 0.5).assert_bounds([0.0, 0.0, 0.5], [1.5, 1.0, 0.5]);
     let vanishing = animated("", &[], (2, "Visibility", "d|Visibility"), [1.0, 0.0]);
     assert_eq!([0.0, 2.0].map(|seconds| posed(&vanishing, seconds).scene.triangle_count()), [2, 0]);
+}
+
+#[test]
+fn blender_s_lamps_spread_their_watts_and_its_suns_do_not() {
+    use std::f32::consts::PI;
+    for (kind, unit) in [(0, 0.25 / PI), (1, 1.0), (2, 0.25 / PI), (3, 1.0 / PI)] {
+        let text = from_blender(
+            &staged().replace("\"\",2\n    P: \"Decay", &format!("\"\",{kind}\n    P: \"Decay")),
+        );
+        let intensity = |model: Model| model.scene.lights.iter().next().unwrap().1.intensity / unit;
+        assert!((intensity(open("a.fbx", &text)) - 8.0).abs() < 1e-4);
+        assert!((intensity(posed(&text, 1.0)) - 4.0).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn lights_and_cameras_keep_looking_at_their_targets() {
+    let fixtures = |camera: &[(&str, &str)]| {
+        format!(
+            "Model: 10, \"Model::spot\", \"Light\" {{\n}}\nNodeAttribute: 11, \"NodeAttribute::\", \"Light\" {{\n}}\n\
+            Model: 12, \"Model::lens\", \"Camera\" {{\n}}\nNodeAttribute: 13, \"NodeAttribute::\", \"Camera\" {{\n{}}}\n\
+            Model: 14, \"Model::up\", \"Null\" {{\n{}}}\n",
+            properties(&[&[("ApertureMode", "2"), ("FieldOfView", "60")], camera].concat()),
+            properties(&[("Lcl Translation", "0,-100,0")]),
+        )
+    };
+    let links = [
+        (10, 0, ""),
+        (11, 10, ""),
+        (12, 0, ""),
+        (13, 12, ""),
+        (2, 10, "LookAtProperty"),
+        (2, 12, "LookAtProperty"),
+    ];
+    let scene = |camera: &[(&str, &str)], more: &[(u32, u32, &str)], seconds| {
+        let text = animated(
+            &fixtures(camera),
+            &[&links, more].concat(),
+            (2, "Lcl Translation", "d|X"),
+            [0.0, 100.0],
+        );
+        posed(
+            &text.replace(
+                "\"AnimCurveNode::\", \"\" {\n",
+                &format!("\"AnimCurveNode::\", \"\" {{\n{}", properties(&[("d|Z", "50")])),
+            ),
+            seconds,
+        )
+        .scene
+    };
+    for (seconds, towards) in [(0.0, Vec3::Z), (1.0, Vec3::new(1.0, 0.0, 1.0).normalize())] {
+        let scene = scene(&[], &[], seconds);
+        assert!(scene.lights.iter().next().unwrap().1.direction.abs_diff_eq(towards, 1e-5));
+        assert!(scene.cameras[0].forward().abs_diff_eq(towards, 1e-5));
+    }
+    let up = |camera, more| scene(camera, more, 0.0).cameras[0].rotation * Vec3::Y;
+    assert!(up(&[], &[]).abs_diff_eq(Vec3::Y, 1e-5));
+    assert!(up(&[], &[(14, 12, "UpVectorProperty")]).abs_diff_eq(Vec3::NEG_Y, 1e-5));
+    // Looking along +Z, the right is −X.
+    assert!(up(&[("Roll", "90")], &[]).abs_diff_eq(Vec3::NEG_X, 1e-5));
+}
+
+#[test]
+fn a_shape_key_moves_each_vertex_by_its_weight() {
+    let text = morphed().replace("FullWeights: *1 { a: 100 }", "FullWeights: *2 { a: 25,50 }").replace(
+        "*1 { a: 1 }\n  Vertices: *3 { a: 200,0,0 }",
+        "*2 { a: 1,3 }\n  Vertices: *6 { a: 200,0,0, 0,200,0 }",
+    );
+    posed(&from_blender(&text), 2.0).assert_bounds([0.0, 0.0, 0.5], [1.5, 2.0, 0.5]);
+}
+
+/// `text` with its square as one quad that asks for this many levels.
+pub fn smoothed(text: &str, levels: u32) -> String {
+    let quad =
+        format!("*4 {{ a: 0,1,2,-4 }}\nSmoothness: 3\nBoundaryRule: 1\nRenderDivisionLevels: {levels}");
+    text.replace("*6 { a: 0,1,-3, 0,2,-4 }", &quad).replace("*2 { a: 0,1 }", "*1 { a: 0 }")
+}
+
+#[test]
+fn a_cage_is_subdivided_with_its_skin_and_shapes() {
+    let model = open("a.fbx", smoothed(&file("", &[]), 2));
+    assert_eq!((model.triangles, &*model.material(0).name), (32, "paint"));
+    assert_warns(&model, &["subdivision"]);
+    // The middle of the one face is the mean of its corners.
+    for (text, middle) in [(skinned(), DVec3::new(0.5, 2.5, 0.5)), (morphed(), DVec3::new(1.0, 0.5, 0.5))] {
+        let corners = posed(&smoothed(&text, 1), 2.0).corners();
+        assert!(corners.as_flattened().iter().any(|corner| corner.abs_diff_eq(middle, 1e-5)), "{corners:?}");
+    }
+    let damaged =
+        smoothed(&file("", &[]), 1).replace("\"Direct\"", "\"IndexToDirect\"\nUVIndex: *4 { a: 0,1,2,9 }");
+    assert!(open("a.fbx", damaged).warnings.iter().any(|warning| warning.contains("drawn as its cage")));
+}
+
+#[test]
+fn a_file_of_version_5_shows_what_its_channels_say() {
+    let model = |name: &str, visibility: u32| {
+        let axes = |[x, y, z]: [u32; 3]| {
+            [("X", x), ("Y", y), ("Z", z)]
+                .map(|(axis, value)| format!("Channel: \"{axis}\" {{\nDefault: {value}\n}}\n"))
+                .concat()
+        };
+        format!(
+            "Model: \"{name}\" {{\nVertices: 0,0,0,100,0,0,0,100,0\nPolygonVertexIndex: 0,1,-3\nMaterialAssignation: \"AllSame\"\n\
+            Channel: \"Transform\" {{\nChannel: \"T\" {{\n{}}}\nChannel: \"S\" {{\n{}}}\n}}\n\
+            Channel: \"Visibility\" {{\nDefault: {visibility}\n}}\n}}\n",
+            axes([0, 0, 300]),
+            axes([2, 2, 2]),
+        )
+    };
+    let header = "; FBX 5.0.0 project file\nFBXHeaderExtension: {\nFBXVersion: 5000\n}\n";
+    let model = open("a.fbx", [header, &model("shown", 100), &model("hidden", 0)].concat());
+    model.assert_bounds([0.0, 0.0, 3.0], [2.0, 2.0, 3.0]);
+    assert_eq!((model.scene.triangle_count(), model.animation.clips().len()), (1, 0));
 }
 
 /// One triangle in the binary encoding, with its vertices deflated.

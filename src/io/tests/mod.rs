@@ -3,6 +3,10 @@
 mod damage;
 #[cfg(feature = "fbx")]
 mod fbx;
+#[cfg(feature = "fbx")]
+mod fbx_curves;
+#[cfg(feature = "fbx")]
+mod fbx_materials;
 mod gltf;
 mod gltf_animation;
 mod gltf_faults;

@@ -70,6 +70,10 @@ fn models() {
         ("a.fbx", fbx::morphed()),
         #[cfg(feature = "fbx")]
         ("a.fbx", fbx::staged()),
+        #[cfg(feature = "fbx")]
+        ("a.fbx", fbx::smoothed(&fbx::skinned(), 1)),
+        #[cfg(feature = "fbx")]
+        ("a.fbx", fbx_curves::repeating()),
     ];
     let mut files = sized_fixtures();
     files.extend(texts.map(|(name, text)| (name, text.into_bytes())));

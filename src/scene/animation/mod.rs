@@ -1,6 +1,7 @@
 //! Keyframed motion, as glTF defines it: a tree of nodes carries objects, lights and cameras, and
 //! clips drive the nodes.
 
+mod aim;
 mod channel;
 mod deform;
 mod node;
@@ -10,6 +11,7 @@ mod tests;
 
 use std::collections::HashMap;
 
+pub(crate) use aim::Aim;
 pub(crate) use channel::{Channel, Interpolation, NodeProperty, Setting, Target};
 pub(crate) use deform::{Deformer, Influence, MorphTarget, Skin};
 pub(crate) use node::{NodeId, Placement};

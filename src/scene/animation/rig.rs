@@ -7,7 +7,7 @@ use std::{
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3, Vec4};
 
-use super::{Channel, Deformer, NodeId, NodeProperty, Placement, Setting, Target};
+use super::{Aim, Channel, Deformer, NodeId, NodeProperty, Placement, Setting, Target};
 use crate::scene::{Id, Light, Mesh, Object, Scene, SceneError};
 
 #[derive(Clone, Debug)]
@@ -100,6 +100,8 @@ impl Attachment {
 pub struct Rig {
     nodes: Vec<Node>,
     attachments: Vec<(NodeId, Attachment)>,
+    /// Of nodes that have no children.
+    aims: Vec<(NodeId, Aim)>,
     deformers: Vec<(NodeId, Id<Mesh>, Arc<Deformer>)>,
     /// Each with its value at rest.
     settings: Vec<(Setting, Vec3)>,
@@ -120,6 +122,15 @@ impl Rig {
             is_shown,
         });
         NodeId(self.nodes.len() - 1)
+    }
+
+    /// Adds a node that stays at `parent` and is turned by `aim`. It can have parts, but no children.
+    #[cfg_attr(not(feature = "fbx"), allow(dead_code, reason = "only FBX has targets"))]
+    pub fn add_aimed(&mut self, parent: NodeId, aim: Aim) -> NodeId {
+        let node = self.add_node(Some(parent), Placement::Matrix(DAffine3::IDENTITY));
+        self.nodes[node.0].world = aim.turn(self.world(node), |other| self.world(other));
+        self.aims.push((node, aim));
+        node
     }
 
     /// Hides a node that has no children or parts yet, and so all that it gets.
@@ -225,6 +236,10 @@ impl Rig {
                 blinks[index] |= blinks[parent.0];
             }
         }
+        for (node, aim) in &self.aims {
+            moves[node.0] |= aim.nodes().any(|other| moves[other.0]);
+        }
+        self.aims.retain(|(node, _)| moves[node.0] || blinks[node.0]);
         self.attachments.retain(|(node, attachment)| match attachment {
             Attachment::Object(..) => moves[node.0] || blinks[node.0],
             Attachment::Skinned(..) | Attachment::Switch(_) => blinks[node.0],
@@ -264,6 +279,9 @@ impl Rig {
             if world.is_finite() {
                 node.world = world;
             }
+        }
+        for &(node, aim) in &self.aims {
+            pose.node_mut(node).world = aim.turn(pose.node(node).world, |other| pose.node(other).world);
         }
         for (node, attachment) in &self.attachments {
             attachment.place(scene, pose.node(*node));
