@@ -235,9 +235,9 @@ fn what_is_skipped_is_named_once() {
     let primitives = [0, 1, 0, 3, 4].map(|mode| json!({ "attributes": { "POSITION": 0 }, "mode": mode }));
     let file = File::new(&TRIANGLE)
         .with("/meshes/0/primitives", json!(primitives))
-        .with("/extensionsRequired", json!(["KHR_materials_dispersion"]))
-        .with("/extensionsUsed", json!(["KHR_materials_dispersion", "ACME_sound", "KHR_texture_transform"]));
-    assert_warns(&file.open(), &["KHR_materials_dispersion", "ACME_sound", "points", "lines"]);
+        .with("/extensionsRequired", json!(["KHR_materials_subsurface"]))
+        .with("/extensionsUsed", json!(["KHR_materials_subsurface", "ACME_sound", "KHR_texture_transform"]));
+    assert_warns(&file.open(), &["KHR_materials_subsurface", "ACME_sound", "points", "lines"]);
 }
 
 #[test]
