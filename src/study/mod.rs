@@ -5,6 +5,7 @@ mod plane;
 mod points;
 mod report;
 mod survey;
+mod table;
 #[cfg(test)]
 mod tests;
 

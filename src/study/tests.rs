@@ -83,6 +83,11 @@ fn points_read_the_same_as_people_save_them() {
         "sep=;\n0;0,8;−3,5;0;1;0\n1;2;3;0;0;-2",
         "0 0,8 -3,5 0 1 0\n1 2 3 0 0 -2",
         "name,Z (m),Y (m),X (m),vx,vy,vz,lux\n\"Desk, north\",\"-3.5\",0.8,0,0,1,0,7\nDoor,3,2,1,0,0,-2,",
+        "name,x,y,z,dx,dy,dz\nRoom 1; desk,0,0.8,-3.5,0,1,0\n\"Door \"\"B\"\",\nwest # 2\",1,2,3,0,0,-2",
+        "A 12\" desk, \"north\nname;x;y;z;dx;dy;dz\nDesk, 1, 2;0;0,8;-3,5;0;1;0\nMax;1;2;3;0;0;-2\nTotal;1;2,8;-0,5;0;1;-2",
+        "#\tx\ty\tz\tdx\tdy\tdz\n#1\t0\t0.8\t-3.5\t0\t1\t0\n# 9 9 9 0 1 0\n#2\t1\t2\t3\t0\t0\t-2",
+        "name,x,y,z,dx,dy,dz\nTotal's desk,0,0.8,-3.5,0,1,0\nb,1,2,3,0,0,-2\nTotal of room 1,,,,,,,9\nMean,1,1,1,0,1,0\nMax,1,2,3,0,1,0",
+        "0, 0.8, -3.5, 0, 1, 0 # a, b\n1, 2, 3, 0, 0, -2\nTotal:,2.8,-0.5,0,1,-2",
     ] {
         assert_eq!(parse(text).unwrap(), plain, "{text}");
     }
@@ -98,7 +103,13 @@ fn a_bad_line_is_named() {
         ("0 O 0 0 1 0", "line 1: y is 'O'"),
         ("x 0 0 0 1 0", "line 1: x is 'x'"),
         ("\n\n0 0 0", "line 3: expected the six"),
-        ("0 0 0 0 1 0\ntotal", "line 2"),
+        ("0 0 0 0 1 0\nthe end", "line 2"),
+        ("title\n0,0,0,0,1,0\n\n\n0,0,0,0,0,0", "line 5: the sensor faces no way"),
+        (
+            "name,x,y,z,dx,dy,dz\na,1,0,0,0,1,0\nb,2,0,0,0,1,0\n合計,3,0,0,0,2,0",
+            "line 4: its numbers are the sums",
+        ),
+        ("x,y,z,dx,dy,dz,name\n1,0,0,0,1,0,\"a\n2,0,0,0,1,0,b", "line 2: a quotation mark"),
         ("0 0 inf 0 1 0", "line 1: z"),
         ("1,234;0.5;0;0;1;0", "line 1: the file has both"),
         ("x,y,z,dx,dy,dz\n0,0,0,0,1", "line 2: dz is ''"),
