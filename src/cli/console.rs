@@ -1,6 +1,9 @@
 //! Standard output and error. `println!` panics on a closed pipe, so commands print through here.
 
-use std::{fmt::Display, io::Write};
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -9,7 +12,15 @@ use crate::gi::Statistics;
 
 /// Prints a result, and a line break, to standard output.
 pub fn print(result: impl Display) -> Result<(), CliError> {
-    writeln!(std::io::stdout(), "{result}").map_err(CliError::Stdout)
+    printed(writeln!(io::stdout(), "{result}"))
+}
+
+/// A reader may have had enough, as `head` does. That is no failure, and the files are still to be made.
+pub fn printed(outcome: io::Result<()>) -> Result<(), CliError> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.map_err(CliError::Stdout),
+    }
 }
 
 /// Prints a message to standard error, as one line.
@@ -17,7 +28,7 @@ pub fn note(message: impl Display) {
     // Messages quote names from files, which may hold line breaks or terminal escapes.
     let line = message.to_string().replace(char::is_control, " ");
     // If standard error is closed, there is nowhere left to say so.
-    let _ = writeln!(std::io::stderr(), "voxcone: {line}");
+    let _ = writeln!(io::stderr(), "voxcone: {line}");
 }
 
 /// Prints a warning to standard error.

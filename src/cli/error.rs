@@ -40,11 +40,6 @@ impl CliError {
             _ => ExitCode::FAILURE,
         }
     }
-
-    /// Whether the reader has merely had enough, as `head` does.
-    pub fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Stdout(error) if error.kind() == std::io::ErrorKind::BrokenPipe)
-    }
 }
 
 impl From<FilmError> for CliError {

@@ -59,7 +59,9 @@ pub fn run(args: &MeasureArgs) -> Result<(), CliError> {
     let (table, plan) =
         (create("output", args.output.as_deref(), "csv")?, create("plan", args.plan.as_deref(), "png")?);
     let listed = args.points.as_deref().map(study::read_points).transpose()?;
-    let Setup { stage, document, .. } = Setup::load(&args.setup.options, &args.setup.stage)?;
+    let Setup { mut stage, document, .. } = Setup::load(&args.setup.options, &args.setup.stage)?;
+    stage.inputs.add(&args.points);
+    args.output.iter().chain(&args.plan).try_for_each(|output| stage.inputs.spare(output))?;
     let scene = &stage.model.scene;
     let (sensors, grid) = match listed {
         Some(sensors) => (sensors, None),

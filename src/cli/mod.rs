@@ -1,5 +1,6 @@
 //! The command line. Each command is one file, with its arguments and a `run`.
 
+mod allowed;
 mod bench;
 mod completions;
 mod console;
@@ -16,7 +17,7 @@ mod values;
 mod view;
 mod warnock;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -71,25 +72,32 @@ enum Command {
 pub fn main() -> ExitCode {
     crate::gpu::silence_device_panics();
     let outcome = match Cli::try_parse() {
-        Ok(cli) => run(cli),
-        Err(error) if error.use_stderr() => {
-            // A misspelled command is taken for a scene to view, and clap then blames one of its options.
-            let is_unknown = |word: &PathBuf| {
-                values::is_bare_word(word) && word != "help" && Cli::command().find_subcommand(word).is_none()
-            };
-            let first = std::env::args_os().nth(1).map(PathBuf::from).filter(is_unknown);
-            Err(first.map_or_else(|| error.into(), |word| CliError::misplaced(word.display())))
-        }
-        Err(help) => help.print().map_err(CliError::Stdout),
+        Err(help) if !help.use_stderr() => console::printed(help.print()),
+        parsed => check_first_word().and_then(|()| run(parsed?)),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
         Err(error) => {
             console::note(&error);
             error.exit_code()
         }
     }
+}
+
+/// A misspelled command would be taken for a scene to view, and one of its options would be blamed.
+fn check_first_word() -> Result<(), CliError> {
+    let Some(word) = std::env::args_os().nth(1).filter(|word| values::is_bare_word(word.as_ref())) else {
+        return Ok(());
+    };
+    let names = Vec::from_iter(Cli::command().get_subcommands().map(|command| command.get_name().to_owned()));
+    if word == "help" || names.iter().any(|name| word == **name) {
+        return Ok(());
+    }
+    let commands = names.join(", ");
+    Err(CliError::Usage(format!(
+        "there is no command or file '{}'; the commands are {commands}",
+        word.display()
+    )))
 }
 
 fn run(cli: Cli) -> Result<(), CliError> {
@@ -102,7 +110,14 @@ fn run(cli: Cli) -> Result<(), CliError> {
         Some(Command::Sculpt(args)) => sculpt::run(&args),
         Some(Command::Completions(args)) => completions::run(&args, Cli::command()),
         Some(Command::View(args)) => view::run(&args),
-        None => view::run(&cli.view),
+        None => {
+            let is_command =
+                |scene| values::is_bare_word(scene) && Cli::command().find_subcommand(scene).is_some();
+            match cli.view.setup.stage.scenes.iter().find(|scene| is_command(scene)) {
+                Some(command) => Err(CliError::misplaced(command.display())),
+                None => view::run(&cli.view),
+            }
+        }
     }
 }
 

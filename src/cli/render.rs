@@ -93,6 +93,7 @@ pub fn run(args: &RenderArgs) -> Result<(), CliError> {
 fn render_one(args: &RenderArgs, format: Format) -> Result<(), CliError> {
     let output = Output::create(&args.output)?;
     let (Setup { mut stage, .. }, order) = load(args, format, args.play)?;
+    stage.inputs.spare(&args.output)?;
     let end = args.setup.stage.time.unwrap_or(stage.opened.duration());
     let played = args.play.map(|from| played_times(from, end)).transpose()?.unwrap_or_default();
     if let Some(&first) = played.first() {
@@ -126,6 +127,7 @@ fn render_pictures(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
     };
     Output::create(pattern.path(first))?;
     let (Setup { mut stage, document, .. }, order) = load(args, format, Some(0.0))?;
+    wanted.iter().try_for_each(|&frame| stage.inputs.spare(&pattern.path(frame)))?;
     let (mut sequence, bar) =
         (Sequence::new(order, &document, format), console::progress_bar(wanted.len(), "pictures"));
     // Another process may have made a frame in the meantime.
@@ -145,6 +147,7 @@ fn render_pictures(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
 fn render_video(args: &RenderArgs) -> Result<(), CliError> {
     Output::create(&args.output)?;
     let (Setup { mut stage, document, size }, order) = load(args, Format::Video, Some(0.0))?;
+    stage.inputs.spare(&args.output)?;
     let whole = film::frame_count(&stage.opened).checked_sub(1).map(|last| 0..=last.min(sequence::MAX_FRAME));
     let Some(frames) = args.sequence.clone().or(whole) else {
         return Err(CliError::Usage(

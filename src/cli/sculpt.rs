@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 
-use super::{CliError, console};
+use super::{CliError, allowed::AllowedArgs, console};
 use crate::{
     exchange,
-    io::{self, Cause, LoadError, Output, StrokeFile},
+    io::{self, Cause, Inputs, LoadError, Output, StrokeFile},
     sculpt::{SculptError, Sculpture, Settings},
 };
 
@@ -25,6 +25,8 @@ pub struct SculptArgs {
     /// Also write the surface under the elements, with shared vertices
     #[arg(long, value_name = "OUT.ply", value_parser = |text: &str| with_extension(text, "ply"))]
     canvas: Option<PathBuf>,
+    #[command(flatten)]
+    allowed: AllowedArgs,
 }
 
 fn with_extension(text: &str, extension: &str) -> Result<PathBuf, String> {
@@ -39,7 +41,14 @@ fn with_extension(text: &str, extension: &str) -> Result<PathBuf, String> {
 pub fn run(args: &SculptArgs) -> Result<(), CliError> {
     let output = Output::create(&args.output)?;
     let canvas = args.canvas.as_ref().map(Output::create).transpose()?;
-    let file = io::load_strokes(&args.strokes)?;
+    let (file, element) = exchange::read_strokes(&args.strokes, &args.allowed.folders()?)?;
+    let mut inputs = Inputs::default();
+    inputs.add([&args.strokes]);
+    element.iter().for_each(|model| inputs.add_model(model));
+    inputs.spare(&args.output)?;
+    // Only the sculpture may take the place of the one that it continues.
+    inputs.add(&args.from);
+    args.canvas.iter().try_for_each(|canvas| inputs.spare(canvas))?;
     file.warnings.iter().for_each(console::warn);
     let mut sculpture = begin(args, &file)?;
 

@@ -167,7 +167,8 @@ pub fn sky(value: PathBuf) -> Result<SkySource, String> {
 
 /// Whether it looks like a command, and not like a scene or an option.
 pub fn is_bare_word(path: &Path) -> bool {
-    path.to_str().is_some_and(|word| !word.is_empty() && word.chars().all(char::is_alphabetic))
+    let fits = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
+    path.to_str().is_some_and(|word| word.starts_with(char::is_alphabetic) && word.chars().all(fits))
         && !path.exists()
 }
 

@@ -8,7 +8,7 @@ use crate::viewer::{self, Launch};
 #[derive(Debug, Args)]
 pub struct ViewArgs {
     #[command(flatten)]
-    setup: SetupArgs,
+    pub setup: SetupArgs,
 }
 
 pub fn run(args: &ViewArgs) -> Result<(), CliError> {
@@ -16,6 +16,7 @@ pub fn run(args: &ViewArgs) -> Result<(), CliError> {
     let aspect = viewer::picture_aspect(options.size.unwrap_or(DEFAULT_SIZE));
     let opened = stage.load_for_window(aspect)?.into_opened();
     let mut launch = Launch { size: options.size, ..Launch::new(opened, |message| console::note(message)) };
+    launch.allowed = stage.allowed.folders()?;
     if options.is_given("scale") {
         launch.is_scale_chosen = true;
         launch.opened.document.window = launch.for_software.window;

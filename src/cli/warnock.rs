@@ -104,6 +104,7 @@ pub fn run(args: &WarnockArgs) -> Result<(), CliError> {
     let output = Output::create(&args.output)?;
 
     let stage = args.stage.load(args.size.x as f32 / args.size.y as f32)?;
+    stage.inputs.spare(&args.output)?;
     let subdivision =
         Subdivision::new(&stage.model.scene, &stage.camera, args.size, samples).map_err(too_large)?;
     if format == Format::Svg {

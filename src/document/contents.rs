@@ -9,6 +9,7 @@ use super::{
     film::{FilmSettings, OutputSettings},
     objects::{self, ObjectEdit},
     placement::{self, ModelFile, Placement, is_default},
+    settings::Value,
     surroundings::{Daylight, SkySun, Surroundings},
     view::View,
 };
@@ -77,6 +78,16 @@ pub struct Document {
     pub cones: Cones,
     pub picture: RenderSettings,
     pub window: WindowSettings,
+    #[serde(skip)]
+    pub(super) stopgaps: Vec<Stopgap>,
+}
+
+/// A setting that has another value than the one that is saved. See [`Document::as_stopgap`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Stopgap {
+    pub key: &'static str,
+    pub chosen: Value,
+    pub used: Value,
 }
 
 /// What only the window acts on.
@@ -131,8 +142,25 @@ impl Document {
     pub fn for_another(&self, scene: &Path) -> Self {
         let (mut voxels, mut cones, mut picture) =
             (self.voxels.clone(), self.cones.clone(), self.picture.clone());
-        (voxels.coverage, cones.distance, picture.exposure, picture.metering) = Default::default();
-        Self { voxels, cones, picture, window: self.window, ..Self::of(scene) }
+        (voxels.coverage, cones.distance) = Default::default();
+        let RenderSettings { exposure, metering, compensation, luminance_range, illuminance_range, .. } =
+            RenderSettings::default();
+        picture = RenderSettings {
+            exposure,
+            metering,
+            compensation,
+            luminance_range,
+            illuminance_range,
+            ..picture
+        };
+        Self {
+            voxels,
+            cones,
+            picture,
+            window: self.window,
+            stopgaps: self.stopgaps.clone(),
+            ..Self::of(scene)
+        }
     }
 
     /// The sky's file, if it has one.
@@ -199,6 +227,7 @@ impl Document {
             cones: Default::default(),
             picture: Default::default(),
             window: Default::default(),
+            stopgaps: Vec::new(),
             ..document.clone()
         };
         unseen(self) == unseen(other)

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Document, SkyChoice, check, contents::VERSION, paths};
+use super::{Document, SkyChoice, check, contents::VERSION, paths, rewrite};
 use crate::{
     gi::Cones,
-    io::{Cause, LoadError, Output, SaveError, files},
+    io::{Cause, LoadError, Output, SaveError, files, text},
+    platform,
     render::Metering,
 };
 
@@ -18,26 +19,31 @@ const QUOTED_CHARACTERS: usize = 24;
 impl Document {
     /// Reads a settings file, and finds the files that it names.
     pub fn read(path: &Path) -> Result<Self, LoadError> {
-        let read = || {
-            if files::size(path)? > MAX_BYTES {
-                return Err(Cause::TooLarge(format!("a settings file may have {} MiB", MAX_BYTES >> 20)));
-            }
-            let mut document = Self::parse(&files::text(&files::read_content(path)?))?;
+        let read = || -> Result<Self, Cause> {
+            let mut document = Self::parse(&files::text(&read_bytes(path)?))?;
             document.map_paths(|written| paths::resolve(folder(path), written))?;
             Ok(document)
         };
         read().map_err(|cause| LoadError::new(path, cause))
     }
 
-    /// Replaces the file whole or not at all.
-    pub fn write(&self, path: &Path) -> Result<(), SaveError> {
+    /// Replaces the file whole or not at all. It keeps the comments and the layout of `origin`, the file
+    /// that the document came from, or if there is none, those of the file that it replaces.
+    pub fn write(&self, path: &Path, origin: Option<&Path>) -> Result<(), SaveError> {
         let output = Output::create(path)?;
-        output.write(self.text_for(path).map_err(|cause| output.error(cause))?.as_bytes())
+        let mut new = self.text_for(path).map_err(|cause| output.error(cause))?;
+        // In a browser, the name that was chosen is not that of a file to look for.
+        let replaced = Some(path).filter(|path| platform::file_id(path).is_some());
+        if let Some(old) = origin.or(replaced).and_then(|file| read_bytes(file).ok()) {
+            let meaning = |text: &str| toml::to_string(&Self::parse(text).ok()?).ok()?.parse().ok();
+            new = rewrite::rewritten(&text::decode(&old), &new, meaning);
+        }
+        output.write(new.as_bytes())
     }
 
     /// What a settings file at `path` is to hold.
     pub fn text_for(&self, path: &Path) -> std::io::Result<String> {
-        let mut portable = self.clone();
+        let mut portable = self.without_stopgaps();
         portable.map_paths(|file| paths::relative(folder(path), file))?;
         toml::to_string(&portable).map_err(std::io::Error::other)
     }
@@ -103,6 +109,13 @@ impl Document {
         let models = self.models.iter_mut().filter_map(|place| Some(&mut place.file.as_mut()?.path));
         [self.scene.as_mut(), sky, sculpture].into_iter().flatten().chain(models)
     }
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, Cause> {
+    if files::size(path)? > MAX_BYTES {
+        return Err(Cause::TooLarge(format!("a settings file may have {} MiB", MAX_BYTES >> 20)));
+    }
+    files::read_content(path)
 }
 
 fn folder(file: &Path) -> &Path {

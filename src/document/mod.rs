@@ -11,6 +11,7 @@ mod contents;
 mod edits;
 mod file;
 mod film;
+mod interior;
 mod link;
 mod members;
 mod objects;
@@ -19,8 +20,10 @@ mod parts;
 mod paths;
 pub mod placement;
 mod recording;
+mod rewrite;
 pub mod settings;
 mod showing;
+mod stopgaps;
 mod surroundings;
 #[cfg(test)]
 mod tests;

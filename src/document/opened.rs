@@ -18,7 +18,7 @@ use super::{
     surroundings::Made,
 };
 use crate::{
-    io::{self, Cause, LoadError, Model},
+    io::{self, AllowedFolders, Cause, Inputs, LoadError, Model},
     scene::{Animation, Id, Object, Scene, Sky, builtin},
     sculpt::{Sculpture, SculptureView},
 };
@@ -46,22 +46,22 @@ impl Opened {
     /// Opens a settings file, a scene file or a built-in scene.
     #[cfg(test)]
     pub fn open(path: &Path) -> Result<Self, LoadError> {
-        Self::open_all(path, &[])
+        Self::open_all(path, &[], &AllowedFolders::default())
     }
 
     /// Opens a settings file, a scene file or a built-in scene, with more models beside it.
-    pub fn open_all(path: &Path, others: &[PathBuf]) -> Result<Self, LoadError> {
+    pub fn open_all(path: &Path, others: &[PathBuf], allowed: &AllowedFolders) -> Result<Self, LoadError> {
         let file = is_settings_file(path).then(|| path.to_owned());
         let mut document = if file.is_some() { Document::read(path)? } else { Document::of(path) };
         for path in others {
             document.add_model(ModelFile { path: path.clone(), model: Arc::default() }, Default::default());
         }
-        Ok(Self { file, ..Self::load(document)? })
+        Ok(Self { file, ..Self::load(document, allowed)? })
     }
 
     /// Loads the models, the panorama and the sculpture that `document` names.
-    pub fn load(mut document: Document) -> Result<Self, LoadError> {
-        let model = document.read_sources()?;
+    pub fn load(mut document: Document, allowed: &AllowedFolders) -> Result<Self, LoadError> {
+        let model = document.read_sources(allowed)?;
         let sculpture =
             document.sculpture.as_ref().map(|place| io::load_sculpture(&place.file)).transpose()?;
         let mut opened = Self { sculpture, ..Self::new(document, model) };
@@ -129,6 +129,22 @@ impl Opened {
             sculpture: self.sculpture.clone(),
             ..Self::assembled(self.document.clone(), self.first.clone(), self.has_first)
         }
+    }
+
+    /// The files of its models and its panorama, which nothing is to be saved over.
+    pub fn sources(&self) -> Inputs {
+        let mut inputs = Inputs::default();
+        let others = self.document.models.iter().filter_map(|place| Some(&place.file.as_ref()?.model));
+        others.chain([&self.first]).for_each(|model| inputs.add_model(model));
+        inputs.add(self.document.panorama());
+        inputs
+    }
+
+    /// Its sources, its settings file and its sculpture's.
+    pub fn inputs(&self) -> Inputs {
+        let mut inputs = self.sources();
+        inputs.add(self.file.iter().chain(self.document.sculpture.as_ref().map(|place| &place.file)));
+        inputs
     }
 
     /// The number of the model that an object came with.
@@ -200,14 +216,15 @@ impl Opened {
 
 impl Document {
     /// Reads the panorama and the further models into it, each file once, and gives the first model.
-    pub fn read_sources(&mut self) -> Result<Model, LoadError> {
-        let first = self.scene.as_deref().map(load_model).transpose()?.unwrap_or_default();
+    pub fn read_sources(&mut self, allowed: &AllowedFolders) -> Result<Model, LoadError> {
+        let first =
+            self.scene.as_deref().map(|path| load_model(path, allowed)).transpose()?.unwrap_or_default();
         let mut read: HashMap<_, _> =
             self.scene.iter().map(|path| (path.clone(), Arc::new(first.clone()))).collect();
         for file in self.models.iter_mut().filter_map(|place| place.file.as_mut()) {
             *file = match read.get(&file.path) {
                 Some(model) => ModelFile { path: file.path.clone(), model: model.clone() },
-                None => ModelFile::load(&file.path)?,
+                None => ModelFile::load(&file.path, allowed)?,
             };
             read.insert(file.path.clone(), file.model.clone());
         }
@@ -235,8 +252,8 @@ impl Document {
 }
 
 impl ModelFile {
-    pub fn load(path: &Path) -> Result<Self, LoadError> {
-        Ok(Self { path: path.to_owned(), model: Arc::new(load_model(path)?) })
+    pub fn load(path: &Path, allowed: &AllowedFolders) -> Result<Self, LoadError> {
+        Ok(Self { path: path.to_owned(), model: Arc::new(load_model(path, allowed)?) })
     }
 }
 
@@ -247,9 +264,9 @@ impl Panorama {
 }
 
 /// Reads a scene file, or makes a built-in scene.
-fn load_model(path: &Path) -> Result<Model, LoadError> {
+fn load_model(path: &Path, allowed: &AllowedFolders) -> Result<Model, LoadError> {
     let (scene, animation) = match builtin_name(path) {
-        None => return io::load(path),
+        None => return io::load_allowing(path, allowed),
         Some("atrium") => builtin::animated_atrium(),
         Some("cornell") => (builtin::cornell_box(), Animation::default()),
         Some("town") => (builtin::town(), Animation::default()),

@@ -11,5 +11,7 @@ mod svg;
 #[cfg(feature = "app")]
 pub use ply::ply_bytes;
 pub use sculpture::{load_sculpture, save_sculpture};
-pub use strokes::{StrokeFile, load_strokes};
+#[cfg(feature = "app")]
+pub use strokes::read_strokes;
+pub use strokes::{StrokeFile, load_strokes, load_strokes_allowing};
 pub use svg::Svg;

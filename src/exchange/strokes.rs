@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::shape_name::ShapeName;
 use crate::{
-    io::{self, Cause, LoadError, files, invalid, json},
+    io::{self, AllowedFolders, Cause, LoadError, Model, files, invalid, json},
     sculpt::{Brush, ElementModel, Look, Settings, Start, Stroke},
 };
 
@@ -33,8 +33,20 @@ pub struct StrokeFile {
 
 /// Reads a stroke file, and the element's model if it names one.
 pub fn load_strokes(path: impl AsRef<Path>) -> Result<StrokeFile, LoadError> {
-    let path = path.as_ref();
-    let read = || parse(&files::read_content(path)?, path.parent().unwrap_or(Path::new("")));
+    load_strokes_allowing(path, &AllowedFolders::default())
+}
+
+/// Like [`load_strokes`], but the element's model may also name files in the `allowed` folders.
+pub fn load_strokes_allowing(
+    path: impl AsRef<Path>,
+    allowed: &AllowedFolders,
+) -> Result<StrokeFile, LoadError> {
+    read_strokes(path.as_ref(), allowed).map(|(file, _)| file)
+}
+
+/// The file, and its element's model.
+pub fn read_strokes(path: &Path, allowed: &AllowedFolders) -> Result<(StrokeFile, Option<Model>), LoadError> {
+    let read = || parse(&files::read_content(path)?, path.parent().unwrap_or(Path::new("")), allowed);
     read().map_err(|cause| LoadError::new(path, cause))
 }
 
@@ -124,7 +136,11 @@ fn seed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
         .ok_or_else(|| D::Error::custom(format!("`seed` must be a whole number from 0, not {value}")))
 }
 
-fn parse(bytes: &[u8], folder: &Path) -> Result<StrokeFile, Cause> {
+fn parse(
+    bytes: &[u8],
+    folder: &Path,
+    allowed: &AllowedFolders,
+) -> Result<(StrokeFile, Option<Model>), Cause> {
     let text = files::text(bytes);
     let header: Header = json::parse(&text)?;
     if let Some(version) = header.version.filter(|&version| version != VERSION) {
@@ -137,13 +153,27 @@ fn parse(bytes: &[u8], folder: &Path) -> Result<StrokeFile, Cause> {
         entry.stroke().map_err(|cause| cause.within(format_args!("stroke {number}")))
     };
     let strokes = document.strokes.into_iter().zip(1..).map(stroke).collect::<Result<_, _>>()?;
-    let mut warnings = Vec::new();
+    let name = document.element.as_ref().and_then(|element| element.file.clone());
+    let model = name.as_deref().map(|name| element_model(folder, name, allowed)).transpose();
+    // With no `detail` the element goes unused, and so it may be missing.
+    let model = if document.detail.is_some() { model? } else { model.unwrap_or_default() };
+    let named = name.as_deref().zip(model.as_ref());
+    let warnings = named.into_iter().flat_map(|(name, model)| {
+        model.warnings.iter().map(move |warning| format!("{}: {warning}", name.display()))
+    });
+    let warnings = warnings.collect();
     let settings = document.detail.zip(document.element).map(|(detail, element)| {
-        let look = element.look(folder, &mut warnings).map_err(|cause| cause.within("`element`"))?;
+        let look = element.look(named).map_err(|cause| cause.within("`element`"))?;
         Ok::<_, Cause>(Settings { detail, size: element.size, seed: document.seed, look })
     });
     let (start, settings) = (document.start.map(StartEntry::start).transpose()?, settings.transpose()?);
-    Ok(StrokeFile { start, settings, strokes, warnings })
+    Ok((StrokeFile { start, settings, strokes, warnings }, model))
+}
+
+fn element_model(folder: &Path, name: &Path, allowed: &AllowedFolders) -> Result<Model, Cause> {
+    let found = files::locate(folder, &name.to_string_lossy());
+    let path = found.ok_or_else(|| invalid!("`element`: {} was not found", name.display()))?;
+    io::load_allowing(path, allowed).map_err(|error| error.cause.within(name.display()).within("`element`"))
 }
 
 impl StartEntry {
@@ -164,12 +194,9 @@ impl StartEntry {
 }
 
 impl ElementEntry {
-    fn look(&self, folder: &Path, warnings: &mut Vec<String>) -> Result<Look, Cause> {
-        let model = self.file.as_ref().map(|name| {
-            let found = files::locate(folder, &name.to_string_lossy());
-            let path = found.ok_or_else(|| invalid!("{} was not found", name.display()))?;
-            let loaded = io::load(path).map_err(|error| error.cause.within(name.display()))?;
-            warnings.extend(loaded.warnings.iter().map(|warning| format!("{}: {warning}", name.display())));
+    /// `model` comes with the name that the file gives it.
+    fn look(&self, model: Option<(&Path, &Model)>) -> Result<Look, Cause> {
+        let model = model.map(|(name, loaded)| {
             ElementModel::from_scene(&loaded.scene).map_err(|error| invalid!("{}: {error}", name.display()))
         });
         let shape = self.shape.shape(model.transpose()?);

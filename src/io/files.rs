@@ -12,6 +12,7 @@ use std::{
 use super::{
     Cause,
     error::invalid,
+    fence::{Content, Fence},
     limits,
     resolver::{Local, Resolver},
     text,
@@ -75,7 +76,9 @@ pub fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
 
 /// Remembers the folders that it has listed, since a scene may name thousands of files in one.
 pub struct Finder {
-    resolver: Arc<dyn Resolver>,
+    pub(super) resolver: Arc<dyn Resolver>,
+    /// Without one, whatever the resolver has may be read.
+    pub(super) fence: Option<Fence>,
     /// Each folder's entries, by their names in lower case.
     listings: HashMap<PathBuf, HashMap<String, OsString>>,
 }
@@ -85,11 +88,20 @@ impl Finder {
     const DEEPEST_PATH: usize = 16;
 
     pub fn new(resolver: Arc<dyn Resolver>) -> Self {
-        Self { resolver, listings: HashMap::new() }
+        Self { resolver, fence: None, listings: HashMap::new() }
     }
 
+    /// Reads a buffer or a material library that the scene names.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Cause> {
-        read_from(&*self.resolver, path)
+        self.check(path, Content::Data).and_then(|()| read_from(&*self.resolver, path))
+    }
+
+    pub fn read_image(&self, path: &Path) -> Result<Vec<u8>, Cause> {
+        self.check(path, Content::Image).and_then(|()| read_from(&*self.resolver, path))
+    }
+
+    fn check(&self, path: &Path, content: Content) -> Result<(), Cause> {
+        self.fence.as_ref().map_or(Ok(()), |fence| fence.check(path, content))
     }
 
     /// Names are often right only on their author's machine. So either slash separates, letter case
@@ -99,20 +111,35 @@ impl Finder {
         self.search(folder, &name.replace('\\', "/"))
     }
 
+    /// If `found` may not be read, the file that its `name` would find on a machine that lacks it, and
+    /// why that is taken. Models are often copied with their textures, and go on naming the originals.
+    pub fn stand_in(&mut self, folder: &Path, name: &str, found: &Path) -> Option<(PathBuf, Cause)> {
+        let refusal = self.check(found, Content::Image).err()?;
+        let copy = self.search_tails(folder, &name.replace('\\', "/"), Self::may_be_read)?;
+        Some((copy, refusal))
+    }
+
+    fn may_be_read(&self, path: &Path) -> bool {
+        self.check(path, Content::Image).is_ok()
+    }
+
     fn search(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
         // On Windows, merely looking at `//host/share` sends a request to that host.
         let is_remote = name.starts_with("//") || name.starts_with("/??/") || name.contains("://");
         if !is_remote && self.resolver.size(&folder.join(name)).is_ok() {
             return Some(folder.join(name));
         }
+        self.search_tails(folder, name, |_, _| true)
+    }
+
+    fn search_tails(&mut self, folder: &Path, name: &str, fits: fn(&Self, &Path) -> bool) -> Option<PathBuf> {
         let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         let starts = parts.len().saturating_sub(Self::DEEPEST_PATH)..parts.len();
-        let resolver = self.resolver.clone();
-        starts
-            .map(|start| parts[start..].to_vec())
-            .chain([vec!["textures", parts.last()?]])
-            .filter_map(|tail| tail.iter().try_fold(folder.to_owned(), |path, part| self.child(&path, part)))
-            .find(|path| resolver.size(path).is_ok())
+        let mut tails = starts.map(|start| parts[start..].to_vec()).chain([vec!["textures", parts.last()?]]);
+        tails.find_map(|tail| {
+            let path = tail.iter().try_fold(folder.to_owned(), |path, part| self.child(&path, part))?;
+            (self.resolver.size(&path).is_ok() && fits(self, &path)).then_some(path)
+        })
     }
 
     fn child(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {

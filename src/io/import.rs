@@ -12,6 +12,7 @@ use super::{
     error::{invalid, one_line},
     files::Finder,
     limits::{self, Budget},
+    model::Mention,
     sides,
     texels::Recipe,
     textures::{self, ImageId, Sources, Textures},
@@ -99,11 +100,21 @@ impl Import {
 
     /// Finds a file that the model names, and lists it among the model's files.
     pub fn locate(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
-        let path = self.finder.locate(folder, name)?;
+        let mut path = self.finder.locate(folder, name)?;
+        if let Some((copy, refusal)) = self.finder.stand_in(folder, name, &path) {
+            self.warn(format!("{} stands in for \"{name}\": {refusal}", copy.display()));
+            self.mention(folder, name);
+            path = copy;
+        }
         if self.listed.insert(path.clone()) {
             self.model.files.push(path.clone());
         }
         Some(path)
+    }
+
+    /// Notes an image that the model names, so that no output replaces it even if it is never read.
+    pub fn mention(&mut self, folder: &Path, name: &str) {
+        self.model.mentions.push(Mention { folder: folder.to_owned(), name: name.to_owned() });
     }
 
     /// An image that cannot be read is a warning, unless it is past a limit.
@@ -126,7 +137,7 @@ impl Import {
         if let Some(&image) = self.images.get(&path) {
             return Ok(image);
         }
-        let image = self.image(name, self.finder.read(&path))?;
+        let image = self.image(name, self.finder.read_image(&path))?;
         self.images.insert(path, image);
         Ok(image)
     }

@@ -3,9 +3,12 @@
 mod error;
 #[cfg(feature = "fbx")]
 mod fbx;
+mod fence;
 pub(crate) mod files;
 mod gltf;
 mod import;
+#[cfg(feature = "app")]
+mod inputs;
 pub(crate) mod json;
 mod ktx2;
 mod limits;
@@ -31,7 +34,10 @@ use std::{path::Path, sync::Arc};
 
 pub(crate) use error::invalid;
 pub use error::{Cause, LoadError, SaveError};
+pub use fence::AllowedFolders;
 pub(crate) use gltf::split_glb;
+#[cfg(feature = "app")]
+pub(crate) use inputs::Inputs;
 pub use model::Model;
 pub(crate) use output::Output;
 #[cfg(feature = "app")]
@@ -41,8 +47,12 @@ pub use resolver::Resolver;
 pub use sky::load_sky;
 
 // Only their public names are here. Nothing in this folder uses them.
-pub use crate::exchange::{StrokeFile, Svg, load_sculpture, load_strokes, save_sculpture};
+pub use crate::exchange::{
+    StrokeFile, Svg, load_sculpture, load_strokes, load_strokes_allowing, save_sculpture,
+};
 
+use crate::platform;
+use files::Finder;
 use import::Import;
 
 /// The extensions that [`load`] reads, in lower case.
@@ -57,13 +67,25 @@ pub const EXTENSIONS: &[&str] = &[
     "vox",
 ];
 
-/// Reads a scene in the format that its extension names, in any letter case. Only local files are
-/// ever opened. A file with no surface at all is an error.
+/// Reads a scene in the format that its extension names, in any letter case. A file with no surface
+/// at all is an error.
+///
+/// Of the files that it names, only those in or under its own folder are opened, and images in a
+/// folder beside that with a usual name, such as `../textures`.
 pub fn load(path: impl AsRef<Path>) -> Result<Model, LoadError> {
-    load_from(path, resolver::Local)
+    load_allowing(path, &AllowedFolders::default())
 }
 
-/// Like [`load`], but the scene and every file that it names come from `resolver`.
+/// Like [`load`], but the scene may also name files in the `allowed` folders.
+pub fn load_allowing(path: impl AsRef<Path>, allowed: &AllowedFolders) -> Result<Model, LoadError> {
+    let (path, mut finder) = (path.as_ref(), Finder::new(Arc::new(resolver::Local)));
+    // A page has only the files that it was given.
+    finder.fence = (!platform::IS_BROWSER).then(|| fence::Fence::around(path, allowed));
+    read_model(path, finder).map_err(|cause| LoadError::new(path, cause))
+}
+
+/// Like [`load`], but the scene and every file that it names come from `resolver`, which alone decides
+/// what may be read.
 ///
 /// ```
 /// use std::{collections::HashMap, path::PathBuf};
@@ -75,11 +97,11 @@ pub fn load(path: impl AsRef<Path>) -> Result<Model, LoadError> {
 /// ```
 pub fn load_from(path: impl AsRef<Path>, resolver: impl Resolver + 'static) -> Result<Model, LoadError> {
     let path = path.as_ref();
-    read_model(path, Arc::new(resolver)).map_err(|cause| LoadError::new(path, cause))
+    read_model(path, Finder::new(Arc::new(resolver))).map_err(|cause| LoadError::new(path, cause))
 }
 
-fn read_model(path: &Path, resolver: Arc<dyn Resolver>) -> Result<Model, Cause> {
-    files::size_in(&*resolver, path)?;
+fn read_model(path: &Path, finder: Finder) -> Result<Model, Cause> {
+    files::size_in(&*finder.resolver, path)?;
     let read = match files::extension(path).as_str() {
         "gltf" | "glb" => gltf::read,
         #[cfg(feature = "fbx")]
@@ -96,7 +118,7 @@ fn read_model(path: &Path, resolver: Arc<dyn Resolver>) -> Result<Model, Cause> 
         "vox" => vox::read,
         _ => return Err(Cause::Unsupported(format!("only .{} files can be opened", EXTENSIONS.join(", .")))),
     };
-    let mut import = Import::new(path, files::Finder::new(resolver));
-    read(&import.finder.read(path)?, &mut import)?;
+    let mut import = Import::new(path, finder);
+    read(&files::read_from(&*import.finder.resolver, path)?, &mut import)?;
     import.finish()
 }

@@ -18,6 +18,16 @@ pub struct Model {
     pub source_voxels: Option<u64>,
     /// One line for each thing that was skipped or approximated.
     pub warnings: Vec<String>,
-    /// Every file that was read, the scene's own first.
+    /// Every file that was found for it, the scene's own first.
     pub files: Vec<PathBuf>,
+    /// Every image that it names, whether or not that was looked for.
+    pub(crate) mentions: Vec<Mention>,
+}
+
+/// A file's name as a model has it, and the folder that it starts from.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program guards its inputs"))]
+pub(crate) struct Mention {
+    pub folder: PathBuf,
+    pub name: String,
 }

@@ -38,6 +38,17 @@ pub fn real_folder(folder: &Path) -> io::Result<PathBuf> {
     Ok(host::absolute(&folder.to_string_lossy()).into())
 }
 
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    real_folder(path)
+}
+
+/// A download replaces none of the visitor's files.
+pub type FileId = std::convert::Infallible;
+
+pub fn file_id(_path: &Path) -> Option<FileId> {
+    None
+}
+
 pub fn check_writable(_path: &Path) -> io::Result<()> {
     Ok(())
 }

@@ -7,9 +7,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+#[cfg(feature = "app")]
+pub use file_id::FileId;
 use tempfile::NamedTempFile;
 
-#[cfg(feature = "app")]
 pub const IS_BROWSER: bool = false;
 
 /// The size of an ordinary file. Reading a pipe or a device might never end.
@@ -33,6 +34,17 @@ pub fn list_folder(folder: &Path) -> Vec<OsString> {
 #[cfg(feature = "app")]
 pub fn real_folder(folder: &Path) -> io::Result<PathBuf> {
     folder.join(".").canonicalize().or_else(|_| std::path::absolute(folder))
+}
+
+/// Of something that exists: absolute, and with links followed.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize()
+}
+
+/// What all the paths and links to one file share. There is none if nothing is there to be replaced.
+#[cfg(feature = "app")]
+pub fn file_id(path: &Path) -> Option<FileId> {
+    file_id::get_file_id(path).ok()
 }
 
 pub fn check_writable(path: &Path) -> io::Result<()> {

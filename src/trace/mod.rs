@@ -18,6 +18,8 @@ mod surface;
 mod tests;
 mod world;
 
+pub use bvh::Ray;
 pub use develop::tone_mapped;
 pub use path::PathTracer;
 pub use shot::{Shot, TraceError};
+pub use world::{Hit, Spot, World, corners};

@@ -19,18 +19,29 @@ fn wrong_usage_is_one_line_and_status_2() {
     program.refuse("warnock -o a.png --sise 4x4", 2, "'--size'");
     program.refuse("warnock -o a.png --size=-4x4", 2, "--size");
     program.refuse("warnock -o a.png --eye -1,2", 2, "--eye");
-    program.refuse("rendr a.glb -o a.png", 2, "the command comes first");
+    for line in ["rendr a.glb -o a.png", "rendr a.glb", "rendr"] {
+        program.refuse(line, 2, "no command or file 'rendr'; the commands are view, render,");
+    }
+    program.refuse("a.glb info", 2, "the command comes first");
+    program.refuse("--size 4x4 info", 2, "the command comes first");
+    program.refuse("info builtin:cornell chair", 1, "chair: ");
     program.refuse("info --min-level 99", 2, "--min-level");
     program.refuse("completions dos", 2, "bash");
 }
 
 #[test]
-fn a_closed_pipe_ends_the_program_quietly() {
+fn a_closed_pipe_is_no_failure_and_every_file_is_still_made() {
     let program = Program::new();
-    for line in ["--help", "completions bash", "warnock builtin:cornell -o a.png --size 4x4 --json"] {
+    let sequence =
+        "render builtin:cornell --size 4x4 --frames 1 --path-trace --sequence 0..3 -o #.exr --json";
+    for line in [sequence, "--help", "completions bash", "warnock builtin:cornell -o a.png --size 4x4 --json"]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = program.command(line).stdout(writer).output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{line}: {output:?}");
+        let says_only_progress =
+            String::from_utf8_lossy(&output.stderr).lines().all(|note| note.contains("wrote"));
+        assert!(output.status.success() && says_only_progress, "{line}: {output:?}");
     }
+    assert!((0..=3).all(|frame| program.path(&format!("{frame}.exr")).exists()));
 }

@@ -7,6 +7,8 @@ mod embed;
 mod film;
 mod imports;
 mod info;
+#[cfg(unix)]
+mod inputs;
 mod layers;
 mod measure;
 mod program;

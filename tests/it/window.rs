@@ -132,7 +132,7 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
 
     // A change on disk is taken up. The albedo has no noise, so the two pictures can be compared.
     let text = fs::read_to_string(program.path("room.toml")).unwrap();
-    let text = text.replace("\"final\"", "\"albedo\"").replace("antialiasing = true", "antialiasing = false");
+    let text = text.replace("[picture]", "[picture]\nlayer = 'albedo'\nantialiasing = false");
     fs::write(program.path("room.toml"), text).unwrap();
     until("the albedo", || (desktop.screenshot().get_pixel(284, 150).0 == [222; 3]).then_some(()));
     let before = desktop.screenshot();

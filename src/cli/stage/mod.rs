@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 use glam::DVec3;
 
-use super::{CliError, console, options::GivenSettings, values};
+use super::{CliError, allowed::AllowedArgs, console, options::GivenSettings, values};
 use crate::{
     document::{self, Opened, View},
-    io::Model,
+    io::{Inputs, Model},
     scene::{Camera, Projection, Scene},
 };
 use choice::choose;
@@ -29,6 +29,9 @@ pub struct StageArgs {
     /// One of the model's material variants [default: its own materials]
     #[arg(long, value_name = "NAME|INDEX", allow_negative_numbers = true)]
     pub variant: Option<String>,
+
+    #[command(flatten)]
+    pub allowed: AllowedArgs,
 
     #[command(flatten)]
     pub models: models::ModelArgs,
@@ -81,6 +84,8 @@ pub struct Stage {
     pub camera: Camera,
     /// Its document holds the options too, but for those of the camera.
     pub opened: Opened,
+    /// Every file that was read for it, even one that an option has replaced.
+    pub inputs: Inputs,
     /// Whether nothing lit the scene, so that it was given a sun and a sky.
     pub has_default_light: bool,
     /// The camera before a film moves it, and whether one may.
@@ -96,16 +101,18 @@ pub struct Stage {
 impl StageArgs {
     /// Loads the scene and prints its warnings. `aspect` is the image's width over its height.
     pub fn load(&self, aspect: f32) -> Result<Stage, CliError> {
-        self.arrange(self.open()?, aspect, Opened::light_if_dark)
+        self.arrange(self.open()?, aspect, Opened::light_if_dark, Opened::framing)
     }
 
-    /// The same, but a lone object that no option lights stands in the showroom.
+    /// The same, but a lone object that no option lights stands in the showroom, and a building is seen
+    /// from within.
     pub fn load_for_window(&self, aspect: f32) -> Result<Stage, CliError> {
         let is_lit = self.light.is_given(&self.settings);
         self.arrange(
             self.open()?,
             aspect,
             if is_lit { Opened::light_if_dark } else { Opened::light_for_a_first_look },
+            Opened::first_view,
         )
     }
 
@@ -117,21 +124,18 @@ impl StageArgs {
             .scenes
             .split_first()
             .map_or((Path::new(document::DEFAULT_SCENE), &[][..]), |(first, others)| (first, others));
-        if let Some(word) =
-            self.scenes.iter().find(|path| values::is_bare_word(path)).filter(|_| !others.is_empty())
-        {
-            return Err(CliError::misplaced(word.display()));
-        } else if let Some(late) = others.iter().find(|path| document::is_settings_file(path)) {
+        if let Some(late) = others.iter().find(|path| document::is_settings_file(path)) {
             return Err(CliError::Usage(format!(
                 "{} is a settings file, which can only be the first SCENE",
                 late.display()
             )));
         }
-        let opened =
-            Opened::open_all(path, others).map_err(|error| match document::builtin_name(&error.path) {
+        let opened = Opened::open_all(path, others, &self.allowed.folders()?).map_err(|error| {
+            match document::builtin_name(&error.path) {
                 Some(_) => CliError::Usage(error.to_string()),
                 None => error.into(),
-            })?;
+            }
+        })?;
         opened.model.warnings.iter().for_each(console::warn);
         Ok(opened)
     }
@@ -142,7 +146,9 @@ impl StageArgs {
         mut opened: Opened,
         aspect: f32,
         light_by_default: fn(&mut Opened),
+        view_by_default: fn(&Opened, Option<f32>, f32) -> Camera,
     ) -> Result<Stage, CliError> {
+        let mut inputs = opened.inputs();
         if let Some(wanted) = &self.variant {
             let names = opened.model.variants.names();
             opened.document.variant = Some(names[choose("variant", "variant", wanted, names)?].clone());
@@ -152,6 +158,7 @@ impl StageArgs {
         self.models.apply(&mut opened.document)?;
         self.settings.apply(&mut opened.document);
         self.light.apply(&mut opened, &self.settings)?;
+        inputs.add(opened.document.panorama());
         let lights = opened.document.lights.len();
         light_by_default(&mut opened);
         let has_default_light = opened.document.lights.len() > lights;
@@ -165,7 +172,9 @@ impl StageArgs {
                 let target = self.target.unwrap_or(model.scene.subject_bounds().center());
                 Camera::look_at(eye, target, self.fov.unwrap_or(Camera::DEFAULT_FOV))
             }
-            None => document.camera_in(&model.scene).unwrap_or_else(|| opened.framing(self.fov, aspect)),
+            None => {
+                document.camera_in(&model.scene).unwrap_or_else(|| view_by_default(&opened, self.fov, aspect))
+            }
         };
         let mut stage = Stage {
             followed: follows.then(|| document.camera.unwrap_or(0)),
@@ -174,6 +183,7 @@ impl StageArgs {
             model,
             camera,
             opened,
+            inputs,
             has_default_light,
             target: self.target,
             fov: self.fov,

@@ -34,7 +34,10 @@ fn stage(line: &str, with_camera: bool) -> Stage {
     }
     let slide = Channel::translation(node, [(0.0, Vec3::ZERO), (2.0, Vec3::X * 4.0)]);
     model.animation = Animation::new(rig, vec![Clip::new("Slide", vec![slide])]);
-    parse(line).unwrap().arrange(Opened::new(Document::default(), model), 1.0, Opened::light_if_dark).unwrap()
+    parse(line)
+        .unwrap()
+        .arrange(Opened::new(Document::default(), model), 1.0, Opened::light_if_dark, Opened::framing)
+        .unwrap()
 }
 
 #[test]

@@ -595,7 +595,7 @@ fn root_level(document: &Document) -> f64 {
 impl Setting {
     /// Choosing a preset also sets everything that presets choose.
     pub fn set(&self, document: &mut Document, value: Value) {
-        (self.place.write)(document).set(value);
+        self.set_alone(document, value);
         if self.place.key == "voxels.quality" {
             let mut preset = Document { cones: document.voxels.quality.into(), ..Document::default() };
             preset.picture.texture_filter = document.voxels.quality.into();
@@ -603,5 +603,10 @@ impl Setting {
                 follower.set(document, follower.get(&preset));
             }
         }
+    }
+
+    pub fn set_alone(&self, document: &mut Document, value: Value) {
+        (self.place.write)(document).set(value);
+        document.stopgaps.retain(|stopgap| stopgap.key != self.place.key);
     }
 }

@@ -37,6 +37,13 @@ pub enum Value {
     Exposure(Exposure),
 }
 
+impl Value {
+    pub fn is_off(self) -> bool {
+        use Value::{Color, Interval, Real, Rectangle, Site, Whole};
+        matches!(self, Whole(None) | Real(None) | Interval(None) | Color(None) | Rectangle(None) | Site(None))
+    }
+}
+
 /// A type that settings are kept in.
 pub trait Field {
     fn get(&self) -> Value;

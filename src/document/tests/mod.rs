@@ -1,3 +1,4 @@
+mod saving;
 mod scenes;
 
 use std::{fs, path::Path};
@@ -44,7 +45,7 @@ fn a_saved_document_is_relative_keeps_any_name_and_reads_back_the_same() {
     let mut document = Document::read(Path::new(FIXTURE)).unwrap();
     (document.sculpture, document.scene) = (None, Some(scene));
     document.lights[0].name = "\"\n[voxels]\nresolution = 3 # \\ ''' 灯".into();
-    document.write(&file).unwrap();
+    document.write(&file, None).unwrap();
 
     let text = fs::read_to_string(&file).unwrap();
     assert!(text.starts_with("version = 2\nscene = \"../models/über/a b.obj\"\n"), "{text}");

@@ -53,7 +53,7 @@ fn version_2_gives_the_scene_that_it_describes_and_is_saved_whole() {
     assert_eq!(opened.document.picture.exposure, Exposure::Fixed(1.0 / 1024.0 / 1.2));
 
     let folder = tempfile::tempdir().unwrap();
-    opened.document.write(&folder.path().join("a.toml")).unwrap();
+    opened.document.write(&folder.path().join("a.toml"), None).unwrap();
     let mut read = Document::read(&folder.path().join("a.toml")).unwrap();
     read.models[1].file = opened.document.models[1].file.clone();
     assert_eq!(read, opened.document);

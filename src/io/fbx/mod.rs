@@ -59,6 +59,12 @@ pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
     if scene.constraints.iter().any(|constraint| constraint.active) {
         import.warn("constraints were skipped; bake them into keys");
     }
+    let folder = import.folder.clone();
+    for file in &scene.texture_files {
+        for name in [&file.raw_relative_filename, &file.raw_absolute_filename] {
+            import.mention(&folder, &text::decode(name));
+        }
+    }
     let budget = limits::Budget::new(room);
     let tree = nodes::read(&scene, &budget, import)?;
     let clips = animation::read(&scene, &tree, &budget, import)?;

@@ -172,6 +172,13 @@ impl Resource {
     }
 }
 
+pub fn mention_images(root: &json::Root, import: &mut Import) {
+    let folder = import.folder.clone();
+    for uri in root.images.iter().filter_map(|image| image.uri.as_deref()).filter(|uri| !is_data(uri)) {
+        import.mention(&folder, &percent_decode_str(uri.trim_start_matches("file://")).decode_utf8_lossy());
+    }
+}
+
 pub fn is_data(uri: &str) -> bool {
     uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
 }

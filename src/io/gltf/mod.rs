@@ -29,6 +29,7 @@ use document::Document;
 pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
     let (document, binary_chunk) = Document::parse(bytes, import)?;
     document.check_extensions(import)?;
+    buffers::mention_images(&document.root, import);
     let buffers = Buffers::load(&document.root, binary_chunk, import)?;
     let tree = nodes::read(&document, &buffers, import)?;
     material::scale_thicknesses(&mut import.model.scene);

@@ -45,6 +45,7 @@ impl Libraries {
         if are_used && libraries.paths.is_empty() {
             libraries.add(&format!("{}.mtl", import.name()), import);
         }
+        libraries.definitions.iter().for_each(|definition| definition.mention_maps(import));
         libraries
     }
 

@@ -28,6 +28,20 @@ pub struct Definition {
     pub values: BTreeMap<String, String>,
 }
 
+impl Definition {
+    pub fn mention_maps(&self, import: &mut Import) {
+        for (_, line) in self.values.iter().filter(|(keyword, _)| is_map(keyword)) {
+            for folder in [self.folder.clone(), import.folder.clone()] {
+                import.mention(&folder, MapOptions::parse(line).1);
+            }
+        }
+    }
+}
+
+fn is_map(keyword: &str) -> bool {
+    keyword.starts_with("map_") || matches!(keyword, "disp" | "decal" | "refl" | "norm" | "bump")
+}
+
 pub fn add(definition: &Definition, import: &mut Import) -> Result<Id<Material>, Cause> {
     let mut reader = Reader { definition, import };
     let mut material = reader.factors();
@@ -134,10 +148,9 @@ impl Reader<'_> {
 
     fn warn_of_other_maps(&mut self) {
         for (keyword, value) in &self.definition.values {
-            let is_map = keyword.starts_with("map_") || matches!(keyword.as_str(), "disp" | "decal" | "refl");
             let is_used = BUMP_MAPS.contains(&keyword.as_str()) || OTHER_MAPS.contains(&keyword.as_str());
             // Many exporters repeat the diffuse map as the ambient one.
-            if is_map && !is_used && self.definition.values.get("map_kd") != Some(value) {
+            if is_map(keyword) && !is_used && self.definition.values.get("map_kd") != Some(value) {
                 self.import.warn(format!("{keyword} textures were skipped"));
             }
         }

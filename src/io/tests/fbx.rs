@@ -254,6 +254,10 @@ fn textures_are_embedded_found_or_missed() {
     let missed = open("a.fbx", file(texture, &links));
     assert_eq!(missed.material(1).emission, Vec3::ZERO);
     assert_warns(&missed, &["Red.png"]);
+    let apart = Folder::new().with("art/red.png", png(&[RED])).with("model/a.fbx", "");
+    let outside = apart.load("model/a.fbx", file(&texture.replace("C:", ".."), &links)).unwrap();
+    assert!(outside.scene.textures.is_empty());
+    assert_warns(&outside, &["--allow-folder"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod fbx;
 mod fbx_curves;
 #[cfg(feature = "fbx")]
 mod fbx_materials;
+mod fence;
 mod gltf;
 mod gltf_animation;
 mod gltf_faults;

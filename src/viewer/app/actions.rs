@@ -25,25 +25,24 @@ const BRUSH_STEP: f32 = 1.2;
 impl App {
     /// Runs a command, or asks first if it would lose work.
     pub(super) fn request(&mut self, context: &Context, command: Command) {
-        let has_strokes = || self.editor.opened.sculpture.as_ref().is_some_and(Sculpture::can_undo);
-        let loses_work = match command {
-            Command::Quit | Command::Use(Purpose::Open, _) | Command::SculptScene => {
-                self.editor.has_unsaved_changes()
-            }
-            Command::RemoveSculpture | Command::Use(Purpose::OpenSculpture, _) => {
-                self.editor.has_unsaved_sculpture() && has_strokes()
-            }
-            _ => false,
-        };
-        if loses_work {
+        let closes = matches!(command, Command::Quit | Command::Use(Purpose::Open, _) | Command::SculptScene);
+        if closes && self.editor.has_unsaved_changes() {
             (self.unconfirmed, self.chooser) = (Some(command), None);
         } else {
             self.run(context, command);
         }
     }
 
+    /// The sculpture, if undoing, or else redoing, acts on its strokes. Past the last of them, even the
+    /// Sculpt tab goes on to a sculpture's removal.
+    pub(super) fn stepped_sculpture(&self, is_backward: bool) -> Option<&Sculpture> {
+        self.editor.opened.sculpture.as_ref().filter(|sculpture| {
+            let has_stroke = if is_backward { sculpture.can_undo() } else { sculpture.can_redo() };
+            self.tab == Tab::Sculpt && (has_stroke || !self.editor.is_removal_next(is_backward))
+        })
+    }
+
     pub(super) fn run(&mut self, context: &Context, command: Command) {
-        let is_sculpting = self.tab == Tab::Sculpt && self.editor.opened.sculpture.is_some();
         match command {
             Command::Choose(purpose) => {
                 self.chooser =
@@ -57,7 +56,7 @@ impl App {
             Command::Reload => self.loader.reload(context, &self.live, self.editor.document().clone()),
             Command::CopyLink => self.copy_link(),
             Command::Quit => self.ending = Some(Ending::Quit),
-            Command::Undo | Command::Redo if is_sculpting => {
+            Command::Undo | Command::Redo if self.stepped_sculpture(command == Command::Undo).is_some() => {
                 self.viewport.sculptor.step_history(&mut self.editor, command == Command::Undo)
             }
             Command::Undo => self.editor.undo(),
@@ -101,8 +100,8 @@ impl App {
                 document.scene = None;
                 let file = self.editor.document().scene.clone().unwrap_or_default();
                 document.sculpture = Some(SculpturePlace { file, position: DVec3::ZERO });
-                self.loader.open_with(context, &self.live, "Reading the sculpture".into(), || {
-                    Opened::load(document)
+                self.loader.open_with(context, &self.live, "Reading the sculpture".into(), |allowed| {
+                    Opened::load(document, allowed)
                 });
             }
             Command::RemoveSculpture => self.editor.set_sculpture(None),
@@ -135,12 +134,23 @@ impl App {
             Purpose::Screenshot => self.editor.suggest_unused("picture", "png"),
             Purpose::SavePlan => self.editor.suggest_unused("plan", "png"),
             Purpose::SaveTable => self.editor.suggest_unused("lux", "csv"),
+            Purpose::AllowFolder => self.editor.suggest(""),
             _ => self.editor.suggest(purpose.extensions()[0]),
         }
     }
 
     pub(super) fn use_file(&mut self, context: &Context, purpose: Purpose, path: PathBuf) {
+        if let Err(error) = self.spare_inputs(purpose, &path) {
+            self.after_saving = None;
+            return self.notices.fail("Saving failed", error);
+        }
         let saved = match purpose {
+            Purpose::AllowFolder => {
+                return match self.loader.allowed.allow(path) {
+                    Ok(()) => self.run(context, Command::Reload),
+                    Err(error) => self.notices.fail("The folder cannot be allowed", error),
+                };
+            }
             Purpose::Open => return self.loader.open(context, &self.live, path, self.editor.document()),
             Purpose::Sky => return self.loader.load_sky(context, path),
             Purpose::OpenSculpture => return self.loader.load_sculpture(context, path),

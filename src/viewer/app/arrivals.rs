@@ -109,8 +109,9 @@ impl App {
                     self.editor.document().sculpture.as_ref().map_or_else(in_view, |place| place.position);
                 self.editor.set_sculpture(Some((*sculpture, SculpturePlace { file, position })));
             }
-            Loaded::Element(model, warnings) => {
-                self.notices.warn(&warnings);
+            Loaded::Element(model, source) => {
+                self.notices.warn(&source.warnings);
+                self.viewport.sculptor.element_files.add_model(&source);
                 self.viewport.sculptor.recipe.look.shape = Shape::Model(model.clone());
                 if let Some(sculpture) = self.editor.sculpture_mut() {
                     sculpture.edit_look(

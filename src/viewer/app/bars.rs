@@ -83,6 +83,10 @@ impl App {
         });
         self.item(ui, Command::Choose(Purpose::AddModel), true);
         self.item(ui, Command::Reload, true);
+        let tip = "Lets models name the files in another folder than their own, until the window closes.";
+        if !platform::IS_BROWSER && form::button(ui, "Allow a folder…", tip, true) {
+            self.commands.push(Command::Choose(Purpose::AllowFolder));
+        }
         ui.separator();
         self.item(ui, Command::Save, true);
         self.item(ui, Command::Choose(Purpose::SaveSettings), true);
@@ -100,9 +104,8 @@ impl App {
     }
 
     fn edit_menu(&mut self, ui: &mut Ui) {
-        let sculpture = self.editor.opened.sculpture.as_ref().filter(|_| self.tab == Tab::Sculpt);
-        let can_undo = sculpture.map_or(self.editor.can_undo(), Sculpture::can_undo);
-        let can_redo = sculpture.map_or(self.editor.can_redo(), Sculpture::can_redo);
+        let can_undo = self.stepped_sculpture(true).map_or(self.editor.can_undo(), Sculpture::can_undo);
+        let can_redo = self.stepped_sculpture(false).map_or(self.editor.can_redo(), Sculpture::can_redo);
         self.item(ui, Command::Undo, can_undo);
         self.item(ui, Command::Redo, can_redo);
         ui.separator();

@@ -7,7 +7,7 @@ use egui::Context;
 use super::state::App;
 use crate::{
     film::{Format, Layered},
-    io::{self, Output},
+    io::{self, Output, SaveError},
     platform, study,
     viewer::{
         files::{chooser::Purpose, tasks::Done},
@@ -17,6 +17,22 @@ use crate::{
 };
 
 impl App {
+    /// Refuses to write over a file that has been read. The settings and the sculpture may replace their own.
+    pub(super) fn spare_inputs(&self, purpose: Purpose, path: &Path) -> Result<(), SaveError> {
+        let opened = &self.editor.opened;
+        let sculpture = opened.document.sculpture.as_ref().map(|place| &place.file);
+        let is_in_place = purpose == Purpose::SaveSculpture && sculpture.is_some_and(|own| own == path);
+        if !purpose.writes() || is_in_place {
+            return Ok(());
+        }
+        let mut inputs = opened.sources();
+        inputs.add(opened.file.iter().filter(|_| purpose != Purpose::SaveSettings));
+        inputs.add(sculpture.filter(|_| purpose != Purpose::SaveSculpture));
+        inputs.add(self.tasks.measured.iter().flat_map(|measured| &measured.points));
+        inputs.merge(&self.viewport.sculptor.element_files);
+        inputs.spare(path)
+    }
+
     /// Starts what is to be written to `path` or measured at it, or does it at once.
     pub(super) fn export(&mut self, context: &Context, purpose: Purpose, path: &Path) {
         let size = self.live.renderer.size();

@@ -1,13 +1,16 @@
 //! The open document, the scene that it gives, the selection and the history of edits.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
 use super::{
     lens::Ray,
     pick::{self, Hit},
 };
 use crate::{
-    document::{Document, Opened, SculpturePlace, View},
+    document::{
+        Document, Opened, SculpturePlace, View,
+        settings::{SETTINGS, Setting, Value},
+    },
     io,
     scene::{Camera, Id, Light, Object, Scene},
     sculpt::Sculpture,
@@ -16,7 +19,7 @@ use crate::{
 /// The edits that can be taken back.
 const HISTORY: usize = 200;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
 pub enum Selection {
     #[default]
     Nothing,
@@ -51,16 +54,41 @@ pub struct Editor {
     pub(super) is_sculpture_saved: bool,
     is_sculpture_shown: bool,
     /// The last is the present state, but for an edit that is still under way.
-    past: Vec<Document>,
-    future: Vec<Document>,
+    past: Vec<Step>,
+    future: Vec<Step>,
+    /// By their keys, the values that settings had when they were last switched on.
+    last_values: HashMap<&'static str, Value>,
 }
 
-/// `document` with the view and moment of `now`. Looking around is no edit.
+/// A state in the history of edits.
+#[derive(Debug)]
+struct Step {
+    document: Document,
+    /// If the step took a sculpture away: that one, or while the step is undone, what had replaced it.
+    shelved: Option<Box<Heap>>,
+}
+
+/// A sculpture, or the lack of one, with all that belongs to it.
+#[derive(Debug)]
+struct Heap {
+    placed: Option<(Sculpture, SculpturePlace)>,
+    is_saved: bool,
+}
+
+/// `document` with the view, the moment and the layer of `now`. Looking around is no edit.
 fn seen_as(document: &Document, now: &Document) -> Document {
     let mut document = document.clone();
     (document.view, document.camera) = (now.view.clone(), now.camera);
     (document.clip, document.time) = (now.clip, now.time);
+    let (picture, shown) = (&mut document.picture, &now.picture);
+    (picture.layer, picture.voxel_level) = (shown.layer, shown.voxel_level);
+    (picture.split, picture.squares) = (shown.split, shown.squares);
     document
+}
+
+fn switched_on(document: &Document) -> impl Iterator<Item = (&'static str, Value)> {
+    let optional = SETTINGS.iter().filter(|setting| setting.optional.is_some());
+    optional.map(|setting| (setting.place.key, setting.get(document))).filter(|(_, value)| !value.is_off())
 }
 
 impl Editor {
@@ -71,7 +99,7 @@ impl Editor {
         let bounds = scene.subject_bounds();
         let size = Some(bounds.size().length()).filter(|size| size.is_normal()).unwrap_or(1.0);
         if opened.document.camera_in(&scene).is_none() {
-            let camera = opened.framing(None, aspect);
+            let camera = opened.first_view(None, aspect);
             let distance = if bounds.is_empty() { size } else { camera.position.distance(bounds.center()) };
             opened.document.view = Some(View::of(&camera, distance));
         }
@@ -88,7 +116,8 @@ impl Editor {
             is_sculpture_shown: true,
             shown: document.clone(),
             saved: document.clone(),
-            past: vec![document],
+            last_values: switched_on(&document).collect(),
+            past: vec![Step { document, shelved: None }],
             future: Vec::new(),
         }
     }
@@ -96,8 +125,8 @@ impl Editor {
     /// Goes on with the same edits, sculpture and history on a scene that was read again.
     /// `fresh` has the other files.
     pub fn replace_model(&mut self, model: io::Model, fresh: &Document) {
-        let states = self.past.iter_mut().chain(&mut self.future).chain([&mut self.opened.document]);
-        states.for_each(|state| state.take_sources(fresh));
+        let states = self.past.iter_mut().chain(&mut self.future).map(|step| &mut step.document);
+        states.chain([&mut self.opened.document]).for_each(|state| state.take_sources(fresh));
         self.opened.replace_model(model);
         (self.is_sculpture_shown, self.selection) = (false, Selection::Nothing);
         if self.opened.document.camera_in(&self.opened.model.scene).is_none() {
@@ -220,12 +249,42 @@ impl Editor {
         has_moved
     }
 
-    /// Puts another sculpture in the scene, or none. One with no file is unsaved.
-    pub fn set_sculpture(&mut self, sculpture: Option<(Sculpture, SculpturePlace)>) {
-        self.is_sculpture_saved = sculpture.as_ref().is_none_or(|(_, place)| place.file != Path::new(""));
-        (self.opened.sculpture, self.opened.document.sculpture) = sculpture.unzip();
-        (self.is_sculpture_shown, self.selection) = (false, Selection::Nothing);
+    /// Puts another sculpture in the scene, or none. One with no file is unsaved. Undoing brings back
+    /// the one that was there.
+    pub fn set_sculpture(&mut self, placed: Option<(Sculpture, SculpturePlace)>) {
+        self.commit();
+        let is_saved = placed.as_ref().is_none_or(|(_, place)| place.file != Path::new(""));
+        let old = self.exchange_heap(Heap { placed, is_saved });
+        if old.placed.is_some() {
+            self.enter(Some(old.into()));
+        } else if let Some(last) = self.past.last_mut() {
+            // A first one is no step, or undoing a lamp would take it away with all its strokes.
+            last.document.sculpture.clone_from(&self.opened.document.sculpture);
+        }
         self.refresh();
+    }
+
+    fn exchange_heap(&mut self, Heap { placed, is_saved }: Heap) -> Heap {
+        let old = self.opened.sculpture.take().zip(self.opened.document.sculpture.take());
+        (self.opened.sculpture, self.opened.document.sculpture) = placed.unzip();
+        (self.is_sculpture_shown, self.selection) = (false, Selection::Nothing);
+        Heap { placed: old, is_saved: std::mem::replace(&mut self.is_sculpture_saved, is_saved) }
+    }
+
+    /// `file` now holds the present sculpture, so those in the history that had it have none.
+    pub(super) fn disown(&mut self, file: &Path) {
+        for heap in
+            self.past.iter_mut().chain(&mut self.future).filter_map(|step| step.shelved.as_deref_mut())
+        {
+            if let Some((_, place)) = heap.placed.as_mut().filter(|(_, place)| place.file == file) {
+                (place.file, heap.is_saved) = Default::default();
+            }
+        }
+    }
+
+    /// What a setting that is switched off was before.
+    pub fn last_value(&self, setting: &Setting) -> Option<Value> {
+        self.last_values.get(setting.place.key).copied()
     }
 
     pub fn has_unsaved_sculpture(&self) -> bool {
@@ -243,14 +302,20 @@ impl Editor {
 
     /// Enters what has changed as one step of the history. Call it whenever no drag is under way.
     pub fn commit(&mut self) {
-        if self.past.last().is_none_or(|last| self.restored(last) != *self.document()) {
-            if self.past.last().is_some_and(|last| !last.placements().eq(self.document().placements())) {
+        self.last_values.extend(switched_on(&self.opened.document));
+        let Some(Step { document: last, .. }) = self.past.last() else { return };
+        if self.restored(last) != *self.document() {
+            if !last.placements().eq(self.document().placements()) {
                 self.measure_size();
             }
-            self.past.push(self.document().clone());
-            self.past.drain(..self.past.len().saturating_sub(HISTORY));
-            self.future.clear();
+            self.enter(None);
         }
+    }
+
+    fn enter(&mut self, shelved: Option<Box<Heap>>) {
+        self.past.push(Step { document: self.document().clone(), shelved });
+        self.past.drain(..self.past.len().saturating_sub(HISTORY));
+        self.future.clear();
     }
 
     /// The document after going back to `state`. The sculpture has a history of its own, so only
@@ -272,23 +337,37 @@ impl Editor {
         !self.future.is_empty()
     }
 
+    /// Whether the step that would be undone, or else redone, is the removal of a sculpture.
+    pub fn is_removal_next(&self, is_backward: bool) -> bool {
+        let next =
+            if is_backward { self.past.last().filter(|_| self.can_undo()) } else { self.future.last() };
+        next.is_some_and(|step| step.shelved.is_some())
+    }
+
     pub fn undo(&mut self) {
         self.commit();
         if self.can_undo() {
-            self.future.extend(self.past.pop());
+            let step = self.past.pop().map(|step| self.cross(step));
+            self.future.extend(step);
             self.return_to_last();
         }
     }
 
     pub fn redo(&mut self) {
         self.commit();
-        self.past.extend(self.future.pop());
+        let step = self.future.pop().map(|step| self.cross(step));
+        self.past.extend(step);
         self.return_to_last();
+    }
+
+    /// Either way over a step, the sculpture changes places with the one that the step holds.
+    fn cross(&mut self, step: Step) -> Step {
+        Step { shelved: step.shelved.map(|heap| self.exchange_heap(*heap).into()), ..step }
     }
 
     fn return_to_last(&mut self) {
         if let Some(last) = self.past.last() {
-            self.opened.document = self.restored(last);
+            self.opened.document = self.restored(&last.document);
             self.refresh();
         }
     }

@@ -40,6 +40,7 @@ impl Editor {
         {
             io::save_sculpture(path, sculpture)?;
             (place.file, self.is_sculpture_saved) = (path.to_owned(), true);
+            self.disown(path);
         }
         Ok(())
     }
@@ -54,7 +55,7 @@ impl Editor {
             let own = Some(place.file.clone()).filter(|file| file != Path::new(""));
             self.save_sculpture(&own.or_else(|| names.find(|name| !name.exists())).unwrap_or_default())?;
         }
-        self.document().write(path)?;
+        self.document().write(path, self.opened.file.as_deref())?;
         (self.opened.file, self.saved) = (Some(path.to_owned()), self.document().clone());
         Ok(())
     }
@@ -73,7 +74,7 @@ impl Editor {
         // A panic in mid-stroke may have left the sculpture broken. The other edits are still good.
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.save(&path))).unwrap_or_else(|_| {
             self.opened.document.sculpture = place.filter(|place| place.file != Path::new(""));
-            self.document().write(&path)
+            self.document().write(&path, self.opened.file.as_deref())
         });
         outcome.map(|()| path)
     }

@@ -9,7 +9,7 @@ use super::watch::Watcher;
 use crate::{
     document::{self, Document, Opened, Panorama, placement::ModelFile},
     gi::{Volume, VoxelSettings},
-    io::{self, Model},
+    io::{self, AllowedFolders, Model},
     sculpt::{ElementModel, Sculpture},
     viewer::{
         editing::Editor,
@@ -27,7 +27,8 @@ pub enum Loaded {
     Volume(Volume),
     Sky(Panorama),
     Sculpture(Box<Sculpture>, PathBuf),
-    Element(Arc<ElementModel>, Vec<String>),
+    /// With the model that it was made of.
+    Element(Arc<ElementModel>, Box<Model>),
 }
 
 /// What has changed on disk.
@@ -41,6 +42,8 @@ pub enum Change {
 
 #[derive(Default)]
 pub struct Loader {
+    /// Only the user adds to them, and they last until the window closes.
+    pub allowed: AllowedFolders,
     /// Ends in a new volume. A later job of the kind replaces it.
     scene: Option<Job<Loaded>>,
     is_only_voxelizing: bool,
@@ -81,11 +84,11 @@ impl Loader {
     pub fn open(&mut self, context: &egui::Context, live: &Live, path: PathBuf, now: &Document) {
         let title = format!("Opening {}", file_name(&path));
         let carried = now.for_another(&path);
-        self.open_with(context, live, title, move || {
+        self.open_with(context, live, title, move |allowed| {
             if document::is_settings_file(&path) {
-                Opened::open_all(&path, &[])
+                Opened::open_all(&path, &[], allowed)
             } else {
-                Opened::load(carried)
+                Opened::load(carried, allowed)
             }
         });
     }
@@ -95,12 +98,12 @@ impl Loader {
         context: &egui::Context,
         live: &Live,
         title: String,
-        open: impl FnOnce() -> Result<Opened, io::LoadError> + Send + 'static,
+        open: impl FnOnce(&AllowedFolders) -> Result<Opened, io::LoadError> + Send + 'static,
     ) {
-        let builder = live.builder();
+        let (builder, allowed) = (live.builder(), self.allowed.clone());
         self.is_only_voxelizing = false;
         self.scene = Some(Job::start(context, title, move |progress| {
-            let mut opened = open()?;
+            let mut opened = open(&allowed)?;
             opened.light_for_a_first_look();
             let volume = builder.build(&opened.scene(), &opened.document.voxels, progress)?;
             Ok(Loaded::Document(Box::new(opened), volume))
@@ -109,10 +112,10 @@ impl Loader {
 
     /// Reads the scene's files and the panorama again.
     pub fn reload(&mut self, context: &egui::Context, live: &Live, mut document: Document) {
-        let builder = live.builder();
+        let (builder, allowed) = (live.builder(), self.allowed.clone());
         self.is_only_voxelizing = false;
         self.scene = Some(Job::start(context, "Reloading", move |progress| {
-            let model = document.read_sources()?;
+            let model = document.read_sources(&allowed)?;
             let mut staged = Opened::new(document, model.clone());
             staged.update();
             let volume = builder.build(&staged.scene(), &staged.document.voxels, progress)?;
@@ -144,23 +147,23 @@ impl Loader {
     }
 
     pub fn load_sky(&mut self, context: &egui::Context, path: PathBuf) {
-        self.load_part(context, path, |path| Ok(Loaded::Sky(Panorama::load(&path)?)));
+        self.load_part(context, path, |path, _| Ok(Loaded::Sky(Panorama::load(&path)?)));
     }
 
     pub fn load_model(&mut self, context: &egui::Context, path: PathBuf) {
-        self.load_part(context, path, |path| Ok(Loaded::Model(ModelFile::load(&path)?)));
+        self.load_part(context, path, |path, allowed| Ok(Loaded::Model(ModelFile::load(&path, allowed)?)));
     }
 
     pub fn load_sculpture(&mut self, context: &egui::Context, path: PathBuf) {
-        self.load_part(context, path, |path| {
+        self.load_part(context, path, |path, _| {
             Ok(Loaded::Sculpture(Box::new(io::load_sculpture(&path)?), path))
         });
     }
 
     pub fn load_element(&mut self, context: &egui::Context, path: PathBuf) {
-        self.load_part(context, path, |path| {
-            let model = io::load(path)?;
-            Ok(Loaded::Element(Arc::new(ElementModel::from_scene(&model.scene)?), model.warnings))
+        self.load_part(context, path, |path, allowed| {
+            let model = io::load_allowing(path, allowed)?;
+            Ok(Loaded::Element(Arc::new(ElementModel::from_scene(&model.scene)?), Box::new(model)))
         });
     }
 
@@ -168,9 +171,11 @@ impl Loader {
         &mut self,
         context: &egui::Context,
         path: PathBuf,
-        load: fn(PathBuf) -> Result<Loaded, Failure>,
+        load: fn(PathBuf, &AllowedFolders) -> Result<Loaded, Failure>,
     ) {
-        self.part = Some(Job::start(context, format!("Reading {}", file_name(&path)), move |_| load(path)));
+        let allowed = self.allowed.clone();
+        self.part =
+            Some(Job::start(context, format!("Reading {}", file_name(&path)), move |_| load(path, &allowed)));
     }
 
     /// Keeps watching the editor's files, and tells when some have changed. While another scene is

@@ -26,6 +26,8 @@ const FRAMES: u32 = 32;
 pub struct Measured {
     pub report: Report,
     pub grid: Option<Grid>,
+    /// The file of the sensors.
+    pub points: Option<PathBuf>,
     /// The editor's, when it began.
     pub revision: u64,
     pub plane: WorkPlane,
@@ -73,8 +75,8 @@ impl Tasks {
             (editor.scene().clone(), editor.document().clone(), editor.revision());
         let overcast_lux = editor.opened.overcast_lux(&scene);
         self.start(context, "Measuring", async move |progress| {
-            let (sensors, grid) = match points {
-                Some(path) => (study::read_points(&path)?, None),
+            let (sensors, grid) = match &points {
+                Some(path) => (study::read_points(path)?, None),
                 None => document.grid.lay_out(&scene).map(|grid| (grid.sensors(), Some(grid)))?,
             };
             let survey =
@@ -84,6 +86,7 @@ impl Tasks {
             Ok(Done::Measured(Measured {
                 report: Report { sensors, readings, overcast_lux },
                 grid,
+                points,
                 revision,
                 plane: document.grid,
             }))

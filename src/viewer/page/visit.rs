@@ -118,12 +118,15 @@ async fn open_first(start: &Start, input: &mut Input) -> Result<Opened, ViewerEr
 fn open(path: &Path, fragment: &str) -> Result<Opened, LoadError> {
     platform::show_progress(&format!("Opening {}", path.file_name().unwrap_or_default().display()), 0.0);
     if fragment.is_empty() {
-        let mut opened = Opened::open_all(path, &[])?;
+        let mut opened = Opened::open_all(path, &[], &Default::default())?;
         opened.light_for_a_first_look();
         return Ok(opened);
     }
     let document = Document::from_link(path, fragment);
-    Opened::load(document.map_err(|cause| LoadError::new(path, cause.within("the link is damaged")))?)
+    Opened::load(
+        document.map_err(|cause| LoadError::new(path, cause.within("the link is damaged")))?,
+        &Default::default(),
+    )
 }
 
 struct Visit {

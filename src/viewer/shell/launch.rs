@@ -5,6 +5,7 @@ use glam::UVec2;
 use crate::{
     document::{Document, Opened},
     gi::Quality,
+    io::AllowedFolders,
     viewer::{
         app::{self, App},
         picture::Live,
@@ -32,6 +33,7 @@ pub fn picture_aspect(window: UVec2) -> f32 {
 /// What the window starts with.
 pub struct Launch {
     pub opened: Opened,
+    pub allowed: AllowedFolders,
     /// In pixels.
     pub size: Option<UVec2>,
     /// Whether the picture's scale is to be kept even on a software adapter.
@@ -47,13 +49,22 @@ impl Launch {
     pub fn new(mut opened: Opened, note: fn(&str)) -> Self {
         let mut for_software = opened.document.clone();
         if opened.file.is_none() {
-            (for_software.voxels.quality, for_software.cones) = (SOFTWARE_QUALITY, SOFTWARE_QUALITY.into());
-            (for_software.voxels.resolution, for_software.picture.still_frames) =
-                (SOFTWARE_RESOLUTION, SOFTWARE_STILL_FRAMES);
+            for_software.as_stopgap(|Document { voxels, cones, picture, .. }| {
+                (voxels.quality, *cones) = (SOFTWARE_QUALITY, SOFTWARE_QUALITY.into());
+                (voxels.resolution, picture.still_frames) = (SOFTWARE_RESOLUTION, SOFTWARE_STILL_FRAMES);
+            });
             opened.document.window.frame_rate = Some(FRAME_RATE);
         }
         let is_scale_chosen = for_software.picture.scale < 1.0;
-        Self { opened, size: None, is_scale_chosen, for_software, shows_controls: true, note }
+        Self {
+            opened,
+            allowed: AllowedFolders::default(),
+            size: None,
+            is_scale_chosen,
+            for_software,
+            shows_controls: true,
+            note,
+        }
     }
 
     /// `window` is in pixels.
@@ -65,13 +76,15 @@ impl Launch {
         if is_software && !self.is_scale_chosen {
             let pixels = picture * pixels_per_point;
             let affordable = ((SOFTWARE_PIXELS / (pixels.x * pixels.y)).sqrt() * 20.0).floor() / 20.0;
-            self.for_software.picture.scale = affordable.clamp(LEAST_SOFTWARE_SCALE, 1.0);
+            let scale = affordable.clamp(LEAST_SOFTWARE_SCALE, 1.0);
+            self.for_software.as_stopgap(|document| document.picture.scale = scale);
             picture_density = (affordable / LEAST_SOFTWARE_SCALE).clamp(0.25, 1.0);
         }
         if is_software {
             self.opened.document = self.for_software;
         }
         let mut app = App::new(self.opened, live, picture);
+        app.loader.allowed = self.allowed;
         (app.picture_density, app.shows_panel) = (picture_density, points.x >= app::NARROW);
         (app.shows_controls, app.viewport.shows_handles) = (self.shows_controls, self.shows_controls);
         if is_software {

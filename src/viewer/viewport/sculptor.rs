@@ -6,6 +6,7 @@ use egui::{Color32, InputState, Painter, Pos2, Stroke};
 use glam::{DVec3, Vec3};
 
 use crate::{
+    io::Inputs,
     sculpt::{Brush, Look, SculptError, Sculpture, Settings, Start},
     viewer::{
         editing::{Editor, Lens},
@@ -83,6 +84,8 @@ struct Grip {
 #[derive(Debug)]
 pub struct Sculptor {
     pub recipe: Recipe,
+    /// Of the models that elements have been made of.
+    pub element_files: Inputs,
     pub brush: BrushChoice,
     /// In element sizes.
     pub radius: f32,
@@ -99,6 +102,7 @@ impl Default for Sculptor {
             Recipe { start: StartChoice::Sphere, radius: None, elements_across: 14.0, look: Look::default() };
         Self {
             recipe,
+            element_files: Inputs::default(),
             brush: BrushChoice::Sweep,
             radius: 4.0,
             strength: 0.8,

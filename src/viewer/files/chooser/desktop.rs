@@ -83,11 +83,16 @@ impl Chooser {
             .clone()
             .set_title(self.purpose.title())
             .set_directory(&self.folder)
-            .set_file_name(&self.name)
-            .add_filter(self.purpose.extensions().join(", "), &self.purpose.extensions());
+            .set_file_name(&self.name);
+        let extensions = self.purpose.extensions();
+        let filtered = || dialog.clone().add_filter(extensions.join(", "), &extensions);
         // The dialog has to be made on the main thread, and can be waited for on any.
         let answer: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> =
-            if self.purpose.writes() { Box::pin(dialog.save_file()) } else { Box::pin(dialog.pick_file()) };
+            match self.purpose {
+                Purpose::AllowFolder => Box::pin(dialog.pick_folder()),
+                purpose if purpose.writes() => Box::pin(filtered().save_file()),
+                _ => Box::pin(filtered().pick_file()),
+            };
         let wait = move |_: &_| Ok(pollster::block_on(answer).map(|file| file.path().to_owned()));
         self.system = Some(Job::start(context, "The file dialog", wait));
     }
@@ -135,14 +140,17 @@ impl Chooser {
         }
         let typed = self.folder.join(self.name.trim());
         let path = self.purpose.completed(typed.clone());
+        let wants_folder = self.purpose == Purpose::AllowFolder;
         let verb = match (self.purpose.writes(), path.is_file()) {
+            _ if wants_folder => "Allow this folder",
             (false, _) => "Open",
             (true, false) => "Save",
             (true, true) => "Replace",
         };
         let mut is_cancelled = false;
         ui.horizontal(|ui| {
-            is_confirmed |= ui.add_enabled(!self.name.trim().is_empty(), Button::new(verb)).clicked();
+            is_confirmed |=
+                ui.add_enabled(wants_folder || !self.name.trim().is_empty(), Button::new(verb)).clicked();
             is_cancelled = ui.button("Cancel").clicked();
             if ui.add_enabled(self.system.is_none(), Button::new("Use the desktop's dialog…")).clicked() {
                 self.ask_system(ui.ctx());
@@ -153,7 +161,7 @@ impl Chooser {
         });
         match (is_cancelled, is_confirmed) {
             (true, _) => Answer::Cancelled,
-            (_, true) if typed.is_dir() => {
+            (_, true) if typed.is_dir() && !wants_folder => {
                 self.name.clear();
                 self.enter(&typed);
                 Answer::Pending

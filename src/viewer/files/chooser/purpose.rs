@@ -20,6 +20,8 @@ pub enum Purpose {
     SaveTable,
     SavePlan,
     Film,
+    /// It is a folder that is asked for.
+    AllowFolder,
 }
 
 impl Purpose {
@@ -37,6 +39,7 @@ impl Purpose {
             Self::SaveTable => "Save the readings",
             Self::SavePlan => "Save the plan",
             Self::Film => "Render a video, or numbered .png or .exr pictures",
+            Self::AllowFolder => "Allow models to name the files in a folder",
         }
     }
 
@@ -53,6 +56,7 @@ impl Purpose {
             Self::SaveTable => vec!["csv"],
             Self::SavePlan => vec!["png"],
             Self::Film => [&Format::VIDEOS[..], &["png", "exr"]].concat(),
+            Self::AllowFolder => Vec::new(),
         }
     }
 

@@ -1,0 +1,72 @@
+//! Which files a model may open. Its author may be a stranger, and what it reads reaches the output.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use super::Cause;
+use crate::platform;
+
+/// What exporters and asset stores call the folder of images beside a model's own.
+const IMAGE_FOLDERS: [&str; 7] = ["textures", "texture", "tex", "maps", "images", "img", "sourceimages"];
+
+/// Folders whose files a model may name, besides those in its own. Take them from the user, and never
+/// from a file that came with the model.
+#[derive(Clone, Debug, Default)]
+pub struct AllowedFolders(Vec<PathBuf>);
+
+impl AllowedFolders {
+    /// Allows all that is in or under `folder`, which must exist.
+    pub fn allow(&mut self, folder: impl AsRef<Path>) -> io::Result<()> {
+        let folder = platform::real_path(folder.as_ref())?;
+        if platform::file_size(&folder).is_ok() {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        self.0.push(folder);
+        Ok(())
+    }
+}
+
+/// What a named file is read as.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    /// Only pixels come of it, and only if it is an image.
+    Image,
+    /// A buffer or a material library, which any bytes will do for.
+    Data,
+}
+
+/// All its paths have their links followed, so that no link leads through it.
+pub struct Fence {
+    /// Where the model was named, and if that is a link, where it really lies.
+    homes: Vec<PathBuf>,
+    allowed: AllowedFolders,
+}
+
+impl Fence {
+    pub fn around(model: &Path, allowed: &AllowedFolders) -> Self {
+        let named = platform::real_path(&model.with_file_name(".")).ok();
+        let real = platform::real_path(model).ok().and_then(|file| Some(file.parent()?.to_owned()));
+        Self { homes: named.into_iter().chain(real).collect(), allowed: allowed.clone() }
+    }
+
+    /// The error names the file, and the way to allow it.
+    pub fn check(&self, file: &Path, content: Content) -> Result<(), Cause> {
+        let real = platform::real_path(file)?;
+        let is_inside = self.homes.iter().chain(&self.allowed.0).any(|folder| real.starts_with(folder));
+        let is_beside = || self.homes.iter().any(|home| is_in_image_folder_beside(home, &real));
+        if is_inside || content == Content::Image && is_beside() {
+            return Ok(());
+        }
+        let advice = "allow its folder with --allow-folder, or in the window's File menu";
+        let message = format!("{} lies outside the model's folder; {advice}", real.display());
+        Err(io::Error::new(io::ErrorKind::PermissionDenied, message).into())
+    }
+}
+
+fn is_in_image_folder_beside(home: &Path, file: &Path) -> bool {
+    let from_parent = home.parent().and_then(|parent| file.parent()?.strip_prefix(parent).ok());
+    let sibling = from_parent.and_then(|steps| steps.iter().next());
+    sibling.is_some_and(|name| IMAGE_FOLDERS.iter().any(|usual| name.eq_ignore_ascii_case(usual)))
+}

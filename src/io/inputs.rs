@@ -1,0 +1,59 @@
+//! The files that a piece of work is made from, which none of its outputs may replace.
+
+use std::{
+    collections::HashMap,
+    io,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use super::{Model, SaveError, files::Finder, model::Mention, resolver::Local};
+use crate::platform::{self, FileId};
+
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    files: Vec<PathBuf>,
+    mentions: Vec<Mention>,
+    /// Found for the first output that is already there.
+    by_id: OnceLock<HashMap<FileId, PathBuf>>,
+}
+
+impl Inputs {
+    pub fn add(&mut self, files: impl IntoIterator<Item = impl AsRef<Path>>) {
+        self.files.extend(files.into_iter().map(|file| file.as_ref().to_owned()));
+        self.by_id.take();
+    }
+
+    /// Its own file, and all that it names. A map that is of no use here is still the model's.
+    pub fn add_model(&mut self, model: &Model) {
+        self.mentions.extend_from_slice(&model.mentions);
+        self.add(&model.files);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.mentions.extend_from_slice(&other.mentions);
+        self.add(&other.files);
+    }
+
+    /// Refuses an `output` that is one of them, by whatever path or link.
+    pub fn spare(&self, output: &Path) -> Result<(), SaveError> {
+        let Some(input) = platform::file_id(output).and_then(|id| self.by_id().get(&id)) else {
+            return Ok(());
+        };
+        let message = format!("that would replace the input {}; choose another name", input.display());
+        Err(SaveError {
+            path: output.to_owned(),
+            cause: io::Error::new(io::ErrorKind::InvalidInput, message),
+        })
+    }
+
+    fn by_id(&self) -> &HashMap<FileId, PathBuf> {
+        self.by_id.get_or_init(|| {
+            let mut finder = Finder::new(Arc::new(Local));
+            let mentioned =
+                self.mentions.iter().filter_map(|named| finder.locate(&named.folder, &named.name));
+            let files = mentioned.chain(self.files.iter().cloned());
+            files.filter_map(|file| Some((platform::file_id(&file)?, file))).collect()
+        })
+    }
+}
