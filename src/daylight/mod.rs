@@ -3,5 +3,5 @@
 mod site;
 mod sky;
 
-pub use site::Site;
+pub use site::{Moment, Site};
 pub use sky::{Day, Weather};

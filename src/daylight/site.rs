@@ -53,6 +53,24 @@ impl Moment {
             .sum()
     }
 
+    /// The same time on another day, of this year unless one is given.
+    pub fn with_date(self, year: Option<u16>, month: u16, day: u16) -> Result<Self, String> {
+        let moved = Self { year: Self::known_year(year.unwrap_or(self.year))?, ..self };
+        let length =
+            usize::from(month).checked_sub(1).and_then(|place| moved.month_lengths().get(place).copied());
+        match length {
+            Some(length) if (1..=length.into()).contains(&day) => {
+                Ok(Self { month: month as u8, day: day as u8, ..moved })
+            }
+            _ => Err(format!("{} has no such day", moved.year)),
+        }
+    }
+
+    fn known_year(year: u16) -> Result<u16, String> {
+        let refusal = || format!("the year must be from {} to {}", Self::YEARS.start(), Self::YEARS.end());
+        Some(year).filter(|year| Self::YEARS.contains(year)).ok_or_else(refusal)
+    }
+
     /// A day past the year's end gives its last.
     pub fn with_day_of_year(self, day: u16) -> Self {
         let days = self
@@ -79,13 +97,10 @@ impl FromStr for Moment {
                 Offset::Z => 0,
                 Offset::Custom { minutes } => minutes,
             };
-        if !Self::YEARS.contains(&date.year) {
-            return Err(format!("the year must be from {} to {}", Self::YEARS.start(), Self::YEARS.end()));
-        }
         let seconds =
             3600 * u32::from(time.hour) + 60 * u32::from(time.minute) + u32::from(time.second.unwrap_or(0));
         Ok(Self {
-            year: date.year,
+            year: Self::known_year(date.year)?,
             month: date.month,
             day: date.day,
             seconds: seconds.min(DAY_SECONDS - 1),

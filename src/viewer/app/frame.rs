@@ -16,6 +16,7 @@ use crate::{
         panels,
         picture::Lines,
         viewport::{FrameInput, legend, overlays},
+        widgets::{notices::Kind, typing},
     },
 };
 
@@ -49,6 +50,9 @@ impl App {
         if !has_dialog {
             self.commands.extend(ui.input(|input| keys::pressed(input, frame.is_typing)));
             self.take_dropped_files(&context);
+            if frame.is_typing && !self.commands.is_empty() {
+                typing::finish(&context);
+            }
         }
         if ui.input(|input| input.pointer.any_pressed()) {
             self.notices.status = None;
@@ -59,6 +63,10 @@ impl App {
 
         if let Err(error) = self.lay_out(ui, frame) {
             self.notices.fail("The sculpture was left as it was", error);
+        }
+        if let Some(reason) = typing::take_refusal(&context) {
+            self.notices.post(Kind::Warning, "The value stays as it was", vec![reason]);
+            context.request_repaint();
         }
         self.ask(&context);
         for command in std::mem::take(&mut self.commands) {

@@ -134,6 +134,10 @@ fn bound(key: Key, modifiers: Modifiers) -> Option<Command> {
         Key::Num9,
         Key::Num0,
     ];
+    // Windows and most Linux programs have this beside the key that the menu shows.
+    if key == Key::Y && modifiers.matches_exact(Modifiers::COMMAND) {
+        return Some(Command::Redo);
+    }
     let key = if matches!(key, Key::Backspace | Key::Delete) { REMOVE } else { key };
     let tab = DIGITS.iter().position(|&digit| digit == key).filter(|_| !modifiers.command);
     let is_bound = |binding: &&Binding| {
@@ -156,6 +160,9 @@ mod tests {
             ("AZERTY", Key::Z, Key::W, ctrl, Some(Command::Undo)),
             ("AZERTY", Key::A, Key::Q, ctrl, None),
             ("AZERTY", Key::Minus, Key::Num6, alone, Some(Command::Show(Tab::Sculpt))),
+            ("PC", Key::Y, Key::Y, ctrl, Some(Command::Redo)),
+            ("QWERTZ", Key::Y, Key::Z, ctrl, Some(Command::Redo)),
+            ("QWERTZ", Key::Z, Key::Y, ctrl, Some(Command::Undo)),
             ("QWERTZ", Key::Plus, Key::CloseBracket, alone, Some(Command::GrowBrush)),
             ("Dvorak", Key::F, Key::Y, alone, Some(Command::FrameSelection)),
             ("Colemak", Key::F, Key::E, alone, None),

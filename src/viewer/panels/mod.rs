@@ -15,3 +15,4 @@ mod stops;
 pub mod surface;
 pub mod timeline;
 pub mod view;
+mod when;

@@ -20,6 +20,11 @@ const HANDLES_TIP: &str = "You can also drag its handles in the picture.";
 const TURN_TIP: &str = "Degrees about X, Y and Z. You can also drag its handles in the picture.";
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
+    // What is typed belongs to one part, so each has fields of its own.
+    ui.push_id(editor.selection, |ui| selected(ui, editor));
+}
+
+fn selected(ui: &mut Ui, editor: &mut Editor) {
     match editor.selection {
         Selection::Object { id, copy } => object(ui, editor, id, copy),
         Selection::Model(number) => model(ui, editor, number),

@@ -100,12 +100,7 @@ fn begin(ui: &mut Ui, editor: &Editor, recipe: &mut Recipe, commands: &mut Vec<C
     );
     if let Some(radius) = &mut recipe.radius {
         let slider = form::slider(radius, size * 1e-3..=size).logarithmic(true);
-        form::number(
-            ui,
-            "Half width",
-            "In the scene's units.",
-            slider.custom_formatter(|radius, _| form::brief(radius)),
-        );
+        form::number(ui, "Half width", "In the scene's units.", slider.shown_by(form::brief));
     }
     ui.horizontal(|ui| {
         button(ui, "Create", true, Command::NewSculpture, commands);

@@ -1,9 +1,9 @@
 //! The controls of the settings, made from their descriptions.
 
 use clap::builder::PossibleValue;
-use egui::{Button, SliderClamping, Ui};
+use egui::{Button, Ui};
 
-use super::site;
+use super::{site, when};
 use crate::{
     document::{
         Document,
@@ -11,7 +11,11 @@ use crate::{
     },
     gi::Coverage,
     render::Exposure,
-    viewer::{editing::Editor, picture::Live, widgets::form},
+    viewer::{
+        editing::Editor,
+        picture::Live,
+        widgets::{form, numeral, typing},
+    },
 };
 
 /// More choices than this are laid out as buttons, so that all can be seen.
@@ -41,7 +45,16 @@ fn control(ui: &mut Ui, setting: &Setting, editor: &mut Editor, live: &Live) {
     }
     let (before, control) = (setting.get(document), Control { setting, document, scene_size });
     let after = ui.push_id(setting.option, |ui| control.show(ui, before, live)).inner;
-    if after != before && setting.check(after).is_ok() {
+    if after == before {
+        return;
+    }
+    let after = editor.last_value(setting).filter(|_| before.is_off()).unwrap_or(after);
+    if let Err(cause) = setting.check(after) {
+        // A slider that is dragged too far merely stops.
+        if ui.ctx().dragged_id().is_none() {
+            typing::refuse(ui.ctx(), format!("{}: its values {cause}.", setting.label));
+        }
+    } else {
         let had_other_light = document.replaces_suns().is_some();
         setting.set(editor.document_mut(), after);
         if had_other_light {
@@ -97,7 +110,9 @@ impl Control<'_> {
                 {
                     for ([x, z], number) in corners.as_chunks_mut().0.iter_mut().zip(1..) {
                         let field = |value| {
-                            form::field(value, -1e15..=1e15).speed(self.scene_size * 1e-3).max_decimals(3)
+                            form::field(value, -form::GREATEST as f32..=form::GREATEST as f32)
+                                .speed(self.scene_size * 1e-3)
+                                .max_decimals(3)
                         };
                         form::fields(
                             ui,
@@ -133,7 +148,10 @@ impl Control<'_> {
     ) -> Option<&'v mut T> {
         if let Some(optional) = &self.setting.optional {
             let tip = format!("{} Off: {}.", self.setting.help, optional.otherwise);
-            form::switch_option(ui, optional.switch, &tip, value, start((optional.initial)(self.scene_size)));
+            let mut is_on = value.is_some();
+            if form::switch(ui, optional.switch, &tip, &mut is_on) {
+                *value = is_on.then(|| start((optional.initial)(self.scene_size)));
+            }
         }
         value.as_mut()
     }
@@ -149,22 +167,17 @@ impl Control<'_> {
         let (from, to) =
             slider.map_or(range.clone(), |span| span(self.document, self.scene_size)).into_inner();
         let slider = form::slider(value, T::from_f64(from)..=T::from_f64(to));
-        let slider =
-            slider.clamping(SliderClamping::Never).logarithmic(*is_logarithmic).suffix(notation.suffix());
+        let slider = slider.limits(range.clone()).logarithmic(*is_logarithmic).suffix(notation.suffix());
         let slider = match notation {
-            Notation::Bytes => slider
-                .custom_formatter(|bytes, _| indicatif::HumanBytes(bytes as u64).to_string())
-                .custom_parser(|typed| Some(text::bytes(typed.trim()).ok()? as f64)),
-            Notation::Hours => {
-                slider.custom_formatter(|hours, _| site::clock(hours)).custom_parser(site::hours)
+            Notation::Bytes => {
+                slider.shown_by(|bytes| indicatif::HumanBytes(bytes as u64).to_string()).read_by(bytes)
             }
+            Notation::Hours => slider.shown_by(when::clock).read_by(when::time_of_day),
             _ if T::INTEGRAL => slider,
-            _ if *is_logarithmic => slider.custom_formatter(|number, _| form::brief(number)),
+            _ if *is_logarithmic => slider.shown_by(form::brief),
             _ => slider.max_decimals(2),
         };
-        if form::number(ui, label, tip, slider) {
-            *value = T::from_f64(value.to_f64().clamp(*range.start(), *range.end()));
-        }
+        form::number(ui, label, tip, slider);
     }
 
     /// As a photographer sets it.
@@ -177,7 +190,12 @@ impl Control<'_> {
         if let Exposure::Fixed(factor) = *exposure {
             let mut value = -(factor * Exposure::WHITE_AT_EV_0).log2();
             let tip = "As on a camera at ISO 100: 15 for a sunny day, and 6 for a living room. `ev` in a settings file.";
-            if form::number(ui, "EV", tip, form::slider(&mut value, -8.0..=20.0).max_decimals(1)) {
+            if form::number(
+                ui,
+                "EV",
+                tip,
+                form::slider(&mut value, -8.0..=20.0).limits(-50.0..=50.0).max_decimals(1),
+            ) {
                 *exposure = Exposure::of_ev(value);
             }
             let (mut factor, tip) = (
@@ -189,6 +207,12 @@ impl Control<'_> {
             }
         }
     }
+}
+
+fn bytes(typed: &str) -> Result<f64, String> {
+    let (amount, unit) = typed.trim().split_at(typed.trim().trim_end_matches(char::is_alphabetic).len());
+    let amount = numeral::read(amount, "", &(0.0..=form::GREATEST))?;
+    Ok(text::bytes(&format!("{amount}{unit}"))? as f64)
 }
 
 fn choice(ui: &mut Ui, label: &str, tip: &str, place: &mut usize, choices: &[PossibleValue]) {

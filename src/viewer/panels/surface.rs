@@ -12,7 +12,7 @@ use crate::{
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     variant(ui, editor);
     if let Some(id) = editor.selected_material() {
-        material(ui, editor, id);
+        ui.push_id(id.index(), |ui| material(ui, editor, id));
     } else {
         form::heading(ui, "Surface");
         form::hint(ui, "Click a surface in the picture to change its material, or to move its object.");

@@ -1,6 +1,6 @@
 //! The camera, the scene's own cameras and saved views.
 
-use egui::{Button, TextEdit, Ui};
+use egui::{Button, Ui};
 
 use crate::{
     document::View,
@@ -9,7 +9,7 @@ use crate::{
         commands::Command,
         editing::Editor,
         viewport::{Viewport, navigation},
-        widgets::form,
+        widgets::{form, typing},
     },
 };
 
@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, viewport: &mut Viewport, commands:
     lens(ui, editor);
     let speed = form::slider(&mut viewport.flight.speed, navigation::SPEEDS).logarithmic(true);
     let tip = "At 1, flying crosses the scene in ten seconds. The wheel changes it while you fly.";
-    form::number(ui, "Flying speed", tip, speed.custom_formatter(|speed, _| form::brief(speed)).suffix("×"));
+    form::number(ui, "Flying speed", tip, speed.shown_by(form::brief).suffix("×"));
     ui.horizontal(|ui| {
         if ui.button("Frame all").on_hover_text("Stand back to see the whole scene. Home").clicked() {
             commands.push(Command::FrameAll);
@@ -46,7 +46,7 @@ fn lens(ui: &mut Ui, editor: &mut Editor) {
         Projection::Orthographic { .. } => (Camera::DEFAULT_FOV.to_degrees(), true),
     };
     ui.add_enabled_ui(!is_parallel, |ui| {
-        let slider = form::slider(&mut fov, 5.0..=130.0).max_decimals(1).suffix("°");
+        let slider = form::slider(&mut fov, 5.0..=130.0).limits(View::FOVS).max_decimals(1).suffix("°");
         if form::number(ui, "Angle of view", "From the picture's top to its bottom.", slider) {
             editor.view_mut().fov = fov;
         }
@@ -81,26 +81,15 @@ fn saved_views(ui: &mut Ui, editor: &mut Editor) {
     let mut removed = None;
     for (index, view) in editor.document().views.clone().into_iter().enumerate() {
         ui.horizontal(|ui| {
-            let (mut name, unnamed) = (view.name.clone(), View { name: String::new(), ..view.clone() });
+            let unnamed = View { name: String::new(), ..view.clone() };
             if ui.add(Button::new("Go").selected(editor.document().view.as_ref() == Some(&unnamed))).clicked()
             {
                 editor.look_through(Some(unnamed), None);
             }
-            // The film's path knows it by its name, so that changes only when editing ends, and never to another's.
-            let memory = ui.scope_id().with(("typed name", index));
-            name = ui.data_mut(|data| data.remove_temp(memory)).unwrap_or(name);
-            let field = TextEdit::singleline(&mut name).desired_width(ui.available_width() - 76.0);
-            if ui.add(field).accessible_name("The view's name").has_focus() {
-                ui.data_mut(|data| data.insert_temp(memory, name));
-            } else if !name.is_empty() && editor.document().named_view(editor.scene(), &name).is_none() {
-                let document = editor.document_mut();
-                document
-                    .film
-                    .path
-                    .iter_mut()
-                    .filter(|stop| **stop == view.name)
-                    .for_each(|stop| stop.clone_from(&name));
-                document.views[index].name = name;
+            let (field, typed) = typing::line(ui, &view.name, ui.available_width() - 76.0);
+            field.accessible_name("The view's name");
+            if let Some(Err(reason)) = typed.map(|name| rename_view(editor, index, name)) {
+                typing::refuse(ui.ctx(), reason);
             }
             if ui.button("Remove").clicked() {
                 removed = Some(index);
@@ -113,4 +102,17 @@ fn saved_views(ui: &mut Ui, editor: &mut Editor) {
     if form::button(ui, "Save this view", "Keep it with the settings; --camera takes its name.", true) {
         editor.save_view();
     }
+}
+
+/// The film's path knows a view by its name.
+fn rename_view(editor: &mut Editor, index: usize, name: String) -> Result<(), String> {
+    if name.is_empty() {
+        return Err("A view needs a name.".into());
+    } else if editor.document().named_view(editor.scene(), &name).is_some() {
+        return Err(format!("\"{name}\": another view or camera has that name."));
+    }
+    let document = editor.document_mut();
+    let old = std::mem::replace(&mut document.views[index].name, name.clone());
+    document.film.path.iter_mut().filter(|stop| **stop == old).for_each(|stop| stop.clone_from(&name));
+    Ok(())
 }

@@ -13,19 +13,6 @@ impl Window {
     fn triangles(&self) -> u64 {
         self.app().editor.scene().triangle_count()
     }
-
-    /// Types into the number beside a slider, a key at a time.
-    fn type_number(&mut self, label: &str, text: &str) {
-        let rail = self.0.get_by_role_and_label(Role::Slider, label).rect();
-        let beside = |field: &egui_kittest::Node| field.rect().y_range().contains(rail.center().y);
-        self.0.get_all_by_role(Role::SpinButton).find(beside).unwrap().click();
-        self.0.run_steps(2);
-        for letter in text.chars() {
-            self.0.event(Event::Text(letter.into()));
-            self.0.run_steps(2);
-        }
-        self.press(Modifiers::NONE, Key::Enter);
-    }
 }
 
 #[test]
@@ -100,7 +87,8 @@ fn new_lights_stand_apart_take_lumens_and_kelvin_and_numbers_count_when_typing_e
 fn daylight_is_set_by_sliders_read_under_the_pointer_and_measured_on_a_plane() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("yard.obj"), "v -4 0 4\nv 4 0 4\nv 4 0 -4\nv -4 0 -4\nf 1 2 3 4\n").unwrap();
-    let mut window = Window::open(Opened::load(quick(&folder.path().join("yard.obj"))).unwrap());
+    let mut window =
+        Window::open(Opened::load(quick(&folder.path().join("yard.obj")), &Default::default()).unwrap());
     window.click("Daylight");
     window.click("Daylight of a place and time");
     window.slide("Date", 172.0);

@@ -3,7 +3,9 @@
 mod controls;
 mod files;
 mod jobs;
+mod keeping;
 mod tools;
+mod typing;
 
 use std::{
     path::Path,
@@ -40,7 +42,7 @@ fn quick(scene: &Path) -> Document {
 }
 
 fn cornell() -> Opened {
-    let mut opened = Opened::load(quick(Path::new("builtin:cornell"))).unwrap();
+    let mut opened = Opened::load(quick(Path::new("builtin:cornell")), &Default::default()).unwrap();
     opened.document.view = Some(View { fov: 55.0, ..View::of(&opened.model.scene.cameras[0], 3.8) });
     opened
 }

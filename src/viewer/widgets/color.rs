@@ -1,10 +1,12 @@
 //! A colour as a swatch that opens a picker, and as the sRGB code that other programs show.
 
 use egui::{
-    Button, Color32, Mesh, Popup, PopupCloseBehavior, Response, Rgba, Sense, Shape, Stroke, TextEdit, Ui,
-    Vec2, ecolor::HsvaGamma, vec2,
+    Button, Color32, Mesh, Popup, PopupCloseBehavior, Response, Rgba, Sense, Shape, Stroke, Ui, Vec2,
+    ecolor::HsvaGamma, vec2,
 };
 use glam::Vec3;
+
+use super::typing;
 
 const CODE_WIDTH: f32 = 72.0;
 const PICKER: Vec2 = vec2(220.0, 150.0);
@@ -29,16 +31,15 @@ pub fn edit(ui: &mut Ui, label: &str, value: &mut Vec3) -> Response {
 
     let [red, green, blue, _] = shown(*value).to_array();
     let own = format!("#{red:02X}{green:02X}{blue:02X}");
-    let mut code = ui.data_mut(|data| data.remove_temp(id.with("typed"))).unwrap_or_else(|| own.clone());
-    let field = ui
-        .add(TextEdit::singleline(&mut code).desired_width(CODE_WIDTH))
-        .accessible_name(format!("{label} in sRGB"));
-    if field.has_focus() {
-        ui.data_mut(|data| data.insert_temp(id.with("typed"), code));
-    } else if code != own
-        && let Ok(typed) = Color32::from_hex(&format!("#{}", code.trim().trim_start_matches('#')))
-    {
-        *value = linear(typed.to_opaque());
+    let (field, typed) = typing::line(ui, &own, CODE_WIDTH);
+    field.accessible_name(format!("{label} in sRGB"));
+    if let Some(code) = typed {
+        match Color32::from_hex(&format!("#{}", code.trim().trim_start_matches('#'))) {
+            Ok(color) => *value = linear(color.to_opaque()),
+            Err(_) => {
+                typing::refuse(ui.ctx(), format!("\"{code}\": it is not a colour's code, such as #FF8000."))
+            }
+        }
     }
     if *value != before {
         swatch.mark_changed();

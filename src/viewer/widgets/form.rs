@@ -3,8 +3,14 @@
 use std::ops::RangeInclusive;
 
 use clap::builder::PossibleValue;
-use egui::{Align, DragValue, Layout, Response, RichText, Slider, SliderClamping, Ui, emath::Numeric, vec2};
+use egui::{Align, Layout, Response, RichText, Ui, emath::Numeric, vec2};
 use glam::{DVec3, Vec3};
+
+pub use super::number::Number;
+use crate::math::color::luminance;
+
+/// The greatest amount of light or distance that can be typed.
+pub const GREATEST: f64 = 1e15;
 
 const LABEL_WIDTH: f32 = 98.0;
 
@@ -48,23 +54,23 @@ pub fn fact(ui: &mut Ui, label: &str, tip: &str, value: impl Into<String>) {
     row(ui, label, tip, |ui| ui.add(egui::Label::new(RichText::new(value).strong()).wrap()));
 }
 
-/// A slider that leaves a value alone until it is touched, even one outside its range. What is typed
-/// counts when editing ends.
-pub fn slider<'a, T: Numeric>(value: &'a mut T, range: RangeInclusive<T>) -> Slider<'a> {
-    Slider::new(value, range).clamping(SliderClamping::Edits).update_while_editing(false)
+/// Only what lies within `range` can be typed, unless it is given other limits.
+pub fn slider<T: Numeric>(value: &mut T, range: RangeInclusive<T>) -> Number<'_, T> {
+    Number::with_slider(value, range)
 }
 
-/// A number alone, likewise.
-pub fn field<'a, T: Numeric>(value: &'a mut T, range: RangeInclusive<T>) -> DragValue<'a> {
-    DragValue::new(value)
-        .range(range)
-        .clamp_existing_to_range(false)
-        .update_while_editing(false)
-        .clip_text(true)
+/// A number alone.
+pub fn field<T: Numeric>(value: &mut T, range: RangeInclusive<T>) -> Number<'_, T> {
+    Number::alone(value, range)
 }
 
 /// A row of numbers that share the line, each with the end of its name.
-pub fn fields<const N: usize>(ui: &mut Ui, label: &str, tip: &str, fields: [(DragValue, &str); N]) -> bool {
+pub fn fields<T: Numeric, const N: usize>(
+    ui: &mut Ui,
+    label: &str,
+    tip: &str,
+    fields: [(Number<T>, &str); N],
+) -> bool {
     let line = |ui: &mut Ui| {
         ui.spacing_mut().interact_size.x =
             (ui.available_width() - (N - 1) as f32 * ui.spacing().item_spacing.x) / N as f32;
@@ -74,13 +80,13 @@ pub fn fields<const N: usize>(ui: &mut Ui, label: &str, tip: &str, fields: [(Dra
     row(ui, label, tip, line).changed()
 }
 
-/// A slider over many orders of magnitude, down to `least` and then 0.
-pub fn magnitude<'a>(value: &'a mut f32, least: f32, most: f32, unit: &'a str) -> Slider<'a> {
-    let slider = slider(value, 0.0..=most).logarithmic(true).smallest_positive(least.into());
-    slider.custom_formatter(|value, _| brief(value)).suffix(unit)
+/// A slider over many orders of magnitude, down to `least` and then 0. More than `most` can be typed.
+pub fn magnitude<'a>(value: &'a mut f32, least: f32, most: f32, unit: &'a str) -> Number<'a, f32> {
+    let slider = slider(value, 0.0..=most).limits(0.0..=GREATEST.max(most.into()));
+    slider.logarithmic_from(least.into()).shown_by(brief).suffix(unit)
 }
 
-pub fn number(ui: &mut Ui, label: &str, tip: &str, slider: Slider) -> bool {
+pub fn number<T: Numeric>(ui: &mut Ui, label: &str, tip: &str, slider: Number<T>) -> bool {
     row(ui, label, tip, |ui| ui.add(slider)).changed()
 }
 
@@ -102,11 +108,18 @@ pub fn switch(ui: &mut Ui, label: &str, tip: &str, value: &mut bool) -> bool {
     ui.checkbox(value, label).on_hover_text(tip).changed()
 }
 
-/// A switch that gives `value` its `initial` content or none.
-pub fn switch_option<T>(ui: &mut Ui, label: &str, tip: &str, value: &mut Option<T>, initial: T) {
-    let mut is_on = value.is_some();
+/// A switch that takes `value` away and gives it back. If there has been none, it gives `initial`.
+pub fn switch_option<T: Copy + Send + Sync + 'static>(
+    ui: &mut Ui,
+    label: &str,
+    tip: &str,
+    value: &mut Option<T>,
+    initial: T,
+) {
+    let (memory, mut is_on) = (ui.scope_id().with(label), value.is_some());
     if switch(ui, label, tip, &mut is_on) {
-        *value = is_on.then_some(initial);
+        let last = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(memory, None), *value));
+        *value = is_on.then(|| last.unwrap_or(initial));
     }
 }
 
@@ -163,16 +176,16 @@ pub fn color(ui: &mut Ui, label: &str, tip: &str, value: &mut Vec3) -> bool {
 pub fn radiance(ui: &mut Ui, labels: [&str; 2], tip: &str, value: &mut Vec3) -> bool {
     // Black has no colour, so the last one is remembered for when the level rises again.
     let memory = ui.scope_id().with(labels[1]);
-    let mut level = value.max_element();
+    let mut level = luminance(*value);
     let remembered = ui.data(|data| data.get_temp(memory)).unwrap_or(Vec3::ONE);
-    let mut tint = if level > 0.0 { *value / level } else { remembered };
+    let mut tint = if level > 0.0 { *value / value.max_element() } else { remembered };
     let mut is_changed = number(ui, labels[0], tip, magnitude(&mut level, 0.01, 1e6, " cd/m²"));
     if color(ui, labels[1], "The colour of that light.", &mut tint) {
         (tint, is_changed) = (if tint == Vec3::ZERO { Vec3::ONE } else { tint / tint.max_element() }, true);
     }
     ui.data_mut(|data| data.insert_temp(memory, tint));
     if is_changed {
-        *value = tint * level;
+        *value = tint * (level / luminance(tint));
     }
     is_changed
 }
@@ -188,10 +201,9 @@ pub fn angles(ui: &mut Ui, label: &str, tip: &str, value: &mut DVec3) {
     axes(ui, label, tip, value, |field| field.speed(0.5).fixed_decimals(1).suffix("°"));
 }
 
-fn axes(ui: &mut Ui, label: &str, tip: &str, value: &mut DVec3, style: impl Fn(DragValue) -> DragValue) {
-    const FARTHEST: f64 = 1e15;
+fn axes(ui: &mut Ui, label: &str, tip: &str, value: &mut DVec3, style: impl Fn(Number<f64>) -> Number<f64>) {
     let named = [(&mut value.x, "X"), (&mut value.y, "Y"), (&mut value.z, "Z")];
-    fields(ui, label, tip, named.map(|(value, axis)| (style(field(value, -FARTHEST..=FARTHEST)), axis)));
+    fields(ui, label, tip, named.map(|(value, axis)| (style(field(value, -GREATEST..=GREATEST)), axis)));
 }
 
 /// A positive number on a logarithmic slider. Any other within `limits` can be typed.
@@ -203,12 +215,7 @@ pub fn size(
     usual: RangeInclusive<f64>,
     limits: RangeInclusive<f64>,
 ) -> bool {
-    let slider = slider(value, usual).clamping(SliderClamping::Never).logarithmic(true);
-    let is_changed = number(ui, label, tip, slider.custom_formatter(|value, _| brief(value)));
-    if is_changed {
-        *value = value.max(*limits.start()).min(*limits.end());
-    }
-    is_changed
+    number(ui, label, tip, slider(value, usual).limits(limits).logarithmic(true).shown_by(brief))
 }
 
 /// Tells whether it was clicked.

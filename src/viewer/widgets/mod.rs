@@ -3,4 +3,7 @@
 mod color;
 pub mod form;
 pub mod notices;
+mod number;
+pub mod numeral;
 pub mod style;
+pub mod typing;

@@ -44,6 +44,7 @@ pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     // In software, one frame between press and release can outlast any limit.
     context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+    super::typing::set_up(context);
     context.global_style_mut(|style| {
         style.spacing.item_spacing = vec2(6.0, 5.0);
         style.spacing.button_padding = vec2(7.0, 2.0);

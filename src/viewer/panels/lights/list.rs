@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use crate::{
     document::Part,
+    math::color::luminance,
     viewer::{
         editing::{Editor, Selection},
         widgets::{form, style},
@@ -29,7 +30,7 @@ fn rows(editor: &Editor) -> Vec<Row> {
             (_, Some(each)) => format!("{} lm", form::brief((light.intensity * each).into())),
             _ => format!(
                 "{} {}",
-                form::brief(light.intensity.into()),
+                form::brief((light.intensity * luminance(light.color)).into()),
                 if light.is_lamp() { "cd" } else { "lx" }
             ),
         };

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::{
     document::{AreaLight, LightEdit},
-    scene::{Light, LightKind},
+    scene::{Bounds, Light, LightKind},
     viewer::{
         editing::{Editor, Lens},
         picture::Live,
@@ -17,6 +17,8 @@ use crate::{
 
 /// A new lamp stands this share of the way from the eye to the surface in the middle of the view…
 const LAMP_PLACE: f64 = 0.6;
+/// …but in a view from outside, no further from that surface than this share of the scene's diagonal…
+const FARTHEST_OUTSIDE: f64 = 0.1;
 /// …and this many points from every other's mark.
 const MARK_GAP: f32 = 40.0;
 const SPOT_DEGREES: [f32; 2] = [20.0, 30.0];
@@ -103,11 +105,19 @@ fn place(editor: &Editor, lens: &Lens) -> (DVec3, DVec3) {
     let steps = [0.0, -1.0, 1.0]
         .into_iter()
         .flat_map(|row| [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0].map(|column| egui::vec2(column, row)));
-    let mut candidates = steps.map(|step| first + step * 1.5 * MARK_GAP);
-    let above = lens.ray(
-        candidates.find(|&point| marks.iter().all(|mark| mark.distance(point) > MARK_GAP)).unwrap_or(first),
-    );
-    let position =
-        above.at(LAMP_PLACE * editor.pick(above).map_or(distance, |hit| hit.distance.min(distance)));
-    (position, ray.at(distance) - position)
+    let candidates = steps.map(|step| first + step * 1.5 * MARK_GAP);
+    let lit = ray.at(distance);
+    let is_outside = !editor.scene().subject_bounds().touches(Bounds::at(lens.camera.position));
+    let farthest = if is_outside { FARTHEST_OUTSIDE * editor.size() } else { f64::INFINITY };
+    let behind = |point| {
+        let above = lens.ray(point);
+        let usual =
+            above.at(LAMP_PLACE * editor.pick(above).map_or(distance, |hit| hit.distance.min(distance)));
+        lit + (usual - lit).clamp_length_max(farthest)
+    };
+    let is_clear = |&position: &DVec3| {
+        lens.project(position).is_some_and(|point| marks.iter().all(|mark| mark.distance(point) > MARK_GAP))
+    };
+    let position = candidates.map(behind).find(is_clear).unwrap_or_else(|| behind(first));
+    (position, lit - position)
 }

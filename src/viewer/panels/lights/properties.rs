@@ -5,8 +5,12 @@ use glam::{DVec3, Vec3};
 
 use crate::{
     document::{Part, placement::SCALES, settings::MAX_MAGNITUDE},
-    scene::{Id, KELVINS, Light, LightKind},
-    viewer::{editing::Editor, widgets::form},
+    math::color::luminance,
+    scene::{Id, KELVINS, Light, LightKind, color_of_kelvin},
+    viewer::{
+        editing::Editor,
+        widgets::{form, typing},
+    },
 };
 
 /// Of an incandescent bulb.
@@ -14,7 +18,7 @@ const USUAL_KELVIN: f32 = 2700.0;
 const FLUX_TIP: &str = "All the light that it gives, as on a bulb's packet: 800 lm replace 60 W.";
 
 /// Candela and lumens go with the square of the scene's unit.
-fn level<'a>(value: &'a mut f32, scene_size: f64, unit: &'a str) -> egui::Slider<'a> {
+fn level<'a>(value: &'a mut f32, scene_size: f64, unit: &'a str) -> form::Number<'a, f32> {
     let square = scene_size.powi(2);
     form::magnitude(
         value,
@@ -68,8 +72,9 @@ pub fn light(ui: &mut Ui, editor: &mut Editor, id: Id<Light>) {
         );
     }
     let (size, own) = (editor.size(), &editor.opened.model.scene);
-    let rating =
-        editor.document().light_edit_of(own, id).map_or((None, None), |edit| (edit.lumens, edit.kelvin));
+    let edit = editor.document().light_edit_of(own, id);
+    let rating = edit.map_or((None, None), |edit| (edit.lumens, edit.kelvin));
+    let has_chosen_intensity = edit.is_some_and(|edit| edit.intensity.is_some() && edit.lumens.is_none());
     let (mut lumens, mut kelvin) = rating;
     if own.lights.get(id).is_none() {
         name(ui, &mut light.name);
@@ -82,32 +87,34 @@ pub fn light(ui: &mut Ui, editor: &mut Editor, id: Id<Light>) {
             lumens
         };
     }
-    let (tip, slider) = match light.kind {
-        LightKind::Directional => (
-            "Lux on a surface that faces it. Noon is 100,000 and an overcast day 1,000.",
-            level(&mut light.intensity, 1.0, " lx"),
-        ),
-        _ => (
-            "Candela, where it is brightest. A candle is 1, and a household bulb about 70.",
-            level(&mut light.intensity, size, " cd"),
-        ),
-    };
-    form::number(ui, "Intensity", tip, slider);
+    intensity(ui, &mut light, size);
+    let brightness = luminance(light.color);
     tint(ui, &mut light.color, &mut kelvin);
+    // Candela or lux that were chosen hold for any colour, as lumens do.
+    let chosen_color = edit.and_then(|edit| edit.color);
+    let color = match (kelvin, rating.1) {
+        (Some(kelvin), _) => color_of_kelvin(kelvin),
+        (None, Some(_)) => chosen_color.or(own.lights.get(id).map(|own| own.color)).unwrap_or(Vec3::ONE),
+        (None, None) => light.color,
+    };
+    let ratio = brightness / luminance(color);
+    if has_chosen_intensity && lumens.is_none() && ratio.is_normal() {
+        light.intensity *= ratio;
+    }
     if light.is_lamp() {
         position(ui, &mut light.position, size);
-        let slider = form::slider(&mut light.radius, 0.0..=0.05 * size as f32);
+        let slider = form::slider(&mut light.radius, 0.0..=0.05 * size as f32).limits(0.0..=form::GREATEST);
         form::number(ui, "Radius", "The lamp is a ball. A larger one casts softer shadows.", slider);
     } else {
         let mut degrees = light.angular_diameter.to_degrees();
-        let slider = form::slider(&mut degrees, 0.0..=30.0).max_decimals(2).suffix("°");
+        let slider = form::slider(&mut degrees, 0.0..=30.0).limits(0.0..=90.0).max_decimals(2).suffix("°");
         if form::number(
             ui,
             "Size",
             "How wide it looks. The sun is 0.53°. A wider one casts softer shadows.",
             slider,
         ) {
-            light.angular_diameter = degrees.clamp(0.0, 90.0).to_radians();
+            light.angular_diameter = degrees.to_radians();
         }
     }
     if light.kind != LightKind::Point {
@@ -126,11 +133,31 @@ pub fn light(ui: &mut Ui, editor: &mut Editor, id: Id<Light>) {
     editor.change_light(id, |changed| *changed = light);
 }
 
+/// In true candela or lux. A light's own `intensity` is glTF's, which its colour multiplies.
+fn intensity(ui: &mut Ui, light: &mut Light, scene_size: f64) {
+    let brightness = luminance(light.color);
+    let mut amount = light.intensity * brightness;
+    let (tip, slider) = match light.kind {
+        LightKind::Directional => (
+            "Lux on a surface that faces it. Noon is 100,000 and an overcast day 1,000.",
+            level(&mut amount, 1.0, " lx"),
+        ),
+        _ => (
+            "Candela, where it is brightest. A candle is 1, and a household bulb about 70.",
+            level(&mut amount, scene_size, " cd"),
+        ),
+    };
+    // A black light has none to give.
+    if ui.add_enabled_ui(brightness > 0.0, |ui| form::number(ui, "Intensity", tip, slider)).inner {
+        light.intensity = (amount / brightness).min(MAX_MAGNITUDE as f32);
+    }
+}
+
 /// Its half-angles are in radians.
 fn cone(ui: &mut Ui, inner: &mut f32, outer: &mut f32) {
     let before = [*inner, *outer].map(f32::to_degrees);
     let mut full = before.map(|half| 2.0 * half);
-    let slider = |angle, least| form::slider(angle, least..=179.0).max_decimals(1).suffix("°");
+    let slider = |angle, least| form::slider(angle, least..=180.0).max_decimals(1).suffix("°");
     let [narrow, wide] = &mut full;
     form::number(
         ui,
@@ -145,11 +172,13 @@ fn cone(ui: &mut Ui, inner: &mut f32, outer: &mut f32) {
         slider(narrow, 0.0),
     );
     let mut halves = full.map(|full| 0.5 * full);
-    let field = |angle, least| form::field(angle, least..=89.5).speed(0.25).max_decimals(1).suffix("°");
+    let field = |angle, least| form::field(angle, least..=90.0).speed(0.25).max_decimals(1).suffix("°");
     let [narrow, wide] = &mut halves;
     let tip = "The inner and the outer one, from the axis, as glTF and a settings file's `angles` have them.";
     form::fields(ui, "Half-angles", tip, [(field(narrow, 0.0), "inner"), (field(wide, 0.5), "outer")]);
-    if halves != before {
+    if halves[0] != before[0] && halves[0] > halves[1] && ui.ctx().dragged_id().is_none() {
+        typing::refuse(ui.ctx(), "The inner angle cannot be wider than the outer one.".into());
+    } else if halves != before {
         [*inner, *outer] = [halves[0].min(halves[1]), halves[1]].map(f32::to_radians);
     }
 }
@@ -184,9 +213,9 @@ fn bearing(ui: &mut Ui, direction: &mut Vec3) {
     let towards = -direction.normalize_or(Vec3::NEG_Y);
     let mut elevation = towards.y.clamp(-1.0, 1.0).asin().to_degrees();
     let mut azimuth = towards.x.atan2(-towards.z).to_degrees().rem_euclid(360.0);
-    let slider = form::slider(&mut elevation, -89.9..=89.9).max_decimals(1).suffix("°");
+    let slider = form::slider(&mut elevation, -89.9..=89.9).limits(-90.0..=90.0).max_decimals(1).suffix("°");
     let is_raised = form::number(ui, "Elevation", "How far above the horizon the light comes from.", slider);
-    let slider = form::slider(&mut azimuth, 0.0..=359.9).max_decimals(1).suffix("°");
+    let slider = form::slider(&mut azimuth, 0.0..=359.9).limits(-360.0..=360.0).max_decimals(1).suffix("°");
     if form::number(ui, "Azimuth", "The side that it comes from: 0° is −Z, and 90° is +X.", slider)
         || is_raised
     {

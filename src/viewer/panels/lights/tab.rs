@@ -27,11 +27,13 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, lens: &Lens, live: &Live, commands
     let first =
         || editor.scene().lights.iter().find(|(_, light)| light.enabled).map(|(id, _)| Selection::Light(id));
     let is_chosen = matches!(editor.selection, Selection::Light(_) | Selection::AreaLight(_));
-    match if is_chosen { Some(editor.selection) } else { first() } {
+    let shown = if is_chosen { Some(editor.selection) } else { first() };
+    // What is typed belongs to one light, so each has fields of its own.
+    ui.push_id(shown, |ui| match shown {
         Some(Selection::Light(id)) => properties::light(ui, editor, id),
         Some(Selection::AreaLight(place)) => properties::area_light(ui, editor, place),
         _ => {}
-    }
+    });
     if is_chosen {
         crate::viewer::panels::place::actions(ui, editor, commands);
     }
@@ -61,7 +63,13 @@ fn sky(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
     }
     let mut degrees = document.sky_rotation.unwrap_or(0.0);
     let tip = "Turns its light about the vertical, anticlockwise seen from above.";
-    if turns && form::number(ui, "Sky rotation", tip, form::slider(&mut degrees, -180.0..=180.0).suffix("°"))
+    if turns
+        && form::number(
+            ui,
+            "Sky rotation",
+            tip,
+            form::slider(&mut degrees, -180.0..=180.0).limits(-360.0..=360.0).suffix("°"),
+        )
     {
         document.sky_rotation = (degrees != 0.0).then_some(degrees);
     }
