@@ -24,7 +24,7 @@ const HEADROOM: f64 = 0.2;
 /// The eye's height as a share of that room: under a ceiling, and in a court, whose walls have storeys.
 const EYE_HEIGHTS: [f64; 2] = [0.55, 0.2];
 /// The least depth of the view, as a share of the scene's diagonal. A hut in a field is seen from the field.
-const DEPTH: f64 = 0.15;
+const DEPTH: f64 = 0.1;
 /// The inside is chosen if it shows this many times as many triangles as the outside.
 const RICHER: f64 = 1.5;
 /// Rays along each side of a picture: to judge its depth, and to count its triangles.
@@ -42,7 +42,8 @@ impl Opened {
     }
 }
 
-/// The deepest view from a floor with walls all around, if it shows more than `outside` does.
+/// Of the views from a floor with walls all around that show more than `outside` does, the deepest and
+/// richest. A hollow between walls may be deep too, but has nothing in it.
 fn inside(scene: &Scene, outside: &Camera, aspect: f32) -> Option<Camera> {
     let bounds = Some(scene.bounds()).filter(|_| (1..=MOST_TRIANGLES).contains(&scene.triangle_count()))?;
     let building = Building { world: World::new(scene), bounds, aspect };
@@ -52,13 +53,17 @@ fn inside(scene: &Scene, outside: &Camera, aspect: f32) -> Option<Camera> {
             .eye_above(bounds.min + bounds.size() * DVec3::new(x, 0.0, z))
             .filter(|&eye| building.encloses(eye))
     });
-    let views = eyes.flat_map_iter(|eye| {
-        let turned = move |way| Camera::look_at(eye, eye + way * bounds.size().length(), 1.0).rotation;
-        headings().map(move |way| Camera { position: eye, rotation: turned(way), ..outside.clone() })
+    let deepest = |eye: DVec3| {
+        let turned = |way| Camera::look_at(eye, eye + way * bounds.size().length(), 1.0).rotation;
+        let views = headings().map(|way| Camera { position: eye, rotation: turned(way), ..outside.clone() });
+        views.map(|view| (building.depth(&view), view)).max_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    let least = RICHER * building.variety(outside) as f64;
+    let scored = eyes.filter_map(deepest).filter_map(|(depth, view)| {
+        let variety = building.variety(&view) as f64;
+        (depth > DEPTH * bounds.size().length() && variety > least).then_some((depth * variety, view))
     });
-    let (depth, view) = views.map(|view| (building.depth(&view), view)).max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let is_richer = || building.variety(&view) as f64 > RICHER * building.variety(outside) as f64;
-    (depth > DEPTH * bounds.size().length() && is_richer()).then_some(view)
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, view)| view)
 }
 
 fn headings() -> impl Iterator<Item = DVec3> {
