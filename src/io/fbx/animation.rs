@@ -8,6 +8,7 @@ use ufbx::{Element, Node};
 use super::{
     curves::Take,
     fixtures,
+    mesh::blend_channels,
     nodes::Tree,
     pivot::Pose,
     sampling::{self, Key},
@@ -95,6 +96,12 @@ impl<'a> Keys<'a> {
                 self.add(Target::Setting(Setting::LightColor(id)), &colors, |color| color.to_array())?;
             }
         }
+        // Blender keys each blend shape once more, on its mesh.
+        for mesh in &scene.meshes {
+            self.followed.extend(
+                blend_channels(mesh).map(|channel| (mesh.element.element_id, &*channel.element.name)),
+            );
+        }
         for (element, name) in self.take.changing() {
             if !PLACING.contains(&name)
                 && !DRIVEN.contains(&name)
@@ -113,6 +120,7 @@ impl<'a> Keys<'a> {
         let helpers = scaled.filter_map(|above| Some((&above.scale_helper.as_ref()?.element, SCALING)));
         let moments =
             self.take.moments(PLACING.map(|name| (&node.element, name)).into_iter().chain(helpers))?;
+        self.budget.spend(moments.len(), size_of::<Key<Pose>>())?;
         let (anim, id) = (self.anim, tree.nodes[number(&node.element)]);
         let pose_at = |seconds| Pose::from(ufbx::evaluate_transform(anim, node, seconds));
         let poses = sampling::at_moments(&moments, pose_at);
@@ -156,6 +164,7 @@ impl<'a> Keys<'a> {
         let leaders = links.map(|link| (&*link.src, &*link.src_prop));
         self.followed.extend(leaders.clone().map(|(leader, name)| (leader.element_id, name)));
         let moments = self.take.moments(leaders.chain([(element, name)]))?;
+        self.budget.spend(moments.len(), size_of::<Key<DVec3>>())?;
         let at = |seconds| value_of(&ufbx::evaluate_prop(self.anim, element, name, seconds));
         sampling::refined(&sampling::at_moments(&moments, at), at)
     }

@@ -93,19 +93,20 @@ impl<'a> Take<'a> {
         let is_step = |key: &ufbx::Keyframe| {
             matches!(key.interpolation, Interpolation::ConstantPrev | Interpolation::ConstantNext)
         };
+        let within_take = self.span.start() - INSTANT..=self.span.end() + INSTANT;
         let mut moments = Vec::from(self.ends());
         for round in -(before as i32)..=after as i32 {
             let mode = if round < 0 { curve.pre_extrapolation.mode } else { curve.post_extrapolation.mode };
             let is_backwards = mode == ExtrapolationMode::Mirror && round % 2 != 0;
             let own = keys.iter().enumerate().map(|(index, key)| {
-                let within = if is_backwards { last - key.time } else { key.time - first };
+                let offset = if is_backwards { last - key.time } else { key.time - first };
                 let is_seam = round != 0 && (index == 0 || index == keys.len() - 1);
                 Moment {
-                    seconds: first + f64::from(round) * period + within,
+                    seconds: first + f64::from(round) * period + offset,
                     jumps: is_seam || keys[index.saturating_sub(1)..=index].iter().any(is_step),
                 }
             });
-            moments.extend(own.filter(|moment| self.span.contains(&moment.seconds)));
+            moments.extend(own.filter(|moment| within_take.contains(&moment.seconds)));
         }
         Ok(in_order(moments))
     }

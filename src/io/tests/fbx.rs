@@ -358,6 +358,15 @@ fn a_shape_key_moves_each_vertex_by_its_weight() {
     posed(&from_blender(&text), 2.0).assert_bounds([0.0, 0.0, 0.5], [1.5, 2.0, 0.5]);
 }
 
+#[test]
+fn a_shape_that_is_keyed_on_its_mesh_as_well_is_not_said_to_be_skipped() {
+    let link = "C: \"OP\",92,11, \"DeformPercent\"\n";
+    let twice =
+        |name: &str| open("a.fbx", morphed().replace(link, &format!("{link}C: \"OP\",92,1, \"{name}\"\n")));
+    assert_warns(&twice("wide"), &[]);
+    assert_warns(&twice("Mood"), &["the animation of Mood"]);
+}
+
 /// `text` with its square as one quad that asks for this many levels.
 pub fn smoothed(text: &str, levels: u32) -> String {
     let quad =

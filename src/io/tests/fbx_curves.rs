@@ -75,7 +75,8 @@ pub fn repeating() -> String {
 
 #[test]
 fn curves_go_on_beyond_their_keys_until_the_take_ends() {
-    let slid: [(_, fn(f64) -> f64); 5] = [
+    type Metres = fn(f64) -> f64;
+    let slid: [(_, Metres); 5] = [
         (('C', -1), |t| (t - 1.0).clamp(0.0, 1.0)),
         (('R', -1), f64::fract),
         (('R', 2), |t| if t < 4.0 { t.fract() } else { 1.0 }),
