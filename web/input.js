@@ -74,7 +74,7 @@ function listenToSize(canvas, send) {
 
 /** @type {(canvas: HTMLCanvasElement, send: (source: MouseEvent, event: object) => void) => void} */
 function listenToPointers(canvas, send) {
-    const phases = { pointerdown: 'start', pointermove: 'move', pointerup: 'end', pointercancel: 'end' };
+    const phases = { pointerdown: 'start', pointermove: 'move', pointerup: 'end', pointercancel: 'cancel' };
     /** The bits of `buttons`, by the number of each button. */
     const bits = [1, 4, 2];
     let down = 0;

@@ -1,23 +1,23 @@
 // The page: starts the viewer in a worker, and shows what that reports. Whatever comes from a file or
 // from the address is only ever assigned to `textContent`.
 
+import { readAddress } from './address.js';
 import { canvasSize, followTyping, listen } from './input.js';
+import * as lockers from './lockers.js';
+import { plain } from './paths.js';
 import { listenForFiles, pick } from './picker.js';
 
 /**
  * @typedef {{kind: string, title: string, lines: string[]}} Notice
- * @typedef {{state: string, title: string, notices: Notice[], hasUnsavedChanges: boolean, cursor: string,
- *   isTyping: boolean, copied: ?string, handled: number}} Frame
+ * @typedef {[left: number, top: number, right: number, bottom: number]} Edges
+ * @typedef {{state: string, title: string, notices: Notice[], picture: Edges, overlays: Edges[], hasUnsavedChanges: boolean,
+ *   cursor: string, isTyping: boolean, copied: ?string, handled: number}} Frame
  */
 
 /** @type {(id: string) => HTMLElement} */
 const element = (id) => document.getElementById(id);
 
-/** Without the folders that only `files.js` knows of. @type {(text: string) => string} */
-const plain = (text) => text.replace(/^\/(files\/|link(?=\/))/gm, '');
-
-const query = new URLSearchParams(location.search);
-const showsPanels = query.get('panels') !== 'off';
+const { scenes, fragment, showsPanels } = readAddress(location);
 const canvas = element('picture');
 
 /** @type {?Worker} */
@@ -25,8 +25,7 @@ let worker = null;
 let sent = 0;
 let hasUnsavedChanges = false;
 let shownNotices = '';
-/** Unsaved settings, for when the viewer stops. @type {?{name: string, text: string}} */
-let spare = null;
+let isUnkept = false;
 
 /** @param {object} event As `PageEvent` in the viewer. */
 function send(event) {
@@ -35,8 +34,9 @@ function send(event) {
     if (document.body.dataset.state === 'settled') document.body.dataset.state = 'drawing';
 }
 
-/** @param {{title: string, share: number}} progress A share of 0 is unknown. */
-function showProgress({ title, share }) {
+/** @param {{title: string, share: number, canStop: boolean}} progress A share of 0 is unknown. */
+function showProgress({ title, share, canStop }) {
+    element('progress-stop').hidden = !canStop;
     element('progress-title').textContent = title;
     if (share > 0) element('progress-bar').value = share;
     else element('progress-bar').removeAttribute('value');
@@ -52,9 +52,9 @@ function showFrame({ state, title, notices, cursor, isTyping, copied, handled, .
     canvas.style.cursor = cursor;
     element('progress').hidden = state !== 'loading';
     hasUnsavedChanges = frame.hasUnsavedChanges;
-    if (!hasUnsavedChanges) spare = null;
     followTyping(isTyping);
     showNotices(notices.filter(({ kind }) => showsPanels || kind === 'Error'));
+    placeNotices(frame);
     if (copied) navigator.clipboard?.writeText(copied).catch(() => {});
 }
 
@@ -73,13 +73,36 @@ function showNotices(notices) {
     element('notices').replaceChildren(...cards);
 }
 
+/** Keeps them in the lower half of the picture, and out of the way of a menu or a dialog. @param {Frame} frame */
+function placeNotices({ picture: [left, top, right, bottom], overlays }) {
+    const { style } = element('notices');
+    const sizes = { left, bottom: innerHeight - bottom, maxWidth: right - left, maxHeight: (bottom - top) / 2 };
+    for (const [name, size] of Object.entries(sizes)) style[name] = `${size}px`;
+    const own = element('notices').getBoundingClientRect();
+    const overlaps = ([left, top, right, bottom]) => left < own.right && right > own.left && top < own.bottom && bottom > own.top;
+    style.visibility = overlays.some(overlaps) ? 'hidden' : '';
+}
+
+/** @param {{root: string, part: string, files: Map<string, Blob>}} change */
+async function keep({ root, part, files }) {
+    try {
+        await lockers.keep(root, part, files);
+        if (part === 'work') isUnkept = false;
+    } catch (error) {
+        // Without its sources a copy still opens, once the visitor has chosen them again.
+        if (part !== 'work' || isUnkept) return;
+        isUnkept = true;
+        send({ type: 'unkept', cause: `The browser does not store it: ${error?.message || error?.name}` });
+    }
+}
+
 /** @param {{message: string, canOpen?: boolean}} failure With `canOpen`, the viewer waits for files. */
 function fail({ message, canOpen = false }) {
     document.body.dataset.state = 'failed';
     element('failure-message').textContent = plain(message);
     element('failure-open').hidden = !canOpen;
-    element('failure-home').hidden = !worker || !query.has('scene');
-    element('failure-spare').hidden = !spare;
+    element('failure-home').hidden = !worker || !scenes.length;
+    element('failure-spare').hidden = !lockers.heldFiles().length;
     element('failure').hidden = false;
     element('progress').hidden = true;
     showNotices([]);
@@ -96,10 +119,11 @@ function download({ name, blob }) {
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** @param {{fragment: string, builtin?: string}} link */
-async function share({ fragment, builtin }) {
+/** @param {{fragment: string, scene?: string}} link */
+async function share({ fragment, scene }) {
     const address = new URL(location.href);
-    if (builtin) address.searchParams.set('scene', builtin);
+    if (scene) address.searchParams.set('scene', scene);
+    else address.searchParams.delete('scene');
     address.hash = `view=${fragment}`;
     history.replaceState(null, '', address);
     try {
@@ -123,7 +147,10 @@ function start() {
         progress: showProgress,
         frame: showFrame,
         failed: fail,
-        spare: (settings) => (spare = settings),
+        keep,
+        // At worst, it is offered once more.
+        discard: ({ root }) => lockers.discard(root).catch(() => {}),
+        release: ({ root }) => lockers.release(root),
         download,
         share,
         pick,
@@ -132,20 +159,19 @@ function start() {
     worker.onmessage = ({ data }) => worker && handlers[data.type](data);
     worker.onerror = () => fail({ message: 'The viewer could not be downloaded or started.' });
     const surface = canvas.transferControlToOffscreen();
-    const settings = {
-        fragment: new URLSearchParams(location.hash.slice(1)).get('view') ?? '',
-        showsPanels,
-        size: canvasSize(canvas),
-        userAgent: navigator.userAgent,
-    };
-    worker.postMessage({ type: 'start', surface, scene: query.get('scene'), base: location.href, settings }, [surface]);
+    const settings = { fragment, showsPanels, size: canvasSize(canvas), userAgent: navigator.userAgent };
+    worker.postMessage({ type: 'start', surface, scenes, base: location.href, settings }, [surface]);
+    // A page that is only a picture cannot offer them.
+    const claimed = showsPanels ? lockers.claimAbandoned().catch(() => new Map()) : Promise.resolve(new Map());
+    claimed.then((copies) => worker?.postMessage({ type: 'copies', copies }));
     listen(canvas, element('keyboard'), send);
     listenForFiles(send);
 }
 
 element('failure-retry').onclick = () => location.reload();
 element('failure-open').onclick = () => pick({ title: 'Open a scene or a settings file', purpose: null });
-element('failure-spare').onclick = () => download({ name: spare.name, blob: new Blob([spare.text]) });
+element('failure-spare').onclick = () => lockers.heldFiles().forEach(download);
+element('progress-stop').onclick = () => worker?.postMessage({ type: 'stop' });
 addEventListener('beforeunload', (event) => hasUnsavedChanges && event.preventDefault());
 // Another link to the same scene differs only there.
 addEventListener('hashchange', () => location.reload());

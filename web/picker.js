@@ -1,5 +1,7 @@
 // Takes the visitor's files, from a picker or a drop. The viewer reads them when it needs them.
 
+import { KNOWN_EXTENSION, withExtension } from './paths.js';
+
 /** @typedef {[path: string, file: File]} Entry */
 
 /** @type {(id: string) => HTMLElement} */
@@ -21,7 +23,11 @@ export function pick({ title, purpose, extensions = [] }) {
 /** @param {(event: object) => void} send */
 export function listenForFiles(send) {
     /** @type {(entries: Entry[], purpose: ?string) => void} */
-    const deliver = (entries, purpose) => entries.length && send({ type: 'files', entries, purpose });
+    const deliver = async (entries, purpose) => {
+        // A model that was downloaded from a link may have no extension.
+        if (entries.length === 1 && !KNOWN_EXTENSION.test(entries[0][0])) entries[0][0] = await withExtension(...entries[0]);
+        if (entries.length) send({ type: 'files', entries, purpose });
+    };
     for (const name of ['files', 'folder']) {
         const input = element(name);
         element(`pick-${name}`).onclick = () => input.click();

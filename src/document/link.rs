@@ -7,13 +7,10 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use super::{Document, paths::builtin_name};
 use crate::render::RenderSettings;
 
-/// The folder in which a page finds the files of the host that its address names. See `web/files.js`.
-const LINKED: &str = "/link";
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
-    /// The name of a built-in scene to open, or `None` for the file that the page's address names.
-    pub builtin: Option<String>,
+    /// The first model's address, or its name if it is built in.
+    pub scene: Option<String>,
     /// What a settings file would hold beyond the defaults, as base64url. Browsers send it to no server.
     pub fragment: String,
 }
@@ -28,33 +25,34 @@ pub enum LinkError {
 
 impl Document {
     /// Holds the view and every edit, but not how finely they are rendered, which suits only this
-    /// computer. `linked` is the file that the page's address names.
-    pub fn link(&self, linked: Option<&Path>) -> Result<Link, LinkError> {
+    /// computer. `address_of` tells where on the web a file came from.
+    pub fn link(&self, address_of: impl Fn(&Path) -> Option<String>) -> Result<Link, LinkError> {
         let Self { voxels, cones, window, picture: usual, .. } = Self::default();
         let RenderSettings { scale, still_frames, texture_filter, .. } = usual;
         let picture = RenderSettings { scale, still_frames, texture_filter, ..self.picture.clone() };
         let mut shared = Self { voxels, cones, window, picture, ..self.clone() };
-        let files: Vec<PathBuf> =
-            shared.paths_mut().map(|path| path.clone()).filter(|path| builtin_name(path).is_none()).collect();
-        if let Some(local) = files.iter().find(|path| !path.starts_with(LINKED)) {
-            return Err(LinkError::Local(
-                local.file_name().map_or("the sculpture".into(), |name| name.display().to_string()),
-            ));
+        for path in shared.paths_mut().filter(|path| builtin_name(path).is_none()) {
+            let name = || path.file_name().map_or("the sculpture".into(), |name| name.display().to_string());
+            *path = address_of(path).ok_or_else(|| LinkError::Local(name()))?.into();
         }
-        let named = if files.is_empty() { self.scene.as_deref() } else { linked };
-        let builtin = named.filter(|_| files.is_empty()).map(|path| path.display().to_string());
-        shared.scene.take_if(|scene| Some(scene.as_path()) == named);
+        let scene = shared.scene.take().map(|scene| scene.display().to_string());
+        // With no word of it, the page would take its usual scene for the first model.
+        shared.scene = scene.is_none().then(PathBuf::new);
 
         let (mut table, mut defaults) =
             (toml::Table::try_from(shared)?, toml::Table::try_from(Self::default())?);
         defaults.remove("version");
         drop_equal(&mut table, &defaults);
-        Ok(Link { builtin, fragment: URL_SAFE_NO_PAD.encode(table.to_string()) })
+        Ok(Link { scene, fragment: URL_SAFE_NO_PAD.encode(table.to_string()) })
     }
 
-    /// What a link to `named` with this fragment holds.
+    /// What a link to `named` with this fragment holds. `find` gives the file for each other address.
     #[cfg(any(test, target_family = "wasm"))]
-    pub fn from_link(named: &Path, fragment: &str) -> Result<Self, crate::io::Cause> {
+    pub fn from_link(
+        named: &Path,
+        fragment: &str,
+        find: impl Fn(&str) -> Option<PathBuf>,
+    ) -> Result<Self, crate::io::Cause> {
         use crate::io::invalid;
         let bytes = URL_SAFE_NO_PAD.decode(fragment).map_err(|error| invalid!("{error}"))?;
         let mut table: toml::Table =
@@ -62,7 +60,13 @@ impl Document {
         if !super::paths::is_settings_file(named) {
             table.entry("scene").or_insert(named.to_string_lossy().as_ref().into());
         }
-        Self::parse(&table.to_string())
+        table.retain(|key, value| key != "scene" || value.as_str() != Some(""));
+        let mut document = Self::parse(&table.to_string())?;
+        for path in document.paths_mut().filter(|path| builtin_name(path).is_none() && *path != named) {
+            *path =
+                find(&path.to_string_lossy()).ok_or_else(|| invalid!("{} is no address", path.display()))?;
+        }
+        Ok(document)
     }
 }
 
@@ -82,7 +86,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        document::{LightEdit, SkyChoice, View},
+        document::{DEFAULT_SCENE, LightEdit, SkyChoice, View, placement::ModelFile},
         render::Exposure,
         scene::{Camera, Light},
     };
@@ -96,29 +100,46 @@ mod tests {
         document
     }
 
+    fn address_of(path: &Path) -> Option<String> {
+        Some(format!("https://example.org/{}", path.strip_prefix("/web").ok()?.display()))
+    }
+
+    fn open(named: &str, fragment: &str) -> Result<Document, crate::io::Cause> {
+        let find = |name: &str| Some(Path::new("/web").join(name.strip_prefix("https://example.org/")?));
+        Document::from_link(Path::new(named), fragment, find)
+    }
+
     #[test]
     fn a_link_holds_the_view_and_the_light_but_not_the_quality() {
-        for (scene, named, builtin) in [
-            ("builtin:cornell", "builtin:cornell", Some("builtin:cornell")),
-            ("/link/a b/house.glb", "/link/a b/house.glb", None),
-            ("/link/a b/house.glb", "/link/dusk.toml", None),
-        ] {
+        for (scene, address) in
+            [("builtin:cornell", "builtin:cornell"), ("/web/a/house.glb", "https://example.org/a/house.glb")]
+        {
             let mut slow = edited(scene);
             (slow.voxels.resolution, slow.picture.scale) = (32, 0.5);
-            let link = slow.link(Some(Path::new(named))).unwrap();
-            assert_eq!(link.builtin.as_deref(), builtin);
+            let link = slow.link(address_of).unwrap();
+            assert_eq!(link.scene.as_deref(), Some(address));
             assert!(link.fragment.len() < 700, "{}", link.fragment);
-            assert_eq!(Document::from_link(Path::new(named), &link.fragment).unwrap(), edited(scene));
+            assert_eq!(open(scene, &link.fragment).unwrap(), edited(scene));
         }
     }
 
     #[test]
+    fn a_link_to_added_models_alone_gains_no_first_model() {
+        let mut document = Document { scene: None, ..edited("") };
+        let file = ModelFile { path: "/web/chair.glb".into(), model: Default::default() };
+        document.add_model(file, Default::default());
+        let link = document.link(address_of).unwrap();
+        assert_eq!(link.scene, None);
+        assert_eq!(open(DEFAULT_SCENE, &link.fragment).unwrap(), document);
+    }
+
+    #[test]
     fn a_local_file_and_a_damaged_link_are_refused() {
-        let refusal = edited("/files/house.glb").link(None).unwrap_err().to_string();
+        let refusal = edited("/files/house.glb").link(address_of).unwrap_err().to_string();
         assert!(refusal.starts_with("house.glb is only on this computer"), "{refusal}");
-        let whole = edited("builtin:town").link(None).unwrap().fragment;
+        let whole = edited("builtin:town").link(address_of).unwrap().fragment;
         for damaged in ["!", &whole[..8], &whole[1..]] {
-            assert!(Document::from_link(Path::new("builtin:town"), damaged).is_err(), "{damaged}");
+            assert!(open("builtin:town", damaged).is_err(), "{damaged}");
         }
     }
 }

@@ -5,7 +5,12 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use crate::{io::files, platform::real_folder};
+use percent_encoding::percent_decode_str;
+
+use crate::{
+    io::files,
+    platform::{self, real_folder},
+};
 
 /// The extension of settings files.
 pub const EXTENSION: &str = "toml";
@@ -28,14 +33,27 @@ pub fn resolve(folder: &Path, written: &Path) -> io::Result<PathBuf> {
         return Ok(written.to_owned());
     }
     let name = written.to_string_lossy();
-    let missing = || io::Error::new(io::ErrorKind::NotFound, format!("there is no file '{name}'"));
-    files::locate(folder, &name).ok_or_else(missing)
+    let local = path_in_address(&name);
+    let advice = if local.is_some() { "; download it into the folder of the settings" } else { "" };
+    let missing = || io::Error::new(io::ErrorKind::NotFound, format!("there is no file '{name}'{advice}"));
+    let found = files::locate(folder, local.as_deref().unwrap_or(&name));
+    platform::named_file(folder, &name, found).ok_or_else(missing)
+}
+
+/// A page names a linked file by its web address. This is the relative path by which a copy of it is sought.
+fn path_in_address(name: &str) -> Option<String> {
+    let rest = name.strip_prefix("https://").or_else(|| name.strip_prefix("http://"))?;
+    let (_host, path) = rest.split(['?', '#']).next()?.split_once('/')?;
+    Some(percent_decode_str(path).decode_utf8_lossy().trim_start_matches('/').to_owned())
 }
 
 /// How to write `path` in a settings file that lies in `folder`. One on another drive stays absolute.
 pub fn relative(folder: &Path, path: &Path) -> io::Result<PathBuf> {
     if builtin_name(path).is_some() {
         return Ok(path.to_owned());
+    }
+    if let Some(name) = platform::name_of(folder, path) {
+        return Ok(name.into());
     }
     let from = real_folder(folder)?;
     let to = real_folder(path.parent().unwrap_or(Path::new("")))?.join(path.file_name().unwrap_or_default());

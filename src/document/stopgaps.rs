@@ -17,6 +17,17 @@ impl Document {
         }
     }
 
+    /// Lowers the settings that `other` has had to lower, where it would have had the same values.
+    pub fn take_stopgaps(&mut self, other: &Self) {
+        for stopgap in &other.stopgaps {
+            let setting = SETTINGS.iter().find(|setting| setting.place.key == stopgap.key);
+            if let Some(setting) = setting.filter(|setting| setting.get(self) == stopgap.chosen) {
+                setting.set_alone(self, stopgap.used);
+                self.stopgaps.push(stopgap.clone());
+            }
+        }
+    }
+
     pub(super) fn without_stopgaps(&self) -> Self {
         let mut document = self.clone();
         for Stopgap { key, chosen, used } in std::mem::take(&mut document.stopgaps).into_iter().rev() {

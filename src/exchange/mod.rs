@@ -10,6 +10,8 @@ mod svg;
 
 #[cfg(feature = "app")]
 pub use ply::ply_bytes;
+#[cfg(feature = "app")]
+pub(crate) use sculpture::sculpture_glb;
 pub use sculpture::{load_sculpture, save_sculpture};
 #[cfg(feature = "app")]
 pub use strokes::read_strokes;

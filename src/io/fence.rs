@@ -26,6 +26,11 @@ impl AllowedFolders {
         self.0.push(folder);
         Ok(())
     }
+
+    #[cfg(feature = "app")]
+    pub(crate) fn folders(&self) -> &[PathBuf] {
+        &self.0
+    }
 }
 
 /// What a named file is read as.

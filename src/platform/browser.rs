@@ -12,7 +12,8 @@ use super::host;
 pub const IS_BROWSER: bool = true;
 
 fn failure(error: js_sys::Error) -> io::Error {
-    io::Error::other(String::from(error.message()))
+    let kind = if error.name() == "NotFoundError" { io::ErrorKind::NotFound } else { io::ErrorKind::Other };
+    io::Error::new(kind, String::from(error.message()))
 }
 
 pub fn file_size(path: &Path) -> io::Result<u64> {
@@ -49,11 +50,48 @@ pub fn file_id(_path: &Path) -> Option<FileId> {
     None
 }
 
+/// Runs `load` until it has had all its files. Loaders cannot wait, so one that asks for a linked file goes
+/// without it, and runs again when all that it asked for has been downloaded. The viewer goes on meanwhile.
+pub async fn with_files<T>(load: impl Fn() -> T) -> T {
+    host::begin_load();
+    loop {
+        host::begin_attempt();
+        let outcome = load();
+        if !host::end_attempt() {
+            return outcome;
+        }
+        drop(outcome);
+        host::download_wanted().await;
+    }
+}
+
+/// The file that settings in `folder` call `name`: the one that was `found` there, or else the one at that
+/// address, or one of that name that came earlier.
+pub fn named_file(folder: &Path, name: &str, found: Option<PathBuf>) -> Option<PathBuf> {
+    let found = found.as_deref().map(Path::to_string_lossy);
+    host::named_file(&folder.to_string_lossy(), name, found.as_deref()).map(PathBuf::from)
+}
+
+/// What settings in `folder` call a file to which no path leads, since it came at another time or by a link.
+pub fn name_of(folder: &Path, path: &Path) -> Option<String> {
+    host::name_of(&folder.to_string_lossy(), &path.to_string_lossy())
+}
+
+/// Where on the web a file came from.
+pub fn address_of(path: &Path) -> Option<String> {
+    host::address_of(&path.to_string_lossy())
+}
+
+/// Whether the page has been given or has downloaded a file of this name.
+pub fn is_taken(path: &Path) -> bool {
+    host::is_taken(&path.to_string_lossy())
+}
+
 pub fn check_writable(_path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// The file is downloaded, and can be read again until the page closes.
+/// The file is downloaded. It replaces none of the page's, but settings can name it until the page closes.
 pub fn replace_file(path: &Path, mut source: impl Read) -> io::Result<()> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes)?;

@@ -47,6 +47,36 @@ pub fn file_id(path: &Path) -> Option<FileId> {
     file_id::get_file_id(path).ok()
 }
 
+/// Runs `load`, whose files are all at hand.
+#[cfg(feature = "app")]
+pub async fn with_files<T>(load: impl Fn() -> T) -> T {
+    load()
+}
+
+/// The file that settings in `folder` call `name`: the one that was `found` there, and no other.
+#[cfg(feature = "app")]
+pub fn named_file(_folder: &Path, _name: &str, found: Option<PathBuf>) -> Option<PathBuf> {
+    found
+}
+
+/// What settings in `folder` call a file to which no path leads. Here there is no such file.
+#[cfg(feature = "app")]
+pub fn name_of(_folder: &Path, _path: &Path) -> Option<String> {
+    None
+}
+
+/// Where on the web a file came from. Here none does.
+#[cfg(feature = "app")]
+pub fn address_of(_path: &Path) -> Option<String> {
+    None
+}
+
+/// Whether writing to `path` would take the name of another file.
+#[cfg(feature = "app")]
+pub fn is_taken(path: &Path) -> bool {
+    path.exists()
+}
+
 pub fn check_writable(path: &Path) -> io::Result<()> {
     draft(&link_target(path)).map(drop)
 }

@@ -7,8 +7,12 @@ mod browser;
 mod desktop;
 #[cfg(all(target_family = "wasm", feature = "app"))]
 pub mod host;
+#[cfg(feature = "app")]
+mod locker;
 
 #[cfg(all(target_family = "wasm", feature = "app"))]
 pub use browser::*;
 #[cfg(not(all(target_family = "wasm", feature = "app")))]
 pub use desktop::*;
+#[cfg(feature = "app")]
+pub use locker::Locker;

@@ -119,6 +119,12 @@ impl Sculpture {
         Self { settings, canvas, heap, identity, tool: None, is_edited: false, past, future }
     }
 
+    /// A copy that costs less than a clone, since it cannot undo.
+    #[cfg(feature = "app")]
+    pub(crate) fn without_history(&self) -> Self {
+        Self::assemble(self.settings.clone(), self.canvas.clone(), self.heap.clone())
+    }
+
     /// What it is made with.
     pub fn settings(&self) -> &Settings {
         &self.settings

@@ -37,6 +37,15 @@ impl Progress {
         platform::show_progress(&self.title, share);
         ControlFlow::Continue(())
     }
+
+    /// Runs `load`, which reads files, unless the job has been stopped. See [`platform::with_files`].
+    pub async fn read<T, E: Into<Failure>>(&self, load: impl Fn() -> Result<T, E>) -> Result<T, Failure> {
+        platform::with_files(|| {
+            self.report(0.0).continue_value().ok_or("it was stopped")?;
+            load().map_err(Into::into)
+        })
+        .await
+    }
 }
 
 impl<T: Send + 'static> Job<T> {
@@ -49,7 +58,7 @@ impl<T: Send + 'static> Job<T> {
         Self::start_async(context, title, async move |progress| work(progress))
     }
 
-    /// The same, for work that waits for the GPU.
+    /// The same, for work that waits for the GPU or for downloads.
     pub fn start_async(
         context: &egui::Context,
         title: impl Into<String>,
@@ -62,6 +71,17 @@ impl<T: Send + 'static> Job<T> {
                 deliver(work(&progress).await);
             }
         });
+        job
+    }
+
+    /// Work that shows no progress, and that goes on even if the job is dropped.
+    pub fn unseen(
+        context: &egui::Context,
+        title: &str,
+        work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
+    ) -> Self {
+        let (job, deliver) = Self::new(context, title.into());
+        platform::spawn(async move || deliver(work()));
         job
     }
 

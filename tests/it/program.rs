@@ -26,6 +26,8 @@ impl Program {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_voxcone"));
         command.args(line.split_whitespace()).current_dir(self.folder.path()).env_remove("XDG_RUNTIME_DIR");
+        // The window keeps its recovery copies there.
+        command.env("XDG_STATE_HOME", self.path("state"));
         command
     }
 

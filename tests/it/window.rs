@@ -99,9 +99,8 @@ impl Desktop {
     }
 }
 
-#[test]
-fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture() {
-    let (program, desktop) = (Program::new(), Desktop::start());
+/// Opens a small room with one lamp, from `room.toml`. Gives the process and its window.
+fn open_room(program: &Program, desktop: &Desktop) -> (Running, String) {
     let settings = "version = 1\nscene = 'builtin:cornell'\n[voxels]\nresolution = 16\nquality = 'low'\n\
                     [view]\neye = [0, 1, 3]\ntarget = [0, 1, 0]\nfov = 60\n\
                     [[lights]]\nkind = 'point'\nposition = [0, 1.5, 0.5]\nintensity = 200\n\
@@ -109,9 +108,13 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
     fs::write(program.path("room.toml"), settings).unwrap();
     let mut command = program.command("room.toml --size 700x420 --scale 0.25");
     command.env("DISPLAY", &desktop.display).env("WINIT_X11_SCALE_FACTOR", "1").env_remove("WAYLAND_DISPLAY");
-    let mut viewer = Running(command.spawn().unwrap());
+    let viewer = Running(command.spawn().unwrap());
     let window = desktop.wait_for_title("room.toml - voxcone");
     desktop.act(&format!("windowmove {window} 0 0 windowfocus --sync {window} mousemove 20 60"));
+    (viewer, window)
+}
+
+fn remove_lamp(desktop: &Desktop, window: &str) {
     desktop.wait_for_the_room(200);
     desktop.act(&format!("windowsize {window} 900 420"));
     desktop.wait_for_the_room(380);
@@ -123,6 +126,13 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
         desktop.act("key Delete");
         desktop.try_to(&format!("getwindowname {window}")).filter(|title| title.contains('*'))
     });
+}
+
+#[test]
+fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture() {
+    let (program, desktop) = (Program::new(), Desktop::start());
+    let (mut viewer, window) = open_room(&program, &desktop);
+    remove_lamp(&desktop, &window);
     // The server draws the pointer into the pixels that are read below.
     desktop.act("mousemove 20 60 key w");
     desktop.act("key ctrl+s");
@@ -154,6 +164,26 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
         shown.height()
     ));
     assert!(shown == program.picture("rendered.png"));
+}
+
+#[test]
+fn a_killed_window_s_edit_is_restored_at_the_next_start() {
+    let (program, desktop) = (Program::new(), Desktop::start());
+    let copies = || fs::read_dir(program.path("state/voxcone/recovery")).into_iter().flatten().flatten();
+    let (viewer, window) = open_room(&program, &desktop);
+    remove_lamp(&desktop, &window);
+    until("a copy", || copies().find(|copy| copy.path().join("origin.json").exists()));
+    drop(viewer);
+
+    let (mut viewer, _) = open_room(&program, &desktop);
+    desktop.act("key Return");
+    desktop.wait_for_title("room.toml* - voxcone");
+    desktop.act("key ctrl+s");
+    desktop.wait_for_title("room.toml - voxcone");
+    desktop.act("key ctrl+q");
+    assert!(until("the window to close", || viewer.0.try_wait().unwrap()).success());
+    assert!(!fs::read_to_string(program.path("room.toml")).unwrap().contains("lights"));
+    assert_eq!(copies().count(), 0);
 }
 
 #[test]

@@ -1,34 +1,11 @@
-// Chromium, and a plain file host that has the site in a folder of its own.
+// Chromium, and its pages.
 
 import { execFileSync } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import { extname, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { PNG } from 'pngjs';
 
-const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css' };
 /** Only a hang takes this long. */
-const PATIENCE = 600_000;
-
-/** Serves each of `folders` under its key. */
-export async function serve(folders) {
-    const requests = [];
-    const server = createServer(async (request, response) => {
-        const path = decodeURIComponent(new URL(request.url, 'http://localhost').pathname);
-        requests.push(request.url);
-        const start = Object.keys(folders).find((start) => path.startsWith(start));
-        try {
-            const content = await readFile(join(folders[start], path.slice(start.length)));
-            response.writeHead(200, { 'Content-Type': TYPES[extname(path)] ?? 'application/octet-stream' }).end(content);
-        } catch {
-            response.writeHead(404).end();
-        }
-    });
-    await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
-    server.unref();
-    return { origin: `http://127.0.0.1:${server.address().port}`, requests };
-}
+export const PATIENCE = 600_000;
 
 export function launch(...flags) {
     return chromium.launch({

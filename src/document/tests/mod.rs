@@ -56,6 +56,17 @@ fn a_saved_document_is_relative_keeps_any_name_and_reads_back_the_same() {
 }
 
 #[test]
+fn a_scene_that_is_named_by_its_address_is_found_beside_the_settings() {
+    let root = tempfile::tempdir().unwrap();
+    let (scene, file) = (root.path().join("a+b c.obj"), root.path().join("look.toml"));
+    fs::write(&file, "version = 2\nscene = 'https://example.org/models/a+b%20c.obj?v=2'").unwrap();
+    let message = Document::read(&file).unwrap_err().to_string();
+    assert!(message.ends_with("download it into the folder of the settings"), "{message}");
+    fs::write(&scene, "").unwrap();
+    assert_eq!(Document::read(&file).unwrap().scene, Some(scene));
+}
+
+#[test]
 fn a_file_reads_the_same_when_saved_on_windows() {
     let root = tempfile::tempdir().unwrap();
     fs::create_dir(root.path().join("models")).unwrap();

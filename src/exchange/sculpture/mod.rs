@@ -15,7 +15,12 @@ use crate::{
 /// history is not saved.
 pub fn save_sculpture(path: impl AsRef<Path>, sculpture: &Sculpture) -> Result<(), SaveError> {
     let output = Output::create(path)?;
-    output.write(&write::glb(&sculpture.at_rest()).map_err(|cause| output.error(cause))?)
+    output.write(&sculpture_glb(sculpture).map_err(|cause| output.error(cause))?)
+}
+
+/// What [`save_sculpture`] writes.
+pub(crate) fn sculpture_glb(sculpture: &Sculpture) -> std::io::Result<Vec<u8>> {
+    write::glb(&sculpture.at_rest())
 }
 
 /// Reads a file that [`save_sculpture`] wrote. Strokes then give exactly what they would have

@@ -45,6 +45,11 @@ impl<'a> Buffers<'a> {
         mut binary_chunk: Option<Cow<'a, [u8]>>,
         import: &mut Import,
     ) -> Result<Self, Cause> {
+        // A page downloads in one go all that has been looked for by the time that a file is missed.
+        for uri in root.buffers.iter().filter_map(|buffer| buffer.uri.as_deref()).filter(|uri| !is_data(uri))
+        {
+            _ = Resource::parse(uri, import);
+        }
         let mut stored = 0;
         let mut buffers = Vec::new();
         for (index, buffer) in root.buffers.iter().enumerate() {

@@ -13,7 +13,10 @@ use crate::{
     viewer::{
         commands::{Command, Tab},
         editing::Selection,
-        files::chooser::{Answer, Chooser, Purpose},
+        files::{
+            chooser::{Answer, Chooser, Purpose},
+            loader::Occasion,
+        },
         job::Failure,
         viewport::navigation,
     },
@@ -43,6 +46,11 @@ impl App {
     }
 
     pub(super) fn run(&mut self, context: &Context, command: Command) {
+        if matches!(command, Command::Reload)
+            || matches!(command, Command::Use(purpose, _) if purpose.loads())
+        {
+            self.unfinished = Some(command.clone());
+        }
         match command {
             Command::Choose(purpose) => {
                 self.chooser =
@@ -100,9 +108,13 @@ impl App {
                 document.scene = None;
                 let file = self.editor.document().scene.clone().unwrap_or_default();
                 document.sculpture = Some(SculpturePlace { file, position: DVec3::ZERO });
-                self.loader.open_with(context, &self.live, "Reading the sculpture".into(), |allowed| {
-                    Opened::load(document, allowed)
-                });
+                self.loader.open_with(
+                    context,
+                    &self.live,
+                    "Reading the sculpture".into(),
+                    Occasion::Chosen,
+                    move |allowed| Opened::load(document.clone(), allowed),
+                );
             }
             Command::RemoveSculpture => self.editor.set_sculpture(None),
             Command::CancelLoading if self.loader.job().is_none() => self.tasks.job = None,
@@ -151,7 +163,9 @@ impl App {
                     Err(error) => self.notices.fail("The folder cannot be allowed", error),
                 };
             }
-            Purpose::Open => return self.loader.open(context, &self.live, path, self.editor.document()),
+            Purpose::Open => {
+                return self.loader.open(context, &self.live, path, self.editor.document(), Occasion::Chosen);
+            }
             Purpose::Sky => return self.loader.load_sky(context, path),
             Purpose::OpenSculpture => return self.loader.load_sculpture(context, path),
             Purpose::Element => return self.loader.load_element(context, path),
@@ -183,15 +197,24 @@ impl App {
         self.take_files(None, &paths);
     }
 
-    /// Uses the file that is meant among `paths`. With no `purpose`, a model that the Scene tab gets is
-    /// added, other scenes are opened, and a panorama becomes the sky.
-    pub fn take_files(&mut self, purpose: Option<Purpose>, paths: &[PathBuf]) {
+    /// The file that is meant among `paths`, and what for. With no `purpose`, a model that the Scene tab
+    /// gets is added, other scenes are opened, and a panorama becomes the sky.
+    pub fn meant<'a>(
+        &self,
+        purpose: Option<Purpose>,
+        paths: &'a [PathBuf],
+    ) -> Option<(Purpose, &'a PathBuf)> {
         let guesses =
             [(self.tab == Tab::Scene).then_some(Purpose::AddModel), Some(Purpose::Open), Some(Purpose::Sky)];
         let offered = if purpose.is_some() { &[purpose][..] } else { &guesses };
-        let fitting = offered.iter().flatten().find_map(|&purpose| Some((purpose, purpose.pick(paths)?)));
+        offered.iter().flatten().find_map(|&purpose| Some((purpose, purpose.pick(paths)?)))
+    }
+
+    /// Uses the file that is [meant](Self::meant).
+    pub fn take_files(&mut self, purpose: Option<Purpose>, paths: &[PathBuf]) {
         // Its loader says what is wrong with a file that fits nothing.
-        let chosen = fitting.or(paths.first().map(|path| (purpose.unwrap_or(Purpose::Open), path)));
+        let unfit = paths.first().map(|path| (purpose.unwrap_or(Purpose::Open), path));
+        let chosen = self.meant(purpose, paths).or(unfit);
         self.commands.extend(chosen.map(|(purpose, path)| Command::Use(purpose, path.clone())));
     }
 

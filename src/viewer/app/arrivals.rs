@@ -10,10 +10,7 @@ use crate::{
     viewer::{
         commands::{Command, Tab},
         editing::Editor,
-        files::{
-            chooser::Purpose,
-            loader::{Change, Loaded},
-        },
+        files::loader::{Change, Loaded, Occasion},
         job::Failure,
         widgets::notices::Kind,
     },
@@ -36,7 +33,9 @@ impl App {
             Some(Change::Sources) => self.run(context, Command::Reload),
             Some(Change::Saved) => {
                 match self.editor.opened.file.clone().filter(|_| !self.editor.has_unsaved_changes()) {
-                    Some(path) => self.use_file(context, Purpose::Open, path),
+                    Some(path) => {
+                        self.loader.open(context, &self.live, path, self.editor.document(), Occasion::Changed)
+                    }
                     None => {
                         let advice = "What you see was kept. Open the file to take its changes, or save to replace them.";
                         self.notices.post(
@@ -67,15 +66,21 @@ impl App {
     }
 
     fn adopt(&mut self, loaded: Loaded) -> Result<(), Failure> {
+        self.unfinished.take_if(|_| !matches!(loaded, Loaded::Volume(_)));
         match loaded {
             Loaded::Volume(volume) => self.set_volume(volume),
-            Loaded::Document(mut opened, volume) => {
+            Loaded::Document(mut opened, volume, occasion) => {
                 // A file that was edited by hand keeps the present view, unless the edit was to that.
                 let (saved, new) = (self.editor.saved(), &mut opened.document);
-                if opened.file.is_some() && opened.file == self.editor.opened.file && new.view == saved.view {
+                if occasion == Occasion::Changed && new.view == saved.view {
                     new.view = self.editor.document().view.clone();
                 }
                 self.editor = Editor::new(*opened, self.viewport.lens(&self.editor).aspect());
+                let offer = if let Occasion::Restored(place) = occasion { Some(place) } else { None };
+                if offer.is_some() {
+                    self.editor.mark_unsaved();
+                }
+                self.recovery.start_over(offer);
                 self.viewport.forget_scene();
                 (self.timeline, self.tasks.measured) = Default::default();
                 self.notices.warn(&self.editor.opened.model.warnings);

@@ -197,24 +197,39 @@ impl App {
     }
 
     pub(super) fn key_list(&mut self, context: &egui::Context) {
-        let window = egui::Window::new("Keys and mouse").collapsible(false).resizable(false);
-        let corner = self.viewport.rect.left_top() + egui::vec2(16.0, 16.0);
-        window.default_pos(corner).open(&mut self.shows_keys).show(context, |ui| {
+        /// What its two columns take, side by side.
+        const BOTH_COLUMNS: f32 = 600.0;
+        const MARGIN: f32 = 8.0;
+        // It keeps to the picture, so that it never lies on the panel or the menus.
+        let room = self.viewport.rect.shrink(MARGIN);
+        let window =
+            egui::Window::new("Keys and mouse").collapsible(false).resizable(false).constrain_to(room);
+        window.default_pos(room.min).open(&mut self.shows_keys).show(context, |ui| {
             let gestures = GESTURES.map(|(action, keys)| (action, keys.to_owned()));
             let bound =
                 BINDINGS.iter().map(|binding| (binding.name.trim_end_matches('…'), binding.keys(context)));
-            let bound: Vec<_> = bound.filter(|(_, keys)| !keys.is_empty()).collect();
-            ui.horizontal_top(|ui| {
-                for (column, rows) in [&gestures[..], &bound[..]].into_iter().enumerate() {
-                    egui::Grid::new(column).striped(true).spacing([14.0, 3.0]).show(ui, |ui| {
-                        for (action, keys) in rows {
-                            ui.label(*action);
-                            ui.strong(keys);
-                            ui.end_row();
-                        }
-                    });
-                    ui.add_space(12.0);
-                }
+            let rows: Vec<_> =
+                gestures.into_iter().chain(bound.filter(|(_, keys)| !keys.is_empty())).collect();
+            let (first, second) =
+                rows.split_at(if room.width() < BOTH_COLUMNS { rows.len() } else { GESTURES.len() });
+            let frame = egui::vec2(2.0 * MARGIN, 2.0 * MARGIN + 2.0 * ui.spacing().interact_size.y);
+            let most = (room.size() - frame).max(egui::Vec2::ZERO);
+            let area = egui::ScrollArea::both().max_width(most.x).max_height(most.y);
+            area.min_scrolled_width(most.x).min_scrolled_height(most.y).show(ui, |ui| {
+                ui.horizontal_top(|ui| {
+                    for (column, rows) in
+                        [first, second].into_iter().enumerate().filter(|(_, rows)| !rows.is_empty())
+                    {
+                        egui::Grid::new(column).striped(true).spacing([14.0, 3.0]).show(ui, |ui| {
+                            for (action, keys) in rows {
+                                ui.label(*action);
+                                ui.strong(keys);
+                                ui.end_row();
+                            }
+                        });
+                        ui.add_space(12.0);
+                    }
+                });
             });
         });
     }

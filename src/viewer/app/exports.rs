@@ -105,7 +105,7 @@ impl App {
     }
 
     pub(super) fn copy_link(&mut self) {
-        match self.editor.document().link(self.linked.as_deref()) {
+        match self.editor.document().link(platform::address_of) {
             Ok(link) => (self.link, self.notices.status) = (Some(link), Some("Copied the link".into())),
             Err(error) => self.notices.fail("There can be no link to this", error),
         }

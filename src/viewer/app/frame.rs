@@ -38,7 +38,7 @@ impl App {
     /// Reads the input, lays the window out, and runs the commands.
     pub fn respond(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
-        let has_dialog = self.chooser.is_some() || self.unconfirmed.is_some();
+        let has_dialog = self.chooser.is_some() || self.unconfirmed.is_some() || self.is_offering();
         let frame = FrameInput {
             seconds: if context.current_pass_index() == 0 {
                 ui.input(|input| input.stable_dt.min(LONGEST_STEP))
@@ -69,12 +69,17 @@ impl App {
             context.request_repaint();
         }
         self.ask(&context);
+        self.offer_copies(&context);
         for command in std::mem::take(&mut self.commands) {
             self.request(&context, command);
             context.request_repaint();
         }
         self.editor.refresh();
-        if !ui.input(|input| input.pointer.any_down()) && !context.text_edit_focused() {
+        let is_dragging = ui.input(|input| input.pointer.any_down());
+        if !is_dragging {
+            self.keep_copy(&context);
+        }
+        if !is_dragging && !context.text_edit_focused() {
             self.editor.commit();
             self.loader.follow(&context, &self.live, &self.editor);
         }
@@ -108,6 +113,7 @@ impl App {
         Panel::top("menus").frame(bar).show(ui, |ui| self.menu_bar(ui));
         Panel::bottom("status").frame(bar).show(ui, |ui| self.status_bar(ui));
         let mut outcome = Ok(());
+        self.panel_rect = egui::Rect::NOTHING;
         if self.shows_panel {
             let room = ui.available_size();
             let panel = if room.x < NARROW && room.y > room.x {
@@ -115,10 +121,11 @@ impl App {
             } else {
                 Panel::right("panel").default_size(PANEL_WIDTH).size_range(PANEL_WIDTH..=560.0)
             };
-            panel.show(ui, |ui| {
+            let shown = panel.show(ui, |ui| {
                 let area = egui::ScrollArea::vertical().id_salt(self.tab as usize).auto_shrink(false);
                 outcome = area.show(ui, |ui| self.panel(ui)).inner;
             });
+            self.panel_rect = shown.response.rect;
         }
         let edits_film = self.tab == Tab::Film;
         if edits_film

@@ -5,6 +5,7 @@ mod arrivals;
 mod bars;
 mod exports;
 mod frame;
+mod recovering;
 mod state;
 
 pub use state::{App, Ending, NARROW, picture_size};

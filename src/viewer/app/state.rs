@@ -1,7 +1,5 @@
 //! What the app holds from frame to frame.
 
-use std::path::PathBuf;
-
 use egui::Rect;
 
 use crate::{
@@ -12,6 +10,7 @@ use crate::{
         files::{
             chooser::{Chooser, SystemDialog},
             loader::Loader,
+            recovery::Recovery,
             tasks::Tasks,
         },
         job::Failure,
@@ -48,6 +47,7 @@ pub struct App<Device = Live> {
     pub live: Device,
     pub loader: Loader,
     pub tasks: Tasks,
+    pub recovery: Recovery,
     pub viewport: Viewport,
     pub timeline: Timeline,
     pub nodes: NodeBoxes,
@@ -58,6 +58,8 @@ pub struct App<Device = Live> {
     /// Without them there is only the picture.
     pub shows_controls: bool,
     pub shows_panel: bool,
+    /// Empty while the panel is hidden.
+    pub panel_rect: Rect,
     pub shows_keys: bool,
     /// Run at the end of the frame.
     pub commands: Vec<Command>,
@@ -71,8 +73,8 @@ pub struct App<Device = Live> {
     /// Whether there has been neither a picture nor an edit yet.
     pub is_starting: bool,
     pub ending: Option<Ending>,
-    /// The file that a page's address names.
-    pub linked: Option<PathBuf>,
+    /// The last command that loads files, until it succeeds. A page repeats it when given what it lacked.
+    pub unfinished: Option<Command>,
     /// A link that the page is to copy.
     pub link: Option<Link>,
 }
@@ -89,6 +91,7 @@ impl App {
             notices,
             loader: Loader::default(),
             tasks: Tasks::default(),
+            recovery: Recovery::default(),
             viewport: Viewport::new(Rect::from_min_size(egui::Pos2::ZERO, picture)),
             timeline: Timeline::default(),
             nodes: NodeBoxes::default(),
@@ -96,6 +99,7 @@ impl App {
             picture_density: 1.0,
             shows_controls: true,
             shows_panel: true,
+            panel_rect: Rect::NOTHING,
             shows_keys: false,
             commands: Vec::new(),
             chooser: None,
@@ -104,15 +108,14 @@ impl App {
             after_saving: None,
             is_starting: true,
             ending: None,
-            linked: None,
+            unfinished: None,
             link: None,
         }
     }
 
     pub fn title(&self) -> String {
-        let name = self.editor.path().and_then(|path| path.file_name()).unwrap_or("untitled".as_ref());
         let mark = if self.editor.has_unsaved_changes() { "*" } else { "" };
-        format!("{}{mark} - voxcone", name.to_string_lossy().replace(char::is_control, " "))
+        format!("{}{mark} - voxcone", self.editor.name())
     }
 }
 
@@ -126,6 +129,7 @@ impl<Device> App<Device> {
             editor: self.editor,
             loader: self.loader,
             tasks: self.tasks,
+            recovery: self.recovery,
             viewport: self.viewport,
             timeline: self.timeline,
             notices: self.notices,
@@ -133,6 +137,7 @@ impl<Device> App<Device> {
             picture_density: self.picture_density,
             shows_controls: self.shows_controls,
             shows_panel: self.shows_panel,
+            panel_rect: self.panel_rect,
             shows_keys: self.shows_keys,
             commands: self.commands,
             chooser: self.chooser,
@@ -141,7 +146,7 @@ impl<Device> App<Device> {
             after_saving: self.after_saving,
             is_starting: self.is_starting,
             ending: self.ending,
-            linked: self.linked,
+            unfinished: self.unfinished,
             link: self.link,
         };
         (app, self.live)

@@ -53,6 +53,8 @@ pub struct Editor {
     pub(super) saved: Document,
     pub(super) is_sculpture_saved: bool,
     is_sculpture_shown: bool,
+    /// Grows whenever the sculpture may have changed.
+    pub(super) sculpture_revision: u64,
     /// The last is the present state, but for an edit that is still under way.
     past: Vec<Step>,
     future: Vec<Step>,
@@ -76,7 +78,7 @@ struct Heap {
 }
 
 /// `document` with the view, the moment and the layer of `now`. Looking around is no edit.
-fn seen_as(document: &Document, now: &Document) -> Document {
+pub(super) fn seen_as(document: &Document, now: &Document) -> Document {
     let mut document = document.clone();
     (document.view, document.camera) = (now.view.clone(), now.camera);
     (document.clip, document.time) = (now.clip, now.time);
@@ -114,6 +116,7 @@ impl Editor {
             size,
             is_sculpture_saved: true,
             is_sculpture_shown: true,
+            sculpture_revision: 0,
             shown: document.clone(),
             saved: document.clone(),
             last_values: switched_on(&document).collect(),
@@ -238,6 +241,7 @@ impl Editor {
     pub fn sculpture_mut(&mut self) -> Option<&mut Sculpture> {
         let sculpture = self.opened.sculpture.as_mut()?;
         (self.is_sculpture_saved, self.is_sculpture_shown) = (false, false);
+        self.sculpture_revision += 1;
         Some(sculpture)
     }
 
@@ -267,6 +271,7 @@ impl Editor {
     fn exchange_heap(&mut self, Heap { placed, is_saved }: Heap) -> Heap {
         let old = self.opened.sculpture.take().zip(self.opened.document.sculpture.take());
         (self.opened.sculpture, self.opened.document.sculpture) = placed.unzip();
+        self.sculpture_revision += 1;
         (self.is_sculpture_shown, self.selection) = (false, Selection::Nothing);
         Heap { placed: old, is_saved: std::mem::replace(&mut self.is_sculpture_saved, is_saved) }
     }

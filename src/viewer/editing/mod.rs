@@ -9,3 +9,4 @@ mod selection;
 pub use editor::{Editor, Selection};
 pub use lens::{Lens, Ray, box_edges};
 pub use pick::Hit;
+pub use saving::{is_edited, named_by_content};

@@ -1,20 +1,27 @@
 //! Writes what is being edited, and suggests names for it.
 
 use std::{
-    panic::{self, AssertUnwindSafe},
+    hash::BuildHasher,
     path::{Path, PathBuf},
 };
 
-use super::editor::Editor;
+use super::editor::{Editor, seen_as};
 use crate::{
-    document,
-    io::{self, SaveError},
+    document::{self, Document},
+    exchange,
+    io::{self, Output, SaveError},
+    platform,
 };
 
-/// `file` as `NAME.kind-N.extension`, with the least number that is free.
-fn unused(file: &Path, kind: &str, extension: &str) -> PathBuf {
-    let mut names = (1..).map(|number| file.with_extension(format!("{kind}-{number}.{extension}")));
-    names.find(|name| !name.exists()).unwrap_or_default()
+/// Whether `now` differs from `then` by more than a look around.
+pub fn is_edited(then: &Document, now: &Document) -> bool {
+    seen_as(then, now) != *now
+}
+
+/// A name beside `settings`, such as `house.sculpture-3f9a1c07d2.glb`, that no other sculpture gets.
+pub fn named_by_content(settings: &Path, glb: &[u8]) -> PathBuf {
+    let hash = std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new().hash_one(glb);
+    settings.with_extension(format!("sculpture-{:010x}.glb", hash >> 24))
 }
 
 impl Editor {
@@ -22,6 +29,27 @@ impl Editor {
     pub fn path(&self) -> Option<&Path> {
         let sculpture = || self.document().sculpture.as_ref().map(|place| place.file.as_path());
         self.opened.file.as_deref().or(self.document().first_file()).or_else(sculpture)
+    }
+
+    /// Of the open file, for people.
+    pub fn name(&self) -> String {
+        let name = self.path().and_then(|path| path.file_name()).unwrap_or("untitled".as_ref());
+        name.to_string_lossy().replace(char::is_control, " ")
+    }
+
+    /// Every file that the models and the sky were read from.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let panorama = self.document().panorama().map(Path::to_owned);
+        self.opened.model.files.iter().cloned().chain(panorama).collect()
+    }
+
+    pub fn sculpture_revision(&self) -> u64 {
+        self.sculpture_revision
+    }
+
+    /// For work that was restored from a copy, and is in none of its own files.
+    pub fn mark_unsaved(&mut self) {
+        (self.saved, self.is_sculpture_saved) = (Document::default(), self.opened.sculpture.is_none());
     }
 
     /// A name beside the open file for another kind of file, such as `house.png`.
@@ -32,7 +60,9 @@ impl Editor {
 
     /// A name such as `house.picture-2.png` that no file has yet.
     pub fn suggest_unused(&self, kind: &str, extension: &str) -> PathBuf {
-        unused(&self.suggest(extension), kind, extension)
+        let file = self.suggest(extension);
+        let mut names = (1..).map(|number| file.with_extension(format!("{kind}-{number}.{extension}")));
+        names.find(|name| !platform::is_taken(name)).unwrap_or_default()
     }
 
     pub fn save_sculpture(&mut self, path: &Path) -> Result<(), SaveError> {
@@ -48,7 +78,9 @@ impl Editor {
     /// Writes the settings file, and before it the sculpture if that has changed. A sculpture that
     /// has no file yet gets an unused name beside the settings.
     pub fn save(&mut self, path: &Path) -> Result<(), SaveError> {
-        if let Some(place) = self.document().sculpture.as_ref().filter(|_| !self.is_sculpture_saved) {
+        if platform::IS_BROWSER {
+            self.save_sculpture_by_content(path)?;
+        } else if let Some(place) = self.document().sculpture.as_ref().filter(|_| !self.is_sculpture_saved) {
             let numbered = (2..).map(|number| format!("sculpture-{number}.glb"));
             let mut names =
                 ["sculpture.glb".into()].into_iter().chain(numbered).map(|end| path.with_extension(end));
@@ -60,22 +92,20 @@ impl Editor {
         Ok(())
     }
 
-    /// Saves everything under new names, so that nothing that the user saved is replaced: beside the
-    /// open file, or if that cannot be written, in `spare_folder`.
-    pub fn rescue(&mut self, spare_folder: &Path) -> Result<PathBuf, SaveError> {
-        let beside = self.suggest(document::EXTENSION);
-        let spare = spare_folder.join(beside.file_name().unwrap_or_default());
-        let [beside, spare] = [beside, spare].map(|file| unused(&file, "recovered", document::EXTENSION));
-        let path = if io::Output::create(&beside).is_ok() { beside } else { spare };
-        let place = self.document().sculpture.clone();
-        if let Some(place) = self.opened.document.sculpture.as_mut().filter(|_| !self.is_sculpture_saved) {
-            place.file = PathBuf::new();
+    /// A browser renames a download whose name is taken, and does not tell. Under any name that was used
+    /// before, the settings would then open an older sculpture.
+    fn save_sculpture_by_content(&mut self, settings: &Path) -> Result<(), SaveError> {
+        if let (Some(sculpture), Some(place)) = (&self.opened.sculpture, &mut self.opened.document.sculpture)
+        {
+            let bytes = exchange::sculpture_glb(sculpture)
+                .map_err(|cause| SaveError { path: settings.to_owned(), cause })?;
+            let file = named_by_content(settings, &bytes);
+            if place.file.file_name() != file.file_name() {
+                Output::create(&file)?.write(&bytes)?;
+                place.file = file;
+            }
+            self.is_sculpture_saved = true;
         }
-        // A panic in mid-stroke may have left the sculpture broken. The other edits are still good.
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.save(&path))).unwrap_or_else(|_| {
-            self.opened.document.sculpture = place.filter(|place| place.file != Path::new(""));
-            self.document().write(&path, self.opened.file.as_deref())
-        });
-        outcome.map(|()| path)
+        Ok(())
     }
 }

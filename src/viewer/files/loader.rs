@@ -20,7 +20,7 @@ use crate::{
 
 /// What a job has made.
 pub enum Loaded {
-    Document(Box<Opened>, Volume),
+    Document(Box<Opened>, Volume, Occasion),
     /// The first model, and the same document with its other files, read again.
     Sources(Box<(Model, Document)>, Volume),
     Model(ModelFile),
@@ -29,6 +29,16 @@ pub enum Loaded {
     Sculpture(Box<Sculpture>, PathBuf),
     /// With the model that it was made of.
     Element(Arc<ElementModel>, Box<Model>),
+}
+
+/// Why a document is opened.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Occasion {
+    Chosen,
+    /// The open settings file has changed on disk.
+    Changed,
+    /// It is the copy of unsaved work that has this place among the offers.
+    Restored(usize),
 }
 
 /// What has changed on disk.
@@ -67,6 +77,11 @@ impl Loader {
         self.scene.as_ref().or(self.part.as_ref())
     }
 
+    /// Whether files are being read into another scene.
+    pub fn is_opening(&self) -> bool {
+        self.scene.is_some() && !self.is_only_voxelizing
+    }
+
     pub fn cancel(&mut self) {
         (self.scene, self.part) = (None, None);
     }
@@ -81,14 +96,21 @@ impl Loader {
     }
 
     /// Opens a settings file as it is, or a scene file with the settings of `now`.
-    pub fn open(&mut self, context: &egui::Context, live: &Live, path: PathBuf, now: &Document) {
+    pub fn open(
+        &mut self,
+        context: &egui::Context,
+        live: &Live,
+        path: PathBuf,
+        now: &Document,
+        occasion: Occasion,
+    ) {
         let title = format!("Opening {}", file_name(&path));
         let carried = now.for_another(&path);
-        self.open_with(context, live, title, move |allowed| {
+        self.open_with(context, live, title, occasion, move |allowed| {
             if document::is_settings_file(&path) {
                 Opened::open_all(&path, &[], allowed)
             } else {
-                Opened::load(carried, allowed)
+                Opened::load(carried.clone(), allowed)
             }
         });
     }
@@ -98,25 +120,33 @@ impl Loader {
         context: &egui::Context,
         live: &Live,
         title: String,
-        open: impl FnOnce(&AllowedFolders) -> Result<Opened, io::LoadError> + Send + 'static,
+        occasion: Occasion,
+        open: impl Fn(&AllowedFolders) -> Result<Opened, io::LoadError> + Send + 'static,
     ) {
         let (builder, allowed) = (live.builder(), self.allowed.clone());
-        self.is_only_voxelizing = false;
-        self.scene = Some(Job::start(context, title, move |progress| {
-            let mut opened = open(&allowed)?;
-            opened.light_for_a_first_look();
+        (self.is_only_voxelizing, self.tried) =
+            (false, self.tried.take().filter(|_| live.volume().is_some()));
+        self.scene = Some(Job::start_async(context, title, async move |progress| {
+            let mut opened = progress.read(|| open(&allowed)).await?;
+            if !matches!(occasion, Occasion::Restored(_)) {
+                opened.light_for_a_first_look();
+            }
             let volume = builder.build(&opened.scene(), &opened.document.voxels, progress)?;
-            Ok(Loaded::Document(Box::new(opened), volume))
+            Ok(Loaded::Document(Box::new(opened), volume, occasion))
         }));
     }
 
     /// Reads the scene's files and the panorama again.
-    pub fn reload(&mut self, context: &egui::Context, live: &Live, mut document: Document) {
+    pub fn reload(&mut self, context: &egui::Context, live: &Live, document: Document) {
         let (builder, allowed) = (live.builder(), self.allowed.clone());
         self.is_only_voxelizing = false;
-        self.scene = Some(Job::start(context, "Reloading", move |progress| {
-            let model = document.read_sources(&allowed)?;
-            let mut staged = Opened::new(document, model.clone());
+        self.scene = Some(Job::start_async(context, "Reloading", async move |progress| {
+            let read = || {
+                let mut fresh = document.clone();
+                fresh.read_sources(&allowed).map(|model| (model, fresh))
+            };
+            let (model, fresh) = progress.read(read).await?;
+            let mut staged = Opened::new(fresh, model.clone());
             staged.update();
             let volume = builder.build(&staged.scene(), &staged.document.voxels, progress)?;
             Ok(Loaded::Sources(Box::new((model, staged.document)), volume))
@@ -126,7 +156,7 @@ impl Loader {
     /// Starts voxelizing if the editor asks for other voxels than there are.
     pub fn follow(&mut self, context: &egui::Context, live: &Live, editor: &Editor) {
         let wanted = &editor.document().voxels;
-        if self.scene.is_some() && !self.is_only_voxelizing || self.tried.as_ref() == Some(wanted) {
+        if self.is_opening() || self.tried.as_ref() == Some(wanted) {
             return;
         }
         (self.scene, self.tried) = (None, Some(wanted.clone()));
@@ -173,17 +203,16 @@ impl Loader {
         path: PathBuf,
         load: fn(PathBuf, &AllowedFolders) -> Result<Loaded, Failure>,
     ) {
-        let allowed = self.allowed.clone();
-        self.part =
-            Some(Job::start(context, format!("Reading {}", file_name(&path)), move |_| load(path, &allowed)));
+        let (title, allowed) = (format!("Reading {}", file_name(&path)), self.allowed.clone());
+        self.part = Some(Job::start_async(context, title, async move |progress| {
+            progress.read(|| load(path.clone(), &allowed)).await
+        }));
     }
 
     /// Keeps watching the editor's files, and tells when some have changed. While another scene is
     /// on its way, changes wait.
     pub fn watch(&mut self, context: &egui::Context, editor: &Editor) -> Option<Change> {
-        let Opened { document, model, .. } = &editor.opened;
-        let sources = model.files.iter().cloned().chain(document.panorama().map(Path::to_owned)).collect();
-        let saved = saved_files(&editor.opened);
+        let (sources, saved) = (editor.sources(), saved_files(&editor.opened));
         let lists: [(Change, Vec<PathBuf>); 2] = [(Change::Sources, sources), (Change::Saved, saved)];
         let is_free = self.scene.is_none();
         lists.into_iter().find_map(|(change, files)| {

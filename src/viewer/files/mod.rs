@@ -1,6 +1,7 @@
-//! Choosing files, loading them in the background, and noticing when they change.
+//! Choosing files, loading them in the background, noticing when they change, and keeping unsaved work.
 
 pub mod chooser;
 pub mod loader;
+pub mod recovery;
 pub mod tasks;
 mod watch;

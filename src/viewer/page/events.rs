@@ -61,6 +61,10 @@ pub enum PageEvent {
     Dismiss {
         kind: Kind,
     },
+    /// The browser has refused to store the recovery copy.
+    Unkept {
+        cause: String,
+    },
 }
 
 /// The canvas's.
@@ -77,6 +81,7 @@ pub enum Phase {
     Start,
     Move,
     End,
+    Cancel,
 }
 
 /// Gathers a frame's input.
@@ -84,8 +89,6 @@ pub struct Input {
     pub size: Size,
     events: Vec<Event>,
     modifiers: egui::Modifiers,
-    /// The first finger of a gesture, which also acts as the pointer.
-    pointing_finger: Option<u64>,
     is_focused: bool,
     is_mac: bool,
     began: Instant,
@@ -93,8 +96,8 @@ pub struct Input {
 
 impl Input {
     pub fn new(size: Size, is_mac: bool) -> Self {
-        let (events, modifiers, pointing_finger) = Default::default();
-        Self { size, events, modifiers, pointing_finger, is_focused: true, is_mac, began: Instant::now() }
+        let (events, modifiers) = Default::default();
+        Self { size, events, modifiers, is_focused: true, is_mac, began: Instant::now() }
     }
 
     /// `zoom` is egui's own, which makes its points larger than CSS pixels.
@@ -114,7 +117,14 @@ impl Input {
                 Event::PointerButton { pos: point(at), button, pressed, modifiers }
             }
             PageEvent::Leave => Event::PointerGone,
-            PageEvent::Touch { at, finger, phase } => return self.touch(point(at), finger, phase),
+            PageEvent::Touch { at, finger, phase } => Event::Touch {
+                device_id: egui::TouchDeviceId(0),
+                id: egui::TouchId(finger),
+                phase: [TouchPhase::Start, TouchPhase::Move, TouchPhase::End, TouchPhase::Cancel]
+                    [phase as usize],
+                pos: point(at),
+                force: None,
+            },
             PageEvent::Wheel { by, mode } => Event::MouseWheel {
                 unit: [MouseWheelUnit::Point, MouseWheelUnit::Line, MouseWheelUnit::Page][mode.min(2)],
                 delta: -egui::Vec2::from(by),
@@ -135,32 +145,9 @@ impl Input {
                 self.is_focused = focused;
                 Event::WindowFocused(focused)
             }
-            PageEvent::Files { .. } | PageEvent::Dismiss { .. } => return,
+            PageEvent::Files { .. } | PageEvent::Dismiss { .. } | PageEvent::Unkept { .. } => return,
         };
         self.events.push(event);
-    }
-
-    fn touch(&mut self, pos: Pos2, finger: u64, phase: Phase) {
-        let stage = [TouchPhase::Start, TouchPhase::Move, TouchPhase::End][phase as usize];
-        let (device_id, id) = (egui::TouchDeviceId(0), egui::TouchId(finger));
-        self.events.push(Event::Touch { device_id, id, phase: stage, pos, force: None });
-        if phase == Phase::Start {
-            self.pointing_finger.get_or_insert(finger);
-        }
-        if self.pointing_finger != Some(finger) {
-            return;
-        }
-        let modifiers = self.modifiers;
-        let button =
-            |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };
-        match phase {
-            Phase::Start => self.events.extend([Event::PointerMoved(pos), button(true)]),
-            Phase::Move => self.events.push(Event::PointerMoved(pos)),
-            Phase::End => {
-                self.pointing_finger = None;
-                self.events.extend([button(false), Event::PointerGone]);
-            }
-        }
     }
 
     pub fn take(&mut self, zoom: f32, max_texture_side: u32) -> RawInput {

@@ -1,10 +1,9 @@
 //! What the viewer tells the page. `web/page.js` reads it.
 
-use egui::{CursorIcon, OutputCommand, PlatformOutput};
+use egui::{CursorIcon, Order, OutputCommand, PlatformOutput};
 use serde::Serialize;
 
 use crate::{
-    document,
     platform::host,
     viewer::{app::App, widgets::notices::Card},
 };
@@ -32,6 +31,9 @@ impl State {
     }
 }
 
+/// Left, top, right and bottom, in CSS pixels.
+type Edges = [f32; 4];
+
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Report<'a> {
@@ -39,25 +41,34 @@ pub enum Report<'a> {
         state: State,
         title: String,
         notices: &'a [Card],
+        /// Notices keep within the picture, and give way to the menus and dialogs that lie over it.
+        picture: Edges,
+        overlays: Vec<Edges>,
         has_unsaved_changes: bool,
         /// Its name in CSS.
         cursor: &'static str,
         is_typing: bool,
         copied: Option<&'a str>,
     },
-    /// Unsaved settings, which the page offers if the viewer runs out of memory.
-    Spare { name: String, text: String },
     /// There is no picture. With `can_open`, other files may give one.
     Failed { message: String, can_open: bool },
 }
 
 impl<'a> Report<'a> {
-    pub fn frame(app: &'a App, state: State, output: &'a PlatformOutput) -> Self {
+    pub fn frame(app: &'a App, context: &egui::Context, state: State, output: &'a PlatformOutput) -> Self {
         let copied = output.commands.iter().find_map(|command| match command {
             OutputCommand::CopyText(text) => Some(text.as_str()),
             _ => None,
         });
+        let edges = |rect: egui::Rect| [rect.min.x, rect.min.y, rect.max.x, rect.max.y];
+        let overlays = context.memory(|memory| {
+            let layers = memory.areas().visible_layer_ids().into_iter();
+            let raised = layers.filter(|layer| matches!(layer.order, Order::Middle | Order::Foreground));
+            raised.filter_map(|layer| memory.area_rect(layer.id)).map(edges).collect()
+        });
         Self::Frame {
+            picture: edges(app.viewport.rect),
+            overlays,
             state,
             title: app.title(),
             notices: &app.notices.cards,
@@ -66,16 +77,6 @@ impl<'a> Report<'a> {
             is_typing: output.ime.is_some(),
             copied,
         }
-    }
-
-    pub fn spare(app: &App) -> Option<Self> {
-        let path = app.editor.suggest_unused("recovered", document::EXTENSION);
-        let mut document = app.editor.document().clone();
-        document.sculpture.take_if(|place| place.file.file_name().is_none());
-        Some(Self::Spare {
-            name: path.file_name()?.display().to_string(),
-            text: document.text_for(&path).ok()?,
-        })
     }
 
     pub fn send(&self) {

@@ -17,6 +17,8 @@ use crate::{
     io::LoadError,
     platform::{self, host},
     viewer::{
+        app::App,
+        commands::Command,
         files::chooser::Purpose,
         job::Failure,
         picture::Live,
@@ -29,7 +31,6 @@ use crate::{
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Start {
-    scene: Option<PathBuf>,
     /// See [`document::Link`].
     fragment: String,
     shows_panels: bool,
@@ -75,14 +76,11 @@ async fn visit() -> Result<(), Failure> {
     let pixels = input.size.pixels.map(|side| side as f32);
     let mut app = launch.start(Live::new(screen.gpu.clone())?, pixels.into(), input.size.ratio);
     // The page stays open when the first scene cannot be voxelized.
-    (app.linked, app.is_starting) = (start.scene, false);
+    app.is_starting = false;
 
     let mut visit = Visit { running: Running::new(app, screen), context, input, canvas };
     let Err(cause) = visit.run().await;
-    Err(match visit.running.editor() {
-        Some(editor) => cause.after_rescuing(editor, Path::new("")).into(),
-        None => cause.into(),
-    })
+    Err(visit.running.rescue(cause).into())
 }
 
 async fn next_events() -> Result<Vec<PageEvent>, ViewerError> {
@@ -92,26 +90,60 @@ async fn next_events() -> Result<Vec<PageEvent>, ViewerError> {
 
 /// What the address names, or if that fails, the first of the visitor's files that opens.
 async fn open_first(start: &Start, input: &mut Input) -> Result<Opened, ViewerError> {
-    let mut outcome =
-        open(start.scene.as_deref().unwrap_or(Path::new(document::DEFAULT_SCENE)), &start.fragment);
+    let mut chosen: Option<PathBuf> = None;
     loop {
-        match outcome {
+        let load = || match &chosen {
+            Some(path) => open(path, ""),
+            None => open(
+                Path::new(host::first_scene().as_deref().unwrap_or(document::DEFAULT_SCENE)),
+                &start.fragment,
+            ),
+        };
+        match platform::with_files(load).await {
             Ok(opened) => return Ok(opened),
             Err(error) => Report::Failed { message: error.to_string(), can_open: true }.send(),
         }
-        let mut chosen = None;
-        while chosen.is_none() {
-            for event in next_events().await? {
-                match event {
-                    PageEvent::Files { paths, .. } => {
-                        chosen = Purpose::Open.pick(&paths).or(paths.first()).cloned()
-                    }
-                    PageEvent::Size(size) => input.size = size,
-                    _ => {}
-                }
+        let paths = next_files(input).await?;
+        let meant = Purpose::Open.pick(&paths);
+        if !host::complete_load(host::names(&paths), meant.map(|path| path.display().to_string())) {
+            chosen = meant.or(paths.first()).cloned();
+        }
+    }
+}
+
+async fn next_files(input: &mut Input) -> Result<Vec<PathBuf>, ViewerError> {
+    let mut files = None;
+    loop {
+        for event in next_events().await? {
+            match event {
+                PageEvent::Files { paths, .. } => files = Some(paths),
+                PageEvent::Size(size) => input.size = size,
+                _ => {}
             }
         }
-        outcome = open(&chosen.unwrap_or_default(), "");
+        if let Some(files) = files {
+            return Ok(files);
+        }
+    }
+}
+
+/// Files that the last load or the open scene lacks complete it. Others are opened.
+fn take_files(app: &mut App, purpose: Option<Purpose>, paths: &[PathBuf]) {
+    let meant = app.meant(purpose, paths);
+    let name = || meant.map(|(_, path)| path.display().to_string());
+    let is_for_one_use = meant.is_some() && purpose.is_some_and(|purpose| purpose != Purpose::Open);
+    // What looks like a panorama may be a texture.
+    let may_be_part = meant.is_none_or(|(purpose, _)| purpose == Purpose::Sky);
+    let completed = match app.unfinished.clone() {
+        _ if is_for_one_use => None,
+        Some(command) if host::complete_load(host::names(paths), name()) => Some(command),
+        _ => (may_be_part
+            && host::complete_scene(host::names(paths), name(), host::names(&app.editor.sources())))
+        .then_some(Command::Reload),
+    };
+    match completed {
+        Some(command) => app.commands.push(command),
+        None => app.take_files(purpose, paths),
     }
 }
 
@@ -122,7 +154,8 @@ fn open(path: &Path, fragment: &str) -> Result<Opened, LoadError> {
         opened.light_for_a_first_look();
         return Ok(opened);
     }
-    let document = Document::from_link(path, fragment);
+    let document =
+        Document::from_link(path, fragment, |name| platform::named_file(Path::new(""), name, None));
     Opened::load(
         document.map_err(|cause| LoadError::new(path, cause.within("the link is damaged")))?,
         &Default::default(),
@@ -150,14 +183,12 @@ impl Visit {
             }
             let Ok(app) = self.running.app() else { continue };
             if let Some(link) = app.link.take() {
-                host::share(&link.fragment, link.builtin);
+                host::share(&link.fragment, link.scene);
             }
             let state = State::of(app);
             let is_loading = state == State::Loading;
-            if is_loading && !was_loading && app.editor.has_unsaved_changes() {
-                Report::spare(app).iter().for_each(Report::send);
-            }
             if was_loading && !is_loading {
+                host::stop_downloads();
                 platform::show_progress("Preparing the first picture", 0.0);
             }
             // A browser would queue frames without end. While a GPU draws one, the next is recorded.
@@ -172,7 +203,7 @@ impl Visit {
                 continue;
             }
             was_loading = is_loading;
-            Report::frame(app, state, &output).send();
+            Report::frame(app, &self.context, state, &output).send();
         }
     }
 
@@ -180,7 +211,8 @@ impl Visit {
         let (mut app, zoom) = (self.running.app().ok(), self.context.zoom_factor());
         for event in events {
             match (event, &mut app) {
-                (PageEvent::Files { paths, purpose }, Some(app)) => app.take_files(purpose, &paths),
+                (PageEvent::Files { paths, purpose }, Some(app)) => take_files(app, purpose, &paths),
+                (PageEvent::Unkept { cause }, Some(app)) => app.warn_of_no_copy(cause),
                 (PageEvent::Dismiss { kind }, Some(app)) => app.notices.dismiss(kind),
                 (event, _) => self.input.add(event, zoom),
             }

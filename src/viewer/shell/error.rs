@@ -1,9 +1,9 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::{
-    io::SaveError,
+    platform,
     render::{GpuError, RenderError},
-    viewer::{editing::Editor, job::Failure},
+    viewer::{app::App, job::Failure},
 };
 
 /// Why the window could not open, or had to close.
@@ -26,19 +26,25 @@ pub enum ViewerError {
     Terminated,
     #[error("the window stopped on an internal error")]
     Panicked,
-    #[error("{cause}; your changes were saved in {}", path.display())]
+    #[error("{cause}; your changes will be offered at the next start{}", place(path))]
     Rescued { cause: Box<Self>, path: PathBuf },
-    #[error("{cause}; your changes are lost: {error}")]
-    NotRescued { cause: Box<Self>, error: SaveError },
+    #[error("{cause}; your latest changes are lost: {error}")]
+    NotRescued { cause: Box<Self>, error: std::io::Error },
+}
+
+/// A page's copy is in no file that the visitor could open.
+fn place(path: &std::path::Path) -> String {
+    if platform::IS_BROWSER { String::new() } else { format!(", and are in {}", path.display()) }
 }
 
 impl ViewerError {
-    /// With no way to ask, unsaved changes go to a file of their own, and the message says where.
-    pub fn after_rescuing(self, editor: &mut Editor, spare_folder: &Path) -> Self {
-        if !editor.has_unsaved_changes() {
+    /// With no way to ask, unsaved changes go to the recovery copy, and the message says so.
+    pub(in crate::viewer) fn after_rescuing<Device>(self, app: &mut App<Device>) -> Self {
+        if !app.editor.has_unsaved_changes() {
+            app.recovery.close();
             return self;
         }
-        match editor.rescue(spare_folder) {
+        match app.recovery.close_with_copy(&app.editor, &app.loader.allowed, matches!(self, Self::Panicked)) {
             Ok(path) => Self::Rescued { cause: self.into(), path },
             Err(error) => Self::NotRescued { cause: self.into(), error },
         }

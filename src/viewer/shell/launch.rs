@@ -87,6 +87,7 @@ impl Launch {
         app.loader.allowed = self.allowed;
         (app.picture_density, app.shows_panel) = (picture_density, points.x >= app::NARROW);
         (app.shows_controls, app.viewport.shows_handles) = (self.shows_controls, self.shows_controls);
+        app.start_recovery();
         if is_software {
             let Document { voxels, picture, .. } = app.editor.document();
             let reason = format!(

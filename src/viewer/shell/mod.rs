@@ -2,6 +2,7 @@
 
 pub mod compositor;
 mod error;
+pub mod fingers;
 pub mod input;
 mod launch;
 mod running;

@@ -7,6 +7,7 @@ use web_time::Instant;
 use super::{
     compositor::Controls,
     error::ViewerError,
+    fingers::Fingers,
     input,
     screen::{Canvas, Screen},
 };
@@ -14,7 +15,6 @@ use crate::{
     gpu::GpuError,
     viewer::{
         app::{App, Ending},
-        editing::Editor,
         picture::Live,
         widgets::notices::Kind,
     },
@@ -31,6 +31,7 @@ const RELAPSE: Duration = Duration::from_secs(30);
 
 pub struct Running {
     phase: Phase,
+    fingers: Fingers,
     /// When the device last failed.
     last_failure: Option<Instant>,
 }
@@ -60,7 +61,11 @@ pub enum Next {
 
 impl Running {
     pub fn new(app: App, screen: Screen) -> Self {
-        Self { phase: Phase::Drawing(app.into(), screen.into()), last_failure: None }
+        Self {
+            phase: Phase::Drawing(app.into(), screen.into()),
+            fingers: Fingers::default(),
+            last_failure: None,
+        }
     }
 
     /// The app, or why it has no device now.
@@ -72,11 +77,12 @@ impl Running {
         }
     }
 
-    pub fn editor(&mut self) -> Option<&mut Editor> {
+    /// It cannot go on. Gives the cause, with what has become of unsaved changes.
+    pub fn rescue(&mut self, cause: ViewerError) -> ViewerError {
         match &mut self.phase {
-            Phase::Drawing(app, _) => Some(&mut app.editor),
-            Phase::Waiting { app, .. } => Some(&mut app.editor),
-            Phase::Changing => None,
+            Phase::Drawing(app, _) => cause.after_rescuing(app),
+            Phase::Waiting { app, .. } => cause.after_rescuing(app),
+            Phase::Changing => cause,
         }
     }
 
@@ -84,11 +90,12 @@ impl Running {
     pub fn frame(
         &mut self,
         context: &egui::Context,
-        input: egui::RawInput,
+        mut input: egui::RawInput,
     ) -> Result<(Next, egui::PlatformOutput), ViewerError> {
         let Phase::Drawing(app, screen) = &mut self.phase else {
             return Ok((Next::Retry, Default::default()));
         };
+        self.fingers.point(context, &mut input, app.panel_rect);
         let output = input::run(context, input, app);
         let controls = Controls {
             primitives: context.tessellate(output.shapes, output.pixels_per_point),
@@ -98,7 +105,10 @@ impl Running {
         let was_missed = screen.gpu.clone().guard(|| screen.present(app, controls)).unwrap_or(true);
         let next = match (app.ending.take(), screen.gpu.check()) {
             (Some(Ending::Failed(error)), _) => return Err(ViewerError::Start(error)),
-            (Some(Ending::Quit), _) => Next::Quit,
+            (Some(Ending::Quit), _) => {
+                app.recovery.close();
+                Next::Quit
+            }
             (None, Err(cause)) => {
                 let is_relapse = self.last_failure.is_some_and(|when| when.elapsed() < RELAPSE);
                 if is_relapse && app.live.volume().is_none() && app.loader.job().is_none() {
@@ -119,7 +129,8 @@ impl Running {
             let (app, _live) = app.exchange_device(());
             self.phase = Phase::Waiting { app: app.into(), cause, is_relapse };
         }
-        self.last_failure = Some(Instant::now());
+        // Fingers that are lifted while there is no device would be down for ever.
+        (self.last_failure, self.fingers) = (Some(Instant::now()), Fingers::default());
     }
 
     /// Tries for another device, if it has none. The document never left the CPU, so no edit is lost.

@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf, sync::Arc};
 
 use super::*;
-use crate::viewer::{ViewerError, app::Ending, editing::Editor};
+use crate::viewer::app::Ending;
 
 /// A floor of this half-width, and a line that cannot be drawn.
 fn write_floor(path: &Path, half: f32) {
@@ -139,24 +139,16 @@ fn a_lost_device_is_replaced_and_the_edits_are_kept() {
 }
 
 #[test]
-fn a_window_that_cannot_go_on_saves_its_edits_under_a_new_name_wherever_it_can() {
-    let [folder, spare] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    let file = folder.path().join("room.toml");
-    let mut editor = Editor::new(cornell(), 1.0);
-    editor.save(&file).unwrap();
-    assert!(matches!(
-        ViewerError::Panicked.after_rescuing(&mut editor, &std::env::temp_dir()),
-        ViewerError::Panicked
-    ));
-
-    editor.document_mut().cones.seed = 5;
-    let message = ViewerError::Panicked.after_rescuing(&mut editor, &std::env::temp_dir()).to_string();
-    let recovered = folder.path().join("room.recovered-1.toml");
-    assert!(message.ends_with(recovered.to_str().unwrap()), "{message}");
-    assert_eq!([&file, &recovered].map(|file| Document::read(file).unwrap().cones.seed), [0, 5]);
-
-    drop(folder);
-    let elsewhere = editor.rescue(spare.path()).unwrap();
-    assert!(elsewhere.starts_with(spare.path()));
-    assert_eq!(&Document::read(&elsewhere).unwrap(), editor.document());
+fn opening_the_open_settings_again_goes_back_to_their_view() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut window, file) = (Window::open(without_bounces()), folder.path().join("room.toml"));
+    window.press(Modifiers::COMMAND, Key::S);
+    window.name_file(&file);
+    let saved = window.app().editor.view();
+    window.drag(PointerButton::Secondary, Pos2::new(30.0, 100.0), egui::vec2(40.0, 0.0));
+    assert_ne!(window.app().editor.view(), saved);
+    window.press(Modifiers::COMMAND, Key::O);
+    window.name_file(&file);
+    window.settle();
+    assert_eq!(window.app().editor.view(), saved);
 }

@@ -2,8 +2,10 @@
 
 mod controls;
 mod files;
+mod fingers;
 mod jobs;
 mod keeping;
+mod recovery;
 mod tools;
 mod typing;
 

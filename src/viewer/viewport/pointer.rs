@@ -147,7 +147,8 @@ impl Viewport {
             let wheel = input.smooth_scroll_delta.x + input.smooth_scroll_delta.y;
             (self.flight.steer(input, frame.is_typing), input.modifiers, wheel, input.zoom_delta())
         });
-        let fingers = ui.input(|input| input.multi_touch()).filter(|_| response.is_pointer_button_down_on());
+        let is_on_picture = |at| self.rect.contains(at) && ui.ctx().layer_id_at(at) == Some(ui.layer_id());
+        let fingers = ui.input(|input| input.multi_touch()).filter(|two| is_on_picture(two.start_pos));
         let (size, drag) =
             (editor.size(), fingers.map_or(response.drag_delta(), |two| two.translation_delta));
         let is_looking = response.dragged_by(PointerButton::Secondary);

@@ -45,6 +45,10 @@ impl Notices {
         }
     }
 
+    pub fn lines(&self, kind: Kind) -> impl Iterator<Item = &String> {
+        self.cards.iter().filter(move |card| card.kind == kind).flat_map(|card| &card.lines)
+    }
+
     pub fn dismiss(&mut self, kind: Kind) {
         self.cards.retain(|card| card.kind != kind);
     }

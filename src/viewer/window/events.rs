@@ -1,5 +1,5 @@
 //! The event loop, which draws only when something asks for a frame. However it ends, unless by the
-//! user's own choice, unsaved edits are saved first.
+//! user's own choice, the copy of unsaved edits is brought up to date first.
 
 use std::panic::{self, AssertUnwindSafe};
 
@@ -42,8 +42,8 @@ struct Handler {
 
 impl Handler {
     fn rescue(&mut self, cause: ViewerError) -> ViewerError {
-        match self.open.as_mut().and_then(OpenWindow::editor) {
-            Some(editor) => cause.after_rescuing(editor, &std::env::temp_dir()),
+        match &mut self.open {
+            Some(open) => open.rescue(cause),
             None => cause,
         }
     }

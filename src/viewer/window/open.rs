@@ -11,7 +11,6 @@ use winit::{
 
 use crate::viewer::{
     commands::Command,
-    editing::Editor,
     picture::Live,
     shell::{Canvas, Launch, Next, RETRY, Running, Screen, ViewerError},
     widgets::style,
@@ -88,8 +87,8 @@ impl OpenWindow {
         Ok(Self { running: Running::new(app, screen), input, window, title, is_covered: false, due: None })
     }
 
-    pub fn editor(&mut self) -> Option<&mut Editor> {
-        self.running.editor()
+    pub fn rescue(&mut self, cause: ViewerError) -> ViewerError {
+        self.running.rescue(cause)
     }
 
     pub fn wake(&mut self, Wake(due, pass): Wake) {
@@ -115,6 +114,7 @@ impl OpenWindow {
             WindowEvent::CloseRequested => {
                 let app = self.running.app()?;
                 if !app.editor.has_unsaved_changes() {
+                    app.recovery.close();
                     return Ok(false);
                 }
                 app.commands.push(Command::Quit);
@@ -126,8 +126,13 @@ impl OpenWindow {
                 if let WindowEvent::Occluded(is_covered) = event {
                     self.is_covered = is_covered;
                 }
+                let earlier = self.input.egui_input().events.len();
                 if self.input.on_window_event(&self.window, &event).repaint {
                     self.window.request_redraw();
+                }
+                // egui follows a touch with the pointer's events, which `Fingers` makes when they are due.
+                if matches!(event, WindowEvent::Touch(_)) {
+                    self.input.egui_input_mut().events.truncate(earlier + 1);
                 }
             }
         }

@@ -16,6 +16,7 @@ pub struct Chooser {
     pub purpose: Purpose,
     suggestion: PathBuf,
     name: String,
+    wants_focus: bool,
 }
 
 impl Chooser {
@@ -26,7 +27,7 @@ impl Chooser {
             host::post(&request.to_string());
         }
         let name = suggestion.file_name().unwrap_or_default().to_string_lossy().into();
-        Self { purpose, suggestion: suggestion.to_owned(), name }
+        Self { purpose, suggestion: suggestion.to_owned(), name, wants_focus: true }
     }
 
     pub fn show(&mut self, context: &egui::Context) -> Answer {
@@ -36,8 +37,11 @@ impl Chooser {
         let modal = egui::Modal::new(egui::Id::unique("chooser")).show(context, |ui| {
             ui.set_width((context.content_rect().width() - 60.0).clamp(120.0, 360.0));
             ui.heading(self.purpose.title());
-            ui.add(TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY))
-                .accessible_name("File name");
+            let field = TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY);
+            let field = ui.add(field).accessible_name("File name");
+            if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
+                super::field::focus(&field, &self.name);
+            }
             let name = self.name.trim().replace(['/', '\\'], "_");
             let buttons = ui.horizontal(|ui| {
                 let download = ui.add_enabled(!name.is_empty(), Button::new("Download")).clicked();

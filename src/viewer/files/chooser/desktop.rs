@@ -135,8 +135,7 @@ impl Chooser {
         let field = ui.add(field).accessible_name("File name");
         is_confirmed |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
-            field.request_focus();
-            select_all(ui, field.id, &self.name);
+            super::field::focus(&field, &self.name);
         }
         let typed = self.folder.join(self.name.trim());
         let path = self.purpose.completed(typed.clone());
@@ -207,13 +206,6 @@ impl Chooser {
         // The first of the two clicks may have been on the folder that led here.
         std::mem::replace(&mut self.name, entry.name) == self.name && is_double
     }
-}
-
-fn select_all(ui: &Ui, field: egui::Id, text: &str) {
-    use egui::text::{CCursor, CCursorRange};
-    let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
-    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
-    state.store(ui.ctx(), field);
 }
 
 #[cfg(all(test, not(any(windows, target_os = "macos"))))]

@@ -4,6 +4,7 @@
 mod browser;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
+mod field;
 mod purpose;
 
 #[cfg(target_family = "wasm")]

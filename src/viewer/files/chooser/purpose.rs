@@ -71,6 +71,11 @@ impl Purpose {
         fitting.min_by_key(|path| (!document::is_settings_file(path), path.components().count()))
     }
 
+    /// Whether the file becomes part of what is edited.
+    pub fn loads(self) -> bool {
+        !self.writes() && !matches!(self, Self::Points | Self::AllowFolder)
+    }
+
     pub fn writes(self) -> bool {
         matches!(
             self,
