@@ -165,7 +165,9 @@ export class Files {
         if (address) return address;
         const isBeside = rootOf(folder) === rootOf(path);
         if (folder.startsWith('/kept/')) return isBeside ? nameOf(path) : path;
-        const name = isBeside ? stepsTo(folder, path).join('/') : (this.#spellings.get(`${folder}\n${path}`) ?? plain(path));
+        // What is saved with a built-in scene lies in no root.
+        const inRoot = plain(path).replace(/^\//, '');
+        const name = isBeside ? stepsTo(folder, path).join('/') : (this.#spellings.get(`${folder}\n${path}`) ?? inRoot);
         // Exporters give many models one name. The ID tells them apart here, and is passed over anywhere else.
         const isHidden = this.#own.has(path) && (this.#recall(name) ?? path) !== path;
         return isHidden ? path.split('/').slice(2).join('/') : name;

@@ -23,7 +23,7 @@ impl Document {
             let setting = SETTINGS.iter().find(|setting| setting.place.key == stopgap.key);
             if let Some(setting) = setting.filter(|setting| setting.get(self) == stopgap.chosen) {
                 setting.set_alone(self, stopgap.used);
-                self.stopgaps.push(stopgap.clone());
+                self.stopgaps.push(*stopgap);
             }
         }
     }

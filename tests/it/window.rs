@@ -99,14 +99,18 @@ impl Desktop {
     }
 }
 
-/// Opens a small room with one lamp, from `room.toml`. Gives the process and its window.
-fn open_room(program: &Program, desktop: &Desktop) -> (Running, String) {
+/// Opens a small room with one lamp, from `room.toml`, starting `depth` folders below that. Gives the process and its window.
+fn open_room(program: &Program, desktop: &Desktop, depth: usize) -> (Running, String) {
     let settings = "version = 1\nscene = 'builtin:cornell'\n[voxels]\nresolution = 16\nquality = 'low'\n\
                     [view]\neye = [0, 1, 3]\ntarget = [0, 1, 0]\nfov = 60\n\
                     [[lights]]\nkind = 'point'\nposition = [0, 1.5, 0.5]\nintensity = 200\n\
                     [cones]\nbounces = 0\n[picture]\nstill_frames = 4\n";
     fs::write(program.path("room.toml"), settings).unwrap();
-    let mut command = program.command("room.toml --size 700x420 --scale 0.25");
+    let mut command =
+        program.command(&format!("{}room.toml --size 700x420 --scale 0.25", "../".repeat(depth)));
+    let folder = program.path(&"below/".repeat(depth));
+    fs::create_dir_all(&folder).unwrap();
+    command.current_dir(folder);
     command.env("DISPLAY", &desktop.display).env("WINIT_X11_SCALE_FACTOR", "1").env_remove("WAYLAND_DISPLAY");
     let viewer = Running(command.spawn().unwrap());
     let window = desktop.wait_for_title("room.toml - voxcone");
@@ -131,7 +135,7 @@ fn remove_lamp(desktop: &Desktop, window: &str) {
 #[test]
 fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture() {
     let (program, desktop) = (Program::new(), Desktop::start());
-    let (mut viewer, window) = open_room(&program, &desktop);
+    let (mut viewer, window) = open_room(&program, &desktop, 0);
     remove_lamp(&desktop, &window);
     // The server draws the pointer into the pixels that are read below.
     desktop.act("mousemove 20 60 key w");
@@ -170,12 +174,12 @@ fn the_window_draws_flies_resizes_saves_and_quits_and_render_gives_its_picture()
 fn a_killed_window_s_edit_is_restored_at_the_next_start() {
     let (program, desktop) = (Program::new(), Desktop::start());
     let copies = || fs::read_dir(program.path("state/voxcone/recovery")).into_iter().flatten().flatten();
-    let (viewer, window) = open_room(&program, &desktop);
+    let (viewer, window) = open_room(&program, &desktop, 0);
     remove_lamp(&desktop, &window);
     until("a copy", || copies().find(|copy| copy.path().join("origin.json").exists()));
     drop(viewer);
 
-    let (mut viewer, _) = open_room(&program, &desktop);
+    let (mut viewer, _) = open_room(&program, &desktop, 1);
     desktop.act("key Return");
     desktop.wait_for_title("room.toml* - voxcone");
     desktop.act("key ctrl+s");

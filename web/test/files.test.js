@@ -90,6 +90,7 @@ test('settings find a scene that comes before or after them, and tell two of one
     assert.ok(files.completeLoad([older], older));
     assert.deepEqual(await open(files, named(files, settings, '../models/a.obj')), ['older']);
     assert.equal(files.nameOf(folderOf(settings), older), '../models/a.obj');
+    assert.equal(files.nameOf('', 'town.sculpture.glb'), 'town.sculpture.glb');
 
     const [newer] = add(files, { 'house/models/a.obj': 'newer' });
     for (const [path, text] of [[older, 'older'], [newer, 'newer']]) {

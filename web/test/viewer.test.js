@@ -126,11 +126,16 @@ test('daylight is measured, and a picture and a sculpture are downloaded', async
     const [red, green] = (await tab.picture()).data.subarray(4 * (74 * 800 + 200));
     assert.ok(red > green + 60, `${red}, ${green}`);
 
-    // File, and then Save the picture.
-    await click(22, 14);
-    await click(60, 203);
-    const saved = PNG.sync.read(await downloaded('Enter'));
-    assert.ok(saved.width > 400 && saved.data.some((value, index) => index % 4 === 0 && value > 100));
+    const names = [];
+    page.on('download', (file) => names.push(file.suggestedFilename()));
+    while (names.length < 2) {
+        // File, and then Save the picture.
+        await click(22, 14);
+        await click(60, 203);
+        const saved = PNG.sync.read(await downloaded('Enter'));
+        assert.ok(saved.width > 400 && saved.data.some((value, index) => index % 4 === 0 && value > 100));
+    }
+    assert.deepEqual(names, ['day.picture-1.png', 'day.picture-2.png']);
 
     // In the Sculpt tab: Create, and then a stroke on the heap.
     await press('6');
@@ -193,7 +198,7 @@ test('each failure is told in plain text', async () => {
     };
     await assertFails('?scene=/scenes/gone.glb', /gone\.glb: the download failed: .* 404/);
     await assertFails('?scene=builtin:cornell#view=AAAA', /the link is damaged/);
-    await assertFails(`?scene=builtin:${markup}`, /<img src=x id=injected>: there is no such scene/);
+    await assertFails(`?scene=builtin:${markup}s`, /<img src=x id=injected>s: there is no such scene/);
     await assertFails(`?scene=/scenes/${markup}.glb`, /<img src=x id=injected>\.glb: /);
 
     // A dropped file then opens, and a broken one leaves it open.

@@ -110,10 +110,12 @@ struct Snapshot {
 impl Snapshot {
     fn of(editor: &Editor, allowed: &AllowedFolders, document: Document, with_sculpture: bool) -> Self {
         let Opened { file, sculpture, .. } = &editor.opened;
+        // The next window may start in another folder.
+        let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let origin = Origin {
             name: editor.name(),
-            settings: file.clone(),
-            sculpture: document.sculpture.as_ref().map(|place| place.file.clone()).unwrap_or_default(),
+            settings: file.as_deref().map(whole),
+            sculpture: document.sculpture.as_ref().map(|place| whole(&place.file)).unwrap_or_default(),
             allowed: allowed.folders().to_vec(),
             time: now(),
         };
