@@ -97,7 +97,7 @@ impl App {
             [&mut self.tasks.job, &mut self.tasks.screenshot].map(finish).into_iter().flatten()
         {
             match outcome {
-                Ok(Done::Measured(measured)) => self.tasks.measured = Some(measured),
+                Ok(Done::Measured(measured)) => self.tasks.measured = Some(*measured),
                 Ok(Done::Saved(path)) => self.note_saved(&path),
                 Err(error) => self.notices.fail(&format!("{title} failed"), error),
             }

@@ -34,7 +34,7 @@ pub struct Measured {
 }
 
 pub enum Done {
-    Measured(Measured),
+    Measured(Box<Measured>),
     Saved(PathBuf),
 }
 
@@ -83,13 +83,13 @@ impl Tasks {
                 Survey { scene: &scene, sensors: &sensors, voxels: &document.voxels, cones: &document.cones };
             let gpu = Gpu::headless_async().await?;
             let readings = survey.run(&gpu, |share| progress.report(share)).await?.ok_or("it was stopped")?;
-            Ok(Done::Measured(Measured {
+            Ok(Done::Measured(Box::new(Measured {
                 report: Report { sensors, readings, overcast_lux },
                 grid,
                 points,
                 revision,
                 plane: document.grid,
-            }))
+            })))
         })
     }
 

@@ -55,6 +55,26 @@ fn typing_counts_for_its_own_lamp_when_another_part_is_clicked() {
 }
 
 #[test]
+fn typing_counts_before_another_tab_is_shown_the_file_is_saved_or_the_window_quits() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("room.toml");
+    let mut window = Window::open(cornell());
+    window.click("Add lamp");
+    window.begin_number("Compensation", "1.125");
+    window.click("Cost");
+    assert_eq!(window.document().picture.compensation, 1.125);
+
+    window.click("Lights");
+    window.0.state_mut().editor.save(&file).unwrap();
+    window.begin_number("Flux", "12 345 lm");
+    window.press(Modifiers::COMMAND, Key::S);
+    assert_eq!(Document::read(&file).unwrap().lights[0].lumens, Some(12_345.0));
+    window.begin_field("Colour in sRGB", "00f");
+    window.press(Modifiers::COMMAND, Key::Q);
+    assert!(window.app().ending.is_none() && window.lamp(0).color == Vec3::Z);
+}
+
+#[test]
 fn what_cannot_be_read_is_named_and_changes_nothing() {
     let mut window = Window::open(cornell());
     window.click("Add lamp");

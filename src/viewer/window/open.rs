@@ -112,8 +112,10 @@ impl OpenWindow {
             WindowEvent::RedrawRequested if self.is_hidden() => {}
             WindowEvent::RedrawRequested => return self.redraw(),
             WindowEvent::CloseRequested => {
+                // What is being typed is an edit too, once the next frame has taken it.
+                let is_typing = self.input.egui_ctx().text_edit_focused();
                 let app = self.running.app()?;
-                if !app.editor.has_unsaved_changes() {
+                if !is_typing && !app.editor.has_unsaved_changes() {
                     app.recovery.close();
                     return Ok(false);
                 }
