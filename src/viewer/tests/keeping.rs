@@ -117,5 +117,5 @@ fn from_far_outside_a_new_lamp_stands_by_what_it_lights() {
     let mut window = Window::open(opened);
     window.click("Add lamp");
     let (scene, lamp) = (window.app().editor.scene(), window.document().lights[0].position.unwrap());
-    assert_eq!(lamp.clamp(scene.bounds().min, scene.bounds().max), lamp);
+    assert!(lamp.distance(scene.bounds().center()) < scene.bounds().size().length(), "{lamp}");
 }

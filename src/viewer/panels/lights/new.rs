@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::{
     document::{AreaLight, LightEdit},
-    scene::{Bounds, Light, LightKind},
+    scene::{Light, LightKind},
     viewer::{
         editing::{Editor, Lens},
         picture::Live,
@@ -17,7 +17,7 @@ use crate::{
 
 /// A new lamp stands this share of the way from the eye to the surface in the middle of the view…
 const LAMP_PLACE: f64 = 0.6;
-/// …but in a view from outside, no further from that surface than this share of the scene's diagonal…
+/// …but no further outside the scene's box than this share of its diagonal…
 const FARTHEST_OUTSIDE: f64 = 0.1;
 /// …and this many points from every other's mark.
 const MARK_GAP: f32 = 40.0;
@@ -107,13 +107,12 @@ fn place(editor: &Editor, lens: &Lens) -> (DVec3, DVec3) {
         .flat_map(|row| [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0].map(|column| egui::vec2(column, row)));
     let candidates = steps.map(|step| first + step * 1.5 * MARK_GAP);
     let lit = ray.at(distance);
-    let is_outside = !editor.scene().subject_bounds().touches(Bounds::at(lens.camera.position));
-    let farthest = if is_outside { FARTHEST_OUTSIDE * editor.size() } else { f64::INFINITY };
+    let room = editor.scene().subject_bounds().padded(FARTHEST_OUTSIDE * editor.size());
     let behind = |point| {
         let above = lens.ray(point);
         let usual =
             above.at(LAMP_PLACE * editor.pick(above).map_or(distance, |hit| hit.distance.min(distance)));
-        lit + (usual - lit).clamp_length_max(farthest)
+        if room.is_empty() { usual } else { usual.clamp(room.min, room.max) }
     };
     let is_clear = |&position: &DVec3| {
         lens.project(position).is_some_and(|point| marks.iter().all(|mark| mark.distance(point) > MARK_GAP))
