@@ -77,6 +77,7 @@ mod math;
 mod octree;
 #[cfg(feature = "io")]
 mod platform;
+mod raster;
 pub mod render;
 pub mod scene;
 pub mod sculpt;

@@ -1,5 +1,5 @@
-// Builds recorded shader modules and pipelines in Dawn, on a device with WebGPU's default features
-// and limits, and fails on any error. With no argument, it only tells whether Dawn has an adapter.
+// Builds recorded shader modules and pipelines in Dawn, on a device with WebGPU's default limits,
+// and fails on any error. With no argument, it only tells whether Dawn has an adapter.
 // @ts-check
 /// <reference types="@webgpu/types" />
 
@@ -7,7 +7,7 @@ import { readFileSync } from "node:fs";
 import { create } from "webgpu";
 
 /**
- * What `src/gpu/record.rs` writes.
+ * What `src/gpu/recording.rs` writes.
  * @typedef {{ modules: { label: string, code: string }[], pipelines: Pipeline[] }} Recording
  * @typedef {{ module: number, entryPoint?: string, constants: Record<string, number> }} Stage
  * @typedef {{ label?: string, layout: "auto" | GPUBindGroupLayoutEntry[][] }} Common
@@ -72,7 +72,7 @@ async function replay(path) {
 
   /** @type {Recording} */
   const recording = JSON.parse(readFileSync(path, "utf8"), (_, value) => value ?? undefined);
-  const device = await adapter.requestDevice();
+  const device = await adapter.requestDevice({ requiredFeatures: ["clip-distances"] });
   // A lost device reports no more errors.
   let isLost = false;
   device.lost.then(({ message }) => {

@@ -22,6 +22,13 @@ const UNFOLLOWED_TURN = 0.25;
 // A disturbance along the mirror direction cuts the history of surfaces up to this roughness.
 const MIRRORING_ROUGHNESS = 0.3;
 
+fn surface_at(pixel: vec2i) -> Guide {
+    if IS_BODY {
+        return as_body(guide_at(pixel));
+    }
+    return guide_at(pixel);
+}
+
 // A reflection is kept for the frames that it takes to slide by a part of the lobe's width.
 fn frames_at_turn(turn: f32, roughness: f32) -> f32 {
     return floor((roughness * roughness + 0.002) / (turn + 1e-6));
@@ -46,7 +53,7 @@ fn glossy_origin(pixel: vec2i, surface: Guide, point: vec3f, nearness: f32) -> O
     let ray = screen.previous_rays.direction * pixel_center(candidate);
     let now = place_of(eye + ray * (dot(surface.geometric_normal, point - eye) / min(dot(surface.geometric_normal, ray), -1e-6)));
     let there = on_screen(vec2i(now.xy));
-    let old = guide_at(there);
+    let old = surface_at(there);
     let apart = abs(dot(surface.geometric_normal, point_on(screen.rays, there, old.depth) - point));
     let was_shown = now.z > 0.0 && old.was_glossy && all(abs(there + old.to_previous - candidate) <= vec2i(2));
     let is_alike = was_shown && apart < pixel_width(surface.depth) && abs(old.roughness - surface.roughness) < 0.05;
@@ -67,11 +74,11 @@ fn accumulated(pixel: vec2i, surface: Guide) -> History {
 
     let point = point_on(screen.rays, pixel, surface.depth);
     var origin = Origin(pixel + surface.to_previous, select(FAR, 0.0, surface.age == 0u));
-    if LOBE == 1u {
+    if IS_GLOSSY {
         origin = glossy_origin(pixel, surface, point, sample_nearness(found));
     }
     // Where the last frame had no such light, the texture holds something else.
-    let old = unpack_history(select(vec4u(0u), textureLoad(history, origin.pixel, 0), origin.frames > 0.0), LOBE == 1u);
+    let old = unpack_history(select(vec4u(0u), textureLoad(history, origin.pixel, 0), origin.frames > 0.0), IS_GLOSSY);
     let frames = min(min(old.frames, origin.frames), steady_frames(point));
 
     // Frame k counts k times, so the light of a cold start or of an old scene soon fades.
@@ -99,7 +106,7 @@ fn joined(block: vec2i) -> vec4u {
         return vec4u(0u);
     }
     let center = unpack_noisy(shared_pixel(pixel));
-    let likeness = likeness_to(pixel, center, 2.0, LOBE == 1u);
+    let likeness = likeness_to(pixel, center, 2.0, IS_GLOSSY);
     var pool = pooled(Pool(), center, 1.0);
     for (var slot = 1u; slot < u32(block_side() * block_side()); slot++) {
         let there = on_screen(pixel ^ vec2i(corner_offset(slot).xy));
@@ -111,42 +118,44 @@ fn joined(block: vec2i) -> vec4u {
 
 // A pixel without such light has none of it, in no frames.
 fn accumulate(pixel: vec2u, thread: u32) -> History {
-    let surface = guide_at(on_screen(vec2i(pixel)));
+    let surface = surface_at(on_screen(vec2i(pixel)));
     var kept = History();
     var bits = vec4u(0u);
-    if all(pixel < screen.size) && surface.depth > 0.0 && (LOBE == 0u || surface.roughness < GLOSSY_ROUGHNESS.y) {
+    if all(pixel < screen.size) && surface.depth > 0.0 && (!IS_GLOSSY || surface.roughness < GLOSSY_ROUGHNESS.y) {
         kept = accumulated(vec2i(pixel), surface);
-        bits = pack_noisy(noisy_pixel(kept, surface, LOBE == 1u));
+        bits = pack_noisy(noisy_pixel(kept, surface, IS_GLOSSY));
     }
     pixels[thread] = bits;
     return kept;
 }
 
-fn join_blocks(group: vec2u, thread: u32) {
+fn join_blocks(pixel: vec2u, thread: u32) {
     workgroupBarrier();
     // The first threads take a block each, so that the others' lanes end together.
     let halving = u32(block_side() - 1);
     let across = 8u >> halving;
-    let block = vec2i(group * across + vec2u(thread & (across - 1u), thread >> (3u - halving)));
+    let block = vec2i(pixel / 8u * across + vec2u(thread & (across - 1u), thread >> (3u - halving)));
     if thread < across * across && all(block <= last_block()) {
         textureStore(next_blocks, block, joined(block));
     }
 }
 
 @compute @workgroup_size(8, 8)
-fn diffuse(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let kept = accumulate(id.xy, thread);
-    if all(id.xy < screen.size) {
-        textureStore(next_diffuse, id.xy, pack_diffuse_history(kept, dither_at(id.xy)));
+fn diffuse(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let pixel = listed_bounds(own_list()).xy + id.xy;
+    let kept = accumulate(pixel, thread);
+    if all(pixel < screen.size) {
+        textureStore(next_diffuse, pixel, pack_diffuse_history(kept, dither_at(pixel)));
     }
-    join_blocks(group.xy, thread);
+    join_blocks(pixel, thread);
 }
 
 @compute @workgroup_size(8, 8)
-fn glossy(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let kept = accumulate(id.xy, thread);
-    if all(id.xy < screen.size) {
-        textureStore(next_glossy, id.xy, pack_glossy_history(kept, dither_at(id.xy)));
+fn glossy(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let pixel = listed_bounds(own_list()).xy + id.xy;
+    let kept = accumulate(pixel, thread);
+    if all(pixel < screen.size) {
+        textureStore(next_glossy, pixel, pack_glossy_history(kept, dither_at(pixel)));
     }
-    join_blocks(group.xy, thread);
+    join_blocks(pixel, thread);
 }

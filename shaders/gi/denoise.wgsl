@@ -4,8 +4,7 @@
 #include lib/noisy
 
 // This pass's step, as a share of the widest.
-override STEP: f32 = 1.0;
-
+@bound var<uniform> step_share: f32;
 @bound var noisy: texture_2d<u32>;
 @bound var next_noisy: texture_storage_2d<rgba32uint, write>;
 
@@ -16,17 +15,18 @@ const SHARED_NOISE = 2.0;
 
 fn smoothed(block: vec2i, center: Noisy) -> Noisy {
     // A reflection is blurred no further than its lobe blurs it.
-    let wanted_step = STEP * screen.filter_step / f32(block_side()) * select(1.0, saturate(2.0 * center.roughness), LOBE == 1u);
+    let wanted_step = step_share * screen.filter_step / f32(block_side()) * select(1.0, saturate(2.0 * center.roughness), IS_GLOSSY);
     // A step of less than a block is a weaker step of one, so small pictures are blurred no more.
     let strength = saturate(wanted_step);
     let step = max(wanted_step, 1.0);
     // Each block turns its ring of taps, which leaves fine noise for the next pass, and no pattern.
-    let angle = 2.0 * PI * unit_float(hash(u32(block.x + (block.y << 16u)) + hash(screen.frame + screen.seed) + u32(STEP * 64.0)));
+    let angle = 2.0 * PI * unit_float(hash(u32(block.x + (block.y << 16u)) + hash(screen.frame + screen.seed) + u32(step_share * 64.0)));
     var arm = select(vec2f(cos(angle), sin(angle)), vec2f(1.0, 0.0), step < 2.0) * step * 1.2;
-    let likeness = likeness_to(block_pixel(block), center, f32(block_side()) * step, LOBE == 1u);
+    let likeness = likeness_to(block_pixel(block), center, f32(block_side()) * step, IS_GLOSSY);
     let own = luminance(center.estimate.radiance);
     let own_error = own * center.noise;
     let last = last_block();
+    let listed = vec4i(listed_bounds(own_list())) / block_side();
 
     var moved = vec4f(0.0);
     var gradient = center.estimate.gradient * own;
@@ -37,7 +37,8 @@ fn smoothed(block: vec2i, center: Noisy) -> Noisy {
     for (var tap = 0u; tap < 8u; tap++) {
         let there = clamp(block + vec2i(round(arm)), vec2i(0), last);
         arm = vec2f(arm.x - arm.y, arm.x + arm.y) * sqrt(0.5);
-        let other = unpack_noisy(textureLoad(noisy, there, 0));
+        let is_listed = all(there >= listed.xy) && all(there < listed.zw);
+        let other = unpack_noisy(select(vec4u(0u), textureLoad(noisy, there, 0), is_listed));
         let surface = resemblance(likeness, block_pixel(there), other);
 
         // The weight is the same from both sides, and what it refuses stays with the block, so
@@ -63,12 +64,13 @@ fn smoothed(block: vec2i, center: Noisy) -> Noisy {
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(vec2i(id.xy) > last_block()) {
+    let block = vec2i(listed_bounds(own_list()).xy) / block_side() + vec2i(id.xy);
+    if any(block > last_block()) {
         return;
     }
-    var bits = textureLoad(noisy, id.xy, 0);
+    var bits = textureLoad(noisy, block, 0);
     if bits.y != 0u {
-        bits = pack_noisy(smoothed(vec2i(id.xy), unpack_noisy(bits)));
+        bits = pack_noisy(smoothed(block, unpack_noisy(bits)));
     }
-    textureStore(next_noisy, id.xy, bits);
+    textureStore(next_noisy, block, bits);
 }

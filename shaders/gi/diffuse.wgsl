@@ -42,39 +42,43 @@ fn detail_light(cone: Cone) -> Found {
     return Found(radiance * f32(own.is_found), 0.0, 1.0, vec3f(0.0), Receiver());
 }
 
-@compute @workgroup_size(64)
-fn trace(@builtin(global_invocation_id) id: vec3u) {
-    if !has_path(id.x) {
-        return;
-    }
-    let index = path_of(id.x);
-    let start = start_of(index);
+// What is very near passes a cone on once.
+const LAST_TURN = 1u;
+
+fn trace_path(path: u32, turn: u32) {
+    let start = start_of(path);
     let lobe = start.receiver.lobe;
     var cone = lobe_cone(start.receiver, start.u, start.bits, grid.spread);
     var drawn = Drawn(cone.direction, 1.0, IMPORTANCE_BINS);
     var has_detail = false;
-    if !IS_ONWARD {
+    if turn == 0u {
         drawn = draw_diffuse(importance_cell(cone.origin, cone.normal, (screen.project * vec4f(cone.origin, 1.0)).z), lobe, start.u);
         cone.direction = drawn.direction;
         let to_detail = distance_to_detail(cone, unit_float(hash(start.bits + 2u)));
         has_detail = to_detail < min(cone.limit, FAR);
         cone.limit = select(0.0, min(cone.limit, to_detail), drawn.weight > 0.0);
+        paths[path].first_gradient = gradient_along(lobe.normal, cone.direction);
     }
     let density = lobe_density(lobe, cone.direction);
-    let gradient = gradient_along(lobe.normal, cone.direction);
     let hit = walk(cone);
     var found: Found;
     if has_detail && hit.level == MISSED {
         found = detail_light(cone);
     } else {
-        found = lobe_light(cone, hit, density, reading_for(true, false, turn.number, 0u));
+        found = lobe_light(cone, hit, density, reading_for(true, false, turn, 0u));
     }
     if drawn.bin < IMPORTANCE_BINS {
         // Floats that are not negative are ordered as their bits.
         let brought = bitcast<u32>(luminance(finite(found.radiance)) * density * PI + TINY) & 0xffff0000u;
         atomicMax(&findings[drawn.bin], brought | (atomicLoad(&findings[drawn.bin]) & 0xffffu));
     }
-    let visibility = select(found.visibility * drawn.weight, 0.0, IS_ONWARD);
-    add_to_path(index, found.radiance * drawn.weight, gradient, visibility, hit.steps, grid.emitter_count == 0u);
-    pass_on(index, found.tint * drawn.weight, found.next, gradient);
+    let visibility = select(0.0, found.visibility * drawn.weight, turn == 0u);
+    add_to_path(path, found.radiance * drawn.weight, paths[path].first_gradient, visibility, hit.steps);
+    pass_on(path, found.tint * drawn.weight, found.next);
+}
+
+fn trace_turn(path: u32, turn: u32, repeat: u32) {
+    if path != NO_PATH {
+        trace_path(path, turn);
+    }
 }

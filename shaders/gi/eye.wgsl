@@ -66,7 +66,7 @@ fn is_empty(box: Box, width: f32) -> bool {
 
 @compute @workgroup_size(8, 8)
 fn beam(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= textureDimensions(next_starts)) {
+    if any(id.xy * SIDE >= screen.size) {
         return;
     }
     let middle = vec3f((vec2f(id.xy) + 0.5) * f32(SIDE), 1.0);

@@ -7,10 +7,11 @@
 @bound var depth_buffer: texture_depth_2d;
 @bound var normal_buffer: texture_2d<f32>;
 @bound var roughness_buffer: texture_2d<f32>;
-// Both in one: see `Surfaces::packed`.
-@bound var lobe_buffer: texture_2d<u32>;
 // Where each pixel was in the previous frame, from where it is now.
 @bound var motion: texture_2d<f32>;
+// The last three, as `GuideSource::Packed` has them.
+@bound var lobe_buffer: texture_2d<u32>;
+@bound var packed_motion: texture_2d<u32>;
 @bound var previous_guide: texture_2d<u32>;
 @bound var next_guide: texture_storage_2d<rgba32uint, write>;
 
@@ -49,7 +50,7 @@ fn tangent(pixel: vec2i, stored: f32, along: vec2i, normal: vec3f) -> vec3f {
 
 // A surface, with the previous frame's pixel that showed it. Light is smooth, so one pixel picked
 // at random does for a bilinear mix, and its neighbours are tried only if it is another surface.
-fn with_previous(pixel: vec2i, surface: Guide) -> Guide {
+fn with_previous(pixel: vec2i, surface: Guide, given_motion: vec2f) -> Guide {
     let dither = unit_pair(hash(u32(pixel.x + (pixel.y << 16u)) + hash(screen.frame + screen.seed)));
     let point = point_on(screen.rays, pixel, surface.depth);
     let projected = screen.reproject * vec4f(point, 1.0);
@@ -57,7 +58,7 @@ fn with_previous(pixel: vec2i, surface: Guide) -> Guide {
     // How many pixels the surface has moved by itself. It may have moved as far off its plane.
     var moved = 0.0;
     if screen.has_motion != 0u {
-        let given = vec2f(pixel) + 0.5 + textureLoad(motion, pixel, 0).xy + screen.jitter_step;
+        let given = vec2f(pixel) + 0.5 + given_motion + screen.jitter_step;
         moved = select(0.0, distance(given, place), distance(given, place) > LEAST_MOTION);
         place = select(place, given, moved > 0.0);
     }
@@ -71,7 +72,7 @@ fn with_previous(pixel: vec2i, surface: Guide) -> Guide {
         let old = unpack_guide(textureLoad(previous_guide, candidate, 0));
         let apart = abs(dot(surface.geometric_normal, point_on(screen.previous_rays, candidate, old.depth) - point));
         let is_near = all(abs(candidate - pixel) <= vec2i(FURTHEST_PREVIOUS));
-        if old.depth > 0.0 && apart < tolerance && dot(old.geometric_normal, surface.geometric_normal) > SAME_NORMAL && is_near {
+        if old.depth > 0.0 && apart < tolerance && dot(old.geometric_normal, surface.geometric_normal) > SAME_NORMAL && is_near && old.refracts == surface.refracts {
             found.age = min(old.age + 1u, u32(max(steady_frames(point), 1.0)));
             found.to_previous = candidate - pixel;
             found.was_glossy = old.roughness < GLOSSY_ROUGHNESS.y;
@@ -80,15 +81,19 @@ fn with_previous(pixel: vec2i, surface: Guide) -> Guide {
     return found;
 }
 
-fn store_guide(pixel: vec2i, normal: vec3f, roughness: f32) {
+fn store_guide(pixel: vec2i, normal: vec3f, roughness: f32, refracts: bool, given_motion: vec2f) {
     let stored = textureLoad(depth_buffer, pixel, 0);
+    if stored == screen.background_depth {
+        textureStore(next_guide, pixel, vec4u(0u));
+        return;
+    }
     let facet = cross(tangent(pixel, stored, vec2i(1, 0), normal), tangent(pixel, stored, vec2i(0, 1), normal));
     let side = select(-1.0, 1.0, dot(facet, screen.rays.direction * pixel_center(pixel)) < 0.0);
     let from_depth = facet * (side * inverseSqrt(dot(facet, facet) + TINY));
     let geometric = select(normal, from_depth, dot(from_depth, normal) > LEAST_AGREEMENT);
     let depth = max(finite(vec3f(view_depth(stored))).x, TINY);
-    let surface = with_previous(pixel, Guide(depth, geometric, normal, roughness, 0u, vec2i(0), false));
-    textureStore(next_guide, pixel, select(pack_guide(surface), vec4u(0u), stored == screen.background_depth));
+    let surface = with_previous(pixel, Guide(depth, geometric, normal, roughness, 0u, vec2i(0), false, refracts), given_motion);
+    textureStore(next_guide, pixel, pack_guide(surface));
 }
 
 @compute @workgroup_size(8, 8)
@@ -97,7 +102,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let stored = textureLoad(normal_buffer, id.xy, 0).xyz;
         let given = select(vec3f(0.0), stored, finite(abs(stored)) > vec3f(0.0));
         let normal = select(towards_eye(screen.rays, vec2i(id.xy)), normalize(given), dot(given, given) > 1e-6);
-        store_guide(vec2i(id.xy), normal, min(finite(textureLoad(roughness_buffer, id.xy, 0).xxx).x, 1.0));
+        store_guide(vec2i(id.xy), normal, min(finite(textureLoad(roughness_buffer, id.xy, 0).xxx).x, 1.0), false, textureLoad(motion, id.xy * screen.has_motion, 0).xy);
     }
 }
 
@@ -105,6 +110,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 fn main_packed(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < screen.size) {
         let lobe = textureLoad(lobe_buffer, id.xy, 0);
-        store_guide(vec2i(id.xy), unpack_direction(lobe.x), f32(lobe.y & 255u) / 255.0);
+        store_guide(vec2i(id.xy), unpack_direction(lobe.x), f32(lobe.y & 255u) / 255.0, (lobe.y & 256u) != 0u, unpack2x16float(textureLoad(packed_motion, id.xy * screen.has_motion, 0).x));
     }
 }

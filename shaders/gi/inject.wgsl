@@ -1,16 +1,17 @@
 // Each surfel reads the lights' maps at its site, and keeps their sum by side, and their main direction.
 
 #include lib/direct
-#include lib/lights
+#include lib/light_list
 #include lib/octree
 #include lib/random
 #include lib/worklist
 
 struct Injection {
-    light_count: u32,
     adds_resting: u32,
-    unused: vec2u,
-    chosen: array<vec4u, MAX_LIGHTS / 4u>,
+    unused: u32,
+    unused_pair: vec2u,
+    // A bit for each light that is given.
+    chosen: array<vec4u, MAX_LIGHTS / 128u>,
 }
 
 @bound var<uniform> injection: Injection;
@@ -33,13 +34,16 @@ fn resting_side(words: vec2u, is_back: bool) -> Side {
 
 // Each workgroup lights one block of 64 surfels.
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let thread = thread_index(id);
-    let surfel = work.items[thread / 64u] * 64u + thread % 64u;
-    if thread / 64u >= work.count {
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let item = group_index(group);
+    if item >= work.count {
         return;
     }
+    let surfel = work.items[item] * 64u + thread;
     let site = surfel_site(surfel);
+    begin_light_list(thread);
+    include_in_light_list(site.position);
+    end_light_list(thread);
     var front = Side();
     var back = Side();
     if injection.adds_resting != 0u {
@@ -47,8 +51,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         front = resting_side(kept, false);
         back = resting_side(kept, true);
     }
-    for (var i = 0u; i < injection.light_count; i++) {
-        let light = injection.chosen[i / 4u][i % 4u];
+    for (var light = next_light(0u); light < grid.light_count; light = next_light(light + 1u)) {
+        if ((injection.chosen[light / 128u][light / 32u % 4u] >> (light % 32u)) & 1u) == 0u {
+            continue;
+        }
         let incidence = unshadowed(lights[light], site.position, LEAST_SQUARE_DISTANCE * site.leaf_size * site.leaf_size);
         let cosine = dot(site.normal, incidence.towards);
         if max3(incidence.illuminance) > 0.0 {

@@ -3,6 +3,7 @@
 
 #include lib/history
 
+// For a see-through surface, the first two have its body light.
 @bound var diffuse_history: texture_2d<u32>;
 @bound var diffuse_blocks: texture_2d<u32>;
 @bound var glossy_history: texture_2d<u32>;
@@ -64,7 +65,11 @@ fn results_at(pixel: vec2i) -> Results {
     var light = Estimate(vec3f(0.0), vec3f(0.0), 1.0);
     var reflection = vec3f(0.0);
     if surface.depth > 0.0 {
-        light = resolved(pixel, surface, diffuse_history, diffuse_blocks, false);
+        if IS_BODY {
+            light = resolved(pixel, as_body(surface), diffuse_history, diffuse_blocks, true);
+        } else {
+            light = resolved(pixel, surface, diffuse_history, diffuse_blocks, false);
+        }
         // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
         let mirror = reflect(-towards_eye(screen.rays, pixel), surface.normal);
         let alpha = surface.roughness * surface.roughness;
@@ -114,13 +119,4 @@ fn lamps(@builtin(global_invocation_id) id: vec3u) {
         light = tilted(resolved(vec2i(id.xy), surface, diffuse_history, diffuse_blocks, false), surface.normal);
     }
     textureStore(diffuse, id.xy, vec4f(light, 1.0));
-}
-
-// What is seen through glass has been denoised as its reflection is.
-@compute @workgroup_size(8, 8)
-fn refracted(@builtin(global_invocation_id) id: vec3u) {
-    let surface = guide_at(on_screen(vec2i(id.xy)));
-    if all(id.xy < screen.size) && surface.depth > 0.0 && surface.roughness < GLOSSY_ROUGHNESS.y {
-        textureStore(glossy, id.xy, vec4f(resolved(vec2i(id.xy), surface, glossy_history, glossy_blocks, true).radiance, 1.0));
-    }
 }

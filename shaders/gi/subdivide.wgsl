@@ -4,8 +4,8 @@
 
 #include lib/squares
 
-// For each lobe, its squares of each level.
-@bound var<storage, read_write> tallies: array<atomic<u32>, 8>;
+// The words of `tallies`.
+@bound var<storage, read_write> next_tallies: array<atomic<u32>, 16>;
 @bound var next_tile_squares: texture_storage_2d<rg32uint, write>;
 @bound var diffuse_list: texture_storage_2d<r32uint, write>;
 @bound var glossy_list: texture_storage_2d<r32uint, write>;
@@ -19,6 +19,8 @@ const SHARING_ROUGHNESS = vec2f(0.2, 0.4);
 // A surface that is newly seen or newly lit has little history, and gets more cones: it shares them in
 // squares of side 2, 4 and 8 only from these ages, in frames.
 const SHARING_AGES = vec3u(4u, 8u, 8u);
+// The rectangle around a list reaches this far beyond its squares, for the passes that read their neighbours.
+const BOUND_MARGIN = 4;
 const ALL_SQUARES = (1u << 21u) - 1u;
 
 // By tile and lobe: the squares that are split, as in `tile_squares`.
@@ -35,19 +37,20 @@ struct Sampled {
     normal: vec3f,
     roughness: f32,
     age: u32,
+    refracts: bool,
 }
 
 fn sampled(shifted: vec2u) -> Sampled {
     let pixel = on_screen(vec2i(shifted) - vec2i(screen.grid_shift));
     let surface = guide_at(pixel);
-    return Sampled(surface.depth, point_on(screen.rays, pixel, surface.depth), surface.geometric_normal, surface.roughness, surface.age);
+    return Sampled(surface.depth, point_on(screen.rays, pixel, surface.depth), surface.geometric_normal, surface.roughness, surface.age, surface.refracts);
 }
 
 // Whether a pixel continues the surface of the `first` pixel of a square of `level`.
 fn continues(first: Sampled, other: Sampled, level: u32) -> bool {
     let step = abs(dot(first.normal, other.point - first.point));
     let is_flush = step < SMOOTH_STEP * f32(1u << level) * pixel_width(first.depth);
-    return other.depth > 0.0 && dot(first.normal, other.normal) > SMOOTH_COSINE && is_flush && level <= screen.largest_level;
+    return other.depth > 0.0 && dot(first.normal, other.normal) > SMOOTH_COSINE && is_flush && other.refracts == first.refracts && level <= screen.largest_level;
 }
 
 // Whether a block lists itself, or the larger square that it is the first block of. `blocks` has a bit for each that traces.
@@ -63,6 +66,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let tile = 2u * group.xy + corner_offset(own).xy;
     let quarter = 8u * tile + 4u * corner_offset(block / 4u).xy;
     let corner = quarter + 2u * corner_offset(block % 4u).xy;
+
+    if thread < 8u {
+        atomicStore(&split[thread], 0u);
+        atomicStore(&present[thread / 2u], 0u);
+        atomicStore(&counts[thread], 0u);
+    }
+    workgroupBarrier();
 
     let first = sampled(corner);
     var is_smooth = true;
@@ -83,7 +93,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let fills_tile = fills_quarter && continues(sampled(8u * tile), first, 3u);
     let fills = vec3(is_smooth, fills_quarter, fills_tile) & (vec3u(least_age) >= SHARING_AGES);
     let is_blurred = vec3f(least_roughness) >= SHARING_ROUGHNESS.xyy;
-    atomicOr(&split[2u * own], dot(squares, vec3u(!fills)));
+    atomicOr(&split[2u * own], dot(squares, vec3u(!(fills & (is_blurred | vec3(!first.refracts))))));
     atomicOr(&split[2u * own + 1u], dot(squares, vec3u(!(fills & is_blurred))));
     atomicOr(&present[own], (u32(pixels.x != 0u) | (u32(pixels.y != 0u) << 16u)) << block);
     workgroupBarrier();
@@ -104,16 +114,22 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     workgroupBarrier();
     if thread < 8u && atomicLoad(&counts[thread % 8u]) > 0u {
-        starts[thread] = atomicAdd(&tallies[thread], atomicLoad(&counts[thread]));
+        starts[thread] = atomicAdd(&next_tallies[thread], atomicLoad(&counts[thread]));
+        let start = vec2i(16u * group.xy) - vec2i(screen.grid_shift);
+        let bounds = vec4u(vec4i(on_screen(start - BOUND_MARGIN), on_screen(start + 15 + BOUND_MARGIN))) / BOUND_PIXELS;
+        let words = 8u + (thread & 4u);
+        atomicMax(&next_tallies[words], ~bounds.x);
+        atomicMax(&next_tallies[words + 1u], ~bounds.y);
+        atomicMax(&next_tallies[words + 2u], bounds.z);
+        atomicMax(&next_tallies[words + 3u], bounds.w);
     }
     workgroupBarrier();
 
     next += vec2u(starts[levels.x], starts[4u + levels.y]);
-    let width = textureDimensions(diffuse_list).x;
     if lists.x {
-        textureStore(diffuse_list, list_texel(levels.x, next.x, width), vec4u(pack_square(corner, pixels.x)));
+        textureStore(diffuse_list, list_texel(levels.x, next.x), vec4u(pack_square(corner, pixels.x)));
     }
     if lists.y {
-        textureStore(glossy_list, list_texel(levels.y, next.y, width), vec4u(pack_square(corner, pixels.y)));
+        textureStore(glossy_list, list_texel(levels.y, next.y), vec4u(pack_square(corner, pixels.y)));
     }
 }

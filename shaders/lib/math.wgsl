@@ -32,9 +32,14 @@ fn basis_around(n: vec3f) -> mat3x3f {
     return mat3x3f(vec3f(1.0 + s * n.x * n.x * a, s * b, -s * n.x), vec3f(b, s + n.y * n.y * a, -n.y), n);
 }
 
-// A thread's place in a dispatch of `Groups::Threads`.
+// A thread's place in a dispatch of `Groups::threads`.
 fn thread_index(id: vec3u) -> u32 {
     return id.y * ROW_THREADS + id.x;
+}
+
+// The same for a workgroup of 64.
+fn group_index(group: vec3u) -> u32 {
+    return group.y * (ROW_THREADS / 64u) + group.x;
 }
 
 // The least corner of a child, or a corner of a cube, from its number in Morton order.

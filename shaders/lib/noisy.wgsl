@@ -28,13 +28,13 @@ fn unpack_gradient(bits: u32) -> vec3f {
 // 1 over the distance to what its cones met.
 fn pack_sample(found: Estimate, nearness: f32, steps: u32) -> vec2u {
     let fields = vec4u(saturate(vec4f(found.gradient / (2.0 * GRADIENT_RANGE) + 0.5, found.visibility)) * 62.0 + 0.5) << vec4u(8u, 14u, 20u, 26u);
-    let rest = select(fields.x | fields.y | fields.z | fields.w, bitcast<u32>(nearness) & ~255u, LOBE == 1u);
+    let rest = select(fields.x | fields.y | fields.z | fields.w, bitcast<u32>(nearness) & ~255u, IS_GLOSSY);
     return vec2u(pack_rgbe(found.radiance), rest | min(u32(16.0 * log2(f32(steps + 1u)) + 0.5), 255u));
 }
 
 fn unpack_sample(bits: vec2u) -> Estimate {
     let fields = vec4f(vec4i((vec4u(bits.y) >> vec4u(8u, 14u, 20u, 26u)) & vec4u(63u))) / 62.0;
-    return Estimate(unpack_rgbe(bits.x), select((fields.xyz - 0.5) * (2.0 * GRADIENT_RANGE), vec3f(0.0), LOBE == 1u), select(fields.w, 0.0, LOBE == 1u));
+    return Estimate(unpack_rgbe(bits.x), select((fields.xyz - 0.5) * (2.0 * GRADIENT_RANGE), vec3f(0.0), IS_GLOSSY), select(fields.w, 0.0, IS_GLOSSY));
 }
 
 fn sample_nearness(bits: vec2u) -> f32 {
@@ -62,7 +62,7 @@ fn pack_noisy(pixel: Noisy) -> vec4u {
     return vec4u(
         pack_rgbe(pixel.estimate.radiance),
         bitcast<u32>(pixel.depth),
-        pack4x8snorm(vec4f(pixel.normal, select(pixel.estimate.visibility, pixel.roughness, LOBE == 1u) * 2.0 - 1.0)),
+        pack4x8snorm(vec4f(pixel.normal, select(pixel.estimate.visibility, pixel.roughness, IS_GLOSSY) * 2.0 - 1.0)),
         pack4x8snorm(vec4f(pixel.estimate.gradient / GRADIENT_RANGE, sqrt(pixel.noise / MOST_NOISE))),
     );
 }

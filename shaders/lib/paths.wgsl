@@ -1,59 +1,64 @@
-// The cones of the listed squares, one a thread. Each cone has a path, to which the kernels add in turn. A
-// cone that is passed on, by a mirror or by what is very near, puts its path in a queue for the next turn.
+// The kernel that traces the cones of a list's squares. A thread has one cone and its path, in workgroup memory. A
+// cone that is passed on, by a mirror or by what is very near, puts its path in the workgroup's queue, whose first
+// threads take it up in the next turn. At the end the first cone of each square writes their mean.
+//
+// The including file defines LAST_TURN, and `trace_turn(path, turn, repeat)`, which every thread calls together.
 
 #include lib/gather
 #include lib/noisy
+#include lib/refraction
 
-// Whether the paths come from the queue, and start where they were left.
-override IS_ONWARD: bool = false;
-// Whether they start where the view leaves glass.
-override IS_REFRACTED: bool = false;
+// Whether each cone from a lobe comes with one that is aimed at an emitter.
+override HAS_EMITTERS: bool = false;
 
-struct Turn {
-    // Cones are traced in batches, for which there are paths.
-    first_cone: u32,
-    // Each square's cones are traced this many times, and this is the number of those before.
+struct Round {
+    // Each square's cones are traced `repeats` times in all, and this dispatch has these.
+    first_repeat: u32,
+    end_repeat: u32,
     repeats: u32,
-    repeat: u32,
-    // How often the paths have been passed on.
-    number: u32,
     // A bit each for whether the paths carry red, green and blue.
     bands: u32,
+    // Whether it adds to `earlier_samples`.
+    adds: u32,
 }
 
 struct Path {
-    radiance: vec3f,
-    // Glossy light has no gradient, but here a float: 1 over the distance to what its first cone met.
-    gradient: u32,
-    // Where it goes on.
+    // Where its next cone starts, and that cone's random numbers.
     point: vec3f,
+    bits: u32,
+    radiance: vec3f,
     // The sum of visibilities in 255ths, and in the high half the steps.
     tally: u32,
-    normal: u32,
+    u: vec2f,
+    geometric_normal: u32,
     lookout: u32,
+    lobe_normal: u32,
+    alpha: f32,
+    // RGBE: what the next cone's light is multiplied by.
     tint: u32,
-    // For diffuse light, the gradient of the first cone's direction. For glossy, two half floats:
-    // the next lobe's width, and 0 if the first lobe was sharp.
-    first: u32,
+    // Whether its first lobe shows detail as small as a probe.
+    is_sharp: u32,
+    // Of diffuse light so far, and of the direction of the path's first cone.
+    gradient: u32,
+    first_gradient: u32,
+    // Of glossy light: 1 over the distance to what the first cone met.
+    nearness: f32,
 }
 
-struct Queue {
-    count: atomic<u32>,
-    // The workgroups for that many threads.
-    groups: array<atomic<u32>, 3>,
-    paths: array<u32>,
-}
-
-@bound var<uniform> turn: Turn;
-@bound var<storage> tallies: array<vec4u, 2>;
-// See `Surfaces::refraction`.
-@bound var refraction: texture_2d<u32>;
+@bound var<uniform> round: Round;
 @bound var list: texture_2d<u32>;
-@bound var<storage, read_write> paths: array<Path>;
-// A `Queue`, to be read.
-@bound var<storage> queue: array<u32>;
-@bound var<storage, read_write> next_queue: Queue;
+@bound var refraction: texture_2d<u32>;
+// See `pack_sample`.
+@bound var earlier_samples: texture_2d<u32>;
+@bound var next_samples: texture_storage_2d<rg32uint, write>;
+@bound var<storage, read_write> cone_count: atomic<u32>;
 
+var<workgroup> paths: array<Path, 64>;
+// A ring of paths, and how many have ever been put in it.
+var<workgroup> queue: array<u32, 64>;
+var<workgroup> queued: atomic<u32>;
+
+const NO_PATH = 64u;
 // A start is moved towards the eye by these leaves, this share of its depth and this share of its
 // pixel, so that neither rounding nor the rasterizer's snapping of corners puts it beyond a wall.
 const PULL = vec3f(0.01, 2e-5, 1.0 / 16.0);
@@ -74,15 +79,14 @@ struct Listed {
     is_traced: bool,
 }
 
-// Large squares come first, so that no square's cones lie in two batches.
-fn listed(thread: u32) -> Listed {
-    let cones = tallies[LOBE] * SQUARE_CONES;
+// Large squares come first, so that no square's cones lie in two workgroups.
+fn listed(number: u32) -> Listed {
+    let cones = tallies[own_list()] * SQUARE_CONES;
     let ends = vec3u(cones.w + cones.z + cones.y, cones.w + cones.z, cones.w);
-    let number = turn.first_cone + thread;
     let level = dot(vec3u(vec3u(number) < ends), vec3u(1u));
     let within = number - select(select(ends.x, ends.y, level == 1u), select(ends.z, 0u, level == 3u), level > 1u);
     let count = dot(SQUARE_CONES, vec4u(vec4u(level) == vec4u(0u, 1u, 2u, 3u)));
-    let entry = textureLoad(list, list_texel(level, within >> firstTrailingBit(count), textureDimensions(list).x), 0).x;
+    let entry = textureLoad(list, list_texel(level, within >> firstTrailingBit(count)), 0).x;
     let index = within & (count - 1u);
     let is_listed = number < ends.x + cones.x;
     let pixel = Listed(square_corner(entry) + corner_offset(index).xy, 0u, 1u, 0u, is_listed && ((entry >> (28u + index)) & 1u) != 0u);
@@ -90,10 +94,6 @@ fn listed(thread: u32) -> Listed {
         return pixel;
     }
     return Listed(square_corner(entry), level, count, index, is_listed);
-}
-
-fn is_listed(thread: u32) -> bool {
-    return listed(thread).is_traced;
 }
 
 // Where a path's next cone starts.
@@ -104,41 +104,24 @@ struct Start {
     is_sharp: bool,
 }
 
-fn start_on_screen(thread: u32) -> Start {
-    let cone = listed(thread);
-    // Cones are numbered along a Z curve, so any block of the screen over any run of frames has
-    // stratified directions (Ahmed and Wonka 2020).
-    let i = cone.index + turn.repeat * cone.count;
-    let seed = hash(screen.seed + hash((screen.frame >> FRAME_BITS) * 8u + cone.level * 2u + LOBE));
-    let square_bits = hash((cone.shifted.x | (cone.shifted.y << 16u)) + hash(screen.frame + seed));
-    let number = shuffle(morton_index(cone.shifted >> vec2u(cone.level)) * cone.count * turn.repeats + i, seed);
-    let u = sobol((number << FRAME_BITS) | ((screen.frame ^ number) & ((1u << FRAME_BITS) - 1u)), hash(seed));
-    // No two pixels of a run share a row or a column.
-    let scattered = vec2u(i, (reverseBits(i) >> 29u) >> (TILE_LEVEL - cone.level)) ^ vec2u(square_bits >> 3u, square_bits);
-    let pixel = on_screen(vec2i(cone.shifted + (scattered & vec2u((1u << cone.level) - 1u))) - vec2i(screen.grid_shift));
+fn start_of(path: u32) -> Start {
+    let lookout = unpack_direction(paths[path].lookout);
+    let lobe = Lobe(unpack_direction(paths[path].lobe_normal), lookout, select(DIFFUSE, paths[path].alpha, IS_GLOSSY));
+    let receiver = Receiver(paths[path].point, unpack_direction(paths[path].geometric_normal), lookout, lobe);
+    return Start(receiver, paths[path].u, paths[path].bits, paths[path].is_sharp != 0u);
+}
 
-    let surface = guide_at(pixel);
-    let to_eye = towards_eye(screen.rays, pixel);
-    let pull = dot(PULL, vec3f(grid.finest_leaf, surface.depth, pixel_width(surface.depth)));
-    var lobe = Lobe(surface.normal, to_eye, DIFFUSE);
-    if LOBE == 1u {
-        lobe = glossy_lobe(surface.normal, to_eye, surface.roughness);
-    }
-    let point = point_on(screen.rays, pixel, surface.depth) + to_eye * pull;
-    var receiver = Receiver(point, surface.geometric_normal, to_eye, lobe);
-    if IS_REFRACTED {
-        let ray = textureLoad(refraction, pixel, 0);
-        let step = vec3f(unpack2x16float(ray.x), unpack2x16float(ray.y).x);
-        let is_sheet = (ray.z & 1u) == 0u;
-        let direction = select(unpack_direction(ray.z), -to_eye, is_sheet);
-        receiver = straight_on(point_on(screen.rays, pixel, surface.depth) + step, direction, lobe.alpha * REFRACTED_WIDTH);
-        if is_sheet {
-            // A sheet's lobe is its reflection's, mirrored.
-            receiver.lobe = glossy_lobe(-surface.normal, reflect(to_eye, surface.normal), bitcast<f32>(ray.z));
-        }
-        receiver.geometric_normal = from_octahedron(unpack4x8snorm(ray.y).zw);
-    }
-    return Start(receiver, u, hash(square_bits + i), receiver.lobe.alpha <= SHARP_ALPHA);
+// Puts a path in the queue.
+fn send(path: u32, receiver: Receiver, u: vec2f, bits: u32, tint: vec3f) {
+    paths[path].point = receiver.point;
+    paths[path].bits = bits;
+    paths[path].u = u;
+    paths[path].geometric_normal = pack_direction(receiver.geometric_normal);
+    paths[path].lookout = pack_direction(receiver.lobe.to_eye);
+    paths[path].lobe_normal = pack_direction(receiver.lobe.normal);
+    paths[path].alpha = receiver.lobe.alpha;
+    paths[path].tint = pack_rgbe(tint);
+    queue[atomicAdd(&queued, 1u) % 64u] = path;
 }
 
 // A lobe around a direction.
@@ -146,75 +129,138 @@ fn straight_on(point: vec3f, direction: vec3f, alpha: f32) -> Receiver {
     return Receiver(point, direction, direction, Lobe(direction, direction, max(alpha, LEAST_ALPHA)));
 }
 
-fn start_of(index: u32) -> Start {
-    if !IS_ONWARD {
-        return start_on_screen(index);
+fn beyond_glass(ray: Refracted, point: vec3f, reflected: Lobe) -> Receiver {
+    var receiver = straight_on(point + ray.step, ray.direction, reflected.alpha * REFRACTED_WIDTH);
+    if ray.sheet_roughness > 0.0 {
+        // A sheet's lobe is its reflection's, mirrored.
+        receiver.lobe = glossy_lobe(-reflected.normal, reflect(reflected.to_eye, reflected.normal), ray.sheet_roughness);
     }
-    let point = paths[index].point;
-    let normal = unpack_direction(paths[index].normal);
-    let lookout = unpack_direction(paths[index].lookout);
-    let alphas = unpack2x16float(paths[index].first);
-    // A path's place in the list differs from run to run, but its point does not.
-    let bits = hash(dot(bitcast<vec3u>(point), vec3u(1u, 0x9e3779b9u, 0x85ebca6bu)) + hash(screen.frame + screen.seed));
-    let lobe = Lobe(normal, lookout, select(DIFFUSE, alphas.x, LOBE == 1u));
-    return Start(Receiver(point, normal, lookout, lobe), unit_pair(hash(bits)), bits, alphas.y <= SHARP_ALPHA);
+    receiver.geometric_normal = ray.normal;
+    return receiver;
 }
 
-fn has_path(thread: u32) -> bool {
-    if IS_ONWARD {
-        return thread < queue[0];
-    }
-    return is_listed(thread);
-}
+fn send_from_screen(path: u32, cone: Listed, repeat: u32) {
+    // Cones are numbered along a Z curve, so any block of the screen over any run of frames has
+    // stratified directions (Ahmed and Wonka 2020).
+    let i = cone.index + repeat * cone.count;
+    let seed = hash(screen.seed + hash((screen.frame >> FRAME_BITS) * 8u + cone.level * 2u + own_list()));
+    let square_bits = hash((cone.shifted.x | (cone.shifted.y << 16u)) + hash(screen.frame + seed));
+    let number = shuffle(morton_index(cone.shifted >> vec2u(cone.level)) * cone.count * round.repeats + i, seed);
+    let u = sobol((number << FRAME_BITS) | ((screen.frame ^ number) & ((1u << FRAME_BITS) - 1u)), hash(seed));
+    // No two pixels of a run share a row or a column.
+    let scattered = vec2u(i, (reverseBits(i) >> 29u) >> (TILE_LEVEL - cone.level)) ^ vec2u(square_bits >> 3u, square_bits);
+    let pixel = on_screen(vec2i(cone.shifted + (scattered & vec2u((1u << cone.level) - 1u))) - vec2i(screen.grid_shift));
 
-fn path_of(thread: u32) -> u32 {
-    if IS_ONWARD {
-        return queue[4u + thread];
+    let surface = guide_at(pixel);
+    let to_eye = towards_eye(screen.rays, pixel);
+    let point = point_on(screen.rays, pixel, surface.depth);
+    let pull = dot(PULL, vec3f(grid.finest_leaf, surface.depth, pixel_width(surface.depth)));
+    var receiver = Receiver(point + to_eye * pull, surface.geometric_normal, to_eye, Lobe(surface.normal, to_eye, DIFFUSE));
+    var tint = vec3f((vec3u(round.bands) & vec3u(1u, 2u, 4u)) != vec3u(0u));
+    if IS_BODY && surface.refracts {
+        let ray = unpack_refracted(textureLoad(refraction, pixel, 0));
+        receiver = beyond_glass(ray, point, glossy_lobe(surface.normal, to_eye, surface.roughness));
+        tint *= ray.share;
+    } else if IS_GLOSSY && !IS_BODY {
+        receiver.lobe = glossy_lobe(surface.normal, to_eye, surface.roughness);
     }
-    return thread;
+    paths[path].is_sharp = u32(receiver.lobe.alpha != DIFFUSE && receiver.lobe.alpha <= SHARP_ALPHA);
+    send(path, receiver, u, hash(square_bits + i), tint);
 }
 
 // By what share light from `direction` grows as the normal tilts. Glossy light has no use for it.
 fn gradient_along(normal: vec3f, direction: vec3f) -> u32 {
     let cosine = dot(normal, direction);
-    return select(pack_gradient((direction - normal * cosine) / max(cosine, LEAST_GRADIENT_COSINE)), 0u, LOBE == 1u);
+    return select(pack_gradient((direction - normal * cosine) / max(cosine, LEAST_GRADIENT_COSINE)), 0u, IS_GLOSSY);
 }
 
-// `gradient` is that of the cone's own direction. The first kernel of a batch sets `is_first`.
-fn add_to_path(index: u32, light: vec3f, gradient: u32, visibility: f32, steps: u32, is_first: bool) {
-    let is_fresh = is_first && !IS_ONWARD && turn.repeat == 0u && (turn.bands & 1u) != 0u;
-    var added = select(vec3f(0.0), finite(light), (vec3u(turn.bands) & vec3u(1u, 2u, 4u)) != vec3u(0u));
-    var along = gradient;
-    if IS_ONWARD {
-        added *= unpack_rgbe(paths[index].tint);
-        along = paths[index].first;
+fn add_to_path(path: u32, light: vec3f, gradient: u32, visibility: f32, steps: u32) {
+    let added = finite(light) * unpack_rgbe(paths[path].tint);
+    let sum = paths[path].radiance + added;
+    paths[path].radiance = sum;
+    if !IS_GLOSSY {
+        let share = luminance(added) / max(luminance(sum), TINY);
+        paths[path].gradient = pack_gradient(mix(unpack_gradient(paths[path].gradient), unpack_gradient(gradient), share));
     }
-    let sum = select(paths[index].radiance, vec3f(0.0), is_fresh) + added;
-    paths[index].radiance = sum;
-    if LOBE == 0u {
-        let share = select(luminance(added) / max(luminance(sum), TINY), 1.0, is_fresh);
-        paths[index].gradient = pack_gradient(mix(unpack_gradient(paths[index].gradient), unpack_gradient(along), share));
-    }
-    paths[index].tally = select(paths[index].tally, 0u, is_fresh) + u32(visibility * 255.0 + 0.5) + (steps << 16u);
+    paths[path].tally += u32(visibility * 255.0 + 0.5) + (steps << 16u);
 }
 
-// Queues a path for the light that it still lacks, if any. `first` is as in `Path`.
-fn pass_on(index: u32, share: vec3f, next: Receiver, first: u32) {
-    if max3(share) <= 0.0 {
-        return;
+// Queues a path for the light that it still lacks, if any. Reading at the last turn leaves none.
+fn pass_on(path: u32, share: vec3f, next: Receiver) {
+    if max3(share) > 0.0 {
+        // A path's place in the list differs from run to run, but its point does not.
+        let bits = hash(dot(bitcast<vec3u>(next.point), vec3u(1u, 0x9e3779b9u, 0x85ebca6bu)) + hash(screen.frame + screen.seed));
+        send(path, next, unit_pair(hash(bits)), bits, share * unpack_rgbe(paths[path].tint));
     }
-    var tint = share;
-    if IS_ONWARD {
-        tint *= unpack_rgbe(paths[index].tint);
+}
+
+fn trace_emitter(path: u32, turn: u32) {
+    let start = start_of(path);
+    let aim = aim_at_emitter(start.receiver, start.u, start.bits);
+    let gradient = select(paths[path].first_gradient, gradient_along(start.receiver.lobe.normal, aim.cone.direction), turn == 0u);
+    let hit = walk(aim.cone);
+    add_to_path(path, aim.radiance * share_of_emitter(aim.cone, hit), gradient, 0.0, hit.steps);
+}
+
+// Leaves this round's share of the mean of a square's paths at its first pixel.
+fn store_mean(cone: Listed, first: u32) {
+    var radiance = vec3f(0.0);
+    var gradient = vec3f(0.0);
+    var nearness = 0.0;
+    var tally = vec2u(0u);
+    for (var path = first; path < first + cone.count; path++) {
+        radiance += paths[path].radiance;
+        gradient += unpack_gradient(paths[path].gradient) * luminance(paths[path].radiance);
+        nearness += paths[path].nearness;
+        tally += vec2u(paths[path].tally & 0xffffu, paths[path].tally >> 16u);
     }
-    paths[index].point = next.point;
-    paths[index].normal = pack_direction(next.geometric_normal);
-    paths[index].lookout = pack_direction(next.lookout);
-    paths[index].tint = pack_rgbe(tint);
-    paths[index].first = first;
-    let place = atomicAdd(&next_queue.count, 1u);
-    next_queue.paths[place] = index;
-    if place % 64u == 0u {
-        atomicAdd(&next_queue.groups[0], 1u);
+    let cones = f32(cone.count * round.repeats);
+    var mean = Estimate(radiance / cones, gradient / cones, f32(tally.x) / (255.0 * cones));
+    let pixel = on_screen(vec2i(cone.shifted) - vec2i(screen.grid_shift));
+    if round.adds != 0u {
+        let bits = textureLoad(earlier_samples, pixel, 0).xy;
+        let earlier = unpack_sample(bits);
+        mean = Estimate(mean.radiance + earlier.radiance, mean.gradient + earlier.gradient * luminance(earlier.radiance), mean.visibility + earlier.visibility);
+        tally.y += u32(sample_steps(bits));
+    }
+    mean.gradient /= max(luminance(mean.radiance), TINY);
+    textureStore(next_samples, pixel, vec4u(pack_sample(mean, nearness / f32(cone.count), tally.y), 0u, 0u));
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    paths[lane].radiance = vec3f(0.0);
+    paths[lane].tally = 0u;
+    paths[lane].gradient = 0u;
+    paths[lane].nearness = 0.0;
+    if lane == 0u {
+        atomicStore(&queued, 0u);
+    }
+    var taken = 0u;
+    for (var repeat = round.first_repeat; repeat < round.end_repeat; repeat++) {
+        workgroupBarrier();
+        let cone = listed(thread_index(id));
+        if cone.is_traced {
+            send_from_screen(lane, cone, repeat);
+        }
+        for (var turn = 0u; turn <= LAST_TURN; turn++) {
+            workgroupBarrier();
+            let path = select(NO_PATH, queue[(taken + lane) % 64u], taken + lane < atomicLoad(&queued));
+            taken = atomicLoad(&queued);
+            // It comes first, since the lobe's own cone moves the path on.
+            if HAS_EMITTERS && path != NO_PATH {
+                trace_emitter(path, turn);
+            }
+            workgroupBarrier();
+            trace_turn(path, turn, repeat);
+        }
+    }
+    workgroupBarrier();
+    let cone = listed(thread_index(id));
+    if cone.is_traced && cone.index == 0u {
+        store_mean(cone, lane);
+    }
+    if lane == 0u {
+        atomicAdd(&cone_count, taken << u32(HAS_EMITTERS));
     }
 }

@@ -23,8 +23,6 @@ struct Screen {
     grid_shift: vec2u,
     frame: u32,
     seed: u32,
-    // The most cones in a batch.
-    batch_cones: u32,
     // Squares are at most 2 to this power on a side.
     largest_level: u32,
     // What the depth buffer holds where nothing was drawn.
@@ -33,8 +31,6 @@ struct Screen {
     history_limit: f32,
     // The widest step of the denoiser, in pixels.
     filter_step: f32,
-    // The blocks of 2 × 2 pixels that the tiles have.
-    list_capacity: u32,
     // The width of cones from the eye: at unit distance, and everywhere.
     eye_spread: f32,
     eye_width: f32,
@@ -49,7 +45,6 @@ struct Screen {
     disturbance: f32,
     // Which frame the screen light is of: one of LIGHT_AGE_*.
     light_age: u32,
-    unused: vec2u,
     // Where else the light is changing: a sphere's centre and radius, and the amount there in the next one's x.
     disturbances: array<vec4f, 2u * MAX_DISTURBANCES>,
 }
@@ -66,12 +61,14 @@ struct Guide {
     geometric_normal: vec3f,
     normal: vec3f,
     roughness: f32,
-    // The frames for which the surface has been in view under the same light, up to 127; and if any, the step to the pixel
+    // The frames for which the surface has been in view under the same light, up to 63; and if any, the step to the pixel
     // that showed it in the last one.
     age: u32,
     to_previous: vec2i,
     // Whether that pixel traced glossy cones.
     was_glossy: bool,
+    // Whether it is glass that bends or blurs what is seen through it.
+    refracts: bool,
 }
 
 // The longest such step.
@@ -79,7 +76,7 @@ const FURTHEST_PREVIOUS = 2047;
 
 // The geometric normal only steers and weighs, so a byte an axis is enough.
 fn pack_guide(surface: Guide) -> vec4u {
-    let geometric = pack4x8snorm(vec4f(surface.geometric_normal, 0.0)) | (min(surface.age, 127u) << 25u) | (u32(surface.was_glossy) << 24u);
+    let geometric = pack4x8snorm(vec4f(surface.geometric_normal, 0.0)) | (min(surface.age, 63u) << 26u) | (u32(surface.refracts) << 25u) | (u32(surface.was_glossy) << 24u);
     let step = vec2u(surface.to_previous + FURTHEST_PREVIOUS);
     let rest = u32(surface.roughness * 255.0 + 0.5) | (step.x << 8u) | (step.y << 20u);
     return vec4u(bitcast<u32>(surface.depth), geometric, pack_direction(surface.normal), rest);
@@ -88,7 +85,7 @@ fn pack_guide(surface: Guide) -> vec4u {
 fn unpack_guide(bits: vec4u) -> Guide {
     let to_previous = vec2i(vec2u((bits.w >> 8u) & 4095u, bits.w >> 20u)) - FURTHEST_PREVIOUS;
     let roughness = f32(i32(bits.w & 255u)) / 255.0;
-    return Guide(bitcast<f32>(bits.x), unpack4x8snorm(bits.y).xyz, unpack_direction(bits.z), roughness, bits.y >> 25u, to_previous, (bits.y & (1u << 24u)) != 0u);
+    return Guide(bitcast<f32>(bits.x), unpack4x8snorm(bits.y).xyz, unpack_direction(bits.z), roughness, bits.y >> 26u, to_previous, (bits.y & (1u << 24u)) != 0u, (bits.y & (1u << 25u)) != 0u);
 }
 
 fn guide_at(pixel: vec2i) -> Guide {

@@ -1,15 +1,47 @@
-// The screen's subdivision. Each tile of 8 × 8 pixels is a quadtree, and each lobe has a list of
-// the squares that trace cones.
+// The screen's subdivision. Each tile of 8 × 8 pixels is a quadtree, and diffuse and glossy light each have
+// a list of the squares that trace cones.
 
 #include lib/random
 #include lib/screen
 
-// 0 for diffuse light, 1 for glossy.
-override LOBE: u32 = 0u;
+// Whether the light is kept as glossy light is.
+override IS_GLOSSY: bool = false;
+// Whether it is a see-through surface's body light, which has the squares of diffuse light.
+override IS_BODY: bool = false;
+
+// 0 for diffuse and body light, and 1 for glossy.
+fn own_list() -> u32 {
+    return u32(IS_GLOSSY && !IS_BODY);
+}
 
 // A tile's word has a bit for each square that is not split: 16 of side 2 in Morton order, then
 // four of side 4, then the tile itself. Diffuse light has the first word and glossy the second.
 @bound var tile_squares: texture_2d<u32>;
+
+// For each list, its squares of each level. Then for each, the rectangle around them in units of BOUND_PIXELS: the
+// complement of its first corner's bits, and its last corner.
+@bound var<storage> tallies: array<vec4u, 4>;
+
+const BOUND_PIXELS = 16u;
+
+// The first pixel of that rectangle, and the one past its last. Passes over pixels and blocks write no others.
+fn listed_bounds(list: u32) -> vec4u {
+    return vec4u(~tallies[2u + list].xy, tallies[2u + list].zw + 1u) * BOUND_PIXELS;
+}
+
+// Body light that is not refracted is diffuse. It is filtered as glossy light of this roughness would be.
+const BODY_ROUGHNESS = 0.6;
+
+// A surface as its body light takes it.
+fn as_body(surface: Guide) -> Guide {
+    var body = surface;
+    if !surface.refracts {
+        body.normal = surface.geometric_normal;
+        body.roughness = BODY_ROUGHNESS;
+        body.was_glossy = surface.age > 0u;
+    }
+    return body;
+}
 
 const TILE_LEVEL = 3u;
 
@@ -27,7 +59,7 @@ struct Square {
 fn square_at(pixel: vec2u) -> Square {
     let shifted = pixel + screen.grid_shift;
     let words = textureLoad(tile_squares, shifted >> vec2u(TILE_LEVEL), 0);
-    let level = square_level(select(words.x, words.y, LOBE == 1u), morton_index(shifted & vec2u(7u)));
+    let level = square_level(select(words.x, words.y, own_list() == 1u), morton_index(shifted & vec2u(7u)));
     return Square(vec2i((shifted >> vec2u(level)) << vec2u(level)) - vec2i(screen.grid_shift), level);
 }
 
@@ -36,11 +68,13 @@ fn square_at(pixel: vec2u) -> Square {
 const SQUARE_CONES = vec4u(4u, 1u, 2u, 8u);
 
 // Squares are listed by level, so that a thread can tell its square from its number. A block is of level 0
-// or of level 1, so those two fill the same room, from either end.
-fn list_texel(level: u32, index: u32, width: u32) -> vec2u {
-    let room = screen.list_capacity;
+// or of level 1, so those two fill the same room, from either end. A row is a power of two, about as long as the picture's.
+fn list_texel(level: u32, index: u32) -> vec2u {
+    let tiles = (screen.size + 14u) >> vec2u(TILE_LEVEL);
+    let room = 16u * tiles.x * tiles.y;
     let at = select(index + select(0u, room, level > 1u) + select(0u, room / 4u, level > 2u), room - 1u - index, level == 1u);
-    return vec2u(at & (width - 1u), at >> firstTrailingBit(width));
+    let shift = firstLeadingBit(screen.size.x + 14u);
+    return vec2u(at & ((1u << shift) - 1u), at >> shift);
 }
 
 // The bits that a column of blocks takes in a list's entry.

@@ -9,6 +9,7 @@ override HAS_SQUARES: bool;
 @bound var<uniform> exposure: vec4f;
 @bound var next_mean: texture_2d<u32>;
 @bound var mean: texture_storage_2d<rgba32float, write>;
+@bound var finished_mean: texture_2d<f32>;
 @bound var squares_image: texture_2d<u32>;
 @bound var next_display: texture_storage_2d<rgba8unorm, write>;
 
@@ -36,17 +37,26 @@ fn with_squares(pixel: vec2u, color: vec3f) -> vec3f {
     return mix(color, heat_color(1.0 - log2(side) / 5.0), select(0.0, 0.6, is_edge));
 }
 
-@compute @workgroup_size(8, 8)
-fn display(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = id.xy;
-    if any(pixel >= frame.output_size) {
-        return;
-    }
-    let value = bitcast<vec4f>(textureLoad(next_mean, pixel, 0));
-    textureStore(mean, pixel, value);
-    var color = coded(value.rgb);
+fn display(pixel: vec2u, value: vec3f) {
+    var color = coded(value);
     if HAS_SQUARES {
         color = with_squares(pixel, color);
     }
     textureStore(next_display, pixel, vec4f(color, 1.0));
+}
+
+@compute @workgroup_size(8, 8)
+fn keep_and_display(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < frame.output_size) {
+        let value = bitcast<vec4f>(textureLoad(next_mean, id.xy, 0));
+        textureStore(mean, id.xy, value);
+        display(id.xy, value.rgb);
+    }
+}
+
+@compute @workgroup_size(8, 8)
+fn display_again(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < frame.output_size) {
+        display(id.xy, textureLoad(finished_mean, id.xy, 0).rgb);
+    }
 }

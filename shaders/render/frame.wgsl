@@ -36,7 +36,10 @@ struct Frame {
     fixed_exposure: f32,
     compensation: f32,
     tone_map: u32,
-    unused: u32,
+    // One of FILTER_*.
+    texture_filter: u32,
+    // Whether anything but the camera has moved since the last frame.
+    has_motion: u32,
 }
 
 @bound var<uniform> frame: Frame;

@@ -1,81 +1,49 @@
-// Writes each pixel's nearest solid surface, or the next see-through one.
+// Evaluates each pixel's material once, for the cones and for shading.
 
 #include render/surface
 
-// See-through surfaces are peeled off in turn, from behind the last one to before the solid.
-@bound var peeled_depth: texture_depth_2d;
-@bound var solid_depth: texture_depth_2d;
+@bound var depth_image: texture_depth_2d;
+@bound var next_packed: texture_storage_2d<rgba32uint, write>;
+// These two are as `GuideSource::Packed` has them.
+@bound var next_lobes: texture_storage_2d<rg32uint, write>;
+@bound var next_motion: texture_storage_2d<r32uint, write>;
 
-struct Targets {
-    @location(0) packed: vec4u,
-    // For the tracer: the normal, and then bytes of the roughness, the coverage and the transmission.
-    @location(1) lobe: vec2u,
+fn store_lobe(pixel: vec2u, surface: Surface, offset: vec3f) {
+    let lobe = traced_lobe(surface, to_eye_from(offset));
+    let rest = u32(saturate(lobe.w) * 255.0 + 0.5) | (u32(surface.finish.extensions.refracts) << 8u);
+    textureStore(next_lobes, pixel, vec4u(pack_direction(lobe.xyz), rest, 0u, 0u));
 }
 
-fn targets(in: Varying, surface: Surface, coverage: f32) -> Targets {
-    let lobe = traced_lobe(surface, to_eye_from(in.offset));
-    return Targets(pack_surface(surface), vec2u(pack_direction(lobe.xyz), pack4x8unorm(vec4f(lobe.w, coverage, surface.finish.transmission, 0.0))));
-}
-
-// It has no `discard`, so the depth test can come before it.
-@fragment
-fn opaque(in: Varying, @builtin(front_facing) is_front: bool) -> Targets {
-    return targets(in, surface_at(in, is_front), 1.0);
-}
-
-@fragment
-fn masked(in: Varying, @builtin(front_facing) is_front: bool) -> Targets {
-    let surface = surface_at(in, is_front);
-    if mesh_is_hole(sharp_color(in)) {
-        discard;
+@compute @workgroup_size(8, 8)
+fn solid(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = id.xy;
+    if any(pixel >= frame.size) {
+        return;
     }
-    return targets(in, surface, 1.0);
-}
-
-// The parts of see-through materials that are not see-through.
-@fragment
-fn solid(in: Varying, @builtin(front_facing) is_front: bool) -> Targets {
-    let surface = surface_at(in, is_front);
-    if !is_solid(sharp_color(in)) {
-        discard;
+    let depth = textureLoad(depth_image, pixel, 0);
+    var motion = camera_motion(pixel, depth);
+    if depth > 0.0 {
+        let fragment = fragment_at(textureLoad(identities, pixel, 0).x, pixel);
+        if frame.has_motion != 0u && fragment.triangle.instance.earlier != 0u {
+            motion = motion_from(frame.previous_clip_from_offset * vec4f(earlier_offset(fragment), 1.0), pixel);
+        }
+        var surface = surface_of(fragment);
+        // A layer that shows no light takes glass for solid.
+        surface.finish.extensions.refracts = false;
+        textureStore(next_packed, pixel, pack_surface(surface, EXTENDED && material_is(fragment.triangle.instance.material, MATERIAL_EXTENDED)));
+        store_lobe(pixel, surface, fragment.offset);
     }
-    return targets(in, surface, 1.0);
-}
-
-fn is_unpeeled(in: Varying, color: vec4f) -> bool {
-    let pixel = vec2u(in.clip.xy);
-    let is_between = in.clip.z > textureLoad(solid_depth, pixel, 0) && in.clip.z < textureLoad(peeled_depth, pixel, 0);
-    return is_between && mesh_coverage(color) > 0.0 && !is_solid(color);
-}
-
-@fragment
-fn peel(in: Varying, @builtin(front_facing) is_front: bool) -> Targets {
-    let surface = surface_at(in, is_front);
-    let color = sharp_color(in);
-    if !is_unpeeled(in, color) {
-        discard;
+    if frame.has_motion != 0u {
+        textureStore(next_motion, pixel, vec4u(pack2x16float(motion)));
     }
-    return targets(in, surface, mesh_coverage(color));
 }
 
-// What is left after the last peel lets this through. Blending multiplies it up, in any order.
-@fragment
-fn remainder(in: Varying) -> @location(0) vec4f {
-    let color = sharp_color(in);
-    if !is_unpeeled(in, color) {
-        discard;
+// For the nearest see-through surface, whose shading evaluates it again.
+@compute @workgroup_size(8, 8)
+fn clear(@builtin(global_invocation_id) id: vec3u) {
+    let identity = textureLoad(identities, id.xy, 0).x;
+    if all(id.xy < frame.size) && identity != 0u {
+        let fragment = fragment_at(identity, id.xy);
+        store_lobe(id.xy, surface_of(fragment), fragment.offset);
     }
-    return vec4f(mesh_transmittance(color), 1.0);
-}
-
-struct ExtensionTargets {
-    @location(0) first: vec4u,
-    @location(1) second: vec4u,
-}
-
-// Only materials that have extensions are drawn, where their depth is the G-buffer's.
-@fragment
-fn extensions(in: Varying, @builtin(front_facing) is_front: bool) -> ExtensionTargets {
-    let words = pack_extensions(surface_at(in, is_front).finish.extensions);
-    return ExtensionTargets(words[0], words[1]);
 }

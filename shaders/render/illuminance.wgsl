@@ -1,14 +1,10 @@
 // The light that arrives at the solid surfaces: as a layer, and as a meter held to one pixel.
 
 #include lib/sky
-#include render/lighting
+#include render/reading
 #include render/sample
+#include render/solid
 #include render/staging
-
-@bound var mean: texture_2d<f32>;
-// It comes with a place in the picture, from 0 to 1. It leaves with the lux there, the luminance of
-// the solid surface and that of the picture, and 1 if there is a surface.
-@bound var<storage, read_write> reading: vec4f;
 
 fn luminance_of(surface: Surface, pixel: vec2u, offset: vec3f) -> f32 {
     let brdf = brdf_of(surface.finish, surface.normal, to_eye_from(offset));
@@ -24,11 +20,11 @@ fn lux_at(pixel: vec2u, offset: vec3f) -> f32 {
 }
 
 @compute @workgroup_size(8, 8)
-fn illuminance(@builtin(global_invocation_id) id: vec3u) {
+fn illuminance(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let depth = begin_lighting(id.xy, thread);
     if any(id.xy >= frame.size) {
         return;
     }
-    let depth = textureLoad(depth_image, id.xy, 0);
     var lux = 0.0;
     if depth != 0.0 {
         lux = lux_at(id.xy, pixel_offset(id.xy, depth));
@@ -37,15 +33,14 @@ fn illuminance(@builtin(global_invocation_id) id: vec3u) {
 }
 
 @compute @workgroup_size(1)
-fn spot_meter() {
+fn meter_surface() {
     let pixel = min(vec2u(reading.xy * vec2f(frame.size)), frame.size - 1u);
-    let shown = luminance(textureLoad(mean, min(vec2u(reading.xy * vec2f(frame.output_size)), frame.output_size - 1u), 0).rgb);
     let depth = textureLoad(depth_image, pixel, 0);
     let offset = pixel_offset(pixel, depth);
     if depth == 0.0 {
-        reading = vec4f(0.0, luminance(background(sky_for_eye(-to_eye_from(offset)))), shown, 0.0);
+        reading = vec4f(0.0, luminance(background(sky_for_eye(-to_eye_from(offset)))), reading.z, 0.0);
     } else {
-        let surface = load_surface(packed_image, extension_image, pixel);
-        reading = vec4f(lux_at(pixel, offset), luminance_of(surface, pixel, offset), shown, 1.0);
+        let surface = solid_surface(pixel);
+        reading = vec4f(lux_at(pixel, offset), luminance_of(surface, pixel, offset), reading.z, 1.0);
     }
 }

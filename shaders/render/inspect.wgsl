@@ -1,6 +1,7 @@
 // The layers that show data instead of shaded light.
 
 #include render/packing
+#include render/reading
 #include render/sample
 
 @bound var depth_image: texture_depth_2d;
@@ -48,4 +49,10 @@ fn voxels(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(8, 8)
 fn steps(@builtin(global_invocation_id) id: vec3u) {
     store_if_inside(id.xy, vec3f(f32(textureLoad(squares_image, id.xy, 0).r >> 16u) / 16.0));
+}
+
+// `traced_image` is the picture's mean.
+@compute @workgroup_size(1)
+fn meter_picture() {
+    reading.z = luminance(textureLoad(traced_image, min(vec2u(reading.xy * vec2f(frame.output_size)), frame.output_size - 1u), 0).rgb);
 }

@@ -1,13 +1,13 @@
 // The light that leaves a surface of a G-buffer towards the eye.
 
 #include lib/cache
+#include lib/light_list
 #include render/penumbra
 
 // Whether there may be lamps without shadow maps.
 override HAS_LAMPS: bool = true;
 
 @bound var<uniform> exposure: vec4f;
-@bound var extension_image: texture_2d_array<u32>;
 // Diffuse and glossy light, as RGBE.
 @bound var gathered_image: texture_2d<u32>;
 @bound var lamp_image: texture_2d<f32>;
@@ -54,6 +54,7 @@ fn pixel_noise(pixel: vec2u) -> vec2f {
     return fract(vec2f(52.982918 * fract(dot(place, vec2f(0.06711056, 0.00583715))), dot(place, vec2f(0.7548777, 0.5698403))) + frame.noise);
 }
 
+// It weighs the lights of the workgroup's list.
 fn radiance_of(surface: Surface, brdf: Brdf, pixel: vec2u, point: vec3f, gathered: Gathered) -> Radiance {
     if surface.is_unlit {
         return Radiance(surface.finish.base / exposure.x, vec3f(0.0));
@@ -69,7 +70,7 @@ fn radiance_of(surface: Surface, brdf: Brdf, pixel: vec2u, point: vec3f, gathere
     if is_translucent {
         radiance.indirect += brdf.translucent_albedo * cached_light(point, -surface.face_normal);
     }
-    for (var light = 0u; light < grid.light_count; light++) {
+    for (var light = next_light(0u); light < grid.light_count; light = next_light(light + 1u)) {
         let incidence = unshadowed(lights[light], point, 0.0);
         let towards = incidence.towards;
         let size = lights[light].size * select(inverseSqrt(dot(lights[light].position - point, lights[light].position - point) + TINY), 1.0, lights[light].kind == LIGHT_SUN);

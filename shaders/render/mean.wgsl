@@ -7,12 +7,12 @@
 // What is done with the earlier picture.
 override REUSE: u32;
 override UPSAMPLES: bool;
-override HAS_MOTION: bool;
 
 @bound var<uniform> exposure: vec4f;
 @bound var samples: texture_2d<u32>;
 @bound var depth_image: texture_depth_2d;
-@bound var motion_image: texture_2d<f32>;
+// Two half floats.
+@bound var motion_image: texture_2d<u32>;
 @bound var previous_mean: texture_2d<f32>;
 // The bits of floats.
 @bound var next_mean: texture_storage_2d<rgba32uint, write>;
@@ -83,8 +83,8 @@ fn dilated_motion(center: vec2i) -> vec2f {
         nearest = select(nearest, other, other_depth > depth);
         depth = max(depth, other_depth);
     }
-    if HAS_MOTION {
-        return textureLoad(motion_image, nearest, 0).xy;
+    if frame.has_motion != 0u {
+        return unpack2x16float(textureLoad(motion_image, nearest, 0).x);
     }
     return camera_motion(nearest, depth);
 }

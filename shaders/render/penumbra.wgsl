@@ -1,6 +1,8 @@
 // Soft shadows, by percentage-closer soft shadows (Fernando 2005). Whatever stops the light sets the
 // penumbra's width, and the map is read over a disc of that width. Each pixel turns its taps anew in
 // each frame, and the picture's history averages them.
+//
+// The including file defines `shows_wall`.
 
 #include lib/lights
 #include lib/random
@@ -9,10 +11,6 @@
 
 // Whether any light may have a size.
 override HAS_PENUMBRAS: bool = true;
-
-// Of the surfaces that are being shaded.
-@bound var depth_image: texture_depth_2d;
-@bound var packed_image: texture_2d<u32>;
 
 const SHADOW_TAPS = 6u;
 // From each tap to the next: the golden angle's cosine and sine.
@@ -27,10 +25,6 @@ const SEARCH_TOLERANCE = 8.0;
 const NEAREST_BLOCKER = 1.5;
 // The disc is laid on the surface as if the light were no lower than this cosine.
 const LEAST_COSINE = 0.1;
-// What hides a tap is a wall if it is turned further than this cosine from the surface, and its plane passes by.
-const WALL_COSINE = 0.9;
-// Of a normal in the G-buffer, in radians.
-const NORMAL_ERROR = 1e-3;
 // The most light that four texels can give a point on the dark side of a wall.
 const MOST_UNDER_WALL = 0.75;
 
@@ -83,16 +77,6 @@ fn search(index: u32, disc: Disc, reach: f32) -> f32 {
         arm = turned(arm);
     }
     return found;
-}
-
-// Whether the picture has, at this place, a wall that passes within `reach` of a point of a surface.
-fn shows_wall(place: vec2f, center: vec3f, normal: vec3f, reach: f32) -> bool {
-    let pixel = nearest_pixel(place);
-    let depth = textureLoad(depth_image, pixel, 0);
-    let shown = frame.eye + pixel_offset(pixel, depth) - center;
-    let wall = unpack_normal(textureLoad(packed_image, pixel, 0).w).xyz;
-    let is_near = abs(dot(wall, shown)) < reach + NORMAL_ERROR * length(shown);
-    return depth > 0.0 && dot(shown, normal) > 0.0 && dot(wall, normal) < WALL_COSINE && is_near;
 }
 
 // A map cannot show a wall along the light, or under a higher shadow's edge; but the picture does.

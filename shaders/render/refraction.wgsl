@@ -1,20 +1,15 @@
 // Finds where and in which direction the view leaves the nearest glass, so that cones can go on from
 // there. A solid's far side is the next see-through surface in the picture (Wyman 2005).
 
-#include render/frame
-#include render/packing
+#include lib/refraction
+#include render/surface
 
 // Whose index of refraction counts: red's, green's or blue's.
-override BAND: u32;
-
-@bound var depth_image: texture_depth_2d;
-@bound var packed_image: texture_2d<u32>;
-@bound var extension_image: texture_2d_array<u32>;
-@bound var back_depth: texture_depth_2d;
-@bound var back_packed: texture_2d<u32>;
-@bound var back_extensions: texture_2d_array<u32>;
+@bound var<uniform> band: u32;
+// The first channel has the layer behind `identities`.
+@bound var middle_identities: texture_2d<u32>;
 @bound var solid_depth: texture_depth_2d;
-// As `Surfaces::refraction`.
+// Only pixels that refract are written.
 @bound var next_refraction: texture_storage_2d<rgba32uint, write>;
 
 const EXIT_STEPS = 4u;
@@ -34,13 +29,18 @@ fn find_exit(first_pixel: vec2u, entry: vec3f, inside: vec3f) -> Exit {
     var exit = Exit();
     var pixel = first_pixel;
     for (var step = 0u; step < EXIT_STEPS; step++) {
-        let depth = textureLoad(back_depth, pixel, 0);
-        let flags = textureLoad(back_extensions, pixel, 1, 0).w;
-        if depth <= textureLoad(solid_depth, pixel, 0) * (1.0 + RESTING) || (flags & (REFRACTS | IS_FRONT)) != REFRACTS {
+        let identity = textureLoad(middle_identities, pixel, 0).x;
+        if identity == 0u {
             break;
         }
-        let back = unpack_surface(textureLoad(back_packed, pixel, 0));
-        let apart = pixel_offset(pixel, depth) - entry;
+        let fragment = fragment_at(identity, pixel);
+        let back = surface_of(fragment);
+        let clip = frame.clip_from_offset * vec4f(fragment.offset, 1.0);
+        let is_resting = clip.z / clip.w <= textureLoad(solid_depth, pixel, 0) * (1.0 + RESTING);
+        if is_resting || !back.finish.extensions.refracts || back.finish.extensions.is_front {
+            break;
+        }
+        let apart = fragment.offset - entry;
         let to_plane = dot(back.face_normal, apart) / min(dot(back.face_normal, inside), -1e-3);
         exit = Exit(true, clamp(to_plane, 0.0, 2.0 * length(apart)), back.normal, back.face_normal);
         pixel = nearest_pixel(place_in_picture(entry + inside * exit.distance));
@@ -48,32 +48,17 @@ fn find_exit(first_pixel: vec2u, entry: vec3f, inside: vec3f) -> Exit {
     return exit;
 }
 
-fn pack_ray(step: vec3f, normal: vec3f, direction: vec3f, share: vec3f) -> vec4u {
-    let held = clamp(step, vec3f(-60000.0), vec3f(60000.0));
-    let side = pack4x8snorm(vec4f(0.0, 0.0, to_octahedron(normal)));
-    return vec4u(pack2x16float(held.xy), pack2x16float(vec2f(held.z, 0.0)) | side, pack_direction(direction) | 1u, pack_rgbe(share));
-}
-
 // The twin of `Extensions::band_iors`.
 fn band_ior(glass: Extensions) -> f32 {
     let spread = (glass.ior - 1.0) * glass.dispersion / 20.0;
-    return max(glass.ior + spread * 0.5 * (f32(BAND) - 1.0), 1.0);
+    return max(glass.ior + spread * 0.5 * (f32(band) - 1.0), 1.0);
 }
 
-fn ray_at(pixel: vec2u) -> vec4u {
-    let depth = textureLoad(depth_image, pixel, 0);
-    let flags = textureLoad(extension_image, pixel, 1, 0).w;
-    if depth == 0.0 || (flags & REFRACTS) == 0u {
-        return vec4u(0u);
-    }
-    let surface = load_surface(packed_image, extension_image, pixel);
+fn ray_from(pixel: vec2u, entry: vec3f, surface: Surface) -> Refracted {
     let glass = surface.finish.extensions;
-    let entry = pixel_offset(pixel, depth);
     let view = -to_eye_from(entry);
     if glass.thickness == 0.0 || !glass.is_front {
-        var ray = pack_ray(vec3f(0.0), -surface.face_normal, view, vec3f(1.0));
-        ray.z = select(ray.z, bitcast<u32>(max(surface.finish.roughness, 1e-3)) & ~1u, glass.thickness == 0.0);
-        return ray;
+        return Refracted(vec3f(0.0), -surface.face_normal, view, select(0.0, max(surface.finish.roughness, 1e-3), glass.thickness == 0.0), vec3f(1.0));
     }
     let ior = band_ior(glass);
     let inside = refract(view, select(surface.face_normal, surface.normal, dot(surface.normal, view) < 0.0), 1.0 / ior);
@@ -82,23 +67,27 @@ fn ray_at(pixel: vec2u) -> vec4u {
         // Something solid is in the glass, or under it.
         let solid = textureLoad(solid_depth, pixel, 0);
         let crossed = min(glass.thickness, select(FAR, distance(pixel_offset(pixel, solid), entry), solid > 0.0));
-        return pack_ray(vec3f(0.0), -surface.face_normal, inside, sqrt(surface.finish.base) * exp(-crossed * glass.absorption));
+        return Refracted(vec3f(0.0), -surface.face_normal, inside, 0.0, sqrt(surface.finish.base) * exp(-crossed * glass.absorption));
     }
     let normal = select(exit.face_normal, exit.normal, dot(exit.normal, inside) < 0.0);
     let outside = refract(inside, normal, ior);
     let share = sqrt(surface.finish.base) * exp(-exit.distance * glass.absorption);
     if all(outside == vec3f(0.0)) {
         // It is reflected whole, and leaves by a surface that the picture does not show.
-        return pack_ray(inside * exit.distance, exit.face_normal, reflect(inside, normal), share);
+        return Refracted(inside * exit.distance, exit.face_normal, reflect(inside, normal), 0.0, share);
     }
     let grazing = min(50.0 * max3(glass.reflectance), 1.0);
     let reflected = surface.finish.specular * mix(max3(glass.reflectance), grazing, fifth_power(1.0 - saturate(-dot(normal, outside))));
-    return pack_ray(inside * exit.distance, -exit.face_normal, outside, share * (1.0 - reflected));
+    return Refracted(inside * exit.distance, -exit.face_normal, outside, 0.0, share * (1.0 - reflected));
 }
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < frame.size) {
-        textureStore(next_refraction, id.xy, ray_at(id.xy));
+    let identity = textureLoad(identities, id.xy, 0).x;
+    if all(id.xy < frame.size) && identity != 0u {
+        let fragment = fragment_at(identity, id.xy);
+        if materials[fragment.triangle.instance.material].extensions.refracts != 0u {
+            textureStore(next_refraction, id.xy, pack_refracted(ray_from(id.xy, fragment.offset, surface_of(fragment))));
+        }
     }
 }

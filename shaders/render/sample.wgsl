@@ -2,7 +2,7 @@
 
 #include render/frame
 
-// The bits of floats, since the tracer lends a texture of integers.
+// The bits of floats, so that the image can share a texture with the histories of light.
 @bound var next_samples: texture_storage_2d<rgba32uint, write>;
 
 fn store_sample(pixel: vec2u, value: vec4f) {

@@ -1,8 +1,8 @@
 // Lights each pixel's solid surface once, and puts the sky behind it.
 
 #include lib/sky
-#include render/lighting
 #include render/sample
+#include render/solid
 #include render/staging
 
 override HAS_UNLIT: bool;
@@ -11,12 +11,12 @@ override HAS_UNLIT: bool;
 @bound var next_screen_light: texture_storage_2d<r32uint, write>;
 
 @compute @workgroup_size(8, 8)
-fn shade(@builtin(global_invocation_id) id: vec3u) {
+fn shade(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let pixel = id.xy;
+    let depth = begin_lighting(pixel, thread);
     if any(pixel >= frame.size) {
         return;
     }
-    let depth = textureLoad(depth_image, pixel, 0);
     let offset = pixel_offset(pixel, depth);
     let to_eye = to_eye_from(offset);
     var radiance: Radiance;
@@ -26,7 +26,7 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     if depth == 0.0 {
         radiance.direct = background(sky_for_eye(-to_eye));
     } else {
-        let surface = load_surface(packed_image, extension_image, pixel);
+        let surface = solid_surface(pixel);
         let brdf = brdf_of(surface.finish, surface.normal, to_eye);
         let gathered = gathered_at(pixel);
         radiance = radiance_of(surface, brdf, pixel, frame.eye + offset, gathered);

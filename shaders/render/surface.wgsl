@@ -1,196 +1,159 @@
-// Rasterizes meshes from the camera, and reads their materials.
+// A fragment's material.
 
-#include lib/mesh
-#include render/frame
+#include raster/materials
+#include render/fragment
 #include render/packing
-
-// A pipeline reads only the textures that its materials have.
-override HAS_BASE_TEXTURE: bool;
-override HAS_METALLIC_ROUGHNESS_TEXTURE: bool;
-override HAS_NORMAL_TEXTURE: bool;
-override HAS_EMISSION_TEXTURE: bool;
-override MAP_SLOTS: u32;
 
 // Rougher surfaces trace no glossy cones, so a rougher solid blurs no further. A sheet's ray has its own roughness.
 const MOST_REFRACTING_ROUGHNESS = 0.54;
-
-struct Varying {
-    @builtin(position) @invariant clip: vec4f,
-    @location(0) offset: vec3f,
-    @location(1) normal: vec3f,
-    @location(2) uvs: vec4f,
-    @location(3) tint: vec4f,
-    @location(4) tangent: vec4f,
-}
-
-@vertex
-fn vertex(instance: MeshInstance, corner: MeshVertex, shading: MeshShading) -> Varying {
-    let offset = mesh_position(instance, corner) - frame.eye;
-    let uvs = vec4f(mesh_uv(instance, corner), mesh_other_uv(instance, shading));
-    let origin = vec3f(instance.row_x.w, instance.row_y.w, instance.row_z.w) - frame.eye;
-    let faces_away = dot(instance.facing.xyz, to_eye_from(origin)) < -FACING_MARGIN;
-    let clip = select(frame.clip_from_offset * vec4f(offset, 1.0), vec4f(2.0, 0.0, 0.0, 1.0), faces_away);
-    return Varying(clip, offset, mesh_normal(instance, shading), uvs, mesh_tint(instance, corner), mesh_tangent(instance, shading));
-}
-
-fn sharp_color(in: Varying) -> vec4f {
-    if HAS_BASE_TEXTURE {
-        return mesh_sharp_color(mesh_slot_uv(0u, in.uvs), in.tint);
-    }
-    return in.tint;
-}
-
-// Whether a see-through material hides everything behind it here, to within eight bits.
-fn is_solid(color: vec4f) -> bool {
-    return mesh_coverage(color) > 0.998 && mesh_material.transmission == 0.0;
-}
-
-fn filtered(image: texture_2d<f32>, image_sampler: sampler, uv: vec2f) -> vec4f {
-    return textureSampleBias(image, image_sampler, uv, frame.texture_bias);
-}
 
 fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
     let squared = dot(vector, vector);
     return select(fallback, vector * inverseSqrt(squared), squared > 1e-36);
 }
 
+// A mesh's own normal in grid space, of any length.
+fn transformed_normal(instance: Instance, normal: vec3f) -> vec3f {
+    let rows = instance.rows;
+    let scale = inverseSqrt(dot(rows[0].xyz, rows[0].xyz) + dot(rows[1].xyz, rows[1].xyz));
+    let x = rows[0].xyz * scale;
+    let y = rows[1].xyz * scale;
+    let z = rows[2].xyz * scale;
+    // The cofactors are the inverse transpose, times the determinant.
+    return normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * select(1.0, -1.0, instance.is_mirrored);
+}
+
+// What the frame of a normal map follows from.
+struct Lie {
+    // The vertices' normal, and their tangent or zero.
+    normal: vec3f,
+    tangent: vec4f,
+    // The steps along the surface to the next pixel across and down.
+    steps: mat2x3f,
+}
+
 // The right and up of a normal map, and the normal: the mesh's own frame, or else the one that the
 // texture's coordinates span (Schüler 2013).
-fn tangent_frame(in: Varying, uv: vec2f, normal: vec3f, dx: vec3f, dy: vec3f) -> mat3x3f {
-    let uv_dx = dpdx(uv);
-    let uv_dy = dpdy(uv);
-    let winding = sign(uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x);
-    let is_given = any(in.tangent.xyz != vec3f(0.0));
-    let right = select((dx * uv_dy.y - dy * uv_dx.y) * winding, in.tangent.xyz, is_given);
-    let up = select((dx * uv_dy.x - dy * uv_dx.x) * winding, cross(normal, right) * in.tangent.w, is_given);
-    let tangent = normalize_or(right - normal * dot(normal, right), vec3f(0.0));
-    let across = cross(normal, tangent);
-    return mat3x3f(tangent, across * sign(dot(across, up)), normal);
+fn tangent_frame(lie: Lie, across: vec2f, down: vec2f) -> mat3x3f {
+    let winding = sign(cross_2d(across, down));
+    let is_given = any(lie.tangent.xyz != vec3f(0.0));
+    let right = select(lie.steps * vec2f(down.y, -across.y) * winding, lie.tangent.xyz, is_given);
+    let up = select(lie.steps * vec2f(down.x, -across.x) * winding, cross(lie.normal, right) * lie.tangent.w, is_given);
+    let tangent = normalize_or(right - lie.normal * dot(lie.normal, right), vec3f(0.0));
+    let other = cross(lie.normal, tangent);
+    return mat3x3f(tangent, other * sign(dot(other, up)), lie.normal);
 }
 
 fn mapped_normal(axes: mat3x3f, texel: vec3f, scale: f32) -> vec3f {
     return normalize_or(axes * ((texel * 2.0 - 1.0) * vec3f(scale, scale, 1.0)), axes[2]);
 }
 
-// The texels of the extensions' slots, and then white for the maps that a material lacks.
-alias Texels = array<vec4f, MAX_MAP_SLOTS + 1u>;
-
-fn map_texels(uvs: vec4f) -> Texels {
-    var texels: Texels;
-    texels[MAX_MAP_SLOTS] = vec4f(1.0);
-    if MAP_SLOTS > 0u {
-        texels[0] = filtered(mesh_map_0, mesh_map_sampler_0, mesh_slot_uv(4u, uvs));
-    }
-    if MAP_SLOTS > 1u {
-        texels[1] = filtered(mesh_map_1, mesh_map_sampler_1, mesh_slot_uv(5u, uvs));
-    }
-    if MAP_SLOTS > 2u {
-        texels[2] = filtered(mesh_map_2, mesh_map_sampler_2, mesh_slot_uv(6u, uvs));
-    }
-    if MAP_SLOTS > 3u {
-        texels[3] = filtered(mesh_map_3, mesh_map_sampler_3, mesh_slot_uv(7u, uvs));
-    }
-    if MAP_SLOTS > 4u {
-        texels[4] = filtered(mesh_map_4, mesh_map_sampler_4, mesh_slot_uv(8u, uvs));
-    }
-    if MAP_SLOTS > 5u {
-        texels[5] = filtered(mesh_map_5, mesh_map_sampler_5, mesh_slot_uv(9u, uvs));
-    }
-    if MAP_SLOTS > 6u {
-        texels[6] = filtered(mesh_map_6, mesh_map_sampler_6, mesh_slot_uv(10u, uvs));
-    }
-    if MAP_SLOTS > 7u {
-        texels[7] = filtered(mesh_map_7, mesh_map_sampler_7, mesh_slot_uv(11u, uvs));
-    }
-    return texels;
-}
-
-fn slot_of(map: u32) -> u32 {
-    return select(MAX_MAP_SLOTS, mesh_material.map_slots[map / 4u][map % 4u], MAP_SLOTS > 0u);
-}
-
-// The frame of a map's own coordinates, or else of the normal map's. `normal` is the vertices'.
-fn map_frame(in: Varying, map: u32, normal: vec3f) -> mat3x3f {
-    let slot = select(4u + slot_of(map), 2u, slot_of(map) == MAX_MAP_SLOTS);
-    return tangent_frame(in, mesh_slot_uv(slot, in.uvs), normal, dpdx(in.offset), dpdy(in.offset));
-}
-
-// The twin of `Extensions::apply`. `side` turns `smooth_normal`, the vertices', towards the viewer.
-fn extended(core: Finish, in: Varying, smooth_normal: vec3f, side: f32, normal: vec3f, is_front: bool) -> Finish {
-    var texels = map_texels(in.uvs);
-    let given = mesh_material.extensions;
-    let tilted = mapped_normal(map_frame(in, MAP_CLEARCOATNORMAL, smooth_normal), texels[slot_of(MAP_CLEARCOATNORMAL)].xyz, given.clearcoat_normal_scale);
-    let coat_normal = select(tilted, smooth_normal, slot_of(MAP_CLEARCOATNORMAL) == MAX_MAP_SLOTS);
-
-    let grain = texels[slot_of(MAP_ANISOTROPY)];
-    let turn = select(grain.xy * 2.0 - 1.0, vec2f(1.0, 0.0), slot_of(MAP_ANISOTROPY) == MAX_MAP_SLOTS);
-    let turned = turn.x * given.anisotropy_direction + turn.y * vec2f(-given.anisotropy_direction.y, given.anisotropy_direction.x);
-    let along = map_frame(in, MAP_ANISOTROPY, smooth_normal) * vec3f(turned, 0.0);
+// A material's extensions before their maps. The reflectance is still to be held to 1, and the direction of
+// anisotropy to be put across the normal.
+fn given_extensions(material: u32, axes: mat3x3f, is_front: bool) -> Extensions {
+    let given = materials[material].extensions;
     let bare = (given.ior - 1.0) / (given.ior + 1.0);
-
-    var finish = core;
-    finish.specular *= texels[slot_of(MAP_SPECULAR)].a;
-    finish.transmission *= texels[slot_of(MAP_TRANSMISSION)].r;
-    finish.extensions = Extensions(
-        given.ior,
-        given.dispersion,
-        min(bare * bare * given.specular_color * texels[slot_of(MAP_SPECULARCOLOR)].rgb, vec3f(1.0)),
-        given.clearcoat * texels[slot_of(MAP_CLEARCOAT)].r,
-        given.clearcoat_roughness * texels[slot_of(MAP_CLEARCOATROUGHNESS)].g,
-        coat_normal * side,
-        given.sheen_color * texels[slot_of(MAP_SHEENCOLOR)].rgb,
-        given.sheen_roughness * texels[slot_of(MAP_SHEENROUGHNESS)].a,
-        given.anisotropy * grain.b,
-        normalize_or(along - normal * dot(normal, along), basis_around(normal)[0]),
-        given.iridescence * texels[slot_of(MAP_IRIDESCENCE)].r,
-        given.film_ior,
-        mix(given.film_thickness.x, given.film_thickness.y, texels[slot_of(MAP_FILMTHICKNESS)].g),
-        given.thickness * max(texels[slot_of(MAP_THICKNESS)].g, 1e-3) / frame.voxel_size,
-        given.absorption * frame.voxel_size,
-        given.diffuse_transmission * texels[slot_of(MAP_DIFFUSETRANSMISSION)].a,
-        given.diffuse_transmission_color * texels[slot_of(MAP_DIFFUSETRANSMISSIONCOLOR)].rgb,
-        given.refracts != 0u,
-        is_front,
+    return Extensions(
+        given.ior, given.dispersion, bare * bare * given.specular_color, given.clearcoat, given.clearcoat_roughness, axes[2],
+        given.sheen_color, given.sheen_roughness, given.anisotropy, axes * vec3f(given.anisotropy_direction, 0.0),
+        given.iridescence, given.film_ior, given.film_thickness.y, given.thickness / frame.voxel_size, given.absorption * frame.voxel_size,
+        given.diffuse_transmission, given.diffuse_transmission_color, given.refracts != 0u, is_front,
     );
+}
+
+// The twin of `Extensions::apply`. `axes` is the frame of the map's own coordinates.
+fn with_extension_map(before: Finish, material: u32, role: u32, texel: vec4f, axes: mat3x3f) -> Finish {
+    var finish = before;
+    let more = &finish.extensions;
+    let given = &materials[material].extensions;
+    let direction = (*given).anisotropy_direction;
+    switch role {
+        // Anisotropy without a map of its own lies in the normal map's frame.
+        case MAP_NORMAL: { (*more).anisotropy_direction = axes * vec3f(direction, 0.0); }
+        case MAP_TRANSMISSION: { finish.transmission *= texel.r; }
+        case MAP_SPECULAR: { finish.specular *= texel.a; }
+        case MAP_SPECULARCOLOR: { (*more).reflectance *= texel.rgb; }
+        case MAP_CLEARCOAT: { (*more).clearcoat *= texel.r; }
+        case MAP_CLEARCOATROUGHNESS: { (*more).clearcoat_roughness *= texel.g; }
+        case MAP_CLEARCOATNORMAL: { (*more).clearcoat_normal = mapped_normal(axes, texel.xyz, (*given).clearcoat_normal_scale); }
+        case MAP_SHEENCOLOR: { (*more).sheen_color *= texel.rgb; }
+        case MAP_SHEENROUGHNESS: { (*more).sheen_roughness *= texel.a; }
+        case MAP_ANISOTROPY: {
+            let turn = texel.xy * 2.0 - 1.0;
+            (*more).anisotropy_direction = axes * vec3f(turn.x * direction + turn.y * vec2f(-direction.y, direction.x), 0.0);
+            (*more).anisotropy *= texel.b;
+        }
+        case MAP_IRIDESCENCE: { (*more).iridescence *= texel.r; }
+        case MAP_FILMTHICKNESS: { (*more).film_thickness = mix((*given).film_thickness.x, (*given).film_thickness.y, texel.g); }
+        case MAP_THICKNESS: { (*more).thickness *= max(texel.g, 1e-3); }
+        case MAP_DIFFUSETRANSMISSION: { (*more).diffuse_transmission *= texel.a; }
+        case MAP_DIFFUSETRANSMISSIONCOLOR: { (*more).diffuse_transmission_color *= texel.rgb; }
+        default: {}
+    }
     return finish;
 }
 
-fn surface_at(in: Varying, is_front: bool) -> Surface {
-    let dx = dpdx(in.offset);
-    let dy = dpdy(in.offset);
-    // The screen's y runs down, so this points at the viewer.
-    let face_normal = normalize_or(cross(dy, dx), -frame.forward);
-    let smooth_normal = normalize_or(in.normal, select(-face_normal, face_normal, is_front));
-    // Not the winding's side, since a mesh's normals may point against that.
-    let side = select(-1.0, 1.0, dot(smooth_normal, face_normal) >= 0.0);
-    var normal = smooth_normal;
-    if HAS_NORMAL_TEXTURE {
-        let uv = mesh_slot_uv(2u, in.uvs);
-        let texel = filtered(mesh_normal_texture, mesh_normal_sampler, uv).xyz;
-        normal = mapped_normal(tangent_frame(in, uv, normal, dx, dy), texel, mesh_material.normal_scale);
-    }
-    normal *= side;
+fn surface_of(fragment: Fragment) -> Surface {
+    let instance = fragment.triangle.instance;
+    let material = instance.material;
+    let given = &materials[material];
+    let to_eye = to_eye_from(fragment.offset);
+    let front = normalize_or(cross(normalize_or(fragment.edges[0], vec3f(0.0)), fragment.edges[1]), to_eye);
+    let is_front = dot(front, to_eye) >= 0.0;
+    let face_normal = select(-front, front, is_front);
+    let attributes = interpolated(fragment);
+    let tangent = vec4f(vec4f(attributes.at.tangent.xyz, 0.0) * instance.rows, attributes.at.tangent.w * select(1.0, -1.0, instance.is_mirrored));
+    let lie = Lie(normalize_or(transformed_normal(instance, fragment.normal), front), tangent, fragment.edges * mat2x2f(fragment.across.yz, fragment.down.yz));
 
-    var finish = Finish(in.tint.rgb, mesh_material.metallic, mesh_material.roughness, mesh_material.specular, mesh_material.transmission, no_extensions(normal));
-    if HAS_BASE_TEXTURE {
-        finish.base *= filtered(mesh_base_texture, mesh_base_sampler, mesh_slot_uv(0u, in.uvs)).rgb;
-    }
-    if HAS_METALLIC_ROUGHNESS_TEXTURE {
-        let texel = filtered(mesh_metallic_roughness_texture, mesh_metallic_roughness_sampler, mesh_slot_uv(1u, in.uvs));
-        finish.roughness *= texel.g;
-        finish.metallic *= texel.b;
-    }
-    var emission = mesh_material.emission;
-    if HAS_EMISSION_TEXTURE {
-        emission *= filtered(mesh_emission_texture, mesh_emission_sampler, mesh_slot_uv(3u, in.uvs)).rgb;
-    }
+    var normal = lie.normal;
+    var emission = (*given).emission;
+    var finish = Finish(attributes.at.color.rgb * (*given).base_color.rgb, (*given).metallic, (*given).roughness, (*given).specular, (*given).transmission, no_extensions(normal));
     if EXTENDED {
-        finish = extended(finish, in, smooth_normal, side, normal, is_front);
+        finish.extensions = given_extensions(material, tangent_frame(lie, attributes.across.xy, attributes.down.xy), is_front);
     }
-    return Surface(finish, emission, normal, face_normal, mesh_material.unlit != 0u);
+    for (var number = (*given).first_map; HAS_MAPS && number < (*given).first_map + (*given).map_count; number++) {
+        let map = open_map(number);
+        let across = map_coordinates(map, attributes.across, 0.0);
+        let down = map_coordinates(map, attributes.down, 0.0);
+        let texel = read_filtered(map, map_coordinates(map, attributes.at.uvs, 1.0), across, down, frame.texture_bias, frame.texture_filter);
+        let role = maps[number].role;
+        if role == MAP_BASE {
+            finish.base *= texel.rgb;
+        } else if role == MAP_METALLICROUGHNESS {
+            finish.roughness *= texel.g;
+            finish.metallic *= texel.b;
+        } else if role == MAP_EMISSION {
+            emission *= texel.rgb;
+        } else {
+            let axes = tangent_frame(lie, across, down);
+            normal = select(normal, mapped_normal(axes, texel.xyz, (*given).normal_scale), role == MAP_NORMAL);
+            if EXTENDED {
+                finish = with_extension_map(finish, material, role, texel, axes);
+            }
+        }
+    }
+
+    // Not the winding's side, since a mesh's normals may point against that.
+    let side = select(-1.0, 1.0, dot(lie.normal, face_normal) >= 0.0);
+    normal *= side;
+    if EXTENDED {
+        let along = finish.extensions.anisotropy_direction;
+        finish.extensions.anisotropy_direction = normalize_or(along - normal * dot(normal, along), basis_around(normal)[0]);
+        finish.extensions.reflectance = min(finish.extensions.reflectance, vec3f(1.0));
+        finish.extensions.clearcoat_normal *= side;
+    }
+    return Surface(finish, emission, normal, face_normal, material_is(material, MATERIAL_UNLIT));
 }
 
-// The normal and roughness as `gi::Surfaces` wants them, with 1 where there is no glossy lobe.
+// The share of the pixel in which a see-through surface is there at all.
+fn coverage_at(fragment: Fragment) -> f32 {
+    let attributes = interpolated(fragment).at;
+    let material = fragment.triangle.instance.material;
+    // The rasterizer has left out the holes of a mask.
+    return select(1.0, saturate(sharp_color(material, attributes.uvs, attributes.color).a), material_is(material, MATERIAL_BLENDS));
+}
+
+// The normal and roughness that cones are traced for, with 1 where there is no glossy lobe.
 fn traced_lobe(surface: Surface, to_eye: vec3f) -> vec4f {
     let finish = surface.finish;
     let more = finish.extensions;

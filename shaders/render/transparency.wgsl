@@ -1,102 +1,125 @@
-// Lights the see-through surfaces of a pixel from front to back, one a pass, and lays them over the solid
-// one. The nearest has cones of its own; those behind it read the light that the octree holds.
+// Lights a pixel's see-through surfaces and lays them over the solid one: first those behind the nearest, which read the
+// light that the octree holds, and then the nearest, which has cones of its own.
 
 #include render/lighting
 #include render/sample
 #include render/staging
+#include render/surface
 
-override IS_NEAREST: bool;
-override IS_LAST: bool;
-override HAS_REFRACTION: bool;
-
-// As `render/gbuffer` wrote it.
-@bound var lobe_image: texture_2d<u32>;
-// As `render/refraction` wrote it, and the light that its cones brought.
-@bound var refraction: texture_2d<u32>;
-@bound var refracted_image: texture_2d<f32>;
-// What the surfaces behind the last one let through.
+// After the nearest in `identities`, the second and third layers, and the fourth.
+@bound var middle_identities: texture_2d<u32>;
+@bound var last_identities: texture_2d<u32>;
+// What the surfaces behind the fourth let through.
 @bound var remainder_image: texture_2d<f32>;
-@bound var stack: texture_2d<u32>;
-@bound var next_stack: texture_storage_2d<rgba32uint, write>;
-@bound var solid_samples: texture_2d<u32>;
+// The samples that they are laid over.
+@bound var under: texture_2d<u32>;
 
-// The surfaces so far.
+const LAST_LAYER = 3u;
+
+// Surfaces, one behind the other.
 struct Stack {
     shown: vec3f,
     metered: f32,
     through: vec3f,
-    // The share of the solid surface for which refracted light does not stand.
-    solid_share: f32,
 }
 
-fn pack_stack(so_far: Stack) -> vec4u {
-    let through = vec3u(saturate(so_far.through) * 1023.0 + 0.5);
-    let metered = bitcast<u32>(finite(vec3f(so_far.metered)).x) & ~255u;
-    return vec4u(pack_wide_color(so_far.shown), through.x | (through.y << 10u) | (through.z << 20u), metered | u32(so_far.solid_share * 255.0 + 0.5));
+// By thread. It waits here while a surface is lit, which takes all the registers that suit a GPU.
+var<workgroup> stacks: array<Stack, 64>;
+
+// The picture has no see-through walls, and the solid ones' G-buffer is gone by now.
+fn shows_wall(place: vec2f, center: vec3f, normal: vec3f, reach: f32) -> bool {
+    return false;
 }
 
-fn unpack_stack(bits: vec4u) -> Stack {
-    let through = vec3f(vec3u(bits.z, bits.z >> 10u, bits.z >> 20u) & vec3u(1023u)) / 1023.0;
-    return Stack(unpack_wide_color(bits.xy), bitcast<f32>(bits.w & ~255u), through, f32(bits.w & 255u) / 255.0);
+fn cached_gathered(point: vec3f, surface: Surface) -> Gathered {
+    let cached = cached_light(point, surface.face_normal);
+    return Gathered(cached, cached, vec3f(0.0));
 }
 
-fn with_surface(before: Stack, pixel: vec2u, depth: f32) -> Stack {
-    let offset = pixel_offset(pixel, depth);
-    let shares = unpack4x8unorm(textureLoad(lobe_image, pixel, 0).y);
-    let coverage = shares.g;
-    var surface = load_surface(packed_image, extension_image, pixel);
-    surface.finish.transmission = shares.b;
+// Puts a surface behind the thread's stack. `refracted` is the light that comes through it by its own cones, and
+// `left` what the surfaces behind it that are not lit let through. They shine as it does, for the share that they stop.
+fn add_surface(thread: u32, pixel: vec2u, offset: vec3f, surface: Surface, coverage: f32, gathered: Gathered, refracted: vec3f, left: vec3f) {
     let brdf = brdf_of(surface.finish, surface.normal, to_eye_from(offset));
-    var gathered: Gathered;
-    if IS_NEAREST {
-        gathered = gathered_at(pixel);
-    } else {
-        let cached = cached_light(frame.eye + offset, surface.face_normal);
-        gathered = Gathered(cached, cached, vec3f(0.0));
+    let through = mix(vec3f(1.0), brdf.passes * unabsorbed(surface.finish.extensions), coverage);
+    let stopped = 1.0 - vec2f(dot(through, vec3f(1.0 / 3.0)), dot(left, vec3f(1.0 / 3.0)));
+    let weight = stacks[thread].through * coverage * (1.0 + through * (max(stopped.y, 0.0) / max(stopped.x, 0.01)));
+    stacks[thread].through *= through * left;
+    add_radiance(thread, pixel, Radiance(vec3f(0.0), brdf.passes * refracted), weight, surface.is_unlit);
+    add_radiance(thread, pixel, radiance_of(surface, brdf, pixel, frame.eye + offset, gathered), weight, surface.is_unlit);
+}
+
+fn add_radiance(thread: u32, pixel: vec2u, radiance: Radiance, weight: vec3f, is_unlit: bool) {
+    stacks[thread].shown += shown_part(radiance, f32(pixel.x)) * weight;
+    stacks[thread].metered += select(luminance((radiance.direct + radiance.indirect) * weight), 0.0, is_unlit);
+}
+
+// `share` is that of what lies under the stack for which refracted light does not stand.
+fn store_over(pixel: vec2u, stack: Stack, share: f32) {
+    let through = stack.through * share;
+    let below = bitcast<vec4f>(textureLoad(under, pixel, 0));
+    if all(pixel < frame.size) {
+        store_sample(pixel, vec4f(laid_over(stack.shown, through), stack.metered) + below * vec4f(through, luminance(through)));
     }
-    var radiance = radiance_of(surface, brdf, pixel, frame.eye + offset, gathered);
-    var solid_share = before.solid_share;
-    if IS_NEAREST && HAS_REFRACTION {
-        let ray = textureLoad(refraction, pixel, 0);
-        if ray.z != 0u {
-            radiance.indirect += brdf.passes * unpack_rgbe(ray.w) * textureLoad(refracted_image, pixel, 0).rgb;
-            solid_share = 1.0 - coverage;
+}
+
+fn nearest_identity(pixel: vec2u) -> u32 {
+    return select(0u, textureLoad(identities, pixel, 0).x, all(pixel < frame.size));
+}
+
+// Of layers 1 to 3. Each is 0 if the one before is.
+fn deeper_identity(pixel: vec2u, layer: u32) -> u32 {
+    let middle = textureLoad(middle_identities, pixel, 0);
+    let identity = select(select(middle.x, middle.y, layer == 2u), textureLoad(last_identities, pixel, 0).x, layer == LAST_LAYER);
+    return select(0u, identity, layer <= LAST_LAYER);
+}
+
+@compute @workgroup_size(8, 8)
+fn behind(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let pixel = id.xy;
+    let has_layers = nearest_identity(pixel) != 0u;
+    stacks[thread] = Stack(vec3f(0.0), 0.0, vec3f(1.0));
+    begin_light_list(thread);
+    for (var layer = 1u; LISTS_LIGHTS && has_layers && deeper_identity(pixel, layer) != 0u; layer++) {
+        include_in_light_list(frame.eye + fragment_at(deeper_identity(pixel, layer), pixel).offset);
+    }
+    end_light_list(thread);
+    for (var layer = 1u; has_layers && deeper_identity(pixel, layer) != 0u; layer++) {
+        let fragment = fragment_at(deeper_identity(pixel, layer), pixel);
+        let coverage = coverage_at(fragment);
+        let surface = surface_of(fragment);
+        let left = select(vec3f(1.0), textureLoad(remainder_image, pixel, 0).rgb, layer == LAST_LAYER);
+        add_surface(thread, pixel, fragment.offset, surface, coverage, cached_gathered(frame.eye + fragment.offset, surface), vec3f(0.0), left);
+    }
+    var share = 1.0;
+    if EXTENDED && has_layers {
+        let fragment = fragment_at(nearest_identity(pixel), pixel);
+        share = select(1.0, 1.0 - coverage_at(fragment), materials[fragment.triangle.instance.material].extensions.refracts != 0u);
+    }
+    store_over(pixel, stacks[thread], share);
+}
+
+@compute @workgroup_size(8, 8)
+fn foremost(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let pixel = id.xy;
+    let identity = nearest_identity(pixel);
+    stacks[thread] = Stack(vec3f(0.0), 0.0, vec3f(1.0));
+    begin_light_list(thread);
+    if LISTS_LIGHTS && identity != 0u {
+        include_in_light_list(frame.eye + fragment_at(identity, pixel).offset);
+    }
+    end_light_list(thread);
+    if identity != 0u {
+        let fragment = fragment_at(identity, pixel);
+        let coverage = coverage_at(fragment);
+        let surface = surface_of(fragment);
+        var gathered = gathered_at(pixel);
+        var refracted = vec3f(0.0);
+        if EXTENDED && surface.finish.extensions.refracts {
+            // Its body's cones went through it.
+            refracted = gathered.diffuse;
+            gathered.diffuse = cached_gathered(frame.eye + fragment.offset, surface).diffuse;
         }
+        add_surface(thread, pixel, fragment.offset, surface, coverage, gathered, refracted, vec3f(1.0));
     }
-    var through = mix(vec3f(1.0), brdf.passes * unabsorbed(surface.finish.extensions), coverage);
-    var weight = before.through * coverage;
-    if IS_LAST {
-        // The surfaces that are left shine as this one does, for the share of light that they stop.
-        let left = textureLoad(remainder_image, pixel, 0).rgb;
-        let stopped = 1.0 - vec2f(dot(through, vec3f(1.0 / 3.0)), dot(left, vec3f(1.0 / 3.0)));
-        weight *= 1.0 + through * (stopped.y / max(stopped.x, 0.01));
-        through *= left;
-    }
-    let metered = select(luminance((radiance.direct + radiance.indirect) * weight), 0.0, surface.is_unlit);
-    return Stack(before.shown + shown_part(radiance, f32(pixel.x)) * weight, before.metered + metered, before.through * through, solid_share);
-}
-
-@compute @workgroup_size(8, 8)
-fn add_layer(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= frame.size) {
-        return;
-    }
-    var bits = pack_stack(Stack(vec3f(0.0), 0.0, vec3f(1.0), 1.0));
-    if !IS_NEAREST {
-        bits = textureLoad(stack, id.xy, 0);
-    }
-    let depth = textureLoad(depth_image, id.xy, 0);
-    if depth > 0.0 {
-        bits = pack_stack(with_surface(unpack_stack(bits), id.xy, depth));
-    }
-    textureStore(next_stack, id.xy, bits);
-}
-
-@compute @workgroup_size(8, 8)
-fn cover(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < frame.size) {
-        let over = unpack_stack(textureLoad(stack, id.xy, 0));
-        let through = over.through * over.solid_share;
-        store_sample(id.xy, vec4f(laid_over(over.shown, through), over.metered) + bitcast<vec4f>(textureLoad(solid_samples, id.xy, 0)) * vec4f(through, luminance(through)));
-    }
+    store_over(pixel, stacks[thread], 1.0);
 }

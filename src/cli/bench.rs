@@ -9,8 +9,12 @@ use serde_json::json;
 use super::{
     CliError, console,
     setup::{Setup, SetupArgs},
+    stage::Stage,
 };
-use crate::scene::{Camera, Id, LightKind, Material, Object, Scene, builtin};
+use crate::{
+    gpu::FrameCost,
+    scene::{Camera, Id, LightKind, Material, Object, Scene, builtin},
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,6 +41,8 @@ enum Motion {
     Light,
     /// The camera moves, and so does a deforming object of 16,000 triangles in front of it
     Objects,
+    /// The camera moves, and the scene's own animation plays, to and fro
+    Play,
 }
 
 #[derive(Debug, Args)]
@@ -61,28 +67,33 @@ pub struct BenchArgs {
 
 pub fn run(args: &BenchArgs) -> Result<(), CliError> {
     let mut setup = Setup::load(&args.setup.options, &args.setup.stage)?;
+    if args.motion == Motion::Play {
+        play(&mut setup.stage, 0);
+    }
     let mover = Mover::new(args.motion, &mut setup.stage.model.scene, &setup.stage.camera);
     let mut headless = setup.start()?;
-    let (scene, camera) = (&mut setup.stage.model.scene, &mut setup.stage.camera);
+    let mut camera = setup.stage.camera.clone();
     let (mut gpu_bytes, mut view_bytes) = (0, 0);
 
-    let (mut times, mut passes) = (Vec::new(), Vec::<(&str, f64)>::new());
+    let (mut times, mut cpu_ms, mut sum) = (Vec::new(), 0.0, FrameCost::default());
     for frame in 1..=UNTIMED_FRAMES + args.frames {
         let start = Instant::now();
-        mover.advance(frame, scene, camera);
-        headless.frame(scene, camera)?;
-        let (time, pass_times) = (start.elapsed().as_secs_f64() * 1e3, headless.pass_times());
+        let milliseconds = || start.elapsed().as_secs_f64() * 1e3;
+        if args.motion == Motion::Play {
+            play(&mut setup.stage, frame);
+        }
+        let scene = &mut setup.stage.model.scene;
+        mover.advance(frame, scene, &mut camera);
+        headless.begin_frame(scene, &camera)?;
+        let submitted = milliseconds();
+        headless.end_frame()?;
+        let (time, cost) = (milliseconds(), headless.frame_cost());
         (gpu_bytes, view_bytes) =
             (gpu_bytes.max(headless.gpu_bytes()), view_bytes.max(headless.view_bytes()));
         if frame > UNTIMED_FRAMES {
             times.push(time);
-            for (name, time) in pass_times {
-                let share = time / f64::from(args.frames);
-                match passes.iter_mut().find(|(known, _)| *known == name) {
-                    Some((_, mean)) => *mean += share,
-                    None => passes.push((name, share)),
-                }
-            }
+            cpu_ms += submitted;
+            sum += cost;
         }
     }
     times.sort_by(f64::total_cmp);
@@ -92,9 +103,11 @@ pub fn run(args: &BenchArgs) -> Result<(), CliError> {
     let build_ms = statistics.build_time.as_secs_f64() * 1e3;
     console::warn_if_reduced(statistics);
 
+    let mean = |total: f64| total / f64::from(args.frames);
+    let [cpu_ms, gpu_ms, lighting_ms] = [cpu_ms, sum.gpu_ms(), sum.lighting_ms].map(mean);
+    let [dispatches, draws, cones] = [sum.dispatches, sum.draws, sum.cones].map(|count| mean(count as f64));
+    let passes = sum.passes.iter().map(|&(name, time)| (name, mean(time)));
     if args.json {
-        let passes: serde_json::Map<_, _> =
-            passes.iter().map(|&(name, time)| (name.into(), time.into())).collect();
         let report = json!({
             "adapter": adapter,
             "size": setup.size,
@@ -102,22 +115,42 @@ pub fn run(args: &BenchArgs) -> Result<(), CliError> {
             "frames": args.frames,
             "frame_ms": median,
             "frame_p99_ms": p99,
+            "cpu_ms": cpu_ms,
+            "gpu_ms": gpu_ms,
+            "lighting_ms": lighting_ms,
+            "dispatches": dispatches,
+            "draws": draws,
+            "cones": cones,
             "build_ms": build_ms,
             "gpu_bytes": gpu_bytes,
             "view_bytes": view_bytes,
-            "passes": passes,
+            "passes": serde_json::Map::from_iter(passes.map(|(name, time)| (name.into(), time.into()))),
         });
         return console::print(format_args!("{report:#}"));
     }
-    let passes: String = passes.iter().map(|(name, time)| format!("\n  {name:<16}{time:9.2} ms")).collect();
+    let passes: String = passes.map(|(name, time)| format!("\n  {name:<16}{time:9.2} ms")).collect();
     console::print(format_args!(
         "{adapter}, {} of GPU memory for the octree and its light, and {} for the view\n\
+         a frame has {dispatches:.0} dispatches, {draws:.0} draws and {cones:.0} cones\n\
          build             {build_ms:9.2} ms\n\
          frame, 99th centile{p99:8.2} ms\n\
-         frame, median     {median:9.2} ms{passes}",
+         frame, median     {median:9.2} ms\n\
+         CPU               {cpu_ms:9.2} ms\n\
+         GPU, lighting     {lighting_ms:9.2} ms\n\
+         GPU               {gpu_ms:9.2} ms{passes}",
         indicatif::HumanBytes(gpu_bytes),
         indicatif::HumanBytes(view_bytes)
     ))
+}
+
+/// Poses the scene's own animation for a frame.
+fn play(stage: &mut Stage, frame: u32) {
+    stage.pose(to_and_fro(frame as f32 / FRAMES_A_SECOND, stage.opened.animation_duration()));
+}
+
+/// The moment that an animation is at after `seconds`, if it turns back at each end.
+fn to_and_fro(seconds: f32, duration: f32) -> f32 {
+    if duration > 0.0 { duration - (seconds % (2.0 * duration) - duration).abs() } else { 0.0 }
 }
 
 /// Makes the changes of a [`Motion`].
@@ -149,7 +182,7 @@ impl Mover {
     }
 
     fn advance(&self, frame: u32, scene: &mut Scene, camera: &mut Camera) {
-        if matches!(self.motion, Motion::Camera | Motion::Objects) {
+        if matches!(self.motion, Motion::Camera | Motion::Objects | Motion::Play) {
             camera.position += self.step;
             camera.rotation =
                 (Quat::from_rotation_y(CAMERA_TURN_DEGREES.to_radians()) * camera.rotation).normalize();
@@ -189,6 +222,15 @@ mod tests {
         let before = (scene.clone(), camera.clone());
         (1..=4).for_each(|frame| mover.advance(frame, &mut scene, &mut camera));
         [before, (scene, camera)]
+    }
+
+    #[test]
+    fn an_animation_turns_back_at_each_end() {
+        assert_eq!(
+            [0.0, 1.5, 2.5, 4.0, 4.5].map(|seconds| to_and_fro(seconds, 2.0)),
+            [0.0, 1.5, 1.5, 0.0, 0.5]
+        );
+        assert_eq!(to_and_fro(1.0, 0.0), 0.0);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3, UVec2, Vec3, Vec4};
 
 use crate::{
     gi::{ConeMode, Cones, Eye, Quality, Sensor, Surfaces, Tracer, View, Volume, VoxelSettings, Voxels},
-    gpu::{Program, resources, testing::gpu},
+    gpu::{Gpu, Offsets, Program, graph::ImageShape, testing::gpu},
     render::{Headless, Layer},
     scene::{
         AlphaMode, Camera, Encoding, EnvironmentMap, Extensions, Light, Map, Maps, Material, Object, Scene,
@@ -85,6 +85,10 @@ pub fn make_every_pipeline() {
         Compositor::new(gpu, format);
     }
     as_a_host(&plain, &voxels);
+    // With the optional features, the maps of several lights are drawn at once.
+    let mut headless =
+        Headless::on(Gpu::headless().unwrap(), &varied, UVec2::splat(32), &voxels, None).unwrap();
+    headless.frame(&varied, &camera).unwrap();
     gpu.check().unwrap();
 }
 
@@ -94,12 +98,12 @@ fn as_a_host(scene: &Scene, voxels: &VoxelSettings) {
     let tracer = Tracer::new(device, &gpu().queue);
     let mut volume = Volume::new(&tracer, Voxels::build(scene, voxels).unwrap()).unwrap();
     let [depth, color] = [wgpu::TextureFormat::Depth32Float, wgpu::TextureFormat::Rgba16Float]
-        .map(|format| resources::attachment(device, "host", size, format));
+        .map(|format| ImageShape::new(size, format).create(device, "host"));
     let mut encoder = device.create_command_encoder(&Default::default());
     volume.update(&mut encoder, scene, &Cones::default()).unwrap();
     let eye = Eye::new(DAffine3::IDENTITY, glam::Mat4::IDENTITY);
     View::new(&tracer, size).trace(&mut encoder, &volume, &eye, Surfaces::new(&depth, &color, &color));
-    Program::new(device, "Tracer::wgsl", &Tracer::wgsl(0), &[], &[]);
+    Program::new(device, "Tracer::wgsl", &Tracer::wgsl(0), &[], Offsets::Fixed);
 }
 
 /// Each layer for a still frame and for a moving one, with and without squares.

@@ -5,24 +5,23 @@ use super::{
     memory::{ARRAY_WIDTH, BRICK_ROWS, BRICKS_IN_ROW},
     schedule::{AVERAGING_GAIN, MAX_DISTURBANCES},
     settings::{CLUTTER_APERTURE, Cones, UNREFLECTED},
-    view::{Age, IMPORTANCE_CELLS, IMPORTANCE_SIDE, LOBE_DISPATCHES, SMALLEST_BEAM},
+    view::{Age, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SMALLEST_BEAM},
 };
 use crate::{
-    gpu::{Groups, Library},
+    gpu::Library,
     octree::{
         CONTOUR_PAD, FIRST_BRICK_LEVEL, Face, Node, PAGE_HEADER, PROBE_SITES, Probe, STAND_IN_THICKNESS,
         Site, Through, TileOwner,
     },
-    scene::Maps,
+    raster,
 };
 
 pub fn library() -> Library {
-    Library::default()
+    raster::library()
+        .with_variants("LIGHT_AGE", [Age::None, Age::Previous].map(|age| (age, age as u32)))
+        .with_variants("EXTENT", Extent::ALL.map(|extent| (extent, extent as u32)))
         .with_integers(&[
-            ("ROW_THREADS", Groups::ROW_THREADS),
-            ("MAX_MAP_SLOTS", Maps::MAX_SLOTS as u32),
-            ("LIGHT_AGE_NONE", Age::None as u32),
-            ("LIGHT_AGE_PREVIOUS", Age::Previous as u32),
+            ("EXTENTS", Extent::ALL.len() as u32),
             ("ARRAY_WIDTH", ARRAY_WIDTH),
             ("BRICKS_IN_ROW", BRICKS_IN_ROW),
             ("BRICK_ROWS", BRICK_ROWS),
@@ -58,7 +57,6 @@ pub fn library() -> Library {
             ("LIGHT_CUBE", MapKind::Cube as u32),
             ("IMPORTANCE_CELLS", IMPORTANCE_CELLS),
             ("IMPORTANCE_SIDE", IMPORTANCE_SIDE),
-            ("LOBE_DISPATCHES", LOBE_DISPATCHES),
             ("SMALLEST_BEAM", SMALLEST_BEAM),
         ])
         .with_floats(&[

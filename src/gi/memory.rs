@@ -8,7 +8,11 @@ use super::{
     schedule::{BLOCK_SURFELS, Filling},
     settings::VoxelSettings,
 };
-use crate::octree::{Contour, Counts, Face, Node, Octree, Probe, Succession, Tile, TileOwner};
+use crate::{
+    gpu::resources,
+    octree::{Contour, Counts, Face, Node, Octree, Probe, Succession, Tile, TileOwner},
+    raster::{Culling, Footprint},
+};
 
 /// Texels in a row of a texture that is used as an array. Buffers end at 128 MiB; these do not.
 pub const ARRAY_WIDTH: u32 = 4096;
@@ -65,11 +69,17 @@ pub fn brick_texture_size(tiles: u64, filling: Filling) -> UVec3 {
     ) * 2
 }
 
+/// The runs of triangles that shadow maps list at once: enough to draw everything a few times, within 32 MiB.
+pub fn shadow_runs(geometry: Footprint) -> u64 {
+    (4 * geometry.runs).clamp(1 << 14, 1 << 22)
+}
+
 /// What a volume needs apart from the octree's own size.
 #[derive(Clone, Copy, Debug)]
 pub struct Demand {
-    /// The triangles that cast shadows.
-    pub geometry_bytes: u64,
+    /// The triangles, and what shadows need of their materials.
+    pub geometry: Footprint,
+    pub appearance_bytes: u64,
     /// Shadow maps, lamps and the sky.
     pub light_bytes: u64,
     pub keeps_resting_light: bool,
@@ -104,7 +114,9 @@ impl Demand {
         octree
             + room.index * size(size_of::<Node>())
             + worklists
-            + self.geometry_bytes
+            + self.geometry.bytes()
+            + Culling::list_bytes(shadow_runs(self.geometry))
+            + self.appearance_bytes
             + self.light_bytes
             + UNIFORM_BYTES
     }
@@ -115,13 +127,14 @@ impl Demand {
             .map(|limit| (self.bytes(room).saturating_add(self.view_bytes), limit))
             .filter(|&pair| over(pair));
         let pieces = limits.into_iter().flat_map(|limits| {
-            let buffer = limits.max_buffer_size.min(limits.max_storage_buffer_binding_size);
+            let buffer = resources::largest_storage(limits);
             let array =
                 u64::from(ARRAY_WIDTH) * u64::from(limits.max_texture_dimension_2d) * ARRAY_TEXEL_BYTES;
             let bricks =
                 u64::from(BRICKS_IN_ROW * BRICK_ROWS) * u64::from(limits.max_texture_dimension_3d / 2);
             [
                 ((8 * room.tiles + room.index) * size_of::<Node>() as u64, buffer),
+                (self.geometry.piece_bytes(), buffer),
                 (room.surfels * size_of::<Contour>() as u64, buffer),
                 (room.probes * size_of::<Probe>() as u64, buffer),
                 (room.probes * PROBE_LIGHT_BYTES * u64::from(self.bounce_layers), buffer),

@@ -6,7 +6,6 @@
 //! nothing above WebGPU's default features and limits. `examples/embed` is a whole host.
 
 mod changes;
-mod dispatch;
 mod error;
 #[cfg(feature = "app")]
 mod explain;
@@ -34,8 +33,15 @@ pub use request::{Pace, ViewRequest};
 #[cfg(feature = "app")]
 pub(crate) use sensors::{Sensor, SensorPass};
 pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
+pub(crate) use stages::Stages;
 pub use tracer::Tracer;
-pub(crate) use view::ScreenLight;
+pub(crate) use view::{
+    ConeFrame, ConeVariant, Extras, EyeFrame, GuideSource, ScreenLight, Squares, Stratum, Tracing,
+};
 pub use view::{Eye, Surfaces, View};
+#[cfg(feature = "app")]
+pub(crate) use volume::Update;
 pub use volume::Volume;
+#[cfg(test)]
+pub(crate) use volume::plan as plan_volume;
 pub use voxels::{Statistics, Voxels};

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use glam::{DVec3, UVec2};
 
-/// What a [`View`](crate::gi::View) of a large picture allocates, with its results as floats.
-const VIEW_BYTES_A_PIXEL: u64 = 119;
+use super::view::usual_bytes;
 
 /// What one view needs of a [`Volume`](crate::gi::Volume).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,15 +18,18 @@ pub struct ViewRequest {
     /// Whether [`View::trace_voxels`](crate::gi::View::trace_voxels) is called, which reads bricks that
     /// no other cone does.
     pub shows_voxels: bool,
-    /// What the view takes of the memory budget.
-    pub(crate) bytes: u64,
+    /// What the view takes of the memory budget. `None` for a [`View`](crate::gi::View).
+    pub(crate) bytes: Option<u64>,
 }
 
 impl ViewRequest {
     /// For a view that only gathers light.
     pub fn new(position: DVec3, size: UVec2) -> Self {
-        let bytes = (u64::from(size.x) * u64::from(size.y)).saturating_mul(VIEW_BYTES_A_PIXEL);
-        Self { position, size, shows_voxels: false, bytes }
+        Self { position, size, shows_voxels: false, bytes: None }
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bytes.unwrap_or_else(|| usual_bytes(self.size))
     }
 }
 

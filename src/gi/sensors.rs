@@ -3,12 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3, Vec4};
 
-use super::{
-    dispatch::{Bindings, Dispatcher},
-    tracer::Tracer,
-    volume::Volume,
+use super::{library::library, tracer::Tracer, volume::Volume};
+use crate::gpu::{
+    graph::{Executor, Graph, Groups, Shader},
+    resources,
 };
-use crate::gpu::{Groups, LazyKernel, Named, resources};
+
+const SENSORS: Shader = Shader::new("gi/sensors", library);
 
 /// A point, and the unit direction that it faces.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,11 +35,7 @@ const TURNS: u32 = 2;
 
 pub struct SensorPass {
     tracer: Tracer,
-    bindings: Bindings,
-    light: LazyKernel,
-    lamps: LazyKernel,
-    emitters: LazyKernel,
-    surroundings: LazyKernel,
+    executor: Executor,
 }
 
 impl SensorPass {
@@ -46,11 +43,7 @@ impl SensorPass {
     pub const THREADS: usize = 64;
 
     pub fn new(tracer: &Tracer) -> Self {
-        let [light, lamps, emitters, surroundings] =
-            ["sense_light", "sense_lamps", "sense_emitters", "sense_surroundings"]
-                .map(|entry| LazyKernel::new("gi/sensors", entry, &[]));
-        let bindings = Bindings::new(tracer.device(), tracer.queue());
-        Self { tracer: tracer.clone(), bindings, light, lamps, emitters, surroundings }
+        Self { tracer: tracer.clone(), executor: tracer.executor() }
     }
 
     /// Records these `runs` of cones, or with none, one run at each sun and lamp that has a shadow map.
@@ -63,42 +56,45 @@ impl SensorPass {
         sensors: &[(u32, Sensor)],
         runs: Option<std::ops::Range<u32>>,
     ) -> wgpu::Buffer {
-        let (device, grid, grid_from_world) = (self.tracer.device(), volume.grid(), volume.grid_from_world());
+        let (stages, grid_from_world) = (volume.stages(), volume.grid_from_world());
         let record = |&(number, Sensor { position, direction }): &(u32, Sensor)| {
             let [x, y, z] = grid_from_world.transform_point3(position).as_vec3().to_array().map(f32::to_bits);
             [[x, y, z, number], direction.extend(0.0).to_array().map(f32::to_bits)]
         };
         let (records, threads): (Vec<_>, _) =
             (sensors.iter().map(record).collect(), (sensors.len() * Self::THREADS) as u64);
-        let list = resources::storage(device, "sensors", size_of_val(&records[..]) as u64);
-        let paths = resources::storage(device, "sensors' paths", threads * PATH_BYTES);
-        let sums = resources::storage(device, "sensors' sums", threads * size_of::<Vec4>() as u64);
-        let own: [Named; _] = [("sensors", &list), ("paths", &paths), ("sums", &sums)];
-        let shared = [&own[..], &volume.named()].concat();
-        let (library, bindings) = (&self.tracer.library, &mut self.bindings);
-        let mut dispatcher = Dispatcher::new(encoder.into(), library, bindings, &shared);
-        dispatcher.write(&list, &records);
-        let mut run = |kernel: &LazyKernel, number: u32, turn: u32| {
-            let round = Round { count: sensors.len() as u32, number, turn, seed: volume.stages.cones.seed };
-            let round = dispatcher.bindings.uniform(&round);
-            dispatcher.run("sensors", kernel, &[("round", &round)], Groups::Threads(threads as u32));
+        let mut graph = Graph::default();
+        let (list, paths) = (graph.upload("sensors", &records), graph.buffer("paths", threads * PATH_BYTES));
+        let mut run = |entry, number: u32, turn: u32| {
+            let round =
+                graph.uniform(&Round { count: sensors.len() as u32, number, turn, seed: stages.cones.seed });
+            graph
+                .dispatch("sensors", SENSORS.kernel(entry), Groups::threads(threads as u32))
+                .read("round", round)
+                .read("sensors", list)
+                .write("paths", paths);
         };
         if runs.is_none() {
-            (0..grid.light_count).for_each(|light| run(&self.light, light, 0));
+            (0..stages.lights.records.len() as u32).for_each(|light| run("sense_light", light, 0));
         }
         for number in runs.into_iter().flatten() {
-            if grid.lamp_slots > 0 {
-                run(&self.lamps, number, 0);
+            if stages.has_unmapped_lamps() {
+                run("sense_lamps", number, 0);
             }
             for turn in 0..TURNS {
-                if grid.emitter_count > 0 {
-                    run(&self.emitters, number, turn);
+                if stages.has_emitters() {
+                    run("sense_emitters", number, turn);
                 }
-                run(&self.surroundings, number, turn);
+                run("sense_surroundings", number, turn);
             }
         }
-        drop(dispatcher);
-        self.bindings.end_frame();
+        let sums =
+            resources::storage(self.tracer.device(), "sensors' sums", threads * size_of::<Vec4>() as u64);
+        self.executor.record(
+            &mut encoder.into(),
+            &graph,
+            &[&[("sums", &sums as _)], &volume.named()[..]].concat(),
+        );
         sums
     }
 }

@@ -1,9 +1,12 @@
 //! The stages of an update that need no GPU: changes, voxel jobs, upload and schedule. Each takes what
 //! the one before gave, and the last gives the [`Work`] that is left to encode.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::{
     changes::{Changes, Disturbance},
@@ -17,6 +20,7 @@ use super::{
 };
 use crate::{
     octree::{Counts, Octree, leaf_size},
+    raster::{Appearances, AtlasLimits, Detail, Geometry},
     scene::{Bounds, Scene},
     voxelize::{Allowance, Stream},
 };
@@ -27,11 +31,15 @@ const LAMP_MOVE: f64 = 0.25;
 /// single precision still resolves a contour's padding.
 const ORIGIN_REACH: f64 = 4096.0;
 
+/// With more lights than this, finding those that reach a workgroup costs less than weighing them all.
+const FEW_LIGHTS: usize = 4;
+
+/// Revisions are unique among all volumes, so whoever is handed another volume sees that it differs.
+static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
+
 /// What an update leaves for the GPU.
 #[derive(Debug, Default)]
 pub struct Work {
-    /// Whether the scene's triangles, or the space that they are kept in, are others.
-    pub has_new_geometry: bool,
     pub has_new_emitters: bool,
     /// The parts of shadow maps to draw.
     pub patches: Vec<Patch>,
@@ -51,8 +59,14 @@ pub struct Stages {
     pub capacity: Counts,
     pub demand: Demand,
     pub brick_scale: f32,
-    /// Counts the updates that met a change of geometry, lights, sky or cones.
-    pub revision: u64,
+    /// The triangles that lights and cameras draw, and what shadows need of their materials.
+    pub geometry: Geometry,
+    pub appearances: Appearances,
+    pub grid_from_world: DAffine3,
+    /// Whether the device can clip triangles to one of several rectangles in a draw.
+    pub clips_casters: bool,
+    /// Before the last update, and after it. It grows with each that meets a change of geometry, lights, sky or cones.
+    pub revisions: [u64; 2],
     /// Counts the updates that changed the octree.
     pub octree_revision: u64,
     pub is_settled: bool,
@@ -75,12 +89,16 @@ pub struct Stages {
 }
 
 impl Stages {
-    pub fn new(voxels: Voxels, limits: wgpu::Limits) -> Result<Self, VolumeError> {
+    pub fn new(voxels: Voxels, limits: wgpu::Limits, features: wgpu::Features) -> Result<Self, VolumeError> {
         let scene = voxels.voxelizer.index.scene.clone();
         let sky = Arc::new(SkyLight::new(&scene.sky));
         let (atlas, demand) = voxels.demand(&sky)?;
         let capacity = demand.capacity(&voxels.voxelizer.octree, voxels.settings(), Some(&limits), false)?;
-        Ok(Self {
+        let mut stages = Self {
+            geometry: Geometry::default(),
+            appearances: Appearances::new(Detail::Shadow, AtlasLimits::new(&limits, features)),
+            grid_from_world: DAffine3::IDENTITY,
+            clips_casters: features.contains(wgpu::Features::CLIP_DISTANCES),
             voxels,
             views: None,
             pace: Pace::default(),
@@ -92,7 +110,7 @@ impl Stages {
             capacity,
             demand,
             brick_scale: 1.0,
-            revision: 0,
+            revisions: [0; 2],
             octree_revision: 0,
             is_settled: false,
             limits,
@@ -101,13 +119,54 @@ impl Stages {
             stream: Stream::default(),
             cascades: Cascades::default(),
             drawn: DrawnMaps::default(),
-            owed: Work { has_new_geometry: true, has_new_emitters: true, ..Work::default() },
+            owed: Work { has_new_emitters: true, ..Work::default() },
             owed_boxes: Vec::new(),
             owes_lights: true,
             last_view_bytes: 0,
             has_begun: false,
             has_new_views: false,
-        })
+        };
+        stages.update_geometry();
+        Ok(stages)
+    }
+
+    fn update_geometry(&mut self) {
+        self.grid_from_world = self.octree().grid().lattice_from_world();
+        self.geometry.update(&self.scene, self.grid_from_world);
+        self.appearances.update(&self.geometry);
+        self.demand.appearance_bytes = self.appearances.bytes();
+    }
+
+    pub fn has_emitters(&self) -> bool {
+        self.octree().counts().emitters > 0
+    }
+
+    pub fn has_unmapped_lamps(&self) -> bool {
+        self.lights.tree.leaves() > 0
+    }
+
+    /// Whether a workgroup first lists the lights that reach it.
+    pub fn lists_lights(&self) -> bool {
+        self.atlas.slots.len() > FEW_LIGHTS || self.atlas.samples_lamps()
+    }
+
+    /// Whether any light that has a shadow map may have a size.
+    pub fn has_penumbras(&self) -> bool {
+        self.lights.tree.has_sized_lamps || self.lights.records.iter().any(|light| light.size > 0.0)
+    }
+
+    /// Whether light that is gone may still outshine what there is now.
+    pub fn is_fading(&self) -> bool {
+        self.schedule.disturbances.outshine()
+    }
+
+    /// Where a bounce starts among the probes' light.
+    pub fn layer_start(&self, layer: u32) -> u32 {
+        layer * self.capacity.probes as u32
+    }
+
+    fn revise(&mut self) {
+        self.revisions[1] = NEXT_REVISION.fetch_add(1, Ordering::Relaxed);
     }
 
     pub fn octree(&self) -> &Octree {
@@ -118,13 +177,9 @@ impl Stages {
         self.has_new_views |= self.views.replace(views.to_vec()).as_deref() != Some(views);
     }
 
-    /// `None` when there is nothing to do. `geometry_bytes` tells what a scene's triangles take.
-    pub fn advance(
-        &mut self,
-        scene: &Scene,
-        cones: &Cones,
-        geometry_bytes: impl FnOnce(&Scene) -> u64,
-    ) -> Result<Option<Work>, VolumeError> {
+    /// `None` when there is nothing to do.
+    pub fn advance(&mut self, scene: &Scene, cones: &Cones) -> Result<Option<Work>, VolumeError> {
+        self.revisions[0] = self.revisions[1];
         let (levels, lattice) = (self.octree().levels, self.octree().lattice);
         let scale = LAMP_MOVE * leaf_size(self.octree().finest_lod() + levels.page as i32);
         let changes = Changes::between(&self.scene, scene, lattice, scale);
@@ -135,12 +190,11 @@ impl Stages {
         }
         self.is_settled = false;
         let cameras: Vec<_> = self.views.iter().flatten().map(|view| view.position).collect();
-        self.voxels.view_bytes =
-            self.views.iter().flatten().map(|view| view.bytes).fold(0, u64::saturating_add);
+        self.voxels.view_bytes = self.views.iter().flatten().map(ViewRequest::bytes).sum();
         self.follow(&cameras)?;
         self.place_lights(scene, &changes)?;
         if changes.geometry {
-            self.demand.geometry_bytes = geometry_bytes(scene);
+            self.demand.geometry = self.geometry.footprint_after(scene);
         }
         self.note(scene, cones, &changes);
         self.voxelize();
@@ -156,7 +210,8 @@ impl Stages {
                 self.voxels.refine(Some(&self.limits))?;
             }
             (self.schedule, self.has_begun) = (Schedule::new(self.octree()), true);
-            (self.revision, self.octree_revision) = (1, 1);
+            self.octree_revision = 1;
+            self.revise();
         }
         Ok(())
     }
@@ -213,9 +268,11 @@ impl Stages {
         if changes.geometry {
             self.stream.edit(scene, &changes.boxes, &changes.copies);
             self.owed_boxes.extend(&changes.boxes);
-            (self.owed.has_new_geometry, self.brightest_emitter) = (true, brightest_emitter(scene));
+            self.brightest_emitter = brightest_emitter(scene);
         }
-        self.revision += u64::from(changes.shows() || *cones != self.cones);
+        if changes.shows() || *cones != self.cones {
+            self.revise();
+        }
         self.demand.bounce_layers = cones.bounce_layers();
         self.cones = cones.clone();
         (self.demand.filling, self.demand.view_bytes) = (self.filling(), self.voxels.view_bytes);
@@ -259,13 +316,14 @@ impl Stages {
         let capacity =
             self.demand.capacity(&smaller.voxelizer.octree, smaller.settings(), Some(&self.limits), false)?;
         (self.schedule, self.stream) = (Schedule::new(&smaller.voxelizer.octree), Stream::default());
-        (self.voxels, self.owed.has_new_geometry, self.owes_lights) = (smaller, true, true);
+        (self.voxels, self.owes_lights) = (smaller, true);
         self.octree_revision += 1;
         Ok(capacity)
     }
 
     fn plan(&mut self, cameras: &[DVec3]) -> Work {
         self.move_origin();
+        self.update_geometry();
         let (octree, seconds) = (&self.voxels.voxelizer.octree, self.pace.seconds());
         let inputs = LightInputs {
             scene: &self.scene,
@@ -316,7 +374,6 @@ impl Stages {
             // On a coarse lattice, so that pages keep exact corners.
             let step = reach / 16.0;
             voxelizer.octree.pages.move_origin((camera.position / step).round() * step);
-            self.owed.has_new_geometry = true;
         }
     }
 

@@ -1,16 +1,19 @@
 use std::sync::Arc;
 
-use super::{library, view::ViewPasses, volume::VolumePasses};
-use crate::gpu::Library;
+use super::library::library;
+use crate::gpu::{
+    Library, Offsets, Program,
+    graph::{Executor, Pipelines},
+};
 
 /// The core's pipelines on one device. Clones share them.
 #[derive(Clone)]
 pub struct Tracer {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pub(super) library: Arc<Library>,
-    pub(super) volume: Arc<VolumePasses>,
-    pub(super) view: Arc<ViewPasses>,
+    pipelines: Pipelines,
+    /// Only its layout is used.
+    host: Arc<Program>,
 }
 
 impl std::fmt::Debug for Tracer {
@@ -22,19 +25,28 @@ impl std::fmt::Debug for Tracer {
 impl Tracer {
     /// Prepares the pipelines. Each kernel is compiled when it is first needed.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let library = library::library();
-        Self {
-            device: device.clone(),
-            queue: queue.clone(),
-            volume: Arc::new(VolumePasses::new(device, &library)),
-            view: Arc::new(ViewPasses::new()),
-            library: Arc::new(library),
-        }
+        const HOST: &str = "gi/host_layout";
+        let entries = ["every_resource", "every_resource_of_fragments"];
+        let host = Arc::new(Program::new(device, HOST, &library().source(HOST), &entries, Offsets::Fixed));
+        Self { device: device.clone(), queue: queue.clone(), pipelines: Pipelines::new(device), host }
+    }
+
+    pub(crate) fn pipelines(&self) -> &Pipelines {
+        &self.pipelines
+    }
+
+    /// For one more owner of graphs.
+    pub(crate) fn executor(&self) -> Executor {
+        Executor::new(&self.device, &self.queue, &self.pipelines)
+    }
+
+    pub(super) fn host(&self) -> &Program {
+        &self.host
     }
 
     /// Every shader, with the core's constants.
     pub(crate) fn shader_library() -> Library {
-        library::library()
+        library()
     }
 
     /// The device that it was made on.
@@ -75,12 +87,12 @@ impl Tracer {
     /// fn voxcone_sky(direction: vec3f) -> vec3f
     /// ```
     pub fn wgsl(group: u32) -> String {
-        library::library().source_in_namespace("gi/host", group, "voxcone_")
+        library().source_in_namespace("gi/host", group, "voxcone_")
     }
 
     /// The layout of the group that [`Self::wgsl`] reads. It takes 3 storage buffers, 2 uniform
     /// buffers, 9 textures and 2 samplers.
     pub fn bind_group_layout(&self) -> &wgpu::BindGroupLayout {
-        &self.volume.host.group_layout
+        &self.host.group_layout
     }
 }

@@ -13,8 +13,8 @@ use super::{
     settings::VoxelSettings,
 };
 use crate::{
-    gpu::geometry::Geometry,
     octree::{Levels, Octree, PageKey, leaf_size},
+    raster::{Appearances, AtlasLimits, Detail, Geometry},
     scene::{Bounds, Scene},
     voxelize::{self, Coverage, Progress, Voxelizer},
 };
@@ -202,8 +202,12 @@ impl Voxels {
         cascades.follow(octree.levels, index.bounds(), &detail.viewpoints);
         let (scene, cascades) = (&index.scene, cascades.list.len() as u32);
         let atlas = Atlas::new(scene, &sky.suns, self.settings.quality, cascades, scene.has_transparency())?;
+        let limits = AtlasLimits::new(&wgpu::Limits::default(), wgpu::Features::empty());
+        let mut appearances = Appearances::new(Detail::Shadow, limits);
+        appearances.store(scene, scene.drawables().map(|drawable| drawable.object.material), false);
         let demand = Demand {
-            geometry_bytes: Geometry::bytes_for(scene),
+            geometry: Geometry::default().footprint_after(scene),
+            appearance_bytes: appearances.bytes(),
             light_bytes: atlas.bytes() + sky.bytes(),
             keeps_resting_light: atlas.keeps_resting_light(),
             bounce_layers: 1,

@@ -4,25 +4,21 @@ use rustc_hash::FxHashMap;
 
 use super::Program;
 
-/// Textures that take turns come round together within this many frames: a view has up to four wide ones and three narrow.
-const KEPT_FRAMES: u8 = 12;
+/// Histories and transient images trade textures from frame to frame, and come round together within this many.
+const KEPT_FRAMES: u8 = 30;
 
 /// Something that a shader can bind.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Resource {
     Buffer(wgpu::Buffer),
+    /// So many bytes of a buffer, from its start or from a dynamic offset.
+    Start(wgpu::Buffer, u64),
     Texture(wgpu::TextureView),
     Sampler(wgpu::Sampler),
 }
 
 pub trait Bindable {
     fn resource(&self) -> Resource;
-}
-
-impl Bindable for Resource {
-    fn resource(&self) -> Resource {
-        self.clone()
-    }
 }
 
 impl Bindable for wgpu::Buffer {
@@ -46,6 +42,12 @@ impl Bindable for wgpu::Sampler {
 /// A resource, under the name that WGSL gives it.
 pub type Named<'a> = (&'static str, &'a dyn Bindable);
 
+/// Panics if there is none: the shaders are ours, and the conformance test runs every one.
+pub(super) fn find(named: &[Named], name: &str) -> Resource {
+    let found = named.iter().find(|(offered, _)| *offered == name);
+    found.unwrap_or_else(|| panic!("nothing is bound as {name}")).1.resource()
+}
+
 #[derive(Debug)]
 struct Entry {
     group: wgpu::BindGroup,
@@ -63,25 +65,31 @@ impl Binder {
         Self { device: device.clone(), entries: FxHashMap::default() }
     }
 
-    /// Group 0 of `program`. The lists may hold more than it uses; the first of a name counts.
-    pub fn group(&mut self, program: &Program, lists: &[&[Named]]) -> wgpu::BindGroup {
-        let find = |name: &str| {
-            let found = lists.iter().copied().flatten().find(|(offered, _)| *offered == name);
-            found.unwrap_or_else(|| panic!("{} was given no {name}", program.name)).1.resource()
-        };
-        let resources = program.slots.iter().map(|(name, _)| find(name)).collect();
+    /// Group 0 of `program`. `named` may hold more than it uses.
+    pub fn group(&mut self, program: &Program, named: &[Named]) -> wgpu::BindGroup {
+        self.group_of(program, program.slots.iter().map(|slot| find(named, &slot.name)).collect())
+    }
+
+    /// The same, from a resource for each slot.
+    pub(super) fn group_of(&mut self, program: &Program, resources: Vec<Resource>) -> wgpu::BindGroup {
         let entry = self.entries.entry((program.group_layout.clone(), resources)).or_insert_with_key(
             |(layout, resources)| {
-                let entries = program.slots.iter().zip(resources).map(|(&(_, binding), resource)| {
-                    wgpu::BindGroupEntry {
-                        binding,
+                let entries =
+                    program.slots.iter().zip(resources).map(|(slot, resource)| wgpu::BindGroupEntry {
+                        binding: slot.binding,
                         resource: match resource {
                             Resource::Buffer(buffer) => buffer.as_entire_binding(),
+                            Resource::Start(buffer, size) => {
+                                wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                                    buffer,
+                                    offset: 0,
+                                    size: wgpu::BufferSize::new(*size),
+                                })
+                            }
                             Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
                             Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
                         },
-                    }
-                });
+                    });
                 let descriptor = wgpu::BindGroupDescriptor {
                     label: Some(program.name),
                     layout,

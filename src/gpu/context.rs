@@ -41,8 +41,16 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// The first error. Later ones only follow from it.
     failure: Arc<OnceLock<GpuError>>,
+    /// Why the device was lost, if it was. Calls that meet a lost device fail in many ways before this is told.
+    loss: Arc<OnceLock<String>>,
 }
+
+/// What is used where an adapter has it.
+const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
+    .union(wgpu::Features::CLIP_DISTANCES)
+    .union(wgpu::Features::TEXTURE_COMPRESSION_BC);
 
 impl Gpu {
     /// An instance that obeys wgpu's environment variables, such as `WGPU_BACKEND`.
@@ -73,7 +81,7 @@ impl Gpu {
         };
         let adapter = instance.request_adapter(&options).await.map_err(|_| GpuError::NoAdapter)?;
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features() & OPTIONAL_FEATURES,
             required_limits: adapter.limits(),
             ..Default::default()
         };
@@ -87,17 +95,16 @@ impl Gpu {
         let (device, queue) = adapter.request_device(descriptor).await.map_err(|cause| {
             GpuError::Refused { adapter: adapter.get_info().name, cause: cause.to_string() }
         })?;
-        // Later errors only follow from the first.
-        let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        let (failure, loss) = (Arc::new(OnceLock::new()), Arc::new(OnceLock::new()));
+        let (on_error, on_loss) = (failure.clone(), loss.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| match error {
                 wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
                 other => GpuError::Failed(other.to_string()),
             });
         }));
-        device.set_device_lost_callback(move |_, message| _ = on_loss.set(GpuError::Lost(message)));
-        Ok(Self { adapter, device, queue, failure })
+        device.set_device_lost_callback(move |_, message| _ = on_loss.set(message));
+        Ok(Self { adapter, device, queue, failure, loss })
     }
 
     pub fn name(&self) -> String {
@@ -110,9 +117,18 @@ impl Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
-    /// The first failure so far. A device that has failed stays failed.
+    /// The loss of the device, or else its first failure so far. A device that has failed stays failed.
     pub fn check(&self) -> Result<(), GpuError> {
-        self.failure.get().cloned().map_or(Ok(()), Err)
+        if self.failure.get().is_some() {
+            self.drain();
+        }
+        let loss = self.loss.get().cloned().map(GpuError::Lost);
+        loss.or_else(|| self.failure.get().cloned()).map_or(Ok(()), Err)
+    }
+
+    /// A loss may be told only once the queue is empty.
+    fn drain(&self) {
+        _ = catch(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
     }
 
     /// Ends when all that has been submitted is done. A browser can wait in no other way.
@@ -141,8 +157,7 @@ impl Gpu {
     pub fn guard<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
         let (outcome, report) = catch(work);
         outcome.or_else(|panic| {
-            // A loss may be told only once the queue is empty.
-            _ = catch(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
+            self.drain();
             self.check()?;
             eprintln!("{report}");
             std::panic::resume_unwind(panic)
@@ -171,5 +186,14 @@ mod tests {
         assert!(catch(|| gpu.guard(|| panic!("a fault of ours"))).0.is_err());
         gpu.device.destroy();
         assert!(matches!(gpu.guard(upload), Err(GpuError::Lost(_))));
+    }
+
+    #[test]
+    fn a_loss_is_reported_even_if_an_error_was_told_first() {
+        let gpu = Gpu::headless().unwrap();
+        crate::gpu::resources::storage(&gpu.device, "too large", u64::MAX & !3);
+        assert!(matches!(gpu.check(), Err(GpuError::Failed(_))));
+        gpu.device.destroy();
+        assert!(matches!(gpu.check(), Err(GpuError::Lost(_))));
     }
 }

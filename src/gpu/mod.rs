@@ -1,11 +1,10 @@
-//! What every pass needs from wgpu: a device, shaders, bindings by name, timers and readback.
+//! What every pass needs from wgpu: a device, shaders, the frame graph, timers and readback.
 
 mod binder;
 mod context;
 #[cfg(all(test, feature = "app"))]
 mod describe;
-pub mod geometry;
-mod lazy;
+pub mod graph;
 mod loss;
 mod program;
 pub mod readback;
@@ -20,12 +19,12 @@ mod timer;
 
 pub use binder::{Binder, Named, Resource};
 pub use context::{Gpu, GpuError};
-pub use lazy::LazyKernel;
 #[cfg(feature = "app")]
 pub use loss::silence_device_panics;
-pub use program::{Kernel, Program, group_layout, render_pipeline};
-pub use recorder::{Groups, Recorder, Workgroups};
+use program::Slot;
+pub use program::{Offsets, Program, compute_pipeline, render_pipeline};
+pub use recorder::Recorder;
 #[cfg(all(test, feature = "app"))]
 pub use recording::{Recording, Stage};
 pub use shaders::Library;
-pub use timer::Timer;
+pub use timer::{FrameCost, Timer};

@@ -7,6 +7,21 @@ use wgpu::naga::{self, AddressSpace, ImageClass, ImageDimension, ScalarKind, Sto
 #[cfg(all(test, feature = "app"))]
 use super::recording::Recording;
 
+/// A variable of a shader that a resource is bound to.
+#[derive(Clone, Debug)]
+pub(super) struct Slot {
+    pub name: String,
+    pub binding: u32,
+    pub ty: wgpu::BindingType,
+}
+
+/// Whether a bind group is given the offsets of its uniforms each time that it is set.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Offsets {
+    Fixed,
+    Dynamic,
+}
+
 /// A module, and the resources that its entry points use from group 0.
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -14,20 +29,18 @@ pub struct Program {
     pub module: wgpu::ShaderModule,
     pub group_layout: wgpu::BindGroupLayout,
     pub layout: wgpu::PipelineLayout,
-    /// Each resource's name and binding.
-    pub(super) slots: Vec<(String, u32)>,
+    /// In the order of their bindings.
+    pub(super) slots: Vec<Slot>,
 }
 
 impl Program {
-    /// `later_groups` are the layouts of groups 1 and up, which someone else makes and binds.
-    ///
     /// Panics if `source` is not valid WGSL: it is ours, and every test compiles it.
     pub fn new(
         device: &wgpu::Device,
         name: &'static str,
         source: &str,
         entry_points: &[&str],
-        later_groups: &[&wgpu::BindGroupLayout],
+        offsets: Offsets,
     ) -> Self {
         let (parsed, info) = parse(name, source);
         let entries = parsed.entry_points.iter().enumerate();
@@ -49,8 +62,12 @@ impl Program {
                 }
             }
             if !visibility.is_empty() {
-                let ty = binding_type(variable.space, &parsed.types[variable.ty].inner, sampling);
-                slots.push((variable.name.clone().unwrap_or_default(), binding.binding));
+                let ty = binding_type(variable.space, &parsed.types[variable.ty].inner, sampling, offsets);
+                slots.push(Slot {
+                    name: variable.name.clone().unwrap_or_default(),
+                    binding: binding.binding,
+                    ty,
+                });
                 layout_entries.push(wgpu::BindGroupLayoutEntry {
                     binding: binding.binding,
                     visibility,
@@ -60,13 +77,11 @@ impl Program {
             }
         }
         let label = Some(name);
-        let group_layout =
-            group_layout(device, &wgpu::BindGroupLayoutDescriptor { label, entries: &layout_entries });
-        let groups: Vec<_> =
-            std::iter::once(&group_layout).chain(later_groups.iter().copied()).map(Some).collect();
+        let group_layout = device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &layout_entries });
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
-            bind_group_layouts: &groups,
+            bind_group_layouts: &[Some(&group_layout)],
             immediate_size: 0,
         });
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
@@ -76,49 +91,29 @@ impl Program {
         #[cfg(all(test, feature = "app"))]
         Recording::note(|recording| {
             recording.module(&module, name, source);
-            recording.layout(&layout, &groups);
+            recording.layout(&layout, &layout_entries);
         });
         Self { name, module, group_layout, layout, slots }
     }
 }
 
-/// A compute pipeline.
-#[derive(Clone, Debug)]
-pub struct Kernel {
-    pub program: Program,
-    pub pipeline: wgpu::ComputePipeline,
-}
-
-impl Kernel {
-    /// `overrides` give values to the module's `override` declarations.
-    pub fn of(device: &wgpu::Device, program: Program, entry: &str, overrides: &[(&str, f64)]) -> Self {
-        let descriptor = wgpu::ComputePipelineDescriptor {
-            label: Some(program.name),
-            layout: Some(&program.layout),
-            module: &program.module,
-            entry_point: Some(entry),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: overrides,
-                ..Default::default()
-            },
-            cache: None,
-        };
-        #[cfg(all(test, feature = "app"))]
-        Recording::note(|recording| recording.compute_pipeline(&descriptor));
-        let pipeline = device.create_compute_pipeline(&descriptor);
-        Self { program, pipeline }
-    }
-}
-
-/// For a group that several [`Program`]s share.
-pub fn group_layout(
+pub fn compute_pipeline(
     device: &wgpu::Device,
-    descriptor: &wgpu::BindGroupLayoutDescriptor,
-) -> wgpu::BindGroupLayout {
-    let layout = device.create_bind_group_layout(descriptor);
+    program: &Program,
+    entry: &str,
+    compilation_options: wgpu::PipelineCompilationOptions,
+) -> wgpu::ComputePipeline {
+    let descriptor = wgpu::ComputePipelineDescriptor {
+        label: Some(program.name),
+        layout: Some(&program.layout),
+        module: &program.module,
+        entry_point: Some(entry),
+        compilation_options,
+        cache: None,
+    };
     #[cfg(all(test, feature = "app"))]
-    Recording::note(|recording| recording.group(&layout, descriptor.entries));
-    layout
+    Recording::note(|recording| recording.compute_pipeline(&descriptor));
+    device.create_compute_pipeline(&descriptor)
 }
 
 /// Its modules and its layout are those of [`Program`]s.
@@ -169,9 +164,17 @@ impl Sampling {
     }
 }
 
-fn binding_type(space: AddressSpace, ty: &TypeInner, sampling: Sampling) -> wgpu::BindingType {
+fn binding_type(
+    space: AddressSpace,
+    ty: &TypeInner,
+    sampling: Sampling,
+    offsets: Offsets,
+) -> wgpu::BindingType {
     use wgpu::{BindingType, BufferBindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
-    let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+    let buffer = |ty| {
+        let has_dynamic_offset = ty == BufferBindingType::Uniform && offsets == Offsets::Dynamic;
+        BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
+    };
     match (space, ty) {
         (AddressSpace::Uniform, _) => buffer(BufferBindingType::Uniform),
         (AddressSpace::Storage { access }, _) => {

@@ -1,58 +1,6 @@
-//! Records passes, with their times if asked.
+//! Begins passes, with their times if asked.
 
-use glam::UVec2;
-
-use super::{Kernel, Timer};
-
-/// Threads in a workgroup, of 64 × 1 or 8 × 8.
-const GROUP_SIZE: u32 = 64;
-/// Workgroups in a row of a one-dimensional dispatch. `thread_index` in WGSL undoes the wrapping.
-/// Rows are short, since the last is filled up with idle threads.
-const ROW_GROUPS: u32 = 128;
-
-/// How many workgroups a kernel runs.
-#[derive(Clone, Copy)]
-pub enum Groups<'a> {
-    /// Enough of 8 × 8 for an image of this size.
-    Pixels(UVec2),
-    /// Enough of 64 for this many threads, wrapped into rows.
-    Threads(u32),
-    /// As many as this buffer says at this offset.
-    Indirect(&'a wgpu::Buffer, u64),
-}
-
-impl Groups<'_> {
-    /// The threads in a row of [`Groups::Threads`].
-    pub const ROW_THREADS: u32 = ROW_GROUPS * GROUP_SIZE;
-
-    pub fn counted(self) -> Workgroups {
-        match self {
-            Self::Pixels(size) => Workgroups::Direct(size.map(|side| side.div_ceil(8))),
-            Self::Threads(threads) => {
-                let groups = threads.div_ceil(GROUP_SIZE);
-                Workgroups::Direct(UVec2::new(groups.min(ROW_GROUPS), groups.div_ceil(ROW_GROUPS)))
-            }
-            Self::Indirect(buffer, offset) => Workgroups::Indirect(buffer.clone(), offset),
-        }
-    }
-}
-
-/// The arguments of a dispatch.
-pub enum Workgroups {
-    Direct(UVec2),
-    Indirect(wgpu::Buffer, u64),
-}
-
-impl Workgroups {
-    pub fn dispatch(&self, pass: &mut wgpu::ComputePass, kernel: &Kernel, bound: &[&wgpu::BindGroup]) {
-        pass.set_pipeline(&kernel.pipeline);
-        bound.iter().zip(0..).for_each(|(&group, index)| pass.set_bind_group(index, group, &[]));
-        match self {
-            Self::Direct(groups) => pass.dispatch_workgroups(groups.x, groups.y, 1),
-            Self::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, *offset),
-        }
-    }
-}
+use super::Timer;
 
 /// Where commands are recorded. Any `&mut wgpu::CommandEncoder` converts into one.
 #[derive(Debug)]
@@ -74,24 +22,25 @@ impl<'a> From<&'a mut Recorder<'_>> for Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
+    /// The frame is measured unless `timer` still holds an earlier one.
     pub(crate) fn timed(encoder: &'a mut wgpu::CommandEncoder, timer: &'a mut Timer) -> Self {
-        Self { encoder, timer: Some(timer) }
+        Self { encoder, timer: Some(timer).filter(|timer| timer.is_free()) }
     }
 
-    /// Runs a kernel. Its time is added to that of other passes of the same `label`.
-    pub(crate) fn compute(
-        &mut self,
-        label: &'static str,
-        kernel: &Kernel,
-        bound: &[&wgpu::BindGroup],
-        groups: Groups,
-    ) {
-        groups.counted().dispatch(&mut self.compute_pass(label), kernel, bound);
+    pub(super) fn is_timed(&self) -> bool {
+        self.timer.is_some()
     }
 
-    /// A pass costs more than a dispatch does, so kernels that follow one another should share one.
-    pub(crate) fn compute_pass(&mut self, label: &'static str) -> wgpu::ComputePass<'_> {
-        let queries = self.timer.as_mut().and_then(|timer| timer.next(label));
+    /// Adds to the frame's counts. `counter` starts with a number of further cones.
+    pub(super) fn count(&mut self, dispatches: u32, draws: u32, cones: u64, counter: Option<&wgpu::Buffer>) {
+        if let Some(timer) = &mut self.timer {
+            timer.count(dispatches.into(), draws.into(), cones);
+            counter.into_iter().for_each(|counter| timer.read_counter(self.encoder, counter));
+        }
+    }
+
+    pub(super) fn compute_pass(&mut self, label: &'static str, is_lighting: bool) -> wgpu::ComputePass<'_> {
+        let queries = self.timer.as_mut().and_then(|timer| timer.next(label, is_lighting));
         let timestamp_writes = queries.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(first),
@@ -100,13 +49,13 @@ impl<'a> Recorder<'a> {
         self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
     }
 
-    pub(crate) fn render(
+    pub(super) fn render_pass(
         &mut self,
         label: &'static str,
         color_attachments: &[Option<wgpu::RenderPassColorAttachment>],
-        depth_stencil_attachment: Option<wgpu::RenderPassDepthStencilAttachment>,
+        depth: wgpu::RenderPassDepthStencilAttachment,
     ) -> wgpu::RenderPass<'_> {
-        let queries = self.timer.as_mut().and_then(|timer| timer.next(label));
+        let queries = self.timer.as_mut().and_then(|timer| timer.next(label, false));
         let timestamp_writes = queries.map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(first),
@@ -115,7 +64,7 @@ impl<'a> Recorder<'a> {
         self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(label),
             color_attachments,
-            depth_stencil_attachment,
+            depth_stencil_attachment: Some(depth),
             timestamp_writes,
             ..Default::default()
         })

@@ -38,8 +38,6 @@ pub struct Recording {
     #[serde(skip)]
     module_indices: HashMap<wgpu::ShaderModule, usize>,
     #[serde(skip)]
-    groups: HashMap<wgpu::BindGroupLayout, Value>,
-    #[serde(skip)]
     layouts: HashMap<wgpu::PipelineLayout, Value>,
 }
 
@@ -80,14 +78,10 @@ impl Recording {
         self.module_indices.insert(made.clone(), index);
     }
 
-    pub(super) fn group(&mut self, made: &wgpu::BindGroupLayout, entries: &[wgpu::BindGroupLayoutEntry]) {
-        self.groups.insert(made.clone(), entries.iter().map(describe::binding).collect());
-    }
-
-    pub(super) fn layout(&mut self, made: &wgpu::PipelineLayout, groups: &[Option<&wgpu::BindGroupLayout>]) {
-        let entries = |group| self.groups.get(group).expect("group layouts come from `gpu::group_layout`");
-        let groups = groups.iter().map(|group| group.map(entries).cloned()).collect();
-        self.layouts.insert(made.clone(), groups);
+    /// Of one group.
+    pub(super) fn layout(&mut self, made: &wgpu::PipelineLayout, entries: &[wgpu::BindGroupLayoutEntry]) {
+        let group: Value = entries.iter().map(describe::binding).collect();
+        self.layouts.insert(made.clone(), Value::Array(vec![group]));
     }
 
     pub(super) fn compute_pipeline(&mut self, descriptor: &wgpu::ComputePipelineDescriptor) {

@@ -1,5 +1,7 @@
 //! Short ways to make buffers, textures and samplers.
 
+use std::ops::Range;
+
 use glam::{UVec2, UVec3};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
@@ -13,11 +15,9 @@ pub fn buffer(device: &wgpu::Device, label: &str, bytes: u64, usage: BufferUsage
     })
 }
 
-/// Replaces `buffer` with a larger, zeroed one if it has fewer than `bytes`.
-pub fn reserve(device: &wgpu::Device, label: &str, buffer: &mut wgpu::Buffer, bytes: u64) {
-    if buffer.size() < bytes {
-        *buffer = self::buffer(device, label, bytes.next_power_of_two(), buffer.usage());
-    }
+/// The bytes of the largest storage buffer that can be bound whole.
+pub fn largest_storage(limits: &wgpu::Limits) -> u64 {
+    limits.max_buffer_size.min(limits.max_storage_buffer_binding_size) & !3
 }
 
 pub fn uniform<T>(device: &wgpu::Device, label: &str) -> wgpu::Buffer {
@@ -62,34 +62,6 @@ pub fn image(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFor
     )
 }
 
-/// A two-dimensional texture that render passes write.
-pub fn attachment(
-    device: &wgpu::Device,
-    label: &str,
-    size: UVec2,
-    format: TextureFormat,
-) -> wgpu::TextureView {
-    texture(
-        device,
-        label,
-        size.extend(1),
-        wgpu::TextureViewDimension::D2,
-        format,
-        TextureUsages::RENDER_ATTACHMENT,
-    )
-}
-
-/// A two-dimensional texture that both kinds of pass write.
-pub fn image_or_attachment(
-    device: &wgpu::Device,
-    label: &str,
-    size: UVec2,
-    format: TextureFormat,
-) -> wgpu::TextureView {
-    let usage = TextureUsages::STORAGE_BINDING | TextureUsages::RENDER_ATTACHMENT;
-    texture(device, label, size.extend(1), wgpu::TextureViewDimension::D2, format, usage)
-}
-
 /// What the textures of these views take, with all their mip levels but without padding.
 pub fn bytes_of<'a>(views: impl IntoIterator<Item = &'a wgpu::TextureView>) -> u64 {
     let levels = views.into_iter().map(wgpu::TextureView::texture).flat_map(|texture| {
@@ -118,20 +90,39 @@ pub fn write_rows<T: bytemuck::Pod>(
     first_row: u32,
     texels: &[T],
 ) {
-    write_rectangle(queue, view, UVec2::new(0, first_row), view.texture().width(), texels);
+    write_rectangle(queue, view, UVec3::new(0, first_row, 0), view.texture().width(), texels);
+}
+
+/// Writes a range of `items` to a texture that holds them row after row, and layer after layer. It takes up
+/// to three rectangles a layer: the rest of a row, whole rows, and the start of one.
+pub fn write_items<T: bytemuck::Pod>(
+    queue: &wgpu::Queue,
+    view: &wgpu::TextureView,
+    items: &[T],
+    Range { mut start, end }: Range<usize>,
+) {
+    let (width, height) = (view.texture().width() as usize, view.texture().height() as usize);
+    while start < end {
+        let (x, row) = (start % width, start / width);
+        let rows = if x == 0 { ((end - start) / width).min(height - row % height) } else { 0 };
+        let count = if rows > 0 { rows * width } else { (end - start).min(width - x) };
+        let corner = UVec3::new(x as u32, (row % height) as u32, (row / height) as u32);
+        write_rectangle(queue, view, corner, count.min(width) as u32, &items[start..start + count]);
+        start += count;
+    }
 }
 
 /// Writes rows of `width` texels, from `corner` down.
 pub fn write_rectangle<T: bytemuck::Pod>(
     queue: &wgpu::Queue,
     view: &wgpu::TextureView,
-    corner: UVec2,
+    corner: UVec3,
     width: u32,
     texels: &[T],
 ) {
     queue.write_texture(
         wgpu::TexelCopyTextureInfo {
-            origin: wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 },
+            origin: wgpu::Origin3d { x: corner.x, y: corner.y, z: corner.z },
             ..view.texture().as_image_copy()
         },
         bytemuck::cast_slice(texels),

@@ -3,7 +3,12 @@
 //! Two things are added to the language. A line `#include lib/name` inserts that file, once. The
 //! attribute `@bound` stands for a group and the next free binding; resources are bound by name.
 
-use std::{borrow::Cow, collections::HashSet, fmt::Write, path::Path};
+use std::{
+    borrow::Cow,
+    collections::HashSet,
+    fmt::{Debug, Write},
+    path::Path,
+};
 
 /// Set to a checkout's `shaders` folder, to work on them without building again.
 const LIVE_FOLDER: &str = "VOXCONE_SHADERS";
@@ -16,12 +21,9 @@ macro_rules! shader_files {
 }
 
 const FILES: &[(&str, &str)] = shader_files![
-    "geometry/culling",
-    "geometry/pyramid",
-    "geometry/viewport",
     "gi/accumulate",
-    "gi/average",
     "gi/bounce",
+    "gi/classic",
     "gi/denoise",
     "gi/diffuse",
     "gi/dispatches",
@@ -34,14 +36,16 @@ const FILES: &[(&str, &str)] = shader_files![
     "gi/importance",
     "gi/inject",
     "gi/inspect",
+    "gi/lamps",
     "gi/resolve",
     "gi/sensors",
-    "gi/shadows",
+    "gi/shadows_clipped",
+    "gi/shadows_scissored",
     "gi/subdivide",
-    "gi/trace",
     "lib/brdf",
     "lib/bricks",
     "lib/cache",
+    "lib/casters",
     "lib/classic",
     "lib/contour",
     "lib/direct",
@@ -52,10 +56,10 @@ const FILES: &[(&str, &str)] = shader_files![
     "lib/history",
     "lib/importance",
     "lib/lamps",
+    "lib/light_list",
     "lib/lights",
     "lib/lobe",
     "lib/math",
-    "lib/mesh",
     "lib/noisy",
     "lib/octree",
     "lib/packing",
@@ -63,6 +67,7 @@ const FILES: &[(&str, &str)] = shader_files![
     "lib/paths",
     "lib/radiance",
     "lib/random",
+    "lib/refraction",
     "lib/screen",
     "lib/screen_light",
     "lib/sky",
@@ -70,7 +75,15 @@ const FILES: &[(&str, &str)] = shader_files![
     "lib/thin_film",
     "lib/walk",
     "lib/worklist",
+    "raster/culling",
+    "raster/heap",
+    "raster/materials",
+    "raster/pull",
+    "raster/pyramid",
+    "raster/textures",
+    "raster/views",
     "render/display",
+    "render/fragment",
     "render/frame",
     "render/gbuffer",
     "render/illuminance",
@@ -78,16 +91,18 @@ const FILES: &[(&str, &str)] = shader_files![
     "render/lighting",
     "render/mean",
     "render/meter",
-    "render/motion",
     "render/packing",
     "render/penumbra",
+    "render/reading",
     "render/refraction",
     "render/sample",
     "render/shade",
+    "render/solid",
     "render/staging",
     "render/surface",
     "render/tone",
     "render/transparency",
+    "render/visibility",
     "viewer/lines",
     "viewer/picture",
 ];
@@ -101,6 +116,18 @@ pub struct Library {
 impl Library {
     pub fn with_integers(mut self, constants: &[(&str, u32)]) -> Self {
         self.constants.extend(constants.iter().map(|(name, value)| format!("const {name} = {value}u;\n")));
+        self
+    }
+
+    /// A constant for each variant of an enum, under `prefix` and the variant's name in capitals.
+    pub fn with_variants<T: Debug>(
+        mut self,
+        prefix: &str,
+        variants: impl IntoIterator<Item = (T, u32)>,
+    ) -> Self {
+        for (variant, value) in variants {
+            self = self.with_integers(&[(&format!("{prefix}_{variant:?}").to_uppercase(), value)]);
+        }
         self
     }
 
@@ -161,6 +188,8 @@ impl Library {
         for line in file.lines() {
             match line.trim_start().strip_prefix("#include ") {
                 Some(name) => self.append(name.trim(), included, text),
+                // A directive must come before every declaration.
+                None if line.starts_with("enable ") => text.insert_str(0, &format!("{line}\n")),
                 None => text.extend([line, "\n"]),
             }
         }

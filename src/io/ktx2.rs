@@ -44,6 +44,15 @@ pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Cause> {
     RgbaImage::from_raw(width, height, texels).ok_or_else(damaged)
 }
 
+/// Each level that the file has as BC7 blocks, to which both encodings convert with little loss.
+pub fn blocks(bytes: &[u8]) -> Vec<Vec<[u8; 16]>> {
+    let Ok(transcoder) = Transcoder::new(bytes) else { return Vec::new() };
+    (0..transcoder.level_count())
+        .map_while(|level| transcoder.transcode(level, TargetFormat::Bc7Rgba, DecodeFlags::NONE).ok())
+        .map(|blocks| blocks.as_chunks().0.to_vec())
+        .collect()
+}
+
 fn damaged() -> Cause {
     invalid!("the KTX2 image is damaged")
 }

@@ -178,7 +178,13 @@ impl Textures {
             let image = &self.images[id?.0];
             image.decode().map_err(|cause| faults.push(skipped(&image.name, &cause))).ok()
         });
-        (recipe.make(decoded), faults)
+        let texture = recipe.make(decoded);
+        match (recipe, sources[0].map(|id| &self.images[id.0])) {
+            (Recipe::Plain(_), Some(Image { codec: Codec::Ktx2, bytes, .. })) => {
+                (texture.map(|texture| texture.with_blocks(ktx2::blocks(bytes))), faults)
+            }
+            _ => (texture, faults),
+        }
     }
 }
 

@@ -21,5 +21,5 @@ pub use pages::PAGE_HEADER;
 pub use records::*;
 pub use region::{Counts, Ranges, Region};
 pub use shape::{LODS, Lattice, Levels, PageKey, RegionKey, leaf_size};
-pub use store::Store;
+pub use store::{Allocator, Store};
 pub use tree::{Applied, Content, Octree, Replacement, Succession};

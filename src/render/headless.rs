@@ -7,7 +7,7 @@ use glam::UVec2;
 use super::{Picture, RenderError, RenderSettings, Renderer, Shot};
 use crate::{
     gi::{Cones, Recorder, Statistics, Tracer, Volume, VoxelSettings, Voxels},
-    gpu::{Gpu, Timer},
+    gpu::{FrameCost, Gpu, Timer},
     scene::{Camera, Scene},
 };
 
@@ -73,17 +73,30 @@ impl Headless {
     }
 
     pub(crate) async fn frame_async(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
-        self.gpu.clone().guard(|| self.submit(scene, camera))??;
+        self.begin_frame(scene, camera)?;
         Ok(self.gpu.finished().await?)
     }
 
+    /// The CPU's part of a frame.
+    pub(crate) fn begin_frame(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
+        self.gpu.clone().guard(|| self.submit(scene, camera))?
+    }
+
+    /// Waits for the GPU's part.
+    #[cfg(all(feature = "app", not(target_family = "wasm")))]
+    pub(crate) fn end_frame(&self) -> Result<(), RenderError> {
+        Ok(self.gpu.wait()?)
+    }
+
     fn submit(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
+        self.volume.set_views(&[self.renderer.request(camera, &self.settings)]);
+        let update = self.volume.plan(scene, &self.cones)?;
+        let graph = self.renderer.plan(Shot::new(scene, &self.volume, &self.cones, camera, &self.settings));
+        self.tracer.pipelines().compile(update.iter().map(|update| &update.graph).chain([&graph]));
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
-        self.volume.set_views(&[self.renderer.request(camera, &self.settings)]);
-        self.volume.update(&mut recorder, scene, &self.cones)?;
-        self.renderer
-            .render(&mut recorder, Shot::new(scene, &self.volume, &self.cones, camera, &self.settings));
+        self.volume.record(&mut recorder, update);
+        self.renderer.record(&mut recorder, &self.volume, &graph);
         self.timer.end_frame(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);
         Ok(())
@@ -148,6 +161,11 @@ impl Headless {
     /// GPU milliseconds by pass, of the first frame since the last call. The names may change
     /// between versions, and there are none on an adapter without timestamps.
     pub fn pass_times(&mut self) -> Vec<(&'static str, f64)> {
+        self.frame_cost().passes
+    }
+
+    /// The same, with that frame's counts.
+    pub(crate) fn frame_cost(&mut self) -> FrameCost {
         self.gpu.guard(|| self.timer.collect()).ok().flatten().unwrap_or_default()
     }
 }

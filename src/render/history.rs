@@ -4,7 +4,6 @@ use glam::{DVec2, Vec2};
 
 use super::{RenderSettings, lens::Lens};
 use crate::{
-    gpu::geometry::Snapshot,
     math::Random,
     scene::{Camera, Staging},
 };
@@ -44,7 +43,7 @@ pub(super) enum Work {
 
 /// What a frame does with the picture so far.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Reuse {
+pub enum Reuse {
     Discarded,
     /// Nothing has changed, so each pixel is a plain mean.
     Averaged,
@@ -61,7 +60,8 @@ pub(super) struct History {
     subject: Option<Subject>,
     /// Of the last frame that was sampled.
     pub lens: Option<Lens>,
-    pub geometry: Option<Snapshot>,
+    /// The geometry's revision then.
+    pub geometry: Option<u64>,
     /// The time that this frame stands for.
     seconds: f32,
     /// Frames since the start, this one included.

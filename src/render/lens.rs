@@ -1,10 +1,10 @@
 //! A camera's matrices for one frame.
 
-use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec2, Vec3};
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec2, Vec3, Vec4};
 
 use crate::{
     gi::Eye,
-    gpu::geometry::Frustum,
+    raster::Viewport,
     scene::{Bounds, Camera, Projection},
 };
 
@@ -107,14 +107,15 @@ impl Lens {
         self.clip_from_view * view_from_offset * scale
     }
 
-    pub fn frustum(&self) -> Frustum {
-        let clip_from_grid = self.clip_from_offset() * DMat4::from_translation(-self.position());
-        let eye = if self.is_parallel {
-            (-self.forward()).extend(0.0)
-        } else {
-            self.position().as_vec3().extend(1.0)
-        };
-        Frustum::new(clip_from_grid.as_mat4()).seen_from(eye)
+    pub fn viewport(&self) -> Viewport {
+        Viewport {
+            origin: self.position().as_vec3(),
+            clip_from_offset: self.clip_from_offset().as_mat4(),
+            least_depth: 0.0,
+            eye: Some(if self.is_parallel { (-self.forward()).extend(0.0) } else { Vec4::W }),
+            corner: UVec2::ZERO,
+            size: self.size,
+        }
     }
 
     /// Where a point of this frame was in an `earlier` one, both without jitter.

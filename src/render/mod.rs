@@ -14,32 +14,25 @@
 //! # Ok::<(), voxcone::render::RenderError>(())
 //! ```
 
-mod bindings;
-mod display;
+mod director;
 mod error;
-mod frame;
-mod gbuffer;
 mod headless;
 mod history;
-mod illuminance;
-mod inspect;
 #[cfg(feature = "app")]
 pub(crate) mod legend;
 mod lens;
-mod mean;
-mod meter;
-mod motion;
+mod passes;
 mod picture;
 mod renderer;
+mod resident;
 mod settings;
-mod shade;
 mod shaders;
 mod staging;
 #[cfg(test)]
 mod tests;
-mod transparency;
+mod uniform;
 
-pub use crate::gpu::{GpuError, geometry::TextureFilter};
+pub use crate::{gpu::GpuError, raster::TextureFilter};
 pub use error::RenderError;
 pub use headless::Headless;
 pub use picture::Picture;

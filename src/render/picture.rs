@@ -46,7 +46,7 @@ impl Renderer {
 
     /// The factor that the display was exposed with, compensation included.
     pub(crate) fn read_exposure(&self, gpu: &Gpu) -> impl Future<Output = Result<f32, GpuError>> + use<> {
-        let (gpu, exposure) = (gpu.clone(), self.bindings.exposure.clone());
+        let (gpu, exposure) = (gpu.clone(), self.resident.exposure.clone());
         async move { Ok(readback::buffer(&gpu, &exposure).await?[0]) }
     }
 }
@@ -55,6 +55,6 @@ impl Renderer {
 impl Renderer {
     /// The last frame's reversed depth, and the camera that it was drawn with.
     pub(crate) fn depth(&self) -> Option<(&wgpu::TextureView, crate::gi::Eye)> {
-        Some((&self.images.gbuffer.depth, self.history.lens?.eye()))
+        Some((self.executor.kept(super::passes::DEPTH_IMAGE)?, self.director.history.lens?.eye()))
     }
 }

@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{gi::Quality, gpu::geometry::TextureFilter};
+use crate::{gi::Quality, raster::TextureFilter};
 
 /// What a picture shows. Light is in cd/m².
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

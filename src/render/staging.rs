@@ -9,7 +9,7 @@ use crate::{math::color::luminance, scene::Staging};
 /// `shaders/render/staging.wgsl` explains the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Stage {
+pub struct Stage {
     backdrop: Vec3,
     has_backdrop: u32,
     ground_height: f32,

@@ -28,6 +28,7 @@ mod sky;
 mod slot;
 mod staging;
 mod texture;
+mod users;
 #[cfg(feature = "io")]
 pub(crate) mod variants;
 mod variety;
@@ -60,8 +61,8 @@ pub use slot::{TextureSlot, UvSet};
 #[cfg(feature = "app")]
 pub(crate) use staging::Ground;
 pub(crate) use staging::Staging;
-pub(crate) use texture::MipLevel;
 pub use texture::{Encoding, Filter, Texture, Wrap};
+pub(crate) use users::Users;
 #[cfg(feature = "io")]
 pub use variants::Variants;
 
@@ -86,6 +87,11 @@ impl Object {
     /// One copy of `mesh`, placed by `transform`.
     pub fn new(mesh: Id<Mesh>, material: Id<Material>, transform: DAffine3) -> Self {
         Self { name: String::new(), mesh, material, transforms: vec![transform], facing: Vec::new() }
+    }
+
+    /// A copy's transform, and its facing or zero.
+    pub(crate) fn pose(&self, copy: usize) -> Option<(&DAffine3, Vec3)> {
+        Some((self.transforms.get(copy)?, self.facing.get(copy).copied().unwrap_or_default()))
     }
 }
 

@@ -50,6 +50,8 @@ pub(crate) struct MipLevel {
 pub struct Texture {
     encoding: Encoding,
     levels: Vec<MipLevel>,
+    /// Empty, or each level again as BC7.
+    blocks: Vec<Vec<[u8; 16]>>,
 }
 
 impl std::fmt::Debug for Texture {
@@ -71,7 +73,22 @@ impl Texture {
         let levels = std::iter::successors(Some(MipLevel { size, texels }), |level| {
             (level.size != UVec2::ONE).then(|| halve(level, encoding))
         });
-        Ok(Self { encoding, levels: levels.collect() })
+        Ok(Self { encoding, levels: levels.collect(), blocks: Vec::new() })
+    }
+
+    /// Adds each level as BC7 blocks, which GPUs that have the format get in place of the texels. They are left
+    /// out unless every level has all of its blocks.
+    #[cfg(any(feature = "io", test))]
+    pub(crate) fn with_blocks(self, blocks: Vec<Vec<[u8; 16]>>) -> Self {
+        let counts = self
+            .levels
+            .iter()
+            .map(|level| level.size.map(|side| side.div_ceil(4)).element_product() as usize);
+        if counts.eq(blocks.iter().map(Vec::len)) { Self { blocks, ..self } } else { self }
+    }
+
+    pub(crate) fn blocks(&self) -> &[Vec<[u8; 16]>] {
+        &self.blocks
     }
 
     /// Width and height of the full image.

@@ -55,10 +55,8 @@ impl Patch {
     }
 
     /// A projection whose clip volume holds what can fall on the patch.
-    pub fn volume(&self) -> DMat4 {
-        // A lamp's z is its near plane, everywhere. This makes it 0 at the range.
-        let shift = self.view.range.map_or(0.0, |range| -self.view.clip_from_lattice.w_axis.z / range);
-        DMat4::from_translation(DVec3::Z * shift) * self.clip_from_lattice()
+    fn volume(&self) -> DMat4 {
+        DMat4::from_translation(DVec3::NEG_Z * self.view.least_depth()) * self.clip_from_lattice()
     }
 
     /// A test of whether the patch can shadow anything in a cube, given by its centre and half its side.

@@ -83,6 +83,13 @@ pub struct MapView {
     pub side: u32,
 }
 
+impl MapView {
+    /// The depth at the range. A lamp's z is its near plane, everywhere.
+    pub fn least_depth(&self) -> f64 {
+        self.range.map_or(0.0, |range| self.clip_from_lattice.w_axis.z / range)
+    }
+}
+
 /// What places a light's maps.
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {

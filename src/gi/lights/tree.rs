@@ -16,6 +16,7 @@ pub struct LampTree {
     pub words: Vec<[u32; 4]>,
     /// The greatest intensity in it.
     pub brightest: f32,
+    pub has_sized_lamps: bool,
     slots: FxHashMap<Id<scene::Light>, usize>,
 }
 
@@ -25,7 +26,8 @@ impl LampTree {
         let mut lamps: Vec<_> = lamps.map(|(id, lamp)| Lamp::new(id, Light::unmapped(lamp, grid))).collect();
         let brightest = lamps.iter().map(|lamp| lamp.words[1].truncate().max_element()).fold(0.0, f32::max);
         let words = vec![[0; 4]; (2 + LAMP_WORDS) * lamps.len().next_power_of_two()];
-        let mut tree = Self { words, brightest, slots: FxHashMap::default() };
+        let has_sized_lamps = lamps.iter().any(|lamp| lamp.words[3].z > 0.0);
+        let mut tree = Self { words, brightest, has_sized_lamps, slots: FxHashMap::default() };
         tree.fill(1, &mut lamps);
         tree
     }

@@ -13,7 +13,7 @@ use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::{Cones, Coverage, Tracer, Volume, VoxelSettings, Voxels, library::library};
 use crate::{
-    gpu::{Binder, Groups, Kernel, Named, Program, Recorder, readback, resources, testing::gpu},
+    gpu::{Binder, Named, Offsets, Program, compute_pipeline, readback, resources, testing::gpu},
     scene::{Bounds, Id, Material, Object, Scene, builtin::shapes},
 };
 
@@ -81,14 +81,16 @@ impl Rig {
         let answers = resources::storage(device, "answers", asked.size() / 2);
         queue.write_buffer(&asked, 0, bytemuck::cast_slice(&questions));
         let source = library().source_around(include_str!("questions.wgsl"));
-        let kernel =
-            Kernel::of(device, Program::new(device, "questions", &source, &[entry], &[]), entry, &[]);
-        let groups = resources::buffer(device, "groups", 12, wgpu::BufferUsages::INDIRECT);
-        queue.write_buffer(&groups, 0, bytemuck::bytes_of(&[questions.len() as u32, 1, 1]));
+        let program = Program::new(device, "questions", &source, &[entry], Offsets::Fixed);
+        let given =
+            [&[("questions", &asked as _), ("answers", &answers as _)] as &[Named], &self.volume.named()]
+                .concat();
         let mut encoder = device.create_command_encoder(&Default::default());
-        let own: [Named; 2] = [("questions", &asked), ("answers", &answers)];
-        let group = Binder::new(device).group(&kernel.program, &[&own, &self.volume.named()]);
-        Recorder::from(&mut encoder).compute("questions", &kernel, &[&group], Groups::Indirect(&groups, 0));
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&compute_pipeline(device, &program, entry, Default::default()));
+        pass.set_bind_group(0, &Binder::new(device).group(&program, &given), &[]);
+        pass.dispatch_workgroups(questions.len() as u32, 1, 1);
+        drop(pass);
         queue.submit([encoder.finish()]);
         pollster::block_on(readback::buffer(gpu(), &answers)).unwrap()
     }

@@ -28,13 +28,14 @@ struct Run {
 
 impl Run {
     fn new(scene: Scene, settings: &VoxelSettings) -> Self {
-        let stages = Stages::new(Voxels::build(&scene, settings).unwrap(), Default::default()).unwrap();
+        let stages =
+            Stages::new(Voxels::build(&scene, settings).unwrap(), Default::default(), Default::default())
+                .unwrap();
         Self { scene, cones: Cones::default(), stages }
     }
 
     fn frame(&mut self) -> Option<Work> {
-        let bytes = self.stages.demand.geometry_bytes;
-        self.stages.advance(&self.scene, &self.cones, |_| bytes).unwrap()
+        self.stages.advance(&self.scene, &self.cones).unwrap()
     }
 
     /// Counts the frames until there is nothing to do.
@@ -103,11 +104,11 @@ fn light_is_forgotten_by_the_amount_of_a_change() {
 #[test]
 fn other_cones_keep_the_light_of_the_octree() {
     let (mut run, ..) = yard();
-    let revision = run.stages.revision;
+    let revision = run.stages.revisions[1];
     run.cones.aperture = 5.0;
     let plan = run.frame().unwrap().plan;
     assert!(plan.injections.is_empty() && plan.bounce.jobs.is_empty() && plan.tiles.is_empty());
-    assert!(run.stages.revision > revision && run.frame().is_none());
+    assert!(run.stages.revisions[1] > revision && run.frame().is_none());
 }
 
 #[test]
@@ -240,7 +241,7 @@ fn detail_gives_way_to_a_view_that_grows_until_there_is_none_to_give() {
     });
     assert!(voxels[1] < voxels[0], "{voxels:?}");
     run.stages.set_views(&[ViewRequest::new(street, UVec2::new(1920, 1080))]);
-    assert!(run.stages.advance(&run.scene, &run.cones, |_| 0).is_err());
+    assert!(run.stages.advance(&run.scene, &run.cones).is_err());
     assert_eq!(run.stages.voxels.statistics().voxels, voxels[1]);
 }
 

@@ -72,7 +72,7 @@ fn a_settled_volume_records_nothing_and_a_change_only_what_it_needs() {
         timer.end_frame(&mut encoder);
         gpu.queue.submit([encoder.finish()]);
         gpu.wait().unwrap();
-        timer.collect().into_iter().flatten().map(|(label, _)| label).collect()
+        timer.collect().into_iter().flat_map(|cost| cost.passes).map(|(label, _)| label).collect()
     };
     assert!(passes(&scene).contains(&"shadows"));
     assert!((0..200).any(|_| passes(&scene).is_empty()));

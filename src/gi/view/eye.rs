@@ -3,70 +3,59 @@
 use glam::UVec2;
 use wgpu::TextureFormat;
 
-use super::screen::Screen;
+use super::screen::{Eye, Screen};
 use crate::{
-    gi::dispatch::Dispatcher,
-    gpu::{Groups, LazyKernel, resources},
+    gi::{library::library, settings::Cones, stages::Stages},
+    gpu::graph::{Graph, Groups, Image, ImageShape, Shader},
 };
+
+const EYE: Shader = Shader::new("gi/eye", library);
 
 /// The side of the smallest square that has a beam, in pixels.
 pub const SMALLEST_BEAM: u32 = 8;
 const BEAM_SIDES: [u32; 3] = [4 * SMALLEST_BEAM, 2 * SMALLEST_BEAM, SMALLEST_BEAM];
 
-pub struct EyePass {
-    beams: [LazyKernel; 3],
-    /// Without beams, and with.
-    cones: [LazyKernel; 2],
+/// One frame of cones from the eye, as plain data.
+#[derive(Clone, Copy, Debug)]
+pub struct EyeFrame {
+    screen: Screen,
+    has_beams: bool,
 }
 
-pub struct EyeTargets {
-    pub screen: wgpu::Buffer,
-    starts: [wgpu::TextureView; 3],
-    pub picture: wgpu::TextureView,
-}
-
-impl EyeTargets {
-    pub fn new(device: &wgpu::Device, size: UVec2) -> Self {
-        Self {
-            screen: resources::uniform::<Screen>(device, "eye"),
-            starts: BEAM_SIDES.map(|side| {
-                resources::image(device, "starts", (size + side - 1) / side, TextureFormat::R32Float)
-            }),
-            picture: resources::image(device, "voxels", size, TextureFormat::Rgba32Float),
-        }
-    }
-}
-
-impl EyePass {
-    pub fn new() -> Self {
-        let kernel = |entry, side: u32, has_parent: bool| {
-            LazyKernel::new("gi/eye", entry, &[("SIDE", side.into()), ("HAS_PARENT", has_parent.into())])
+impl EyeFrame {
+    /// The cones end at nodes as wide as they are, or at `level` if one is given.
+    pub fn new(stages: &Stages, eye: &Eye, size: UVec2, level: Option<u32>) -> Self {
+        let mut screen = eye.screen(size, stages.grid_from_world);
+        (screen.eye_spread, screen.eye_width) = match level {
+            Some(level) => (0.0, (level.min(16) as f32).exp2()),
+            None => (
+                Cones::spread(stages.cones.eye_aperture).max(screen.rays.direction[1].length()),
+                screen.rays.origin[1].length(),
+            ),
         };
-        Self {
-            beams: BEAM_SIDES.map(|side| kernel("beam", side, side != BEAM_SIDES[0])),
-            cones: [false, true].map(|has_parent| kernel("main", 1, has_parent)),
-        }
+        Self { screen, has_beams: stages.cones.subdivision }
     }
 
-    pub fn encode(&self, dispatcher: &mut Dispatcher, targets: &EyeTargets, size: UVec2, with_beams: bool) {
-        let EyeTargets { screen, starts, picture } = targets;
-        for step in (0..BEAM_SIDES.len()).filter(|_| with_beams) {
-            // The first beams have no parent, and read nothing from the texture that stands in.
-            let parent = &starts[(step + 2) % 3];
-            let squares = Groups::Pixels((size + BEAM_SIDES[step] - 1) / BEAM_SIDES[step]);
-            dispatcher.run(
-                "beams",
-                &self.beams[step],
-                &[("screen", screen), ("starts", parent), ("next_starts", &starts[step])],
-                squares,
-            );
+    /// `picture` is `Rgba32Float`, and gets the steps in its alpha.
+    pub fn trace(&self, graph: &mut Graph, picture: Image) {
+        let (screen, size, mut starts) = (graph.uniform(&self.screen), self.screen.size, None);
+        let kernel = |entry, side: u32, has_parent: bool| {
+            EYE.kernel(entry).with("SIDE", side).with("HAS_PARENT", has_parent)
+        };
+        for side in BEAM_SIDES.into_iter().filter(|_| self.has_beams) {
+            let squares = size.map(|pixels| pixels.div_ceil(side));
+            let next = graph.image(ImageShape::new(squares, TextureFormat::R32Float));
+            graph
+                .dispatch("beams", kernel("beam", side, starts.is_some()), Groups::pixels(squares))
+                .read("screen", screen)
+                .read("starts", starts.replace(next))
+                .write("next_starts", next);
         }
-        let kernel = &self.cones[usize::from(with_beams)];
-        dispatcher.run(
-            "eye cones",
-            kernel,
-            &[("screen", screen), ("starts", &starts[2]), ("picture", picture)],
-            Groups::Pixels(size),
-        );
+        graph.count_cones(size.element_product().into());
+        graph
+            .dispatch("eye cones", kernel("main", 1, starts.is_some()), Groups::pixels(size))
+            .read("screen", screen)
+            .read("starts", starts)
+            .write("picture", picture);
     }
 }

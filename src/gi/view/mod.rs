@@ -2,17 +2,19 @@
 
 mod eye;
 mod handle;
-mod passes;
 mod screen;
+mod signals;
+mod squares;
 mod surfaces;
-mod targets;
 #[cfg(test)]
 mod tests;
-mod trace;
+mod tracing;
 
-pub use eye::SMALLEST_BEAM;
+pub use eye::{EyeFrame, SMALLEST_BEAM};
 pub use handle::View;
-pub use passes::ViewPasses;
+pub(super) use handle::usual_bytes;
 pub use screen::Eye;
-pub use surfaces::{Age, ScreenLight, Surfaces};
-pub use targets::{IMPORTANCE_CELLS, IMPORTANCE_SIDE, LOBE_DISPATCHES};
+pub use signals::{Extras, IMPORTANCE_CELLS, IMPORTANCE_SIDE};
+pub use squares::{Age, Extent, GuideSource, ScreenLight, Squares};
+pub use surfaces::Surfaces;
+pub use tracing::{ConeFrame, ConeVariant, Stratum, Tracing};

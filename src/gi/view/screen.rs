@@ -39,12 +39,10 @@ pub struct Screen {
     pub grid_shift: UVec2,
     pub frame: u32,
     pub seed: u32,
-    pub batch_cones: u32,
     pub largest_level: u32,
     pub background_depth: f32,
     pub history_limit: f32,
     pub filter_step: f32,
-    pub list_capacity: u32,
     pub eye_spread: f32,
     pub eye_width: f32,
     pub near: f32,
@@ -54,7 +52,6 @@ pub struct Screen {
     pub jitter_step: Vec2,
     pub disturbance: f32,
     pub light_age: u32,
-    pub unused: [u32; 2],
     pub disturbances: [[Vec4; 2]; MAX_DISTURBANCES],
 }
 

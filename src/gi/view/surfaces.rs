@@ -1,21 +1,5 @@
 //! What a view is given of a camera's picture.
 
-/// The radiance of the solid surfaces on the screen, as RGBE in `R32Uint`. Sharp cones read it.
-#[derive(Clone, Copy, Debug)]
-pub enum ScreenLight<'a> {
-    /// Of this view's own surfaces, as they were in its last frame.
-    Previous(&'a wgpu::TextureView),
-    /// Of this frame, with the guide of the view that traced them.
-    Behind { radiance: &'a wgpu::TextureView, guide: &'a wgpu::TextureView },
-}
-
-/// Which frame a view's picture is of.
-pub enum Age {
-    None,
-    Previous,
-    Current,
-}
-
 /// A G-buffer of the view's size, with one sample a pixel.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -29,16 +13,6 @@ pub struct Surfaces<'a> {
     pub roughness: &'a wgpu::TextureView,
     /// See [`Self::with_motion`].
     pub motion: Option<&'a wgpu::TextureView>,
-    /// See [`Self::packed`].
-    pub(crate) is_packed: bool,
-    /// With it, mirrors show unlit materials in their own colour. See `shaders/gi/glossy.wgsl`.
-    pub(crate) exposure: Option<&'a wgpu::Buffer>,
-    pub(crate) screen_light: Option<ScreenLight<'a>>,
-    /// `Rgba32Uint`: the ray that leaves each pixel's glass. The step to its start in three half floats,
-    /// the normal there in two bytes, and a word that tells its kind: odd for a solid's direction, even for the
-    /// bits of a sheet's roughness, and 0 if there is no ray. The last word is not read. There is one
-    /// texture for white light, one each for red, green and blue, or none.
-    pub(crate) refraction: &'a [wgpu::TextureView],
 }
 
 impl<'a> Surfaces<'a> {
@@ -48,21 +22,7 @@ impl<'a> Surfaces<'a> {
         normal: &'a wgpu::TextureView,
         roughness: &'a wgpu::TextureView,
     ) -> Self {
-        Self {
-            depth,
-            normal,
-            roughness,
-            motion: None,
-            is_packed: false,
-            exposure: None,
-            screen_light: None,
-            refraction: &[],
-        }
-    }
-
-    /// `lobes` is `Rg32Uint`: the normal as `pack_direction` gives it, and then the roughness in the low byte.
-    pub(crate) fn packed(depth: &'a wgpu::TextureView, lobes: &'a wgpu::TextureView) -> Self {
-        Self { is_packed: true, ..Self::new(depth, lobes, lobes) }
+        Self { depth, normal, roughness, motion: None }
     }
 
     /// Lets the light's history follow objects that move. The first two channels hold where each

@@ -1,22 +1,16 @@
 use super::{
     screen::{Rays, Screen},
-    targets::{END_BYTES, PATH_BYTES},
-    trace::Turn,
+    signals::Round,
 };
-use crate::{
-    gi::library::library,
-    gpu::testing::{assert_same_layout, wgsl_layout},
-};
+use crate::{gi::library::library, gpu::testing::assert_same_layout};
 
 #[test]
 fn records_have_one_layout_in_rust_and_wgsl() {
     let source = |name| library().source(name);
-    assert_eq!(wgsl_layout(&source("gi/trace"), "Path").0 as u64, PATH_BYTES);
-    assert_eq!(wgsl_layout(&source("gi/trace"), "End").0 as u64, END_BYTES);
-    assert_same_layout!(source("gi/trace"), Turn { first_cone, repeats, repeat, number, bands });
-    assert_same_layout!(source("gi/trace"), Rays { origin, direction });
+    assert_same_layout!(source("gi/lamps"), Round { first_repeat, end_repeat, repeats, bands, adds });
+    assert_same_layout!(source("gi/lamps"), Rays { origin, direction });
     assert_same_layout!(
-        source("gi/trace"),
+        source("gi/lamps"),
         Screen {
             rays,
             previous_rays,
@@ -27,12 +21,10 @@ fn records_have_one_layout_in_rust_and_wgsl() {
             grid_shift,
             frame,
             seed,
-            batch_cones,
             largest_level,
             background_depth,
             history_limit,
             filter_step,
-            list_capacity,
             eye_spread,
             eye_width,
             near,
@@ -42,7 +34,6 @@ fn records_have_one_layout_in_rust_and_wgsl() {
             jitter_step,
             disturbance,
             light_age,
-            unused,
             disturbances
         }
     );

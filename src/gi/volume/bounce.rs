@@ -5,16 +5,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{grid::Grid, storage::Storage};
 use crate::{
-    gi::{
-        dispatch::Dispatcher,
-        schedule::Bounce,
-        settings::{Cones, UNREFLECTED},
-    },
-    gpu::{Groups, LazyKernel, Named},
+    gi::{library::library, schedule::Bounce, settings::UNREFLECTED, stages::Stages},
+    gpu::graph::{Graph, Groups, Shader},
     octree::Succession,
 };
+
+const BOUNCE: Shader = Shader::new("gi/bounce", library);
+const INHERITING: [&str; 2] = ["fetch_predecessors", "store_successors"];
 
 /// See `shaders/gi/bounce.wgsl`.
 #[repr(C)]
@@ -28,78 +26,63 @@ pub struct Round {
     pub refined: u32,
 }
 
-pub struct BouncePass {
-    /// For cones from the lobe, towards emitters, and towards lamps.
-    trace: [LazyKernel; 3],
-    blend: LazyKernel,
-    inherit: [LazyKernel; 2],
+/// Gives new probes the light of those that they replace.
+pub fn inherit(graph: &mut Graph, stages: &Stages, successions: &[Succession]) {
+    if successions.is_empty() {
+        return;
+    }
+    let (jobs, job_count) = (graph.upload("successions", successions), successions.len() as u32);
+    for layer in 0..stages.demand.bounce_layers {
+        let round =
+            graph.uniform(&Round { job_count, refined: stages.layer_start(layer), ..Round::default() });
+        for entry in INHERITING {
+            graph
+                .dispatch("bounce", BOUNCE.kernel(entry), Groups::threads(job_count))
+                .read("round", round)
+                .read("jobs", jobs);
+        }
+    }
 }
 
-impl BouncePass {
-    pub fn new() -> Self {
-        let kernel = |entry| LazyKernel::new("gi/bounce", entry, &[]);
-        Self {
-            trace: ["trace_lobes", "trace_emitters", "trace_lamps"].map(kernel),
-            blend: kernel("blend"),
-            inherit: ["fetch_predecessors", "store_successors"].map(kernel),
-        }
-    }
+pub fn expect(graph: &mut Graph) {
+    INHERITING.into_iter().for_each(|entry| graph.expect(BOUNCE.kernel(entry)));
+}
 
-    /// Gives new probes the light of those that they replace.
-    pub fn inherit(&self, dispatcher: &mut Dispatcher, storage: &Storage, successions: &[Succession]) {
-        if successions.is_empty() {
-            return;
-        }
-        dispatcher.write(&storage.successions, successions);
-        let job_count = successions.len() as u32;
-        for layer in 0..storage.bounce_layers {
-            let round = dispatcher.bindings.uniform(&Round {
+pub fn plan(graph: &mut Graph, stages: &Stages, planned: &Bounce) {
+    if planned.jobs.is_empty() {
+        return;
+    }
+    let (jobs, cones) = (graph.upload("probe jobs", &planned.jobs), &stages.cones);
+    let kinds = [
+        ("trace_lobes", true),
+        ("trace_emitters", stages.has_emitters()),
+        ("trace_lamps", stages.has_unmapped_lamps()),
+    ];
+    for rounds_done in 0..=planned.further_rounds {
+        let job_count = if rounds_done == 0 { planned.jobs.len() as u32 } else { planned.travelling };
+        for layer in 0..stages.demand.bounce_layers {
+            let round = graph.uniform(&Round {
                 job_count,
-                refined: storage.layer_start(layer),
-                ..Round::default()
+                cone_count: planned.cone_count,
+                rounds_done,
+                seed: cones.seed.wrapping_mul(0x9e37_79b9).wrapping_add(layer << 24),
+                source: match cones.bounces {
+                    None => 0,
+                    Some(_) => layer.checked_sub(1).map_or(UNREFLECTED, |below| stages.layer_start(below)),
+                },
+                refined: stages.layer_start(layer),
             });
-            let own: [Named; 2] = [("round", &round), ("jobs", &storage.successions)];
-            self.inherit
-                .iter()
-                .for_each(|kernel| dispatcher.run("bounce", kernel, &own, Groups::Threads(job_count)));
-        }
-    }
-
-    pub fn encode(
-        &self,
-        dispatcher: &mut Dispatcher,
-        storage: &Storage,
-        grid: &Grid,
-        cones: &Cones,
-        planned: &Bounce,
-    ) {
-        if planned.jobs.is_empty() {
-            return;
-        }
-        dispatcher.write(&storage.probe_jobs, &planned.jobs);
-        let kernels = self.trace.iter().zip([true, grid.emitter_count > 0, grid.lamp_slots > 0]);
-        for rounds_done in 0..=planned.further_rounds {
-            let job_count = if rounds_done == 0 { planned.jobs.len() as u32 } else { planned.travelling };
-            for layer in 0..storage.bounce_layers {
-                let round = dispatcher.bindings.uniform(&Round {
-                    job_count,
-                    cone_count: planned.cone_count,
-                    rounds_done,
-                    seed: cones.seed.wrapping_mul(0x9e37_79b9).wrapping_add(layer << 24),
-                    source: match cones.bounces {
-                        None => 0,
-                        Some(_) => {
-                            layer.checked_sub(1).map_or(UNREFLECTED, |below| storage.layer_start(below))
-                        }
-                    },
-                    refined: storage.layer_start(layer),
-                });
-                let own: [Named; 2] = [("round", &round), ("jobs", &storage.probe_jobs)];
-                for (kernel, _) in kernels.clone().filter(|&(_, is_needed)| is_needed) {
-                    dispatcher.run("bounce", kernel, &own, Groups::Threads(job_count * planned.cone_count));
-                }
-                dispatcher.run("bounce", &self.blend, &own, Groups::Threads(job_count));
+            let run = |graph: &mut Graph, entry, threads| {
+                graph
+                    .dispatch("bounce", BOUNCE.kernel(entry), Groups::threads(threads))
+                    .read("round", round)
+                    .read("jobs", jobs);
+            };
+            for (entry, _) in kinds.into_iter().filter(|&(_, is_needed)| is_needed) {
+                graph.count_cones((job_count * planned.cone_count).into());
+                run(graph, entry, job_count * planned.cone_count);
             }
+            run(graph, "blend", job_count);
         }
     }
 }

@@ -1,13 +1,10 @@
 //! A volume, as hosts and views see it.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use glam::DAffine3;
 
-use super::{grid::Grid, inject, resident::Resident};
+use super::{passes, resident::Resident};
 use crate::{
     gi::{
-        dispatch::{Bindings, Dispatcher},
         error::VolumeError,
         request::{Pace, ViewRequest},
         settings::Cones,
@@ -15,22 +12,28 @@ use crate::{
         tracer::Tracer,
         voxels::{Statistics, Voxels},
     },
-    gpu::{Named, Recorder, geometry::Geometry},
+    gpu::{
+        Binder, Named, Recorder,
+        graph::{Executor, Graph},
+    },
     scene::Scene,
 };
-
-/// Revisions are unique among all volumes, so whoever is handed another volume sees that it differs.
-static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
 
 /// A scene's octree and light on the GPU. Any number of [`View`](crate::gi::View)s can share one.
 pub struct Volume {
     tracer: Tracer,
-    pub(in crate::gi) stages: Stages,
+    stages: Stages,
     resident: Resident,
-    bindings: Bindings,
+    executor: Executor,
+    host_binder: Binder,
     host_group: wgpu::BindGroup,
-    /// Before the last update, and after it.
-    pub(in crate::gi) revisions: [u64; 2],
+}
+
+/// An update that has been planned. It must be recorded before the next is.
+#[derive(Debug)]
+pub struct Update {
+    pub graph: Graph,
+    work: Work,
 }
 
 impl std::fmt::Debug for Volume {
@@ -43,11 +46,17 @@ impl Volume {
     /// Allocates for `voxels`. The first [`Self::update`] uploads and lights them.
     pub fn new(tracer: &Tracer, voxels: Voxels) -> Result<Self, VolumeError> {
         let (device, queue) = (tracer.device(), tracer.queue());
-        let mut stages = Stages::new(voxels, device.limits())?;
-        let resident = Resident::new(device, queue, &tracer.volume.shadows.geometry, &mut stages);
-        let mut bindings = Bindings::new(device, queue);
-        let host_group = bindings.binder.group(&tracer.volume.host, &[&resident.named()]);
-        Ok(Self { tracer: tracer.clone(), stages, resident, bindings, host_group, revisions: [0; 2] })
+        let mut stages = Stages::new(voxels, device.limits(), device.features())?;
+        let (resident, mut host_binder) = (Resident::new(device, queue, &mut stages), Binder::new(device));
+        let host_group = host_binder.group(tracer.host(), &resident.named());
+        Ok(Self {
+            tracer: tracer.clone(),
+            stages,
+            resident,
+            executor: tracer.executor(),
+            host_binder,
+            host_group,
+        })
     }
 
     /// Names the views that the next updates serve, the most important first. With
@@ -71,45 +80,27 @@ impl Volume {
         scene: &Scene,
         cones: &Cones,
     ) -> Result<(), VolumeError> {
-        let revision = self.stages.revision;
-        let work = self.stages.advance(scene, cones, |scene| self.resident.geometry.bytes_after(scene));
-        self.revisions[0] = self.revisions[1];
-        if self.stages.revision != revision {
-            self.revisions[1] = NEXT_REVISION.fetch_add(1, Ordering::Relaxed);
-        }
-        if let Some(work) = work? {
-            let mut recorder = recorder.into();
-            self.resident.sync(recorder.encoder, &mut self.stages, scene, &work);
-            self.encode(&mut recorder, &work);
-        }
+        let update = self.plan(scene, cones)?;
+        self.record(&mut recorder.into(), update);
         Ok(())
     }
 
-    fn encode(&mut self, recorder: &mut Recorder, Work { patches, plan, .. }: &Work) {
-        let Self { tracer, stages, resident, bindings, .. } = self;
-        let (passes, octree, storage) = (&tracer.volume, stages.octree(), &resident.storage);
-        resident.shadows.encode(
-            &passes.shadows,
-            recorder,
-            bindings,
-            &resident.geometry,
-            patches,
-            octree.pages.origin(),
-        );
+    /// The first half of [`Self::update`], which uses no device. `None` when there is nothing to do.
+    pub(crate) fn plan(&mut self, scene: &Scene, cones: &Cones) -> Result<Option<Update>, VolumeError> {
+        Ok(self
+            .stages
+            .advance(scene, cones)?
+            .map(|work| Update { graph: passes::plan(&self.stages, &work), work }))
+    }
 
-        let shared = resident.named();
-        let mut owned = Dispatcher::new(recorder.into(), &tracer.library, bindings, &shared);
-        let dispatcher = &mut owned;
-        plan.injections
-            .iter()
-            .for_each(|injection| inject::encode(&passes.inject, dispatcher, storage, injection));
-        passes.bounce.inherit(dispatcher, storage, &plan.successions);
-        passes.bounce.encode(dispatcher, storage, &resident.grid, &stages.cones, &plan.bounce);
-        passes.filter.encode(dispatcher, storage, octree, stages.filling(), &plan.tiles);
-        drop(owned);
-
-        self.host_group = bindings.binder.group(&passes.host, &[&shared]);
-        bindings.end_frame();
+    /// The second half.
+    pub(crate) fn record(&mut self, recorder: &mut Recorder, update: Option<Update>) {
+        let Some(Update { graph, work }) = update else { return };
+        self.resident.sync(recorder.encoder, &mut self.stages, &work);
+        let named = self.resident.named();
+        self.executor.record(recorder, &graph, &named);
+        self.host_group = self.host_binder.group(self.tracer.host(), &named);
+        self.host_binder.end_frame();
     }
 
     /// The resources that shaders read of it, by their names in WGSL.
@@ -117,8 +108,9 @@ impl Volume {
         self.resident.named()
     }
 
-    pub(in crate::gi) fn grid(&self) -> &Grid {
-        &self.resident.grid
+    /// All that the CPU knows of it.
+    pub(crate) fn stages(&self) -> &Stages {
+        &self.stages
     }
 
     /// Whether the light has converged. Until something changes, [`Self::update`] records nothing.
@@ -126,30 +118,15 @@ impl Volume {
         self.stages.is_settled
     }
 
-    /// Whether any light that has a shadow map has a size.
-    pub(crate) fn has_penumbras(&self) -> bool {
-        self.stages.lights.records.iter().any(|light| light.size > 0.0)
-    }
-
-    /// Whether light that is gone may still outshine what there is now.
-    pub(crate) fn is_fading(&self) -> bool {
-        self.stages.schedule.disturbances.outshine()
-    }
-
     /// Grows whenever [`Self::update`] meets a change of geometry, lights, sky or cones.
     pub fn revision(&self) -> u64 {
-        self.revisions[1]
+        self.stages.revisions[1]
     }
 
     /// Grows whenever the octree changes.
     #[cfg(feature = "app")]
     pub(crate) fn octree_revision(&self) -> u64 {
         self.stages.octree_revision
-    }
-
-    /// The time that the last update stood for.
-    pub(crate) fn frame_seconds(&self) -> f32 {
-        self.stages.pace.seconds()
     }
 
     /// The octree as it is now.
@@ -170,12 +147,7 @@ impl Volume {
     /// World space to the grid space of [`Tracer::wgsl`]. Its origin moves when the first camera has
     /// gone far from it; its unit stays.
     pub fn grid_from_world(&self) -> DAffine3 {
-        self.resident.grid_from_world
-    }
-
-    /// The scene's triangles, as of the last [`Self::update`].
-    pub(crate) fn geometry(&self) -> &Geometry {
-        &self.resident.geometry
+        self.stages.grid_from_world
     }
 
     /// The resources of [`Tracer::wgsl`]. Ask again after each [`Self::update`].

@@ -2,44 +2,51 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::storage::Storage;
 use crate::{
     gi::{
-        dispatch::Dispatcher,
+        library::library,
         lights::MAX_LIGHTS,
         schedule::{self, BLOCK_SURFELS, Sum},
+        stages::Stages,
     },
-    gpu::{Groups, LazyKernel, Named},
+    gpu::graph::{Buffer, Graph, Groups, Handle, Shader},
 };
+
+const INJECT: Shader = Shader::new("gi/inject", library);
 
 /// See `shaders/gi/inject.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Injection {
-    pub light_count: u32,
     pub adds_resting: u32,
-    pub unused: [u32; 2],
-    pub chosen: [u32; MAX_LIGHTS],
+    pub unused: u32,
+    pub unused_pair: [u32; 2],
+    pub chosen: [u32; MAX_LIGHTS / u32::BITS as usize],
 }
 
-pub fn encode(
-    kernel: &LazyKernel,
-    dispatcher: &mut Dispatcher,
-    storage: &Storage,
-    planned: &schedule::Injection,
-) {
-    let (lit, base) = match (planned.sum, &storage.resting) {
+/// A `Worklist` of `shaders/lib/worklist.wgsl`.
+pub fn worklist(graph: &mut Graph, name: &'static str, items: &[u32]) -> Buffer {
+    graph.upload(name, &[&[items.len() as u32], items].concat())
+}
+
+pub fn plan(graph: &mut Graph, stages: &Stages, planned: &schedule::Injection) {
+    let resting = stages.demand.keeps_resting_light.then_some(Handle::Given("resting"));
+    let (lit, base) = match (planned.sum, resting) {
         (Sum::Resting, Some(resting)) => (resting, None),
-        (_, resting) => (&storage.direct, resting.as_ref()),
+        _ => (Handle::Given("direct"), resting),
     };
-    let (light_count, adds_resting) = (planned.lights.len() as u32, base.is_some().into());
-    let mut injection = Injection { light_count, adds_resting, ..Injection::zeroed() };
-    injection.chosen[..planned.lights.len()].copy_from_slice(&planned.lights);
+    let mut injection = Injection { adds_resting: base.is_some().into(), ..Injection::zeroed() };
+    planned
+        .lights
+        .iter()
+        .for_each(|light| injection.chosen[(light / u32::BITS) as usize] |= 1 << (light % u32::BITS));
     let (injection, work) =
-        (dispatcher.bindings.uniform(&injection), &storage.block_lists[planned.sum as usize]);
-    dispatcher.write_worklist(work, &planned.blocks);
-    // Where nothing is added, any array that is not being written can stand there.
-    let resting = base.unwrap_or(&storage.emitters);
-    let own: [Named; 4] = [("injection", &injection), ("work", work), ("resting", resting), ("lit", lit)];
-    dispatcher.run("inject", kernel, &own, Groups::Threads(planned.blocks.len() as u32 * BLOCK_SURFELS));
+        (graph.uniform(&injection), worklist(graph, "blocks of surfels", &planned.blocks));
+    let kernel = INJECT.kernel("main").with("LISTS_LIGHTS", stages.lists_lights());
+    graph
+        .dispatch("inject", kernel, Groups::threads(planned.blocks.len() as u32 * BLOCK_SURFELS))
+        .read("injection", injection)
+        .read("work", work)
+        .read("resting", base)
+        .write("lit", lit);
 }

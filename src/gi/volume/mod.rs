@@ -6,14 +6,15 @@ mod filter;
 mod grid;
 mod handle;
 mod inject;
+mod maps;
 mod passes;
 mod resident;
-mod shadow_pass;
 mod shadows;
 mod sky;
 mod storage;
 #[cfg(test)]
 mod tests;
 
-pub use handle::Volume;
-pub use passes::VolumePasses;
+pub use handle::{Update, Volume};
+#[cfg(test)]
+pub use passes::plan;

@@ -1,26 +1,25 @@
-//! The pipelines that light a volume.
+//! The passes that light a volume, in the order that they run.
 
-use super::{bounce::BouncePass, filter::FilterPass, shadow_pass::ShadowPass};
-use crate::gpu::{LazyKernel, Library, Program};
+use super::{bounce, filter, inject, shadows};
+use crate::{
+    gi::stages::{Stages, Work},
+    gpu::graph::Graph,
+};
 
-pub struct VolumePasses {
-    pub(super) shadows: ShadowPass,
-    pub(super) inject: LazyKernel,
-    pub(super) bounce: BouncePass,
-    pub(super) filter: FilterPass,
-    /// Only its layout is used.
-    pub host: Program,
-}
-
-impl VolumePasses {
-    pub fn new(device: &wgpu::Device, library: &Library) -> Self {
-        let entries = ["every_resource", "every_resource_of_fragments"];
-        Self {
-            shadows: ShadowPass::new(device, library),
-            inject: LazyKernel::new("gi/inject", "main", &[]),
-            bounce: BouncePass::new(),
-            filter: FilterPass::new(),
-            host: Program::new(device, "gi/host_layout", &library.source("gi/host_layout"), &entries, &[]),
-        }
+pub fn plan(stages: &Stages, Work { patches, plan, .. }: &Work) -> Graph {
+    let mut graph = Graph::default();
+    shadows::plan(&mut graph, stages, patches);
+    graph.lighting(|graph| {
+        plan.injections.iter().for_each(|injection| inject::plan(graph, stages, injection));
+        bounce::inherit(graph, stages, &plan.successions);
+        bounce::plan(graph, stages, &plan.bounce);
+        filter::plan(graph, stages, &plan.tiles);
+    });
+    // A camera that moves on must not have to wait for a kernel.
+    if !stages.pace.waits {
+        shadows::expect(&mut graph, stages);
+        bounce::expect(&mut graph);
+        filter::expect(&mut graph, stages);
     }
+    graph
 }

@@ -2,30 +2,24 @@
 
 use std::sync::Arc;
 
-use glam::DAffine3;
-
-use super::{grid::Grid, shadows::ShadowMaps, sky::SkyMaps, storage::Storage};
+use super::{grid::Grid, maps::ShadowMaps, sky::SkyMaps, storage::Storage};
 use crate::{
     gi::{
         lights::{Light, MAX_LIGHTS},
         stages::{Stages, Work},
     },
-    gpu::{
-        Named,
-        geometry::{Geometry, GeometryLayout},
-        resources,
-    },
-    scene::Scene,
+    gpu::{Named, resources},
+    raster::{AppearanceMirror, GeometryMirror},
 };
 
 pub struct Resident {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pub storage: Storage,
-    pub shadows: ShadowMaps,
-    pub geometry: Geometry,
-    pub grid: Grid,
-    pub grid_from_world: DAffine3,
+    storage: Storage,
+    shadows: ShadowMaps,
+    geometry: GeometryMirror,
+    appearances: AppearanceMirror,
+    grid: Grid,
     sky: SkyMaps,
     lights: Vec<Light>,
     grid_uniform: wgpu::Buffer,
@@ -38,21 +32,16 @@ pub struct Resident {
 }
 
 impl Resident {
-    pub fn new(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        layout: &GeometryLayout,
-        stages: &mut Stages,
-    ) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, stages: &mut Stages) -> Self {
         stages.voxels.voxelizer.octree.mark_unseen();
         Self {
             device: device.clone(),
             queue: queue.clone(),
             storage: Storage::new(device, stages.capacity, &stages.demand),
             shadows: ShadowMaps::new(device, &stages.atlas),
-            geometry: Geometry::new(device, queue, layout),
+            geometry: GeometryMirror::new(device),
+            appearances: AppearanceMirror::new(device),
             grid: Grid::default(),
-            grid_from_world: stages.octree().grid().lattice_from_world(),
             sky: SkyMaps::new(device, queue, &stages.sky),
             lights: Vec::new(),
             grid_uniform: resources::uniform::<Grid>(device, "grid"),
@@ -65,13 +54,7 @@ impl Resident {
     }
 
     /// Uploads all that has changed.
-    pub fn sync(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        stages: &mut Stages,
-        scene: &Scene,
-        work: &Work,
-    ) {
+    pub fn sync(&mut self, encoder: &mut wgpu::CommandEncoder, stages: &mut Stages, work: &Work) {
         let is_new_storage = !self.storage.suits(stages.capacity, &stages.demand);
         if is_new_storage {
             let old = std::mem::replace(
@@ -88,10 +71,8 @@ impl Resident {
         if is_new_storage || work.has_new_emitters {
             self.storage.upload_emitters(&self.queue, stages.octree());
         }
-        if work.has_new_geometry {
-            self.grid_from_world = stages.octree().grid().lattice_from_world();
-            self.geometry.update(scene, self.grid_from_world);
-        }
+        self.geometry.sync(&self.device, &self.queue, &mut stages.geometry);
+        self.appearances.sync(&self.device, &self.queue, &mut stages.appearances);
         self.sync_lights(stages);
         let grid = Grid::new(stages, &self.storage);
         if grid != std::mem::replace(&mut self.grid, grid) {
@@ -127,6 +108,8 @@ impl Resident {
             ("trilinear", &self.trilinear),
             ("nearest", &self.nearest),
         ];
-        [&own[..], &self.storage.named(), &self.shadows.named(), &self.sky.named()].concat()
+        let lighting =
+            own.into_iter().chain(self.storage.named()).chain(self.shadows.named()).chain(self.sky.named());
+        lighting.chain(self.geometry.named()).chain(self.appearances.named()).collect()
     }
 }

@@ -9,10 +9,10 @@ use wgpu::TextureFormat;
 use crate::{
     gi::{
         memory::{self, ARRAY_WIDTH, Demand, MEAN_BYTES, PROBE_LIGHT_BYTES},
-        schedule::{BLOCK_SURFELS, Filling},
+        schedule::Filling,
     },
     gpu::{Named, resources},
-    octree::{Contour, Counts, Node, Octree, Probe, Store, Succession, Tile, TileOwner},
+    octree::{Contour, Counts, Node, Octree, Probe, Store, Tile, TileOwner},
 };
 
 pub struct Storage {
@@ -28,19 +28,14 @@ pub struct Storage {
     probe_sites: wgpu::Buffer,
     faces: wgpu::TextureView,
     sites: wgpu::TextureView,
-    pub emitters: wgpu::TextureView,
+    emitters: wgpu::TextureView,
 
-    pub direct: wgpu::TextureView,
-    pub resting: Option<wgpu::TextureView>,
+    direct: wgpu::TextureView,
+    resting: Option<wgpu::TextureView>,
     probe_light: wgpu::Buffer,
     means: wgpu::Buffer,
-    pub bricks: wgpu::TextureView,
+    bricks: wgpu::TextureView,
 
-    /// For each sum of direct light.
-    pub block_lists: [wgpu::Buffer; 2],
-    pub tile_list: wgpu::Buffer,
-    pub probe_jobs: wgpu::Buffer,
-    pub successions: wgpu::Buffer,
     gathered: wgpu::Buffer,
 }
 
@@ -55,7 +50,6 @@ impl Storage {
         let buffer = |label, count: u64, item_bytes: usize| {
             resources::storage(device, label, count * item_bytes as u64)
         };
-        let list = |count: u64| buffer("worklist", count + 1, size_of::<u32>());
         let probe_light = capacity.probes * u64::from(demand.bounce_layers);
         Self {
             capacity,
@@ -88,10 +82,6 @@ impl Storage {
                 TextureFormat::Rgba16Float,
                 wgpu::TextureUsages::STORAGE_BINDING,
             ),
-            block_lists: [(); 2].map(|()| list(capacity.surfels / u64::from(BLOCK_SURFELS))),
-            tile_list: list(capacity.tiles),
-            probe_jobs: buffer("probe jobs", capacity.probes, size_of::<[u32; 2]>()),
-            successions: buffer("successions", capacity.probes, size_of::<Succession>()),
             gathered: buffer("gathered", capacity.probes, PROBE_LIGHT_BYTES as usize),
         }
     }
@@ -143,10 +133,10 @@ impl Storage {
         upload_buffer(queue, &self.contours, 0, &mut pools.contours, surfels);
         upload_buffer(queue, &self.probe_sites, 0, &mut pools.probes, probes);
         for range in dirty(&mut pools.faces, surfels) {
-            write_array(queue, &self.faces, pools.faces.items(), range);
+            resources::write_items(queue, &self.faces, pools.faces.items(), range);
         }
         for range in dirty(&mut pools.sites, surfels) {
-            write_array(queue, &self.sites, pools.sites.items(), range);
+            resources::write_items(queue, &self.sites, pools.sites.items(), range);
         }
     }
 
@@ -164,12 +154,12 @@ impl Storage {
             ]
         });
         let entries: Vec<_> = entries.collect();
-        write_array(queue, &self.emitters, &entries, 0..entries.len());
+        resources::write_items(queue, &self.emitters, &entries, 0..entries.len());
         (self.emitter_count, self.emitter_weight) = (entries.len() as u32, total as f32);
     }
 
-    pub fn named(&self) -> [Named<'_>; 13] {
-        [
+    pub fn named(&self) -> impl Iterator<Item = Named<'_>> {
+        let always: [Named; _] = [
             ("nodes", &self.nodes),
             ("owners", &self.owners),
             ("contours", &self.contours),
@@ -183,7 +173,8 @@ impl Storage {
             ("probe_light", &self.probe_light),
             ("next_light", &self.probe_light),
             ("gathered", &self.gathered),
-        ]
+        ];
+        always.into_iter().chain(self.resting.as_ref().map(|resting| ("resting", resting as _)))
     }
 }
 
@@ -206,19 +197,5 @@ fn upload_buffer<T: Pod + Default + PartialEq>(
             offset + (range.start * size_of::<T>()) as u64,
             bytemuck::cast_slice(&store.items()[range]),
         );
-    }
-}
-
-/// Writes a range of `items` as up to three rectangles: the rest of a row, whole rows, and the start of one.
-fn write_array<T: Pod>(queue: &wgpu::Queue, array: &wgpu::TextureView, items: &[T], range: Range<usize>) {
-    let width = ARRAY_WIDTH as usize;
-    let first_row = range.start.next_multiple_of(width).min(range.end);
-    let last_row = (range.end / width * width).max(first_row);
-    for part in [range.start..first_row, first_row..last_row, last_row..range.end]
-        .into_iter()
-        .filter(|part| !part.is_empty())
-    {
-        let corner = UVec2::new((part.start % width) as u32, (part.start / width) as u32);
-        resources::write_rectangle(queue, array, corner, part.len().min(width) as u32, &items[part]);
     }
 }

@@ -65,5 +65,5 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
         source("gi/bounce"),
         Round { job_count, cone_count, rounds_done, seed, source, refined }
     );
-    assert_same_layout!(source("gi/inject"), Injection { light_count, adds_resting, unused, chosen });
+    assert_same_layout!(source("gi/inject"), Injection { adds_resting, unused, unused_pair, chosen });
 }

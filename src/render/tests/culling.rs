@@ -3,6 +3,7 @@
 use super::*;
 use crate::{
     math::Random,
+    raster::Culling,
     scene::{AlphaMode, Projection, builtin},
     warnock::{self, Subdivision},
 };
@@ -33,7 +34,7 @@ fn what_a_wall_hides_is_not_drawn() {
         let mut headless = start(&scene, Layer::Depth);
         for _ in 0..2 {
             headless.frame(&scene, &Camera::look_at(DVec3::Z, DVec3::ZERO, 1.0)).unwrap();
-            let drawn = headless.renderer().images.gbuffer.culling.as_ref().unwrap().read_triangles(gpu());
+            let drawn = Culling::read_triangles(&headless.renderer().executor);
             // Only the wall, and the nearest balls, which are large enough to be taken for occluders.
             assert!((2..=9 * 4 * ball).contains(&drawn), "{drawn} of {rows} rows");
         }

@@ -1,7 +1,7 @@
 use super::*;
 use crate::{
-    gi::{Tracer, View, ViewRequest},
-    gpu::Gpu,
+    gi::{Eye, Surfaces, Tracer, View, ViewRequest, Volume, Voxels},
+    gpu::{Gpu, graph::ImageShape},
     scene::builtin,
 };
 
@@ -25,13 +25,21 @@ fn a_view_s_bytes_are_foretold_and_are_what_the_allocator_hands_out() {
     headless.frame(&scene, camera).unwrap();
     let (before, small, settings) = (allocated(), headless.renderer().bytes(), headless.settings.clone());
     headless.renderer().resize(LARGE).unwrap();
-    let foretold = headless.renderer().request(camera, &settings).bytes;
+    let foretold = headless.renderer().request(camera, &settings).bytes();
     headless.frame(&scene, camera).unwrap();
     assert_near(foretold, headless.renderer().bytes());
     // Only Vulkan and Direct3D have a report.
     if let Some((before, after)) = before.zip(allocated()) {
         assert_near(headless.renderer().bytes() - small, after - before);
     }
-    let hosted = View::new(&Tracer::new(&gpu.device, &gpu.queue), LARGE);
-    assert_near(ViewRequest::new(camera.position, LARGE).bytes, hosted.bytes());
+    let tracer = Tracer::new(&gpu.device, &gpu.queue);
+    let mut volume = Volume::new(&tracer, Voxels::build(&scene, &voxels).unwrap()).unwrap();
+    let (mut hosted, mut encoder) =
+        (View::new(&tracer, LARGE), gpu.device.create_command_encoder(&Default::default()));
+    let [depth, color] = [wgpu::TextureFormat::Depth32Float, wgpu::TextureFormat::Rgba16Float]
+        .map(|format| ImageShape::new(LARGE, format).create(&gpu.device, "host"));
+    volume.update(&mut encoder, &scene, &Default::default()).unwrap();
+    let eye = Eye::new(DAffine3::IDENTITY, glam::Mat4::IDENTITY);
+    hosted.trace(&mut encoder, &volume, &eye, Surfaces::new(&depth, &color, &color));
+    assert_near(ViewRequest::new(camera.position, LARGE).bytes(), hosted.bytes());
 }

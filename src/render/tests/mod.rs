@@ -1,6 +1,7 @@
 //! The renderer, on a device with WebGPU's default limits.
 
 mod accuracy;
+mod counts;
 mod culling;
 mod frames;
 mod light;
@@ -13,7 +14,7 @@ mod surfaces;
 
 use glam::{DAffine3, DVec3, UVec2, Vec3};
 
-use super::{Exposure, Headless, Layer, Picture, frame::Frame, shaders};
+use super::{Exposure, Headless, Layer, Picture, shaders, uniform::Frame};
 use crate::{
     gi::VoxelSettings,
     gpu::testing::{assert_same_layout, gpu},
@@ -90,7 +91,8 @@ fn the_frame_has_one_layout_in_rust_and_wgsl() {
             fixed_exposure,
             compensation,
             tone_map,
-            unused,
+            texture_filter,
+            has_motion,
         }
     );
 }

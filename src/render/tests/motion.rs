@@ -6,6 +6,7 @@ use half::f16;
 use super::*;
 use crate::{
     gpu::readback,
+    render::passes::MOTION_IMAGE,
     scene::{Encoding, Filter, Texture, TextureSlot, UvSet},
 };
 
@@ -14,11 +15,8 @@ const PIXELS_A_UNIT: f32 = SIZE.y as f32 / 4.0;
 
 fn motion_after(headless: &mut Headless, scene: &Scene, camera: &Camera) -> Option<Vec<Vec2>> {
     headless.frame(scene, camera).unwrap();
-    let texels = pollster::block_on(readback::texture::<[f16; 2]>(
-        gpu(),
-        headless.renderer().images.gbuffer.motion()?,
-    ))
-    .unwrap();
+    let image = headless.renderer().executor.kept(MOTION_IMAGE)?;
+    let texels = pollster::block_on(readback::texture::<[f16; 2]>(gpu(), image)).unwrap();
     Some(texels.into_iter().map(|texel| texel.map(f32::from).into()).collect())
 }
 

@@ -17,6 +17,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live) {
     frames(ui, &live.costs);
     settings::show(ui, Section::Refinement, editor, live);
     passes(ui, &live.costs);
+    counts(ui, &live.costs);
 
     form::heading(ui, "Size");
     ui.scope(|ui| {
@@ -93,7 +94,7 @@ fn frames(ui: &mut Ui, costs: &Costs) {
 }
 
 fn passes(ui: &mut Ui, costs: &Costs) {
-    let total: f64 = costs.passes.iter().map(|(_, time)| time).sum();
+    let total = costs.gpu.gpu_ms();
     if total <= 0.0 {
         form::heading(ui, "GPU time");
         form::hint(ui, "No frame has been timed. Some adapters have no timers.");
@@ -102,10 +103,31 @@ fn passes(ui: &mut Ui, costs: &Costs) {
     form::heading(ui, &format!("GPU time: {} ms", form::brief(total)));
     ui.scope(|ui| {
         tighten(ui);
-        for &(name, time) in &costs.passes {
+        for &(name, time) in &costs.gpu.passes {
             let bar =
                 egui::ProgressBar::new((time / total) as f32).corner_radius(0).text(format!("{time:.2} ms"));
             form::row(ui, name, "In the last frame that was timed.", |ui| ui.add(bar));
         }
+    });
+}
+
+fn counts(ui: &mut Ui, Costs { cpu_ms, gpu, .. }: &Costs) {
+    form::heading(ui, "A frame's work");
+    ui.scope(|ui| {
+        tighten(ui);
+        let milliseconds = |time: f64| format!("{} ms", form::brief(time));
+        form::fact(
+            ui,
+            "CPU time",
+            "Of the frame's own thread, until it has submitted.",
+            milliseconds(*cpu_ms),
+        );
+        if !gpu.passes.is_empty() {
+            let tip = "The GPU passes that a renderer with its own G-buffer and shadow maps would pay for.";
+            form::fact(ui, "Lighting time", tip, milliseconds(gpu.lighting_ms));
+        }
+        form::fact(ui, "Dispatches", "Runs of compute kernels.", form::count(gpu.dispatches.into()));
+        form::fact(ui, "Draws", "For the camera and for shadow maps.", form::count(gpu.draws.into()));
+        form::fact(ui, "Cones", "From pixels and from probes.", form::count(gpu.cones));
     });
 }

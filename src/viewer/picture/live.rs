@@ -8,8 +8,11 @@ use web_time::Instant;
 use super::{gauge::Gauge, governor::Governor};
 use crate::{
     document::Document,
-    gi::{Pace, Recorder, Tracer, Volume, VoxelSettings, Voxels},
-    gpu::{Gpu, Timer},
+    gi::{Pace, Recorder, Tracer, Update, Volume, VoxelSettings, Voxels},
+    gpu::{
+        FrameCost, Gpu, Timer,
+        graph::{Compilation, Graph},
+    },
     platform,
     render::{RenderError, RenderSettings, Renderer, Shot},
     scene::Scene,
@@ -26,10 +29,18 @@ pub const PLOTTED_FRAMES: usize = 120;
 pub struct Costs {
     /// Milliseconds from the start of one frame to that of the next. Idle time is left out.
     pub frames: VecDeque<f64>,
-    /// GPU milliseconds in a recent frame.
-    pub passes: Vec<(&'static str, f64)>,
+    /// Of a recent frame: the milliseconds until it was submitted, and what it cost on the GPU.
+    pub cpu_ms: f64,
+    pub gpu: FrameCost,
     /// When the last frame began, if it left work for the next.
     busy_since: Option<Instant>,
+}
+
+/// A frame that waits for its pipelines. The window goes on meanwhile, with the last picture.
+struct Planned {
+    update: Option<Update>,
+    picture: Graph,
+    compilation: Compilation,
 }
 
 pub struct Live {
@@ -42,6 +53,7 @@ pub struct Live {
     volume: Option<Volume>,
     /// Grows with each new volume, and with each change of the octree in it.
     revision: u64,
+    planned: Option<Planned>,
     timer: Timer,
     governor: Governor,
     exposure: Gauge<Option<f32>>,
@@ -80,6 +92,7 @@ impl Live {
             failure: None,
             volume: None,
             revision: 0,
+            planned: None,
             governor: Governor::default(),
             exposure: Gauge::default(),
             spot: Gauge::default(),
@@ -96,6 +109,9 @@ impl Live {
 
     pub fn set_volume(&mut self, volume: Volume) {
         (self.volume, self.revision) = (Some(volume), self.revision + 1);
+        if self.planned.take().is_some() {
+            self.renderer.reset();
+        }
         self.renderer.restart();
     }
 
@@ -106,7 +122,8 @@ impl Live {
 
     /// Whether another frame would change the picture.
     pub fn is_busy(&self) -> bool {
-        self.volume.is_some() && self.failure.is_none() && !self.renderer.is_settled()
+        self.planned.is_some()
+            || (self.volume.is_some() && self.failure.is_none() && !self.renderer.is_settled())
     }
 
     /// 1 over the luminance that the picture shows as white.
@@ -125,7 +142,7 @@ impl Live {
         layer: crate::render::Layer,
         place: glam::Vec2,
     ) -> Option<(Option<f32>, f32)> {
-        let volume = self.volume.as_ref().filter(|_| self.failure.is_none())?;
+        let volume = self.volume.as_ref().filter(|_| self.failure.is_none() && self.planned.is_none())?;
         let reading = || {
             let reading = self.renderer.spot_reading(&self.gpu, volume, layer, place);
             async { reading?.await }
@@ -163,34 +180,50 @@ impl Live {
         // Delivers the timer's readings. A failure is kept by the device, and found after the frame.
         _ = self.gpu.poll(wgpu::PollType::Poll);
         let gpu = self.gpu.clone();
-        if let Ok(Some(passes)) = gpu.guard(|| self.timer.collect()) {
-            self.costs.passes = passes;
+        if let Ok(Some(cost)) = gpu.guard(|| self.timer.collect()) {
+            self.costs.gpu = cost;
         }
-        self.failure = gpu.guard(|| self.record(editor, size, pace)).ok().and_then(Result::err);
+        if self.planned.is_none() {
+            self.failure = gpu.guard(|| self.plan(editor, size, pace)).ok().and_then(Result::err);
+        }
+        if let Some(planned) = self.planned.take_if(|planned| planned.compilation.is_finished()) {
+            let has_work = !planned.picture.is_empty();
+            _ = gpu.guard(|| self.submit(planned));
+            self.costs.cpu_ms =
+                if has_work { start.elapsed().as_secs_f64() * 1e3 } else { self.costs.cpu_ms };
+        }
         if platform::IS_BROWSER {
             // It cannot be waited for when a button needs it.
             self.exposure();
         }
-        self.costs.busy_since = self.is_busy().then_some(start);
+        self.costs.busy_since = (self.is_busy() && self.planned.is_none()).then_some(start);
     }
 
-    fn record(&mut self, editor: &Editor, size: UVec2, pace: Pace) -> Result<(), RenderError> {
+    fn plan(&mut self, editor: &Editor, size: UVec2, pace: Pace) -> Result<(), RenderError> {
         let picture = self.picture_settings(editor.document());
         let Some(volume) = &mut self.volume else { return Ok(()) };
         let (scene, document, camera) = (editor.scene(), editor.document(), editor.camera());
         self.renderer.resize(size)?;
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
         volume.set_views(&[self.renderer.request(&camera, &picture)]);
         volume.set_pace(pace);
         let octree = volume.octree_revision();
-        let updated = volume.update(&mut recorder, scene, &document.cones);
+        let update = volume.plan(scene, &document.cones);
         self.revision += u64::from(volume.octree_revision() != octree);
-        if updated.is_ok() {
-            self.renderer.render(&mut recorder, Shot::new(scene, volume, &document.cones, &camera, &picture));
-        }
+        let update = update?;
+        let picture = self.renderer.plan(Shot::new(scene, volume, &document.cones, &camera, &picture));
+        let graphs = update.iter().map(|update| &update.graph).chain([&picture]);
+        let compilation = self.tracer.pipelines().compile_in_background(graphs);
+        self.planned = Some(Planned { update, picture, compilation });
+        Ok(())
+    }
+
+    fn submit(&mut self, Planned { update, picture, .. }: Planned) {
+        let Some(volume) = &mut self.volume else { return };
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
+        volume.record(&mut recorder, update);
+        self.renderer.record(&mut recorder, volume, &picture);
         self.timer.end_frame(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);
-        Ok(updated?)
     }
 }

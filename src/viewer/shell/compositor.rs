@@ -9,7 +9,7 @@ use wgpu::util::DeviceExt;
 
 use crate::{
     gi::Eye,
-    gpu::{Binder, Gpu, Library, Program, resources},
+    gpu::{Binder, Gpu, Library, Offsets, Program, resources},
     viewer::{
         app::App,
         picture::{End, Lines},
@@ -54,8 +54,13 @@ impl Compositor {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let device = &gpu.device;
         let pipeline = |name, topology, buffers: &[_], constants: &[_], blend| {
-            let program =
-                Program::new(device, name, &Library::default().source(name), &["corner", "color"], &[]);
+            let program = Program::new(
+                device,
+                name,
+                &Library::default().source(name),
+                &["corner", "color"],
+                Offsets::Fixed,
+            );
             let (module, options) =
                 (&program.module, wgpu::PipelineCompilationOptions { constants, ..Default::default() });
             let pipeline = crate::gpu::render_pipeline(
@@ -164,7 +169,7 @@ impl Compositor {
         pass.set_pipeline(pipeline);
         let bound = self
             .binder
-            .group(program, &[&[("picture", renderer.display()), ("picture_sampler", &self.sampler)]]);
+            .group(program, &[("picture", renderer.display()), ("picture_sampler", &self.sampler)]);
         pass.set_bind_group(0, &bound, &[]);
         pass.draw(0..3, 0..1);
 
@@ -174,7 +179,7 @@ impl Compositor {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(
                 0,
-                &self.binder.group(program, &[&[("placement", placement), ("depth_image", depth)]]),
+                &self.binder.group(program, &[("placement", placement), ("depth_image", depth)]),
                 &[],
             );
             pass.set_vertex_buffer(0, vertices.slice(..));

@@ -4,7 +4,7 @@ use glam::{DAffine3, UVec2};
 
 use super::*;
 use crate::{
-    gpu::{readback, resources},
+    gpu::{graph::ImageShape, readback},
     scene::{
         Animation, Clip,
         animation::{Channel, Placement, Rig},
@@ -45,7 +45,7 @@ fn the_timeline_plays_pauses_scrubs_and_picks_the_clip() {
 fn composite(window: &mut Window) -> Vec<[u8; 4]> {
     let (gpu, format) = (testing::gpu(), wgpu::TextureFormat::Rgba8Unorm);
     let target =
-        resources::attachment(&gpu.device, "window", UVec2::new(WINDOW.x as u32, WINDOW.y as u32), format);
+        ImageShape::new(UVec2::new(WINDOW.x as u32, WINDOW.y as u32), format).create(&gpu.device, "window");
     let controls = Controls { primitives: Vec::new(), textures: Default::default(), pixels_per_point: 1.0 };
     window.settle();
     Compositor::new(gpu, format).draw(Some(&target), window.0.state_mut(), controls);

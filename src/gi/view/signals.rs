@@ -1,0 +1,323 @@
+//! The passes from a stratum's squares to its light. Each signal is traced, added to its history and denoised.
+
+use bytemuck::{Pod, Zeroable};
+use glam::UVec2;
+use wgpu::TextureFormat;
+
+use super::{
+    screen::Screen,
+    squares::{Extent, ScreenLight, Squares},
+    tracing::{ConeFrame, Stratum},
+};
+use crate::{
+    gi::library::library,
+    gpu::graph::{Bindings, Graph, Groups, Handle, Image, ImageShape, Kernel, Shader},
+};
+
+const DIFFUSE: Shader = Shader::new("gi/diffuse", library);
+const GLOSSY: Shader = Shader::new("gi/glossy", library);
+const LAMPS: Shader = Shader::new("gi/lamps", library);
+const CLASSIC: Shader = Shader::new("gi/classic", library);
+const IMPORTANCE: Shader = Shader::new("gi/importance", library);
+const ACCUMULATE: Shader = Shader::new("gi/accumulate", library);
+const DENOISE: Shader = Shader::new("gi/denoise", library);
+const RESOLVE: Shader = Shader::new("gi/resolve", library);
+
+/// The maps of `shaders/lib/importance.wgsl`, and the bins on each one's side.
+pub const IMPORTANCE_CELLS: u32 = 2048;
+pub const IMPORTANCE_SIDE: u32 = 8;
+/// The fixed cones of the classic mode.
+const CLASSIC_CONES: u32 = 6;
+/// A thread traces no more repeats than this in one dispatch, since drivers have watchdogs.
+const REPEATS_AT_ONCE: u32 = 8;
+/// The denoiser's steps, as shares of the widest.
+const DENOISE_STEPS: [f32; 3] = [1.0, 0.4, 0.16];
+/// The side of the blocks that are denoised as one, when the screen is subdivided. See `block_side` in WGSL.
+const BLOCK: u32 = 2;
+/// A bit each for red, green and blue.
+const WHITE: u32 = 7;
+
+/// `shaders/lib/paths.wgsl` explains the fields.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Round {
+    pub first_repeat: u32,
+    pub end_repeat: u32,
+    pub repeats: u32,
+    pub bands: u32,
+    pub adds: u32,
+}
+
+/// One kind of light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Signal {
+    Diffuse,
+    Glossy,
+    /// What a see-through surface shows besides its reflection: refracted light, or else diffuse.
+    Body,
+    /// The direct light of the lamps that have no shadow map.
+    Lamps,
+}
+
+impl Signal {
+    /// Whether it is kept as glossy light is: in half the bytes, with no gradient and no visibility.
+    fn is_narrow(self) -> bool {
+        matches!(self, Self::Glossy | Self::Body)
+    }
+
+    fn list(self) -> usize {
+        usize::from(self == Self::Glossy)
+    }
+
+    fn specialize(self, kernel: Kernel) -> Kernel {
+        kernel.with("IS_GLOSSY", self.is_narrow()).with("IS_BODY", self == Self::Body)
+    }
+
+    /// Of its cones, its history and its denoiser. The history is kept under its label.
+    fn labels(self, stratum: Stratum) -> [&'static str; 3] {
+        match (stratum, self) {
+            (Stratum::Solid, Self::Glossy) => ["glossy cones", "glossy history", "glossy denoise"],
+            (Stratum::Solid, Self::Lamps) => ["lamp cones", "lamp history", "lamp denoise"],
+            (Stratum::Solid, _) => ["diffuse cones", "diffuse history", "diffuse denoise"],
+            (Stratum::Clear, Self::Glossy) => ["clear cones", "reflection history", "clear denoise"],
+            (Stratum::Clear, Self::Lamps) => ["clear cones", "clear lamp history", "clear denoise"],
+            (Stratum::Clear, _) => ["clear cones", "body history", "clear denoise"],
+        }
+    }
+
+    fn history_shape(self, size: UVec2) -> ImageShape {
+        ImageShape::new(
+            size,
+            if self.is_narrow() { TextureFormat::Rg32Uint } else { TextureFormat::Rgba32Uint },
+        )
+    }
+}
+
+/// What the renderer's own cones are given, and a host's are not.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras<'a> {
+    /// A uniform whose z is the radiance that shows as white. With it, mirrors show unlit materials in their own colour.
+    pub exposure: Option<Handle>,
+    /// `Rgba32Uint`: the rays that leave the clear stratum's glass, as `shaders/lib/refraction.wgsl` packs them. There
+    /// is one image for white light, one each for red, green and blue, or none.
+    pub refraction: &'a [Image],
+}
+
+/// A signal's history, and its denoised blocks.
+#[derive(Clone, Copy)]
+struct Filtered {
+    history: Image,
+    blocks: Image,
+}
+
+/// A stratum's light, before it is brought back to pixels.
+pub struct Gathered<'a> {
+    squares: &'a Squares,
+    /// Diffuse or body light.
+    first: Filtered,
+    glossy: Filtered,
+    /// What each square's diffuse or body cones found.
+    pub samples: Image,
+}
+
+impl ConeFrame {
+    /// Gives up the histories of a stratum that has nothing to trace.
+    pub fn forget(&self, graph: &mut Graph) {
+        let histories = [Signal::Body, Signal::Glossy, Signal::Lamps]
+            .map(|signal| (signal.labels(self.stratum)[1], signal.history_shape(self.size())));
+        histories
+            .into_iter()
+            .chain([self.guide_name()])
+            .for_each(|(name, shape)| _ = graph.previous(name, shape));
+    }
+}
+
+impl Squares {
+    /// Traces the light of the lamps that have no shadow map, and writes it to `result` as floats.
+    pub fn gather_lamps(&self, graph: &mut Graph, result: Image) {
+        let samples = self.trace(graph, Signal::Lamps, Extras::default());
+        let Filtered { history, blocks } = self.filter(graph, Signal::Lamps, samples);
+        let label = Signal::Lamps.labels(self.frame.stratum)[2];
+        graph
+            .dispatch(label, RESOLVE.kernel("lamps"), Groups::pixels(self.frame.size()))
+            .with(&self.common)
+            .read("diffuse_history", history)
+            .read("diffuse_blocks", blocks)
+            .write("diffuse", result);
+    }
+
+    /// Traces all other light.
+    pub fn gather(&self, graph: &mut Graph, extras: Extras) -> Gathered<'_> {
+        let mut gather = |signal| {
+            let samples = self.trace(graph, signal, extras);
+            (self.filter(graph, signal, samples), samples)
+        };
+        // The rays are done with first, and the diffuse samples are made last, which frees their textures soonest.
+        let (body, glossy) =
+            ((self.frame.stratum == Stratum::Clear).then(|| gather(Signal::Body)), gather(Signal::Glossy).0);
+        let (first, samples) = body.unwrap_or_else(|| gather(Signal::Diffuse));
+        Gathered { squares: self, first, glossy, samples }
+    }
+
+    /// Gives each square's mean, at its first pixel.
+    fn trace(&self, graph: &mut Graph, signal: Signal, Extras { exposure, refraction }: Extras) -> Image {
+        let ConeFrame { stratum, variant, .. } = self.frame;
+        let mut bindings = self.common.clone();
+        bindings.read("list", self.lists[signal.list()]).write("cone_count", graph.cone_counter());
+        let (mut repeats, mut importance) = (variant.repeats, None);
+        let shader = match signal {
+            Signal::Lamps => LAMPS,
+            Signal::Diffuse if variant.is_classic => {
+                repeats = CLASSIC_CONES;
+                CLASSIC
+            }
+            Signal::Diffuse => {
+                let bins = IMPORTANCE_SIDE.pow(2);
+                let size = UVec2::new((bins + IMPORTANCE_SIDE) / 4, IMPORTANCE_CELLS);
+                let maps = graph.kept("importance", ImageShape::new(size, TextureFormat::Rgba8Unorm));
+                let findings =
+                    graph.buffer("findings", u64::from(IMPORTANCE_CELLS * bins) * size_of::<u32>() as u64);
+                bindings.read("importance", maps).write("findings", findings);
+                importance = Some((maps, findings));
+                DIFFUSE
+            }
+            Signal::Glossy | Signal::Body => {
+                let (radiance, guide) = match self.screen_light {
+                    ScreenLight::None => (None, self.guide),
+                    ScreenLight::Previous(radiance) => (Some(radiance), self.guide),
+                    ScreenLight::Behind { radiance, guide } => (Some(radiance), guide),
+                };
+                bindings
+                    .read("exposure", exposure)
+                    .read("screen_light", radiance)
+                    .read("screen_light_guide", guide);
+                GLOSSY
+            }
+        };
+        let aims_at_emitters = variant.has_emitters && [DIFFUSE, GLOSSY].contains(&shader);
+        let kernel = signal.specialize(shader.kernel("main")).with("HAS_EMITTERS", aims_at_emitters);
+        let bands: Vec<_> = match refraction {
+            [red, green, blue] if signal == Signal::Body => {
+                vec![(1, Some(*red)), (2, Some(*green)), (4, Some(*blue))]
+            }
+            _ => vec![(WHITE, refraction.first().copied().filter(|_| signal == Signal::Body))],
+        };
+
+        let shape = ImageShape::new(self.frame.size(), TextureFormat::Rg32Uint);
+        let (mut earlier, mut samples) = (None, graph.image(shape));
+        for (bands, rays) in bands {
+            for first_repeat in (0..repeats).step_by(REPEATS_AT_ONCE as usize) {
+                if earlier.is_some() {
+                    samples = graph.image(shape);
+                }
+                let end_repeat = repeats.min(first_repeat + REPEATS_AT_ONCE);
+                let round = graph.uniform(&Round {
+                    first_repeat,
+                    end_repeat,
+                    repeats,
+                    bands,
+                    adds: earlier.is_some().into(),
+                });
+                graph
+                    .dispatch(
+                        signal.labels(stratum)[0],
+                        kernel.clone(),
+                        self.groups(signal.list(), Extent::Cones),
+                    )
+                    .with(&bindings)
+                    .read("round", round)
+                    .read("refraction", rays)
+                    .read("earlier_samples", earlier.replace(samples))
+                    .write("next_samples", samples);
+            }
+        }
+        if let Some((maps, findings)) = importance {
+            graph
+                .dispatch(
+                    "importance",
+                    IMPORTANCE.kernel("main"),
+                    Groups::threads(IMPORTANCE_CELLS * IMPORTANCE_SIDE),
+                )
+                .write("findings", findings)
+                .write("next_importance", maps);
+        }
+        samples
+    }
+
+    fn filter(&self, graph: &mut Graph, signal: Signal, samples: Image) -> Filtered {
+        let (frame, size) = (&self.frame, self.frame.size());
+        let [_, history_label, denoise_label] = signal.labels(frame.stratum);
+        let side = if frame.variant.subdivides { BLOCK } else { 1 };
+        let block_shape =
+            ImageShape::new(size.map(|pixels| pixels.div_ceil(side)), TextureFormat::Rgba32Uint);
+        let ([previous, history], mut blocks) =
+            (graph.history(history_label, signal.history_shape(size)), graph.image(block_shape));
+        let mut own = Bindings::default();
+        if signal == Signal::Lamps {
+            own.read(
+                "screen",
+                graph.uniform(&Screen { history_limit: frame.lamp_history_limit, ..frame.screen }),
+            );
+        }
+        let kernel =
+            signal.specialize(ACCUMULATE.kernel(if signal.is_narrow() { "glossy" } else { "diffuse" }));
+        graph
+            .dispatch(history_label, kernel, self.groups(signal.list(), Extent::Pixels))
+            .with(&own)
+            .with(&self.common)
+            .read("samples", samples)
+            .read("history", previous)
+            .write(if signal.is_narrow() { "next_glossy" } else { "next_diffuse" }, history)
+            .write("next_blocks", blocks);
+        for step in DENOISE_STEPS {
+            let (smoothed, step) = (graph.image(block_shape), graph.uniform(&step));
+            graph
+                .dispatch(
+                    denoise_label,
+                    signal.specialize(DENOISE.kernel("main")),
+                    self.groups(signal.list(), Extent::Blocks),
+                )
+                .with(&self.common)
+                .read("step_share", step)
+                .read("noisy", std::mem::replace(&mut blocks, smoothed))
+                .write("next_noisy", smoothed);
+        }
+        Filtered { history, blocks }
+    }
+}
+
+impl Gathered<'_> {
+    fn resolve<'g>(&self, graph: &'g mut Graph, entry: &'static str) -> &'g mut Bindings {
+        let Squares { frame, common, .. } = self.squares;
+        let kernel = RESOLVE.kernel(entry).with("IS_BODY", frame.stratum == Stratum::Clear);
+        graph
+            .dispatch(frame.stratum.pick("resolve", "clear denoise"), kernel, Groups::pixels(frame.size()))
+            .with(common)
+            .read("diffuse_history", self.first.history)
+            .read("diffuse_blocks", self.first.blocks)
+            .read("glossy_history", self.glossy.history)
+            .read("glossy_blocks", self.glossy.blocks)
+    }
+
+    /// Writes what [`View`](super::View) promises.
+    pub(super) fn resolve_floats(&self, graph: &mut Graph, [diffuse, glossy, occlusion]: [Image; 3]) {
+        self.resolve(graph, "main")
+            .write("diffuse", diffuse)
+            .write("glossy", glossy)
+            .write("occlusion", occlusion);
+    }
+
+    /// `Rg32Uint`: the diffuse or body light and the glossy light, as RGBE.
+    pub fn resolve_packed(&self, graph: &mut Graph) -> Image {
+        let packed = graph.image(ImageShape::new(self.squares.frame.size(), TextureFormat::Rg32Uint));
+        self.resolve(graph, "main_packed").write("packed", packed);
+        packed
+    }
+
+    /// As [`View::occlusion`](super::View::occlusion).
+    pub fn resolve_occlusion(&self, graph: &mut Graph) -> Image {
+        let occlusion = graph.image(ImageShape::new(self.squares.frame.size(), TextureFormat::R32Float));
+        self.resolve(graph, "occlusion_alone").write("occlusion", occlusion);
+        occlusion
+    }
+}

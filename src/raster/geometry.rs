@@ -1,0 +1,329 @@
+//! Keeps the heap and the pieces in step with a scene, at a cost that follows what has changed.
+
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use glam::{DAffine3, Vec3};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    bvh,
+    heap::{self, Heap, Texel},
+    mesh::{self, StoredMesh},
+    pieces::{BLOCK_PIECES, Bin, Candidates, Piece, Pieces},
+    records::{INSTANCE_TEXELS, Instance},
+    viewport::Viewport,
+};
+use crate::scene::{Bounds, Id, Material, Mesh, Object, Scene, Users};
+
+/// One count for all geometries, so that whoever is handed another one sees that it differs.
+static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
+
+/// What the tables have room for on the GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Footprint {
+    pub texels: u64,
+    pub pieces: u64,
+    /// In all pieces.
+    pub runs: u64,
+}
+
+impl Footprint {
+    /// With room to spare: a little at first, and more once a table has been outgrown.
+    fn holding(self, needed: Self) -> Self {
+        let roomy = |room: u64, needed: u64| match room {
+            _ if needed <= room => room,
+            0 => needed + needed / 32,
+            _ => needed + needed / 4,
+        };
+        let size = heap::texture_size(roomy(self.texels, needed.texels));
+        let texels = size.to_array().into_iter().map(u64::from).product();
+        Self { texels, pieces: roomy(self.pieces, needed.pieces), runs: roomy(self.runs, needed.runs) }
+    }
+
+    pub fn piece_bytes(self) -> u64 {
+        self.pieces.max(BLOCK_PIECES.into()) * size_of::<Piece>() as u64
+    }
+
+    pub fn bytes(self) -> u64 {
+        self.texels * size_of::<Texel>() as u64 + self.piece_bytes()
+    }
+}
+
+/// An object as the tables have it.
+#[derive(Debug)]
+struct Placed {
+    id: Id<Object>,
+    mesh: Id<Mesh>,
+    material: Id<Material>,
+    bin: Bin,
+    /// For each copy, its instance's address and its pieces' places.
+    copies: Vec<(u32, Range<u32>)>,
+}
+
+/// A copy that has no instance yet: its object's slot, and its number.
+type NewCopy = (usize, usize);
+
+#[derive(Debug, Default)]
+pub struct Geometry {
+    pub(super) heap: Heap,
+    pub(super) pieces: Pieces,
+    /// What the tables hold.
+    scene: Scene,
+    grid_from_world: DAffine3,
+    users: Users,
+    meshes: FxHashMap<Id<Mesh>, StoredMesh>,
+    /// By the objects' slots.
+    objects: Vec<Option<Placed>>,
+    /// How many objects each material has.
+    pub(super) materials: FxHashMap<Id<Material>, u32>,
+    /// The instances that the last update moved or deformed, and the records that say where they were.
+    moved: Vec<u32>,
+    earlier: Vec<Range<u32>>,
+    footprint: Footprint,
+    revision: u64,
+    /// The revision in which a material last came into use, or went out of it.
+    pub(super) materials_revision: u64,
+}
+
+impl Geometry {
+    /// Tells whether anything in grid space has changed. Another `grid_from_world` rewrites the instances.
+    pub fn update(&mut self, scene: &Scene, grid_from_world: DAffine3) -> bool {
+        let is_new_scene = !scene.has_geometry_of(&self.scene) || self.revision == 0;
+        if !is_new_scene && self.grid_from_world == grid_from_world {
+            return false;
+        }
+        if is_new_scene {
+            self.revision = NEXT_REVISION.fetch_add(1, Ordering::Relaxed);
+        }
+        self.forget_motion();
+        let old = std::mem::replace(&mut self.scene, scene.clone());
+        let old_grid = std::mem::replace(&mut self.grid_from_world, grid_from_world);
+        let regrid = (old_grid != grid_from_world).then(|| grid_from_world * old_grid.inverse());
+        self.users.update(&old, scene);
+        self.objects.resize_with(self.objects.len().max(scene.objects.slot_count()), || None);
+        let touched = if regrid.is_some() {
+            (0..self.objects.len()).collect()
+        } else {
+            self.users.touched(&old, scene)
+        };
+        self.update_meshes(&old, scene);
+
+        let (mut new_copies, mut given_up) = (Vec::new(), Vec::new());
+        for slot in touched {
+            let placed = self.objects[slot].take();
+            given_up.extend(placed.as_ref().map(|placed| (placed.mesh, placed.material)));
+            self.objects[slot] = self.place(slot, placed, [&old, scene], regrid, &mut new_copies);
+        }
+        // Only now, so that what passes from one object to another stays.
+        given_up.into_iter().for_each(|(mesh, material)| self.give_up(mesh, material));
+        self.add_copies(scene, new_copies);
+        self.pieces.refit(&self.heap);
+        self.footprint = self.footprint.holding(self.used());
+        true
+    }
+
+    fn forget_motion(&mut self) {
+        for address in self.moved.drain(..) {
+            let instance = Instance { earlier: 0, ..self.heap.read(address) };
+            self.heap.write(address, instance.texels());
+        }
+        self.earlier.drain(..).for_each(|range| self.heap.release(range));
+    }
+
+    /// Brings the meshes that are stored up to date. Those that are gone go with their last object.
+    fn update_meshes(&mut self, old: &Scene, scene: &Scene) {
+        for (id, mesh) in scene.meshes.changed_slots(&old.meshes).filter_map(|slot| scene.meshes.at(slot)) {
+            let Some(stored) = self.meshes.get_mut(&id) else { continue };
+            if mesh::is_deformation(mesh, &stored.source) {
+                self.earlier.push(stored.deform(&mut self.heap, mesh));
+            } else {
+                // The new clusters are stored first, so that their address tells them from the old.
+                let new = StoredMesh { users: stored.users, ..StoredMesh::new(&mut self.heap, mesh) };
+                let old = std::mem::replace(stored, new);
+                self.earlier.extend([old.vertices, old.clusters]);
+            }
+        }
+    }
+
+    /// What the tables are to have of the object in `slot`. It keeps the instances that it can.
+    fn place(
+        &mut self,
+        slot: usize,
+        placed: Option<Placed>,
+        [old, scene]: [&Scene; 2],
+        regrid: Option<DAffine3>,
+        new_copies: &mut Vec<(Vec3, NewCopy)>,
+    ) -> Option<Placed> {
+        let drawable = scene.objects.at(slot).and_then(|(id, _)| scene.drawable(id));
+        let drawable = drawable.filter(|d| !d.object.transforms.is_empty() && !d.mesh.triangles().is_empty());
+        let Some(drawable) = drawable else {
+            placed.into_iter().for_each(|mut placed| self.remove_copies(&mut placed, 0));
+            return None;
+        };
+        let (object, bin) = (drawable.object, Bin::of(drawable.material));
+        let source = scene.meshes.shared(object.mesh)?;
+        let stored =
+            self.meshes.entry(object.mesh).or_insert_with(|| StoredMesh::new(&mut self.heap, source));
+        stored.users += 1;
+        let (first_cluster, users) =
+            (stored.clusters.start, self.materials.entry(object.material).or_default());
+        *users += 1;
+        if *users == 1 {
+            self.materials_revision = self.revision;
+        }
+
+        let mut copies = Vec::new();
+        if let Some(mut placed) = placed {
+            let has_clusters =
+                |(_, places): &(u32, Range<u32>)| self.pieces.cluster_at(bin, places.start) == first_cluster;
+            let is_alike = (placed.id, placed.bin) == (drawable.id, bin)
+                && placed.copies.first().is_some_and(has_clusters);
+            self.remove_copies(&mut placed, if is_alike { object.transforms.len() } else { 0 });
+            copies = placed.copies;
+        }
+        let before = old.objects.get(drawable.id).filter(|before| {
+            regrid.is_none()
+                && before.material == object.material
+                && scene.meshes.shares(&old.meshes, object.mesh)
+        });
+        for (copy, (address, places)) in copies.iter().enumerate() {
+            if before.is_none_or(|before| before.pose(copy) != object.pose(copy)) {
+                self.rewrite(*address, self.instance(object, copy), regrid);
+                self.pieces.note_moved(bin, places.clone());
+            }
+        }
+        let center = drawable.mesh.bounds().center();
+        new_copies.extend((copies.len()..object.transforms.len()).map(|copy| {
+            let place =
+                self.grid_from_world.transform_point3(object.transforms[copy].transform_point3(center));
+            (Some(place.as_vec3()).filter(|place| place.is_finite()).unwrap_or_default(), (slot, copy))
+        }));
+        copies.resize(object.transforms.len(), (0, 0..0));
+        Some(Placed { id: drawable.id, mesh: object.mesh, material: object.material, bin, copies })
+    }
+
+    fn instance(&self, object: &Object, copy: usize) -> Instance {
+        Instance::new(&self.meshes[&object.mesh], object, copy, &self.grid_from_world)
+    }
+
+    /// If the instance has moved or deformed, what it was stays in the heap until the next update.
+    fn rewrite(&mut self, address: u32, mut instance: Instance, regrid: Option<DAffine3>) {
+        let was = self.heap.read::<Instance>(address);
+        let was = regrid.map_or(was, |regrid| was.transformed(&regrid));
+        if (was.rows, was.vertices) != (instance.rows, instance.vertices) {
+            instance.earlier = self.earlier.push_mut(self.heap.add(was.texels())).start;
+            self.moved.push(address);
+        }
+        self.heap.write(address, instance.texels());
+    }
+
+    fn remove_copies(&mut self, placed: &mut Placed, kept: usize) {
+        for (address, places) in placed.copies.drain(kept.min(placed.copies.len())..) {
+            self.heap.release(address..address + INSTANCE_TEXELS);
+            self.pieces.remove(placed.bin, places);
+        }
+    }
+
+    /// Neighbours in space become neighbours in the table, so that blocks have small boxes.
+    fn add_copies(&mut self, scene: &Scene, mut new_copies: Vec<(Vec3, NewCopy)>) {
+        bvh::sort(&mut new_copies, 1);
+        for (_, (slot, copy)) in new_copies {
+            let Some((_, object)) = scene.objects.at(slot) else { continue };
+            let instance = self.instance(object, copy);
+            let Some(placed) = &mut self.objects[slot] else { continue };
+            let address = self.heap.add(instance.texels()).start;
+            let clusters = self.meshes[&object.mesh].cluster_addresses();
+            placed.copies[copy] = (address, self.pieces.add(placed.bin, address, clusters));
+        }
+    }
+
+    fn give_up(&mut self, mesh: Id<Mesh>, material: Id<Material>) {
+        self.meshes.entry(mesh).and_modify(|stored| stored.users -= 1);
+        if self.meshes.get(&mesh).is_some_and(|stored| stored.users == 0) {
+            self.earlier
+                .extend(self.meshes.remove(&mesh).into_iter().flat_map(|old| [old.vertices, old.clusters]));
+        }
+        self.materials.entry(material).and_modify(|users| *users -= 1);
+        if self.materials.get(&material) == Some(&0) {
+            self.materials.remove(&material);
+            self.materials_revision = self.revision;
+        }
+    }
+
+    fn used(&self) -> Footprint {
+        Footprint {
+            texels: self.heap.end(),
+            pieces: self.pieces.table.items().len() as u64,
+            runs: self.pieces.runs(),
+        }
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.footprint
+    }
+
+    /// About what [`Self::footprint`] will be for `scene`. It reads only what has changed.
+    pub fn footprint_after(&self, scene: &Scene) -> Footprint {
+        let (mut needed, mut stored) = (self.used(), FxHashSet::default());
+        let mut store = |id, mesh: &Arc<Mesh>| match self.meshes.get(&id) {
+            Some(old) if Arc::ptr_eq(&old.source, mesh) => 0,
+            _ if !stored.insert(id) => 0,
+            _ => mesh::vertex_texels(mesh) + mesh::cluster_texels(mesh),
+        };
+        let meshes = scene.meshes.changed_slots(&self.scene.meshes).filter_map(|slot| scene.meshes.at(slot));
+        needed.texels += meshes
+            .filter(|(id, _)| self.meshes.contains_key(id))
+            .map(|(id, mesh)| store(id, mesh))
+            .sum::<u64>();
+        for slot in scene.objects.changed_slots(&self.scene.objects) {
+            let Some((_, object)) = scene.objects.at(slot) else { continue };
+            let Some(mesh) = scene.meshes.shared(object.mesh) else { continue };
+            let placed = self.objects.get(slot).and_then(Option::as_ref);
+            let added =
+                object.transforms.len().saturating_sub(placed.map_or(0, |placed| placed.copies.len())) as u64;
+            needed.texels += store(object.mesh, mesh) + added * u64::from(INSTANCE_TEXELS);
+            needed.pieces += added * mesh::cluster_count(mesh);
+            needed.runs += added * mesh::run_count(mesh);
+        }
+        self.footprint.holding(needed)
+    }
+
+    /// Grows when the scene's objects, meshes, materials or textures change, but not the grid.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Whether the last revision moved or deformed anything.
+    pub fn has_motion(&self) -> bool {
+        !self.moved.is_empty()
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// A box around everything, in grid space.
+    pub fn bounds(&self) -> Bounds {
+        self.pieces.aabb().into()
+    }
+
+    /// The blocks that `viewport` may see, or with none, all of them.
+    pub fn candidates(&self, viewport: Option<&Viewport>) -> Candidates {
+        self.pieces.candidates(viewport)
+    }
+
+    /// Whether anything is in `bin`, or has been.
+    pub fn has_bin(&self, bin: Bin) -> bool {
+        self.pieces.has_bin(bin)
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.pieces.block_count()
+    }
+}

@@ -1,0 +1,33 @@
+//! A scene's triangles and materials as tables that shaders read, and the culling that lists what to draw.
+//!
+//! [`Geometry`] keeps every mesh and instance in one heap, and cuts them into *pieces*: one instance's copy of
+//! one *cluster* of 64 triangles. The CPU only picks the *blocks* of 64 pieces that a view may see. The GPU
+//! tests each piece, and lists those that pass in *runs* of 8 triangles. One draw then pulls the vertices of a
+//! whole list, so the number of draws depends on neither the meshes nor the materials.
+//!
+//! The tables need no device. A mirror copies what has changed in them to one.
+
+mod aabb;
+mod appearances;
+mod atlas;
+mod bvh;
+mod culling;
+mod geometry;
+mod heap;
+mod library;
+mod mesh;
+mod mirror;
+mod pieces;
+mod records;
+#[cfg(test)]
+mod tests;
+mod viewport;
+
+pub use appearances::{Appearances, Detail, TextureFilter, Traits};
+pub use atlas::AtlasLimits;
+pub use culling::{Culled, Culling, List, Phase, ViewNumber};
+pub use geometry::{Footprint, Geometry};
+pub use library::library;
+pub use mirror::{AppearanceMirror, GeometryMirror};
+pub use pieces::{Bin, Candidates};
+pub use viewport::Viewport;

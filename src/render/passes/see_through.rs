@@ -1,0 +1,159 @@
+//! Blended and transmissive surfaces: peeled off from front to back (Everitt 2001), and lit as solid ones are.
+//!
+//! Only their own triangles are drawn again, and only as identities. The nearest has cones, in the lists and
+//! scratch images that the solid surfaces have finished with. Those behind it read the light that the octree holds.
+
+use wgpu::{BlendComponent, BlendFactor, ColorTargetState, ColorWrites, TextureFormat};
+
+use super::{lighting::gather_lamps, setup::Planner, surfaces::Visible};
+use crate::{
+    gi::{Extras, GuideSource, ScreenLight, Stratum},
+    gpu::graph::{Image, Load, Raster, Targets},
+    raster::{List, Phase},
+    render::shaders::{GBUFFER, REFRACTION, TRANSPARENCY, VISIBILITY},
+};
+
+const LABEL: &str = "see-through";
+const REMAINDER: TextureFormat = TextureFormat::Rgba8Unorm;
+
+/// What one pass over the see-through triangles draws into.
+struct Peel {
+    color: (Image, Load),
+    target: ColorTargetState,
+    /// Of the last layer, if there was one.
+    peeled_depth: Option<Image>,
+}
+
+impl Planner<'_> {
+    /// Gives the samples with them laid over the `solid` ones, whose `guide` and `radiance` refracted cones read.
+    pub fn lay_see_through_over(
+        &mut self,
+        solid: Image,
+        visible: &Visible,
+        guide: Image,
+        radiance: Image,
+    ) -> Image {
+        let (setup, variant) = (self.setup, self.setup.variant);
+        let Some(list) = visible.see_through else {
+            setup.clear.forget(self.graph);
+            return solid;
+        };
+
+        let nearest = self.image(TextureFormat::R32Uint);
+        let first = Peel {
+            color: (nearest, Load::Clear(0.0)),
+            target: TextureFormat::R32Uint.into(),
+            peeled_depth: None,
+        };
+        let mut depth = self.peel(visible, list, first);
+        let lobes = self.image(TextureFormat::Rg32Uint);
+        self.for_samples(LABEL, variant.with_materials(GBUFFER.kernel("clear"), Stratum::Clear))
+            .read("identities", nearest)
+            .write("next_lobes", lobes);
+        let source = GuideSource::Packed { depth, lobes, motion: None };
+        let squares = setup.clear.list_squares(self.graph, source, ScreenLight::Behind { radiance, guide });
+
+        // The next three layers take a channel each of two images.
+        let [middle, last] = [(); 2].map(|()| self.image(TextureFormat::Rg32Uint));
+        for (image, write_mask) in
+            [(middle, ColorWrites::RED), (middle, ColorWrites::GREEN), (last, ColorWrites::RED)]
+        {
+            let load = if write_mask == ColorWrites::RED { Load::Clear(0.0) } else { Load::Keep };
+            let target = ColorTargetState { write_mask, ..TextureFormat::Rg32Uint.into() };
+            depth =
+                self.peel(visible, list, Peel { color: (image, load), target, peeled_depth: Some(depth) });
+        }
+        let remainder = self.multiply_remainder(visible, list, depth);
+        let behind = self.image(TextureFormat::Rgba32Uint);
+        self.for_samples(LABEL, variant.with_lights(TRANSPARENCY.kernel("behind"), Stratum::Clear))
+            .read("identities", nearest)
+            .read("middle_identities", middle)
+            .read("last_identities", last)
+            .read("remainder_image", remainder)
+            .read("under", solid)
+            .write("next_samples", behind);
+
+        let refraction = self.refract(visible.depth, nearest, middle);
+        let extras = Extras { exposure: self.known_exposure(), refraction: &refraction };
+        let gathered = squares.gather(self.graph, extras).resolve_packed(self.graph);
+        let lamps = gather_lamps(self.graph, &squares, self.lamp_shape());
+        let samples = self.image(TextureFormat::Rgba32Uint);
+        self.for_samples(LABEL, variant.with_lights(TRANSPARENCY.kernel("foremost"), Stratum::Clear))
+            .read("identities", nearest)
+            .read("gathered_image", gathered)
+            .read("lamp_image", lamps)
+            .read("under", behind)
+            .write("next_samples", samples);
+        samples
+    }
+
+    /// Draws the nearest surfaces behind the last layer, and gives their depth.
+    fn peel(&mut self, visible: &Visible, list: List, peel: Peel) -> Image {
+        let depth = self.image(TextureFormat::Depth32Float);
+        self.draw_unpeeled(visible, list, peel, "peel", (depth, Load::Clear(0.0)));
+        depth
+    }
+
+    /// Gives the share of light that passes all the surfaces behind the last layer.
+    fn multiply_remainder(&mut self, visible: &Visible, list: List, peeled_depth: Image) -> Image {
+        let color = BlendComponent {
+            src_factor: BlendFactor::Zero,
+            dst_factor: BlendFactor::Src,
+            ..BlendComponent::REPLACE
+        };
+        let blend = Some(wgpu::BlendState { color, alpha: BlendComponent::REPLACE });
+        let (remainder, target) = (self.image(REMAINDER), ColorTargetState { blend, ..REMAINDER.into() });
+        let peel = Peel { color: (remainder, Load::Clear(1.0)), target, peeled_depth: Some(peeled_depth) };
+        self.draw_unpeeled(visible, list, peel, "remainder", (visible.depth, Load::ReadOnly));
+        remainder
+    }
+
+    fn draw_unpeeled(
+        &mut self,
+        visible: &Visible,
+        list: List,
+        peel: Peel,
+        fragment: &'static str,
+        (depth, load): (Image, Load),
+    ) {
+        let vertex = self
+            .setup
+            .variant
+            .with_maps(VISIBILITY.kernel("painted"))
+            .with("IS_NEAREST", peel.peeled_depth.is_none());
+        let raster = Raster {
+            fragment: Some(fragment),
+            target: Some(peel.target),
+            writes_depth: load != Load::ReadOnly,
+            ..Raster::depth_only(vertex)
+        };
+        let mut draws = Vec::from_iter(visible.culled.draw(self.graph, list, Phase::Late, raster));
+        for draw in &mut draws {
+            draw.bindings.read("solid_depth", visible.depth).read("peeled_depth", peel.peeled_depth);
+        }
+        let targets =
+            Targets { color: Some((peel.color.0.into(), peel.color.1)), depth: (depth.into(), load) };
+        self.graph.render(LABEL, targets, draws);
+    }
+
+    /// The rays that leave the nearest glass, as [`Extras::refraction`] has them.
+    fn refract(&mut self, solid_depth: Image, nearest: Image, middle: Image) -> Vec<Image> {
+        let variant = self.setup.variant;
+        let bands = match (variant.traits.refracts, variant.traits.disperses) {
+            (_, true) => 0..3u32,
+            (true, _) => 1..2,
+            _ => 0..0,
+        };
+        let each = bands.map(|band| {
+            let (rays, band) = (self.image(TextureFormat::Rgba32Uint), self.graph.uniform(&band));
+            self.for_samples(LABEL, variant.with_materials(REFRACTION.kernel("main"), Stratum::Clear))
+                .read("band", band)
+                .read("identities", nearest)
+                .read("middle_identities", middle)
+                .read("solid_depth", solid_depth)
+                .write("next_refraction", rays);
+            rays
+        });
+        each.collect()
+    }
+}
