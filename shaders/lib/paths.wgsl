@@ -11,7 +11,7 @@
 // Whether each cone from a lobe comes with one that is aimed at an emitter.
 override HAS_EMITTERS: bool = false;
 
-struct Round {
+struct Portion {
     // Each square's cones are traced `repeats` times in all, and this dispatch has these.
     first_repeat: u32,
     end_repeat: u32,
@@ -45,7 +45,7 @@ struct Path {
     nearness: f32,
 }
 
-@bound var<uniform> round: Round;
+@bound var<uniform> portion: Portion;
 @bound var list: texture_2d<u32>;
 @bound var refraction: texture_2d<u32>;
 // See `pack_sample`.
@@ -145,7 +145,7 @@ fn send_from_screen(path: u32, cone: Listed, repeat: u32) {
     let i = cone.index + repeat * cone.count;
     let seed = hash(screen.seed + hash((screen.frame >> FRAME_BITS) * 8u + cone.level * 2u + own_list()));
     let square_bits = hash((cone.shifted.x | (cone.shifted.y << 16u)) + hash(screen.frame + seed));
-    let number = shuffle(morton_index(cone.shifted >> vec2u(cone.level)) * cone.count * round.repeats + i, seed);
+    let number = shuffle(morton_index(cone.shifted >> vec2u(cone.level)) * cone.count * portion.repeats + i, seed);
     let u = sobol((number << FRAME_BITS) | ((screen.frame ^ number) & ((1u << FRAME_BITS) - 1u)), hash(seed));
     // No two pixels of a run share a row or a column.
     let scattered = vec2u(i, (reverseBits(i) >> 29u) >> (TILE_LEVEL - cone.level)) ^ vec2u(square_bits >> 3u, square_bits);
@@ -156,7 +156,7 @@ fn send_from_screen(path: u32, cone: Listed, repeat: u32) {
     let point = point_on(screen.rays, pixel, surface.depth);
     let pull = dot(PULL, vec3f(grid.finest_leaf, surface.depth, pixel_width(surface.depth)));
     var receiver = Receiver(point + to_eye * pull, surface.geometric_normal, to_eye, Lobe(surface.normal, to_eye, DIFFUSE));
-    var tint = vec3f((vec3u(round.bands) & vec3u(1u, 2u, 4u)) != vec3u(0u));
+    var tint = vec3f((vec3u(portion.bands) & vec3u(1u, 2u, 4u)) != vec3u(0u));
     if IS_BODY && surface.refracts {
         let ray = unpack_refracted(textureLoad(refraction, pixel, 0));
         receiver = beyond_glass(ray, point, glossy_lobe(surface.normal, to_eye, surface.roughness));
@@ -202,7 +202,7 @@ fn trace_emitter(path: u32, turn: u32) {
     add_to_path(path, aim.radiance * share_of_emitter(aim.cone, hit), gradient, 0.0, hit.steps);
 }
 
-// Leaves this round's share of the mean of a square's paths at its first pixel.
+// Leaves this portion's share of the mean of a square's paths at its first pixel.
 fn store_mean(cone: Listed, first: u32) {
     var radiance = vec3f(0.0);
     var gradient = vec3f(0.0);
@@ -214,10 +214,10 @@ fn store_mean(cone: Listed, first: u32) {
         nearness += paths[path].nearness;
         tally += vec2u(paths[path].tally & 0xffffu, paths[path].tally >> 16u);
     }
-    let cones = f32(cone.count * round.repeats);
+    let cones = f32(cone.count * portion.repeats);
     var mean = Estimate(radiance / cones, gradient / cones, f32(tally.x) / (255.0 * cones));
     let pixel = on_screen(vec2i(cone.shifted) - vec2i(screen.grid_shift));
-    if round.adds != 0u {
+    if portion.adds != 0u {
         let bits = textureLoad(earlier_samples, pixel, 0).xy;
         let earlier = unpack_sample(bits);
         mean = Estimate(mean.radiance + earlier.radiance, mean.gradient + earlier.gradient * luminance(earlier.radiance), mean.visibility + earlier.visibility);
@@ -237,7 +237,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
         atomicStore(&queued, 0u);
     }
     var taken = 0u;
-    for (var repeat = round.first_repeat; repeat < round.end_repeat; repeat++) {
+    for (var repeat = portion.first_repeat; repeat < portion.end_repeat; repeat++) {
         workgroupBarrier();
         let cone = listed(thread_index(id));
         if cone.is_traced {

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use crate::{
     octree::Lattice,
-    scene::{Bounds, Change, Id, Light, LightKind, Scene, Sky},
+    scene::{Bounds, Census, Change, Id, Light, LightKind, Scene, Sky},
     voxelize::CopyId,
 };
 
@@ -66,11 +66,16 @@ pub struct Changes {
 
 impl Changes {
     /// A lamp that moves by `scale`, in lattice space, counts as changed entirely.
-    pub fn between(old: &Scene, new: &Scene, lattice: Lattice, scale: f64) -> Self {
+    /// `old_emission` is the brightest of `old`.
+    pub fn between(old: &Scene, old_emission: f32, census: &Census, lattice: Lattice, scale: f64) -> Self {
+        let new = census.scene();
         let (geometry, has_other_lights) = (!new.has_geometry_of(old), !new.lights.is_clone_of(&old.lights));
         let mut changes = Self { geometry, has_other_lights, sky: new.sky != old.sky, ..Self::default() };
         if geometry {
-            new.changes_since(old).iter().for_each(|change| changes.add_object(change, [old, new], lattice));
+            census
+                .changes_since(old)
+                .iter()
+                .for_each(|change| changes.add_object(change, [old, new], lattice));
         }
         if has_other_lights {
             changes.add_lights([old, new], lattice, scale);
@@ -83,7 +88,8 @@ impl Changes {
             }));
         }
         if changes.shows() {
-            let [before, after] = [old, new].map(|scene| strongest_source(scene, scale * lattice.voxel));
+            let [before, after] = [(old, old_emission), (new, census.brightest_emission)]
+                .map(|(scene, emission)| strongest_source(scene, scale * lattice.voxel).max(emission));
             // What the sun leaves behind outshines the lamps of the night until it has faded that far.
             let dimming =
                 if after > 0.0 { (before / after).min(1e35) } else { BLACKOUT * f32::from(before > 0.0) };
@@ -157,14 +163,16 @@ impl Changes {
     }
 }
 
-/// Roughly, the most illuminance that any one source gives, with lamps at `distance`.
+/// Roughly, the most illuminance that any one light or the sky gives, with lamps at `distance`.
 fn strongest_source(scene: &Scene, distance: f64) -> f32 {
     let lights = scene.lights.iter().filter(|(_, light)| light.shines()).map(|(_, light)| {
         light.color * light.intensity / if light.is_lamp() { distance.powi(2) as f32 } else { 1.0 }
     });
-    let radiances =
-        scene.drawables().map(|drawable| drawable.material.emission).chain([scene.sky.typical_radiance()]);
-    lights.chain(radiances).map(Vec3::max_element).filter(|lux| lux.is_finite()).fold(0.0, f32::max)
+    lights
+        .chain([scene.sky.typical_radiance()])
+        .map(Vec3::max_element)
+        .filter(|lux| lux.is_finite())
+        .fold(0.0, f32::max)
 }
 
 /// By what share of `new` the `old` is wrong.

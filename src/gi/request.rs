@@ -42,6 +42,8 @@ pub struct Pace {
     pub frame_time: Duration,
     /// Whether an update waits for the voxelizer, as it does by default. Then it has every change of
     /// the scene, and its result never depends on timing. Otherwise voxels arrive when they are built.
+    /// Either way, lamps take turns when more of their shadow maps change than one update can draw. An
+    /// update that waits draws all that are left, if the scene is the same as in the one before.
     pub waits: bool,
 }
 

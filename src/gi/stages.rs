@@ -11,7 +11,10 @@ use glam::{DAffine3, DVec3};
 use super::{
     changes::{Changes, Disturbance},
     error::VolumeError,
-    lights::{Atlas, Cascades, DrawnMaps, LightInputs, LightKey, Lights, Patch, SkyLight},
+    lights::{
+        Atlas, Cascades, Drawing, DrawnMaps, LampTurns, LightInputs, LightKey, Lights, Patch, Ration,
+        SkyLight,
+    },
     memory::{self, Demand},
     request::{Pace, ViewRequest},
     schedule::{Budget, Filling, Frame, Plan, Schedule},
@@ -21,7 +24,7 @@ use super::{
 use crate::{
     octree::{Counts, Octree, leaf_size},
     raster::{Appearances, AtlasLimits, Detail, Geometry},
-    scene::{Bounds, Scene},
+    scene::{Bounds, Census, Light, Pool, Scene},
     voxelize::{Allowance, Stream},
 };
 
@@ -42,7 +45,7 @@ static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
 pub struct Work {
     pub has_new_emitters: bool,
     /// The parts of shadow maps to draw.
-    pub patches: Vec<Patch>,
+    pub patches: Vec<Drawing>,
     pub plan: Plan,
 }
 
@@ -74,6 +77,11 @@ pub struct Stages {
     /// As the last update saw it.
     scene: Scene,
     brightest_emitter: f32,
+    /// Of the scene that was last offered, even if that update failed.
+    census: Census,
+    lamp_turns: LampTurns,
+    /// The lights that were last offered, before any were held back.
+    offered_lights: Pool<Light>,
     stream: Stream,
     cascades: Cascades,
     drawn: DrawnMaps,
@@ -91,7 +99,7 @@ pub struct Stages {
 impl Stages {
     pub fn new(voxels: Voxels, limits: wgpu::Limits, features: wgpu::Features) -> Result<Self, VolumeError> {
         let scene = voxels.voxelizer.index.scene.clone();
-        let sky = Arc::new(SkyLight::new(&scene.sky));
+        let (sky, census) = (Arc::new(SkyLight::new(&scene.sky)), Census::of(&scene));
         let (atlas, demand) = voxels.demand(&sky)?;
         let capacity = demand.capacity(&voxels.voxelizer.octree, voxels.settings(), Some(&limits), false)?;
         let mut stages = Self {
@@ -114,7 +122,10 @@ impl Stages {
             octree_revision: 0,
             is_settled: false,
             limits,
-            brightest_emitter: brightest_emitter(&scene),
+            brightest_emitter: census.brightest_emission,
+            census,
+            lamp_turns: LampTurns::default(),
+            offered_lights: scene.lights.clone(),
             scene,
             stream: Stream::default(),
             cascades: Cascades::default(),
@@ -182,14 +193,19 @@ impl Stages {
         self.revisions[0] = self.revisions[1];
         let (levels, lattice) = (self.octree().levels, self.octree().lattice);
         let scale = LAMP_MOVE * leaf_size(self.octree().finest_lod() + levels.page as i32);
-        let changes = Changes::between(&self.scene, scene, lattice, scale);
+        let cameras: Vec<_> = self.views.iter().flatten().map(|view| view.position).collect();
+        let offered = std::mem::replace(&mut self.offered_lights, scene.lights.clone());
+        let is_still = scene.lights.is_clone_of(&offered) && scene.has_geometry_of(&self.scene);
+        let ration = if self.pace.waits && is_still { Ration::All } else { Ration::Budgeted };
+        let scene = &self.pace_lamps(scene, &cameras, ration);
+        self.census.update(scene);
+        let changes = Changes::between(&self.scene, self.brightest_emitter, &self.census, lattice, scale);
         let is_same =
             changes.is_nothing() && *cones == self.cones && !std::mem::take(&mut self.has_new_views);
         if is_same && self.is_settled {
             return Ok(None);
         }
         self.is_settled = false;
-        let cameras: Vec<_> = self.views.iter().flatten().map(|view| view.position).collect();
         self.voxels.view_bytes = self.views.iter().flatten().map(ViewRequest::bytes).sum();
         self.follow(&cameras)?;
         self.place_lights(scene, &changes)?;
@@ -199,7 +215,18 @@ impl Stages {
         self.note(scene, cones, &changes);
         self.voxelize();
         self.make_room()?;
-        Ok(Some(self.plan(&cameras)))
+        Ok(Some(self.plan(&cameras, ration)))
+    }
+
+    /// `scene`, but with the lamps whose maps cannot be drawn in this update still where they were.
+    fn pace_lamps(&mut self, scene: &Scene, cameras: &[DVec3], ration: Ration) -> Scene {
+        let mut paced = scene.clone();
+        if self.has_begun && !self.atlas.samples_lamps() {
+            let (geometry, grid_from_world) = (&self.geometry, self.grid_from_world);
+            let runs_within = |reach: Bounds| geometry.runs_within(reach.transformed(&grid_from_world));
+            self.lamp_turns.hold_back(&mut paced.lights, &self.scene.lights, cameras, ration, runs_within);
+        }
+        paced
     }
 
     /// Moves the detail's cameras. The first update that waits gets all the detail that they need.
@@ -221,7 +248,7 @@ impl Stages {
         let voxelizer = &self.voxels.voxelizer;
         let geometry = changes.boxes.iter().copied().fold(voxelizer.index.bounds(), Bounds::union);
         self.cascades.follow(voxelizer.octree.levels, geometry, &voxelizer.detail.viewpoints);
-        let has_tint = if changes.geometry { scene.has_transparency() } else { self.atlas.casts_tint };
+        let has_tint = self.census.has_transparency;
         let cascades = self.atlas.cascades.max(self.cascades.list.len() as u32);
         if changes.lights.is_empty()
             && !changes.sky
@@ -268,7 +295,7 @@ impl Stages {
         if changes.geometry {
             self.stream.edit(scene, &changes.boxes, &changes.copies);
             self.owed_boxes.extend(&changes.boxes);
-            self.brightest_emitter = brightest_emitter(scene);
+            self.brightest_emitter = self.census.brightest_emission;
         }
         if changes.shows() || *cones != self.cones {
             self.revise();
@@ -311,7 +338,7 @@ impl Stages {
     /// Builds the octree again with less detail, since pools that regions leave do not get shorter.
     fn shrink(&mut self, cause: VolumeError) -> Result<Counts, VolumeError> {
         let mut smaller = self.voxels.clone();
-        smaller.voxelizer.index = Arc::new(smaller.voxelizer.index.updated(&self.scene));
+        smaller.voxelizer.replace_scene(&self.scene);
         smaller.give_way(cause, Some(&self.limits))?;
         let capacity =
             self.demand.capacity(&smaller.voxelizer.octree, smaller.settings(), Some(&self.limits), false)?;
@@ -321,7 +348,7 @@ impl Stages {
         Ok(capacity)
     }
 
-    fn plan(&mut self, cameras: &[DVec3]) -> Work {
+    fn plan(&mut self, cameras: &[DVec3], ration: Ration) -> Work {
         self.move_origin();
         self.update_geometry();
         let (octree, seconds) = (&self.voxels.voxelizer.octree, self.pace.seconds());
@@ -336,9 +363,16 @@ impl Stages {
             seconds,
         };
         self.lights.update(inputs, std::mem::take(&mut self.owes_lights));
-        let (new_maps, touched) =
-            self.drawn.refresh(&self.lights.views, &std::mem::take(&mut self.owed_boxes));
-        self.schedule.change_shadows(&touched);
+        let origin = octree.pages.origin();
+        let find_casters = |patch: &Patch| self.geometry.candidates(Some(&patch.viewport(origin)));
+        let patches = self.drawn.refresh(
+            &self.lights.views,
+            &self.lights.urgencies,
+            &std::mem::take(&mut self.owed_boxes),
+            ration,
+            find_casters,
+        );
+        self.schedule.change_shadows(&Vec::from_iter(patches.iter().filter_map(|drawing| drawing.changed)));
         let brick_scale =
             memory::brick_scale(self.lights.brightest().max(self.sky.brightest).max(self.brightest_emitter));
         if std::mem::replace(&mut self.brick_scale, brick_scale) != brick_scale {
@@ -360,9 +394,9 @@ impl Stages {
         let plan = self.schedule.plan(octree, frame);
         self.is_settled = self.stream.is_idle(&self.voxels.voxelizer)
             && self.lights.is_at_rest()
+            && self.drawn.is_complete()
+            && self.lamp_turns.is_idle()
             && self.schedule.is_settled(budget, bounces);
-        let is_old = |patch: &Patch| new_maps.iter().all(|new| new.view != patch.view);
-        let patches = touched.into_iter().filter(is_old).chain(new_maps.iter().copied()).collect();
         Work { patches, plan, ..std::mem::take(&mut self.owed) }
     }
 
@@ -383,8 +417,4 @@ impl Stages {
         let is_wide = self.cones.aperture > CLUTTER_APERTURE || self.cones.mode == ConeMode::Classic;
         if shows_voxels || is_wide { Filling::All } else { Filling::Planar }
     }
-}
-
-fn brightest_emitter(scene: &Scene) -> f32 {
-    scene.drawables().map(|drawable| drawable.material.emission.max_element()).fold(0.0, f32::max)
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     octree::{Levels, Octree, PageKey, leaf_size},
     raster::{Appearances, AtlasLimits, Detail, Geometry},
-    scene::{Bounds, Scene},
+    scene::{Bounds, Census, Scene},
     voxelize::{self, Coverage, Progress, Voxelizer},
 };
 
@@ -201,10 +201,11 @@ impl Voxels {
         let mut cascades = Cascades::default();
         cascades.follow(octree.levels, index.bounds(), &detail.viewpoints);
         let (scene, cascades) = (&index.scene, cascades.list.len() as u32);
-        let atlas = Atlas::new(scene, &sky.suns, self.settings.quality, cascades, scene.has_transparency())?;
+        let census = Census::of(scene);
+        let atlas = Atlas::new(scene, &sky.suns, self.settings.quality, cascades, census.has_transparency)?;
         let limits = AtlasLimits::new(&wgpu::Limits::default(), wgpu::Features::empty());
         let mut appearances = Appearances::new(Detail::Shadow, limits);
-        appearances.store(scene, scene.drawables().map(|drawable| drawable.object.material), false);
+        appearances.store(scene, census.materials().map(|(id, _)| id), false);
         let demand = Demand {
             geometry: Geometry::default().footprint_after(scene),
             appearance_bytes: appearances.bytes(),

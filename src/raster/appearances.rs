@@ -75,8 +75,8 @@ pub struct Appearances {
     allocator: Allocator,
     /// What each record was made from, and its maps.
     stored: FxHashMap<Id<Material>, (Arc<Material>, Range<u32>)>,
-    /// What it was last brought up to: the revision of the materials in use, and the scene's pools.
-    seen: (u64, Pool<Material>, Pool<Texture>),
+    /// What it was last brought up to: the revision of the materials in use, and the scene's textures.
+    seen: (u64, Pool<Texture>),
     pub traits: Traits,
 }
 
@@ -97,14 +97,11 @@ impl Appearances {
     }
 
     pub fn update(&mut self, geometry: &Geometry) {
-        let (scene, (revision, materials, textures)) = (geometry.scene(), &self.seen);
-        let has_other_textures = !scene.textures.is_clone_of(textures);
-        if *revision != geometry.materials_revision
-            || !scene.materials.is_clone_of(materials)
-            || has_other_textures
-        {
-            self.seen = (geometry.materials_revision, scene.materials.clone(), scene.textures.clone());
-            self.store(scene, geometry.materials.keys().copied(), has_other_textures);
+        let (census, scene) = (&geometry.census, geometry.scene());
+        let has_other_textures = !scene.textures.is_clone_of(&self.seen.1);
+        if self.seen.0 != census.materials_revision || has_other_textures {
+            self.seen = (census.materials_revision, scene.textures.clone());
+            self.store(scene, census.materials().map(|(id, _)| id), has_other_textures);
         }
     }
 

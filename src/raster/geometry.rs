@@ -19,7 +19,7 @@ use super::{
     records::{INSTANCE_TEXELS, Instance},
     viewport::Viewport,
 };
-use crate::scene::{Bounds, Id, Material, Mesh, Object, Scene, Users};
+use crate::scene::{Bounds, Census, Id, Mesh, Object, Scene};
 
 /// One count for all geometries, so that whoever is handed another one sees that it differs.
 static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
@@ -60,7 +60,6 @@ impl Footprint {
 struct Placed {
     id: Id<Object>,
     mesh: Id<Mesh>,
-    material: Id<Material>,
     bin: Bin,
     /// For each copy, its instance's address and its pieces' places.
     copies: Vec<(u32, Range<u32>)>,
@@ -73,28 +72,23 @@ type NewCopy = (usize, usize);
 pub struct Geometry {
     pub(super) heap: Heap,
     pub(super) pieces: Pieces,
-    /// What the tables hold.
-    scene: Scene,
+    /// Of the scene that the tables hold.
+    pub(super) census: Census,
     grid_from_world: DAffine3,
-    users: Users,
     meshes: FxHashMap<Id<Mesh>, StoredMesh>,
     /// By the objects' slots.
     objects: Vec<Option<Placed>>,
-    /// How many objects each material has.
-    pub(super) materials: FxHashMap<Id<Material>, u32>,
     /// The instances that the last update moved or deformed, and the records that say where they were.
     moved: Vec<u32>,
     earlier: Vec<Range<u32>>,
     footprint: Footprint,
     revision: u64,
-    /// The revision in which a material last came into use, or went out of it.
-    pub(super) materials_revision: u64,
 }
 
 impl Geometry {
     /// Tells whether anything in grid space has changed. Another `grid_from_world` rewrites the instances.
     pub fn update(&mut self, scene: &Scene, grid_from_world: DAffine3) -> bool {
-        let is_new_scene = !scene.has_geometry_of(&self.scene) || self.revision == 0;
+        let is_new_scene = !scene.has_geometry_of(self.scene()) || self.revision == 0;
         if !is_new_scene && self.grid_from_world == grid_from_world {
             return false;
         }
@@ -102,26 +96,26 @@ impl Geometry {
             self.revision = NEXT_REVISION.fetch_add(1, Ordering::Relaxed);
         }
         self.forget_motion();
-        let old = std::mem::replace(&mut self.scene, scene.clone());
+        let old = self.scene().clone();
         let old_grid = std::mem::replace(&mut self.grid_from_world, grid_from_world);
         let regrid = (old_grid != grid_from_world).then(|| grid_from_world * old_grid.inverse());
-        self.users.update(&old, scene);
+        self.census.update(scene);
         self.objects.resize_with(self.objects.len().max(scene.objects.slot_count()), || None);
         let touched = if regrid.is_some() {
             (0..self.objects.len()).collect()
         } else {
-            self.users.touched(&old, scene)
+            self.census.touched_since(&old)
         };
         self.update_meshes(&old, scene);
 
         let (mut new_copies, mut given_up) = (Vec::new(), Vec::new());
         for slot in touched {
             let placed = self.objects[slot].take();
-            given_up.extend(placed.as_ref().map(|placed| (placed.mesh, placed.material)));
+            given_up.extend(placed.as_ref().map(|placed| placed.mesh));
             self.objects[slot] = self.place(slot, placed, [&old, scene], regrid, &mut new_copies);
         }
         // Only now, so that what passes from one object to another stays.
-        given_up.into_iter().for_each(|(mesh, material)| self.give_up(mesh, material));
+        given_up.into_iter().for_each(|mesh| self.give_up(mesh));
         self.add_copies(scene, new_copies);
         self.pieces.refit(&self.heap);
         self.footprint = self.footprint.holding(self.used());
@@ -171,12 +165,7 @@ impl Geometry {
         let stored =
             self.meshes.entry(object.mesh).or_insert_with(|| StoredMesh::new(&mut self.heap, source));
         stored.users += 1;
-        let (first_cluster, users) =
-            (stored.clusters.start, self.materials.entry(object.material).or_default());
-        *users += 1;
-        if *users == 1 {
-            self.materials_revision = self.revision;
-        }
+        let first_cluster = stored.clusters.start;
 
         let mut copies = Vec::new();
         if let Some(mut placed) = placed {
@@ -205,7 +194,7 @@ impl Geometry {
             (Some(place.as_vec3()).filter(|place| place.is_finite()).unwrap_or_default(), (slot, copy))
         }));
         copies.resize(object.transforms.len(), (0, 0..0));
-        Some(Placed { id: drawable.id, mesh: object.mesh, material: object.material, bin, copies })
+        Some(Placed { id: drawable.id, mesh: object.mesh, bin, copies })
     }
 
     fn instance(&self, object: &Object, copy: usize) -> Instance {
@@ -243,16 +232,11 @@ impl Geometry {
         }
     }
 
-    fn give_up(&mut self, mesh: Id<Mesh>, material: Id<Material>) {
+    fn give_up(&mut self, mesh: Id<Mesh>) {
         self.meshes.entry(mesh).and_modify(|stored| stored.users -= 1);
         if self.meshes.get(&mesh).is_some_and(|stored| stored.users == 0) {
             self.earlier
                 .extend(self.meshes.remove(&mesh).into_iter().flat_map(|old| [old.vertices, old.clusters]));
-        }
-        self.materials.entry(material).and_modify(|users| *users -= 1);
-        if self.materials.get(&material) == Some(&0) {
-            self.materials.remove(&material);
-            self.materials_revision = self.revision;
         }
     }
 
@@ -276,12 +260,13 @@ impl Geometry {
             _ if !stored.insert(id) => 0,
             _ => mesh::vertex_texels(mesh) + mesh::cluster_texels(mesh),
         };
-        let meshes = scene.meshes.changed_slots(&self.scene.meshes).filter_map(|slot| scene.meshes.at(slot));
+        let meshes =
+            scene.meshes.changed_slots(&self.scene().meshes).filter_map(|slot| scene.meshes.at(slot));
         needed.texels += meshes
             .filter(|(id, _)| self.meshes.contains_key(id))
             .map(|(id, mesh)| store(id, mesh))
             .sum::<u64>();
-        for slot in scene.objects.changed_slots(&self.scene.objects) {
+        for slot in scene.objects.changed_slots(&self.scene().objects) {
             let Some((_, object)) = scene.objects.at(slot) else { continue };
             let Some(mesh) = scene.meshes.shared(object.mesh) else { continue };
             let placed = self.objects.get(slot).and_then(Option::as_ref);
@@ -305,7 +290,7 @@ impl Geometry {
     }
 
     pub fn scene(&self) -> &Scene {
-        &self.scene
+        self.census.scene()
     }
 
     /// A box around everything, in grid space.
@@ -316,6 +301,11 @@ impl Geometry {
     /// The blocks that `viewport` may see, or with none, all of them.
     pub fn candidates(&self, viewport: Option<&Viewport>) -> Candidates {
         self.pieces.candidates(viewport)
+    }
+
+    /// The runs of the blocks that touch a box of grid space.
+    pub fn runs_within(&self, bounds: Bounds) -> u64 {
+        self.pieces.runs_within(bounds)
     }
 
     /// Whether anything is in `bin`, or has been.

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{aabb::Aabb, bvh::Bvh, heap::Heap, mesh::Cluster, records::Instance, viewport::Viewport};
 use crate::{
     octree::{Allocator, Store},
-    scene::{AlphaMode, Material},
+    scene::{AlphaMode, Bounds, Material},
 };
 
 /// Pieces that one workgroup culls.
@@ -175,6 +175,14 @@ impl Pieces {
 
     pub fn runs(&self) -> u64 {
         self.runs
+    }
+
+    pub fn runs_within(&self, bounds: Bounds) -> u64 {
+        let mut runs = 0;
+        self.bvh.visit(&|aabb| bounds.touches(aabb.into()), &mut |block, _| {
+            runs += u64::from(self.blocks[block].runs)
+        });
+        runs
     }
 
     /// At a cost that follows their number. With no viewport, they are all the blocks that hold anything.

@@ -275,7 +275,7 @@ fn levels_never_overlap_in_an_atlas_as_textures_come_and_go() {
     let (mut geometry, mut appearances) =
         (Geometry::default(), Appearances::new(Detail::Full, usual_limits()));
     for round in 0..40 {
-        add_textured(&mut scene, grey_texture(UVec2::new(1 + random.bits() % 90, 1 + random.bits() % 90)));
+        add_textured(&mut scene, grey_texture([(); 2].map(|()| 1 + random.bits() as u32 % 90).into()));
         if round % 3 == 2 {
             let (first, _) = scene.objects.iter().next().unwrap();
             scene.objects.remove(first);

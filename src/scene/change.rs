@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use super::{Bounds, Id, Material, Object, Scene};
+use super::{Bounds, Census, Id, Material, Object, Scene};
 
 /// Copies of one object that were added, removed, moved, deformed or given another surface.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +30,25 @@ impl Change {
     }
 }
 
+impl Census {
+    /// The objects whose shape, place or surface is not what it was in `old`.
+    pub fn changes_since(&self, old: &Scene) -> Vec<Change> {
+        let new = self.scene();
+        let objects = self.touched_since(old).into_iter().flat_map(|slot| {
+            let [before, after] = [old, new].map(|scene| scene.objects.at(slot).map(|(id, _)| id));
+            before.filter(|_| before != after).into_iter().chain(after)
+        });
+        let changes = objects.map(|object| {
+            let [before, after] =
+                [old, new].map(|scene| scene.drawable(object).map_or(&[][..], |d| &d.object.transforms));
+            let is_alike = new.draws_alike(old, object);
+            let differs = |&copy: &u32| !is_alike || before.get(copy as usize) != after.get(copy as usize);
+            Change { object, copies: (0..before.len().max(after.len()) as u32).filter(differs).collect() }
+        });
+        changes.filter(|change| !change.copies.is_empty()).collect()
+    }
+}
+
 impl Scene {
     /// Whether no object, mesh, material or texture has been touched since `old` was cloned. It takes
     /// constant time.
@@ -40,26 +59,9 @@ impl Scene {
             && self.textures.is_clone_of(&old.textures)
     }
 
-    /// The objects whose shape, place or surface is not what it was in `old`.
+    #[cfg(test)]
     pub(crate) fn changes_since(&self, old: &Self) -> Vec<Change> {
-        if self.has_geometry_of(old) {
-            return Vec::new();
-        }
-        let removed = old.objects.iter().map(|(id, _)| id).filter(|&id| self.objects.get(id).is_none());
-        let changes = removed.chain(self.objects.iter().map(|(id, _)| id)).map(|object| {
-            let [before, after] =
-                [old, self].map(|scene| scene.drawable(object).map_or(&[][..], |d| &d.object.transforms));
-            let all = 0..before.len().max(after.len()) as u32;
-            let copies = if !self.draws_alike(old, object) {
-                all.collect()
-            } else if self.objects.shares(&old.objects, object) {
-                Vec::new()
-            } else {
-                all.filter(|&copy| before.get(copy as usize) != after.get(copy as usize)).collect()
-            };
-            Change { object, copies }
-        });
-        changes.filter(|change| !change.copies.is_empty()).collect()
+        Census::of(self).changes_since(old)
     }
 
     /// Whether an object has the same mesh and surface in both scenes.

@@ -1,6 +1,9 @@
+use std::sync::OnceLock;
+
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{Bounds, SceneError, UvSet};
+use crate::math::BoxTree;
 
 /// Indexed triangles, counter-clockwise seen from the front. Every attribute but position is
 /// optional, and empty when absent.
@@ -13,6 +16,17 @@ pub struct Mesh {
     uvs: [Vec<Vec2>; 2],
     colors: Vec<Vec4>,
     bounds: Bounds,
+    tree: LazyTree,
+}
+
+/// It follows from the triangles, so it makes no two meshes differ.
+#[derive(Clone, Debug, Default)]
+struct LazyTree(OnceLock<BoxTree>);
+
+impl PartialEq for LazyTree {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Mesh {
@@ -34,6 +48,7 @@ impl Mesh {
             uvs: Default::default(),
             colors: Vec::new(),
             bounds,
+            tree: LazyTree::default(),
         })
     }
 
@@ -113,6 +128,16 @@ impl Mesh {
     /// The box around the triangles.
     pub fn bounds(&self) -> Bounds {
         self.bounds
+    }
+
+    /// Finds triangles by their boxes. The first call builds it.
+    pub(crate) fn triangle_tree(&self) -> &BoxTree {
+        self.tree.0.get_or_init(|| {
+            BoxTree::new(self.triangles.len(), |number| {
+                let [a, b, c] = self.triangles[number as usize].map(|vertex| self.positions[vertex as usize]);
+                Bounds { min: a.min(b).min(c).as_dvec3(), max: a.max(b).max(c).as_dvec3() }
+            })
+        })
     }
 }
 

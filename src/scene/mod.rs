@@ -7,6 +7,7 @@
 pub(crate) mod animation;
 pub mod builtin;
 mod camera;
+mod census;
 mod change;
 mod default_light;
 mod error;
@@ -28,7 +29,6 @@ mod sky;
 mod slot;
 mod staging;
 mod texture;
-mod users;
 #[cfg(feature = "io")]
 pub(crate) mod variants;
 mod variety;
@@ -39,6 +39,7 @@ pub use crate::math::Bounds;
 #[cfg(feature = "io")]
 pub use animation::{Animation, Clip};
 pub use camera::{Camera, Projection};
+pub(crate) use census::Census;
 pub(crate) use change::Change;
 pub use error::SceneError;
 pub(crate) use extensions::{Extensions, Map, Maps};
@@ -62,7 +63,6 @@ pub use slot::{TextureSlot, UvSet};
 pub(crate) use staging::Ground;
 pub(crate) use staging::Staging;
 pub use texture::{Encoding, Filter, Texture, Wrap};
-pub(crate) use users::Users;
 #[cfg(feature = "io")]
 pub use variants::Variants;
 
@@ -173,11 +173,6 @@ impl Scene {
 
     pub(crate) fn is_ground(&self, object: Id<Object>) -> bool {
         self.staging.ground.is_some_and(|ground| ground.object == object.index())
-    }
-
-    /// Whether anything that is drawn lets light through.
-    pub(crate) fn has_transparency(&self) -> bool {
-        self.drawables().any(|drawable| drawable.material.is_see_through())
     }
 
     pub(crate) fn drawable(&self, id: Id<Object>) -> Option<Drawable<'_>> {

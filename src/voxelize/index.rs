@@ -5,32 +5,54 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use crate::{
     math::BoxTree,
     octree::Lattice,
-    scene::{Bounds, Drawable, Id, Mesh, Object, Scene},
+    scene::{Bounds, Drawable, Id, Object, Scene},
 };
 
 /// Boxes are widened by this share of their size, since they round otherwise than their triangles.
 const ROUNDING: f64 = 1e-6;
 
+/// An object with more copies than this has a tree of them.
+const FEW_COPIES: usize = 8;
+/// Indexing everything afresh costs about as much as carrying each object over this many times.
+const CARRIES_A_REBUILD: usize = 2;
+
 #[derive(Clone, Debug)]
 struct Indexed {
     id: Id<Object>,
-    copies: Arc<BoxTree>,
-    triangles: Arc<BoxTree>,
+    bounds: Bounds,
+    copies: Option<Arc<BoxTree>>,
 }
 
-/// A scene, indexed in lattice space.
-#[derive(Clone, Debug)]
+/// Some of a scene's objects, and their tree.
+#[derive(Debug, Default)]
+struct Tier {
+    objects: Vec<Indexed>,
+    tree: BoxTree,
+}
+
+impl Tier {
+    fn new(objects: Vec<Indexed>) -> Self {
+        Self { tree: BoxTree::new(objects.len(), |object| objects[object as usize].bounds), objects }
+    }
+}
+
+/// A scene, indexed in lattice space. Objects that change get a tree of their own, so an edit costs nothing for the
+/// others.
+#[derive(Debug)]
 pub struct SceneIndex {
     pub scene: Scene,
     lattice_from_world: DAffine3,
-    /// In the order of their slots.
-    objects: Vec<Indexed>,
-    top: BoxTree,
+    /// As the objects once were. Those that have `changed` since are passed over, and are among the `recent`.
+    resting: Arc<Tier>,
+    changed: FxHashSet<Id<Object>>,
+    recent: Tier,
+    /// How often an update has carried over a changed object that did not change again.
+    carries: usize,
 }
 
 /// An object, and one of its transforms.
@@ -42,7 +64,6 @@ pub struct Instance<'a> {
     pub id: CopyId,
     pub drawable: Drawable<'a>,
     pub lattice_from_mesh: DAffine3,
-    triangles: &'a BoxTree,
 }
 
 impl Instance<'_> {
@@ -62,11 +83,14 @@ impl Instance<'_> {
         mut accept: impl FnMut([u32; 3], [DVec3; 3]) -> bool,
     ) -> bool {
         let triangles = self.drawable.mesh.triangles();
-        self.triangles.any(&|part| wanted(part.transformed(&self.lattice_from_mesh)), &mut |number| {
-            let vertices = triangles[number as usize];
-            let [a, b, c] = self.corners(vertices);
-            wanted(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }) && accept(vertices, [a, b, c])
-        })
+        self.drawable.mesh.triangle_tree().any(
+            &|part| wanted(part.transformed(&self.lattice_from_mesh)),
+            &mut |number| {
+                let vertices = triangles[number as usize];
+                let [a, b, c] = self.corners(vertices);
+                wanted(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }) && accept(vertices, [a, b, c])
+            },
+        )
     }
 }
 
@@ -74,89 +98,104 @@ pub fn widened(bounds: Bounds) -> Bounds {
     bounds.padded(ROUNDING * bounds.size().max_element())
 }
 
-fn triangle_tree(mesh: &Mesh) -> BoxTree {
-    BoxTree::new(mesh.triangles().len(), |number| {
-        let [a, b, c] = mesh.triangles()[number as usize].map(|vertex| mesh.positions()[vertex as usize]);
-        Bounds { min: a.min(b).min(c).as_dvec3(), max: a.max(b).max(c).as_dvec3() }
-    })
+/// Those of `ids` that are drawn.
+fn index_objects(scene: &Scene, lattice_from_world: DAffine3, ids: &[Id<Object>]) -> Vec<Indexed> {
+    let drawables = ids.par_iter().with_min_len(64).filter_map(|&id| scene.drawable(id));
+    let index = |Drawable { id, object, mesh, .. }: Drawable| {
+        let count = object.transforms.len();
+        let placed =
+            |copy: u32| mesh.bounds().transformed(&(lattice_from_world * object.transforms[copy as usize]));
+        let sound = (0..count as u32).map(placed).filter(|bounds| bounds.size().is_finite());
+        let copies = (count > FEW_COPIES).then(|| Arc::new(BoxTree::new(count, placed)));
+        Indexed {
+            id,
+            bounds: copies
+                .as_ref()
+                .map_or_else(|| sound.fold(Bounds::EMPTY, Bounds::union), |tree| tree.bounds()),
+            copies,
+        }
+    };
+    drawables.map(index).collect()
 }
 
 impl SceneIndex {
-    /// Of an empty scene.
-    pub fn new(lattice: Lattice) -> Self {
-        let (scene, objects, top) = Default::default();
-        Self { scene, lattice_from_world: lattice.lattice_from_world(), objects, top }
+    pub fn new(scene: &Scene, lattice: Lattice) -> Self {
+        // Here they are built side by side, where regions would wait for one another's.
+        let meshes = FxHashSet::from_iter(scene.drawables().map(|drawable| drawable.object.mesh));
+        Vec::from_iter(meshes)
+            .into_par_iter()
+            .filter_map(|id| scene.meshes.get(id))
+            .for_each(|mesh| _ = mesh.triangle_tree());
+        Self::afresh(scene, lattice.lattice_from_world())
     }
 
-    /// The index of `scene`, with the trees of whatever it shares with this one's.
-    pub fn updated(&self, scene: &Scene) -> Self {
-        let (old, mut copies, mut meshes) = (&self.scene, FxHashMap::default(), FxHashMap::default());
-        for indexed in &self.objects {
-            let mesh = old.objects.get(indexed.id).map(|object| object.mesh);
-            if let Some(mesh) = mesh.filter(|&mesh| scene.meshes.shares(&old.meshes, mesh)) {
-                meshes.insert(mesh, Some(indexed.triangles.clone()));
-                copies.extend(
-                    scene.objects.shares(&old.objects, indexed.id).then_some((indexed.id, &indexed.copies)),
-                );
-            }
+    fn afresh(scene: &Scene, lattice_from_world: DAffine3) -> Self {
+        let ids = Vec::from_iter(scene.objects.iter().map(|(id, _)| id));
+        let resting = Arc::new(Tier::new(index_objects(scene, lattice_from_world, &ids)));
+        let (changed, recent, carries) = Default::default();
+        Self { scene: scene.clone(), lattice_from_world, resting, changed, recent, carries }
+    }
+
+    /// The index of `scene`, which differs from this one's only in the `edited` objects.
+    pub fn updated(&self, scene: &Scene, edited: impl IntoIterator<Item = Id<Object>>) -> Self {
+        let (edited, lattice_from_world) = (FxHashSet::from_iter(edited), self.lattice_from_world);
+        let carries = self.carries + self.changed.difference(&edited).count();
+        if carries > CARRIES_A_REBUILD * self.resting.objects.len() {
+            return Self::afresh(scene, lattice_from_world);
         }
-        let drawables: Vec<_> = scene.drawables().collect();
-        drawables.iter().for_each(|drawable| _ = meshes.entry(drawable.object.mesh).or_default());
-        meshes.par_iter_mut().filter(|(_, tree)| tree.is_none()).for_each(|(&mesh, tree)| {
-            *tree = scene.meshes.get(mesh).map(|mesh| Arc::new(triangle_tree(mesh)));
-        });
-        let index = |&Drawable { id, object, mesh, .. }: &Drawable| {
-            let placed = |copy: u32| {
-                mesh.bounds().transformed(&(self.lattice_from_world * object.transforms[copy as usize]))
-            };
-            let fresh = || Arc::new(BoxTree::new(object.transforms.len(), placed));
-            let copies = copies.get(&id).map_or_else(fresh, |&kept| kept.clone());
-            Some(Indexed { id, copies, triangles: meshes[&object.mesh].clone()? })
-        };
-        let objects: Vec<_> = drawables.par_iter().with_min_len(64).filter_map(index).collect();
-        let top = BoxTree::new(objects.len(), |object| objects[object as usize].copies.bounds());
-        Self { scene: scene.clone(), lattice_from_world: self.lattice_from_world, objects, top }
+        let mut recent = index_objects(scene, lattice_from_world, &Vec::from_iter(edited.iter().copied()));
+        recent.extend(self.recent.objects.iter().filter(|object| !edited.contains(&object.id)).cloned());
+        let (resting, changed) = (self.resting.clone(), &self.changed | &edited);
+        Self {
+            scene: scene.clone(),
+            lattice_from_world,
+            resting,
+            changed,
+            recent: Tier::new(recent),
+            carries,
+        }
     }
 
-    /// Around everything.
+    /// Around everything, and perhaps around where changed objects once were.
     pub fn bounds(&self) -> Bounds {
-        self.top.bounds()
+        self.resting.tree.bounds().union(self.recent.tree.bounds())
     }
 
-    /// Offers `accept` each copy whose box touches `bounds`, with its place in the scene's order,
-    /// until it takes one.
-    fn any_instance<'a>(
-        &'a self,
-        bounds: Bounds,
-        mut accept: impl FnMut([u32; 2], Instance<'a>) -> bool,
-    ) -> bool {
+    /// Offers `accept` each copy whose box touches `bounds`, until it takes one.
+    fn any_instance<'a>(&'a self, bounds: Bounds, mut accept: impl FnMut(Instance<'a>) -> bool) -> bool {
         let bounds = widened(bounds);
         let touches = |part: Bounds| part.touches(bounds);
-        self.top.any(&touches, &mut |object| {
-            let Indexed { id, copies, triangles } = &self.objects[object as usize];
-            copies.any(&touches, &mut |copy| {
-                self.scene.drawable(*id).is_some_and(|drawable| {
-                    let lattice_from_mesh =
-                        self.lattice_from_world * drawable.object.transforms[copy as usize];
-                    touches(drawable.mesh.bounds().transformed(&lattice_from_mesh))
-                        && accept(
-                            [object, copy],
-                            Instance { id: (*id, copy), drawable, lattice_from_mesh, triangles },
-                        )
-                })
+        let mut offer = |Indexed { id, copies, .. }: &Indexed| {
+            let Some(drawable) = self.scene.drawable(*id) else { return false };
+            let mut offer_copy = |copy: u32| {
+                let lattice_from_mesh = self.lattice_from_world * drawable.object.transforms[copy as usize];
+                let around = drawable.mesh.bounds().transformed(&lattice_from_mesh);
+                touches(around)
+                    && around.size().is_finite()
+                    && accept(Instance { id: (*id, copy), drawable, lattice_from_mesh })
+            };
+            match copies {
+                Some(tree) => tree.any(&touches, &mut offer_copy),
+                None => (0..drawable.object.transforms.len() as u32).any(offer_copy),
+            }
+        };
+        [(&*self.resting, false), (&self.recent, true)].into_iter().any(|(tier, is_recent)| {
+            tier.tree.any(&touches, &mut |number| {
+                let object = &tier.objects[number as usize];
+                touches(object.bounds) && (is_recent || !self.changed.contains(&object.id)) && offer(object)
             })
         })
     }
 
     /// The copies whose boxes touch `bounds`, in an order that no other object affects.
-    pub fn instances(&self, bounds: Bounds) -> impl Iterator<Item = Instance<'_>> {
+    pub fn instances(&self, bounds: Bounds) -> Vec<Instance<'_>> {
         let mut found = Vec::new();
-        self.any_instance(bounds, |place, instance| {
-            found.push((place, instance));
+        self.any_instance(bounds, |instance| {
+            found.push(instance);
             false
         });
-        found.sort_unstable_by_key(|&(place, _)| place);
-        found.into_iter().map(|(_, instance)| instance)
+        found.sort_unstable_by_key(|&Instance { id: (object, copy), .. }| (object.index(), copy));
+        found
     }
 
     /// Whether a triangle meets a box, by the separating axis test (Akenine-Möller 2001).
@@ -173,6 +212,6 @@ impl SceneIndex {
             })
         };
         let wide = widened(bounds);
-        self.any_instance(bounds, |_, instance| instance.any_triangle(|part| part.touches(wide), meets))
+        self.any_instance(bounds, |instance| instance.any_triangle(|part| part.touches(wide), meets))
     }
 }

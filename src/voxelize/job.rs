@@ -40,7 +40,9 @@ pub struct Built {
 impl Order {
     /// `None` if it was cancelled.
     pub fn carry_out(self, is_cancelled: &AtomicBool) -> Option<Built> {
-        let index = self.scene.map_or(self.index.clone(), |scene| Arc::new(self.index.updated(&scene)));
+        let index = self.scene.map_or(self.index.clone(), |scene| {
+            Arc::new(self.index.updated(&scene, self.reuse.changed_objects()))
+        });
         let watch = |_| {
             if is_cancelled.load(Ordering::Relaxed) {
                 ControlFlow::Break(())

@@ -18,6 +18,7 @@ use super::{
 use crate::{
     math::{Bounds, BoxTree, morton},
     octree::{Content, Octree, RegionKey},
+    scene::{Id, Object},
 };
 
 /// The surfels that are kept of regions which the last edit did not touch: about 30 MB.
@@ -66,6 +67,10 @@ pub struct Reuse {
 }
 
 impl Reuse {
+    pub fn changed_objects(&self) -> impl Iterator<Item = Id<Object>> {
+        self.changed.iter().map(|&(object, _)| object)
+    }
+
     /// Finds a region's leaves, with as few fragments as it can.
     pub fn gather(
         &self,

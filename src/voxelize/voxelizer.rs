@@ -26,8 +26,13 @@ pub struct Voxelizer {
 impl Voxelizer {
     /// Indexes `scene`. The octree is empty until [`Self::fill`].
     pub fn new(scene: &Scene, levels: Levels, lattice: Lattice) -> Self {
-        let index = Arc::new(SceneIndex::new(lattice).updated(scene));
+        let index = Arc::new(SceneIndex::new(scene, lattice));
         Self { octree: Octree::new(levels, lattice), index, detail: Detail::new(levels) }
+    }
+
+    /// Takes another scene, of which the octree knows nothing until it is filled again.
+    pub fn replace_scene(&mut self, scene: &Scene) {
+        self.index = Arc::new(SceneIndex::new(scene, self.octree.lattice));
     }
 
     /// Builds the whole scene. `watch` can end the build early, with a reason, and then no region is added.

@@ -9,12 +9,14 @@ mod set;
 mod sky;
 mod sweeping;
 mod tree;
+mod turns;
 
 pub use atlas::{Atlas, LightKey, MAX_LIGHTS, MapKind};
 pub use cascades::{Cascades, MAX_CASCADES};
-pub use patches::{DrawnMaps, Patch};
+pub use patches::{Drawing, DrawnMaps, Patch};
 pub use projector::Light;
 #[cfg(test)]
 pub use projector::MapView;
 pub use set::{LightInputs, Lights};
 pub use sky::{Panorama, SkyLight};
+pub use turns::{LampTurns, Ration};

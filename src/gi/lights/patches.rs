@@ -1,11 +1,17 @@
 //! Which parts of the shadow maps have to be drawn. Maps are kept, and only the patches that a change
 //! touches are drawn again.
 
-use glam::{DMat4, DVec2, DVec3, DVec4, UVec2, Vec4Swizzles};
+use glam::{DMat4, DVec2, DVec3, DVec4, UVec2, Vec3, Vec4Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::projector::MapView;
-use crate::scene::Bounds;
+use super::{
+    projector::MapView,
+    turns::{MOST_PATCHES, Ration, Turns},
+};
+use crate::{
+    raster::{Candidates, Viewport},
+    scene::Bounds,
+};
 
 /// Texels added around a patch, for look-ups that are lifted off their surface.
 const MARGIN: f64 = 4.0;
@@ -46,12 +52,24 @@ impl Patch {
     }
 
     /// The map's projection, narrowed to the patch.
-    pub fn clip_from_lattice(&self) -> DMat4 {
+    fn clip_from_lattice(&self) -> DMat4 {
         let [min, max] = [self.min, self.max]
             .map(|texel| (texel.as_dvec2() / f64::from(self.view.side) - 0.5) * DVec2::new(2.0, -2.0));
         DMat4::from_scale((2.0 / (max - min).abs()).extend(1.0))
             * DMat4::from_translation((-min.midpoint(max)).extend(0.0))
             * self.view.clip_from_lattice
+    }
+
+    /// `origin` is that of grid space.
+    pub fn viewport(&self, origin: DVec3) -> Viewport {
+        Viewport {
+            origin: Vec3::ZERO,
+            clip_from_offset: (self.clip_from_lattice() * DMat4::from_translation(origin)).as_mat4(),
+            least_depth: self.view.least_depth() as f32,
+            eye: None,
+            corner: self.view.corner + self.min,
+            size: self.max - self.min,
+        }
     }
 
     /// A projection whose clip volume holds what can fall on the patch.
@@ -71,25 +89,69 @@ impl Patch {
     }
 }
 
-/// The views whose maps are up to date, by their tiles.
+/// A patch that is to be drawn.
+#[derive(Debug)]
+pub struct Drawing {
+    pub patch: Patch,
+    pub casters: Candidates,
+    /// The part of it in which geometry has changed.
+    pub changed: Option<Patch>,
+}
+
+/// A layer, and a corner in it.
+type Tile = (u32, UVec2);
+
 #[derive(Debug, Default)]
-pub struct DrawnMaps(FxHashMap<(u32, UVec2), MapView>);
+pub struct DrawnMaps {
+    /// The view that each tile was drawn from, and the patch of it that is out of date.
+    maps: FxHashMap<Tile, (MapView, Option<Patch>)>,
+    turns: Turns<Tile>,
+}
 
 impl DrawnMaps {
-    /// The maps to draw because their views are new, and the patches of the others under the boxes in
-    /// which geometry has `changed`.
-    pub fn refresh(&mut self, views: &[MapView], changed: &[Bounds]) -> (Vec<Patch>, Vec<Patch>) {
-        let runs = changed.chunks(changed.len().div_ceil(MOST_BOXES).max(1));
-        let boxes: Vec<_> = runs.map(|run| run.iter().copied().fold(Bounds::EMPTY, Bounds::union)).collect();
-        let tile = |view: &MapView| (view.layer, view.corner);
-        let is_new = |view: &MapView| self.0.get(&tile(view)) != Some(view);
-        let new = views.iter().copied().filter(is_new).map(Patch::whole).collect();
-        let touched = views.iter().filter_map(|&view| {
-            let parts = boxes.iter().filter_map(|&bounds| Patch::under(view, bounds));
-            parts.reduce(|a, b| Patch { view, min: a.min.min(b.min), max: a.max.max(b.max) })
+    /// What to draw: the maps whose views are new, and of the others the patches under the boxes in which geometry
+    /// has `changed`. Lamps' patches take turns.
+    pub fn refresh(
+        &mut self,
+        views: &[MapView],
+        urgencies: &[f32],
+        changed: &[Bounds],
+        ration: Ration,
+        find_casters: impl Fn(&Patch) -> Candidates,
+    ) -> Vec<Drawing> {
+        let union = |boxes: &[Bounds]| boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+        let boxes = Vec::from_iter(changed.chunks(changed.len().div_ceil(MOST_BOXES).max(1)).map(union));
+        let around = Some(union(&boxes)).filter(|around| !around.is_empty());
+        let drawing = |patch, changed| Drawing { patch, casters: find_casters(&patch), changed };
+        let (old, mut drawings, mut waiting) = (std::mem::take(&mut self.maps), Vec::new(), Vec::new());
+        for (&view, &urgency) in views.iter().zip(urgencies) {
+            let tile = (view.layer, view.corner);
+            let before = old.get(&tile).copied();
+            let is_new = before.is_none_or(|(drawn, _)| drawn != view);
+            let near = around.and_then(|around| Patch::under(view, around)).map_or(&[][..], |_| &boxes);
+            let parts = near.iter().filter_map(|&bounds| Patch::under(view, bounds));
+            let owed = before
+                .and_then(|(_, stale)| stale)
+                .map(|stale| if is_new { Patch::whole(view) } else { stale });
+            let mut stale =
+                parts.chain(owed).reduce(|a, b| Patch { view, min: a.min.min(b.min), max: a.max.max(b.max) });
+            match stale {
+                _ if is_new => drawings.push(drawing(Patch::whole(view), stale.take())),
+                Some(patch) if urgency.is_infinite() => drawings.push(drawing(patch, stale.take())),
+                Some(_) => waiting.push((tile, urgency)),
+                None => {}
+            }
+            self.maps.insert(tile, (view, stale));
+        }
+        self.turns.take(waiting.into_iter(), ration, MOST_PATCHES, |tile| {
+            let patch = self.maps.get_mut(&tile).and_then(|(_, stale)| stale.take());
+            patch.map_or(0, |patch| drawings.push_mut(drawing(patch, Some(patch))).casters.runs)
         });
-        let touched = touched.collect();
-        self.0 = views.iter().map(|view| (tile(view), *view)).collect();
-        (new, touched)
+        drawings
+    }
+
+    /// Whether no patch is waiting for its turn.
+    pub fn is_complete(&self) -> bool {
+        self.turns.is_idle()
     }
 }

@@ -11,6 +11,7 @@ use super::{
     ranking::Ranking,
     sweeping::Sweeping,
     tree::LampTree,
+    turns,
 };
 use crate::{
     octree::{Lattice, leaf_size},
@@ -41,6 +42,8 @@ pub struct Lights {
     pub records: Vec<Light>,
     pub keys: Vec<LightKey>,
     pub views: Vec<MapView>,
+    /// For each of the views, how soon it has to follow a change of geometry.
+    pub urgencies: Vec<f32>,
     pub tree: LampTree,
     /// The words of the tree that the GPU has not seen.
     pub unseen: Vec<Range<usize>>,
@@ -78,9 +81,13 @@ impl Lights {
         };
         let slots = || ranked.iter().chain(&atlas.slots);
         self.views.clear();
-        self.records = slots()
-            .map(|slot| projector::project(slot, setting, self.sweeping.halvings(slot.key), &mut self.views))
-            .collect();
+        self.urgencies.clear();
+        let records = slots().map(|slot| {
+            let record = projector::project(slot, setting, self.sweeping.halvings(slot.key), &mut self.views);
+            self.urgencies.resize(self.views.len(), turns::urgency(&slot.light, around.cameras));
+            record
+        });
+        self.records = records.collect();
         self.keys = slots().map(|slot| slot.key).collect();
     }
 

@@ -82,9 +82,8 @@ impl Rig {
         queue.write_buffer(&asked, 0, bytemuck::cast_slice(&questions));
         let source = library().source_around(include_str!("questions.wgsl"));
         let program = Program::new(device, "questions", &source, &[entry], Offsets::Fixed);
-        let given =
-            [&[("questions", &asked as _), ("answers", &answers as _)] as &[Named], &self.volume.named()]
-                .concat();
+        let own: [Named; 2] = [("questions", &asked), ("answers", &answers)];
+        let given = [&own[..], &self.volume.named()].concat();
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&compute_pipeline(device, &program, entry, Default::default()));

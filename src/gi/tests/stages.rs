@@ -83,7 +83,10 @@ fn a_moving_pebble_costs_only_its_surroundings() {
     run.scene.objects.get_mut(pebble).unwrap().transforms[0].translation.x -= 0.01;
     let work = run.frame().unwrap();
     assert!((1..all_blocks / 50).contains(&lit_blocks(&work)));
-    assert!(work.patches.len() == 1 && (work.patches[0].max - work.patches[0].min).max_element() < 100);
+    assert!(
+        work.patches.len() == 1
+            && (work.patches[0].patch.max - work.patches[0].patch.min).max_element() < 100
+    );
     assert!((1..all_probes as usize / 3).contains(&work.plan.bounce.jobs.len()));
     assert!(!work.plan.successions.is_empty());
 }
@@ -137,7 +140,8 @@ fn a_drifting_sun_reaches_every_leaf_in_turns() {
 #[test]
 fn a_sweeping_sun_draws_a_quarter_of_the_texels_until_it_rests() {
     let (mut run, sun, _) = yard();
-    let texels = |work: Work| work.patches.iter().map(|p| (p.max - p.min).element_product()).sum::<u32>();
+    let texels =
+        |work: Work| work.patches.iter().map(|p| (p.patch.max - p.patch.min).element_product()).sum::<u32>();
     let [first, second] = [0.01, 0.02].map(|angle| {
         run.scene.lights.get_mut(sun).unwrap().direction = Vec3::NEG_Y.rotate_z(angle);
         texels(run.frame().unwrap())
@@ -263,4 +267,56 @@ fn the_nearest_of_many_lamps_get_maps_one_at_a_time() {
             lights.records.iter().all(|light| grid.to_world(light.position.into()).distance(camera) < 3.1)
         );
     }
+}
+
+/// Rows of pillars under 64 lamps, settled, and seen from beside the first lamp.
+fn hall() -> (Run, Vec<Id<Light>>, Id<Object>) {
+    let mut scene = Scene::default();
+    add_floor(&mut scene, Vec3::ZERO, 1.9, grey(0.5));
+    let place = |number: u32| DVec3::new(f64::from(number % 8), 0.0, f64::from(number / 8)) * 0.4 - 1.4;
+    let lamps =
+        Vec::from_iter((0..64).map(|number| scene.lights.add(Light::point(place(number).with_y(1.0), 1.0))));
+    let pillar = |number| DAffine3::from_translation(place(number).with_y(0.2) + 0.1);
+    let pillars =
+        (0..64).map(|number| scene.add(shapes::cuboid(Vec3::splat(0.05)), grey(0.5), pillar(number)));
+    let last = pillars.last().unwrap();
+    let mut run = Run::new(scene, &settings(32));
+    run.look_from(place(0).with_y(0.9));
+    run.settle();
+    (run, lamps, last)
+}
+
+#[test]
+fn lamps_that_all_move_take_turns_and_the_nearest_never_waits() {
+    let (mut run, lamps, _) = hall();
+    let lags = |run: &Run| {
+        let shown = run.stages.atlas.slots.iter().map(|slot| slot.light.position.y);
+        Vec::from_iter(
+            shown
+                .zip(&lamps)
+                .map(|(y, &id)| ((run.scene.lights.get(id).unwrap().position.y - y) * 1e3).round()),
+        )
+    };
+    for _ in 0..40 {
+        lamps.iter().for_each(|&id| run.scene.lights.get_mut(id).unwrap().position.y += 1e-3);
+        assert_eq!(run.frame().unwrap().patches.len(), 16 * 6);
+        assert!(lags(&run)[0] == 0.0 && lags(&run).iter().all(|&frames| frames < 15.0), "{:?}", lags(&run));
+    }
+    assert!(lags(&run).iter().any(|&frames| frames > 0.0) && !run.stages.is_settled);
+    run.frame();
+    assert_eq!(lags(&run), [0.0; 64]);
+}
+
+#[test]
+fn patches_take_turns_and_none_is_lost() {
+    let drawn = |waits| {
+        let (mut run, _, pillar) = hall();
+        run.stages.pace.waits = waits;
+        run.scene.objects.get_mut(pillar).unwrap().transforms[0].translation.x -= 0.1;
+        Vec::from_iter((0..4).map(|_| run.frame().unwrap().patches.len()))
+    };
+    let [waiting, interactive] = [true, false].map(drawn);
+    assert!(waiting[0] == 48 && waiting[1] >= 16 && waiting[2..] == [0, 0], "{waiting:?}");
+    assert!(interactive.iter().all(|&count| count <= 48), "{interactive:?}");
+    assert_eq!(waiting.iter().sum::<usize>(), interactive.iter().sum::<usize>());
 }

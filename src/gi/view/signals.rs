@@ -40,7 +40,7 @@ const WHITE: u32 = 7;
 /// `shaders/lib/paths.wgsl` explains the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Round {
+pub struct Portion {
     pub first_repeat: u32,
     pub end_repeat: u32,
     pub repeats: u32,
@@ -211,7 +211,7 @@ impl Squares {
                     samples = graph.image(shape);
                 }
                 let end_repeat = repeats.min(first_repeat + REPEATS_AT_ONCE);
-                let round = graph.uniform(&Round {
+                let portion = graph.uniform(&Portion {
                     first_repeat,
                     end_repeat,
                     repeats,
@@ -225,7 +225,7 @@ impl Squares {
                         self.groups(signal.list(), Extent::Cones),
                     )
                     .with(&bindings)
-                    .read("round", round)
+                    .read("portion", portion)
                     .read("refraction", rays)
                     .read("earlier_samples", earlier.replace(samples))
                     .write("next_samples", samples);

@@ -1,12 +1,12 @@
 //! Each light rasterizes the scene from its own view. The patches of all maps are culled together, and those
 //! in one layer of the texture are drawn together if the device can clip each to its own rectangle.
 
-use glam::{DMat4, UVec2, Vec3};
+use glam::UVec2;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, CompareFunction};
 
 use super::maps::{SHADOW_MAPS, TINT, TINT_MAPS};
 use crate::{
-    gi::{library::library, lights::Patch, memory, stages::Stages},
+    gi::{library::library, lights::Drawing, memory, stages::Stages},
     gpu::graph::{Bindings, Count, Draw, Graph, Handle, Load, Raster, Shader, Targets},
     raster::{Bin, Candidates, Culled, Culling, List, Phase, ViewNumber, Viewport},
 };
@@ -74,10 +74,10 @@ fn clearing(is_tint: bool) -> Raster {
 }
 
 /// A patch, and what it may see.
-struct Job {
+struct Job<'a> {
     layer: u32,
     viewport: Viewport,
-    candidates: Candidates,
+    candidates: &'a Candidates,
     occludes: bool,
 }
 
@@ -91,29 +91,20 @@ struct Group {
 
 /// The patches of one layer that are culled together.
 struct Layer<'a> {
-    jobs: &'a [Job],
+    jobs: &'a [Job<'a>],
     first_view: u32,
     groups: Vec<Group>,
 }
 
-impl Job {
-    fn new(stages: &Stages, patch: &Patch) -> Self {
-        let origin = stages.octree().pages.origin();
-        let viewport = Viewport {
-            origin: Vec3::ZERO,
-            clip_from_offset: (patch.clip_from_lattice() * DMat4::from_translation(origin)).as_mat4(),
-            least_depth: patch.view.least_depth() as f32,
-            eye: None,
-            corner: patch.view.corner + patch.min,
-            size: patch.max - patch.min,
-        };
-        let candidates = stages.geometry.candidates(Some(&viewport));
-        Self { layer: patch.view.layer, viewport, candidates, occludes: false }
+impl<'a> Job<'a> {
+    fn new(stages: &Stages, Drawing { patch, casters, .. }: &'a Drawing) -> Self {
+        let viewport = patch.viewport(stages.octree().pages.origin());
+        Self { layer: patch.view.layer, viewport, candidates: casters, occludes: false }
     }
 }
 
-pub fn plan(graph: &mut Graph, stages: &Stages, patches: &[Patch]) {
-    let mut jobs: Vec<_> = patches.iter().map(|patch| Job::new(stages, patch)).collect();
+pub fn plan(graph: &mut Graph, stages: &Stages, drawings: &[Drawing]) {
+    let mut jobs: Vec<_> = drawings.iter().map(|drawing| Job::new(stages, drawing)).collect();
     jobs.sort_by_key(|job| job.layer);
     let (room, mut rest) = (memory::shadow_runs(stages.geometry.footprint()), &mut jobs[..]);
     while !rest.is_empty() {
@@ -255,11 +246,14 @@ impl Layer<'_> {
 
 #[cfg(test)]
 mod tests {
-    use glam::{DAffine3, DVec3, DVec4};
+    use glam::{DAffine3, DMat4, DVec3, DVec4, Vec3};
 
     use super::*;
     use crate::{
-        gi::{Cones, Tracer, Volume, VoxelSettings, Voxels, lights::MapView},
+        gi::{
+            Cones, Tracer, Volume, VoxelSettings, Voxels,
+            lights::{MapView, Patch},
+        },
         gpu::{Gpu, Resource, graph::Executor, readback, testing::gpu},
         scene::{Light, Material, Object, Scene, builtin::shapes},
     };
@@ -294,13 +288,17 @@ mod tests {
         let lamp = [DVec4::X * 2.5, DVec4::Y * 2.5, DVec4::W * 0.01, DVec4::Z];
         let sun = [DVec4::X * 0.9, DVec4::Y * 0.9, DVec4::new(0.0, 0.0, -0.2, 0.9), DVec4::W];
         let patches = [(lamp, UVec2::ZERO), (sun, UVec2::ZERO), (lamp, UVec2::new(37, 90))];
-        let jobs = patches.into_iter().zip(0..).map(|((rows, min), number)| {
+        let drawings = patches.into_iter().zip(0..).map(|((rows, min), number)| {
             let clip_from_lattice =
                 DMat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose() * world_from_lattice;
             let corner = UVec2::new(number % 2, number / 2) * 512;
             let view = MapView { clip_from_lattice, range: None, layer: 0, corner, side: 512 };
-            Job { occludes, ..Job::new(stages, &Patch { view, min, max: UVec2::splat(512) }) }
+            let patch = Patch { view, min, max: UVec2::splat(512) };
+            let casters = stages.geometry.candidates(Some(&patch.viewport(stages.octree().pages.origin())));
+            Drawing { patch, casters, changed: None }
         });
+        let drawings = Vec::from_iter(drawings);
+        let jobs = drawings.iter().map(|drawing| Job { occludes, ..Job::new(stages, drawing) });
         let (jobs, mut graph, mut executor) = (Vec::from_iter(jobs), Graph::default(), tracer.executor());
         plan_together(&mut graph, stages, &jobs, jobs.iter().map(|job| job.candidates.runs).sum());
         executor.record(&mut (&mut encoder).into(), &graph, &volume.named());

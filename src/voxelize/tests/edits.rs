@@ -151,7 +151,7 @@ fn an_edit_cuts_no_still_triangle_in_the_leaves_beside_it() {
             let reuse = kept.lend(&octree, &[Task::Whole(key)], [(ball, 0)].into_iter().collect());
             reuse.gather(
                 key,
-                &index.updated(&scene),
+                &index.updated(&scene, [ball]),
                 &Place::new(octree.levels, key),
                 &mut fragments,
                 &mut leaves,
