@@ -39,7 +39,13 @@ pub fn make_every_pipeline() {
         headless.settings = Default::default();
         headless.render(&plain, &camera, 2).unwrap();
     }
-    headless.cones = voxels.quality.into();
+    // A settled picture is shown again in another way.
+    (headless.cones, headless.settings.layer) = (voxels.quality.into(), Layer::Depth);
+    while !headless.renderer().is_settled() {
+        headless.frame(&plain, &camera).unwrap();
+    }
+    headless.settings.compensation = 1.0;
+    headless.frame(&plain, &camera).unwrap();
     through_the_layers(&mut headless, &varied, &mut camera);
 
     // An object that is added, stands, moves and deforms, at the full size and upsampled.

@@ -1,6 +1,6 @@
 //! How much a volume allocates, worked out before it does.
 
-use glam::UVec3;
+use glam::{UVec2, UVec3};
 
 use super::{
     error::{Shortage, VolumeError},
@@ -9,15 +9,15 @@ use super::{
     settings::VoxelSettings,
 };
 use crate::{
-    gpu::resources,
+    gpu::{resources, tiled_depth, tiled_side},
     octree::{Contour, Counts, Face, Node, Octree, Probe, Succession, Tile, TileOwner},
     raster::{Culling, Footprint},
 };
 
 /// Texels in a row of a texture that is used as an array. Buffers end at 128 MiB; these do not.
 pub const ARRAY_WIDTH: u32 = 4096;
-/// Drivers pad a texture to several rows, so an array may as well have those.
-const ARRAY_STEP: u64 = 4 * ARRAY_WIDTH as u64;
+/// No driver has tiles of fewer rows.
+const LEAST_ROWS: u64 = 16;
 /// The brick texture holds rows of bricks, and layers of rows. A brick is 2³ texels for each of its
 /// directions, side by side.
 pub const BRICKS_IN_ROW: u32 = 128;
@@ -48,10 +48,19 @@ fn with_room(counts: Counts, room: u64) -> Counts {
     let roomy = counts.map(|count| count + count * room / 32 + 1024);
     Counts {
         tiles: roomy.tiles.next_multiple_of((BRICKS_IN_ROW * BRICK_ROWS).into()),
-        surfels: roomy.surfels.next_multiple_of(ARRAY_STEP),
-        emitters: roomy.emitters.next_multiple_of(ARRAY_STEP),
+        surfels: roomy.surfels.next_multiple_of(ARRAY_WIDTH.into()),
         ..roomy
     }
+}
+
+/// Of a texture that holds `count` items.
+pub fn array_size(count: u64) -> UVec2 {
+    let rows = count.div_ceil(ARRAY_WIDTH.into()).clamp(LEAST_ROWS, i32::MAX as u64);
+    UVec2::new(ARRAY_WIDTH, tiled_side(rows as u32))
+}
+
+fn texels(size: UVec3) -> u64 {
+    size.to_array().map(u64::from).iter().product()
 }
 
 /// The power of two that brings `brightest` near the top of half precision, which leaves eight
@@ -62,11 +71,8 @@ pub fn brick_scale(brightest: f32) -> f32 {
 }
 
 pub fn brick_texture_size(tiles: u64, filling: Filling) -> UVec3 {
-    UVec3::new(
-        BRICKS_IN_ROW * filling.directions(),
-        BRICK_ROWS,
-        tiles.div_ceil((BRICKS_IN_ROW * BRICK_ROWS).into()) as u32,
-    ) * 2
+    let layers = tiles.div_ceil((BRICKS_IN_ROW * BRICK_ROWS).into()).min(1 << 24) as u32;
+    UVec3::new(2 * BRICKS_IN_ROW * filling.directions(), 2 * BRICK_ROWS, tiled_depth(2 * layers))
 }
 
 /// The runs of triangles that shadow maps list at once: enough to draw everything a few times, within 32 MiB.
@@ -99,18 +105,18 @@ impl Demand {
     pub fn bytes(&self, room: Counts) -> u64 {
         let size = |bytes: usize| bytes as u64;
         let tile = size(size_of::<Tile>() + size_of::<TileOwner>())
-            + MEAN_BYTES * u64::from(self.filling.directions())
-            + self.brick_bytes();
-        let surfel = size(size_of::<Contour>())
-            + 2 * ARRAY_TEXEL_BYTES
-            + DIRECT_BYTES * (1 + u64::from(self.keeps_resting_light));
+            + MEAN_BYTES * u64::from(self.filling.directions());
+        let array = |count, item_bytes: u64| texels(array_size(count).extend(1)) * item_bytes;
+        let textures = array(
+            room.surfels,
+            2 * ARRAY_TEXEL_BYTES + DIRECT_BYTES * (1 + u64::from(self.keeps_resting_light)),
+        ) + array(room.emitters, ARRAY_TEXEL_BYTES)
+            + texels(brick_texture_size(room.tiles, self.filling)) * BRICK_DIRECTION_BYTES / 8;
         let probe = size(size_of::<Probe>() + 2 * size_of::<Succession>())
             + PROBE_LIGHT_BYTES * u64::from(self.bounce_layers + 1);
         let worklists = 4 * (2 * room.surfels / u64::from(BLOCK_SURFELS) + room.tiles);
-        let octree = room.tiles * tile
-            + room.surfels * surfel
-            + room.probes * probe
-            + room.emitters * ARRAY_TEXEL_BYTES;
+        let octree =
+            room.tiles * tile + room.surfels * size(size_of::<Contour>()) + room.probes * probe + textures;
         octree
             + room.index * size(size_of::<Node>())
             + worklists

@@ -231,7 +231,7 @@ impl Stages {
 
     /// Moves the detail's cameras. The first update that waits gets all the detail that they need.
     fn follow(&mut self, cameras: &[DVec3]) -> Result<(), VolumeError> {
-        self.voxels.look_from(cameras);
+        self.voxels.follow(cameras, self.pace.seconds());
         if !self.has_begun {
             if self.pace.waits {
                 self.voxels.refine(Some(&self.limits))?;
@@ -393,6 +393,7 @@ impl Stages {
             Frame { seconds, budget, bounces, filling: self.filling(), lights: &lights, keeps_resting };
         let plan = self.schedule.plan(octree, frame);
         self.is_settled = self.stream.is_idle(&self.voxels.voxelizer)
+            && self.voxels.voxelizer.speeds.are_zero()
             && self.lights.is_at_rest()
             && self.drawn.is_complete()
             && self.lamp_turns.is_idle()

@@ -197,7 +197,7 @@ impl Voxels {
 
     /// What its scene needs on the GPU besides the octree.
     pub(super) fn demand(&self, sky: &SkyLight) -> Result<(Atlas, Demand), VolumeError> {
-        let Voxelizer { octree, index, detail } = &self.voxelizer;
+        let Voxelizer { octree, index, detail, .. } = &self.voxelizer;
         let mut cascades = Cascades::default();
         cascades.follow(octree.levels, index.bounds(), &detail.viewpoints);
         let (scene, cascades) = (&index.scene, cascades.list.len() as u32);
@@ -222,6 +222,13 @@ impl Voxels {
     pub(crate) fn look_from(&mut self, cameras: &[DVec3]) {
         if self.settings.coverage == Coverage::Auto {
             self.voxelizer.look_from(cameras);
+        }
+    }
+
+    /// The same, for cameras that have come there in this many `seconds`.
+    pub(super) fn follow(&mut self, cameras: &[DVec3], seconds: f32) {
+        if self.settings.coverage == Coverage::Auto {
+            self.voxelizer.follow(cameras, seconds.into());
         }
     }
 

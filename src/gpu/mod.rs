@@ -6,6 +6,7 @@ mod context;
 mod describe;
 pub mod graph;
 mod loss;
+mod padding;
 mod program;
 pub mod readback;
 mod recorder;
@@ -21,6 +22,7 @@ pub use binder::{Binder, Named, Resource};
 pub use context::{Gpu, GpuError};
 #[cfg(feature = "app")]
 pub use loss::silence_device_panics;
+pub use padding::{Padding, tiled_depth, tiled_side};
 use program::Slot;
 pub use program::{Offsets, Program, compute_pipeline, render_pipeline};
 pub use recorder::Recorder;

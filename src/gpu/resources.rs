@@ -62,17 +62,6 @@ pub fn image(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFor
     )
 }
 
-/// What the textures of these views take, with all their mip levels but without padding.
-pub fn bytes_of<'a>(views: impl IntoIterator<Item = &'a wgpu::TextureView>) -> u64 {
-    let levels = views.into_iter().map(wgpu::TextureView::texture).flat_map(|texture| {
-        (0..texture.mip_level_count()).map(move |level| {
-            let size = texture.size().mip_level_size(level, texture.dimension());
-            texture.format().theoretical_memory_footprint(size)
-        })
-    });
-    levels.sum()
-}
-
 /// One layer of an array, to draw into.
 pub fn layer(array: &wgpu::TextureView, layer: u32) -> wgpu::TextureView {
     array.texture().create_view(&wgpu::TextureViewDescriptor {

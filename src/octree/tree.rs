@@ -1,5 +1,6 @@
 //! Which regions the octree holds, at which levels of detail, and their replacement.
 
+use glam::Vec3A;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -118,7 +119,7 @@ impl Octree {
                 let ranges = self.pools.allocate(&region);
                 region.move_to(&ranges, self.pages.open(self.levels.page_of(key).0));
                 self.pages.fill(key, region.root);
-                let followed = region.anchors.iter().map(|anchor| self.nearest_probe(&old, key, anchor));
+                let followed = self.predecessors(&old, key, &region.anchors);
                 applied.successions.extend(ranges.probes.clone().zip(followed).map(Succession::from));
                 applied.changed_emitters |= !region.emitters.is_empty();
                 applied.added.push(key);
@@ -141,8 +142,8 @@ impl Octree {
     }
 
     /// Takes out what a cube holds, and gives the regions that were there.
-    fn remove_all(&mut self, cube: RegionKey, applied: &mut Applied) -> FxHashMap<RegionKey, Placed> {
-        let (mut waiting, mut removed) = (vec![cube], FxHashMap::default());
+    fn remove_all(&mut self, cube: RegionKey, applied: &mut Applied) -> Vec<(RegionKey, Placed)> {
+        let (mut waiting, mut removed) = (vec![cube], Vec::new());
         while let Some(key) = waiting.pop() {
             let Some(content) = self.cells.remove(&key) else { continue };
             self.pages.clear(key);
@@ -153,7 +154,7 @@ impl Octree {
                     self.emitter_count -= placed.emitters.len() as u64;
                     applied.changed_emitters |= !placed.emitters.is_empty();
                     applied.removed.push(key);
-                    removed.insert(key, placed);
+                    removed.push((key, placed));
                 }
             }
         }
@@ -181,19 +182,31 @@ impl Octree {
         }
     }
 
-    /// Among the `old` regions that the new one at `key` replaces, the nearest probe that looks the
-    /// same way.
-    fn nearest_probe(&self, old: &FxHashMap<RegionKey, Placed>, key: RegionKey, to: &ProbeAnchor) -> u32 {
-        let distance = |(_, anchor): &(u32, &ProbeAnchor)| anchor.position.distance_squared(to.position);
+    /// For each of a new region's `anchors`, the nearest probe that looks the same way in the `old` regions that it
+    /// replaces.
+    fn predecessors(&self, old: &[(RegionKey, Placed)], key: RegionKey, anchors: &[ProbeAnchor]) -> Vec<u32> {
         let bounds = self.levels.region_bounds(key);
-        let overlaps = |other: RegionKey| {
+        let overlaps = |&&(other, _): &&(RegionKey, Placed)| {
             let other = self.levels.region_bounds(other);
             other.touches(Bounds::at(bounds.center())) || bounds.touches(Bounds::at(other.center()))
         };
-        let regions = old.iter().filter(|&(&key, _)| overlaps(key));
-        let probes = regions.flat_map(|(_, placed)| placed.ranges.probes.clone().zip(&placed.anchors));
-        let alike = probes.filter(|(_, anchor)| anchor.normal.dot(to.normal) > 0.5);
-        alike.min_by(|a, b| distance(a).total_cmp(&distance(b))).map_or(Probe::UNUSED, |(probe, _)| probe)
+        let local = |anchor: &ProbeAnchor| {
+            [((anchor.position - bounds.min) / bounds.size()).as_vec3a(), anchor.normal.into()]
+        };
+        let probes = old
+            .iter()
+            .filter(overlaps)
+            .flat_map(|(_, placed)| placed.ranges.probes.clone().zip(placed.anchors.iter().map(local)));
+        let probes = Vec::from_iter(probes);
+        let nearest = |[position, normal]: [Vec3A; 2]| {
+            // Floats that are not negative are ordered as their bits.
+            let ranks = probes.iter().map(|&(probe, [at, facing])| {
+                let rank = u64::from(at.distance_squared(position).to_bits()) << 32 | u64::from(probe);
+                if facing.dot(normal) > 0.5 { rank } else { u64::MAX }
+            });
+            ranks.min().filter(|&rank| rank != u64::MAX).map_or(Probe::UNUSED, |rank| rank as u32)
+        };
+        anchors.iter().map(local).map(nearest).collect()
     }
 
     /// Marks everything as not yet sent to the GPU.

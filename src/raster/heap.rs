@@ -5,7 +5,10 @@ use std::ops::Range;
 
 use glam::UVec3;
 
-use crate::octree::{Allocator, Store};
+use crate::{
+    gpu::tiled_side,
+    octree::{Allocator, Store},
+};
 
 pub type Texel = [u32; 4];
 
@@ -56,5 +59,5 @@ impl Heap {
 /// The size of a texture that holds this many texels.
 pub fn texture_size(texels: u64) -> UVec3 {
     let rows = texels.div_ceil(HEAP_SIDE.into()).max(1) as u32;
-    UVec3::new(HEAP_SIDE, rows.min(HEAP_SIDE), rows.div_ceil(HEAP_SIDE))
+    UVec3::new(HEAP_SIDE, tiled_side(rows.min(HEAP_SIDE)), rows.div_ceil(HEAP_SIDE))
 }

@@ -140,7 +140,7 @@ impl Headless {
     /// All that is allocated for the picture's size.
     #[cfg(feature = "app")]
     pub(crate) fn view_bytes(&self) -> u64 {
-        self.renderer.bytes()
+        self.renderer.bytes(crate::gpu::Padding::Excluded)
     }
 
     /// What renders.

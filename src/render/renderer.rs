@@ -12,8 +12,8 @@ use super::{
 use crate::{
     gi::{Cones, Recorder, Tracer, ViewRequest, Volume},
     gpu::{
+        Padding,
         graph::{Executor, Graph},
-        resources,
     },
     raster::AtlasLimits,
     scene::{Camera, Scene},
@@ -143,13 +143,14 @@ impl Renderer {
         let usual = || passes::plan_frame(&Setup::blank(Variant::default(), [sampled, self.size])).bytes();
         let mut request = ViewRequest::new(camera.position, sampled);
         request.shows_voxels = settings.layer == Layer::Voxels;
-        request.bytes = Some(if is_sized { self.bytes() } else { usual() });
+        request.bytes = Some(if is_sized { self.bytes(Padding::Included) } else { usual() });
         request
     }
 
     /// All that it has allocated for the picture's size.
-    pub(crate) fn bytes(&self) -> u64 {
-        self.executor.bytes() + resources::bytes_of([&self.resident.mean, &self.resident.display])
+    pub(crate) fn bytes(&self, padding: Padding) -> u64 {
+        self.executor.bytes(padding)
+            + passes::output_shapes(self.size).iter().map(|shape| shape.bytes(padding)).sum::<u64>()
     }
 
     /// The lux that arrive at the surface which a place in the last frame shows, and its cd/m², if that
@@ -172,7 +173,8 @@ impl Renderer {
             return None;
         }
         let submit = || {
-            let reading = resources::storage(&gpu.device, "reading", size_of::<[f32; 4]>() as u64);
+            let reading =
+                crate::gpu::resources::storage(&gpu.device, "reading", size_of::<[f32; 4]>() as u64);
             gpu.queue.write_buffer(&reading, 0, bytemuck::bytes_of(&place));
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             let given = [&[("reading", &reading as _)], &self.resident.named(volume)[..]].concat();

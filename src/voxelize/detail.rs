@@ -23,6 +23,9 @@ const CLEARANCE: f64 = 1.0 / 8.0;
 /// Regions are joined again only this many times further away, so that a camera that sways builds
 /// nothing twice.
 const HYSTERESIS: f64 = 1.25;
+/// A level of detail is built for a moving camera only if it would take this many seconds to leave that level's
+/// reach. So streaming costs the same at any speed, and nothing is built that is dropped again at once.
+const LEAST_STAY: f64 = 4.0;
 /// Cells are numbered by 32 bits.
 const MOST_CELLS: f64 = (1 << 29) as f64;
 
@@ -31,9 +34,11 @@ const MOST_CELLS: f64 = (1 << 29) as f64;
 pub struct Viewpoint {
     /// In lattice space.
     pub position: DVec3,
-    /// The finest level of detail that is built for it, and the finest that is kept.
+    /// The finest level of detail that is built for it at rest, and the finest that is kept.
     pub finest: i32,
     kept: i32,
+    /// The finest that is built at its present speed.
+    built: i32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,12 +82,20 @@ impl Detail {
             let lods = Vec::from_iter(LODS);
             lods[lods.partition_point(|&lod| !(is_countable(lod) && is_near(lod))).min(lods.len() - 1)]
         };
-        let viewpoint = |position| Viewpoint {
-            position,
-            finest: finest(position, 1.0),
-            kept: finest(position, HYSTERESIS),
+        let viewpoint = |position| {
+            let [finest, kept] = [1.0, HYSTERESIS].map(|slack| finest(position, slack));
+            Viewpoint { position, finest, kept, built: finest }
         };
         self.viewpoints = positions.filter(|position| position.is_finite()).map(viewpoint).collect();
+    }
+
+    /// Tells how many leaves of level 0 each camera moves in a second.
+    pub fn set_speeds(&mut self, speeds: impl Iterator<Item = f64>) {
+        for (number, speed) in (0..self.viewpoints.len()).zip(speeds) {
+            let lasts = |lod: &i32| CAMERA_REACH * self.span(lod + 1) >= LEAST_STAY * speed;
+            let built = (self.viewpoints[number].finest..*LODS.end()).find(lasts);
+            self.viewpoints[number].built = built.unwrap_or(*LODS.end());
+        }
     }
 
     /// How much a region needs finer ones in its place: above 1 it does.
@@ -97,7 +110,7 @@ impl Detail {
 
     /// How urgently a region is to be split, if it is: from 1 up.
     pub fn split_urgency(&self, key: RegionKey) -> Option<f64> {
-        Some(self.need(key, |viewpoint| viewpoint.finest)).filter(|&need| need > 1.0)
+        Some(self.need(key, |viewpoint| viewpoint.built)).filter(|&need| need > 1.0)
     }
 
     /// How urgently finer regions are to be joined into this one, if they are: from 1 up.

@@ -70,8 +70,7 @@ impl Fragments {
 
     /// Cuts all that the copies have in the region.
     pub fn cut_whole(&mut self, index: &SceneIndex, place: &Place, instances: &[(u32, Instance)]) {
-        let bounds = widened(place.bounds);
-        self.cut(index, place, instances, |part| part.touches(bounds), |_| true);
+        self.cut(index, place, instances, None, |_| true);
     }
 
     /// Cuts the triangles whose boxes of lattice space are `near`, and keeps what lies in `wanted` leaves.
@@ -80,14 +79,14 @@ impl Fragments {
         index: &SceneIndex,
         place: &Place,
         instances: &[(u32, Instance)],
-        near: impl Fn(Bounds) -> bool,
+        near: Option<&dyn Fn(Bounds) -> bool>,
         wanted: impl Fn(UVec3) -> bool,
     ) {
         let mut clipper = Clipper::default();
         for &(rank, instance) in instances {
             let handedness = instance.lattice_from_mesh.matrix3.determinant().signum();
             let mut paint = None;
-            instance.any_triangle(&near, |vertices, [a, b, c]| {
+            instance.any_triangle(widened(place.bounds), near, |vertices, [a, b, c]| {
                 if let Some(normal) = (b - a).cross(c - a).try_normalize() {
                     let (normal, corners) =
                         ((normal * handedness).as_vec3a(), [a, b, c].map(|p| place.to_own(p)));

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -76,21 +76,35 @@ impl Instance<'_> {
         [place(vertices[0]), place(vertices[1]), place(vertices[2])]
     }
 
-    /// Offers `accept` each triangle whose box is `wanted`, until it takes one.
+    /// Offers `accept` each triangle whose box touches `within` and is `wanted`, until it takes one.
     pub fn any_triangle(
         &self,
-        wanted: impl Fn(Bounds) -> bool,
+        within: Bounds,
+        wanted: Option<&dyn Fn(Bounds) -> bool>,
         mut accept: impl FnMut([u32; 3], [DVec3; 3]) -> bool,
     ) -> bool {
-        let triangles = self.drawable.mesh.triangles();
-        self.drawable.mesh.triangle_tree().any(
-            &|part| wanted(part.transformed(&self.lattice_from_mesh)),
-            &mut |number| {
-                let vertices = triangles[number as usize];
-                let [a, b, c] = self.corners(vertices);
-                wanted(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }) && accept(vertices, [a, b, c])
-            },
-        )
+        let mesh = self.drawable.mesh;
+        // Most is turned away in the mesh's own space, where nothing has to be transformed.
+        let local = within.transformed(&self.lattice_from_mesh.inverse());
+        let local = local.padded(ROUNDING * local.min.abs().max(local.max.abs()).max_element());
+        let local = if local.size().is_finite() && !local.is_empty() { local } else { mesh.bounds() };
+        let (min, max) = (local.min.as_vec3a(), local.max.as_vec3a());
+        let is_near = |part: Bounds| {
+            part.touches(local)
+                && wanted.is_none_or(|wanted| wanted(part.transformed(&self.lattice_from_mesh)))
+        };
+        mesh.triangle_tree().any(&is_near, &mut |number| {
+            let vertices = mesh.triangles()[number as usize];
+            let [a, b, c] = vertices.map(|vertex| Vec3A::from(mesh.positions()[vertex as usize]));
+            if (a.min(b).min(c).cmpgt(max) | a.max(b).max(c).cmplt(min)).any() {
+                return false;
+            }
+            let [a, b, c] = self.corners(vertices);
+            let around = Bounds { min: a.min(b).min(c), max: a.max(b).max(c) };
+            around.touches(within)
+                && wanted.is_none_or(|wanted| wanted(around))
+                && accept(vertices, [a, b, c])
+        })
     }
 }
 
@@ -212,6 +226,6 @@ impl SceneIndex {
             })
         };
         let wide = widened(bounds);
-        self.any_instance(bounds, |instance| instance.any_triangle(|part| part.touches(wide), meets))
+        self.any_instance(bounds, |instance| instance.any_triangle(wide, None, meets))
     }
 }

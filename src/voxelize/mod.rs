@@ -18,6 +18,7 @@ mod partitions;
 mod place;
 mod probes;
 mod reuse;
+mod speeds;
 mod stream;
 mod surfel;
 mod tasks;

@@ -102,7 +102,7 @@ impl Reuse {
         let is_near = |part: Bounds| {
             tree.any(&|around| around.touches(part), &mut |number| boxes[number as usize].touches(part))
         };
-        fragments.cut(index, place, &still, is_near, |cell| touched.contains(&morton::encode(cell)));
+        fragments.cut(index, place, &still, Some(&is_near), |cell| touched.contains(&morton::encode(cell)));
         fragments.sort();
 
         let untouched = earlier.list.iter().filter(|leaf| !touched.contains(&leaf.code));

@@ -17,8 +17,10 @@ use crate::{
     scene::{Bounds, Scene},
 };
 
-/// The fragments that are cut for moving cameras in a second. Two cores do that in a third of it.
-const FRAGMENTS_A_SECOND: f64 = 1.5e6;
+/// The fragments that are cut in a second for cameras at rest. Two cores do that in a third of it.
+const FRAGMENTS_AT_REST: f64 = 1.5e6;
+/// The same while one moves, when a slow frame would show. It is about twice what keeping up with one takes.
+const FRAGMENTS_IN_MOTION: f64 = 4e5;
 /// A job has the work of at least this many seconds, since planning one has a cost of its own…
 const SHORTEST_JOB: f64 = 1.0 / 60.0;
 /// …and of at most this many, so that a slow frame does not make the next one slower.
@@ -92,7 +94,8 @@ impl Stream {
             applied.extend(self.upload(voxelizer, allowance));
         }
         if self.is_free() && !self.is_idle(voxelizer) {
-            let budget = FRAGMENTS_A_SECOND * allowance.seconds.clamp(SHORTEST_JOB, LONGEST_JOB);
+            let rate = if voxelizer.speeds.are_zero() { FRAGMENTS_AT_REST } else { FRAGMENTS_IN_MOTION };
+            let budget = rate * allowance.seconds.clamp(SHORTEST_JOB, LONGEST_JOB);
             let order = self.order(voxelizer, Some(budget as u64));
             self.job = (order.scene.is_some() || !order.tasks.is_empty()).then(|| Job::start(order));
         }
@@ -108,7 +111,7 @@ impl Stream {
     /// The edits so far, and this much `streaming` towards the detail that is wanted.
     fn order(
         &mut self,
-        Voxelizer { octree, index, detail }: &mut Voxelizer,
+        Voxelizer { octree, index, detail, .. }: &mut Voxelizer,
         streaming: Option<u64>,
     ) -> Order {
         let edited = std::mem::take(&mut self.edited);

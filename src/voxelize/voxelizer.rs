@@ -8,6 +8,7 @@ use super::{
     build::{Builder, Progress},
     detail::{Detail, Viewpoint},
     index::SceneIndex,
+    speeds::Speeds,
     tasks::{self, Task},
 };
 use crate::{
@@ -21,13 +22,19 @@ pub struct Voxelizer {
     /// The scene as the octree has it.
     pub index: Arc<SceneIndex>,
     pub detail: Detail,
+    pub speeds: Speeds,
 }
 
 impl Voxelizer {
     /// Indexes `scene`. The octree is empty until [`Self::fill`].
     pub fn new(scene: &Scene, levels: Levels, lattice: Lattice) -> Self {
         let index = Arc::new(SceneIndex::new(scene, lattice));
-        Self { octree: Octree::new(levels, lattice), index, detail: Detail::new(levels) }
+        Self {
+            octree: Octree::new(levels, lattice),
+            index,
+            detail: Detail::new(levels),
+            speeds: Speeds::default(),
+        }
     }
 
     /// Takes another scene, of which the octree knows nothing until it is filled again.
@@ -57,6 +64,14 @@ impl Voxelizer {
         {
             self.detail.look_from(positions, &self.index);
         }
+    }
+
+    /// Like [`Self::look_from`], for cameras that have come there in this many `seconds`.
+    pub fn follow(&mut self, cameras: &[DVec3], seconds: f64) {
+        self.look_from(cameras);
+        let positions = cameras.iter().map(|&camera| self.octree.lattice.to_lattice(camera));
+        self.speeds.advance(positions.filter(|position| position.is_finite()), seconds);
+        self.detail.set_speeds(self.speeds.each());
     }
 
     /// Brings every region to the level of detail that is wanted.

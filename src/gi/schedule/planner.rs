@@ -17,6 +17,7 @@ use crate::{
         changes::Disturbance,
         lights::{LightKey, Patch},
     },
+    math::Bounds,
     octree::{Applied, Content, Octree, Ranges, RegionKey},
 };
 
@@ -27,7 +28,9 @@ const URGENT_AMOUNT: f32 = 0.1;
 /// While probes are only being averaged, their bricks follow once their shares add up to this.
 const REFILTER_BLEND: f32 = 0.5;
 /// With more patches than this, finding the regions under them costs more than lighting all.
-const MOST_PATCHES: usize = 48;
+const MOST_PATCHES: usize = 64;
+/// Neighbours in memory mostly are neighbours in space, so a patch is first tried on this many together.
+const RUN_REGIONS: usize = 32;
 
 /// How soon something has to be done again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -180,10 +183,15 @@ impl Schedule {
         if patches.len() > MOST_PATCHES {
             return self.forget_direct_light();
         }
-        for falls_on in patches.iter().map(Patch::falls_on) {
-            self.regions
-                .iter_mut()
-                .for_each(|region| region.lacks_resting |= falls_on(region.center, region.half));
+        let tests = Vec::from_iter(patches.iter().map(Patch::falls_on));
+        for run in self.regions.chunks_mut(RUN_REGIONS).filter(|_| !tests.is_empty()) {
+            let cubes = run.iter().map(|region| Bounds::at(region.center).padded(region.half));
+            let around = cubes.fold(Bounds::EMPTY, Bounds::union);
+            let half = 0.5 * around.size().max_element();
+            for falls_on in tests.iter().filter(|falls_on| falls_on(around.center(), half)) {
+                run.iter_mut()
+                    .for_each(|region| region.lacks_resting |= falls_on(region.center, region.half));
+            }
         }
     }
 

@@ -137,7 +137,9 @@ impl View {
     #[cfg(test)]
     pub(crate) fn bytes(&self) -> u64 {
         let results = self.results.iter().chain(&self.lamps).chain(&self.voxels);
-        self.executor.bytes() + crate::gpu::resources::bytes_of(results)
+        let padding = crate::gpu::Padding::Included;
+        self.executor.bytes(padding)
+            + results.map(|result| ImageShape::of(result).bytes(padding)).sum::<u64>()
     }
 
     /// Traces cones from the eye, which show the octree itself. They end at nodes as wide as they

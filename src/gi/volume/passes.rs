@@ -16,7 +16,7 @@ pub fn plan(stages: &Stages, Work { patches, plan, .. }: &Work) -> Graph {
         filter::plan(graph, stages, &plan.tiles);
     });
     // A camera that moves on must not have to wait for a kernel.
-    if !stages.pace.waits {
+    if !stages.pace.waits || !stages.voxels.voxelizer.speeds.are_zero() {
         shadows::expect(&mut graph, stages);
         bounce::expect(&mut graph);
         filter::expect(&mut graph, stages);

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
-use glam::UVec2;
 use wgpu::TextureFormat;
 
 use crate::{
     gi::{
-        memory::{self, ARRAY_WIDTH, Demand, MEAN_BYTES, PROBE_LIGHT_BYTES},
+        memory::{self, Demand, MEAN_BYTES, PROBE_LIGHT_BYTES},
         schedule::Filling,
     },
     gpu::{Named, resources},
@@ -41,8 +40,7 @@ pub struct Storage {
 
 /// A texture that holds `count` items.
 fn array(device: &wgpu::Device, label: &str, count: u64, format: TextureFormat) -> wgpu::TextureView {
-    let size = UVec2::new(ARRAY_WIDTH, count.div_ceil(ARRAY_WIDTH.into()) as u32);
-    resources::image(device, label, size, format)
+    resources::image(device, label, memory::array_size(count), format)
 }
 
 impl Storage {

@@ -7,6 +7,7 @@ use super::{
     plan::Graph,
     step::Access,
 };
+use crate::gpu::Padding;
 
 /// Steps are numbered from 1, so that this comes before them all.
 const BEFORE: usize = 0;
@@ -41,7 +42,7 @@ impl Aliasing {
         // Images that bring their texture come first, and small ones last, to fill the gaps that are left.
         order.sort_by_key(|(index, life)| {
             let image = &graph.images[*index];
-            (image.origin == Origin::Transient, Reverse(image.shape.bytes()), *life.start())
+            (image.origin == Origin::Transient, Reverse(image.shape.bytes(Padding::Excluded)), *life.start())
         });
         let mut aliasing = Self { textures: Vec::new(), of_image: vec![None; graph.images.len()] };
         for (index, life) in order {

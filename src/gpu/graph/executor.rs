@@ -11,7 +11,7 @@ use super::{
     pool::Pool,
     step::{Bindings, Count, Draw, Groups, Load, Step, Targets, Work},
 };
-use crate::gpu::{Binder, Named, Program, Recorder, Resource, Slot, binder::find, resources};
+use crate::gpu::{Binder, Named, Padding, Program, Recorder, Resource, Slot, binder::find, resources};
 
 /// Queue writes land before all commands of a submission, so the graphs in one must not overwrite one
 /// another's uniforms. The ring has room for this many of the largest.
@@ -222,8 +222,8 @@ impl Executor {
     }
 
     /// All that it has allocated.
-    pub fn bytes(&self) -> u64 {
-        self.pool.bytes() + self.uniforms.size()
+    pub fn bytes(&self, padding: Padding) -> u64 {
+        self.pool.bytes(padding) + self.uniforms.size()
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
-use crate::gpu::resources;
+use crate::gpu::{Padding, resources, tiled_side};
 
 /// A two-dimensional image of one graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,9 +65,10 @@ impl ImageShape {
         Self::new(UVec2::new(texture.width(), texture.height()), texture.format())
     }
 
-    pub fn bytes(self) -> u64 {
+    pub fn bytes(self, padding: Padding) -> u64 {
+        let size = if padding == Padding::Included { self.size.map(tiled_side) } else { self.size };
         let texel = self.format.block_copy_size(None).unwrap_or(4);
-        u64::from(self.size.x) * u64::from(self.size.y) * u64::from(texel)
+        u64::from(size.x) * u64::from(size.y) * u64::from(texel)
     }
 
     /// A zeroed texture that any pass can write, since it may go on to hold other images.

@@ -8,7 +8,7 @@ use super::{
     handles::{ImageShape, Origin},
     plan::Graph,
 };
-use crate::gpu::resources;
+use crate::gpu::{Padding, resources};
 
 /// More than any one item of a shader's array, which a binding must have room for even if it is not read.
 const LEAST_BUFFER_BYTES: u64 = 1024;
@@ -107,8 +107,8 @@ impl Pool {
         self.buffers.get(&(name, 0))
     }
 
-    pub fn bytes(&self) -> u64 {
-        resources::bytes_of(self.kept.values().chain(&self.idle))
+    pub fn bytes(&self, padding: Padding) -> u64 {
+        self.kept.values().chain(&self.idle).map(|view| ImageShape::of(view).bytes(padding)).sum::<u64>()
             + self.buffers.values().map(wgpu::Buffer::size).sum::<u64>()
     }
 }

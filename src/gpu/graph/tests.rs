@@ -2,6 +2,7 @@ use glam::UVec2;
 use wgpu::TextureFormat;
 
 use super::{aliasing::Aliasing, pool::Pool, *};
+use crate::gpu::Padding;
 use crate::{
     gpu::{Library, testing::gpu},
     math::Random,
@@ -26,7 +27,7 @@ fn a_chain_of_any_length_needs_two_textures_and_small_images_fit_in_them() {
         pass(&mut graph, &last, next);
         last = vec![next];
     }
-    assert_eq!((graph.bytes(), graph.dispatches()), (2 * shape(16).bytes(), 7));
+    assert_eq!((graph.bytes(), graph.dispatches()), (2 * shape(16).bytes(Padding::Excluded), 7));
 }
 
 #[test]
@@ -70,7 +71,7 @@ fn a_history_comes_back_in_the_next_graph_and_the_pool_stops_growing() {
         pass(&mut graph, &[next], scratch);
         let textures = pool.textures(&gpu().device, &graph, |_| unreachable!());
         assert!(frame == 0 || textures[previous.0] == latest);
-        assert_eq!(pool.bytes(), 2 * shape(8).bytes());
+        assert_eq!(pool.bytes(Padding::Excluded), 2 * shape(8).bytes(Padding::Excluded));
         latest = textures[next.0].clone();
     }
 }

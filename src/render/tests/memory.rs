@@ -1,7 +1,7 @@
 use super::*;
 use crate::{
     gi::{Eye, Surfaces, Tracer, View, ViewRequest, Volume, Voxels},
-    gpu::{Gpu, graph::ImageShape},
+    gpu::{Gpu, Padding, graph::ImageShape},
     scene::builtin,
 };
 
@@ -13,7 +13,7 @@ fn assert_near(counted: u64, actual: u64) {
 }
 
 #[test]
-fn a_view_s_bytes_are_foretold_and_are_what_the_allocator_hands_out() {
+fn a_view_s_bytes_are_foretold_with_room_for_what_a_driver_adds() {
     // A device of its own, so that other tests' allocations are not counted.
     let gpu = Gpu::headless().unwrap();
     let allocated = || gpu.device.generate_allocator_report().map(|report| report.total_allocated_bytes);
@@ -21,16 +21,18 @@ fn a_view_s_bytes_are_foretold_and_are_what_the_allocator_hands_out() {
         (builtin::cornell_box(), VoxelSettings { resolution: 16, ..VoxelSettings::default() });
     let (mut headless, camera) =
         (Headless::on(gpu.clone(), &scene, UVec2::ONE, &voxels, None).unwrap(), &scene.cameras[0]);
-    headless.settings.layer = Layer::Depth;
-    headless.frame(&scene, camera).unwrap();
-    let (before, small, settings) = (allocated(), headless.renderer().bytes(), headless.settings.clone());
+    headless.cones.bounces = Some(0);
+    headless.render(&scene, camera, 2).unwrap();
+    let (before, small, settings) =
+        (allocated(), headless.renderer().bytes(Padding::Excluded), headless.settings.clone());
     headless.renderer().resize(LARGE).unwrap();
     let foretold = headless.renderer().request(camera, &settings).bytes();
-    headless.frame(&scene, camera).unwrap();
-    assert_near(foretold, headless.renderer().bytes());
+    headless.render(&scene, camera, 2).unwrap();
+    assert_near(foretold, headless.renderer().bytes(Padding::Included));
     // Only Vulkan and Direct3D have a report.
     if let Some((before, after)) = before.zip(allocated()) {
-        assert_near(headless.renderer().bytes() - small, after - before);
+        let (least, found) = (headless.renderer().bytes(Padding::Excluded) - small, after - before);
+        assert!((least - least / 20..=foretold).contains(&found), "{found} for {least} to {foretold}");
     }
     let tracer = Tracer::new(&gpu.device, &gpu.queue);
     let mut volume = Volume::new(&tracer, Voxels::build(&scene, &voxels).unwrap()).unwrap();

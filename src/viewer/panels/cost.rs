@@ -6,6 +6,7 @@ use egui_plot::{AxisHints, GridMark, Line, Plot, PlotPoints};
 use super::settings;
 use crate::{
     document::settings::Section,
+    gpu::Padding,
     viewer::{
         editing::Editor,
         picture::{Costs, Live, PLOTTED_FRAMES},
@@ -53,8 +54,13 @@ fn sizes(ui: &mut Ui, editor: &Editor, live: &Live) {
     let tip = "Every buffer and texture of the octree and its lighting.";
     form::fact(ui, "Octree memory", tip, indicatif::HumanBytes(octree.gpu_bytes).to_string());
     let tip = "All that has the picture's size: the G-buffer, histories and results.";
-    form::fact(ui, "View memory", tip, indicatif::HumanBytes(live.renderer.bytes()).to_string());
-    let total = indicatif::HumanBytes(octree.gpu_bytes + live.renderer.bytes());
+    form::fact(
+        ui,
+        "View memory",
+        tip,
+        indicatif::HumanBytes(live.renderer.bytes(Padding::Excluded)).to_string(),
+    );
+    let total = indicatif::HumanBytes(octree.gpu_bytes + live.renderer.bytes(Padding::Excluded));
     form::fact(ui, "GPU memory", "Both together, which the memory budget limits.", total.to_string());
     let milliseconds = form::brief(octree.build_time.as_secs_f64() * 1e3);
     form::fact(ui, "Build time", "From triangles to an octree.", format!("{milliseconds} ms"));

@@ -90,6 +90,30 @@ fn a_closed_surface_stays_closed_in_every_frame_of_a_flight() {
 }
 
 #[test]
+fn a_flight_builds_as_much_at_any_speed_and_all_the_detail_when_it_ends() {
+    let (scene, axis) = gallery();
+    let start = refined(&scene, 256, &[axis(-90.0)]);
+    let added = [4.0, 16.0].map(|speed| {
+        let (mut voxelizer, mut stream, mut added) = (start.clone(), Stream::default(), 0);
+        for frame in 0..=240 {
+            voxelizer.follow(&[axis(speed * f64::from(frame) / 30.0 - 90.0)], WAITING.seconds);
+            added += stream
+                .advance(&mut voxelizer, &WAITING)
+                .iter()
+                .map(|applied| applied.added.len())
+                .sum::<usize>();
+        }
+        let end = axis(speed * 8.0 - 90.0);
+        assert!(leaf_under(&voxelizer.octree, end) > leaf_under(&start.octree, axis(-90.0)));
+        voxelizer.follow(&[end], WAITING.seconds);
+        settle(&mut stream, &mut voxelizer, &WAITING);
+        assert_eq!(leaf_under(&voxelizer.octree, end), leaf_under(&start.octree, axis(-90.0)));
+        added
+    });
+    assert!(added[0] > 100 && added[1] < 2 * added[0], "{added:?}");
+}
+
+#[test]
 fn a_jump_across_a_town_recovers_within_a_second_and_memory_does_not_creep() {
     let scene = town_of(64, Hour::Day);
     let street = scene.cameras.iter().find(|camera| camera.name == "Street").unwrap().position;
@@ -125,7 +149,7 @@ fn a_stream_that_never_waits_arrives_at_the_same_octree() {
 
 #[test]
 fn a_cancelled_job_builds_nothing() {
-    let Voxelizer { octree, index, detail } = build(&gallery().0, levels(64), Coverage::Auto);
+    let Voxelizer { octree, index, detail, .. } = build(&gallery().0, levels(64), Coverage::Auto);
     let tasks = tasks::for_edits(&octree, &[index.bounds()]);
     let order = || job::Order {
         reuse: Default::default(),
