@@ -54,6 +54,8 @@ struct Path {
 @bound var<storage, read_write> cone_count: atomic<u32>;
 
 var<workgroup> paths: array<Path, 64>;
+// By thread. Registers are scarce while it walks.
+var<workgroup> own_cones: array<Listed, 64>;
 // A ring of paths, and how many have ever been put in it.
 var<workgroup> queue: array<u32, 64>;
 var<workgroup> queued: atomic<u32>;
@@ -229,6 +231,7 @@ fn store_mean(cone: Listed, first: u32) {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    own_cones[lane] = listed(thread_index(id));
     paths[lane].radiance = vec3f(0.0);
     paths[lane].tally = 0u;
     paths[lane].gradient = 0u;
@@ -239,7 +242,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     var taken = 0u;
     for (var repeat = portion.first_repeat; repeat < portion.end_repeat; repeat++) {
         workgroupBarrier();
-        let cone = listed(thread_index(id));
+        let cone = own_cones[lane];
         if cone.is_traced {
             send_from_screen(lane, cone, repeat);
         }
@@ -256,7 +259,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
         }
     }
     workgroupBarrier();
-    let cone = listed(thread_index(id));
+    let cone = own_cones[lane];
     if cone.is_traced && cone.index == 0u {
         store_mean(cone, lane);
     }

@@ -37,13 +37,11 @@ fn distance_to(cone: Cone, place: vec3f, surface: Guide) -> f32 {
 fn shown_along(cone: Cone, hit: Hit) -> Shown {
     let step = (CROSSING.y - CROSSING.x) / f32(CROSSING_STEPS - 1u) * hit.leaf_size;
     var t = max(hit.distance + CROSSING.x * hit.leaf_size, 0.25 * step);
-    var place: vec3f;
-    var surface: Guide;
     var met = -FAR;
     var is_clear = true;
     for (var i = 0u; i < CROSSING_STEPS && met < 0.0; i++) {
-        place = place_of(cone.origin + cone.direction * t);
-        surface = solid_at(place);
+        var place = place_of(cone.origin + cone.direction * t);
+        var surface = solid_at(place);
         let to_plane = distance_to(cone, place, surface);
         if abs(to_plane - t) < step + pixel_width(surface.depth) {
             // The plane is the surface only if the picture shows it there too.
@@ -54,6 +52,9 @@ fn shown_along(cone: Cone, hit: Hit) -> Shown {
         is_clear = is_clear && place.z > 0.0 && (surface.depth == 0.0 || place.z < surface.depth);
         t += step;
     }
+    // Reading these again takes fewer registers than carrying them out of the loop.
+    let place = place_of(cone.origin + cone.direction * max(met, 0.0));
+    let surface = solid_at(place);
     let is_old = screen.light_age == LIGHT_AGE_PREVIOUS;
     if met < 0.0 || (is_old && (surface.age == 0u || steady_frames(cone.origin + cone.direction * met) == 0.0)) {
         return Shown(0u, 0.0, select(0.0, t - step, is_clear && met < 0.0));

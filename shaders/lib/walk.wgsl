@@ -62,16 +62,18 @@ const START_STOPS = 1u;
 const START_BURIED = 2u;
 
 // What a surfel does to a cone that meets its contour at `enter`, given that the cone may start on it.
-fn judge_start(cone: Cone, origin: vec3f, slab: Slab, enter: f32) -> u32 {
+// `sides` has the cone's normal in its low halves, and its lookout in the high ones.
+fn judge_start(sides: vec3u, origin: vec3f, direction: vec3f, slab: Slab, enter: f32) -> u32 {
+    let products = mat3x2f(unpack2x16snorm(sides.x), unpack2x16snorm(sides.y), unpack2x16snorm(sides.z)) * slab.normal;
     let height = slab_height(slab, origin);
-    let rate = dot(slab.normal, cone.direction);
-    let alike = dot(slab.normal, cone.normal);
+    let rate = dot(slab.normal, direction);
+    let alike = products.x;
     if enter < OWN_DISTANCE && alike * alike > OWN_COSINE * OWN_COSINE * dot(slab.normal, slab.normal) {
         let is_before = select(-height, height, alike > 0.0) > -2.0 * slab.half - OWN_DEPTH;
         return select(START_STOPS, START_PASSES, is_before && rate * alike > 0.0);
     }
     // A thick slab holds relief, whose hollows lie behind its middle. The eye knows better.
-    let seen = dot(slab.normal, cone.lookout);
+    let seen = products.y;
     let side = select(height, seen, slab.half < THIN_SLAB || abs(seen) > GRAZING);
     let from_inside = select(select(START_STOPS, START_PASSES, side * rate > 0.0), START_BURIED, side == 0.0);
     return select(START_STOPS, from_inside, enter <= 0.0);
@@ -83,6 +85,7 @@ struct Candidate {
     address: u32,
     // The leaf's x and y; then its z, the level from bit 16, and whether the cone is buried from bit 24.
     place: vec2u,
+    // The page, and from bit 16 the steps so far.
     page: u32,
 }
 
@@ -117,8 +120,8 @@ fn hit_at(cone: Cone, found: End) -> Hit {
 // Each turn of the loop tests one contour, or follows one link to another page. Within it, lengths
 // are the leaves of the page that the cone is in.
 fn find_end(cone: Cone) -> End {
-    let direction = select(cone.direction, vec3f(1e-9), abs(cone.direction) < vec3f(1e-9));
-    let inverse = 1.0 / direction;
+    let direction = cone.direction;
+    let inverse = 1.0 / select(direction, vec3f(1e-9), abs(direction) < vec3f(1e-9));
     let side = 1 << grid.page_level;
     let root = page_placement(grid.root_page);
     let to_low = (root.xyz - cone.origin) * inverse;
@@ -131,8 +134,7 @@ fn find_end(cone: Cone) -> End {
     var t = start / placement.w;
     var t_end = min(cone.limit, min3(max(to_low, to_high))) / placement.w;
     // Cells are stepped in a mirror where every component of the direction is positive.
-    let is_mirrored = direction < vec3f(0.0);
-    let mirror = select(vec3i(0), vec3i(side - 1), is_mirrored);
+    let is_mirrored = inverse < vec3f(0.0);
     var at = clamp(vec3i(select(origin, f32(side) - origin, is_mirrored) + abs(direction) * t), vec3i(0), vec3i(side - 1));
     var level = grid.region_level;
     var tile = 0u;
@@ -143,13 +145,13 @@ fn find_end(cone: Cone) -> End {
     // Where the cone leaves the parent's contour, beyond which no sibling can be met.
     var parent_exit = FAR;
     var threshold = cone.threshold;
-    var steps = 0u;
+    let sides = vec3u(pack2x16snorm(vec2f(cone.normal.x, cone.lookout.x)), pack2x16snorm(vec2f(cone.normal.y, cone.lookout.y)), pack2x16snorm(vec2f(cone.normal.z, cone.lookout.z)));
     var tint = pack_rgbe(vec3f(1.0));
     var found = Candidate(0u, vec2u(0u, MISSED << 16u), page);
 
-    while (t < t_end || surfels_done > 0u) && steps < MAX_STEPS {
-        steps++;
-        let leaf = vec3u(at ^ mirror);
+    while t < t_end || surfels_done > 0u {
+        found.page += 1u << 16u;
+        let leaf = vec3u(select(at, at ^ vec3i(side - 1), is_mirrored));
         let place = leaf >> vec3u(level);
         let slot = child_slot(place);
         let is_outside = (at.x | at.y | at.z) >= side;
@@ -178,12 +180,12 @@ fn find_end(cone: Cone) -> End {
         let is_clutter = may_merge && size <= cone.clutter_width + cone.clutter_spread * enter;
         let is_final = level == 0u || (level >= FIRST_BRICK_LEVEL && is_flat) || is_clutter;
         if is_met && is_final {
-            let start = judge_start(cone, origin, slab, enter);
+            let start = judge_start(sides, origin, direction, slab, enter);
             let opacity = select(contour_opacity(node.yz), 0.0, start == START_PASSES);
             if opacity > threshold {
                 t_end = enter;
                 let kind = level | (u32(start == START_BURIED) << 8u);
-                found = Candidate(address, leaf.xz | (vec2u(leaf.y, kind) << vec2u(16u)), page);
+                found = Candidate(address, leaf.xz | (vec2u(leaf.y, kind) << vec2u(16u)), page | (found.page & 0xffff0000u));
             } else {
                 threshold = (threshold - opacity) / (1.0 - opacity);
                 if level == 0u && (leaf_counts & NODE_TINTS) != 0u && start != START_PASSES {
@@ -244,11 +246,15 @@ fn find_end(cone: Cone) -> End {
             }
             at = next;
         }
+        if (found.page >> 16u) >= MAX_STEPS {
+            // A cone that runs out of steps is in deep clutter, where the sky is the worst guess.
+            if (found.place.y >> 16u) == MISSED {
+                found.place.y = 1u << 24u;
+                t_end = min(t, t_end);
+            }
+            t = t_end;
+            surfels_done = 0u;
+        }
     }
-    // A cone that runs out of steps is in deep clutter, where the sky is the worst guess.
-    if steps >= MAX_STEPS && (found.place.y >> 16u) == MISSED {
-        found.place.y = 1u << 24u;
-        t_end = t;
-    }
-    return End(found.place, found.address, found.page | (steps << 16u), t_end * page_placement(page).w, tint);
+    return End(found.place, found.address, found.page, t_end * page_placement(page).w, tint);
 }
