@@ -198,13 +198,17 @@ impl Octree {
             .filter(overlaps)
             .flat_map(|(_, placed)| placed.ranges.probes.clone().zip(placed.anchors.iter().map(local)));
         let probes = Vec::from_iter(probes);
+        // After an edit most probes are as they were, and in the same order.
+        let mut next = 0;
         let nearest = |[position, normal]: [Vec3A; 2]| {
+            let alike = || (0..probes.len()).filter(|&other| probes[other].1[1].dot(normal) > 0.5);
+            let is_same =
+                |&other: &usize| probes.get(other).is_some_and(|&(_, anchor)| anchor == [position, normal]);
             // Floats that are not negative are ordered as their bits.
-            let ranks = probes.iter().map(|&(probe, [at, facing])| {
-                let rank = u64::from(at.distance_squared(position).to_bits()) << 32 | u64::from(probe);
-                if facing.dot(normal) > 0.5 { rank } else { u64::MAX }
-            });
-            ranks.min().filter(|&rank| rank != u64::MAX).map_or(Probe::UNUSED, |rank| rank as u32)
+            let distance = |&other: &usize| probes[other].1[0].distance_squared(position).to_bits();
+            let found = Some(next).filter(is_same).or_else(|| alike().min_by_key(distance));
+            next = found.map_or(next, |found| found + 1);
+            found.map_or(Probe::UNUSED, |found| probes[found].0)
         };
         anchors.iter().map(local).map(nearest).collect()
     }

@@ -214,6 +214,11 @@ impl SceneIndex {
 
     /// Whether a triangle meets a box, by the separating axis test (Akenine-Möller 2001).
     pub fn touches(&self, bounds: Bounds) -> bool {
+        self.touches_with(bounds, |_| true)
+    }
+
+    /// The same, for only some of the copies.
+    pub fn touches_with(&self, bounds: Bounds, counts: impl Fn(CopyId) -> bool) -> bool {
         let (center, reach) = (bounds.center(), widened(bounds).size() * 0.5);
         let meets = |_, corners: [DVec3; 3]| {
             let [a, b, c] = corners.map(|corner| corner - center);
@@ -226,6 +231,6 @@ impl SceneIndex {
             })
         };
         let wide = widened(bounds);
-        self.any_instance(bounds, |instance| instance.any_triangle(wide, None, meets))
+        self.any_instance(bounds, |instance| counts(instance.id) && instance.any_triangle(wide, None, meets))
     }
 }

@@ -9,9 +9,12 @@ use std::{
     },
 };
 
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
 use super::{build::Builder, detail::Detail, index::SceneIndex, reuse::Reuse, tasks::Task};
 use crate::{
-    octree::{Levels, Replacement},
+    octree::{Levels, RegionKey, Replacement},
     scene::Scene,
 };
 
@@ -27,6 +30,8 @@ pub struct Order {
     pub scene: Option<Scene>,
     pub detail: Detail,
     pub tasks: Vec<Task>,
+    /// The regions among the tasks that are there only because a changed copy's box touches them.
+    pub suspects: Vec<RegionKey>,
     pub reuse: Reuse,
 }
 
@@ -39,10 +44,19 @@ pub struct Built {
 
 impl Order {
     /// `None` if it was cancelled.
-    pub fn carry_out(self, is_cancelled: &AtomicBool) -> Option<Built> {
-        let index = self.scene.map_or(self.index.clone(), |scene| {
-            Arc::new(self.index.updated(&scene, self.reuse.changed_objects()))
-        });
+    pub fn carry_out(mut self, is_cancelled: &AtomicBool) -> Option<Built> {
+        let updated = |scene| Arc::new(self.index.updated(&scene, self.reuse.changed_objects()));
+        let index = self.scene.map_or(self.index.clone(), updated);
+        let is_untouched = |&key: &RegionKey| {
+            let touches = |index: &SceneIndex| {
+                index.touches_with(self.levels.region_bounds(key), |copy| self.reuse.is_changed(copy))
+            };
+            !touches(&index) && !touches(&self.index)
+        };
+        let untouched: FxHashSet<_> =
+            self.suspects.into_par_iter().with_min_len(32).filter(is_untouched).collect();
+        self.tasks.retain(|task| !untouched.contains(&task.key()));
+        self.reuse.spare(&untouched);
         let watch = |_| {
             if is_cancelled.load(Ordering::Relaxed) {
                 ControlFlow::Break(())

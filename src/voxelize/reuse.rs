@@ -71,6 +71,16 @@ impl Reuse {
         self.changed.iter().map(|&(object, _)| object)
     }
 
+    pub fn is_changed(&self, copy: CopyId) -> bool {
+        self.changed.contains(&copy)
+    }
+
+    /// Keeps the leaves of regions that turn out not to have changed.
+    pub fn spare(&mut self, keys: &FxHashSet<RegionKey>) {
+        let spared = keys.iter().filter_map(|key| Some((*key, self.earlier.remove(key)??)));
+        self.later.get_mut().unwrap_or_else(PoisonError::into_inner).regions.extend(spared);
+    }
+
     /// Finds a region's leaves, with as few fragments as it can.
     pub fn gather(
         &self,

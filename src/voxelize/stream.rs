@@ -55,6 +55,8 @@ pub struct Stream {
     scene: Option<Scene>,
     edited: Vec<Bounds>,
     changed: FxHashSet<CopyId>,
+    /// Boxes whose regions may have missed an earlier edit.
+    owed: Vec<Bounds>,
     kept: KeptLeaves,
     job: Option<Job>,
     /// Built, and waiting for a frame's upload budget.
@@ -114,7 +116,8 @@ impl Stream {
         Voxelizer { octree, index, detail, .. }: &mut Voxelizer,
         streaming: Option<u64>,
     ) -> Order {
-        let edited = std::mem::take(&mut self.edited);
+        let owed = std::mem::take(&mut self.owed);
+        let edited = [&std::mem::take(&mut self.edited)[..], &owed].concat();
         let root = octree.pages.root();
         octree.enclose(edited.iter().copied().fold(Bounds::EMPTY, Bounds::union), detail.base_lod());
         self.reached.take_if(|reached| reached != detail || root != octree.pages.root());
@@ -137,12 +140,16 @@ impl Stream {
         }
         let edits = tasks::for_edits(octree, &edited);
         let reuse = self.kept.lend(octree, &edits, std::mem::take(&mut self.changed));
+        let certain: FxHashSet<_> =
+            tasks::for_edits(octree, &owed).iter().chain(&steps).map(|task| task.key()).collect();
         let tasks = tasks::with_edits(octree, steps, edits);
+        let suspects = tasks.iter().filter(|task| matches!(task, Task::Whole(key) if !certain.contains(key)));
         Order {
             levels: octree.levels,
             index: index.clone(),
             scene: self.scene.take(),
             detail: detail.clone(),
+            suspects: suspects.map(|task| task.key()).collect(),
             tasks,
             reuse,
         }
@@ -165,8 +172,7 @@ impl Stream {
         {
             // Each may have stood in for an edit of its region.
             let inside = |key| octree.levels.region_bounds(key).padded(-0.5 * leaf_size(key.lod));
-            self.edited
-                .extend(batch.extract_if(.., |next| is_split(next)).map(|(task, _)| inside(task.key())));
+            self.owed.extend(batch.extract_if(.., |next| is_split(next)).map(|(task, _)| inside(task.key())));
             self.scene.get_or_insert_with(|| index.scene.clone());
             self.room = Room::None;
         }

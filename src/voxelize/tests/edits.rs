@@ -185,3 +185,17 @@ fn a_slab_s_corners_hold_what_it_was_fitted_to_and_no_more_than_its_box() {
         }
     }
 }
+
+#[test]
+fn an_edit_leaves_the_regions_that_only_its_box_touches() {
+    let mut scene = Scene::default();
+    scene.add(shapes::sphere(0.2, 12), gray(), DAffine3::IDENTITY);
+    let shell = scene.add(shapes::sphere(1.5, 24), gray(), DAffine3::IDENTITY);
+    let mut voxelizer = build(&scene, levels(128), STAGE);
+    let inner = voxelizer.octree.levels.region_at(0, voxelizer.octree.lattice.to_lattice(DVec3::X * 0.2));
+    assert!(voxelizer.octree.content(inner).is_some());
+    scene.objects.get_mut(shell).unwrap().transforms[0].translation.x = 0.1;
+    let applied = update(&mut voxelizer, &scene);
+    assert!(!applied.removed.is_empty() && !applied.removed.contains(&inner));
+    assert!(content(&voxelizer.octree) == content(&build(&scene, levels(128), STAGE).octree));
+}

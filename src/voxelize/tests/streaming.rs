@@ -158,6 +158,7 @@ fn a_cancelled_job_builds_nothing() {
         scene: None,
         detail: detail.clone(),
         tasks: tasks.clone(),
+        suspects: Vec::new(),
     };
     assert!(order().carry_out(&false.into()).is_some() && order().carry_out(&true.into()).is_none());
 }
