@@ -4,7 +4,7 @@ use std::error::Error;
 
 use naga::{
     back::{hlsl, msl, pipeline_constants::process_overrides},
-    valid::{ValidationFlags, Validator},
+    valid::{Capabilities, ValidationFlags, Validator},
 };
 use rayon::prelude::*;
 
@@ -29,11 +29,12 @@ pub fn every_stage(recording: &Recording) {
 
 fn translate(stage: &Stage) -> Result<(), Box<dyn Error>> {
     let module = naga::front::wgsl::parse_str(&stage.module.code)?;
-    let info = Validator::new(
-        ValidationFlags::all(),
-        hlsl::supported_capabilities() & msl::supported_capabilities(),
-    )
-    .validate(&module)?;
+    let validate = |capabilities| Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    let common = hlsl::supported_capabilities() & msl::supported_capabilities();
+    let info = validate(common | Capabilities::CLIP_DISTANCES)?;
+    // A device has that feature only if its language does.
+    let [has_msl, has_hlsl] =
+        [msl::supported_capabilities(), hlsl::supported_capabilities()].map(|own| validate(own).is_ok());
     let is_wanted = |entry: &&naga::EntryPoint| match stage.entry_point {
         Some(name) => entry.name == name,
         None => format!("{:?}", entry.stage).eq_ignore_ascii_case(stage.kind),
@@ -45,12 +46,16 @@ fn translate(stage: &Stage) -> Result<(), Box<dyn Error>> {
 
     let options = msl::Options { lang_version: METAL_VERSION, ..Default::default() };
     let pipeline = msl::PipelineOptions { entry_point: entry_point.clone(), ..Default::default() };
-    msl::write_string(&module, &info, &options, &pipeline)?.1.entry_point_names.remove(0)?;
+    if has_msl {
+        msl::write_string(&module, &info, &options, &pipeline)?.1.entry_point_names.remove(0)?;
+    }
 
     let (options, pipeline) = (hlsl::Options::default(), hlsl::PipelineOptions { entry_point });
-    hlsl::Writer::new(String::new(), &options, &pipeline)
-        .write(&module, &info, None)?
-        .entry_point_names
-        .remove(0)?;
+    if has_hlsl {
+        hlsl::Writer::new(String::new(), &options, &pipeline)
+            .write(&module, &info, None)?
+            .entry_point_names
+            .remove(0)?;
+    }
     Ok(())
 }

@@ -1,6 +1,9 @@
 //! Several models as one. The first keeps its handles, and the parts of the others are added to it.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use glam::DAffine3;
 
@@ -12,6 +15,34 @@ use crate::{
 
 /// A part's handle in its own model, and in the whole.
 type Handles<T> = HashMap<Id<T>, Id<T>>;
+
+/// The textures in the whole, and the meshes that never deform, by their addresses. All uses of a file share them.
+#[derive(Default)]
+struct Shared {
+    textures: HashMap<*const Texture, Id<Texture>>,
+    meshes: HashMap<*const Mesh, Id<Mesh>>,
+}
+
+/// The handles in the whole of those of `own` that are `known` there.
+fn find_shared<T: Clone>(own: &Pool<T>, known: &HashMap<*const T, Id<T>>) -> Handles<T> {
+    own.iter().filter_map(|(id, part)| Some((id, *known.get(&&raw const *part)?))).collect()
+}
+
+impl Shared {
+    /// `textures` and `meshes` give the handles of a model's parts in the whole.
+    fn add(
+        &mut self,
+        model: &Model,
+        textures: impl Fn(Id<Texture>) -> Id<Texture>,
+        meshes: impl Fn(Id<Mesh>) -> Id<Mesh>,
+    ) {
+        let deformed = HashSet::<_>::from_iter(model.animation.deformed_meshes());
+        let still = model.scene.meshes.iter().filter(|(id, _)| !deformed.contains(id));
+        self.meshes.extend(still.map(|(id, mesh)| (&raw const *mesh, meshes(id))));
+        self.textures
+            .extend(model.scene.textures.iter().map(|(id, texture)| (&raw const *texture, textures(id))));
+    }
+}
 
 /// The parts of one model in the whole, in their own order.
 #[derive(Clone, Debug, Default)]
@@ -101,9 +132,12 @@ impl Assembly {
             cameras: 0..cameras.len(),
         };
         let mut assembly = Self { members: vec![first], ..Self::default() };
+        let mut shared = Shared::default();
+        shared.add(whole, |id| id, |id| id);
         for place in places {
             assembly.add(
                 whole,
+                &mut shared,
                 &place.name,
                 place.file.as_ref().map(|file| file.model.clone()).unwrap_or_default(),
             );
@@ -117,25 +151,26 @@ impl Assembly {
         assembly
     }
 
-    fn add(&mut self, whole: &mut Model, name: &str, model: Arc<Model>) {
+    fn add(&mut self, whole: &mut Model, shared: &mut Shared, name: &str, model: Arc<Model>) {
         fn in_order<T: Clone>(own: &Pool<T>, handles: &Handles<T>) -> Vec<Id<T>> {
             own.iter().filter_map(|(id, _)| handles.get(&id).copied()).collect()
         }
         let (own, first_camera) = (&model.scene, whole.scene.cameras.len());
         whole.scene.cameras.extend_from_slice(&own.cameras);
-        let (textures, meshes, materials, objects, lights) = Default::default();
+        let (materials, objects, lights) = Default::default();
         let mut guest = Guest {
             name: name.into(),
             model: model.clone(),
             posed: own.clone(),
-            textures,
-            meshes,
+            textures: find_shared(&own.textures, &shared.textures),
+            meshes: find_shared(&own.meshes, &shared.meshes),
             materials,
             objects,
             lights,
             first_camera,
         };
         guest.carry_over(&Scene::default(), &mut whole.scene);
+        shared.add(&model, |id| guest.textures[&id], |id| guest.meshes[&id]);
         self.members.push(Member {
             objects: in_order(&own.objects, &guest.objects),
             materials: in_order(&own.materials, &guest.materials),

@@ -191,11 +191,16 @@ impl Document {
 
     /// Adds a model under a name that no other has, and gives its number.
     pub fn add_model(&mut self, file: ModelFile, place: Placement) -> usize {
-        let wanted = if place.name.is_empty() { placement::stem(&file.path) } else { place.name.clone() };
-        let taken: std::collections::HashSet<_> = self.model_names().map(|(_, name)| name).collect();
-        let name = placement::unused_name(&wanted, |name| taken.contains(name));
-        self.models.push(Placement { file: Some(file), name, ..place });
+        self.add_models([(file, place)]);
         self.models.len()
+    }
+
+    pub fn add_models(&mut self, models: impl IntoIterator<Item = (ModelFile, Placement)>) {
+        let mut names: placement::Names = self.model_names().map(|(_, name)| name).collect();
+        self.models.extend(models.into_iter().map(|(file, place)| {
+            let wanted = if place.name.is_empty() { placement::stem(&file.path) } else { place.name.clone() };
+            Placement { file: Some(file), name: names.take(&wanted), ..place }
+        }));
     }
 
     /// What has put out the scene's suns, if anything has.

@@ -87,11 +87,10 @@ impl Document {
         }
         document.version = Default::default();
         check::ranges(&document).map_err(Cause::Invalid)?;
-        for place in std::mem::take(&mut document.models) {
-            let file =
-                place.file.clone().ok_or_else(|| Cause::Invalid("each of `models` needs a `file`".into()))?;
-            document.add_model(file, place);
-        }
+        let models =
+            std::mem::take(&mut document.models).into_iter().map(|place| Some((place.file.clone()?, place)));
+        let models: Option<Vec<_>> = models.collect();
+        document.add_models(models.ok_or_else(|| Cause::Invalid("each of `models` needs a `file`".into()))?);
         Ok(document)
     }
 

@@ -53,9 +53,8 @@ impl Opened {
     pub fn open_all(path: &Path, others: &[PathBuf], allowed: &AllowedFolders) -> Result<Self, LoadError> {
         let file = is_settings_file(path).then(|| path.to_owned());
         let mut document = if file.is_some() { Document::read(path)? } else { Document::of(path) };
-        for path in others {
-            document.add_model(ModelFile { path: path.clone(), model: Arc::default() }, Default::default());
-        }
+        let unread = |path: &PathBuf| ModelFile { path: path.clone(), model: Arc::default() };
+        document.add_models(others.iter().map(|path| (unread(path), Default::default())));
         Ok(Self { file, ..Self::load(document, allowed)? })
     }
 

@@ -1,6 +1,7 @@
 //! Where each of a scene's models stands.
 
 use std::{
+    collections::{HashMap, HashSet},
     f64::consts::FRAC_PI_2,
     path::{Path, PathBuf},
     sync::Arc,
@@ -133,12 +134,32 @@ pub fn stem(path: &Path) -> String {
     name.strip_prefix("builtin:").unwrap_or(&name).to_owned()
 }
 
-/// `wanted`, or that with the least number that makes it free.
-pub fn unused_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let stem = wanted
-        .rsplit_once(' ')
-        .filter(|(_, end)| end.parse::<u32>().is_ok())
-        .map_or(wanted, |(stem, _)| stem);
-    let mut names = [wanted.to_owned()].into_iter().chain((2_u64..).map(|number| format!("{stem} {number}")));
-    names.find(|name| !is_taken(name)).unwrap_or_default()
+/// The names that are taken.
+#[derive(Default)]
+pub struct Names {
+    taken: HashSet<String>,
+    /// By stem, a number below which all are.
+    numbered: HashMap<String, u64>,
+}
+
+impl FromIterator<String> for Names {
+    fn from_iter<I: IntoIterator<Item = String>>(taken: I) -> Self {
+        Self { taken: taken.into_iter().collect(), ..Self::default() }
+    }
+}
+
+impl Names {
+    /// Takes `wanted`, or that with the least number that makes it free.
+    pub fn take(&mut self, wanted: &str) -> String {
+        let stem = wanted
+            .rsplit_once(' ')
+            .filter(|(_, end)| end.parse::<u32>().is_ok())
+            .map_or(wanted, |(stem, _)| stem);
+        let (mut name, number) = (wanted.to_owned(), self.numbered.entry(stem.to_owned()).or_insert(2));
+        while !self.taken.insert(name.clone()) {
+            name = format!("{stem} {number}");
+            *number += 1;
+        }
+        name
+    }
 }

@@ -191,7 +191,7 @@ mod tests {
     #[test]
     fn a_loss_is_reported_even_if_an_error_was_told_first() {
         let gpu = Gpu::headless().unwrap();
-        crate::gpu::resources::storage(&gpu.device, "too large", u64::MAX & !3);
+        crate::gpu::resources::storage(&gpu.device, "too large", 1 << 62);
         assert!(matches!(gpu.check(), Err(GpuError::Failed(_))));
         gpu.device.destroy();
         assert!(matches!(gpu.check(), Err(GpuError::Lost(_))));

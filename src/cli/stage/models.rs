@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 use glam::DVec3;
 
-use super::choice::choose;
+use super::choice::Choices;
 use crate::{
     cli::{CliError, values},
     document::{
@@ -75,8 +75,9 @@ fn set<T: Copy>(
     set: fn(&mut Placement, T),
 ) -> Result<(), CliError> {
     let (numbers, names): (Vec<_>, Vec<_>) = document.model_names().unzip();
+    let choices = Choices::new("model", &names);
     for (wanted, value) in given {
-        let chosen = wanted.as_ref().map(|wanted| choose(option, "model", wanted, &names)).transpose()?;
+        let chosen = wanted.as_ref().map(|wanted| choices.find(option, wanted)).transpose()?;
         for &number in chosen.map_or(&numbers[..], |place| &numbers[place..=place]) {
             document.placement_mut(number).into_iter().for_each(|place| set(place, *value));
         }

@@ -112,6 +112,26 @@ fn a_further_model_keeps_its_textures_and_its_motion_and_what_rests_is_not_touch
 }
 
 #[test]
+fn uses_of_one_file_share_its_textures_and_still_meshes_and_get_names_of_their_own() {
+    let (scene, animation) = animated_atrium();
+    let (own, deforming) = (scene.clone(), animation.deformed_meshes().count());
+    let file =
+        ModelFile { path: "atrium".into(), model: Model { scene, animation, ..Model::default() }.into() };
+    let mut document = Document::of(Path::new("atrium"));
+    let named = |name: &str| (file.clone(), Placement { name: name.into(), ..Placement::default() });
+    document.add_models(["atrium 3", "", ""].map(named));
+    let names = Vec::from_iter(document.model_names().map(|(_, name)| name));
+    assert_eq!(names, ["atrium", "atrium 3", "atrium 2", "atrium 4"]);
+    let whole = Opened::new(document, Model::clone(&file.model)).model.scene;
+    assert!(deforming > 0 && !own.textures.is_empty());
+    assert_eq!(whole.objects.len(), 4 * own.objects.len());
+    assert_eq!(
+        [whole.textures.len(), whole.meshes.len()],
+        [own.textures.len(), own.meshes.len() + 3 * deforming]
+    );
+}
+
+#[test]
 fn a_turntable_keeps_its_distance_and_the_subject_in_view_and_easing_starts_at_rest() {
     let mut opened = Opened::open(Path::new("builtin:cornell")).unwrap();
     (opened.document.film.turntable, opened.document.surroundings.showroom) = (true, true);

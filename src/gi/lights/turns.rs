@@ -25,8 +25,9 @@ pub(super) fn urgency(light: &Light, cameras: &[DVec3]) -> f32 {
         return f32::INFINITY;
     }
     let distance = cameras.iter().map(|camera| camera.distance(light.position)).reduce(f64::min);
-    let urgency = luminance(light.color * light.intensity).sqrt() / distance.unwrap_or(1.0) as f32;
-    urgency.max(f32::MIN_POSITIVE).min(f32::MAX)
+    let urgency = luminance(light.color * light.intensity).sqrt()
+        / (distance.unwrap_or(1.0) as f32).max(f32::MIN_POSITIVE);
+    urgency.clamp(f32::MIN_POSITIVE, f32::MAX)
 }
 
 /// How much of what waits an update does.

@@ -232,7 +232,7 @@ fn building_around_a_camera_gives_what_refining_does() {
 
 #[test]
 fn detail_gives_way_to_a_view_that_grows_until_there_is_none_to_give() {
-    let (scene, budget) = (town_of(16, Hour::Day), 118 << 20);
+    let (scene, budget) = (town_of(16, Hour::Day), 134 << 20);
     let street = scene.cameras.iter().find(|camera| camera.name == "Street").unwrap().position;
     let mut run = Run::new(scene, &VoxelSettings { memory_budget: Some(budget), ..VoxelSettings::default() });
     let voxels = [UVec2::new(64, 36), UVec2::new(960, 540)].map(|size| {

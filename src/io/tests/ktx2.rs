@@ -36,6 +36,15 @@ fn both_encodings_give_colour_and_alpha_at_any_size() {
 }
 
 #[test]
+fn an_image_with_all_its_levels_keeps_them_as_blocks() {
+    let counts = images().map(|bytes| {
+        let model = with_image(&bytes).open();
+        Vec::from_iter(model.scene.textures.iter().next().unwrap().1.blocks().iter().map(Vec::len))
+    });
+    assert_eq!(counts, [vec![4, 1, 1], vec![]]);
+}
+
+#[test]
 fn a_header_that_cannot_be_used_gives_way_to_the_fallback() {
     // The format, the number of faces, and the size of the first level once unpacked.
     for (byte, value, words) in [(12, 131, "ETC1S or UASTC"), (36, 6, "one picture"), (101, 1, "damaged")] {

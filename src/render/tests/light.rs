@@ -140,6 +140,32 @@ fn a_mirror_shows_an_unlit_surface_in_its_colour_and_leaves_the_exposure_alone()
 }
 
 #[test]
+fn every_pixel_gets_each_of_many_lamps_that_reaches_it() {
+    let (mut scene, mut random) = (Scene::default(), crate::math::Random::new(8));
+    add_pane(&mut scene, 0.0, Material::matte(Vec3::ONE));
+    let lamps = [(); 70].map(|()| {
+        let place = Vec3::new(random.between(-1.2, 1.2), random.between(-1.2, 1.2), random.between(0.2, 0.4));
+        (place, random.between(0.3, 0.7))
+    });
+    for (place, range) in lamps {
+        scene.lights.add(Light { range: Some(range), ..Light::point(place.into(), 1.0) });
+    }
+    let mut headless = start(&scene, Layer::Direct);
+    headless.settings.antialiasing = false;
+    let picture = headless.render(&scene, &facing_panes(), 1).unwrap().linear;
+    for (x, y) in (-11..=11).flat_map(|x| (-11..=11).map(move |y| (x, y))) {
+        let point = Vec3::new(x as f32, y as f32, 0.0) * (4.0 / SIZE.y as f32);
+        let lux = |(place, range): (Vec3, f32)| {
+            let distance = place.distance(point);
+            place.z / distance.powi(3) * (1.0 - (distance / range).powi(4)).max(0.0)
+        };
+        let expected = lamps.map(lux).iter().sum::<f32>() / PI;
+        let found = picture[(MIDDLE as i32 + x - y * SIZE.x as i32) as usize].x;
+        assert!((found - expected).abs() < 0.02 * expected + 0.02, "{found} is not {expected} at {point}");
+    }
+}
+
+#[test]
 fn sixteen_thousand_lamps_add_up_and_are_shadowed() {
     let mut scene = Scene::default();
     add_pane(&mut scene, 0.0, Material::matte(Vec3::ONE));

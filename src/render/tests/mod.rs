@@ -11,6 +11,7 @@ mod memory;
 mod motion;
 mod shadows;
 mod surfaces;
+mod textures;
 
 use glam::{DAffine3, DVec3, UVec2, Vec3};
 

@@ -286,10 +286,10 @@ impl Editor {
     }
 
     fn unused_light_name(&self, wanted: &str) -> String {
-        placement::unused_name(if wanted.is_empty() { "Light" } else { wanted }, |name| {
-            self.scene().lights.iter().any(|(_, light)| light.name == name)
-                || self.document().area_lights.iter().any(|light| light.name == name)
-        })
+        let own = self.scene().lights.iter().map(|(_, light)| light.name.clone());
+        let mut names: placement::Names =
+            own.chain(self.document().area_lights.iter().map(|light| light.name.clone())).collect();
+        names.take(if wanted.is_empty() { "Light" } else { wanted })
     }
 
     /// It is selected, under a name of its own.

@@ -132,8 +132,8 @@ fn counts(ui: &mut Ui, Costs { cpu_ms, gpu, .. }: &Costs) {
             let tip = "The GPU passes that a renderer with its own G-buffer and shadow maps would pay for.";
             form::fact(ui, "Lighting time", tip, milliseconds(gpu.lighting_ms));
         }
-        form::fact(ui, "Dispatches", "Runs of compute kernels.", form::count(gpu.dispatches.into()));
-        form::fact(ui, "Draws", "For the camera and for shadow maps.", form::count(gpu.draws.into()));
+        form::fact(ui, "Dispatches", "Runs of compute kernels.", form::count(gpu.dispatches));
+        form::fact(ui, "Draws", "For the camera and for shadow maps.", form::count(gpu.draws));
         form::fact(ui, "Cones", "From pixels and from probes.", form::count(gpu.cones));
     });
 }
