@@ -29,7 +29,9 @@ pub fn every_stage(recording: &Recording) {
 
 fn translate(stage: &Stage) -> Result<(), Box<dyn Error>> {
     let module = naga::front::wgsl::parse_str(&stage.module.code)?;
-    let validate = |capabilities| Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    let validate = |capabilities| {
+        Validator::new(ValidationFlags::all(), capabilities).validate(&module).map_err(Box::new)
+    };
     let common = hlsl::supported_capabilities() & msl::supported_capabilities();
     let info = validate(common | Capabilities::CLIP_DISTANCES)?;
     // A device has that feature only if its language does.

@@ -42,7 +42,9 @@ pub use camera::{Camera, Projection};
 pub(crate) use census::Census;
 pub(crate) use change::Change;
 pub use error::SceneError;
-pub(crate) use extensions::{Extensions, Map, Maps};
+#[cfg(feature = "io")]
+pub(crate) use extensions::Maps;
+pub(crate) use extensions::{Extensions, Map};
 pub(crate) use facing::FACING_MARGIN;
 #[cfg(test)]
 pub(crate) use facing::faces_away;

@@ -15,6 +15,8 @@ mod storage;
 #[cfg(test)]
 mod tests;
 
-pub use handle::{Update, Volume};
+#[cfg(feature = "app")]
+pub use handle::Update;
+pub use handle::Volume;
 #[cfg(test)]
 pub use passes::plan;

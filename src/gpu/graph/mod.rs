@@ -16,6 +16,8 @@ mod tests;
 
 pub use executor::Executor;
 pub use handles::{Buffer, Handle, Image, ImageShape};
-pub use pipelines::{Compilation, Kernel, Pipelines, Raster, Shader};
+#[cfg(feature = "app")]
+pub use pipelines::Compilation;
+pub use pipelines::{Kernel, Pipelines, Raster, Shader};
 pub use plan::Graph;
 pub use step::{Bindings, Count, Draw, Groups, Load, Targets};

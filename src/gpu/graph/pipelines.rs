@@ -1,9 +1,10 @@
 //! Pipelines as plain descriptions, and the cache that compiles each of them once.
 
+#[cfg(feature = "app")]
+use std::thread::{self, JoinHandle};
 use std::{
     hash::{Hash, Hasher},
     sync::{Arc, Mutex, OnceLock, PoisonError},
-    thread::{self, JoinHandle},
 };
 
 use rayon::prelude::*;
@@ -168,9 +169,11 @@ pub struct Pipelines {
 }
 
 /// Pipelines that are being compiled on other threads.
+#[cfg(feature = "app")]
 #[derive(Debug)]
 pub struct Compilation(Option<JoinHandle<()>>);
 
+#[cfg(feature = "app")]
 impl Compilation {
     pub fn is_finished(&self) -> bool {
         self.0.as_ref().is_none_or(JoinHandle::is_finished)
@@ -188,6 +191,7 @@ impl Pipelines {
     }
 
     /// The same without waiting. A browser has no threads for it, but compiles in a process of its own anyway.
+    #[cfg(feature = "app")]
     pub fn compile_in_background<'a>(&self, graphs: impl IntoIterator<Item = &'a Graph>) -> Compilation {
         let (device, missing) = (self.device.clone(), self.missing(graphs));
         let start = |missing| thread::Builder::new().spawn(move || compile_all(&device, missing)).ok();

@@ -98,6 +98,7 @@ impl Pool {
         each.collect()
     }
 
+    #[cfg(any(feature = "app", test))]
     pub fn kept(&self, name: &str) -> Option<&wgpu::TextureView> {
         self.kept.get(name)
     }
