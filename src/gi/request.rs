@@ -4,8 +4,6 @@ use std::time::Duration;
 
 use glam::{DVec3, UVec2};
 
-use super::view::usual_bytes;
-
 /// What one view needs of a [`Volume`](crate::gi::Volume).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -18,19 +16,8 @@ pub struct ViewRequest {
     /// Whether [`View::trace_voxels`](crate::gi::View::trace_voxels) is called, which reads bricks that
     /// no other cone does.
     pub shows_voxels: bool,
-    /// What the view takes of the memory budget. `None` for a [`View`](crate::gi::View).
-    pub(crate) bytes: Option<u64>,
-}
-
-impl ViewRequest {
-    /// For a view that only gathers light.
-    pub fn new(position: DVec3, size: UVec2) -> Self {
-        Self { position, size, shows_voxels: false, bytes: None }
-    }
-
-    pub(crate) fn bytes(&self) -> u64 {
-        self.bytes.unwrap_or_else(|| usual_bytes(self.size))
-    }
+    /// What the view takes of the memory budget.
+    pub(crate) bytes: u64,
 }
 
 /// How a volume's updates follow one another.

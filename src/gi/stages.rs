@@ -206,7 +206,7 @@ impl Stages {
             return Ok(None);
         }
         self.is_settled = false;
-        self.voxels.view_bytes = self.views.iter().flatten().map(ViewRequest::bytes).sum();
+        self.voxels.view_bytes = self.views.iter().flatten().map(|view| view.bytes).sum();
         self.follow(&cameras)?;
         self.place_lights(scene, &changes)?;
         if changes.geometry {

@@ -270,10 +270,19 @@ impl Pages {
         let (first, side) = (self.address(id, UVec3::ZERO), self.levels.index_side());
         let cells = &self.index.items()[first as usize..];
         let skips = skip_distances(side as usize, |cell| !cells[cell].is_void());
-        for (children, address) in skips.into_iter().zip(first..) {
-            if self.index.items()[address as usize].is_void() {
-                self.index.set(address, Node { children, ..Node::default() });
-            }
+        // One write for each layer of cells, since each costs an upload.
+        for (skips, start) in skips.chunks(side.pow(2) as usize).zip((first..).step_by(side.pow(2) as usize))
+        {
+            let skipping = |&children: &u32| Node { children, ..Node::default() };
+            let is_stale = |(cell, skip): (&Node, &u32)| cell.is_void() && *cell != skipping(skip);
+            let pairs = || self.index.items()[start as usize..][..skips.len()].iter().zip(skips);
+            let Some(low) = pairs().position(is_stale) else { continue };
+            let high = pairs().rposition(is_stale).unwrap_or(low);
+            let cells = self.index.edit(start + low as u32..start + high as u32 + 1).iter_mut();
+            cells
+                .zip(&skips[low..])
+                .filter(|(cell, _)| cell.is_void())
+                .for_each(|(cell, skip)| *cell = skipping(skip));
         }
     }
 

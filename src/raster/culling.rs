@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::{
-    library::library,
+    library::{LIST_WORDS, SUMMED_TASKS, TILE_FLOATS, TILE_PIXELS, library},
     pieces::{BLOCK_PIECES, Bin},
     viewport::Viewport,
 };
@@ -17,13 +17,6 @@ use crate::gpu::graph::{Bindings, Buffer, Count, Draw, Graph, Groups, Handle, Ra
 const CULLING: Shader = Shader::new("raster/culling", library);
 const PYRAMID: Shader = Shader::new("raster/pyramid", library);
 
-/// The side of a pyramid's tile, in pixels, and its floats: 8 × 8, 4 × 4, 2 × 2 and 1.
-pub(super) const TILE_PIXELS: u32 = 32;
-pub(super) const TILE_FLOATS: u32 = 85;
-/// A list has the arguments of an indirect draw, and then where it starts among the runs.
-pub(super) const LIST_WORDS: u32 = 5;
-/// The runs of this many tasks are added up, so that a task finds its place in few reads.
-pub(super) const SUMMED_TASKS: u32 = 64;
 const RUN_BYTES: u64 = 8;
 
 /// `shaders/raster/views.wgsl` explains the fields.

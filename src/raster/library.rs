@@ -3,7 +3,6 @@
 use super::{
     appearances::TextureFilter,
     atlas::{CELL, Format, MAX_LEVELS},
-    culling::{LIST_WORDS, SUMMED_TASKS, TILE_FLOATS, TILE_PIXELS},
     heap::HEAP_SIDE,
     mesh::{CLUSTER_HEADER, CLUSTER_TRIANGLES, RUN_TRIANGLES},
     pieces::BLOCK_PIECES,
@@ -13,6 +12,14 @@ use crate::{
     gpu::{Library, graph::Groups},
     scene::{FACING_MARGIN, Map, Wrap},
 };
+
+/// The side of a pyramid's tile, in pixels, and its floats: 8 × 8, 4 × 4, 2 × 2 and 1.
+pub(super) const TILE_PIXELS: u32 = 32;
+pub(super) const TILE_FLOATS: u32 = 85;
+/// A list has the arguments of an indirect draw, and then where it starts among the runs.
+pub(super) const LIST_WORDS: u32 = 5;
+/// The runs of this many tasks are added up, so that a task finds its place in few reads.
+pub(super) const SUMMED_TASKS: u32 = 64;
 
 pub fn library() -> Library {
     Library::default()

@@ -141,10 +141,13 @@ impl Renderer {
         let sampled = settings.sampled_size(self.size);
         let is_sized = self.director.last.as_ref().is_some_and(|last| last.frame.size == sampled);
         let usual = || passes::plan_frame(&Setup::blank(Variant::default(), [sampled, self.size])).bytes();
-        let mut request = ViewRequest::new(camera.position, sampled);
-        request.shows_voxels = settings.layer == Layer::Voxels;
-        request.bytes = Some(if is_sized { self.bytes(Padding::Included) } else { usual() });
-        request
+        let bytes = if is_sized { self.bytes(Padding::Included) } else { usual() };
+        ViewRequest {
+            position: camera.position,
+            size: sampled,
+            shows_voxels: settings.layer == Layer::Voxels,
+            bytes,
+        }
     }
 
     /// All that it has allocated for the picture's size.

@@ -9,7 +9,7 @@ use super::{
     index::CopyId,
     job::{Built, Job, Order},
     reuse::KeptLeaves,
-    tasks::{self, Task},
+    tasks::{self, Quota, Task},
     voxelizer::Voxelizer,
 };
 use crate::{
@@ -96,9 +96,10 @@ impl Stream {
             applied.extend(self.upload(voxelizer, allowance));
         }
         if self.is_free() && !self.is_idle(voxelizer) {
-            let rate = if voxelizer.speeds.are_zero() { FRAGMENTS_AT_REST } else { FRAGMENTS_IN_MOTION };
-            let budget = rate * allowance.seconds.clamp(SHORTEST_JOB, LONGEST_JOB);
-            let order = self.order(voxelizer, Some(budget as u64));
+            let is_moving = !voxelizer.speeds.are_zero();
+            let rate = if is_moving { FRAGMENTS_IN_MOTION } else { FRAGMENTS_AT_REST };
+            let fragments = (rate * allowance.seconds.clamp(SHORTEST_JOB, LONGEST_JOB)) as u64;
+            let order = self.order(voxelizer, Some(Quota { fragments, is_one_level: is_moving }));
             self.job = (order.scene.is_some() || !order.tasks.is_empty()).then(|| Job::start(order));
         }
         applied
@@ -114,7 +115,7 @@ impl Stream {
     fn order(
         &mut self,
         Voxelizer { octree, index, detail, .. }: &mut Voxelizer,
-        streaming: Option<u64>,
+        streaming: Option<Quota>,
     ) -> Order {
         let owed = std::mem::take(&mut self.owed);
         let edited = [&std::mem::take(&mut self.edited)[..], &owed].concat();
@@ -122,8 +123,8 @@ impl Stream {
         octree.enclose(edited.iter().copied().fold(Bounds::EMPTY, Bounds::union), detail.base_lod());
         self.reached.take_if(|reached| reached != detail || root != octree.pages.root());
         let mut steps = Vec::new();
-        if let Some(budget) = streaming.filter(|_| self.reached.is_none()) {
-            steps = tasks::for_streaming(octree, detail, budget, self.room == Room::Enough);
+        if let Some(quota) = streaming.filter(|_| self.reached.is_none()) {
+            steps = tasks::for_streaming(octree, detail, quota, self.room == Room::Enough);
             self.room = match (self.room, steps.is_empty()) {
                 (Room::Enough, is_reached) => {
                     self.reached = is_reached.then(|| detail.clone());

@@ -68,14 +68,25 @@ pub fn for_detail(octree: &Octree, detail: &Detail) -> Vec<Task> {
     in_spatial_order(octree, misfits(octree, detail).map(fully).collect())
 }
 
-/// The most urgent steps towards `detail` that `budget` fragments of work allow, and at least one.
-pub fn for_streaming(octree: &Octree, detail: &Detail, budget: u64, may_split: bool) -> Vec<Task> {
+/// What one job may do for the cameras.
+#[derive(Clone, Copy)]
+pub struct Quota {
+    pub fragments: u64,
+    /// Each page that a job touches has a cost of its own, so a small job keeps to one level of detail.
+    pub is_one_level: bool,
+}
+
+/// The most urgent steps towards `detail` that `quota` allows, and at least one.
+pub fn for_streaming(octree: &Octree, detail: &Detail, quota: Quota, may_split: bool) -> Vec<Task> {
     let is_allowed = |(_, task): &(f64, Task)| may_split || !matches!(task, Task::Split(_));
     let mut misfits = Vec::from_iter(misfits(octree, detail).filter(is_allowed));
     misfits.sort_by(|a, b| b.0.total_cmp(&a.0));
+    if let Some(&(_, first)) = misfits.first().filter(|_| quota.is_one_level) {
+        misfits.retain(|(_, task)| task.key().lod == first.key().lod);
+    }
     let mut spent = 0;
     let is_afforded = |task: &Task| {
-        let had_room = spent < budget.max(1);
+        let had_room = spent < quota.fragments.max(1);
         spent += work(octree, task.key(), matches!(task, Task::Split(_)));
         had_room
     };

@@ -104,9 +104,9 @@ fn an_option_allows_a_folder_and_a_settings_file_cannot() {
         "chair/chair.obj",
         "look.toml",
         "look.toml --allow-folder .",
-        "look.toml chair/chair.obj --allow-folder .",
+        "builtin:cornell chair/chair.obj --allow-folder .",
     ];
-    assert_eq!(lines.map(textures), [0, 0, 1, 2]);
+    assert_eq!(lines.map(textures), [0, 0, 1, 1]);
     program.refuse("info look.toml --allow-folder nowhere", 2, "--allow-folder nowhere");
     fs::write(program.path("look.toml"), format!("{look}allow_folder = '.'\n")).unwrap();
     program.refuse("info look.toml", 1, "allow_folder");

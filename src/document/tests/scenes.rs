@@ -113,8 +113,18 @@ fn a_further_model_keeps_its_textures_and_its_motion_and_what_rests_is_not_touch
 
 #[test]
 fn uses_of_one_file_share_its_textures_and_still_meshes_and_get_names_of_their_own() {
-    let (scene, animation) = animated_atrium();
-    let (own, deforming) = (scene.clone(), animation.deformed_meshes().count());
+    use crate::scene::animation::{self, Channel, Clip, Deformer, Influence, Rig, Skin};
+    let (mut scene, mut rig) = (builtin::cornell_box(), Rig::default());
+    let node = rig.add_node(None, animation::Placement::Matrix(glam::DAffine3::IDENTITY));
+    let influences = vec![Influence { joint: 0, weight: 1.0 }; 3];
+    let skin = Skin { joints: vec![(node, glam::DAffine3::IDENTITY)], influences, origin: glam::DVec3::ZERO };
+    let triangle = crate::scene::Mesh::new(glam::Vec3::AXES.into(), vec![[0, 1, 2]]).unwrap();
+    rig.add_deformed(&mut scene, node, Deformer::new(triangle, Vec::new(), Some(skin))).unwrap();
+    scene.textures.add(
+        crate::scene::Texture::new(glam::UVec2::ONE, vec![[9; 4]], crate::scene::Encoding::Srgb).unwrap(),
+    );
+    let slide = Clip::new("slide", vec![Channel::translation(node, [(1.0, glam::Vec3::ONE)])]);
+    let (own, animation) = (scene.clone(), animation::Animation::new(rig, vec![slide]));
     let file =
         ModelFile { path: "atrium".into(), model: Model { scene, animation, ..Model::default() }.into() };
     let mut document = Document::of(Path::new("atrium"));
@@ -123,12 +133,8 @@ fn uses_of_one_file_share_its_textures_and_still_meshes_and_get_names_of_their_o
     let names = Vec::from_iter(document.model_names().map(|(_, name)| name));
     assert_eq!(names, ["atrium", "atrium 3", "atrium 2", "atrium 4"]);
     let whole = Opened::new(document, Model::clone(&file.model)).model.scene;
-    assert!(deforming > 0 && !own.textures.is_empty());
     assert_eq!(whole.objects.len(), 4 * own.objects.len());
-    assert_eq!(
-        [whole.textures.len(), whole.meshes.len()],
-        [own.textures.len(), own.meshes.len() + 3 * deforming]
-    );
+    assert_eq!([whole.textures.len(), whole.meshes.len()], [own.textures.len(), own.meshes.len() + 3]);
 }
 
 #[test]

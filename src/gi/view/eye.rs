@@ -3,7 +3,10 @@
 use glam::UVec2;
 use wgpu::TextureFormat;
 
-use super::screen::{Eye, Screen};
+use super::{
+    constants::SMALLEST_BEAM,
+    screen::{Eye, Screen},
+};
 use crate::{
     gi::{library::library, settings::Cones, stages::Stages},
     gpu::graph::{Graph, Groups, Image, ImageShape, Shader},
@@ -11,8 +14,6 @@ use crate::{
 
 const EYE: Shader = Shader::new("gi/eye", library);
 
-/// The side of the smallest square that has a beam, in pixels.
-pub const SMALLEST_BEAM: u32 = 8;
 const BEAM_SIDES: [u32; 3] = [4 * SMALLEST_BEAM, 2 * SMALLEST_BEAM, SMALLEST_BEAM];
 
 /// One frame of cones from the eye, as plain data.

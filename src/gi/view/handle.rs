@@ -1,15 +1,13 @@
 //! A view, as hosts see it.
 
 use glam::UVec2;
-use wgpu::TextureFormat;
 
 use super::{
     eye::EyeFrame,
+    hosted::{LAMPS, RESULTS, floats, plan},
     screen::Eye,
-    signals::Extras,
-    squares::{GuideSource, ScreenLight},
     surfaces::Surfaces,
-    tracing::{ConeFrame, ConeVariant, Stratum, Tracing},
+    tracing::{Stratum, Tracing},
 };
 use crate::{
     gi::{tracer::Tracer, volume::Volume},
@@ -19,13 +17,6 @@ use crate::{
     },
 };
 
-/// What hosts are promised, under the names that graphs know them by.
-const RESULTS: [(&str, TextureFormat); 3] = [
-    ("diffuse result", TextureFormat::Rgba32Float),
-    ("glossy result", TextureFormat::Rgba32Float),
-    ("occlusion result", TextureFormat::R32Float),
-];
-const LAMPS: &str = "lamp result";
 const VOXELS: &str = "voxel result";
 
 /// The bounced light that one camera sees. For another size, make another view; the volume stays.
@@ -43,32 +34,6 @@ impl std::fmt::Debug for View {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "View({})", self.size)
     }
-}
-
-fn floats(size: UVec2) -> ImageShape {
-    ImageShape::new(size, TextureFormat::Rgba32Float)
-}
-
-/// A host's frame, from its G-buffer to its results.
-pub(in crate::gi) fn plan(frame: &ConeFrame, has_motion: bool) -> Graph {
-    let (mut graph, size) = (Graph::default(), frame.size());
-    graph.lighting(|graph| {
-        let squares = frame.list_squares(graph, GuideSource::Host { has_motion }, ScreenLight::None);
-        if frame.variant.has_lamps {
-            let lamps = graph.output(LAMPS, floats(size));
-            squares.gather_lamps(graph, lamps);
-        }
-        let results = RESULTS.map(|(name, format)| graph.output(name, ImageShape::new(size, format)));
-        squares.gather(graph, Extras::default()).resolve_floats(graph, results);
-    });
-    graph
-}
-
-/// What a view of this size allocates in a scene with few lights.
-pub(in crate::gi) fn usual_bytes(size: UVec2) -> u64 {
-    // No device has larger textures.
-    let size = size.clamp(UVec2::ONE, UVec2::splat(1 << 15));
-    plan(&ConeFrame::blank(Stratum::Solid, ConeVariant::default(), size), false).bytes()
 }
 
 impl View {

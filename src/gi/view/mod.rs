@@ -1,7 +1,9 @@
 //! One camera's cones, and their history.
 
+mod constants;
 mod eye;
 mod handle;
+mod hosted;
 mod screen;
 mod signals;
 mod squares;
@@ -10,11 +12,11 @@ mod surfaces;
 mod tests;
 mod tracing;
 
-pub use eye::{EyeFrame, SMALLEST_BEAM};
+pub use constants::{Age, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SMALLEST_BEAM};
+pub use eye::EyeFrame;
 pub use handle::View;
-pub(super) use handle::usual_bytes;
 pub use screen::Eye;
-pub use signals::{Extras, IMPORTANCE_CELLS, IMPORTANCE_SIDE};
-pub use squares::{Age, Extent, GuideSource, ScreenLight, Squares};
+pub use signals::Extras;
+pub use squares::{GuideSource, ScreenLight, Squares};
 pub use surfaces::Surfaces;
 pub use tracing::{ConeFrame, ConeVariant, Stratum, Tracing};

@@ -5,8 +5,9 @@ use glam::UVec2;
 use wgpu::TextureFormat;
 
 use super::{
+    constants::{Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE},
     screen::Screen,
-    squares::{Extent, ScreenLight, Squares},
+    squares::{ScreenLight, Squares},
     tracing::{ConeFrame, Stratum},
 };
 use crate::{
@@ -23,9 +24,6 @@ const ACCUMULATE: Shader = Shader::new("gi/accumulate", library);
 const DENOISE: Shader = Shader::new("gi/denoise", library);
 const RESOLVE: Shader = Shader::new("gi/resolve", library);
 
-/// The maps of `shaders/lib/importance.wgsl`, and the bins on each one's side.
-pub const IMPORTANCE_CELLS: u32 = 2048;
-pub const IMPORTANCE_SIDE: u32 = 8;
 /// The fixed cones of the classic mode.
 const CLASSIC_CONES: u32 = 6;
 /// A thread traces no more repeats than this in one dispatch, since drivers have watchdogs.

@@ -4,6 +4,7 @@ use glam::UVec2;
 use wgpu::TextureFormat;
 
 use super::{
+    constants::{Age, Extent},
     screen::Screen,
     tracing::{ConeFrame, Stratum, TILE},
 };
@@ -16,19 +17,6 @@ const GUIDE: Shader = Shader::new("gi/guide", library);
 const SUBDIVIDE: Shader = Shader::new("gi/subdivide", library);
 const DISPATCHES: Shader = Shader::new("gi/dispatches", library);
 const INSPECT: Shader = Shader::new("gi/inspect", library);
-
-/// What the GPU sizes for each list. None has any workgroup if the list is empty.
-#[derive(Clone, Copy, Debug)]
-pub enum Extent {
-    /// Of the rectangle around its squares.
-    Pixels,
-    Blocks,
-    Cones,
-}
-
-impl Extent {
-    pub const ALL: [Self; 3] = [Self::Pixels, Self::Blocks, Self::Cones];
-}
 
 /// The surfaces that a stratum is traced from.
 #[derive(Clone, Copy, Debug)]
@@ -51,14 +39,6 @@ pub enum ScreenLight {
         radiance: Image,
         guide: Image,
     },
-}
-
-/// Which frame a [`ScreenLight`] is of.
-#[derive(Clone, Copy, Debug)]
-pub enum Age {
-    None,
-    Previous,
-    Current,
 }
 
 /// A stratum whose squares have been listed.

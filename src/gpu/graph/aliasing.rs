@@ -69,6 +69,15 @@ impl Aliasing {
     }
 }
 
+impl Graph {
+    /// The most that its images and buffers take, once the images that can have been made to share textures.
+    pub fn bytes(&self) -> u64 {
+        let textures =
+            Aliasing::of(self).textures.into_iter().map(|texture| texture.shape.bytes(Padding::Included));
+        textures.chain(self.buffers.iter().map(|buffer| buffer.bytes)).sum()
+    }
+}
+
 /// For each image, the steps during which its content matters.
 fn lifetimes(graph: &Graph) -> Vec<Option<RangeInclusive<usize>>> {
     let mut lives: Vec<Option<RangeInclusive<usize>>> = vec![None; graph.images.len()];

@@ -5,8 +5,9 @@ use smallvec::SmallVec;
 use wgpu::{BindingType, BufferBindingType, BufferUsages, TextureFormat, TextureSampleType};
 
 use super::{
+    cache::Pipelines,
     handles::{Handle, ImageShape},
-    pipelines::{Compiled, Pipeline, Pipelines},
+    pipelines::{Compiled, Pipeline},
     plan::Graph,
     pool::Pool,
     step::{Bindings, Count, Draw, Groups, Load, Step, Targets, Work},

@@ -5,6 +5,7 @@
 //! histories from one graph to the next, and records the passes.
 
 mod aliasing;
+mod cache;
 mod executor;
 mod handles;
 mod pipelines;
@@ -14,10 +15,11 @@ mod step;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "app")]
+pub use cache::Compilation;
+pub use cache::Pipelines;
 pub use executor::Executor;
 pub use handles::{Buffer, Handle, Image, ImageShape};
-#[cfg(feature = "app")]
-pub use pipelines::Compilation;
-pub use pipelines::{Kernel, Pipelines, Raster, Shader};
+pub use pipelines::{Kernel, Raster, Shader};
 pub use plan::Graph;
 pub use step::{Bindings, Count, Draw, Groups, Load, Targets};

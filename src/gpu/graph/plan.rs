@@ -3,12 +3,10 @@
 use bytemuck::Pod;
 
 use super::{
-    aliasing::Aliasing,
     handles::{Buffer, BufferEntry, Handle, Image, ImageEntry, ImageShape, Origin},
     pipelines::{Kernel, Pipeline},
     step::{Bindings, Draw, Groups, Step, Targets, Work},
 };
-use crate::gpu::Padding;
 
 /// WebGPU's default alignment of a uniform's offset, which every device accepts.
 pub(super) const UNIFORM_ALIGNMENT: usize = 256;
@@ -168,12 +166,5 @@ impl Graph {
             Work::Dispatch { .. } => 0,
         });
         each.sum()
-    }
-
-    /// The most that its images and buffers take, once the images that can have been made to share textures.
-    pub fn bytes(&self) -> u64 {
-        let textures =
-            Aliasing::of(self).textures.into_iter().map(|texture| texture.shape.bytes(Padding::Included));
-        textures.chain(self.buffers.iter().map(|buffer| buffer.bytes)).sum()
     }
 }

@@ -26,7 +26,7 @@ fn a_view_s_bytes_are_foretold_with_room_for_what_a_driver_adds() {
     let (before, small, settings) =
         (allocated(), headless.renderer().bytes(Padding::Excluded), headless.settings.clone());
     headless.renderer().resize(LARGE).unwrap();
-    let foretold = headless.renderer().request(camera, &settings).bytes();
+    let foretold = headless.renderer().request(camera, &settings).bytes;
     headless.render(&scene, camera, 2).unwrap();
     assert_near(foretold, headless.renderer().bytes(Padding::Included));
     // Only Vulkan and Direct3D have a report.
@@ -43,5 +43,5 @@ fn a_view_s_bytes_are_foretold_with_room_for_what_a_driver_adds() {
     volume.update(&mut encoder, &scene, &Default::default()).unwrap();
     let eye = Eye::new(DAffine3::IDENTITY, glam::Mat4::IDENTITY);
     hosted.trace(&mut encoder, &volume, &eye, Surfaces::new(&depth, &color, &color));
-    assert_near(ViewRequest::new(camera.position, LARGE).bytes(), hosted.bytes());
+    assert_near(ViewRequest::new(camera.position, LARGE).bytes, hosted.bytes());
 }
