@@ -19,8 +19,8 @@ use crate::{
 
 /// The fragments that are cut in a second for cameras at rest. Two cores do that in a third of it.
 const FRAGMENTS_AT_REST: f64 = 1.5e6;
-/// The same while one moves, when a slow frame would show. It is more than keeping up with one takes.
-const FRAGMENTS_IN_MOTION: f64 = 2.4e5;
+/// The same while one moves, when a slow frame would show.
+const FRAGMENTS_IN_MOTION: f64 = 1.8e5;
 /// A job has the work of at least this many seconds, since planning one has a cost of its own…
 const SHORTEST_JOB: f64 = 1.0 / 60.0;
 /// …and of at most this many, so that a slow frame does not make the next one slower.
