@@ -75,6 +75,11 @@ pub fn brick_texture_size(tiles: u64, filling: Filling) -> UVec3 {
     UVec3::new(2 * BRICKS_IN_ROW * filling.directions(), 2 * BRICK_ROWS, tiled_depth(2 * layers))
 }
 
+/// Where a bounce starts among the probes' light, in pools of this capacity.
+pub fn layer_start(capacity: Counts, layer: u32) -> u32 {
+    layer * capacity.probes as u32
+}
+
 /// The runs of triangles that shadow maps list at once: enough to draw everything a few times, within 32 MiB.
 pub fn shadow_runs(geometry: Footprint) -> u64 {
     (4 * geometry.runs).clamp(1 << 14, 1 << 22)

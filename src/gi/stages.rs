@@ -1,10 +1,7 @@
 //! The stages of an update that need no GPU: changes, voxel jobs, upload and schedule. Each takes what
 //! the one before gave, and the last gives the [`Work`] that is left to encode.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
-};
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
@@ -24,7 +21,7 @@ use super::{
 use crate::{
     octree::{Counts, Octree, leaf_size},
     raster::{Appearances, AtlasLimits, Detail, Geometry},
-    scene::{Bounds, Census, Light, Pool, Scene},
+    scene::{Bounds, Light, Pool, Revision, Scene},
     voxelize::{Allowance, Stream},
 };
 
@@ -36,9 +33,6 @@ const ORIGIN_REACH: f64 = 4096.0;
 
 /// With more lights than this, finding those that reach a workgroup costs less than weighing them all.
 const FEW_LIGHTS: usize = 4;
-
-/// Revisions are unique among all volumes, so whoever is handed another volume sees that it differs.
-static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
 
 /// What an update leaves for the GPU.
 #[derive(Debug, Default)]
@@ -65,11 +59,10 @@ pub struct Stages {
     /// The triangles that lights and cameras draw, and what shadows need of their materials.
     pub geometry: Geometry,
     pub appearances: Appearances,
-    pub grid_from_world: DAffine3,
     /// Whether the device can clip triangles to one of several rectangles in a draw.
     pub clips_casters: bool,
     /// Before the last update, and after it. It grows with each that meets a change of geometry, lights, sky or cones.
-    pub revisions: [u64; 2],
+    pub revisions: [Revision; 2],
     /// Counts the updates that changed the octree.
     pub octree_revision: u64,
     pub is_settled: bool,
@@ -77,8 +70,6 @@ pub struct Stages {
     /// As the last update saw it.
     scene: Scene,
     brightest_emitter: f32,
-    /// Of the scene that was last offered, even if that update failed.
-    census: Census,
     lamp_turns: LampTurns,
     /// The lights that were last offered, before any were held back.
     offered_lights: Pool<Light>,
@@ -99,14 +90,14 @@ pub struct Stages {
 impl Stages {
     pub fn new(voxels: Voxels, limits: wgpu::Limits, features: wgpu::Features) -> Result<Self, VolumeError> {
         let scene = voxels.voxelizer.index.scene.clone();
-        let (sky, census) = (Arc::new(SkyLight::new(&scene.sky)), Census::of(&scene));
+        let sky = Arc::new(SkyLight::new(&scene.sky));
         let (atlas, demand) = voxels.demand(&sky)?;
         let capacity = demand.capacity(&voxels.voxelizer.octree, voxels.settings(), Some(&limits), false)?;
         let mut stages = Self {
             geometry: Geometry::default(),
             appearances: Appearances::new(Detail::Shadow, AtlasLimits::new(&limits, features)),
-            grid_from_world: DAffine3::IDENTITY,
             clips_casters: features.contains(wgpu::Features::CLIP_DISTANCES),
+            brightest_emitter: voxels.census.brightest_emission,
             voxels,
             views: None,
             pace: Pace::default(),
@@ -118,12 +109,10 @@ impl Stages {
             capacity,
             demand,
             brick_scale: 1.0,
-            revisions: [0; 2],
+            revisions: Default::default(),
             octree_revision: 0,
             is_settled: false,
             limits,
-            brightest_emitter: census.brightest_emission,
-            census,
             lamp_turns: LampTurns::default(),
             offered_lights: scene.lights.clone(),
             scene,
@@ -142,9 +131,8 @@ impl Stages {
     }
 
     fn update_geometry(&mut self) {
-        self.grid_from_world = self.octree().grid().lattice_from_world();
-        self.geometry.update(&self.scene, self.grid_from_world);
-        self.appearances.update(&self.geometry);
+        self.geometry.update(&self.voxels.census, self.grid_from_world());
+        self.appearances.update(&self.voxels.census);
         self.demand.appearance_bytes = self.appearances.bytes();
     }
 
@@ -171,13 +159,12 @@ impl Stages {
         self.schedule.disturbances.outshine()
     }
 
-    /// Where a bounce starts among the probes' light.
-    pub fn layer_start(&self, layer: u32) -> u32 {
-        layer * self.capacity.probes as u32
+    pub fn grid_from_world(&self) -> DAffine3 {
+        self.octree().grid().lattice_from_world()
     }
 
     fn revise(&mut self) {
-        self.revisions[1] = NEXT_REVISION.fetch_add(1, Ordering::Relaxed);
+        self.revisions[1] = Revision::next();
     }
 
     pub fn octree(&self) -> &Octree {
@@ -198,8 +185,9 @@ impl Stages {
         let is_still = scene.lights.is_clone_of(&offered) && scene.has_geometry_of(&self.scene);
         let ration = if self.pace.waits && is_still { Ration::All } else { Ration::Budgeted };
         let scene = &self.pace_lamps(scene, &cameras, ration);
-        self.census.update(scene);
-        let changes = Changes::between(&self.scene, self.brightest_emitter, &self.census, lattice, scale);
+        self.voxels.census.update(scene);
+        let changes =
+            Changes::between(&self.scene, self.brightest_emitter, &self.voxels.census, lattice, scale);
         let is_same =
             changes.is_nothing() && *cones == self.cones && !std::mem::take(&mut self.has_new_views);
         if is_same && self.is_settled {
@@ -221,8 +209,10 @@ impl Stages {
     /// `scene`, but with the lamps whose maps cannot be drawn in this update still where they were.
     fn pace_lamps(&mut self, scene: &Scene, cameras: &[DVec3], ration: Ration) -> Scene {
         let mut paced = scene.clone();
-        if self.has_begun && !self.atlas.samples_lamps() {
-            let (geometry, grid_from_world) = (&self.geometry, self.grid_from_world);
+        if !self.has_begun || self.atlas.samples_lamps() {
+            self.lamp_turns = LampTurns::default();
+        } else {
+            let (geometry, grid_from_world) = (&self.geometry, self.grid_from_world());
             let runs_within = |reach: Bounds| geometry.runs_within(reach.transformed(&grid_from_world));
             self.lamp_turns.hold_back(&mut paced.lights, &self.scene.lights, cameras, ration, runs_within);
         }
@@ -248,7 +238,7 @@ impl Stages {
         let voxelizer = &self.voxels.voxelizer;
         let geometry = changes.boxes.iter().copied().fold(voxelizer.index.bounds(), Bounds::union);
         self.cascades.follow(voxelizer.octree.levels, geometry, &voxelizer.detail.viewpoints);
-        let has_tint = self.census.has_transparency;
+        let has_tint = self.voxels.census.has_transparency;
         let cascades = self.atlas.cascades.max(self.cascades.list.len() as u32);
         if changes.lights.is_empty()
             && !changes.sky
@@ -295,7 +285,7 @@ impl Stages {
         if changes.geometry {
             self.stream.edit(scene, &changes.boxes, &changes.copies);
             self.owed_boxes.extend(&changes.boxes);
-            self.brightest_emitter = self.census.brightest_emission;
+            self.brightest_emitter = self.voxels.census.brightest_emission;
         }
         if changes.shows() || *cones != self.cones {
             self.revise();

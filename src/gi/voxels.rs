@@ -59,6 +59,8 @@ impl Statistics {
 #[derive(Clone, Debug)]
 pub struct Voxels {
     pub(super) voxelizer: Voxelizer,
+    /// Of the scene that it was last offered, which the octree may not have yet.
+    pub(crate) census: Census,
     settings: VoxelSettings,
     /// The longest side of the scene that it was built from.
     extent: f64,
@@ -102,6 +104,7 @@ impl Voxels {
         let voxelizer = Voxelizer::new(scene, levels, voxelize::lattice(scene, settings.coverage, levels));
         let mut voxels = Self {
             voxelizer,
+            census: Census::of(scene),
             settings: settings.clone(),
             extent: scene.bounds().size().max_element(),
             view_bytes: 0,
@@ -174,7 +177,7 @@ impl Voxels {
             &mut dyn FnMut(Progress) -> ControlFlow<VolumeError>,
         ) -> Result<(), VolumeError>,
     ) -> Result<(), VolumeError> {
-        let (_, demand) = self.demand(&SkyLight::new(&self.voxelizer.index.scene.sky))?;
+        let (_, demand) = self.demand(&SkyLight::new(&self.census.scene().sky))?;
         let settings = &self.settings;
         build(&mut self.voxelizer, &mut |so_far| {
             let check = |share: f64| {
@@ -200,8 +203,8 @@ impl Voxels {
         let Voxelizer { octree, index, detail, .. } = &self.voxelizer;
         let mut cascades = Cascades::default();
         cascades.follow(octree.levels, index.bounds(), &detail.viewpoints);
-        let (scene, cascades) = (&index.scene, cascades.list.len() as u32);
-        let census = Census::of(scene);
+        let (census, cascades) = (&self.census, cascades.list.len() as u32);
+        let scene = census.scene();
         let atlas = Atlas::new(scene, &sky.suns, self.settings.quality, cascades, census.has_transparency)?;
         let limits = AtlasLimits::new(&wgpu::Limits::default(), wgpu::Features::empty());
         let mut appearances = Appearances::new(Detail::Shadow, limits);

@@ -1,4 +1,4 @@
-//! The materials that a geometry uses, and their textures.
+//! The materials that a scene uses, and their textures.
 
 use std::{ops::Range, sync::Arc};
 
@@ -7,13 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     atlas::{Atlas, AtlasLimits, Format},
-    geometry::Geometry,
     pieces::Bin,
     records::{MeshMaterial, Role, TextureMap},
 };
 use crate::{
     octree::{Allocator, Store},
-    scene::{AlphaMode, Id, Material, Pool, Scene, Texture, TextureSlot},
+    scene::{AlphaMode, Census, Id, Material, Pool, Revision, Scene, Texture, TextureSlot},
 };
 
 /// A shadow map cannot show finer holes than a texture of this size has.
@@ -76,7 +75,7 @@ pub struct Appearances {
     /// What each record was made from, and its maps.
     stored: FxHashMap<Id<Material>, (Arc<Material>, Range<u32>)>,
     /// What it was last brought up to: the revision of the materials in use, and the scene's textures.
-    seen: (u64, Pool<Texture>),
+    seen: (Revision, Pool<Texture>),
     pub traits: Traits,
 }
 
@@ -96,8 +95,8 @@ impl Appearances {
         }
     }
 
-    pub fn update(&mut self, geometry: &Geometry) {
-        let (census, scene) = (&geometry.census, geometry.scene());
+    pub fn update(&mut self, census: &Census) {
+        let scene = census.scene();
         let has_other_textures = !scene.textures.is_clone_of(&self.seen.1);
         if self.seen.0 != census.materials_revision || has_other_textures {
             self.seen = (census.materials_revision, scene.textures.clone());

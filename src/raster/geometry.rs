@@ -1,12 +1,6 @@
 //! Keeps the heap and the pieces in step with a scene, at a cost that follows what has changed.
 
-use std::{
-    ops::Range,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
-};
+use std::{ops::Range, sync::Arc};
 
 use glam::{DAffine3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,10 +13,7 @@ use super::{
     records::{INSTANCE_TEXELS, Instance},
     viewport::Viewport,
 };
-use crate::scene::{Bounds, Census, Id, Mesh, Object, Scene};
-
-/// One count for all geometries, so that whoever is handed another one sees that it differs.
-static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
+use crate::scene::{Bounds, Census, Id, Mesh, Object, Revision, Scene};
 
 /// What the tables have room for on the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -72,8 +63,8 @@ type NewCopy = (usize, usize);
 pub struct Geometry {
     pub(super) heap: Heap,
     pub(super) pieces: Pieces,
-    /// Of the scene that the tables hold.
-    pub(super) census: Census,
+    /// What the tables hold.
+    scene: Scene,
     grid_from_world: DAffine3,
     meshes: FxHashMap<Id<Mesh>, StoredMesh>,
     /// By the objects' slots.
@@ -82,30 +73,27 @@ pub struct Geometry {
     moved: Vec<u32>,
     earlier: Vec<Range<u32>>,
     footprint: Footprint,
-    revision: u64,
+    revision: Revision,
 }
 
 impl Geometry {
     /// Tells whether anything in grid space has changed. Another `grid_from_world` rewrites the instances.
-    pub fn update(&mut self, scene: &Scene, grid_from_world: DAffine3) -> bool {
-        let is_new_scene = !scene.has_geometry_of(self.scene()) || self.revision == 0;
+    pub fn update(&mut self, census: &Census, grid_from_world: DAffine3) -> bool {
+        let scene = census.scene();
+        let is_new_scene = !scene.has_geometry_of(self.scene()) || self.revision == Revision::default();
         if !is_new_scene && self.grid_from_world == grid_from_world {
             return false;
         }
         if is_new_scene {
-            self.revision = NEXT_REVISION.fetch_add(1, Ordering::Relaxed);
+            self.revision = Revision::next();
         }
         self.forget_motion();
-        let old = self.scene().clone();
+        let old = std::mem::replace(&mut self.scene, scene.clone());
         let old_grid = std::mem::replace(&mut self.grid_from_world, grid_from_world);
         let regrid = (old_grid != grid_from_world).then(|| grid_from_world * old_grid.inverse());
-        self.census.update(scene);
         self.objects.resize_with(self.objects.len().max(scene.objects.slot_count()), || None);
-        let touched = if regrid.is_some() {
-            (0..self.objects.len()).collect()
-        } else {
-            self.census.touched_since(&old)
-        };
+        let touched =
+            if regrid.is_some() { (0..self.objects.len()).collect() } else { census.touched_since(&old) };
         self.update_meshes(&old, scene);
 
         let (mut new_copies, mut given_up) = (Vec::new(), Vec::new());
@@ -280,7 +268,7 @@ impl Geometry {
     }
 
     /// Grows when the scene's objects, meshes, materials or textures change, but not the grid.
-    pub fn revision(&self) -> u64 {
+    pub fn revision(&self) -> Revision {
         self.revision
     }
 
@@ -290,7 +278,7 @@ impl Geometry {
     }
 
     pub fn scene(&self) -> &Scene {
-        self.census.scene()
+        &self.scene
     }
 
     /// A box around everything, in grid space.

@@ -12,18 +12,18 @@ use super::{
 use crate::{
     gpu::testing::assert_same_layout,
     math::Random,
-    scene::{Bounds, Encoding, Material, Mesh, Object, Scene, Texture, builtin},
+    scene::{Bounds, Census, Encoding, Material, Mesh, Object, Scene, Texture, builtin},
 };
 
 fn stored(scene: &Scene) -> Geometry {
     let mut geometry = Geometry::default();
-    geometry.update(scene, DAffine3::IDENTITY);
+    geometry.update(&Census::of(scene), DAffine3::IDENTITY);
     geometry
 }
 
 fn appearances_of(scene: &Scene, limits: AtlasLimits) -> Appearances {
     let mut appearances = Appearances::new(Detail::Full, limits);
-    appearances.update(&stored(scene));
+    appearances.update(&Census::of(scene));
     appearances
 }
 
@@ -145,19 +145,19 @@ fn the_size_is_foretold_and_what_is_removed_leaves_nothing_to_draw() {
     let (foretold, found) =
         (Geometry::default().footprint_after(&scene).bytes(), geometry.footprint().bytes());
     assert!(foretold.abs_diff(found) < found / 50, "{foretold} for {found}");
-    assert!(!geometry.update(&scene, DAffine3::IDENTITY));
+    assert!(!geometry.update(&Census::of(&scene), DAffine3::IDENTITY));
 
     let mesh = scene.drawables().next().unwrap().object.mesh;
     scene.meshes.replace(mesh, builtin::shapes::sphere(1.0, 200));
     let foretold = geometry.footprint_after(&scene).bytes();
-    geometry.update(&scene, DAffine3::IDENTITY);
+    geometry.update(&Census::of(&scene), DAffine3::IDENTITY);
     let grown = geometry.footprint().bytes();
     assert!(grown > found && foretold.abs_diff(grown) < grown / 20, "{foretold} for {grown}");
 
     for id in scene.objects.iter().map(|(id, _)| id).collect::<Vec<_>>() {
         scene.objects.remove(id);
     }
-    assert!(geometry.update(&scene, DAffine3::IDENTITY));
+    assert!(geometry.update(&Census::of(&scene), DAffine3::IDENTITY));
     assert_eq!((geometry.candidates(None).runs, geometry.bounds()), (0, Bounds::EMPTY));
 }
 
@@ -166,7 +166,7 @@ fn moving_the_grid_moves_the_instances_and_keeps_the_revision() {
     let scene = field(3);
     let mut geometry = stored(&scene);
     let (revision, bounds, shift) = (geometry.revision(), geometry.bounds(), DVec3::new(64.0, 0.0, -32.0));
-    assert!(geometry.update(&scene, DAffine3::from_translation(shift)));
+    assert!(geometry.update(&Census::of(&scene), DAffine3::from_translation(shift)));
     assert_eq!(geometry.revision(), revision);
     assert!(geometry.bounds().min.abs_diff_eq(bounds.min + shift, 1e-4));
 }
@@ -182,7 +182,7 @@ fn neither_a_small_view_nor_one_move_costs_more_in_a_larger_scene() {
         geometry.heap.texels.take_dirty();
         let id = scene.objects.iter().next().unwrap().0;
         scene.objects.get_mut(id).unwrap().transforms[0].translation.z = 1.0;
-        geometry.update(&scene, DAffine3::IDENTITY);
+        geometry.update(&Census::of(&scene), DAffine3::IDENTITY);
         let sent: usize = geometry.heap.texels.take_dirty().into_iter().map(|range| range.len()).sum();
         assert!(geometry.has_motion() && (1..=2048).contains(&sent), "{sent}");
     }
@@ -210,7 +210,7 @@ fn the_candidates_hold_every_instance_in_view_through_random_edits() {
                 _ => {}
             }
         }
-        geometry.update(&scene, DAffine3::IDENTITY);
+        geometry.update(&Census::of(&scene), DAffine3::IDENTITY);
         let center = place(&mut random);
         let is_in_view = |at: Vec3| (at - center.as_vec3()).abs().max_element() < 20.3;
         let key = |at: Vec3, is_mirrored: bool, is_glass: bool| {
@@ -280,8 +280,8 @@ fn levels_never_overlap_in_an_atlas_as_textures_come_and_go() {
             let (first, _) = scene.objects.iter().next().unwrap();
             scene.objects.remove(first);
         }
-        geometry.update(&scene, DAffine3::IDENTITY);
-        appearances.update(&geometry);
+        geometry.update(&Census::of(&scene), DAffine3::IDENTITY);
+        appearances.update(&Census::of(&scene));
         let (atlas, mut taken) = (&appearances.atlases[Format::Srgb as usize], Vec::new());
         assert_eq!(atlas.placements.len(), scene.objects.iter().count());
         for placement in atlas.placements.values() {

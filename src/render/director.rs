@@ -82,18 +82,18 @@ impl Director {
             return Graph::default();
         }
 
-        let bounds = geometry.bounds().transformed(&stages.grid_from_world.inverse());
+        let bounds = geometry.bounds().transformed(&stages.grid_from_world().inverse());
         let jitter = if settings.antialiasing && layer != Layer::Depth {
             self.history.jitter(seed)
         } else {
             Vec2::ZERO
         };
-        let lens = Lens::new(camera, [sampled, size], jitter, bounds, stages.grid_from_world);
+        let lens = Lens::new(camera, [sampled, size], jitter, bounds, stages.grid_from_world());
         let has_motion =
             geometry.has_motion() && self.history.geometry.is_some_and(|seen| seen != geometry.revision());
         let frame = Frame::new(&lens, &self.history, settings, seed, has_motion);
-        let stage = Stage::new(staging, settings, stages.grid_from_world, lens.position());
-        self.appearances.update(geometry);
+        let stage = Stage::new(staging, settings, stages.grid_from_world(), lens.position());
+        self.appearances.update(&stages.voxels.census);
         let variant = Variant {
             layer,
             traits: self.appearances.traits,

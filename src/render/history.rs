@@ -5,7 +5,7 @@ use glam::{DVec2, Vec2};
 use super::{RenderSettings, lens::Lens};
 use crate::{
     math::Random,
-    scene::{Camera, Staging},
+    scene::{Camera, Revision, Staging},
 };
 
 /// While things move, a frame's share of the picture fades to 1/e in this time.
@@ -26,7 +26,7 @@ const R2_STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053
 pub(super) struct Subject {
     pub camera: Camera,
     /// Of the volume and of its geometry.
-    pub revisions: [u64; 2],
+    pub revisions: [Revision; 2],
     pub settings: RenderSettings,
     pub staging: Staging,
     /// The samples across one frame, over the picture's pixels across.
@@ -61,7 +61,7 @@ pub(super) struct History {
     /// Of the last frame that was sampled.
     pub lens: Option<Lens>,
     /// The geometry's revision then.
-    pub geometry: Option<u64>,
+    pub geometry: Option<Revision>,
     /// The time that this frame stands for.
     seconds: f32,
     /// Frames since the start, this one included.
@@ -185,11 +185,11 @@ mod tests {
     fn a_fifth_of_a_second_leaves_as_much_of_the_past_at_any_frame_rate() {
         for rate in [30u16, 60, 120] {
             let (mut history, camera) = (History::default(), Camera::look_at(DVec3::Z, DVec3::ZERO, 1.0));
-            let kept = (0..).map(|frame| {
+            let kept = std::iter::repeat_with(|| {
                 let (camera, settings) = (camera.clone(), RenderSettings::default());
                 let subject = Subject {
                     camera,
-                    revisions: [frame, 0],
+                    revisions: [Revision::next(), Revision::default()],
                     settings,
                     staging: Staging::default(),
                     scale: 1.0,

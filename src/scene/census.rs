@@ -1,12 +1,8 @@
 //! What would take a look at every object to find out, kept up to date from what changes.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Id, Material, Scene};
-
-static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
+use super::{Id, Material, Revision, Scene};
 
 /// By a slot of meshes or of materials, the slots of the objects that name it. No set is empty.
 type Users = FxHashMap<usize, FxHashSet<u32>>;
@@ -16,8 +12,8 @@ pub(crate) struct Census {
     scene: Scene,
     of_meshes: Users,
     of_materials: Users,
-    /// Is another, in any census, when a material comes into use, goes out of it or changes.
-    pub materials_revision: u64,
+    /// Is another when a material comes into use, goes out of it or changes.
+    pub materials_revision: Revision,
     /// Of the materials in use.
     pub brightest_emission: f32,
     pub has_transparency: bool,
@@ -57,7 +53,7 @@ impl Census {
             );
         }
         if has_other_materials {
-            self.materials_revision = NEXT_REVISION.fetch_add(1, Ordering::Relaxed);
+            self.materials_revision = Revision::next();
             self.brightest_emission = self
                 .materials()
                 .map(|(_, material)| material.emission.max_element())

@@ -23,6 +23,7 @@ mod panorama;
 #[cfg(feature = "app")]
 mod photometry;
 mod pool;
+mod revision;
 #[cfg(feature = "app")]
 pub(crate) mod showroom;
 mod sky;
@@ -58,6 +59,7 @@ pub use mesh::Mesh;
 #[cfg(feature = "app")]
 pub(crate) use photometry::{KELVINS, color_of_chromaticity, color_of_kelvin};
 pub use pool::{Id, Pool};
+pub(crate) use revision::Revision;
 pub(crate) use sky::texel_direction;
 pub use sky::{EnvironmentMap, Sky};
 pub use slot::{TextureSlot, UvSet};

@@ -320,3 +320,14 @@ fn patches_take_turns_and_none_is_lost() {
     assert!(interactive.iter().all(|&count| count <= 48), "{interactive:?}");
     assert_eq!(waiting.iter().sum::<usize>(), interactive.iter().sum::<usize>());
 }
+
+#[test]
+fn lamps_that_wait_are_let_go_when_there_come_to_be_too_many_for_maps() {
+    let (mut run, lamps, _) = hall();
+    lamps.iter().for_each(|&id| run.scene.lights.get_mut(id).unwrap().position.y += 1e-3);
+    for number in 0..300 {
+        run.scene.lights.add(Light::point(DVec3::new(f64::from(number), 1.0, 0.0), 1.0));
+    }
+    run.settle();
+    assert!(run.stages.atlas.samples_lamps() && run.stages.is_settled);
+}

@@ -26,7 +26,7 @@ pub struct EyeFrame {
 impl EyeFrame {
     /// The cones end at nodes as wide as they are, or at `level` if one is given.
     pub fn new(stages: &Stages, eye: &Eye, size: UVec2, level: Option<u32>) -> Self {
-        let mut screen = eye.screen(size, stages.grid_from_world);
+        let mut screen = eye.screen(size, stages.grid_from_world());
         (screen.eye_spread, screen.eye_width) = match level {
             Some(level) => (0.0, (level.min(16) as f32).exp2()),
             None => (

@@ -1,5 +1,7 @@
 //! The passes of a view that a host gives its G-buffer to, and what they allocate.
 
+use std::sync::{Mutex, PoisonError};
+
 use glam::{DVec3, UVec2};
 use wgpu::TextureFormat;
 
@@ -43,12 +45,22 @@ pub fn plan(frame: &ConeFrame, has_motion: bool) -> Graph {
 impl ViewRequest {
     /// For a view that only gathers light.
     pub fn new(position: DVec3, size: UVec2) -> Self {
-        // No device has larger textures.
-        let usual = ConeFrame::blank(
-            Stratum::Solid,
-            ConeVariant::default(),
-            size.clamp(UVec2::ONE, UVec2::splat(1 << 15)),
-        );
-        Self { position, size, shows_voxels: false, bytes: plan(&usual, false).bytes() }
+        Self { position, size, shows_voxels: false, bytes: usual_bytes(size) }
     }
+}
+
+/// Hosts ask in every frame, so the answers for the last few sizes are kept.
+fn usual_bytes(size: UVec2) -> u64 {
+    const MOST_SIZES: usize = 8;
+    static KNOWN: Mutex<Vec<(UVec2, u64)>> = Mutex::new(Vec::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(&(_, bytes)) = known.iter().find(|&&(other, _)| other == size) {
+        return bytes;
+    }
+    // No device has larger textures.
+    let possible = size.clamp(UVec2::ONE, UVec2::splat(1 << 15));
+    let bytes = plan(&ConeFrame::blank(Stratum::Solid, ConeVariant::default(), possible), false).bytes();
+    known.insert(0, (size, bytes));
+    known.truncate(MOST_SIZES);
+    bytes
 }

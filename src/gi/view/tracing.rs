@@ -11,6 +11,7 @@ use crate::{
         stages::Stages,
     },
     math::Random,
+    scene::Revision,
 };
 
 /// The side of the tiles that the screen is subdivided from, in pixels.
@@ -89,7 +90,7 @@ struct Previous {
     eye: Eye,
     voxel_size: f64,
     cones: Cones,
-    revision: u64,
+    revision: Revision,
 }
 
 #[derive(Debug, Default)]
@@ -116,7 +117,7 @@ impl Tracing {
     }
 
     fn screen(&self, stages: &Stages, eye: &Eye, size: UVec2) -> Screen {
-        let (cones, grid_from_world, octree) = (&stages.cones, stages.grid_from_world, stages.octree());
+        let (cones, grid_from_world, octree) = (&stages.cones, stages.grid_from_world(), stages.octree());
         let previous = self.previous.as_ref().filter(|previous| previous.voxel_size == octree.lattice.voxel);
         let previous_eye = previous.map_or(*eye, |previous| previous.eye);
         let is_still = Eye { jitter: eye.jitter, ..previous_eye } == *eye;

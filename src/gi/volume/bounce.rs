@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
-    gi::{library::library, schedule::Bounce, settings::UNREFLECTED, stages::Stages},
+    gi::{library::library, memory, schedule::Bounce, settings::UNREFLECTED, stages::Stages},
     gpu::graph::{Graph, Groups, Shader},
     octree::Succession,
 };
@@ -33,8 +33,11 @@ pub fn inherit(graph: &mut Graph, stages: &Stages, successions: &[Succession]) {
     }
     let (jobs, job_count) = (graph.upload("successions", successions), successions.len() as u32);
     for layer in 0..stages.demand.bounce_layers {
-        let round =
-            graph.uniform(&Round { job_count, refined: stages.layer_start(layer), ..Round::default() });
+        let round = graph.uniform(&Round {
+            job_count,
+            refined: memory::layer_start(stages.capacity, layer),
+            ..Round::default()
+        });
         for entry in INHERITING {
             graph
                 .dispatch("bounce", BOUNCE.kernel(entry), Groups::threads(job_count))
@@ -68,9 +71,11 @@ pub fn plan(graph: &mut Graph, stages: &Stages, planned: &Bounce) {
                 seed: cones.seed.wrapping_mul(0x9e37_79b9).wrapping_add(layer << 24),
                 source: match cones.bounces {
                     None => 0,
-                    Some(_) => layer.checked_sub(1).map_or(UNREFLECTED, |below| stages.layer_start(below)),
+                    Some(_) => layer
+                        .checked_sub(1)
+                        .map_or(UNREFLECTED, |below| memory::layer_start(stages.capacity, below)),
                 },
-                refined: stages.layer_start(layer),
+                refined: memory::layer_start(stages.capacity, layer),
             });
             let run = |graph: &mut Graph, entry, threads| {
                 graph

@@ -75,9 +75,9 @@ impl Grid {
             last_bounce: if cones.bounces == Some(0) {
                 UNREFLECTED
             } else {
-                storage.layer_start(storage.bounce_layers - 1)
+                memory::layer_start(storage.capacity, storage.bounce_layers - 1)
             },
-            bounce_stride: cones.bounces.map_or(0, |_| storage.layer_start(1)),
+            bounce_stride: cones.bounces.map_or(0, |_| memory::layer_start(storage.capacity, 1)),
             spread: Cones::spread(cones.aperture),
             glossy_scale: cones.glossy_scale.max(0.0),
             has_tint: stages.atlas.has_tint().into(),

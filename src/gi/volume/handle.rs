@@ -120,7 +120,7 @@ impl Volume {
 
     /// Grows whenever [`Self::update`] meets a change of geometry, lights, sky or cones.
     pub fn revision(&self) -> u64 {
-        self.stages.revisions[1]
+        self.stages.revisions[1].into()
     }
 
     /// Grows whenever the octree changes.
@@ -147,7 +147,7 @@ impl Volume {
     /// World space to the grid space of [`Tracer::wgsl`]. Its origin moves when the first camera has
     /// gone far from it; its unit stays.
     pub fn grid_from_world(&self) -> DAffine3 {
-        self.stages.grid_from_world
+        self.stages.grid_from_world()
     }
 
     /// The resources of [`Tracer::wgsl`]. Ask again after each [`Self::update`].

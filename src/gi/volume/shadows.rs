@@ -283,7 +283,7 @@ mod tests {
         volume.update(&mut encoder, scene, &Cones::default()).unwrap();
 
         let stages = volume.stages();
-        let world_from_lattice = DMat4::from(stages.grid_from_world.inverse())
+        let world_from_lattice = DMat4::from(stages.grid_from_world().inverse())
             * DMat4::from_translation(-stages.octree().pages.origin());
         let lamp = [DVec4::X * 2.5, DVec4::Y * 2.5, DVec4::W * 0.01, DVec4::Z];
         let sun = [DVec4::X * 0.9, DVec4::Y * 0.9, DVec4::new(0.0, 0.0, -0.2, 0.9), DVec4::W];

@@ -105,16 +105,11 @@ impl Storage {
         }
         encoder.copy_buffer_to_buffer(&old.means, 0, &self.means, 0, old.means.size().min(self.means.size()));
         for layer in 0..old.bounce_layers.min(self.bounce_layers) {
-            let [from, to] =
-                [old, self].map(|storage| u64::from(storage.layer_start(layer)) * PROBE_LIGHT_BYTES);
+            let [from, to] = [old, self]
+                .map(|storage| u64::from(memory::layer_start(storage.capacity, layer)) * PROBE_LIGHT_BYTES);
             let bytes = old.capacity.probes.min(self.capacity.probes) * PROBE_LIGHT_BYTES;
             encoder.copy_buffer_to_buffer(&old.probe_light, from, &self.probe_light, to, bytes);
         }
-    }
-
-    /// Where a bounce starts among the probes' light.
-    pub fn layer_start(&self, layer: u32) -> u32 {
-        layer * self.capacity.probes as u32
     }
 
     /// Where the pages start among the nodes.
