@@ -1,6 +1,7 @@
 // Further bounces: each probe gathers from its faces, and the result lights the next round. A thread
 // traces one cone, and its workgroup adds up those of each probe.
 
+#include lib/exact
 #include lib/lamps
 
 struct Round {
@@ -34,6 +35,8 @@ var<workgroup> found: array<vec3f, 64>;
 struct Sample {
     receiver: Receiver,
     leaf_size: f32,
+    // Up to the top of the slab, the surface that it starts on may lie above it.
+    own_height: f32,
     u: vec2f,
     bits: u32,
 }
@@ -49,8 +52,9 @@ fn sample_of(thread: u32) -> Sample {
     let face = probe_sites[job.x * PROBE_SITES + shuffle(index, seed) % PROBE_SITES];
     let site = surfel_site(face / 2u);
     let normal = select(site.normal, -site.normal, (face & 1u) == 1u);
-    let point = site.position + normal * min(site.lift, MOST_LIFT * site.leaf_size);
-    return Sample(Receiver(point, normal, vec3f(0.0), Lobe(normal, normal, DIFFUSE)), site.leaf_size, sobol(index, seed), hash(index + seed));
+    let lift = min(site.lift, MOST_LIFT * site.leaf_size);
+    let point = site.position + normal * lift;
+    return Sample(Receiver(point, normal, vec3f(0.0), Lobe(normal, normal, DIFFUSE)), site.leaf_size, site.lift - lift + OWN_HEIGHT * site.leaf_size, sobol(index, seed), hash(index + seed));
 }
 
 // Adds up the cones of each probe in its first thread.
@@ -76,7 +80,7 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
         // These cones go down to the leaves, so that a round needs no filtering before the next.
         let cone = lobe_cone(sample.receiver, sample.u, sample.bits, 0.0);
         let density = lobe_density(sample.receiver.lobe, cone.direction);
-        radiance = lobe_light(cone, walk(cone), density, Reading(round.source, AS_MATTE, 0.0, vec2f(), 0.0)).radiance;
+        radiance = lobe_light(cone, trace_thin(cone, sample.own_height), density, Reading(round.source, AS_MATTE, 0.0, vec2f())).radiance;
     }
     add_up(thread_index(id), radiance, false, false);
 }
@@ -87,7 +91,7 @@ fn trace_emitters(@builtin(global_invocation_id) id: vec3u) {
     if is_traced(thread_index(id)) {
         let sample = sample_of(thread_index(id));
         let aim = aim_at_emitter(sample.receiver, sample.u, sample.bits);
-        radiance = aim.radiance * share_of_emitter(aim.cone, walk(aim.cone));
+        radiance = aim.radiance * share_of_emitter(aim.cone, trace_thin(aim.cone, sample.own_height));
     }
     add_up(thread_index(id), radiance, true, false);
 }
@@ -101,7 +105,7 @@ fn trace_lamps(@builtin(global_invocation_id) id: vec3u) {
         // A site stands for its share of the probe's cell, which no lamp can give more than its flux.
         let side = grid.probe_size * sample.leaf_size;
         let aim = aim_at_lamp(sample.receiver, sample.u.x, sample.bits, false, side * side / (2.0 * PI * f32(PROBE_SITES)));
-        radiance = aim.radiance * share_of_lamp(aim.cone, walk(aim.cone));
+        radiance = aim.radiance * share_of_lamp(aim.cone, trace_thin(aim.cone, sample.own_height));
     }
     add_up(thread_index(id), radiance, true, true);
 }

@@ -1,7 +1,7 @@
 // Diffuse light by the textbook's cones, one in each repeat.
 
 #include lib/classic
-#include lib/paths
+#include lib/cone_paths
 
 const LAST_TURN = 0u;
 

@@ -1,9 +1,8 @@
 // Diffuse cones. Those from the screen are steered by where light was found, and are stopped by detail that only
-// the picture has.
+// the triangles have, or in the faster presets, only the picture.
 
-#include lib/cache
+#include lib/cone_paths
 #include lib/importance
-#include lib/paths
 
 // See `gi/importance`.
 @bound var<storage, read_write> findings: array<atomic<u32>>;
@@ -37,9 +36,17 @@ fn distance_to_detail(cone: Cone, u: f32) -> f32 {
 
 // The light of detail is that of the cone's own leaf. It comes in place of what lies beyond, not on top of it.
 fn detail_light(cone: Cone) -> Found {
-    let own = cached_at(cone.origin, cone.normal);
-    let radiance = face_albedo(own.face.x) * face_illuminance(own.direct, own.face.y, grid.last_bounce) / PI;
-    return Found(radiance * f32(own.is_found), 0.0, 1.0, vec3f(0.0), Receiver());
+    let own = surfel_at(cone.origin, cone.normal);
+    let is_back = shows_back(own, cone.direction);
+    let both = textureLoad(faces, array_texel(own.index), 0);
+    let face = select(both.xy, both.zw, is_back);
+    let radiance = face_albedo(face.x) * face_illuminance(side_illuminance(direct_at(own.index), is_back), face.y, grid.last_bounce) / PI;
+    return Found(radiance * f32(!own.is_buried), 0.0, 1.0, vec3f(0.0), Receiver());
+}
+
+// Until a cone is as wide as the smallest node with a brick, it would go down to the leaves.
+fn first_stretch(cone: Cone) -> f32 {
+    return f32(1u << FIRST_BRICK_LEVEL) * page_placement(page_at(cone.origin)).w / max(cone.spread, 1e-6);
 }
 
 // What is very near passes a cone on once.
@@ -54,13 +61,16 @@ fn trace_path(path: u32, turn: u32) {
     if turn == 0u {
         drawn = draw_diffuse(importance_cell(cone.origin, cone.normal, (screen.project * vec4f(cone.origin, 1.0)).z), lobe, start.u);
         cone.direction = drawn.direction;
-        let to_detail = distance_to_detail(cone, unit_float(hash(start.bits + 2u)));
+        var to_detail = FAR;
+        if !IS_EXACT {
+            to_detail = distance_to_detail(cone, unit_float(hash(start.bits + 2u)));
+        }
         has_detail = to_detail < min(cone.limit, FAR);
         cone.limit = select(0.0, min(cone.limit, to_detail), drawn.weight > 0.0);
         paths[path].first_gradient = gradient_along(lobe.normal, cone.direction);
     }
     let density = lobe_density(lobe, cone.direction);
-    let hit = walk(cone);
+    let hit = trace(cone, first_stretch(cone), own_height());
     var found: Found;
     if has_detail && hit.level == MISSED {
         found = detail_light(cone);
@@ -78,6 +88,7 @@ fn trace_path(path: u32, turn: u32) {
 }
 
 fn trace_turn(path: u32, turn: u32, repeat: u32) {
+    trace_emitter(path, turn);
     if path != NO_PATH {
         trace_path(path, turn);
     }

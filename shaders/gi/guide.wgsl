@@ -16,7 +16,7 @@
 @bound var next_guide: texture_storage_2d<rgba32uint, write>;
 
 // A normal from depth that is further than this cosine from the shading normal spans an edge. It is
-// above `OWN_COSINE` in lib/walk, or a wall at a right angle could be taken for the surface itself.
+// above `OWN_COSINE` in lib/math, or a wall at a right angle could be taken for the surface itself.
 const LEAST_AGREEMENT = 0.75;
 // A point was seen before if it lies within this many pixel widths of the old pixel's plane…
 const SAME_PLANE = 1.0;

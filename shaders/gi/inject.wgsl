@@ -22,6 +22,25 @@ struct Injection {
 // A lamp nearer than this many square leaves would give its surfel more than its whole flux of 2π I.
 const LEAST_SQUARE_DISTANCE = 1.0 / (2.0 * PI);
 
+// Within this many leaves of a lamp, the octree cannot tell the inside of a fitting from its outside.
+const FITTING = 4.0;
+const FITTING_DIRECTIONS = 32u;
+// A lamp in the corner of a room is open to this share of all directions.
+const LEAST_OPEN = 0.125;
+
+// How much of what a lamp gives the surfaces around it gets out from between them: nothing if it is shut in.
+fn escaping_share(index: u32, reach: f32) -> f32 {
+    let light = lights[index];
+    var open = 0.0;
+    for (var number = 0u; number < FITTING_DIRECTIONS; number++) {
+        let u = sobol(number, 0u);
+        let direction = vec3f(vec2f(cos(2.0 * PI * u.x), sin(2.0 * PI * u.x)) * (2.0 * sqrt(u.y * (1.0 - u.y))), 1.0 - 2.0 * u.y);
+        let seen = project_to_light(light, 0u, lights[index].fits[0], light.position + direction * reach);
+        open += f32(textureLoad(shadow_maps, vec2u(seen.texel), seen.layer, 0) < seen.depth);
+    }
+    return min(open / (LEAST_OPEN * f32(FITTING_DIRECTIONS)), 1.0);
+}
+
 struct Side {
     illuminance: vec3f,
     direction: vec3f,
@@ -59,7 +78,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         let cosine = dot(site.normal, incidence.towards);
         if max3(incidence.illuminance) > 0.0 {
             let outward = site.normal * sign(cosine);
-            let received = incidence.illuminance * (abs(cosine) * site.fill) * light_visibility(light, site.position + outward * site.lift, outward);
+            var received = incidence.illuminance * (abs(cosine) * site.fill) * light_visibility(light, site.position + outward * site.lift, outward);
+            if lights[light].kind == LIGHT_CUBE && distance(lights[light].position, site.position) < (FITTING + 1.0) * site.leaf_size {
+                received *= escaping_share(light, FITTING * site.leaf_size);
+            }
             let pull = incidence.towards * luminance(received);
             if cosine > 0.0 {
                 front = Side(front.illuminance + received, front.direction + pull);

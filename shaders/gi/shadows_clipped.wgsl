@@ -15,6 +15,8 @@ struct ClippedPaint {
     @location(0) uvs: vec4f,
     @location(1) color: vec4f,
     @location(2) @interpolate(flat) material: u32,
+    @location(3) normal: vec3f,
+    @location(4) way: vec3f,
 }
 
 fn within_view(clip: vec4f) -> array<f32, 4> {
@@ -30,6 +32,6 @@ fn plain(@builtin(vertex_index) index: u32) -> Clipped {
 @vertex
 fn painted(@builtin(vertex_index) index: u32) -> ClippedPaint {
     let pulled = pull(index);
-    let paint = paint_of(pulled);
-    return ClippedPaint(pulled.in_target, within_view(pulled.in_view), paint.uvs, paint.color, paint.material);
+    let paint = painted_vertex(pulled);
+    return ClippedPaint(pulled.in_target, within_view(pulled.in_view), paint.uvs, paint.color, paint.material, paint.normal, paint.way);
 }

@@ -11,9 +11,7 @@ fn plain(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 
 @vertex
 fn painted(@builtin(vertex_index) index: u32) -> Painted {
-    let pulled = pull(index);
-    let paint = paint_of(pulled);
-    return Painted(pulled.in_target, paint.uvs, paint.color, paint.material);
+    return painted_vertex(pull(index));
 }
 
 // Two triangles on the far plane for each view.

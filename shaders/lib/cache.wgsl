@@ -1,36 +1,54 @@
-// The light that the octree has stored at a surface, for shaders that trace no cones.
+// The light that the octree has stored at a surface, for shaders that have found that surface without a cone.
 
 #include lib/radiance
 
-struct Cached {
-    // The face's two words, and its illuminance from the lights.
-    face: vec2u,
-    direct: vec3f,
-    is_found: bool,
-}
+// Stored light is blended under a tent of this radius, in probe widths, where it is seen sharply.
+const PROBE_BLUR = 2.0;
 
-// The face at a point that looks most along `normal`.
-fn cached_at(point: vec3f, normal: vec3f) -> Cached {
-    let page = page_at(point);
-    let leaf = vec3u(in_page(point, page_placement(page)));
-    let node = node_at(leaf >> vec3u(1u), 1u, page);
-    let first = node.x + surfels_before(node.w, child_slot(leaf));
-    let count = select(0u, surfels_in(node.w, child_slot(leaf)), is_occupied(node));
-    var best = 0u;
-    var cosine = 0.0;
+// The surfel that best stands for a point of a triangle, seen from the side of its `normal`. With none in the point's
+// leaf, the hit is buried.
+fn surfel_at(point: vec3f, normal: vec3f) -> Hit {
+    var hit = Hit();
+    hit.page = page_at(point);
+    let placement = page_placement(hit.page);
+    hit.point = in_page(point, placement);
+    hit.leaf = vec3u(hit.point);
+    hit.leaf_size = placement.w;
+    hit.normal = normal;
+    let node = node_at(hit.leaf >> vec3u(1u), 1u, hit.page);
+    let first = node.x + surfels_before(node.w, child_slot(hit.leaf));
+    let count = select(0u, surfels_in(node.w, child_slot(hit.leaf)), is_occupied(node));
+    var best = -FAR;
     for (var surfel = first; surfel < first + count; surfel++) {
-        let other = dot(normalize(contour_normal(contours[surfel])), normal);
-        if abs(other) > abs(cosine) {
-            best = surfel;
-            cosine = other;
-        }
+        let slab = unpack_contour(contours[surfel], vec3f(hit.leaf), 1.0);
+        // A slab holds all of its own surface, which settles it between two that look the same way.
+        let outside = max(abs(slab_height(slab, hit.point)) - slab.half - CONTOUR_PAD, 0.0);
+        let likeness = abs(dot(normalize(slab.normal), normal)) - min(16.0 * outside, 1.0);
+        hit.index = select(hit.index, surfel, likeness > best);
+        best = max(best, likeness);
     }
-    let both = textureLoad(faces, array_texel(best), 0);
-    return Cached(select(both.xy, both.zw, cosine < 0.0), side_illuminance(direct_at(best), cosine < 0.0), cosine != 0.0);
+    hit.contour = contours[hit.index];
+    hit.is_buried = count == 0u;
+    return hit;
 }
 
-// Bounced illuminance over π, on the side of `normal`. It is zero where no surfel lies.
-fn cached_light(point: vec3f, normal: vec3f) -> vec3f {
-    let cached = cached_at(point, normal);
-    return face_illuminance(vec3f(0.0), cached.face.y, grid.last_bounce) * (f32(cached.is_found) / PI);
+// A random step to other probes.
+fn probe_offset(bits: u32) -> vec2f {
+    return (unit_pair(hash(~bits)) - unit_pair(hash(bits ^ 1u))) * PROBE_BLUR;
+}
+
+// What the probes hold on the side of `normal`. It is zero where no surfel lies. `bounce` and `offset` are as in `Reading`.
+fn stored_illuminance(point: vec3f, normal: vec3f, bounce: u32, offset: vec2f) -> vec3f {
+    let hit = surfel_at(point, normal);
+    let is_back = shows_back(hit, -normal);
+    let both = textureLoad(faces, array_texel(hit.index), 0);
+    let substitute = find_substitute(hit, is_back, select(both.xy, both.zw, is_back));
+    let reading = Reading(bounce, AS_MATTE, 0.0, offset);
+    let light = nearby_bounce(hit, is_back, probe_of(substitute.probe, reading.bounce).rgb, reading);
+    return light * f32(!hit.is_buried && substitute.is_found);
+}
+
+// All bounces of it, over π.
+fn cached_light(point: vec3f, normal: vec3f, offset: vec2f) -> vec3f {
+    return stored_illuminance(point, normal, grid.last_bounce, offset) / PI;
 }

@@ -7,8 +7,8 @@
 @bound var emitters: texture_2d<u32>;
 
 // Per steradian, for a point of an emitter at `distance`, in its leaves.
-fn emitter_density(emitted: vec3f, contour: vec2u, direction: vec3f, distance: f32) -> f32 {
-    let cosine = abs(dot(normalize(contour_normal(contour)), direction));
+fn emitter_density(emitted: vec3f, normal: vec3f, direction: vec3f, distance: f32) -> f32 {
+    let cosine = abs(dot(normal, direction));
     return luminance(emitted) / max(grid.emitter_weight, TINY) * distance * distance / max(cosine, 1e-4);
 }
 
@@ -53,6 +53,6 @@ fn share_of_emitter(cone: Cone, hit: Hit) -> vec3f {
     // A curved emitter's contours overlap, and must not shadow one another.
     let is_near = hit.level == 0u && cone.limit - hit.distance < OWN_DISTANCE * hit.leaf_size;
     let both = textureLoad(faces, array_texel(select(0u, hit.index, is_near)), 0);
-    let face = select(both.x, both.z, dot(contour_normal(hit.contour), cone.direction) > 0.0);
-    return unpack_rgbe(hit.tint) * f32(hit.level == MISSED || (is_near && (face & FACE_EMITS) != 0u));
+    let face = select(both.x, both.z, shows_back(hit, cone.direction));
+    return unpack_rgbe(hit.tint) * f32(hit.level == MISSED || (is_near && !hit.is_buried && (face & FACE_EMITS) != 0u));
 }

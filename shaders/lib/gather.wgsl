@@ -2,15 +2,12 @@
 // glows, one aimed at an emitter. The two are weighed by the balance heuristic (Veach 1997). Here is
 // what comes before and after each cone's walk.
 
+#include lib/cache
 #include lib/emitters
 #include lib/sky
 
-// A lobe up to this width shows detail as small as a probe.
-const SHARP_ALPHA = 0.15;
 // A diffuse cone is passed on by what is nearer than this share of a probe's width.
 const PROBE_DISTANCE = 0.75;
-// Sharp reflections blend the probes under a tent of this radius, in their widths.
-const PROBE_BLUR = 2.0;
 // It goes on from this many leaves short of the surface, so that rounding cannot put it behind.
 const ONWARD_PULL = 0.01;
 
@@ -39,8 +36,8 @@ fn reading_for(is_diffuse: bool, is_sharp: bool, turn: u32, bits: u32) -> Readin
     let bounce = select(grid.last_bounce - back, UNREFLECTED, grid.last_bounce < back || grid.last_bounce == UNREFLECTED);
     let metals = select(select(WITH_HIGHLIGHTS, AS_MIRROR, turn < MAX_MIRRORS), AS_MATTE, is_diffuse);
     // A sharp reflection would show the probes as tiles.
-    let offset = select(vec2f(0.0), (unit_pair(hash(~bits)) - unit_pair(hash(bits ^ 1u))) * PROBE_BLUR, is_sharp && !is_diffuse);
-    return Reading(bounce, metals, select(0.0, PROBE_DISTANCE * grid.probe_size, is_diffuse && turn == 0u), offset, 0.0);
+    let offset = select(vec2f(0.0), probe_offset(bits), is_sharp && !is_diffuse);
+    return Reading(bounce, metals, select(0.0, PROBE_DISTANCE * grid.probe_size, is_diffuse && turn == 0u), offset);
 }
 
 // `u` is uniform in the unit square; `bits` are further random bits.
@@ -68,9 +65,9 @@ fn lobe_light(cone: Cone, hit: Hit, density: f32, reading: Reading) -> Found {
         return Found(sky_for_cones(cone.direction) * unpack_rgbe(hit.tint), 1.0, 1.0, vec3f(0.0), Receiver());
     }
     let leaving = hit_radiance(cone, hit, reading);
-    let other = emitter_density(leaving.emitted, hit.contour, cone.direction, hit.distance / hit.leaf_size);
+    let other = emitter_density(leaving.emitted, normalize(contour_normal(hit.contour)), cone.direction, hit.distance / hit.leaf_size);
     let along = normalize(contour_normal(hit.contour));
-    let normal = select(along, -along, dot(along, cone.direction) > 0.0);
+    let normal = select(select(along, -along, shows_back(hit, cone.direction)), hit.normal, is_exact(hit));
     let point = cone.origin + cone.direction * max(hit.distance - ONWARD_PULL * hit.leaf_size, 0.0);
     let counted = leaving.reflected + leaving.emitted * (density / (density + other + TINY));
     return Found(
@@ -105,7 +102,7 @@ fn aim_at_emitter(receiver: Receiver, u: vec2f, bits: u32) -> Aim {
     let emitter = pick_emitter(receiver.point, u.yx);
     let cone = aim_at(receiver, emitter.point, bits);
     let density = lobe_density(receiver.lobe, cone.direction);
-    let other = emitter_density(emitter.emitted, emitter.contour, cone.direction, cone.limit / emitter.leaf_size);
+    let other = emitter_density(emitter.emitted, normalize(contour_normal(emitter.contour)), cone.direction, cone.limit / emitter.leaf_size);
     let share = select(0.0, density / (density + other + TINY), cone.limit <= grid.reach);
     return aim_with(cone, emitter.emitted * (contour_opacity(emitter.contour) * share));
 }

@@ -8,6 +8,9 @@
 // floats of its radius and its power. Then four words for each lamp, as `lights::tree` packs them.
 @bound var<storage> lamp_tree: array<vec4u>;
 
+// A lamp that is set into a surface is before it, by this share of its distance.
+const FLUSH = 1e-4;
+
 fn lamp_importance(node: vec4u, point: vec3f, normal: vec3f) -> f32 {
     let offset = bitcast<vec3f>(node.xyz) - point;
     let radius = bitcast<f32>(node.w << 16u);
@@ -55,5 +58,6 @@ fn share_of_lamp(cone: Cone, hit: Hit) -> vec3f {
     let lamp = hit.point + cone.direction * ((cone.limit - hit.distance) / hit.leaf_size);
     let slab = unpack_contour(hit.contour, vec3f(hit.leaf), 1.0);
     let is_within = all(lamp >= slab.low) && all(lamp <= slab.high) && abs(slab_height(slab, lamp)) <= slab.half;
-    return unpack_rgbe(hit.tint) * f32(hit.level == MISSED || (slab.half > THIN_SLAB && is_within && !hit.is_buried));
+    let is_flush = cone.limit - hit.distance < FLUSH * cone.limit;
+    return unpack_rgbe(hit.tint) * f32(hit.level == MISSED || select(slab.half > THIN_SLAB && is_within && !hit.is_buried, is_flush, is_exact(hit)));
 }

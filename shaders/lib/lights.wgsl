@@ -18,7 +18,7 @@ struct Light {
     cone_offset: f32,
     forward: vec3f,
     first_tile: u32,
-    // Depth is greater nearer the light: z × x + y for a sun, and x / z for a lamp.
+    // Depth is greater nearer the light: x / z for a lamp, and for a sun x × (z − a fit's w). A sun's y is the z of its first caster.
     depth: vec2f,
     tiles_in_row: u32,
     // The last of a sun's maps, and 0 for a lamp.
@@ -66,14 +66,18 @@ struct Projected {
 fn cascade_at(index: u32, point: vec3f, radius: f32) -> u32 {
     let last = 1.0 - 16.0 / f32(lights[index].map_side);
     let local = vec2f(dot(lights[index].right, point), dot(lights[index].up, point));
+    let z = dot(lights[index].forward, point);
     var map = 0u;
-    while map < lights[index].last_map && any(abs(local * lights[index].fits[map].z + lights[index].fits[map].xy) > vec2f(last - radius * lights[index].fits[map].z)) {
-        map++;
+    for (; map < lights[index].last_map; map++) {
+        let fit = lights[index].fits[map];
+        if all(abs(local * fit.z + fit.xy) <= vec2f(last - radius * fit.z)) && z < fit.w {
+            break;
+        }
     }
     return map;
 }
 
-fn project_to_light(light: Light, cascade: u32, fit: vec3f, point: vec3f) -> Projected {
+fn project_to_light(light: Light, cascade: u32, fit: vec4f, point: vec3f) -> Projected {
     let offset = point - light.position;
     var local = vec3f(dot(light.right, offset), dot(light.up, offset), dot(light.forward, offset));
     var map = cascade;
@@ -93,7 +97,7 @@ fn project_to_light(light: Light, cascade: u32, fit: vec3f, point: vec3f) -> Pro
     let tile = light.first_tile + map;
     let shift = firstTrailingBit(light.tiles_in_row);
     let corner = vec2u(tile, tile >> shift) & vec2u(light.tiles_in_row - 1u);
-    let depth = select(light.depth.x / w, local.z * light.depth.x + light.depth.y, is_sun);
+    let depth = select(light.depth.x / w, (local.z - fit.w) * light.depth.x, is_sun);
     let width = 2.0 * w / (fit.z * side);
     let texel = vec2f(corner * light.tile_side) + (place * vec2f(0.5, -0.5) + 0.5) * side;
     return Projected(texel, tile >> (2u * shift), depth, width, width * select(depth / w, -light.depth.x, is_sun));
@@ -118,7 +122,7 @@ struct Shadow {
 fn shadow_at(index: u32, point: vec3f, away: vec3f) -> Shadow {
     let light = lights[index];
     let cascade = cascade_at(index, point, 0.0);
-    let fit = lights[index].fits[cascade].xyz;
+    let fit = lights[index].fits[cascade];
     let lifted = point + away * (NORMAL_OFFSET * project_to_light(light, cascade, fit, point).width);
     let seen = project_to_light(light, cascade, fit, lifted);
     let corner = floor(seen.texel + 0.5);

@@ -4,6 +4,8 @@ const PI = 3.14159265;
 const FAR = 1e30;
 // Keeps a divisor from being zero, at any light level that single precision can square.
 const TINY = 1e-30;
+// A surface can be the one that a cone or a ray starts on only if it is turned less than 45° from that.
+const OWN_COSINE = 0.7;
 
 fn max3(v: vec3f) -> f32 {
     return max(v.x, max(v.y, v.z));
@@ -49,4 +51,13 @@ fn corner_offset(slot: u32) -> vec3u {
 
 fn child_slot(place: vec3u) -> u32 {
     return (place.x & 1u) | ((place.y & 1u) << 1u) | ((place.z & 1u) << 2u);
+}
+
+fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
+    let squared = dot(vector, vector);
+    return select(fallback, vector * inverseSqrt(squared), squared > 1e-36);
+}
+
+fn fifth_power(x: f32) -> f32 {
+    return x * x * x * x * x;
 }

@@ -17,10 +17,12 @@ fn face_albedo(bits: u32) -> vec3f {
     return root * root;
 }
 
-// What a surfel multiplies the cones by that pass it.
-fn surfel_tint(surfel: u32) -> vec3f {
+// What a surfel multiplies the cones by that pass it at this cosine.
+fn surfel_tint(surfel: u32, cosine: f32) -> vec3f {
     let bits = textureLoad(sites, array_texel(surfel), 0).w;
-    return select(vec3f(1.0), face_albedo(bits) * GREATEST_TINT, (bits >> 24u) == THROUGH_TINTED);
+    let halves = (bits >> 24u) - THROUGH_TINTED;
+    let slant = pow(max(1.0 - fifth_power(1.0 - abs(cosine)), TINY), 0.5 * f32(i32(halves & 31u)));
+    return select(vec3f(1.0), face_albedo(bits) * (GREATEST_TINT * slant), halves <= THROUGH_LAST - THROUGH_TINTED);
 }
 
 // The radiance of a glowing surfel's face that is not marked as emitting. See `Site::with_dimmer_side`.
@@ -122,6 +124,6 @@ fn surfel_site(surfel: u32) -> Site {
     let position = placement.xyz + vec3f(vec3i(steps)) * (placement.w * f32(1 << grid.page_level) / f32(SITE_STEPS));
     let slab = unpack_contour(contours[surfel], vec3f(0.0), placement.w);
     let shrink = inverseSqrt(dot(slab.normal, slab.normal));
-    let fill = select(1.0 - f32(site.z >> PAGE_BITS) / 255.0, 1.0, (site.w >> 24u) > THROUGH_SCATTERED);
+    let fill = select(1.0 - f32(site.z >> PAGE_BITS) / 255.0, 1.0, (site.w >> 24u) > THROUGH_LAST);
     return Site(position, slab.normal * shrink, slab.half * shrink, placement.w, saturate(fill));
 }

@@ -37,10 +37,10 @@ fn find_substitute(hit: Hit, is_back: bool, face: vec2u) -> Substitute {
         while !substitute.is_found && untried != 0u {
             let wall = firstTrailingBit(select(untried, untried & crossed, (untried & crossed) != 0u));
             untried &= ~(1u << wall);
-            let shows_back = ((room >> wall) & 1u) != 0u;
+            let is_wall_back = ((room >> wall) & 1u) != 0u;
             let both = textureLoad(faces, array_texel(first + wall), 0);
-            let other = select(both.xy, both.zw, shows_back);
-            substitute = Substitute(first + wall, shows_back, other.y, partitions_crossed(other.x, room) == 0u);
+            let other = select(both.xy, both.zw, is_wall_back);
+            substitute = Substitute(first + wall, is_wall_back, other.y, partitions_crossed(other.x, room) == 0u);
         }
     }
     return substitute;

@@ -2,23 +2,21 @@
 // cone that is passed on, by a mirror or by what is very near, puts its path in the workgroup's queue, whose first
 // threads take it up in the next turn. At the end the first cone of each square writes their mean.
 //
-// The including file defines LAST_TURN, and `trace_turn(path, turn, repeat)`, which every thread calls together.
+// The including file defines LAST_TURN, and `trace_turn(path, turn, repeat)`, which every thread calls together. It or
+// `lib/cone_paths` also defines `begin_path`, `earlier_sample` and `cones_a_turn`.
 
 #include lib/gather
 #include lib/noisy
-#include lib/refraction
 
-// Whether each cone from a lobe comes with one that is aimed at an emitter.
-override HAS_EMITTERS: bool = false;
+// Whether red, green and blue have a path each.
+override DISPERSES: bool = false;
 
 struct Portion {
     // Each square's cones are traced `repeats` times in all, and this dispatch has these.
     first_repeat: u32,
     end_repeat: u32,
     repeats: u32,
-    // A bit each for whether the paths carry red, green and blue.
-    bands: u32,
-    // Whether it adds to `earlier_samples`.
+    // Whether it adds to the `earlier_sample`.
     adds: u32,
 }
 
@@ -47,9 +45,7 @@ struct Path {
 
 @bound var<uniform> portion: Portion;
 @bound var list: texture_2d<u32>;
-@bound var refraction: texture_2d<u32>;
 // See `pack_sample`.
-@bound var earlier_samples: texture_2d<u32>;
 @bound var next_samples: texture_storage_2d<rg32uint, write>;
 @bound var<storage, read_write> cone_count: atomic<u32>;
 
@@ -59,6 +55,8 @@ var<workgroup> own_cones: array<Listed, 64>;
 // A ring of paths, and how many have ever been put in it.
 var<workgroup> queue: array<u32, 64>;
 var<workgroup> queued: atomic<u32>;
+// That count at the start of a turn, in a form that may decide whether the workgroup goes on.
+var<workgroup> queue_end: u32;
 
 const NO_PATH = 64u;
 // A start is moved towards the eye by these leaves, this share of its depth and this share of its
@@ -66,8 +64,6 @@ const NO_PATH = 64u;
 const PULL = vec3f(0.01, 2e-5, 1.0 / 16.0);
 // Runs of this many frames are stratified together.
 const FRAME_BITS = 5u;
-// Facets turn what passes through a solid by about this share of what they reflect.
-const REFRACTED_WIDTH = 0.5;
 // Light from lower over the horizon than this cosine would make the gradient all noise.
 const LEAST_GRADIENT_COSINE = 0.3;
 
@@ -126,22 +122,7 @@ fn send(path: u32, receiver: Receiver, u: vec2f, bits: u32, tint: vec3f) {
     queue[atomicAdd(&queued, 1u) % 64u] = path;
 }
 
-// A lobe around a direction.
-fn straight_on(point: vec3f, direction: vec3f, alpha: f32) -> Receiver {
-    return Receiver(point, direction, direction, Lobe(direction, direction, max(alpha, LEAST_ALPHA)));
-}
-
-fn beyond_glass(ray: Refracted, point: vec3f, reflected: Lobe) -> Receiver {
-    var receiver = straight_on(point + ray.step, ray.direction, reflected.alpha * REFRACTED_WIDTH);
-    if ray.sheet_roughness > 0.0 {
-        // A sheet's lobe is its reflection's, mirrored.
-        receiver.lobe = glossy_lobe(-reflected.normal, reflect(reflected.to_eye, reflected.normal), ray.sheet_roughness);
-    }
-    receiver.geometric_normal = ray.normal;
-    return receiver;
-}
-
-fn send_from_screen(path: u32, cone: Listed, repeat: u32) {
+fn send_from_screen(path: u32, cone: Listed, repeat: u32, band: u32) {
     // Cones are numbered along a Z curve, so any block of the screen over any run of frames has
     // stratified directions (Ahmed and Wonka 2020).
     let i = cone.index + repeat * cone.count;
@@ -158,16 +139,12 @@ fn send_from_screen(path: u32, cone: Listed, repeat: u32) {
     let point = point_on(screen.rays, pixel, surface.depth);
     let pull = dot(PULL, vec3f(grid.finest_leaf, surface.depth, pixel_width(surface.depth)));
     var receiver = Receiver(point + to_eye * pull, surface.geometric_normal, to_eye, Lobe(surface.normal, to_eye, DIFFUSE));
-    var tint = vec3f((vec3u(portion.bands) & vec3u(1u, 2u, 4u)) != vec3u(0u));
-    if IS_BODY && surface.refracts {
-        let ray = unpack_refracted(textureLoad(refraction, pixel, 0));
-        receiver = beyond_glass(ray, point, glossy_lobe(surface.normal, to_eye, surface.roughness));
-        tint *= ray.share;
-    } else if IS_GLOSSY && !IS_BODY {
+    if IS_GLOSSY && !IS_BODY {
         receiver.lobe = glossy_lobe(surface.normal, to_eye, surface.roughness);
     }
-    paths[path].is_sharp = u32(receiver.lobe.alpha != DIFFUSE && receiver.lobe.alpha <= SHARP_ALPHA);
-    send(path, receiver, u, hash(square_bits + i), tint);
+    let is_sharp = receiver.lobe.alpha != DIFFUSE && receiver.lobe.alpha <= SHARP_ALPHA;
+    paths[path].is_sharp = u32(is_sharp);
+    begin_path(path, surface, Start(receiver, u, hash(square_bits + i), is_sharp), band);
 }
 
 // By what share light from `direction` grows as the normal tilts. Glossy light has no use for it.
@@ -190,18 +167,9 @@ fn add_to_path(path: u32, light: vec3f, gradient: u32, visibility: f32, steps: u
 // Queues a path for the light that it still lacks, if any. Reading at the last turn leaves none.
 fn pass_on(path: u32, share: vec3f, next: Receiver) {
     if max3(share) > 0.0 {
-        // A path's place in the list differs from run to run, but its point does not.
-        let bits = hash(dot(bitcast<vec3u>(next.point), vec3u(1u, 0x9e3779b9u, 0x85ebca6bu)) + hash(screen.frame + screen.seed));
+        let bits = hash(paths[path].bits + 0x9e3779b9u);
         send(path, next, unit_pair(hash(bits)), bits, share * unpack_rgbe(paths[path].tint));
     }
-}
-
-fn trace_emitter(path: u32, turn: u32) {
-    let start = start_of(path);
-    let aim = aim_at_emitter(start.receiver, start.u, start.bits);
-    let gradient = select(paths[path].first_gradient, gradient_along(start.receiver.lobe.normal, aim.cone.direction), turn == 0u);
-    let hit = walk(aim.cone);
-    add_to_path(path, aim.radiance * share_of_emitter(aim.cone, hit), gradient, 0.0, hit.steps);
 }
 
 // Leaves this portion's share of the mean of a square's paths at its first pixel.
@@ -220,10 +188,11 @@ fn store_mean(cone: Listed, first: u32) {
     var mean = Estimate(radiance / cones, gradient / cones, f32(tally.x) / (255.0 * cones));
     let pixel = on_screen(vec2i(cone.shifted) - vec2i(screen.grid_shift));
     if portion.adds != 0u {
-        let bits = textureLoad(earlier_samples, pixel, 0).xy;
+        let bits = earlier_sample(pixel);
         let earlier = unpack_sample(bits);
         mean = Estimate(mean.radiance + earlier.radiance, mean.gradient + earlier.gradient * luminance(earlier.radiance), mean.visibility + earlier.visibility);
         tally.y += u32(sample_steps(bits));
+        nearness = max(nearness, sample_nearness(bits) * f32(cone.count));
     }
     mean.gradient /= max(luminance(mean.radiance), TINY);
     textureStore(next_samples, pixel, vec4u(pack_sample(mean, nearness / f32(cone.count), tally.y), 0u, 0u));
@@ -240,20 +209,25 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
         atomicStore(&queued, 0u);
     }
     var taken = 0u;
-    for (var repeat = portion.first_repeat; repeat < portion.end_repeat; repeat++) {
+    let bands = select(1u, 3u, DISPERSES);
+    for (var round = portion.first_repeat * bands; round < portion.end_repeat * bands; round++) {
+        let repeat = round / bands;
         workgroupBarrier();
         let cone = own_cones[lane];
         if cone.is_traced {
-            send_from_screen(lane, cone, repeat);
+            send_from_screen(lane, cone, repeat, round % bands);
         }
         for (var turn = 0u; turn <= LAST_TURN; turn++) {
             workgroupBarrier();
-            let path = select(NO_PATH, queue[(taken + lane) % 64u], taken + lane < atomicLoad(&queued));
-            taken = atomicLoad(&queued);
-            // It comes first, since the lobe's own cone moves the path on.
-            if HAS_EMITTERS && path != NO_PATH {
-                trace_emitter(path, turn);
+            if lane == 0u {
+                queue_end = atomicLoad(&queued);
             }
+            let end = workgroupUniformLoad(&queue_end);
+            if end == taken {
+                break;
+            }
+            let path = select(NO_PATH, queue[(taken + lane) % 64u], taken + lane < end);
+            taken = end;
             workgroupBarrier();
             trace_turn(path, turn, repeat);
         }
@@ -264,6 +238,6 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
         store_mean(cone, lane);
     }
     if lane == 0u {
-        atomicAdd(&cone_count, taken << u32(HAS_EMITTERS));
+        atomicAdd(&cone_count, taken * cones_a_turn());
     }
 }

@@ -13,6 +13,8 @@
 
 // A leaf's one direction of light, and its one normal, cannot place a sharper highlight than this roughness gives.
 const LEAST_LEAF_ROUGHNESS = 0.25;
+// The fill is stored in a byte, too coarsely to divide by less.
+const LEAST_FILL = 0.1;
 // Neighbouring probes that differ by more than this factor are not blended.
 const PROBE_CONTRAST = 6.0;
 
@@ -53,8 +55,6 @@ struct Reading {
     probe_distance: f32,
     // In probe widths along the surface. Random offsets blend the probes over time.
     probe_offset: vec2f,
-    // The radiance that shows as white, for unlit faces. At 0 they are lit as any other.
-    white: f32,
 }
 
 // Bounced light from a little way along the surface, or `own`. A wall may stand between the two
@@ -105,13 +105,9 @@ fn own_light(surfel: u32, is_back: bool, both: vec4u, is_substituted: bool, boun
 }
 
 fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
-    let is_back = dot(contour_normal(hit.contour), cone.direction) > 0.0;
+    let is_back = shows_back(hit, cone.direction);
     let both = textureLoad(faces, array_texel(hit.index), 0);
     let face = select(both.xy, both.zw, is_back);
-    if reading.white > 0.0 && (face.x & FACE_UNLIT) != 0u {
-        return Leaving(face_albedo(face.x) * reading.white, vec3f(0.0), vec3f(0.0), DIFFUSE);
-    }
-
     let substitute = find_substitute(hit, is_back, face);
     let probe = probe_of(substitute.probe, reading.bounce);
     var bounced = probe.rgb;
@@ -132,6 +128,10 @@ fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
             onward = finish.y;
             alpha = max(finish.x * finish.x, LEAST_ALPHA);
         }
+    }
+    if is_exact(hit) {
+        // The stored light is spread over the whole contour, and a ray meets only the surface in it.
+        shine /= max(surfel_site(substitute.surfel).fill, LEAST_FILL);
     }
     // A cone that goes on finds no lamps.
     let received = side_illuminance(lit, substitute.is_back) * shine + bounced * (1.0 - onward * (1.0 - lamp_share(probe)));

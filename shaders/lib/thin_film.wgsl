@@ -7,10 +7,6 @@ const WAVELENGTHS = vec3f(610.0, 545.0, 455.0);
 // …and the band's standard deviation, as a share of that. It washes out the colours of thick films.
 const BAND_SPREAD = 0.055;
 
-fn fifth_power(x: f32) -> f32 {
-    return x * x * x * x * x;
-}
-
 // What Schlick's formula needs head on, to give the film's reflectance at this `cosine`. `base` is the
 // reflectance of what the film lies on, and `thickness` is in nanometres.
 fn film_f0(base: vec3f, cosine: f32, film_ior: f32, thickness: f32) -> vec3f {

@@ -10,9 +10,7 @@ const MISSED = 255u;
 const EYE_SPREAD = 1e-20;
 // Surfels this near, in leaves, can be the very surface that the cone starts on…
 const OWN_DISTANCE = 1.5;
-// …if they are turned less than 45° from it…
-const OWN_COSINE = 0.7;
-// …and the start is no further behind them than this, which covers a depth buffer's rounding.
+// …if they are turned less than OWN_COSINE from it, and the start is no further behind them than this, which covers a depth buffer's rounding.
 const OWN_DEPTH = 0.05;
 // Within a slab thinner than twice this, a point's side cannot be told from its height.
 const THIN_SLAB = 0.03;
@@ -55,6 +53,17 @@ struct Hit {
     steps: u32,
     // RGBE, of the glass that the cone has passed.
     tint: u32,
+    // If a ray has found it, the triangle's normal on the ray's side. Otherwise zero.
+    normal: vec3f,
+}
+
+fn is_exact(hit: Hit) -> bool {
+    return any(hit.normal != vec3f(0.0));
+}
+
+// Whether the back of a surfel is what a cone or ray along `direction` has met.
+fn shows_back(hit: Hit, direction: vec3f) -> bool {
+    return dot(contour_normal(hit.contour), select(direction, -hit.normal, is_exact(hit))) > 0.0;
 }
 
 const START_PASSES = 0u;
@@ -114,7 +123,7 @@ fn hit_at(cone: Cone, found: End) -> Hit {
     let leaf = vec3u(found.place.x & 0xffffu, found.place.x >> 16u, found.place.y & 0xffffu);
     let point = in_page(cone.origin + cone.direction * found.distance, placement);
     let is_buried = (found.place.y >> 24u) != 0u;
-    return Hit(found.distance, level, node.x, node.yz, leaf, point, page, placement.w, is_planar(node), is_buried, found.page >> 16u, found.tint);
+    return Hit(found.distance, level, node.x, node.yz, leaf, point, page, placement.w, is_planar(node), is_buried, found.page >> 16u, found.tint, vec3f(0.0));
 }
 
 // Each turn of the loop tests one contour, or follows one link to another page. Within it, lengths
@@ -181,15 +190,18 @@ fn find_end(cone: Cone) -> End {
         let is_final = level == 0u || (level >= FIRST_BRICK_LEVEL && is_flat) || is_clutter;
         if is_met && is_final {
             let start = judge_start(sides, origin, direction, slab, enter);
-            let opacity = select(contour_opacity(node.yz), 0.0, start == START_PASSES);
+            // A cone can cross one pane's slab in several leaves, but its middle in only one.
+            let is_glazed = level == 0u && (leaf_counts & NODE_TINTS) != 0u && contour_opacity(node.yz) < 1.0;
+            let is_grazed = is_glazed && slab_height(slab, origin + direction * span.x) * slab_height(slab, origin + direction * span.y) > 0.0;
+            let opacity = select(contour_opacity(node.yz), 0.0, start == START_PASSES || is_grazed);
             if opacity > threshold {
                 t_end = enter;
                 let kind = level | (u32(start == START_BURIED) << 8u);
                 found = Candidate(address, leaf.xz | (vec2u(leaf.y, kind) << vec2u(16u)), page | (found.page & 0xffff0000u));
             } else {
                 threshold = (threshold - opacity) / (1.0 - opacity);
-                if level == 0u && (leaf_counts & NODE_TINTS) != 0u && start != START_PASSES {
-                    tint = pack_rgbe(unpack_rgbe(tint) * surfel_tint(address));
+                if is_glazed && !is_grazed && start != START_PASSES {
+                    tint = pack_rgbe(unpack_rgbe(tint) * surfel_tint(address, dot(normalize(slab.normal), direction)));
                 }
             }
         }

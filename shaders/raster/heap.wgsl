@@ -23,13 +23,14 @@ struct Instance {
     // The normal of the solid that it lies on, or zero.
     facing: vec3f,
     is_mirrored: bool,
+    is_opaque: bool,
 }
 
 fn instance_at(address: u32) -> Instance {
     let rows = mat3x4f(bitcast<vec4f>(heap_at(address)), bitcast<vec4f>(heap_at(address + 1u)), bitcast<vec4f>(heap_at(address + 2u)));
     let words = heap_at(address + 3u);
     let flags = words.w >> 24u;
-    return Instance(rows, words.x, flags & 3u, words.y, words.z, unpack4x8snorm(words.w).xyz, (flags & INSTANCE_MIRRORED) != 0u);
+    return Instance(rows, words.x, flags & 3u, words.y, words.z, unpack4x8snorm(words.w).xyz, (flags & INSTANCE_MIRRORED) != 0u, (flags & INSTANCE_OPAQUE) != 0u);
 }
 
 // A cluster's header. A texel for each triangle follows it.
@@ -53,8 +54,12 @@ struct Triangle {
 // An identity is the piece's number times CLUSTER_TRIANGLES, plus the triangle's number in it, plus 1. No triangle has 0.
 fn triangle_of(identity: u32) -> Triangle {
     let piece = pieces[(identity - 1u) / CLUSTER_TRIANGLES];
-    let instance = instance_at(piece.x);
-    let corners = heap_at(piece.y + CLUSTER_HEADER + (identity - 1u) % CLUSTER_TRIANGLES).xyz;
+    return triangle_at(piece.x, piece.y + CLUSTER_HEADER + (identity - 1u) % CLUSTER_TRIANGLES);
+}
+
+fn triangle_at(instance_address: u32, address: u32) -> Triangle {
+    let instance = instance_at(instance_address);
+    let corners = heap_at(address).xyz;
     return Triangle(instance, select(corners, corners.xzy, instance.is_mirrored));
 }
 
@@ -76,6 +81,17 @@ fn vertex_at(instance: Instance, vertex: u32) -> Vertex {
     let words = heap_at(instance.vertices + vertex * instance.stride);
     let local = bitcast<vec3f>(words.xyz);
     return Vertex(vec4f(local, 1.0) * instance.rows, local, unpack_vertex_direction(words.w));
+}
+
+// A mesh's own normal in grid space, of any length.
+fn transformed_normal(instance: Instance, normal: vec3f) -> vec3f {
+    let rows = instance.rows;
+    let scale = inverseSqrt(dot(rows[0].xyz, rows[0].xyz) + dot(rows[1].xyz, rows[1].xyz));
+    let x = rows[0].xyz * scale;
+    let y = rows[1].xyz * scale;
+    let z = rows[2].xyz * scale;
+    // The cofactors are the inverse transpose, times the determinant.
+    return normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * select(1.0, -1.0, instance.is_mirrored);
 }
 
 struct Attributes {

@@ -35,7 +35,7 @@ struct MeshMaterial {
     roughness: f32,
     specular: f32,
     transmission: f32,
-    // The share of light that would pass if the surface were white and had no alpha.
+    // The share of light that would pass at the best angle, if the surface were white and had no alpha.
     transmittance: vec3f,
     normal_scale: f32,
     // Its textures among `maps`, with the core's first.
@@ -43,7 +43,14 @@ struct MeshMaterial {
     map_count: u32,
     // MATERIAL_*.
     flags: u32,
-    unused: u32,
+    // The mean of `by_angle` over light from all directions.
+    mean_share: f32,
+    // The share of that which passes at other angles: a byte for each, evenly spaced by the root of the cosine.
+    by_angle: array<u32, 4>,
+    // What all of its lobes reflect on average, with a base colour of black and of white, and what it scatters through.
+    black_albedo: vec3f,
+    white_albedo: vec3f,
+    translucency: vec3f,
     extensions: MeshExtensions,
 }
 
@@ -74,8 +81,19 @@ fn coverage_of(material: u32, color: vec4f) -> f32 {
     return select(f32(!is_hole(material, color)), saturate(color.a), material_is(material, MATERIAL_BLENDS));
 }
 
-// The share of light that passes a see-through surface, as the voxelizer reckons it.
-fn transmittance_of(material: u32, color: vec4f) -> vec3f {
+fn share_at_step(material: u32, step: u32) -> f32 {
+    return f32((materials[material].by_angle[step / 4u] >> (8u * (step % 4u))) & 255u) / 255.0;
+}
+
+// Where a surface is there at all, and at the angle at which most light passes it.
+fn transmittance_at_best(material: u32, color: vec4f) -> vec3f {
     let tint = select(color.rgb, sqrt(color.rgb), materials[material].extensions.thickness > 0.0);
-    return mix(vec3f(1.0), saturate(tint * materials[material].transmittance), coverage_of(material, color));
+    return saturate(tint * materials[material].transmittance);
+}
+
+// The share of light that goes straight through a surface, which it meets at this cosine.
+fn transmittance_of(material: u32, color: vec4f, cosine: f32) -> vec3f {
+    let place = 14.999 * sqrt(saturate(abs(cosine)));
+    let share = mix(share_at_step(material, u32(place)), share_at_step(material, u32(place) + 1u), fract(place));
+    return mix(vec3f(1.0), transmittance_at_best(material, color) * share, coverage_of(material, color));
 }

@@ -12,8 +12,9 @@
 
 struct Pulled {
     identity: u32,
-    instance: Instance,
+    triangle: Triangle,
     vertex: u32,
+    view: u32,
     // In the view, and in the target that the view is a part of.
     in_view: vec4f,
     in_target: vec4f,
@@ -28,7 +29,7 @@ fn pull(index: u32) -> Pulled {
     let vertex = select(select(triangle.corners.z, triangle.corners.y, corner == 1u), triangle.corners.x, corner == 0u);
     let view = &views[run.y];
     let clip = (*view).clip_from_offset * vec4f(vertex_at(triangle.instance, vertex).position - (*view).origin, 1.0);
-    return Pulled(identity, triangle.instance, vertex, clip, vec4f(clip.xy * (*view).scale + (*view).shift * clip.w, clip.zw));
+    return Pulled(identity, triangle, vertex, run.y, clip, vec4f(clip.xy * (*view).scale + (*view).shift * clip.w, clip.zw));
 }
 
 // What a fragment needs to tell its base colour and alpha.
@@ -39,6 +40,6 @@ struct Paint {
 }
 
 fn paint_of(pulled: Pulled) -> Paint {
-    let attributes = attributes_at(pulled.instance, pulled.vertex);
-    return Paint(attributes.uvs, attributes.color, pulled.instance.material);
+    let attributes = attributes_at(pulled.triangle.instance, pulled.vertex);
+    return Paint(attributes.uvs, attributes.color, pulled.triangle.instance.material);
 }

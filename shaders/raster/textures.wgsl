@@ -94,7 +94,7 @@ fn read_filtered(map: OpenMap, uv: vec2f, across: vec2f, down: vec2f, bias: f32,
     let taps = select(1.0, stretch, kind == FILTER_ANISOTROPIC && (map.flags & 64u) == 0u);
     let wanted = 0.5 * log2(longest / (taps * taps)) + bias;
     let exact = clamp(wanted, 0.0, f32(map.flags >> 8u));
-    let level = select(exact, round(exact), kind == FILTER_BILINEAR);
+    let level = select(exact, floor(exact + 0.5), kind == FILTER_BILINEAR);
     // Taps lie along the longer side, which the bias shortens too.
     let along = select(down, across, squares.x > squares.y) * (exp2(bias) / taps);
     let two_levels = u32(fract(level) > 0.0);

@@ -13,6 +13,8 @@ struct Fragment {
     across: vec3f,
     down: vec3f,
     offset: vec3f,
+    // To the eye, or to the last mirror or glass on the way there.
+    to_eye: vec3f,
     // From the first corner to the other two.
     edges: mat2x3f,
     // In the mesh's own space.
@@ -50,7 +52,24 @@ fn fragment_at(identity: u32, pixel: vec2u) -> Fragment {
     let inside = max(vec3f(1.0 - shares.x - shares.y, shares), vec3f(0.0));
     let weights = inside / dot(inside, vec3f(1.0));
     let normal = mat3x3f(a.normal, b.normal, c.normal) * weights;
-    return Fragment(triangle, weights, vec3f(-across.x - across.y, across), vec3f(-down.x - down.y, down), corner + edges * weights.yz, edges, normal);
+    let offset = corner + edges * weights.yz;
+    return Fragment(triangle, weights, vec3f(-across.x - across.y, across), vec3f(-down.x - down.y, down), offset, to_eye_from(offset), edges, normal);
+}
+
+// The same where a ray of this `width` meets a triangle.
+fn fragment_along(triangle: Triangle, weights: vec3f, offset: vec3f, direction: vec3f, width: f32) -> Fragment {
+    let a = vertex_at(triangle.instance, triangle.corners.x);
+    let b = vertex_at(triangle.instance, triangle.corners.y);
+    let c = vertex_at(triangle.instance, triangle.corners.z);
+    let edges = mat2x3f(vec4f(b.local - a.local, 0.0) * triangle.instance.rows, vec4f(c.local - a.local, 0.0) * triangle.instance.rows);
+    // The edges as the ray sees them, in its widths.
+    let basis = basis_around(direction);
+    let q = (edges[0] * basis).xy / width;
+    let r = (edges[1] * basis).xy / width;
+    let area = cross_2d(q, r);
+    let inverse = mat2x2f(r.y, -q.y, -r.x, q.x) * select(0.0, 1.0 / area, abs(area) > TINY);
+    let normal = mat3x3f(a.normal, b.normal, c.normal) * weights;
+    return Fragment(triangle, weights, vec3f(-inverse[0].x - inverse[0].y, inverse[0]), vec3f(-inverse[1].x - inverse[1].y, inverse[1]), offset, -direction, edges, normal);
 }
 
 // The attributes at a fragment, and how its coordinates change to the next pixel across and down.

@@ -8,7 +8,7 @@
 
 fn luminance_of(surface: Surface, pixel: vec2u, offset: vec3f) -> f32 {
     let brdf = brdf_of(surface.finish, surface.normal, to_eye_from(offset));
-    let radiance = radiance_of(surface, brdf, pixel, frame.eye + offset, gathered_at(pixel));
+    let radiance = radiance_of(surface, brdf, pixel_noise(pixel), frame.eye + offset, gathered_at(pixel));
     return luminance(radiance.direct + radiance.indirect);
 }
 

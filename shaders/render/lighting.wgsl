@@ -23,11 +23,13 @@ struct Gathered {
     diffuse: vec3f,
     glossy: vec3f,
     lamps: vec3f,
+    // Where lamps are sampled, probes hold the light of all of them, also of those few that have maps.
+    is_from_probes: bool,
 }
 
 fn gathered_at(pixel: vec2u) -> Gathered {
     let bits = textureLoad(gathered_image, pixel, 0);
-    var gathered = Gathered(unpack_rgbe(bits.x), unpack_rgbe(bits.y), vec3f(0.0));
+    var gathered = Gathered(unpack_rgbe(bits.x), unpack_rgbe(bits.y), vec3f(0.0), false);
     if HAS_LAMPS && grid.lamp_slots > 0u {
         gathered.lamps = textureLoad(lamp_image, pixel, 0).rgb;
     }
@@ -54,8 +56,12 @@ fn pixel_noise(pixel: vec2u) -> vec2f {
     return fract(vec2f(52.982918 * fract(dot(place, vec2f(0.06711056, 0.00583715))), dot(place, vec2f(0.7548777, 0.5698403))) + frame.noise);
 }
 
-// It weighs the lights of the workgroup's list.
-fn radiance_of(surface: Surface, brdf: Brdf, pixel: vec2u, point: vec3f, gathered: Gathered) -> Radiance {
+fn probe_offset_from(noise: vec2f) -> vec2f {
+    return probe_offset(hash(bitcast<u32>(noise.x)) + bitcast<u32>(noise.y));
+}
+
+// It weighs the lights of the workgroup's list. `noise` is a point of the unit square.
+fn radiance_of(surface: Surface, brdf: Brdf, noise: vec2f, point: vec3f, gathered: Gathered) -> Radiance {
     if surface.is_unlit {
         return Radiance(surface.finish.base / exposure.x, vec3f(0.0));
     }
@@ -68,7 +74,7 @@ fn radiance_of(surface: Surface, brdf: Brdf, pixel: vec2u, point: vec3f, gathere
     );
     let is_translucent = EXTENDED && max3(brdf.translucent_albedo) > 0.0;
     if is_translucent {
-        radiance.indirect += brdf.translucent_albedo * cached_light(point, -surface.face_normal);
+        radiance.indirect += brdf.translucent_albedo * cached_light(point, -surface.face_normal, probe_offset_from(noise));
     }
     for (var light = next_light(0u); light < grid.light_count; light = next_light(light + 1u)) {
         let incidence = unshadowed(lights[light], point, 0.0);
@@ -84,8 +90,9 @@ fn radiance_of(surface: Surface, brdf: Brdf, pixel: vec2u, point: vec3f, gathere
             away = normal + towards;
         }
         var reflected = incidence.illuminance * response;
+        reflected *= f32(!gathered.is_from_probes || grid.lamp_slots == 0u || lights[light].kind == LIGHT_SUN);
         if max3(reflected) > 0.0 {
-            reflected *= soft_visibility(light, point, normal, away, towards, pixel_noise(pixel));
+            reflected *= soft_visibility(light, point, normal, away, towards, noise);
         }
         if light < grid.first_sky_light {
             radiance.direct += reflected;

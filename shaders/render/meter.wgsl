@@ -49,5 +49,5 @@ fn meter(@builtin(local_invocation_index) thread: u32) {
     let metered = select(log2(MIDDLE_GREY), 4.0 * log2(total.x / total.y), total.y > 0.0);
     let level = mix(next_exposure.y, clamp(metered, -100.0, 100.0), frame.adaptation);
     let factor = select(MIDDLE_GREY * exp2(-level), frame.fixed_exposure, frame.fixed_exposure > 0.0) * frame.compensation;
-    next_exposure = vec4f(factor, level, 1.0 / factor, 0.0);
+    next_exposure = vec4f(factor, level, 0.0, 0.0);
 }

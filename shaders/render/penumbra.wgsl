@@ -23,6 +23,8 @@ const SEARCH_REACH = 2.0;
 const SEARCH_TOLERANCE = 8.0;
 // A lamp's search allows for blockers that are nearer to it than to the surface by this factor.
 const NEAREST_BLOCKER = 1.5;
+// A sun's search allows for blockers up to this many first pages away, however far the scene strays.
+const FURTHEST_BLOCKER = 16.0;
 // The disc is laid on the surface as if the light were no lower than this cosine.
 const LEAST_COSINE = 0.1;
 // The most light that four texels can give a point on the dark side of a wall.
@@ -46,13 +48,13 @@ fn turned(arm: vec2f) -> vec2f {
 // A light's map, for taps within some distance of a point.
 struct Reader {
     cascade: u32,
-    fit: vec3f,
+    fit: vec4f,
     lift: vec3f,
 }
 
 fn reader_for(index: u32, disc: Disc, radius: f32) -> Reader {
     let cascade = cascade_at(index, disc.center, radius);
-    let fit = lights[index].fits[cascade].xyz;
+    let fit = lights[index].fits[cascade];
     return Reader(cascade, fit, disc.away * (NORMAL_OFFSET * project_to_light(lights[index], cascade, fit, disc.center).width));
 }
 
@@ -123,8 +125,7 @@ fn lit_share(index: u32, disc: Disc, radius: f32, normal: vec3f, is_center_lit: 
 fn soft_visibility(index: u32, point: vec3f, normal: vec3f, away: vec3f, towards: vec3f, noise: vec2f) -> vec3f {
     let shadow = shadow_at(index, point, away);
     let size = lights[index].size;
-    // Depth 1 is before everything that casts a sun's shadow.
-    let ahead = dot(lights[index].forward, point) + (lights[index].depth.y - 1.0) / min(lights[index].depth.x, -TINY);
+    let ahead = min(dot(lights[index].forward, point) - lights[index].depth.y, FURTHEST_BLOCKER * f32(1 << grid.page_level));
     let widest = size * select(NEAREST_BLOCKER, ahead, lights[index].kind == LIGHT_SUN);
     var passed = shadow.passed;
     // At the foot of a wall that the light grazes, the map's own blur reaches under it.

@@ -7,7 +7,7 @@
 
 override HAS_UNLIT: bool;
 
-// All of the light, whatever the layer shows: RGBE, for mirrors and glass.
+// The diffuse cones' light: RGBE, for mirrors and glass.
 @bound var next_screen_light: texture_storage_2d<r32uint, write>;
 
 @compute @workgroup_size(8, 8)
@@ -29,7 +29,8 @@ fn shade(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
         let surface = solid_surface(pixel);
         let brdf = brdf_of(surface.finish, surface.normal, to_eye);
         let gathered = gathered_at(pixel);
-        radiance = radiance_of(surface, brdf, pixel, frame.eye + offset, gathered);
+        textureStore(next_screen_light, pixel, vec4u(pack_rgbe(gathered.diffuse)));
+        radiance = radiance_of(surface, brdf, pixel_noise(pixel), frame.eye + offset, gathered);
         is_metered = !surface.is_unlit;
         is_caught = catches_shadows(offset, surface.face_normal);
         if HAS_UNLIT {
@@ -38,7 +39,6 @@ fn shade(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
         }
     }
     let whole = radiance.direct + radiance.indirect;
-    textureStore(next_screen_light, pixel, vec4u(pack_rgbe(whole)));
     // All light is metered, so that the layers share one exposure.
     let color = cut_out(shown_part(radiance, f32(pixel.x)), whole, depth == 0.0, is_caught);
     store_sample(pixel, vec4f(color, select(0.0, luminance(whole - unmetered), is_metered)));

@@ -4,24 +4,8 @@
 #include render/fragment
 #include render/packing
 
-// Rougher surfaces trace no glossy cones, so a rougher solid blurs no further. A sheet's ray has its own roughness.
+// Rougher surfaces trace no glossy cones, so the light of rougher glass is filtered as if it had this.
 const MOST_REFRACTING_ROUGHNESS = 0.54;
-
-fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
-    let squared = dot(vector, vector);
-    return select(fallback, vector * inverseSqrt(squared), squared > 1e-36);
-}
-
-// A mesh's own normal in grid space, of any length.
-fn transformed_normal(instance: Instance, normal: vec3f) -> vec3f {
-    let rows = instance.rows;
-    let scale = inverseSqrt(dot(rows[0].xyz, rows[0].xyz) + dot(rows[1].xyz, rows[1].xyz));
-    let x = rows[0].xyz * scale;
-    let y = rows[1].xyz * scale;
-    let z = rows[2].xyz * scale;
-    // The cofactors are the inverse transpose, times the determinant.
-    return normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * select(1.0, -1.0, instance.is_mirrored);
-}
 
 // What the frame of a normal map follows from.
 struct Lie {
@@ -97,7 +81,7 @@ fn surface_of(fragment: Fragment) -> Surface {
     let instance = fragment.triangle.instance;
     let material = instance.material;
     let given = &materials[material];
-    let to_eye = to_eye_from(fragment.offset);
+    let to_eye = fragment.to_eye;
     let front = normalize_or(cross(normalize_or(fragment.edges[0], vec3f(0.0)), fragment.edges[1]), to_eye);
     let is_front = dot(front, to_eye) >= 0.0;
     let face_normal = select(-front, front, is_front);

@@ -1,20 +1,16 @@
 // Lights a pixel's see-through surfaces and lays them over the solid one: first those behind the nearest, which read the
 // light that the octree holds, and then the nearest, which has cones of its own.
 
+#include render/layers
 #include render/lighting
 #include render/sample
 #include render/staging
 #include render/surface
 
-// After the nearest in `identities`, the second and third layers, and the fourth.
-@bound var middle_identities: texture_2d<u32>;
-@bound var last_identities: texture_2d<u32>;
 // What the surfaces behind the fourth let through.
 @bound var remainder_image: texture_2d<f32>;
 // The samples that they are laid over.
 @bound var under: texture_2d<u32>;
-
-const LAST_LAYER = 3u;
 
 // Surfaces, one behind the other.
 struct Stack {
@@ -31,21 +27,22 @@ fn shows_wall(place: vec2f, center: vec3f, normal: vec3f, reach: f32) -> bool {
     return false;
 }
 
-fn cached_gathered(point: vec3f, surface: Surface) -> Gathered {
-    let cached = cached_light(point, surface.face_normal);
-    return Gathered(cached, cached, vec3f(0.0));
+fn cached_gathered(pixel: vec2u, point: vec3f, surface: Surface) -> Gathered {
+    let cached = cached_light(point, surface.face_normal, probe_offset_from(pixel_noise(pixel)));
+    return Gathered(cached, cached, vec3f(0.0), true);
 }
 
-// Puts a surface behind the thread's stack. `refracted` is the light that comes through it by its own cones, and
+// Puts a surface behind the thread's stack. `refracted` is the light that comes through it by rays, and
 // `left` what the surfaces behind it that are not lit let through. They shine as it does, for the share that they stop.
 fn add_surface(thread: u32, pixel: vec2u, offset: vec3f, surface: Surface, coverage: f32, gathered: Gathered, refracted: vec3f, left: vec3f) {
     let brdf = brdf_of(surface.finish, surface.normal, to_eye_from(offset));
     let through = mix(vec3f(1.0), brdf.passes * unabsorbed(surface.finish.extensions), coverage);
     let stopped = 1.0 - vec2f(dot(through, vec3f(1.0 / 3.0)), dot(left, vec3f(1.0 / 3.0)));
     let weight = stacks[thread].through * coverage * (1.0 + through * (max(stopped.y, 0.0) / max(stopped.x, 0.01)));
+    let passed = select(through, brdf.passes * coverage, surface.finish.extensions.refracts);
+    add_radiance(thread, pixel, Radiance(vec3f(0.0), refracted), stacks[thread].through * passed, surface.is_unlit);
     stacks[thread].through *= through * left;
-    add_radiance(thread, pixel, Radiance(vec3f(0.0), brdf.passes * refracted), weight, surface.is_unlit);
-    add_radiance(thread, pixel, radiance_of(surface, brdf, pixel, frame.eye + offset, gathered), weight, surface.is_unlit);
+    add_radiance(thread, pixel, radiance_of(surface, brdf, pixel_noise(pixel), frame.eye + offset, gathered), weight, surface.is_unlit);
 }
 
 fn add_radiance(thread: u32, pixel: vec2u, radiance: Radiance, weight: vec3f, is_unlit: bool) {
@@ -66,13 +63,6 @@ fn nearest_identity(pixel: vec2u) -> u32 {
     return select(0u, textureLoad(identities, pixel, 0).x, all(pixel < frame.size));
 }
 
-// Of layers 1 to 3. Each is 0 if the one before is.
-fn deeper_identity(pixel: vec2u, layer: u32) -> u32 {
-    let middle = textureLoad(middle_identities, pixel, 0);
-    let identity = select(select(middle.x, middle.y, layer == 2u), textureLoad(last_identities, pixel, 0).x, layer == LAST_LAYER);
-    return select(0u, identity, layer <= LAST_LAYER);
-}
-
 @compute @workgroup_size(8, 8)
 fn behind(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let pixel = id.xy;
@@ -88,12 +78,15 @@ fn behind(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_in
         let coverage = coverage_at(fragment);
         let surface = surface_of(fragment);
         let left = select(vec3f(1.0), textureLoad(remainder_image, pixel, 0).rgb, layer == LAST_LAYER);
-        add_surface(thread, pixel, fragment.offset, surface, coverage, cached_gathered(frame.eye + fragment.offset, surface), vec3f(0.0), left);
+        add_surface(thread, pixel, fragment.offset, surface, coverage, cached_gathered(pixel, frame.eye + fragment.offset, surface), vec3f(0.0), left);
     }
     var share = 1.0;
     if EXTENDED && has_layers {
         let fragment = fragment_at(nearest_identity(pixel), pixel);
-        share = select(1.0, 1.0 - coverage_at(fragment), materials[fragment.triangle.instance.material].extensions.refracts != 0u);
+        share = select(f32(!bends_behind(pixel)), 1.0 - coverage_at(fragment), bends(nearest_identity(pixel)));
+        // Rays find these layers again.
+        stacks[thread].shown *= share;
+        stacks[thread].metered *= share;
     }
     store_over(pixel, stacks[thread], share);
 }
@@ -114,10 +107,10 @@ fn foremost(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_
         let surface = surface_of(fragment);
         var gathered = gathered_at(pixel);
         var refracted = vec3f(0.0);
-        if EXTENDED && surface.finish.extensions.refracts {
-            // Its body's cones went through it.
+        if EXTENDED && (surface.finish.extensions.refracts || bends_behind(pixel)) {
+            // Its body's rays went through it.
             refracted = gathered.diffuse;
-            gathered.diffuse = cached_gathered(frame.eye + fragment.offset, surface).diffuse;
+            gathered.diffuse = cached_gathered(pixel, frame.eye + fragment.offset, surface).diffuse;
         }
         add_surface(thread, pixel, fragment.offset, surface, coverage, gathered, refracted, vec3f(1.0));
     }

@@ -8,6 +8,9 @@ override IS_NEAREST: bool = false;
 @bound var peeled_depth: texture_depth_2d;
 @bound var solid_depth: texture_depth_2d;
 
+// Of the surfaces of a body that a view meets, each counted by its area on the screen.
+const MEAN_COSINE = 2.0 / 3.0;
+
 struct Plain {
     @builtin(position) position: vec4f,
     @location(0) @interpolate(flat) identity: u32,
@@ -91,5 +94,5 @@ fn remainder(in: Painted, @builtin(front_facing) is_front: bool) -> @location(0)
     if !is_unpeeled(in, is_front, color) {
         discard;
     }
-    return vec4f(transmittance_of(in.material, color), 1.0);
+    return vec4f(transmittance_of(in.material, color, MEAN_COSINE), 1.0);
 }

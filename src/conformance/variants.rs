@@ -90,6 +90,14 @@ pub fn make_every_pipeline() {
     for format in [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
         Compositor::new(gpu, format);
     }
+    // The presets whose cones begin as rays.
+    let exact = VoxelSettings { quality: Quality::High, ..voxels.clone() };
+    let mut crowded = varied.clone();
+    town.lights.iter().for_each(|(_, light)| _ = crowded.lights.add(light.clone()));
+    Headless::on(gpu.clone(), &crowded, UVec2::splat(32), &exact, None)
+        .unwrap()
+        .frame(&crowded, &camera)
+        .unwrap();
     as_a_host(&plain, &voxels);
     // With the optional features, the maps of several lights are drawn at once.
     let mut headless =
@@ -141,7 +149,11 @@ fn with_every_material_and_light() -> Scene {
         Material { unlit: true, ..Material::default() },
         Material { alpha_mode: AlphaMode::Mask(0.5), ..Material::default() },
         Material { alpha_mode: AlphaMode::Blend, base_color: Vec4::splat(0.5), ..Material::default() },
-        Material { transmission: 0.9, ..Material::default() },
+        Material {
+            transmission: 0.9,
+            extensions: Extensions { thickness: 0.1, dispersion: 1.0, ..Extensions::default() },
+            ..Material::default()
+        },
         Material {
             maps,
             extensions: Extensions { clearcoat: 1.0, ..Extensions::default() },

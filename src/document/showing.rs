@@ -14,12 +14,25 @@ use crate::{
     daylight::{Day, Weather},
     math::color::luminance,
     scene::{Bounds, Camera, Light, Scene, showroom},
+    trace,
 };
 
 /// How many steps of an animation or a turn are examined to find the room that it needs.
 const SWEEP_STEPS: u16 = 16;
 
 impl Opened {
+    /// A warning for each lamp whose light goes nowhere.
+    pub fn shut_in_lamps(&self) -> Vec<String> {
+        let warn = |lamp: &Light| {
+            let [x, y, z] = lamp.position.to_array();
+            let name = if lamp.name.is_empty() { String::new() } else { format!(" '{}'", lamp.name) };
+            format!(
+                "the lamp{name} at {x:.2},{y:.2},{z:.2} is shut in by opaque surfaces, so it lights nothing"
+            )
+        };
+        trace::shut_in_lamps(&self.subject()).into_iter().map(warn).collect()
+    }
+
     /// What is to be drawn.
     pub fn scene(&self) -> Scene {
         let (document, mut scene) = (&self.document, self.subject());

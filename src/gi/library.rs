@@ -1,14 +1,15 @@
 //! The constants that the core's shaders share with Rust.
 
 use super::{
-    lights::{MAX_CASCADES, MAX_LIGHTS, MapKind},
+    lights::{MAX_CASCADES, MAX_LIGHTS, MapKind, SUN_COSINE},
     memory::{ARRAY_WIDTH, BRICK_ROWS, BRICKS_IN_ROW},
     schedule::{AVERAGING_GAIN, MAX_DISTURBANCES},
-    settings::{CLUTTER_APERTURE, Cones, UNREFLECTED},
+    settings::{CLUTTER_APERTURE, Cones, SENSOR_TURNS, UNREFLECTED},
     view::{Age, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SMALLEST_BEAM},
 };
 use crate::{
     gpu::Library,
+    math::ggx::SHARP_ALPHA,
     octree::{
         CONTOUR_PAD, FIRST_BRICK_LEVEL, Face, Node, PAGE_HEADER, PROBE_SITES, Probe, STAND_IN_THICKNESS,
         Site, Through, TileOwner,
@@ -31,6 +32,7 @@ pub fn library() -> Library {
             ("NODE_GLOWS", Node::GLOWS),
             ("NODE_TINTS", Node::TINTS),
             ("THROUGH_TINTED", Through::TINTED),
+            ("THROUGH_LAST", Through::LAST),
             ("THROUGH_SCATTERED", Through::SCATTERED),
             ("PAGE_BITS", Site::PAGE_BITS),
             ("PAGE_MASK", Site::PAGE_MASK),
@@ -43,13 +45,13 @@ pub fn library() -> Library {
             ("ROOM_SHIFT", Face::ROOM_SHIFT),
             ("FACE_EMITS", Face::EMITS),
             ("FACE_SCATTERS", Face::SCATTERS),
-            ("FACE_UNLIT", Face::UNLIT),
             ("MAX_MIRRORS", Face::MAX_MIRRORS),
             ("SITE_STEPS", Site::STEPS),
             ("PROBE_MASK", Face::PROBE_MASK),
             ("PROBE_SITES", PROBE_SITES as u32),
             ("PROBE_UNUSED", Probe::UNUSED),
             ("UNREFLECTED", UNREFLECTED),
+            ("SENSOR_TURNS", SENSOR_TURNS),
             ("MAX_LIGHTS", MAX_LIGHTS as u32),
             ("MAX_CASCADES", MAX_CASCADES as u32),
             ("MAX_DISTURBANCES", MAX_DISTURBANCES as u32),
@@ -62,6 +64,8 @@ pub fn library() -> Library {
         .with_floats(&[
             ("AVERAGING_GAIN", AVERAGING_GAIN),
             ("MIRROR_ROUGHNESS", Face::MIRROR_ROUGHNESS),
+            ("SHARP_ALPHA", SHARP_ALPHA),
+            ("SKY_SUN_COSINE", SUN_COSINE),
             ("GREATEST_TINT", Through::GREATEST_TINT),
             ("CONTOUR_PAD", CONTOUR_PAD),
             ("STAND_IN_THICKNESS", STAND_IN_THICKNESS),

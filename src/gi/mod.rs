@@ -7,6 +7,7 @@
 
 mod changes;
 mod error;
+mod exactness;
 #[cfg(feature = "app")]
 mod explain;
 mod library;
@@ -36,7 +37,7 @@ pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
 pub(crate) use stages::Stages;
 pub use tracer::Tracer;
 pub(crate) use view::{
-    ConeFrame, ConeVariant, Extras, EyeFrame, GuideSource, ScreenLight, Squares, Stratum, Tracing,
+    ConeFrame, ConeVariant, EyeFrame, GuideSource, Rays, ScreenLight, Squares, Stratum, Tracing,
 };
 pub use view::{Eye, Surfaces, View};
 #[cfg(feature = "app")]

@@ -1,12 +1,15 @@
-//! Traces cones from points anywhere in space, for the illuminance there.
+//! Casts rays from points anywhere in space, for the illuminance there.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3, Vec4};
 
-use super::{library::library, tracer::Tracer, volume::Volume};
-use crate::gpu::{
-    graph::{Executor, Graph, Groups, Shader},
-    resources,
+use super::{exactness::Exactness, library::library, settings::SENSOR_TURNS, tracer::Tracer, volume::Volume};
+use crate::{
+    gpu::{
+        graph::{Executor, Graph, Groups, Shader},
+        resources,
+    },
+    raster::{AppearanceMirror, Appearances, AtlasLimits, Detail},
 };
 
 const SENSORS: Shader = Shader::new("gi/sensors", library);
@@ -29,25 +32,35 @@ struct Round {
 }
 
 /// The size of the shader's `Path`.
-const PATH_BYTES: u64 = 64;
-/// A cone is passed on at most once.
-const TURNS: u32 = 2;
+const PATH_BYTES: u64 = 48;
 
 pub struct SensorPass {
     tracer: Tracer,
     executor: Executor,
+    /// Every material, where the volume has only those that shadows need.
+    materials: AppearanceMirror,
+    exactness: Exactness,
 }
 
 impl SensorPass {
-    /// The threads of each sensor. A run is one cone from each.
+    /// The threads of each sensor. A run is one path from each.
     pub const THREADS: usize = 64;
 
-    pub fn new(tracer: &Tracer) -> Self {
-        Self { tracer: tracer.clone(), executor: tracer.executor() }
+    /// For a volume whose voxels serve sensors, and whose materials stay as they are.
+    pub fn new(volume: &Volume) -> Self {
+        let (tracer, device) = (volume.tracer(), volume.tracer().device());
+        assert!(volume.stages().geometry.serves_rays(), "sensors need the triangles");
+        let mut appearances =
+            Appearances::new(Detail::Full, AtlasLimits::new(&device.limits(), device.features()));
+        appearances.update(&volume.voxels().census);
+        let mut materials = AppearanceMirror::new(device);
+        materials.sync(device, tracer.queue(), &mut appearances);
+        let exactness = Exactness::Triangles(appearances.traits);
+        Self { tracer: tracer.clone(), executor: tracer.executor(), materials, exactness }
     }
 
-    /// Records these `runs` of cones, or with none, one run at each sun and lamp that has a shadow map.
-    /// Each sensor comes with a number that chooses its cones. The buffer gets a `Vec4` of lux for each
+    /// Records these `runs` of paths, or with none, one run at each sun and lamp that has a shadow map.
+    /// Each sensor comes with a number that chooses its paths. The buffer gets a `Vec4` of lux for each
     /// thread, summed over its runs: straight from suns and lamps, from the sky, and from surfaces.
     pub fn encode(
         &mut self,
@@ -69,7 +82,11 @@ impl SensorPass {
             let round =
                 graph.uniform(&Round { count: sensors.len() as u32, number, turn, seed: stages.cones.seed });
             graph
-                .dispatch("sensors", SENSORS.kernel(entry), Groups::threads(threads as u32))
+                .dispatch(
+                    "sensors",
+                    self.exactness.specialize(SENSORS.kernel(entry)),
+                    Groups::threads(threads as u32),
+                )
                 .read("round", round)
                 .read("sensors", list)
                 .write("paths", paths);
@@ -78,14 +95,17 @@ impl SensorPass {
             (0..stages.lights.records.len() as u32).for_each(|light| run("sense_light", light, 0));
         }
         for number in runs.into_iter().flatten() {
-            if stages.has_unmapped_lamps() {
-                run("sense_lamps", number, 0);
-            }
-            for turn in 0..TURNS {
+            for turn in 0..SENSOR_TURNS {
+                if stages.has_unmapped_lamps() {
+                    run("sense_lamps", number, turn);
+                }
                 if stages.has_emitters() {
                     run("sense_emitters", number, turn);
                 }
                 run("sense_surroundings", number, turn);
+                if !stages.lights.records.is_empty() {
+                    run("sense_some_light", number, turn + 1);
+                }
             }
         }
         let sums =
@@ -93,7 +113,7 @@ impl SensorPass {
         self.executor.record(
             &mut encoder.into(),
             &graph,
-            &[&[("sums", &sums as _)], &volume.named()[..]].concat(),
+            &[&[("sums", &sums as _)], &self.materials.named()[..], &volume.named()[..]].concat(),
         );
         sums
     }

@@ -3,11 +3,12 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::{
     changes::{Changes, Disturbance},
     error::VolumeError,
+    exactness::Exactness,
     lights::{
         Atlas, Cascades, Drawing, DrawnMaps, LampTurns, LightInputs, LightKey, Lights, Patch, Ration,
         SkyLight,
@@ -19,7 +20,7 @@ use super::{
     voxels::Voxels,
 };
 use crate::{
-    octree::{Counts, Octree, leaf_size},
+    octree::{Counts, Octree, PageKey, leaf_size},
     raster::{Appearances, AtlasLimits, Detail, Geometry},
     scene::{Bounds, Light, Pool, Revision, Scene},
     voxelize::{Allowance, Stream},
@@ -131,9 +132,23 @@ impl Stages {
     }
 
     fn update_geometry(&mut self) {
+        if self.voxels.needs_rays() && !self.geometry.serves_rays() {
+            self.geometry = Geometry::new(true);
+            self.demand.geometry = self.geometry.footprint_after(self.voxels.census.scene());
+        }
         self.geometry.update(&self.voxels.census, self.grid_from_world());
         self.appearances.update(&self.voxels.census);
         self.demand.appearance_bytes = self.appearances.bytes();
+    }
+
+    pub fn exactness(&self) -> Exactness {
+        if self.voxels.is_exact() { Exactness::Triangles(self.appearances.traits) } else { Exactness::Voxels }
+    }
+
+    /// What the first page covers of the world.
+    pub fn focus(&self) -> Bounds {
+        let octree = self.octree();
+        octree.levels.page_bounds(PageKey::FIRST).transformed(&octree.lattice.lattice_from_world().inverse())
     }
 
     pub fn has_emitters(&self) -> bool {
@@ -363,8 +378,10 @@ impl Stages {
             find_casters,
         );
         self.schedule.change_shadows(&Vec::from_iter(patches.iter().filter_map(|drawing| drawing.changed)));
-        let brick_scale =
-            memory::brick_scale(self.lights.brightest().max(self.sky.brightest).max(self.brightest_emitter));
+        let least_lod = |point: Vec3| self.voxels.voxelizer.detail.least_lod_at(origin + point.as_dvec3());
+        let brick_scale = memory::brick_scale(
+            self.lights.brightest(least_lod).max(self.sky.brightest).max(self.brightest_emitter),
+        );
         if std::mem::replace(&mut self.brick_scale, brick_scale) != brick_scale {
             self.schedule.forget_bricks();
         }

@@ -61,6 +61,8 @@ pub struct Voxels {
     pub(super) voxelizer: Voxelizer,
     /// Of the scene that it was last offered, which the octree may not have yet.
     pub(crate) census: Census,
+    /// Whether sensors are to read it, which takes rays whatever the preset.
+    pub(crate) serves_sensors: bool,
     settings: VoxelSettings,
     /// The longest side of the scene that it was built from.
     extent: f64,
@@ -105,6 +107,7 @@ impl Voxels {
         let mut voxels = Self {
             voxelizer,
             census: Census::of(scene),
+            serves_sensors: false,
             settings: settings.clone(),
             extent: scene.bounds().size().max_element(),
             view_bytes: 0,
@@ -210,7 +213,7 @@ impl Voxels {
         let mut appearances = Appearances::new(Detail::Shadow, limits);
         appearances.store(scene, census.materials().map(|(id, _)| id), false);
         let demand = Demand {
-            geometry: Geometry::default().footprint_after(scene),
+            geometry: Geometry::new(self.needs_rays()).footprint_after(scene),
             appearance_bytes: appearances.bytes(),
             light_bytes: atlas.bytes() + sky.bytes(),
             keeps_resting_light: atlas.keeps_resting_light(),
@@ -219,6 +222,15 @@ impl Voxels {
             view_bytes: self.view_bytes,
         };
         Ok((atlas, demand))
+    }
+
+    /// Whether its cones begin as rays through the triangles.
+    pub(super) fn is_exact(&self) -> bool {
+        self.serves_sensors || self.settings.quality.pick([false, false, true, true])
+    }
+
+    pub(super) fn needs_rays(&self) -> bool {
+        self.is_exact() || self.census.has_sharp_surfaces
     }
 
     /// Tells where the cameras are, if the detail follows them. Nothing is built.

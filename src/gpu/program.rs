@@ -76,6 +76,8 @@ impl Program {
                 });
             }
         }
+        // Dynamic offsets go in the order of the bindings, and naga lists variables as functions first need them.
+        slots.sort_by_key(|slot| slot.binding);
         let label = Some(name);
         let group_layout = device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &layout_entries });

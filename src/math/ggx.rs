@@ -11,6 +11,8 @@ use glam::{Vec2, Vec3};
 
 /// A dielectric's reflectance head on, in glTF.
 pub const DIELECTRIC_F0: f32 = 0.04;
+/// A lobe up to this width is a mirror's, and shows detail as small as a probe.
+pub const SHARP_ALPHA: f32 = 0.15;
 
 /// Smoother sheen would be a line along the horizon.
 pub const LEAST_SHEEN_ROUGHNESS: f32 = 0.15;

@@ -1,7 +1,8 @@
 //! Geometry, colour and random numbers that every other layer shares.
 
+mod aabb;
 mod bounds;
-mod box_tree;
+pub(crate) mod bvh;
 pub(crate) mod clip;
 pub(crate) mod color;
 pub(crate) mod ggx;
@@ -10,6 +11,6 @@ pub(crate) mod morton;
 pub mod primaries;
 mod random;
 
+pub(crate) use aabb::Aabb;
 pub use bounds::Bounds;
-pub(crate) use box_tree::BoxTree;
 pub(crate) use random::Random;

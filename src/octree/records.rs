@@ -118,8 +118,6 @@ impl Face {
     /// it. The bit of the face's own surfel is set too, which tells its place in the leaf.
     pub const ROOM_SHIFT: u32 = 27;
     pub const EMITS: u32 = 1 << 30;
-    /// A sharp reflection shows it in its albedo, whatever the light.
-    pub const UNLIT: u32 = 1 << 31;
     /// Metal that is smoother than this passes a glossy cone on.
     pub const MIRROR_ROUGHNESS: f32 = 0.65;
     /// A glossy cone is passed on by this many mirrors, and takes the next for matte.
@@ -140,23 +138,32 @@ pub type Faces = [Face; 2];
 /// What a surfel does to the light that it lets through.
 #[derive(Clone, Copy, Debug)]
 pub enum Through {
-    /// Multiplies the cones that pass. Its mean is about 1, since the opacity does the dimming.
-    Tinted(Vec3A),
+    /// Multiplies the cones that pass. Its mean is about 1, since the opacity does the dimming. At a slant, each of
+    /// its `faces` of glass reflects more, as Schlick's formula has it.
+    Tinted { tint: Vec3A, faces: f32 },
     /// The share of the light on one face that leaves the other.
     Scattered(Vec3A),
 }
 
 impl Through {
     /// The top bytes of [`Self::pack`], which no RGBE colour has.
-    pub const TINTED: u32 = 1;
-    pub const SCATTERED: u32 = 2;
+    pub const SCATTERED: u32 = 1;
+    /// This and each half of a face more, up to the last.
+    pub const TINTED: u32 = 2;
+    pub const LAST: u32 = 26;
+    /// The share of diffuse light that a smooth face passes, over that of light which meets it square on.
+    pub const DIFFUSE_SHARE: f32 = 20.0 / 21.0;
     /// A tint with all of its light in one primary.
     pub const GREATEST_TINT: f32 = 3.0;
 
     /// The colour is packed as an albedo.
     pub fn pack(self) -> u32 {
         match self {
-            Self::Tinted(tint) => Face::new(tint / Self::GREATEST_TINT).albedo | Self::TINTED << 24,
+            Self::Tinted { tint, faces } => {
+                let halves = ((2.0 * faces + 0.5) as u32).min(Self::LAST - Self::TINTED);
+                let square_on = tint / Self::DIFFUSE_SHARE.powf(0.5 * halves as f32);
+                Face::new(square_on / Self::GREATEST_TINT).albedo | (Self::TINTED + halves) << 24
+            }
             Self::Scattered(share) => Face::new(share).albedo | Self::SCATTERED << 24,
         }
     }

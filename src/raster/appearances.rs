@@ -11,6 +11,7 @@ use super::{
     records::{MeshMaterial, Role, TextureMap},
 };
 use crate::{
+    gpu::graph::Kernel,
     octree::{Allocator, Store},
     scene::{AlphaMode, Census, Id, Material, Pool, Revision, Scene, Texture, TextureSlot},
 };
@@ -60,6 +61,13 @@ pub struct Traits {
     pub has_solid_blends: bool,
     pub refracts: bool,
     pub disperses: bool,
+}
+
+impl Traits {
+    /// For a kernel that reads textures.
+    pub fn for_maps(&self, kernel: Kernel) -> Kernel {
+        kernel.with("HAS_MAPS", self.has_maps).with("HAS_BLOCKS", self.has_blocks)
+    }
 }
 
 #[derive(Debug)]

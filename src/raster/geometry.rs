@@ -6,10 +6,11 @@ use glam::{DAffine3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    bvh,
     heap::{self, Heap, Texel},
     mesh::{self, StoredMesh},
+    order,
     pieces::{BLOCK_PIECES, Bin, Candidates, Piece, Pieces},
+    rays::{self, ENTRY_TEXELS, Entry, InstanceTree},
     records::{INSTANCE_TEXELS, Instance},
     viewport::Viewport,
 };
@@ -72,11 +73,22 @@ pub struct Geometry {
     /// The instances that the last update moved or deformed, and the records that say where they were.
     moved: Vec<u32>,
     earlier: Vec<Range<u32>>,
+    /// If rays are wanted.
+    instances: Option<InstanceTree>,
     footprint: Footprint,
     revision: Revision,
 }
 
 impl Geometry {
+    pub fn new(serves_rays: bool) -> Self {
+        Self { instances: serves_rays.then(InstanceTree::default), ..Self::default() }
+    }
+
+    /// Whether it has the hierarchies that rays need.
+    pub fn serves_rays(&self) -> bool {
+        self.instances.is_some()
+    }
+
     /// Tells whether anything in grid space has changed. Another `grid_from_world` rewrites the instances.
     pub fn update(&mut self, census: &Census, grid_from_world: DAffine3) -> bool {
         let scene = census.scene();
@@ -106,6 +118,7 @@ impl Geometry {
         given_up.into_iter().for_each(|mesh| self.give_up(mesh));
         self.add_copies(scene, new_copies);
         self.pieces.refit(&self.heap);
+        self.instances.iter_mut().for_each(|tree| tree.store(&mut self.heap));
         self.footprint = self.footprint.holding(self.used());
         true
     }
@@ -126,9 +139,11 @@ impl Geometry {
                 self.earlier.push(stored.deform(&mut self.heap, mesh));
             } else {
                 // The new clusters are stored first, so that their address tells them from the old.
-                let new = StoredMesh { users: stored.users, ..StoredMesh::new(&mut self.heap, mesh) };
-                let old = std::mem::replace(stored, new);
-                self.earlier.extend([old.vertices, old.clusters]);
+                let new = StoredMesh {
+                    users: stored.users,
+                    ..StoredMesh::new(&mut self.heap, mesh, self.instances.is_some())
+                };
+                self.earlier.extend(std::mem::replace(stored, new).into_ranges());
             }
         }
     }
@@ -150,8 +165,10 @@ impl Geometry {
         };
         let (object, bin) = (drawable.object, Bin::of(drawable.material));
         let source = scene.meshes.shared(object.mesh)?;
-        let stored =
-            self.meshes.entry(object.mesh).or_insert_with(|| StoredMesh::new(&mut self.heap, source));
+        let stored = self
+            .meshes
+            .entry(object.mesh)
+            .or_insert_with(|| StoredMesh::new(&mut self.heap, source, self.instances.is_some()));
         stored.users += 1;
         let first_cluster = stored.clusters.start;
 
@@ -171,7 +188,8 @@ impl Geometry {
         });
         for (copy, (address, places)) in copies.iter().enumerate() {
             if before.is_none_or(|before| before.pose(copy) != object.pose(copy)) {
-                self.rewrite(*address, self.instance(object, copy), regrid);
+                self.rewrite(*address, self.instance(object, copy, bin), regrid);
+                self.enter(*address, object, copy);
                 self.pieces.note_moved(bin, places.clone());
             }
         }
@@ -185,8 +203,26 @@ impl Geometry {
         Some(Placed { id: drawable.id, mesh: object.mesh, bin, copies })
     }
 
-    fn instance(&self, object: &Object, copy: usize) -> Instance {
-        Instance::new(&self.meshes[&object.mesh], object, copy, &self.grid_from_world)
+    fn instance(&self, object: &Object, copy: usize, bin: Bin) -> Instance {
+        Instance::new(&self.meshes[&object.mesh], object, copy, bin.is_opaque(), &self.grid_from_world)
+    }
+
+    /// An instance's record, and what rays need after it.
+    fn instance_texels(&self) -> u32 {
+        INSTANCE_TEXELS + self.instances.as_ref().map_or(0, |_| ENTRY_TEXELS)
+    }
+
+    /// Lets rays find the instance at `address`.
+    fn enter(&mut self, address: u32, object: &Object, copy: usize) {
+        let stored = &self.meshes[&object.mesh];
+        let (Some(instances), Some(tree)) = (&mut self.instances, &stored.tree) else { return };
+        let (Bounds { min, max }, origin) = (stored.source.bounds(), stored.origin.as_dvec3());
+        let entry = Entry {
+            grid_from_mesh: stored.grid_from_mesh(&object.transforms[copy], &self.grid_from_world),
+            bounds: Bounds { min: min - origin, max: max - origin },
+            root: tree.start,
+        };
+        self.heap.write(address + INSTANCE_TEXELS, &instances.place(address, &entry));
     }
 
     /// If the instance has moved or deformed, what it was stays in the heap until the next update.
@@ -202,19 +238,22 @@ impl Geometry {
 
     fn remove_copies(&mut self, placed: &mut Placed, kept: usize) {
         for (address, places) in placed.copies.drain(kept.min(placed.copies.len())..) {
-            self.heap.release(address..address + INSTANCE_TEXELS);
+            self.heap.release(address..address + self.instance_texels());
+            self.instances.iter_mut().for_each(|tree| tree.remove(address));
             self.pieces.remove(placed.bin, places);
         }
     }
 
     /// Neighbours in space become neighbours in the table, so that blocks have small boxes.
     fn add_copies(&mut self, scene: &Scene, mut new_copies: Vec<(Vec3, NewCopy)>) {
-        bvh::sort(&mut new_copies, 1);
+        order::sort(&mut new_copies, 1);
         for (_, (slot, copy)) in new_copies {
             let Some((_, object)) = scene.objects.at(slot) else { continue };
-            let instance = self.instance(object, copy);
+            let Some(bin) = self.objects[slot].as_ref().map(|placed| placed.bin) else { continue };
+            let address = self.heap.allocate(self.instance_texels() as usize).start;
+            self.heap.write(address, self.instance(object, copy, bin).texels());
+            self.enter(address, object, copy);
             let Some(placed) = &mut self.objects[slot] else { continue };
-            let address = self.heap.add(instance.texels()).start;
             let clusters = self.meshes[&object.mesh].cluster_addresses();
             placed.copies[copy] = (address, self.pieces.add(placed.bin, address, clusters));
         }
@@ -223,8 +262,7 @@ impl Geometry {
     fn give_up(&mut self, mesh: Id<Mesh>) {
         self.meshes.entry(mesh).and_modify(|stored| stored.users -= 1);
         if self.meshes.get(&mesh).is_some_and(|stored| stored.users == 0) {
-            self.earlier
-                .extend(self.meshes.remove(&mesh).into_iter().flat_map(|old| [old.vertices, old.clusters]));
+            self.earlier.extend(self.meshes.remove(&mesh).into_iter().flat_map(StoredMesh::into_ranges));
         }
     }
 
@@ -243,10 +281,11 @@ impl Geometry {
     /// About what [`Self::footprint`] will be for `scene`. It reads only what has changed.
     pub fn footprint_after(&self, scene: &Scene) -> Footprint {
         let (mut needed, mut stored) = (self.used(), FxHashSet::default());
+        let for_rays = |texels: u64| self.instances.as_ref().map_or(0, |_| texels);
         let mut store = |id, mesh: &Arc<Mesh>| match self.meshes.get(&id) {
             Some(old) if Arc::ptr_eq(&old.source, mesh) => 0,
             _ if !stored.insert(id) => 0,
-            _ => mesh::vertex_texels(mesh) + mesh::cluster_texels(mesh),
+            _ => mesh::vertex_texels(mesh) + mesh::cluster_texels(mesh) + for_rays(rays::mesh_texels(mesh)),
         };
         let meshes =
             scene.meshes.changed_slots(&self.scene().meshes).filter_map(|slot| scene.meshes.at(slot));
@@ -260,7 +299,8 @@ impl Geometry {
             let placed = self.objects.get(slot).and_then(Option::as_ref);
             let added =
                 object.transforms.len().saturating_sub(placed.map_or(0, |placed| placed.copies.len())) as u64;
-            needed.texels += store(object.mesh, mesh) + added * u64::from(INSTANCE_TEXELS);
+            needed.texels += store(object.mesh, mesh)
+                + added * (u64::from(INSTANCE_TEXELS) + for_rays(InstanceTree::INSTANCE_TEXELS));
             needed.pieces += added * mesh::cluster_count(mesh);
             needed.runs += added * mesh::run_count(mesh);
         }

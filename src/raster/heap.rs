@@ -14,6 +14,8 @@ pub type Texel = [u32; 4];
 
 /// Texels in a row, and rows in a layer.
 pub const HEAP_SIDE: u32 = 2048;
+/// The texel that has the address at which rays start, or 0 if none can be cast.
+pub const RAY_ROOT: u32 = 1;
 
 #[derive(Debug)]
 pub struct Heap {
@@ -24,17 +26,21 @@ pub struct Heap {
 impl Default for Heap {
     fn default() -> Self {
         let mut heap = Self { allocator: Allocator::default(), texels: Store::default() };
-        // Address 0 stands for none.
-        heap.add(&[[0; 4]]);
+        // Address 0 stands for none, and the next is `RAY_ROOT`.
+        heap.add(&[[0; 4]; 2]);
         heap
     }
 }
 
 impl Heap {
     pub fn add(&mut self, texels: &[Texel]) -> Range<u32> {
-        let range = self.allocator.allocate(texels.len());
+        let range = self.allocate(texels.len());
         self.write(range.start, texels);
         range
+    }
+
+    pub fn allocate(&mut self, texels: usize) -> Range<u32> {
+        self.allocator.allocate(texels)
     }
 
     pub fn write(&mut self, address: u32, texels: &[Texel]) {

@@ -3,9 +3,10 @@
 use super::{
     appearances::TextureFilter,
     atlas::{CELL, Format, MAX_LEVELS},
-    heap::HEAP_SIDE,
+    heap::{HEAP_SIDE, RAY_ROOT},
     mesh::{CLUSTER_HEADER, CLUSTER_TRIANGLES, RUN_TRIANGLES},
     pieces::BLOCK_PIECES,
+    rays::LEAF,
     records::{Instance, MeshMaterial, Role},
 };
 use crate::{
@@ -26,6 +27,7 @@ pub fn library() -> Library {
         .with_integers(&[
             ("ROW_THREADS", Groups::ROW_THREADS),
             ("HEAP_SIDE", HEAP_SIDE),
+            ("HEAP_RAY_ROOT", RAY_ROOT),
             ("CLUSTER_HEADER", CLUSTER_HEADER),
             ("CLUSTER_TRIANGLES", CLUSTER_TRIANGLES),
             ("RUN_TRIANGLES", RUN_TRIANGLES),
@@ -35,6 +37,8 @@ pub fn library() -> Library {
             ("PYRAMID_TILE_PIXELS", TILE_PIXELS),
             ("PYRAMID_TILE_FLOATS", TILE_FLOATS),
             ("INSTANCE_MIRRORED", Instance::MIRRORED.into()),
+            ("INSTANCE_OPAQUE", Instance::OPAQUE.into()),
+            ("BVH_LEAF", LEAF),
             ("MATERIAL_BLENDS", MeshMaterial::BLENDS),
             ("MATERIAL_UNLIT", MeshMaterial::UNLIT),
             ("MATERIAL_ONE_SIDED", MeshMaterial::ONE_SIDED),

@@ -3,16 +3,15 @@
 use std::{ops::Range, sync::Arc};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec3A, Vec4};
+use glam::{DAffine3, Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{
-    aabb::Aabb,
-    bvh,
     heap::{Heap, Texel},
+    order, rays,
 };
 use crate::{
-    math::color::encode_unorm,
+    math::{Aabb, color::encode_unorm},
     scene::{Mesh, UvSet},
 };
 
@@ -58,19 +57,21 @@ pub struct StoredMesh {
     pub origin: Vec3,
     pub vertices: Range<u32>,
     pub clusters: Range<u32>,
+    /// Its bounding volume hierarchy, if rays are wanted.
+    pub tree: Option<Range<u32>>,
     /// The objects that are drawn with it.
     pub users: u32,
 }
 
 impl StoredMesh {
-    pub fn new(heap: &mut Heap, mesh: &Arc<Mesh>) -> Self {
+    pub fn new(heap: &mut Heap, mesh: &Arc<Mesh>, has_tree: bool) -> Self {
         let origin = origin(mesh);
         let position = |vertex: u32| mesh.positions()[vertex as usize] - origin;
         let center = |triangle: &[u32; 3]| triangle.iter().map(|&vertex| position(vertex) / 3.0).sum();
-        let mut order: Vec<(Vec3, u32)> = mesh.triangles().iter().map(center).zip(0..).collect();
-        bvh::sort(&mut order, CLUSTER_TRIANGLES as usize);
+        let mut sorted: Vec<(Vec3, u32)> = mesh.triangles().iter().map(center).zip(0..).collect();
+        order::sort(&mut sorted, CLUSTER_TRIANGLES as usize);
         let mut texels = Vec::with_capacity(cluster_texels(mesh) as usize);
-        for cluster in order.chunks_mut(CLUSTER_TRIANGLES as usize) {
+        for cluster in sorted.chunks_mut(CLUSTER_TRIANGLES as usize) {
             // Of two triangles in one place, the file's first is the one that shows.
             cluster.sort_unstable_by_key(|&(_, number)| number);
             let header = texels.len();
@@ -86,7 +87,8 @@ impl StoredMesh {
         }
         texels.resize(cluster_texels(mesh) as usize, [0; 4]);
         let (clusters, vertices) = (heap.add(&texels), heap.add(&vertices(mesh, origin)));
-        Self { source: mesh.clone(), origin, vertices, clusters, users: 0 }
+        let tree = has_tree.then(|| rays::add_mesh(heap, mesh, origin));
+        Self { source: mesh.clone(), origin, vertices, clusters, tree, users: 0 }
     }
 
     /// Takes the shape of `mesh`, which has the same triangles. Gives the vertices as they were.
@@ -101,7 +103,21 @@ impl StoredMesh {
             header.copy_from_slice(bytemuck::cast_slice(&[Cluster::around(triangles, position)]));
             left -= triangles.len();
         }
+        if let Some(tree) = self.tree.take() {
+            heap.release(tree);
+            self.tree = Some(rays::add_mesh(heap, mesh, self.origin));
+        }
         std::mem::replace(&mut self.vertices, heap.add(&vertices(mesh, self.origin)))
+    }
+
+    /// All that it takes of the heap.
+    pub fn into_ranges(self) -> impl Iterator<Item = Range<u32>> {
+        [self.vertices, self.clusters].into_iter().chain(self.tree)
+    }
+
+    /// From its stored vertices, for a copy with this `transform`.
+    pub fn grid_from_mesh(&self, transform: &DAffine3, grid_from_world: &DAffine3) -> DAffine3 {
+        *grid_from_world * *transform * DAffine3::from_translation(self.origin.as_dvec3())
     }
 
     pub fn cluster_addresses(&self) -> impl ExactSizeIterator<Item = u32> + use<> {

@@ -5,19 +5,21 @@
 //! tests each piece, and lists those that pass in *runs* of 8 triangles. One draw then pulls the vertices of a
 //! whole list, so the number of draws depends on neither the meshes nor the materials.
 //!
+//! If rays are wanted, the heap also has a bounding volume hierarchy for each mesh, and one over the instances.
+//!
 //! The tables need no device. A mirror copies what has changed in them to one.
 
-mod aabb;
 mod appearances;
 mod atlas;
-mod bvh;
 mod culling;
 mod geometry;
 mod heap;
 mod library;
 mod mesh;
 mod mirror;
+mod order;
 mod pieces;
+mod rays;
 mod records;
 #[cfg(test)]
 mod tests;

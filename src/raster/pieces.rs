@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{aabb::Aabb, bvh::Bvh, heap::Heap, mesh::Cluster, records::Instance, viewport::Viewport};
+use super::{heap::Heap, mesh::Cluster, records::Instance, viewport::Viewport};
 use crate::{
+    math::{Aabb, bvh::MovingBvh},
     octree::{Allocator, Store},
     scene::{AlphaMode, Bounds, Material},
 };
@@ -84,8 +85,8 @@ pub struct Pieces {
     places: [Places; 4],
     blocks: Vec<Block>,
     stale: Vec<u32>,
-    /// Its leaves are the blocks, which are near one another if they were filled one after another.
-    bvh: Bvh,
+    /// Its items are the blocks.
+    bvh: MovingBvh,
     runs: u64,
 }
 
@@ -142,7 +143,7 @@ impl Pieces {
 
     /// Fits the boxes of the blocks that have changed.
     pub fn refit(&mut self, heap: &Heap) {
-        self.bvh.grow(self.blocks.len());
+        let mut boxes = Vec::new();
         for number in self.stale.drain(..) {
             let pieces = &self.table.items()[(number * BLOCK_PIECES) as usize..][..BLOCK_PIECES as usize];
             let (mut aabb, mut runs) = (Aabb::EMPTY, 0);
@@ -157,12 +158,13 @@ impl Pieces {
             let block = &mut self.blocks[number as usize];
             self.runs = self.runs + u64::from(runs) - u64::from(block.runs);
             (block.runs, block.is_stale) = (runs, false);
-            self.bvh.set(number as usize, aabb);
+            boxes.push((number, aabb));
         }
+        self.bvh.update(&boxes);
     }
 
     pub fn aabb(&self) -> Aabb {
-        self.bvh.aabb()
+        self.bvh.tree().aabb()
     }
 
     pub fn has_bin(&self, bin: Bin) -> bool {
@@ -179,9 +181,10 @@ impl Pieces {
 
     pub fn runs_within(&self, bounds: Bounds) -> u64 {
         let mut runs = 0;
-        self.bvh.visit(&|aabb| bounds.touches(aabb.into()), &mut |block, _| {
-            runs += u64::from(self.blocks[block].runs)
-        });
+        self.bvh.tree().visit(
+            |aabb| bounds.touches(aabb.into()),
+            |block, _| runs += u64::from(self.blocks[block as usize].runs),
+        );
         runs
     }
 
@@ -189,10 +192,10 @@ impl Pieces {
     pub fn candidates(&self, viewport: Option<&Viewport>) -> Candidates {
         let (mut found, may_see) = (Vec::new(), viewport.map(Viewport::may_see));
         let is_wanted = |aabb| may_see.as_ref().is_none_or(|may_see| may_see(aabb));
-        self.bvh.visit(&is_wanted, &mut |block, aabb| {
-            found.push((block, viewport.map_or(0.0, |view| view.distance(aabb))))
+        self.bvh.tree().visit(is_wanted, |block, aabb| {
+            found.push((block as usize, viewport.map_or(0.0, |view| view.distance(aabb))))
         });
-        found.sort_by(|a, b| a.1.total_cmp(&b.1));
+        found.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
         let mut candidates = Candidates::default();
         for (number, _) in found.into_iter().filter(|&(number, _)| self.blocks[number].runs > 0) {
             let block = self.blocks[number];

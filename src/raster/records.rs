@@ -8,8 +8,13 @@ use super::{
     heap::Texel,
     mesh::{self, StoredMesh},
 };
-use crate::scene::{AlphaMode, Extensions, Filter, Map, Material, Object, Scene, Seen, TextureSlot, UvSet};
+use crate::{
+    math::color::encode_unorm,
+    scene::{AlphaMode, Extensions, Filter, Map, Material, Object, Scene, Seen, TextureSlot, UvSet},
+};
 
+/// The angles at which a material's transmittance is stored.
+const ANGLES: usize = 16;
 pub const INSTANCE_TEXELS: u32 = (size_of::<Instance>() / size_of::<Texel>()) as u32;
 
 /// One copy of a mesh. `shaders/raster/heap.wgsl` explains the fields.
@@ -27,10 +32,18 @@ pub struct Instance {
 impl Instance {
     /// Above the two bits of the vertices' stride.
     pub const MIRRORED: u8 = 4;
+    /// No light passes it anywhere.
+    pub const OPAQUE: u8 = 8;
 
-    pub fn new(mesh: &StoredMesh, object: &Object, copy: usize, grid_from_world: &DAffine3) -> Self {
+    pub fn new(
+        mesh: &StoredMesh,
+        object: &Object,
+        copy: usize,
+        is_opaque: bool,
+        grid_from_world: &DAffine3,
+    ) -> Self {
         let (transform, facing) = object.pose(copy).unwrap_or((&DAffine3::ZERO, Vec3::ZERO));
-        let exact = *grid_from_world * *transform * DAffine3::from_translation(mesh.origin.as_dvec3());
+        let exact = mesh.grid_from_mesh(transform, grid_from_world);
         let handedness = if exact.matrix3.determinant() < 0.0 { Self::MIRRORED } else { 0 };
         Self {
             rows: rows(exact.into()),
@@ -38,7 +51,9 @@ impl Instance {
             earlier: 0,
             material: object.material.index() as u32,
             facing: (facing * 127.0).round().to_array().map(|value| value as i8),
-            flags: mesh::vertex_stride(&mesh.source) as u8 | handedness,
+            flags: mesh::vertex_stride(&mesh.source) as u8
+                | handedness
+                | if is_opaque { Self::OPAQUE } else { 0 },
         }
     }
 
@@ -131,7 +146,11 @@ pub struct MeshMaterial {
     pub first_map: u32,
     pub map_count: u32,
     pub flags: u32,
-    pub unused: u32,
+    pub mean_share: f32,
+    pub by_angle: [u8; ANGLES],
+    pub black_albedo: Vec4,
+    pub white_albedo: Vec4,
+    pub translucency: Vec4,
     pub extensions: MeshExtensions,
 }
 
@@ -145,6 +164,13 @@ impl MeshMaterial {
 
     pub fn new(scene: &Scene, material: &Material, first_map: u32, maps: &[TextureMap]) -> Self {
         let white = scene.mean_finish(material, Vec3::ONE);
+        let passes: [Vec3; ANGLES] = std::array::from_fn(|step| {
+            let cosine = (step as f32 / (ANGLES - 1) as f32).powi(2);
+            let seen = Seen::At { base: cosine, coat: cosine };
+            if material.transmission > 0.0 { white.albedos(seen).passes } else { Vec3::ZERO }
+        });
+        let most = passes.into_iter().fold(Vec3::ZERO, Vec3::max);
+        let mean = white.albedos(Seen::OnAverage);
         let flags = [
             (Self::BLENDS, material.alpha_mode == AlphaMode::Blend),
             (Self::UNLIT, material.unlit),
@@ -161,12 +187,20 @@ impl MeshMaterial {
             roughness: material.roughness,
             specular: material.specular,
             transmission: material.transmission,
-            transmittance: white.albedos(Seen::OnAverage).passes * white.unabsorbed(),
+            transmittance: most * white.unabsorbed(),
             normal_scale: material.normal_scale,
             first_map,
             map_count: maps.len() as u32,
             flags: flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).sum(),
-            unused: 0,
+            mean_share: mean.passes.element_sum() / most.element_sum().max(f32::MIN_POSITIVE),
+            black_albedo: scene
+                .mean_finish(material, Vec3::ZERO)
+                .albedos(Seen::OnAverage)
+                .reflected()
+                .extend(0.0),
+            white_albedo: mean.reflected().extend(0.0),
+            translucency: mean.translucent.extend(0.0),
+            by_angle: passes.map(|share| encode_unorm(share.element_sum() / most.element_sum())),
             extensions: MeshExtensions::new(&material.extensions, material.refracts()),
         }
     }

@@ -90,7 +90,11 @@ fn records_have_one_layout_in_rust_and_wgsl() {
             first_map,
             map_count,
             flags,
-            unused,
+            mean_share,
+            by_angle,
+            black_albedo,
+            white_albedo,
+            translucency,
             extensions,
         }
     );

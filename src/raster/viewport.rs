@@ -2,7 +2,7 @@
 
 use glam::{Mat4, UVec2, Vec3, Vec3A, Vec4};
 
-use super::aabb::Aabb;
+use crate::math::Aabb;
 
 /// Depth is reversed. An offset is a point of grid space less `origin`.
 #[derive(Clone, Copy, Debug)]

@@ -88,7 +88,8 @@ impl Director {
         } else {
             Vec2::ZERO
         };
-        let lens = Lens::new(camera, [sampled, size], jitter, bounds, stages.grid_from_world());
+        let lens =
+            Lens::new(camera, [sampled, size], jitter, [bounds, stages.focus()], stages.grid_from_world());
         let has_motion =
             geometry.has_motion() && self.history.geometry.is_some_and(|seen| seen != geometry.revision());
         let frame = Frame::new(&lens, &self.history, settings, seed, has_motion);
@@ -101,6 +102,7 @@ impl Director {
             cones: ConeVariant::of(stages),
             lists_lights: stages.lists_lights(),
             has_penumbras: stages.has_penumbras(),
+            casts_rays: geometry.serves_rays(),
             shows_squares: settings.squares && layer.traces_cones(),
         };
         let blank = Setup { frame, stage, ..Setup::blank(variant, [sampled, size]) };

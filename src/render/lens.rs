@@ -23,16 +23,20 @@ pub(super) struct Lens {
 }
 
 impl Lens {
-    /// `scene` is the box around what is drawn, in world space, and `jitter` is in pixels, y up.
+    /// `scene` is the box around what is drawn, and `focus` the first page's, in world space. `jitter` is in pixels, y up.
     pub fn new(
         camera: &Camera,
         [size, output_size]: [UVec2; 2],
         jitter: Vec2,
-        scene: Bounds,
+        [scene, focus]: [Bounds; 2],
         grid_from_world: DAffine3,
     ) -> Self {
         let scene = if scene.is_empty() { Bounds { min: DVec3::ZERO, max: DVec3::ONE } } else { scene };
-        let near = f64::from(camera.near_plane(scene));
+        let near = f64::from(camera.near_plane(if focus.size().x < scene.size().max_element() {
+            focus
+        } else {
+            scene
+        }));
         let depths = camera.far.map(|far| f64::from(far) - near).filter(|&depths| depths > 0.0);
         let depths = depths.unwrap_or(f64::INFINITY);
         let (half_height, z_column, w_column) = match camera.projection {

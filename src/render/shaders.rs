@@ -15,7 +15,7 @@ use crate::{
 pub(super) const VISIBILITY: Shader = Shader::new("render/visibility", library);
 pub(super) const GBUFFER: Shader = Shader::new("render/gbuffer", library);
 pub(super) const SHADE: Shader = Shader::new("render/shade", library);
-pub(super) const REFRACTION: Shader = Shader::new("render/refraction", library);
+pub(super) const MIRRORS: Shader = Shader::new("render/mirrors", library);
 pub(super) const TRANSPARENCY: Shader = Shader::new("render/transparency", library);
 pub(super) const ILLUMINANCE: Shader = Shader::new("render/illuminance", library);
 pub(super) const INSPECT: Shader = Shader::new("render/inspect", library);

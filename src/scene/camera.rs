@@ -70,7 +70,7 @@ impl Camera {
         }
     }
 
-    /// The near plane's distance in a scene of these bounds.
+    /// The near plane's distance in a scene whose heart has these bounds. What strays far from that must not count.
     pub(crate) fn near_plane(&self, scene: Bounds) -> f32 {
         // Depth is stored reversed in floating point, so a very near plane costs no precision.
         self.near.unwrap_or((scene.size().length() * 1e-5) as f32).max(f32::MIN_POSITIVE)

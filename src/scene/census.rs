@@ -1,5 +1,6 @@
 //! What would take a look at every object to find out, kept up to date from what changes.
 
+use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Id, Material, Revision, Scene};
@@ -17,6 +18,8 @@ pub(crate) struct Census {
     /// Of the materials in use.
     pub brightest_emission: f32,
     pub has_transparency: bool,
+    /// Whether any of them mirrors, or bends what is seen through it.
+    pub has_sharp_surfaces: bool,
 }
 
 /// Passes an object from the users of one slot to those of another. Tells whether either gained its first user or
@@ -60,7 +63,10 @@ impl Census {
                 .filter(|emission| emission.is_finite())
                 .fold(0.0, f32::max);
             let has_transparency = self.materials().any(|(_, material)| material.is_see_through());
-            self.has_transparency = has_transparency;
+            let has_sharp_surfaces = self.materials().any(|(_, material)| {
+                material.refracts() || scene.mean_finish(material, Vec3::ONE).is_sharp()
+            });
+            (self.has_transparency, self.has_sharp_surfaces) = (has_transparency, has_sharp_surfaces);
         }
     }
 
@@ -96,7 +102,7 @@ impl Census {
 
 #[cfg(test)]
 mod tests {
-    use glam::{DAffine3, Vec3};
+    use glam::DAffine3;
 
     use super::*;
     use crate::{

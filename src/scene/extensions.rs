@@ -99,7 +99,7 @@ impl Extensions {
     pub const MOST_IOR: f32 = 1e6;
 
     /// The index of refraction for red, green and blue, which stand for the C, d and F lines of the
-    /// Abbe number. The twin of `band_ior` in `shaders/render/refraction.wgsl`.
+    /// Abbe number. The twin of `band_ior` in `shaders/render/glass.wgsl`.
     #[cfg(feature = "app")]
     pub fn band_iors(&self) -> Vec3 {
         let spread = (self.ior - 1.0) * self.dispersion / 20.0;

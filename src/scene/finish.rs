@@ -84,6 +84,15 @@ impl Finish {
         Vec2::new(alpha + (1.0 - alpha) * stretch, alpha)
     }
 
+    /// Whether any of its lobes is a mirror's.
+    pub fn is_sharp(&self) -> bool {
+        let lobes = [
+            (self.specular + self.metallic, self.roughness),
+            (self.extensions.clearcoat, self.extensions.clearcoat_roughness),
+        ];
+        lobes.iter().any(|&(share, roughness)| share > 0.0 && roughness * roughness <= ggx::SHARP_ALPHA)
+    }
+
     /// The twin of `brdf_of` in `shaders/lib/brdf.wgsl`, which has the sources.
     #[inline]
     pub fn albedos(&self, seen: Seen) -> Albedos {

@@ -1,9 +1,9 @@
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 
 use super::{Bounds, SceneError, UvSet};
-use crate::math::BoxTree;
+use crate::math::{Aabb, bvh::Bvh};
 
 /// Indexed triangles, counter-clockwise seen from the front. Every attribute but position is
 /// optional, and empty when absent.
@@ -21,7 +21,11 @@ pub struct Mesh {
 
 /// It follows from the triangles, so it makes no two meshes differ.
 #[derive(Clone, Debug, Default)]
-struct LazyTree(OnceLock<BoxTree>);
+struct LazyTree {
+    own: Arc<OnceLock<Bvh>>,
+    /// The mesh that this one is a deformation of has its tree here.
+    rest: Option<Arc<OnceLock<Bvh>>>,
+}
 
 impl PartialEq for LazyTree {
     fn eq(&self, _: &Self) -> bool {
@@ -87,7 +91,13 @@ impl Mesh {
     /// a morph target moves them. The old shape's normals and tangents are left out.
     pub fn deformed(&self, positions: Vec<Vec3>) -> Result<Self, SceneError> {
         let moved = Self::new(self.per_vertex("positions", positions)?, self.triangles.clone())?;
-        Ok(Self { uvs: self.uvs.clone(), colors: self.colors.clone(), ..moved })
+        // Built now, since no later shape can tell what this one was.
+        let rest = self.tree.rest.clone().unwrap_or_else(|| {
+            self.triangle_tree();
+            self.tree.own.clone()
+        });
+        let tree = LazyTree { own: Arc::default(), rest: Some(rest) };
+        Ok(Self { uvs: self.uvs.clone(), colors: self.colors.clone(), tree, ..moved })
     }
 
     fn per_vertex<T>(&self, what: &'static str, values: Vec<T>) -> Result<Vec<T>, SceneError> {
@@ -130,13 +140,16 @@ impl Mesh {
         self.bounds
     }
 
-    /// Finds triangles by their boxes. The first call builds it.
-    pub(crate) fn triangle_tree(&self) -> &BoxTree {
-        self.tree.0.get_or_init(|| {
-            BoxTree::new(self.triangles.len(), |number| {
-                let [a, b, c] = self.triangles[number as usize].map(|vertex| self.positions[vertex as usize]);
-                Bounds { min: a.min(b).min(c).as_dvec3(), max: a.max(b).max(c).as_dvec3() }
-            })
+    /// Finds triangles by their boxes. The first call builds it, or for a deformed mesh refits that of its rest shape.
+    pub(crate) fn triangle_tree(&self) -> &Bvh {
+        let aabb = |number: u32| {
+            let [a, b, c] =
+                self.triangles[number as usize].map(|vertex| Vec3A::from(self.positions[vertex as usize]));
+            Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
+        };
+        self.tree.own.get_or_init(|| match self.tree.rest.as_deref().and_then(OnceLock::get) {
+            Some(rest) => rest.refitted(aabb),
+            None => Bvh::new(self.triangles.len(), aabb),
         })
     }
 }

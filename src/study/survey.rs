@@ -81,9 +81,10 @@ impl Survey<'_> {
         progress: impl Fn(f32) -> ControlFlow<()>,
     ) -> Result<Option<Vec<Reading>>, RenderError> {
         let tracer = Tracer::new(&gpu.device, &gpu.queue);
-        let voxels = Voxels::build_for(self.scene, self.voxels, Some(&gpu.device.limits()), |share| {
+        let mut voxels = Voxels::build_for(self.scene, self.voxels, Some(&gpu.device.limits()), |share| {
             progress(0.1 * share)
         })?;
+        voxels.serves_sensors = true;
         let views = viewpoints(self.sensors, voxels.statistics().voxel_size);
         let mut volume = Volume::new(&tracer, voxels)?;
         volume.set_views(
@@ -97,7 +98,7 @@ impl Survey<'_> {
                 break;
             }
         }
-        let (mut pass, mut readings) = (SensorPass::new(&tracer), Vec::new());
+        let (mut pass, mut readings) = (SensorPass::new(&volume), Vec::new());
         let (tolerance, most_rounds) = GOALS[self.voxels.quality as usize];
         for batch in self.sensors.chunks(BATCH) {
             let first = readings.len();

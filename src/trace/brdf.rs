@@ -7,15 +7,13 @@ use glam::{Mat3, Vec2, Vec3};
 use crate::{
     math::{
         Random,
-        ggx::{self, DIELECTRIC_F0},
+        ggx::{self, DIELECTRIC_F0, SHARP_ALPHA},
     },
     scene::{Albedos, Finish, Seen},
 };
 
 /// A light of no size would have a highlight of no size on a perfect mirror.
 const LEAST_ALPHA: f32 = 0.04 * 0.04;
-/// A lobe up to this width is a mirror's: `SHARP_ALPHA` in `shaders/lib/gather.wgsl`.
-const SHARP_ALPHA: f32 = 0.15;
 /// A shading normal can face away from the viewer, who is then taken to graze it.
 const LEAST_COSINE: f32 = 1e-3;
 
@@ -86,6 +84,7 @@ fn on_sphere(z: f32, random: &mut Random) -> Vec3 {
 }
 
 /// A finish as one viewer sees it.
+#[derive(Clone)]
 pub struct Brdf {
     pub finish: Finish,
     pub glossy: Lobe,
@@ -128,6 +127,12 @@ impl Brdf {
 
     pub fn is_mirror(&self) -> bool {
         self.glossy.alphas.max_element() <= SHARP_ALPHA && self.albedos.diffuse == Vec3::ZERO
+    }
+
+    /// With no lobe narrower than a mirror's can be.
+    pub fn blurred(&self) -> Self {
+        let blurred = |lobe: Lobe| Lobe { alphas: lobe.alphas.max(Vec2::splat(SHARP_ALPHA)), ..lobe };
+        Self { glossy: blurred(self.glossy), coat: blurred(self.coat), ..self.clone() }
     }
 
     pub fn is_translucent(&self) -> bool {

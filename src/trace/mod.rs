@@ -1,13 +1,13 @@
 //! A plain path tracer on the CPU: the judge of the cones.
 //!
 //! It has the renderer's materials, units and layers, and shares none of its ways of moving light.
-//! Nothing is clamped or filtered, so its only error is noise.
+//! Nothing is clamped or filtered, and only the caustics of lamps are blurred, so its error is noise.
 
 mod brdf;
-mod bvh;
 mod develop;
 mod distribution;
 mod emitters;
+mod enclosure;
 mod glass;
 mod lamps;
 mod path;
@@ -18,8 +18,10 @@ mod surface;
 mod tests;
 mod world;
 
-pub use bvh::Ray;
+pub use crate::math::bvh::Ray;
 pub use develop::tone_mapped;
+pub use enclosure::shut_in_lamps;
 pub use path::PathTracer;
 pub use shot::{Shot, TraceError};
+pub use surface::Surface;
 pub use world::{Hit, Spot, World, corners};

@@ -5,14 +5,14 @@ use glam::{DVec3, Vec3};
 
 use super::{
     brdf::Brdf,
-    bvh::Ray,
     emitters::Emitters,
-    glass::{self, Band, Bent},
+    glass::{self, Band, Boundary, Media},
     lamps::Lamps,
     sky::Panorama,
     surface::{Facet, Surface},
     world::{Hit, World},
 };
+use crate::math::bvh::Ray;
 use crate::{
     math::Random,
     scene::{Camera, Scene},
@@ -24,6 +24,8 @@ const SURE_BOUNCES: u32 = 2;
 const BEST_SURVIVAL: f32 = 0.98;
 /// Far more than chance allows. It ends a path that keeps meeting one clear triangle of no area.
 const MOST_SURFACES: u32 = 10_000;
+/// A boundary between solids is bare if this share of what enters its material passes.
+const CLEAR_SHARE: f32 = 0.99;
 
 /// What one path brings to the eye. The parts are those of [`Layer`](crate::render::Layer).
 #[derive(Clone, Copy, Debug, Default)]
@@ -80,7 +82,7 @@ impl<'a> PathTracer<'a> {
         });
         self.world.nearest(ray, reach.unwrap_or(f64::INFINITY), |spot| {
             let surface = Surface::at(&self.world, spot);
-            surface.coverage() > 0.0 && (eye.is_none() || surface.shows(-ray.direction.as_vec3()))
+            if eye.is_some() { surface.is_drawn(-ray.direction.as_vec3()) } else { surface.coverage() > 0.0 }
         })
     }
 
@@ -106,8 +108,7 @@ impl<'a> PathTracer<'a> {
     fn follow(&self, mut ray: Ray, camera: &Camera, band: Band, random: &mut Random) -> Radiance {
         let (mut sum, mut throughput) = (Radiance::default(), Vec3::ONE);
         let (mut last, mut bounces, mut is_seen) = (None::<Bounce>, 0, true);
-        // Of the glass that the view is in.
-        let mut absorption = Vec3::ZERO;
+        let mut media = Media::default();
         for _ in 0..MOST_SURFACES {
             let to_eye = -ray.direction.as_vec3();
             let Some(Hit { spot, distance }) = self.first_hit(ray, last.is_none().then_some(camera)) else {
@@ -125,17 +126,16 @@ impl<'a> PathTracer<'a> {
             };
             let surface = Surface::at(&self.world, spot);
             let facet = surface.facet();
-            sum.is_dispersed |= last.is_none() && surface.material.disperses();
-            throughput *= (std::mem::take(&mut absorption) * -distance as f32).exp();
-            let mut bend = |Bent { direction, is_inside }| {
-                absorption = surface.material.extensions.absorption * f32::from(is_inside);
-                direction.normalize_or(-to_eye)
-            };
-            if last.is_none() && surface.material.is_solid_glass() && facet.normal.dot(to_eye) < 0.0 {
-                let brdf = surface.brdf(&facet, to_eye);
-                let bent = glass::leave(&brdf, -to_eye, band, random);
-                throughput *= if bent.is_inside { Vec3::ONE } else { brdf.finish.base.sqrt() };
-                ray = facet.ray(bend(bent));
+            sum.is_dispersed |= is_seen && surface.material.disperses();
+            throughput *= (media.absorption() * -distance as f32).exp();
+            let (solid, enters) = (surface.material, facet.normal.dot(to_eye) >= 0.0);
+            let is_clear = solid.transmission * (1.0 - solid.metallic) > CLEAR_SHARE;
+            if is_seen && solid.is_solid_glass() && (!enters || (is_clear && !media.is_air())) {
+                let brdf = &surface.brdf(&facet, to_eye);
+                let (direction, has_crossed) =
+                    media.cross(Boundary { solid, brdf, enters, is_bare: true }, -to_eye, band, random);
+                throughput *= if has_crossed { brdf.finish.base.sqrt() } else { Vec3::ONE };
+                ray = facet.ray(direction.normalize_or(-to_eye));
                 continue;
             }
             if is_seen && surface.material.unlit {
@@ -163,7 +163,7 @@ impl<'a> PathTracer<'a> {
             let vertex = Vertex { facet, brdf, side, reflection_chance };
             if reflection_chance > 0.0 {
                 *(if last.is_none() { &mut sum.direct } else { &mut sum.indirect }) +=
-                    throughput * self.lamp_light(&vertex, random);
+                    throughput * self.lamp_light(&vertex, is_seen, random);
                 sum.indirect +=
                     throughput * (self.emitter_light(&vertex, random) + self.sky_light(&vertex, random));
             }
@@ -174,11 +174,15 @@ impl<'a> PathTracer<'a> {
                 let (value, density) = vertex.response(direction);
                 throughput *= value / density;
                 is_seen &= vertex.brdf.is_mirror();
+                media = if is_seen { media } else { Media::default() };
                 (last, bounces) = (Some(Bounce { point: vertex.facet.point, density }), bounces + 1);
             } else {
                 throughput *= vertex.brdf.passes / (1.0 - reflection_chance);
-                if last.is_none() && surface.material.refracts() {
-                    direction = bend(glass::enter(&vertex.brdf, direction, band, random));
+                if is_seen && solid.is_solid_glass() {
+                    let boundary = Boundary { solid, brdf: &vertex.brdf, enters: true, is_bare: false };
+                    direction = media.cross(boundary, direction, band, random).0.normalize_or(direction);
+                } else if is_seen && solid.refracts() {
+                    direction = glass::through_sheet(&vertex.brdf, direction, random).normalize_or(direction);
                 } else {
                     throughput *= vertex.brdf.finish.unabsorbed();
                 }
@@ -199,11 +203,15 @@ impl<'a> PathTracer<'a> {
         sum
     }
 
-    fn lamp_light(&self, vertex: &Vertex, random: &mut Random) -> Vec3 {
-        let mut sum = Vec3::ZERO;
+    /// Paths almost never find a lamp's image in a mirror that they came to from a matte surface. So unless the vertex
+    /// `is_seen`, its lobes are widened, which blurs such a caustic and keeps its power (Kaplanyan and Dachsbacher 2013).
+    fn lamp_light(&self, vertex: &Vertex, is_seen: bool, random: &mut Random) -> Vec3 {
+        let (mut sum, blurred) = (Vec3::ZERO, (!is_seen).then(|| vertex.brdf.blurred()));
+        let brdf = blurred.as_ref().unwrap_or(&vertex.brdf);
         let side = (!vertex.brdf.is_translucent()).then_some(vertex.side);
         self.lamps.sample(vertex.facet.point, side, random, |lamp| {
-            let reflected = lamp.illuminance * vertex.response(lamp.towards).0;
+            let reflected =
+                lamp.illuminance * brdf.response(lamp.towards, lamp.towards.dot(vertex.side) <= 0.0).value;
             let reach = lamp.distance - 2.0 * vertex.facet.clearance;
             sum += self.shadowed(reflected, vertex.facet.ray(lamp.towards), reach);
         });
@@ -218,7 +226,13 @@ impl<'a> PathTracer<'a> {
         let density = self.emitters.density(&self.world, spot, &facet, eye);
         let (from, to) = (vertex.facet.ray(towards).origin, facet.ray(-towards).origin);
         let reflected = vertex.reflected(emitter.emission(-towards), towards, density);
-        self.shadowed(reflected, Ray { origin: from, direction: to - from }, 1.0)
+        // Of faces that glow in one place, only the one that a ray finds first counts.
+        let last_stretch = Ray { origin: to, direction: facet.point - to };
+        let glows = |other| Surface::at(&self.world, other).emission(-towards) != Vec3::ZERO;
+        let first = || self.world.nearest(last_stretch, 2.0, glows);
+        let light = self.shadowed(reflected, Ray { origin: from, direction: to - from }, 1.0);
+        let is_other = |hit: Hit| (hit.spot.instance, hit.spot.triangle) != (spot.instance, spot.triangle);
+        if light != Vec3::ZERO && first().is_some_and(is_other) { Vec3::ZERO } else { light }
     }
 
     fn sky_light(&self, vertex: &Vertex, random: &mut Random) -> Vec3 {

@@ -4,15 +4,16 @@ use glam::{DVec3, UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::{
-    bvh::Ray,
     develop::{self, Pixel},
     path::PathTracer,
     surface::Surface,
 };
+use crate::math::bvh::Ray;
 use crate::{
     math::{Random, color},
     render::{Layer, Picture, RenderSettings, Renderer},
     scene::{Camera, TooManyLights},
+    voxelize::{self, Coverage},
 };
 
 /// Why a picture cannot be path-traced.
@@ -50,7 +51,7 @@ impl Shot<'_> {
             return Err(TraceError::Size(size));
         }
         tracer.world.scene.lights.check_limits()?;
-        let near = self.camera.near_plane(tracer.world.scene.bounds());
+        let near = self.camera.near_plane(voxelize::focus(tracer.world.scene, Coverage::Auto));
         let mut pixels = vec![Pixel::default(); size.element_product() as usize];
         pixels.par_chunks_mut(size.x as usize).enumerate().for_each(|(y, row)| {
             for (pixel, x) in row.iter_mut().zip(0..) {

@@ -6,9 +6,9 @@ use glam::{DVec3, Mat3, Vec2, Vec3, Vec4};
 
 use super::{
     brdf::{Brdf, Lobe},
-    bvh::Ray,
     world::{self, Instance, Spot, World},
 };
+use crate::math::bvh::Ray;
 use crate::scene::{AlphaMode, Finish, Map, Material, Scene, TextureSlot};
 
 /// Rays start this far off a surface, as a share of its coordinates in its mesh. That clears a
@@ -74,6 +74,11 @@ impl<'a> Surface<'a> {
     /// Whether the side that lies `towards` the viewer is drawn, and emits.
     pub fn shows(&self, towards: Vec3) -> bool {
         self.material.double_sided || self.material.is_solid_glass() || self.facet().normal.dot(towards) > 0.0
+    }
+
+    /// Whether a camera that lies `towards` it draws it here.
+    pub fn is_drawn(&self, towards: Vec3) -> bool {
+        self.coverage() > 0.0 && self.shows(towards)
     }
 
     /// The radiance that leaves `towards` a viewer.

@@ -2,12 +2,14 @@
 
 use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::bvh::{Bvh, Ray};
-use crate::scene::{Bounds, Drawable, Id, Mesh, Scene};
+use crate::{
+    math::bvh::{Bvh, Ray, invertible},
+    scene::{Drawable, Mesh, Scene},
+};
 
-/// Triangles and their boxes are widened by this share, so that no ray slips between two.
+/// Triangles are widened by this share, so that no ray slips between two.
 const OVERLAP: f64 = 1e-12;
 
 /// One copy of an object.
@@ -15,7 +17,8 @@ pub struct Instance<'a> {
     pub drawable: Drawable<'a>,
     pub world_from_mesh: DAffine3,
     pub mesh_from_world: DAffine3,
-    tree: usize,
+    /// Among the object's transforms.
+    pub copy: usize,
 }
 
 /// A point of a triangle.
@@ -37,31 +40,47 @@ pub struct World<'a> {
     pub scene: &'a Scene,
     pub instances: Vec<Instance<'a>>,
     over_instances: Bvh,
-    over_triangles: Vec<Bvh>,
 }
 
 impl<'a> World<'a> {
     pub fn new(scene: &'a Scene) -> Self {
-        let (mut meshes, mut trees) = (Vec::new(), FxHashMap::<Id<Mesh>, usize>::default());
+        Self::of_copies(scene, |_, _| true)
+    }
+
+    /// Only what one ray of unit length may meet, which takes far less time to index.
+    pub fn along(scene: &'a Scene, ray: Ray) -> Self {
+        Self::of_copies(scene, |mesh, transform| {
+            let bounds = mesh.bounds().transformed(transform);
+            (bounds.center() - ray.origin).cross(ray.direction).length() <= 0.51 * bounds.size().length()
+        })
+    }
+
+    fn of_copies(scene: &'a Scene, counts: impl Fn(&Mesh, &DAffine3) -> bool) -> Self {
         let mut instances = Vec::new();
         for drawable in scene.drawables().filter(|drawable| !drawable.mesh.triangles().is_empty()) {
-            let tree = *trees.entry(drawable.object.mesh).or_insert_with(|| {
-                meshes.push(drawable.mesh);
-                meshes.len() - 1
-            });
-            for world_from_mesh in drawable.object.transforms.iter().filter_map(invertible) {
-                let mesh_from_world = world_from_mesh.inverse();
-                instances.push(Instance { drawable, world_from_mesh, mesh_from_world, tree });
-            }
+            let copies = drawable
+                .object
+                .transforms
+                .iter()
+                .enumerate()
+                .filter(|(_, transform)| counts(drawable.mesh, transform));
+            instances.extend(copies.filter_map(|(copy, transform)| {
+                let world_from_mesh = invertible(transform)?;
+                Some(Instance { drawable, world_from_mesh, mesh_from_world: world_from_mesh.inverse(), copy })
+            }));
         }
-        let placed =
-            |copy: &Instance| widened(copy.drawable.mesh.bounds().transformed(&copy.world_from_mesh));
-        let over_instances = Bvh::new(&instances.iter().map(placed).collect::<Vec<_>>());
-        let over_triangles = meshes.into_par_iter().map(|mesh| {
-            let boxes = (0..mesh.triangles().len()).map(|i| widened(Bounds::around(corners(mesh, i))));
-            Bvh::new(&boxes.collect::<Vec<_>>())
+        // Here they are built side by side, where rays would wait for one another's.
+        let meshes =
+            Vec::from_iter(FxHashSet::from_iter(instances.iter().map(|copy| copy.drawable.object.mesh)));
+        meshes
+            .into_par_iter()
+            .filter_map(|id| scene.meshes.get(id))
+            .for_each(|mesh| _ = mesh.triangle_tree());
+        let over_instances = Bvh::new(instances.len(), |number| {
+            let copy = &instances[number as usize];
+            copy.drawable.mesh.bounds().transformed(&copy.world_from_mesh).into()
         });
-        Self { scene, instances, over_instances, over_triangles: over_triangles.collect() }
+        Self { scene, instances, over_instances }
     }
 
     /// The nearest hit before `reach` that `counts`.
@@ -89,12 +108,14 @@ impl<'a> World<'a> {
 
     fn each_hit(&self, ray: Ray, mut reach: f64, mut visit: impl FnMut(Hit, &mut f64)) {
         self.over_instances.walk(ray, &mut reach, |instance, reach| {
-            let Instance { drawable, world_from_mesh, mesh_from_world, tree } = &self.instances[instance];
+            let instance = instance as usize;
+            let Instance { drawable, world_from_mesh, mesh_from_world, .. } = &self.instances[instance];
             let local = Ray {
                 origin: mesh_from_world.matrix3 * (ray.origin - world_from_mesh.translation),
                 direction: mesh_from_world.matrix3 * ray.direction,
             };
-            self.over_triangles[*tree].walk(local, reach, |triangle, reach| {
+            drawable.mesh.triangle_tree().walk(local, reach, |triangle, reach| {
+                let triangle = triangle as usize;
                 if let Some((distance, weights)) = intersect(local, corners(drawable.mesh, triangle))
                     && distance < *reach
                 {
@@ -119,24 +140,4 @@ pub fn intersect(ray: Ray, [a, b, c]: [DVec3; 3]) -> Option<(f64, DVec3)> {
     let (u, v, distance) = (offset.dot(p) * scale, ray.direction.dot(q) * scale, ac.dot(q) * scale);
     let weights = DVec3::new(1.0 - u - v, u, v);
     (weights.cmpge(DVec3::splat(-OVERLAP)).all() && distance > 0.0).then_some((distance, weights))
-}
-
-fn widened(Bounds { min, max }: Bounds) -> Bounds {
-    let margin = min.abs().max(max.abs()).max_element() * OVERLAP;
-    Bounds { min: min - margin, max: max + margin }
-}
-
-/// A transform that squashes a mesh flat is given a trace of thickness, so that rays can be taken
-/// into the mesh's space. One that leaves no area gives `None`.
-fn invertible(transform: &DAffine3) -> Option<DAffine3> {
-    const THICKNESS: f64 = 1e-7;
-    let mut transform = *transform;
-    let columns = [0, 1, 2].map(|axis| transform.matrix3.col(axis));
-    let areas = [0, 1, 2].map(|axis| columns[(axis + 1) % 3].cross(columns[(axis + 2) % 3]));
-    let axis = DVec3::from(areas.map(DVec3::length)).max_position();
-    let (normal, least) = (areas[axis].try_normalize()?, THICKNESS * areas[axis].length().sqrt());
-    if columns[axis].dot(normal).abs() < 0.5 * least {
-        *transform.matrix3.col_mut(axis) += normal * least;
-    }
-    (transform.is_finite() && transform.inverse().is_finite()).then_some(transform)
 }

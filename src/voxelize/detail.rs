@@ -108,6 +108,15 @@ impl Detail {
         of_cameras.fold(if key.lod > self.base_lod() { need(FOCUS_REACH, first) } else { 0.0 }, f64::max)
     }
 
+    /// No camera wants finer leaves than those of this level of detail at a point of lattice space.
+    pub fn least_lod_at(&self, point: DVec3) -> i32 {
+        let each = self.viewpoints.iter().map(|viewpoint| {
+            let spans = viewpoint.position.distance(point) / (HYSTERESIS * self.span(0));
+            (spans.log2().floor() as i32).max(viewpoint.kept)
+        });
+        each.fold(0, i32::min)
+    }
+
     /// How urgently a region is to be split, if it is: from 1 up.
     pub fn split_urgency(&self, key: RegionKey) -> Option<f64> {
         Some(self.need(key, |viewpoint| viewpoint.built)).filter(|&need| need > 1.0)

@@ -31,18 +31,22 @@ pub enum Coverage {
     Box(Bounds),
 }
 
-/// The lattice whose first page covers what `coverage` names of `scene`.
-pub fn lattice(scene: &Scene, coverage: Coverage, levels: Levels) -> Lattice {
-    let resolution = f64::from(levels.resolution());
+/// The box around what `coverage` names of `scene`.
+pub fn focus(scene: &Scene, coverage: Coverage) -> Bounds {
     let finite = |bounds: Bounds| !bounds.is_empty() && bounds.size().is_finite();
     let whole =
         scene.drawables().map(|d| d.bounds()).filter(|&b| finite(b)).fold(Bounds::EMPTY, Bounds::union);
     let whole = if finite(whole) { whole } else { Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE } };
-    let focus = match coverage {
+    match coverage {
         Coverage::Box(bounds) => bounds,
         Coverage::Scene => whole,
         Coverage::Auto => dense_part(scene, whole).unwrap_or(whole),
-    };
+    }
+}
+
+/// The lattice whose first page covers what `coverage` names of `scene`.
+pub fn lattice(scene: &Scene, coverage: Coverage, levels: Levels) -> Lattice {
+    let (resolution, focus) = (f64::from(levels.resolution()), focus(scene, coverage));
     let voxel = if side(focus) > 0.0 { side(focus) } else { 1.0 } / (resolution - 2.0 * MARGIN);
     Lattice { origin: focus.center() - (SKEW + resolution * 0.5) * voxel, voxel }
 }

@@ -8,6 +8,8 @@ use crate::scene::{Bounds, Scene};
 const FAR: f64 = 16.0;
 /// …or this many times, if the rest is only a flat ground.
 const FAR_GROUND: f64 = 3.0;
+/// Geometry is astray when it is this many times further away than the nearer half of the triangles is wide.
+const ASTRAY: f64 = 4096.0;
 /// The most triangles that are examined to find the dense part of a scene.
 const SAMPLE: u64 = 200_000;
 /// The heart of a scene has at least these shares of its detail and of its area. The second keeps
@@ -34,11 +36,33 @@ fn around<'a>(samples: impl IntoIterator<Item = &'a Sample>) -> Bounds {
 
 /// The box around the scene's detail, if that is much smaller than the `whole`.
 pub fn dense_part(scene: &Scene, whole: Bounds) -> Option<Bounds> {
-    let (mut samples, mut huge) = (Vec::new(), Bounds::EMPTY);
-    for_each_sample(scene, |sample| match side(sample.bounds) > side(whole) / 4.0 {
-        true => huge = huge.union(sample.bounds),
-        false => samples.push(sample),
+    let mut samples = Vec::new();
+    for_each_sample(scene, |sample| samples.push(sample));
+    let Some(near) = without_astray(&mut samples) else { return dense_part_of(samples, whole) };
+    dense_part_of(samples, near).or(Some(near))
+}
+
+/// Drops whatever lies so far beyond most of the triangles that it can only be there by mistake. If there is any such,
+/// this gives the box around the rest.
+fn without_astray(samples: &mut Vec<Sample>) -> Option<Bounds> {
+    let half = samples.len().checked_sub(1)?.div_ceil(2);
+    let middle = [0, 1, 2].map(|axis| {
+        let mut along = Vec::from_iter(samples.iter().map(|sample| sample.bounds.center()[axis]));
+        *along.select_nth_unstable_by(half, f64::total_cmp).1
     });
+    let distance = |sample: &Sample| sample.bounds.distance(Bounds::at(middle.into()));
+    let mut distances = Vec::from_iter(samples.iter().map(distance));
+    let median = *distances.select_nth_unstable_by(half, f64::total_cmp).1;
+    let size = side(around(samples.iter().filter(|sample| distance(sample) <= median)));
+    let (count, reach) = (samples.len(), ASTRAY * size);
+    samples.retain(|sample| size == 0.0 || distance(sample) <= reach);
+    (samples.len() < count).then(|| around(&*samples))
+}
+
+fn dense_part_of(mut samples: Vec<Sample>, whole: Bounds) -> Option<Bounds> {
+    let is_huge = |sample: &Sample| side(sample.bounds) > side(whole) / 4.0;
+    let huge = around(samples.iter().filter(|sample| is_huge(sample)));
+    samples.retain(|sample| !is_huge(sample));
     let is_ground = !huge.is_empty() && huge.size().min_element() < 0.05 * side(whole);
     let stands_apart = |part: Bounds, far: f64, rest: Bounds| {
         (!part.is_empty() && side(part) > 0.0 && side(part) * far < side(rest)).then_some(part)

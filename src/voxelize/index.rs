@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    math::BoxTree,
+    math::{Aabb, bvh::Bvh},
     octree::Lattice,
     scene::{Bounds, Drawable, Id, Object, Scene},
 };
@@ -25,19 +25,19 @@ const CARRIES_A_REBUILD: usize = 2;
 struct Indexed {
     id: Id<Object>,
     bounds: Bounds,
-    copies: Option<Arc<BoxTree>>,
+    copies: Option<Arc<Bvh>>,
 }
 
 /// Some of a scene's objects, and their tree.
 #[derive(Debug, Default)]
 struct Tier {
     objects: Vec<Indexed>,
-    tree: BoxTree,
+    tree: Bvh,
 }
 
 impl Tier {
     fn new(objects: Vec<Indexed>) -> Self {
-        Self { tree: BoxTree::new(objects.len(), |object| objects[object as usize].bounds), objects }
+        Self { tree: Bvh::new(objects.len(), |object| objects[object as usize].bounds.into()), objects }
     }
 }
 
@@ -88,12 +88,12 @@ impl Instance<'_> {
         let local = within.transformed(&self.lattice_from_mesh.inverse());
         let local = local.padded(ROUNDING * local.min.abs().max(local.max.abs()).max_element());
         let local = if local.size().is_finite() && !local.is_empty() { local } else { mesh.bounds() };
-        let (min, max) = (local.min.as_vec3a(), local.max.as_vec3a());
-        let is_near = |part: Bounds| {
+        let local @ Aabb { min, max } = local.into();
+        let is_near = |part: Aabb| {
             part.touches(local)
-                && wanted.is_none_or(|wanted| wanted(part.transformed(&self.lattice_from_mesh)))
+                && wanted.is_none_or(|wanted| wanted(Bounds::from(part).transformed(&self.lattice_from_mesh)))
         };
-        mesh.triangle_tree().any(&is_near, &mut |number| {
+        mesh.triangle_tree().any(is_near, |number, _| {
             let vertices = mesh.triangles()[number as usize];
             let [a, b, c] = vertices.map(|vertex| Vec3A::from(mesh.positions()[vertex as usize]));
             if (a.min(b).min(c).cmpgt(max) | a.max(b).max(c).cmplt(min)).any() {
@@ -120,14 +120,8 @@ fn index_objects(scene: &Scene, lattice_from_world: DAffine3, ids: &[Id<Object>]
         let placed =
             |copy: u32| mesh.bounds().transformed(&(lattice_from_world * object.transforms[copy as usize]));
         let sound = (0..count as u32).map(placed).filter(|bounds| bounds.size().is_finite());
-        let copies = (count > FEW_COPIES).then(|| Arc::new(BoxTree::new(count, placed)));
-        Indexed {
-            id,
-            bounds: copies
-                .as_ref()
-                .map_or_else(|| sound.fold(Bounds::EMPTY, Bounds::union), |tree| tree.bounds()),
-            copies,
-        }
+        let copies = (count > FEW_COPIES).then(|| Arc::new(Bvh::new(count, |copy| placed(copy).into())));
+        Indexed { id, bounds: sound.fold(Bounds::EMPTY, Bounds::union), copies }
     };
     drawables.map(index).collect()
 }
@@ -172,13 +166,14 @@ impl SceneIndex {
 
     /// Around everything, and perhaps around where changed objects once were.
     pub fn bounds(&self) -> Bounds {
-        self.resting.tree.bounds().union(self.recent.tree.bounds())
+        self.resting.tree.aabb().union(self.recent.tree.aabb()).into()
     }
 
     /// Offers `accept` each copy whose box touches `bounds`, until it takes one.
     fn any_instance<'a>(&'a self, bounds: Bounds, mut accept: impl FnMut(Instance<'a>) -> bool) -> bool {
         let bounds = widened(bounds);
-        let touches = |part: Bounds| part.touches(bounds);
+        let (touches, rounded) = (|part: Bounds| part.touches(bounds), Aabb::from(bounds));
+        let may_touch = |part: Aabb| part.touches(rounded);
         let mut offer = |Indexed { id, copies, .. }: &Indexed| {
             let Some(drawable) = self.scene.drawable(*id) else { return false };
             let mut offer_copy = |copy: u32| {
@@ -189,12 +184,12 @@ impl SceneIndex {
                     && accept(Instance { id: (*id, copy), drawable, lattice_from_mesh })
             };
             match copies {
-                Some(tree) => tree.any(&touches, &mut offer_copy),
+                Some(tree) => tree.any(may_touch, |copy, _| offer_copy(copy)),
                 None => (0..drawable.object.transforms.len() as u32).any(offer_copy),
             }
         };
         [(&*self.resting, false), (&self.recent, true)].into_iter().any(|(tier, is_recent)| {
-            tier.tree.any(&touches, &mut |number| {
+            tier.tree.any(may_touch, |number, _| {
                 let object = &tier.objects[number as usize];
                 touches(object.bounds) && (is_recent || !self.changed.contains(&object.id)) && offer(object)
             })

@@ -28,7 +28,7 @@ mod voxelizer;
 
 pub use build::Progress;
 pub use detail::Viewpoint;
-pub use fit::{Coverage, lattice};
+pub use fit::{Coverage, focus, lattice};
 pub use index::CopyId;
 pub use stream::{Allowance, Stream};
 pub use voxelizer::Voxelizer;

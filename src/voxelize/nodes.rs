@@ -130,12 +130,11 @@ impl Builder<'_> {
             // Emitters are also sampled directly, which only adds up if cones meet the same faces.
             let emits = surfel.sides.iter().any(|side| side.emission.max_element() > 0.0);
             glows |= emits;
-            tints |= matches!(surfel.through, Some(Through::Tinted(_)));
+            tints |= matches!(surfel.through, Some(Through::Tinted { .. }));
             // A brick has one colour for all directions and all cones, and lets no light through.
             let mirrors = surfel.metallic > MIRROR_METALLIC && surfel.roughness < Face::MIRROR_ROUGHNESS;
-            let is_matte = !mirrors && surfel.sides[0].face.albedo & Face::UNLIT == 0;
             is_simple &=
-                surfel.slab.axis == surfels[0].slab.axis && !emits && is_matte && surfel.through.is_none();
+                surfel.slab.axis == surfels[0].slab.axis && !emits && !mirrors && surfel.through.is_none();
         }
         let areas = Vec3A::new(normals[0].x, normals[1].y, normals[2].z);
         let corners = self.corners[first.corners.start..last.corners.end].iter().copied();

@@ -1,7 +1,8 @@
 //! Reads a material where a fragment lies.
 
-use glam::{DVec3, Vec2, Vec3A, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec3A, Vec4};
 
+use crate::octree::Through;
 use crate::scene::{self, AlphaMode, Drawable, Finish, Material, Scene, Seen, Texture, TextureSlot};
 
 /// Points at which an alpha mask is read in a square leaf.
@@ -20,7 +21,8 @@ pub struct Look {
     pub roughness: f32,
     pub metallic: f32,
     pub emits_behind: bool,
-    pub is_unlit: bool,
+    /// Of a see-through material: as how many smooth faces its transmittance falls off at a slant.
+    pub glass_faces: Option<f32>,
     pub is_translucent: bool,
 }
 
@@ -46,7 +48,11 @@ impl Look {
             roughness: finish.roughness,
             metallic: finish.metallic,
             emits_behind: material.double_sided,
-            is_unlit: material.unlit,
+            glass_faces: material.is_see_through().then(|| {
+                let square_on = finish.albedos(Seen::At { base: 1.0, coat: 1.0 }).passes;
+                let passed = |passes: Vec3| 1.0 - coverage + coverage * passes.element_sum() / 3.0;
+                (passed(albedos.passes) / passed(square_on)).log(Through::DIFFUSE_SHARE).max(0.0)
+            }),
             is_translucent,
         }
     }

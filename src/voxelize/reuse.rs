@@ -16,7 +16,7 @@ use super::{
     tasks::{MARGIN, Task},
 };
 use crate::{
-    math::{Bounds, BoxTree, morton},
+    math::{Aabb, Bounds, bvh::Bvh, morton},
     octree::{Content, Octree, RegionKey},
     scene::{Id, Object},
 };
@@ -108,9 +108,10 @@ impl Reuse {
         let touched: FxHashSet<_> = fragments.codes().chain(left).collect();
         let shared = earlier.list.iter().filter(|leaf| touched.contains(&leaf.code) && has(leaf, false));
         let boxes: Vec<_> = shared.map(|leaf| leaf_bounds(place, leaf.cell)).collect();
-        let tree = BoxTree::new(boxes.len(), |number| boxes[number as usize]);
+        let tree = Bvh::new(boxes.len(), |number| boxes[number as usize].into());
         let is_near = |part: Bounds| {
-            tree.any(&|around| around.touches(part), &mut |number| boxes[number as usize].touches(part))
+            let rounded = Aabb::from(part);
+            tree.any(|around| around.touches(rounded), |number, _| boxes[number as usize].touches(part))
         };
         fragments.cut(index, place, &still, Some(&is_near), |cell| touched.contains(&morton::encode(cell)));
         fragments.sort();

@@ -7,6 +7,8 @@ use crate::octree::{Contour, Face, Slab, Through};
 
 /// Light that passes is taken for untinted if no primary differs from the mean by more than this share.
 const LEAST_TINT: f32 = 0.01;
+/// The last step of a contour's opacity below 1.
+const DARKEST_GLASS: f32 = 62.0 / 63.0;
 /// A curved sheet can fall short of its contour's cross-section down to this share, with no gap in it.
 const FULL: f32 = 0.9;
 
@@ -58,13 +60,12 @@ fn projected(fragment: &Fragment, slab: &Slab, stretch: f32) -> f32 {
 /// The surfel is opaque if its fragments fill the share `solid` of its contour.
 pub fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3, solid: f32) -> Surfel {
     let stretch = slab.normal.length();
-    let (mut total_area, mut projected_area, mut unlit_area) = (0.0, 0.0, 0.0);
+    let (mut total_area, mut projected_area) = (0.0, 0.0);
     let [mut moment, mut finish, mut albedo, mut glow] = [Vec3A::ZERO; 4];
     let mut opaque_area = 0.0;
     for fragment in group.iter() {
         let (look, area) = (&fragment.look, fragment.area);
         total_area += area;
-        unlit_area += area * f32::from(look.is_unlit);
         let projected = projected(fragment, &slab, stretch);
         projected_area += projected;
         opaque_area += projected * look.opacity.floor();
@@ -84,11 +85,16 @@ pub fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UV
         _ if coverage < 1.0 && layers > 1.0 => 1.0 - (1.0 - coverage).powf(layers),
         _ => coverage,
     };
-    let contour = contour.with_opacity(opacity);
+    // However dark it is, glass has to pass some cones.
+    let contour = contour.with_opacity(if opacity < 1.0 && opaque_area == 0.0 {
+        opacity.min(DARKEST_GLASS)
+    } else {
+        opacity
+    });
 
     let is_layered = layers > 1.05 && group.len() > 1;
     let emits = glow.max_element() > 0.0;
-    let mut sides = if is_layered || emits {
+    let sides = if is_layered || emits {
         // Of two faces back to back, each is the nearer from its own front.
         let height = |fragment: &Fragment| slab.height(fragment.centroid + fragment.normal * 1e-3);
         group.sort_by(|a, b| height(b).total_cmp(&height(a)));
@@ -103,9 +109,6 @@ pub fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UV
     } else {
         [Side { face: Face::new(albedo / finish.x), ..Side::default() }; 2]
     };
-    if unlit_area > 0.5 * total_area {
-        sides.iter_mut().for_each(|side| side.face.albedo |= Face::UNLIT);
-    }
     let site = centroid + slab.normal * ((slab.middle() - slab.height(centroid)) / (stretch * stretch));
     let area = projected_area.min(section) * stretch;
     Surfel {
@@ -120,12 +123,13 @@ pub fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UV
         roughness,
         metallic,
         sides,
-        through: through(group, total_area, layers, opacity),
+        through: through(group, total_area, layers, [opacity, contour.opacity()]),
     }
 }
 
-/// What a surfel with these fragments does to the light that it lets through, if more than to dim it.
-fn through(group: &[&Fragment], area: f32, layers: f32, opacity: f32) -> Option<Through> {
+/// What a surfel with these fragments does to the light that it lets through, if more than to dim it. Its contour
+/// has the `opacity` only as `rounded`.
+fn through(group: &[&Fragment], area: f32, layers: f32, [opacity, rounded]: [f32; 2]) -> Option<Through> {
     if group.iter().all(|fragment| fragment.look.through == Vec3A::ZERO) {
         return None;
     }
@@ -142,8 +146,12 @@ fn through(group: &[&Fragment], area: f32, layers: f32, opacity: f32) -> Option<
     let mean = passes.element_sum() / 3.0;
     let all =
         if layers > 1.0 { passes.powf(layers) } else { 1.0 - (1.0 - passes) * (opacity / (1.0 - mean)) };
-    let tint = all / (1.0 - opacity);
-    (tint.is_finite() && (tint - 1.0).abs().max_element() > LEAST_TINT).then_some(Through::Tinted(tint))
+    let glass = || group.iter().filter_map(|fragment| Some(fragment.look.glass_faces? * fragment.area));
+    let is_glass = glass().next().is_some() && opacity < 1.0;
+    let tint = all / (1.0 - if is_glass { rounded } else { opacity });
+    let faces = glass().sum::<f32>() / area * layers.max(1.0);
+    (tint.is_finite() && (is_glass || (tint - 1.0).abs().max_element() > LEAST_TINT))
+        .then_some(Through::Tinted { tint, faces })
 }
 
 /// What is seen from `outward` along the slab's normal. Where layers lie behind one another, only

@@ -8,6 +8,7 @@ use super::{
     polygon::{Outline, Polygon, PolygonId},
 };
 use crate::scene::{AlphaMode, Camera, Drawable, Projection, Scene};
+use crate::voxelize::{self, Coverage};
 
 /// How far from the picture's centre a corner may lie, in steps. It is beyond the largest picture,
 /// and small enough for the products of an inside test to fit 64 bits.
@@ -63,7 +64,7 @@ impl<'a> View<'a> {
                     .map(move |transform| Instance::new(drawable, world_to_view * *transform))
             })
             .collect();
-        let lens = Lens::new(camera, camera.near_plane(scene.bounds()).into(), grid);
+        let lens = Lens::new(camera, camera.near_plane(voxelize::focus(scene, Coverage::Auto)).into(), grid);
         let polygons = instances
             .par_iter()
             .enumerate()

@@ -136,7 +136,7 @@ impl StageArgs {
                 None => error.into(),
             }
         })?;
-        opened.model.warnings.iter().for_each(console::warn);
+        opened.model.warnings.iter().chain(&opened.shut_in_lamps()).for_each(console::warn);
         Ok(opened)
     }
 

@@ -27,6 +27,15 @@ pub enum Cascade {
     Box(Bounds),
 }
 
+impl Cascade {
+    pub fn center(self) -> DVec3 {
+        match self {
+            Self::Sphere { center, .. } => center,
+            Self::Box(bounds) => bounds.center(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Cascades {
     /// From the finest.

@@ -18,5 +18,5 @@ pub use projector::Light;
 #[cfg(test)]
 pub use projector::MapView;
 pub use set::{LightInputs, Lights};
-pub use sky::{Panorama, SkyLight};
+pub use sky::{Panorama, SUN_COSINE, SkyLight};
 pub use turns::{LampTurns, Ration};

@@ -14,6 +14,8 @@ use crate::{
 
 /// Texels around a map that look-ups may reach into.
 const GUARD_TEXELS: f64 = 3.0;
+/// A cascade reaches at most this many of its radii beyond its middle, away from the sun.
+const CASCADE_DEPTH: f64 = 128.0;
 
 /// See `shaders/lib/lights.wgsl`.
 #[repr(C)]
@@ -137,19 +139,24 @@ pub fn project(slot: &Slot, setting: Setting, halvings: u32, views: &mut Vec<Map
         // The casters take up the middle of the depth range, so that lifted points stay inside it.
         let all = turned(setting.cascades.casters, frame);
         let per_length = -0.8 / all.size().z.max(1.0);
-        let depth = 0.5 - all.center().z * per_length;
+        let last_end = all.center().z - 0.5 / per_length;
         // Coarse cascades keep their tiles when finer ones come and go.
         let unused = slot.maps as usize - list.len();
         for (map, &cascade) in list.iter().enumerate() {
             let (center, scale) = fit(cascade, frame, usable, filled);
             let rows = [0, 1].map(|axis| axes[axis].extend(-center[axis]) * scale);
-            add(unused + map, [rows[0], rows[1], (axes[2] * per_length).extend(depth), DVec4::W], None);
-            light.fits[map] = ((origin.truncate() - center) * scale).extend(scale).extend(0.0).as_vec4();
+            // Depth is finest near 0, so each map's ends as soon behind what it serves as it can.
+            let middle = (frame * cascade.center()).z.clamp(all.min.z, all.max.z);
+            let end =
+                if map + 1 == list.len() { last_end } else { last_end.min(middle + CASCADE_DEPTH / scale) };
+            add(unused + map, [rows[0], rows[1], axes[2].extend(-end) * per_length, DVec4::W], None);
+            light.fits[map] =
+                ((origin.truncate() - center) * scale).extend(scale).extend(end - origin.z).as_vec4();
         }
         return Light {
             position: Vec3::ZERO,
             intensity: (source.color * source.intensity).max(Vec3::ZERO),
-            depth: DVec2::new(per_length, depth + origin.z * per_length).as_vec2(),
+            depth: DVec2::new(per_length, all.min.z - origin.z).as_vec2(),
             first_tile: slot.first_tile + unused as u32,
             last_map: list.len() as u32 - 1,
             ..light

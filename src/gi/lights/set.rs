@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::{
-    atlas::{Atlas, LightKey, Slot},
+    atlas::{Atlas, LightKey, MapKind, Slot},
     cascades::Cascades,
     projector::{self, Light, MapView, Setting},
     ranking::Ranking,
@@ -135,14 +135,16 @@ impl Lights {
         self.sweeping.is_at_rest() && !self.is_fading()
     }
 
-    /// The most illuminance that any light gives a surface one leaf from it.
-    pub fn brightest(&self) -> f32 {
-        let nearness = leaf_size(-2 * self.lamp_lod) as f32;
-        let is_sun = |light: &Light| light.kind == super::atlas::MapKind::Sun as u32;
-        let each = self
-            .records
-            .iter()
-            .map(|light| light.intensity.max_element() * if is_sun(light) { 1.0 } else { nearness });
-        each.fold(self.tree.brightest * nearness, f32::max)
+    /// The most illuminance that any light gives a surface one leaf from it. `least_lod` bounds the level of detail at
+    /// a point of grid space from below.
+    pub fn brightest(&self, least_lod: impl Fn(Vec3) -> i32) -> f32 {
+        let each = self.records.iter().map(|light| {
+            let is_sun = light.kind == MapKind::Sun as u32;
+            // In large steps, since all bricks are filled again when their scale changes.
+            let lod =
+                if is_sun { 0 } else { ((least_lod(light.position) - 1) / 4 * 4).clamp(self.lamp_lod, 0) };
+            light.intensity.max_element() * leaf_size(-2 * lod) as f32
+        });
+        each.fold(self.tree.brightest, f32::max)
     }
 }

@@ -16,7 +16,7 @@ const SEARCH_SIZE: UVec2 = UVec2::new(1024, 512);
 const GLOW_SIZE: UVec2 = UVec2::new(256, 128);
 const MAX_SUNS: usize = 4;
 /// A sun and its glare lie within 4° of its brightest texel.
-const SUN_COSINE: f32 = 0.997_564;
+pub const SUN_COSINE: f32 = 0.997_564;
 /// A sun is what rises above this many times the mean of the rest of the sky…
 const SUN_CONTRAST: f32 = 8.0;
 /// …if that is at least this share of all the sky's light.

@@ -1,6 +1,7 @@
 // What the tests ask of a volume. A question is a point in grid space, a direction and a number.
 
 #include gi/host
+#include raster/rays
 
 struct Question {
     point: vec3f,
@@ -36,7 +37,7 @@ fn end(@builtin(global_invocation_id) id: vec3u) {
 fn radiance(@builtin(global_invocation_id) id: vec3u) {
     let cone = cone_of(questions[id.x]);
     let hit = walk(cone);
-    answers[id.x] = vec4f(hit_radiance(cone, hit, Reading(grid.last_bounce, AS_MATTE, 0.0, vec2f(), 0.0)).reflected, f32(hit.level));
+    answers[id.x] = vec4f(hit_radiance(cone, hit, Reading(grid.last_bounce, AS_MATTE, 0.0, vec2f())).reflected, f32(hit.level));
 }
 
 // The direction is a normal, and the number tells one batch of cones from the next.
@@ -51,4 +52,10 @@ fn diffuse(@builtin(global_invocation_id) id: vec3u) {
         sum += gather(receiver, sobol(index, 7u), hash(index));
     }
     answers[id.x] = vec4f(sum / f32(MEAN_CONES), 0.0);
+}
+
+@compute @workgroup_size(1)
+fn crossing(@builtin(global_invocation_id) id: vec3u) {
+    let found = next_crossing(Ray(questions[id.x].point, questions[id.x].direction, FAR, 0.0), Crossing(), false);
+    answers[id.x] = vec4f(found.distance, f32(found.instance), 0.0, 0.0);
 }

@@ -6,7 +6,6 @@ use glam::{DVec3, UVec2};
 use wgpu::TextureFormat;
 
 use super::{
-    signals::Extras,
     squares::{GuideSource, ScreenLight},
     tracing::{ConeFrame, ConeVariant, Stratum},
 };
@@ -37,7 +36,7 @@ pub fn plan(frame: &ConeFrame, has_motion: bool) -> Graph {
             squares.gather_lamps(graph, lamps);
         }
         let results = RESULTS.map(|(name, format)| graph.output(name, ImageShape::new(size, format)));
-        squares.gather(graph, Extras::default()).resolve_floats(graph, results);
+        squares.gather(graph, None).resolve_floats(graph, results);
     });
     graph
 }

@@ -16,7 +16,7 @@ pub use constants::{Age, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SMALLEST_BEA
 pub use eye::EyeFrame;
 pub use handle::View;
 pub use screen::Eye;
-pub use signals::Extras;
+pub use signals::Rays;
 pub use squares::{GuideSource, ScreenLight, Squares};
 pub use surfaces::Surfaces;
 pub use tracing::{ConeFrame, ConeVariant, Stratum, Tracing};

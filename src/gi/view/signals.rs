@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     gi::library::library,
-    gpu::graph::{Bindings, Graph, Groups, Handle, Image, ImageShape, Kernel, Shader},
+    gpu::graph::{Bindings, Graph, Groups, Image, ImageShape, Kernel, Shader},
 };
 
 const DIFFUSE: Shader = Shader::new("gi/diffuse", library);
@@ -32,8 +32,8 @@ const REPEATS_AT_ONCE: u32 = 8;
 const DENOISE_STEPS: [f32; 3] = [1.0, 0.4, 0.16];
 /// The side of the blocks that are denoised as one, when the screen is subdivided. See `block_side` in WGSL.
 const BLOCK: u32 = 2;
-/// A bit each for red, green and blue.
-const WHITE: u32 = 7;
+/// Rays find nearly the same in each repeat, so they have no more than this.
+const RAY_REPEATS: u32 = 2;
 
 /// `shaders/lib/paths.wgsl` explains the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -42,7 +42,6 @@ pub struct Portion {
     pub first_repeat: u32,
     pub end_repeat: u32,
     pub repeats: u32,
-    pub bands: u32,
     pub adds: u32,
 }
 
@@ -91,14 +90,14 @@ impl Signal {
     }
 }
 
-/// What the renderer's own cones are given, and a host's are not.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Extras<'a> {
-    /// A uniform whose z is the radiance that shows as white. With it, mirrors show unlit materials in their own colour.
-    pub exposure: Option<Handle>,
-    /// `Rgba32Uint`: the rays that leave the clear stratum's glass, as `shaders/lib/refraction.wgsl` packs them. There
-    /// is one image for white light, one each for red, green and blue, or none.
-    pub refraction: &'a [Image],
+/// A renderer's kernel on `shaders/lib/paths.wgsl`, which finds what sharp lobes and bending glass show. A host has none.
+#[derive(Clone, Debug)]
+pub struct Rays {
+    pub kernel: Kernel,
+    pub bindings: Bindings,
+    /// Whether any glass bends or blurs, and whether any does so by colour.
+    pub refracts: bool,
+    pub disperses: bool,
 }
 
 /// A signal's history, and its denoised blocks.
@@ -133,7 +132,7 @@ impl ConeFrame {
 impl Squares {
     /// Traces the light of the lamps that have no shadow map, and writes it to `result` as floats.
     pub fn gather_lamps(&self, graph: &mut Graph, result: Image) {
-        let samples = self.trace(graph, Signal::Lamps, Extras::default());
+        let samples = self.trace(graph, Signal::Lamps, None);
         let Filtered { history, blocks } = self.filter(graph, Signal::Lamps, samples);
         let label = Signal::Lamps.labels(self.frame.stratum)[2];
         graph
@@ -145,23 +144,60 @@ impl Squares {
     }
 
     /// Traces all other light.
-    pub fn gather(&self, graph: &mut Graph, extras: Extras) -> Gathered<'_> {
+    pub fn gather(&self, graph: &mut Graph, rays: Option<&Rays>) -> Gathered<'_> {
         let mut gather = |signal| {
-            let samples = self.trace(graph, signal, extras);
+            let samples = self.trace(graph, signal, rays);
             (self.filter(graph, signal, samples), samples)
         };
-        // The rays are done with first, and the diffuse samples are made last, which frees their textures soonest.
+        // The diffuse samples are made last, which frees the others' textures soonest.
         let (body, glossy) =
             ((self.frame.stratum == Stratum::Clear).then(|| gather(Signal::Body)), gather(Signal::Glossy).0);
         let (first, samples) = body.unwrap_or_else(|| gather(Signal::Diffuse));
         Gathered { squares: self, first, glossy, samples }
     }
 
-    /// Gives each square's mean, at its first pixel.
-    fn trace(&self, graph: &mut Graph, signal: Signal, Extras { exposure, refraction }: Extras) -> Image {
-        let ConeFrame { stratum, variant, .. } = self.frame;
+    /// What every kernel on `shaders/lib/paths.wgsl` reads.
+    fn path_bindings(&self, graph: &mut Graph, signal: Signal) -> Bindings {
         let mut bindings = self.common.clone();
         bindings.read("list", self.lists[signal.list()]).write("cone_count", graph.cone_counter());
+        bindings
+    }
+
+    fn samples_image(&self, graph: &mut Graph) -> Image {
+        graph.image(ImageShape::new(self.frame.size(), TextureFormat::Rg32Uint))
+    }
+
+    /// Gives the rays' part of each square's mean.
+    fn cast(&self, graph: &mut Graph, signal: Signal, rays: &Rays) -> Image {
+        let (light, guide) = match self.screen_light {
+            ScreenLight::None => (None, self.guide),
+            ScreenLight::Previous(light) => (Some(light), self.guide),
+            ScreenLight::Behind { radiance, guide } => (Some(radiance), guide),
+        };
+        let (bindings, samples) = (self.path_bindings(graph, signal), self.samples_image(graph));
+        let repeats = self.frame.variant.repeats.min(RAY_REPEATS);
+        let portion = graph.uniform(&Portion { first_repeat: 0, end_repeat: repeats, repeats, adds: 0 });
+        let kernel = signal
+            .specialize(rays.kernel.clone())
+            .with("DISPERSES", rays.disperses && signal == Signal::Body);
+        let label = if signal == Signal::Body { "refracted rays" } else { "reflected rays" };
+        graph
+            .dispatch(label, kernel, self.groups(signal.list(), Extent::Cones))
+            .with(&bindings)
+            .with(&rays.bindings)
+            .read("portion", portion)
+            .read("screen_light", light)
+            .read("screen_light_guide", guide)
+            .write("next_samples", samples);
+        samples
+    }
+
+    /// Gives each square's mean, at its first pixel.
+    fn trace(&self, graph: &mut Graph, signal: Signal, rays: Option<&Rays>) -> Image {
+        let ConeFrame { stratum, variant, .. } = self.frame;
+        let rays = rays.filter(|rays| signal == Signal::Glossy || (signal == Signal::Body && rays.refracts));
+        let mut earlier = rays.map(|rays| self.cast(graph, signal, rays));
+        let mut bindings = self.path_bindings(graph, signal);
         let (mut repeats, mut importance) = (variant.repeats, None);
         let shader = match signal {
             Signal::Lamps => LAMPS,
@@ -179,55 +215,35 @@ impl Squares {
                 importance = Some((maps, findings));
                 DIFFUSE
             }
-            Signal::Glossy | Signal::Body => {
-                let (radiance, guide) = match self.screen_light {
-                    ScreenLight::None => (None, self.guide),
-                    ScreenLight::Previous(radiance) => (Some(radiance), self.guide),
-                    ScreenLight::Behind { radiance, guide } => (Some(radiance), guide),
-                };
-                bindings
-                    .read("exposure", exposure)
-                    .read("screen_light", radiance)
-                    .read("screen_light_guide", guide);
-                GLOSSY
-            }
+            Signal::Glossy | Signal::Body => GLOSSY,
         };
-        let aims_at_emitters = variant.has_emitters && [DIFFUSE, GLOSSY].contains(&shader);
-        let kernel = signal.specialize(shader.kernel("main")).with("HAS_EMITTERS", aims_at_emitters);
-        let bands: Vec<_> = match refraction {
-            [red, green, blue] if signal == Signal::Body => {
-                vec![(1, Some(*red)), (2, Some(*green)), (4, Some(*blue))]
-            }
-            _ => vec![(WHITE, refraction.first().copied().filter(|_| signal == Signal::Body))],
-        };
+        let mut kernel = signal.specialize(shader.kernel("main"));
+        if [DIFFUSE, GLOSSY].contains(&shader) {
+            kernel = kernel.with("HAS_EMITTERS", variant.has_emitters);
+        }
+        if shader == GLOSSY {
+            kernel = kernel.with("LEAVES_SHARP", rays.is_some());
+        }
+        let kernel = if shader == CLASSIC { kernel } else { variant.exactness.specialize(kernel) };
 
-        let shape = ImageShape::new(self.frame.size(), TextureFormat::Rg32Uint);
-        let (mut earlier, mut samples) = (None, graph.image(shape));
-        for (bands, rays) in bands {
-            for first_repeat in (0..repeats).step_by(REPEATS_AT_ONCE as usize) {
-                if earlier.is_some() {
-                    samples = graph.image(shape);
-                }
-                let end_repeat = repeats.min(first_repeat + REPEATS_AT_ONCE);
-                let portion = graph.uniform(&Portion {
-                    first_repeat,
-                    end_repeat,
-                    repeats,
-                    bands,
-                    adds: earlier.is_some().into(),
-                });
-                graph
-                    .dispatch(
-                        signal.labels(stratum)[0],
-                        kernel.clone(),
-                        self.groups(signal.list(), Extent::Cones),
-                    )
-                    .with(&bindings)
-                    .read("portion", portion)
-                    .read("refraction", rays)
-                    .read("earlier_samples", earlier.replace(samples))
-                    .write("next_samples", samples);
+        let mut samples = self.samples_image(graph);
+        for first_repeat in (0..repeats).step_by(REPEATS_AT_ONCE as usize) {
+            if first_repeat > 0 {
+                samples = self.samples_image(graph);
             }
+            let end_repeat = repeats.min(first_repeat + REPEATS_AT_ONCE);
+            let portion =
+                graph.uniform(&Portion { first_repeat, end_repeat, repeats, adds: earlier.is_some().into() });
+            graph
+                .dispatch(
+                    signal.labels(stratum)[0],
+                    kernel.clone(),
+                    self.groups(signal.list(), Extent::Cones),
+                )
+                .with(&bindings)
+                .read("portion", portion)
+                .read("earlier_samples", earlier.replace(samples))
+                .write("next_samples", samples);
         }
         if let Some((maps, findings)) = importance {
             graph

@@ -28,7 +28,7 @@ pub enum GuideSource {
     Packed { depth: Image, lobes: Image, motion: Option<Image> },
 }
 
-/// Where sharp cones can read the picture's own light: the solid surfaces' radiance, as RGBE in `R32Uint`.
+/// Where rays can read the picture's own light: the solid surfaces' diffuse light, as RGBE in `R32Uint`.
 #[derive(Clone, Copy, Debug)]
 pub enum ScreenLight {
     None,

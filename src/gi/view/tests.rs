@@ -7,7 +7,7 @@ use crate::{gi::library::library, gpu::testing::assert_same_layout};
 #[test]
 fn records_have_one_layout_in_rust_and_wgsl() {
     let source = |name| library().source(name);
-    assert_same_layout!(source("gi/lamps"), Portion { first_repeat, end_repeat, repeats, bands, adds });
+    assert_same_layout!(source("gi/lamps"), Portion { first_repeat, end_repeat, repeats, adds });
     assert_same_layout!(source("gi/lamps"), Rays { origin, direction });
     assert_same_layout!(
         source("gi/lamps"),

@@ -6,6 +6,7 @@ use glam::{UVec2, Vec2, Vec4};
 use super::screen::{Eye, Screen};
 use crate::{
     gi::{
+        exactness::Exactness,
         schedule::MAX_DISTURBANCES,
         settings::{ConeMode, Cones},
         stages::Stages,
@@ -44,6 +45,7 @@ pub struct ConeVariant {
     /// Whether there are lamps without shadow maps.
     pub has_lamps: bool,
     pub is_classic: bool,
+    pub exactness: Exactness,
     /// How often each square's cones are traced.
     pub repeats: u32,
     pub subdivides: bool,
@@ -51,7 +53,14 @@ pub struct ConeVariant {
 
 impl Default for ConeVariant {
     fn default() -> Self {
-        Self { has_emitters: false, has_lamps: false, is_classic: false, repeats: 1, subdivides: true }
+        Self {
+            has_emitters: false,
+            has_lamps: false,
+            is_classic: false,
+            exactness: Exactness::Voxels,
+            repeats: 1,
+            subdivides: true,
+        }
     }
 }
 
@@ -61,6 +70,7 @@ impl ConeVariant {
             has_emitters: stages.has_emitters(),
             has_lamps: stages.has_unmapped_lamps(),
             is_classic: stages.cones.mode == ConeMode::Classic,
+            exactness: stages.exactness(),
             repeats: stages.cones.count.clamp(1, Cones::MAX_COUNT),
             subdivides: stages.cones.subdivision,
         }

@@ -77,17 +77,21 @@ pub fn plan(graph: &mut Graph, stages: &Stages, planned: &Bounce) {
                 },
                 refined: memory::layer_start(stages.capacity, layer),
             });
-            let run = |graph: &mut Graph, entry, threads| {
+            let run = |graph: &mut Graph, kernel, threads| {
                 graph
-                    .dispatch("bounce", BOUNCE.kernel(entry), Groups::threads(threads))
+                    .dispatch("bounce", kernel, Groups::threads(threads))
                     .read("round", round)
                     .read("jobs", jobs);
             };
             for (entry, _) in kinds.into_iter().filter(|&(_, is_needed)| is_needed) {
                 graph.count_cones((job_count * planned.cone_count).into());
-                run(graph, entry, job_count * planned.cone_count);
+                run(
+                    graph,
+                    stages.exactness().specialize(BOUNCE.kernel(entry)),
+                    job_count * planned.cone_count,
+                );
             }
-            run(graph, "blend", job_count);
+            run(graph, BOUNCE.kernel("blend"), job_count);
         }
     }
 }

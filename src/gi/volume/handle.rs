@@ -108,6 +108,11 @@ impl Volume {
         self.resident.named()
     }
 
+    #[cfg(feature = "app")]
+    pub(crate) fn tracer(&self) -> &Tracer {
+        &self.tracer
+    }
+
     /// All that the CPU knows of it.
     pub(crate) fn stages(&self) -> &Stages {
         &self.stages

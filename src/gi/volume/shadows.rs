@@ -41,9 +41,8 @@ impl Casters {
     }
 
     fn raster(self, stages: &Stages, is_clipped: bool) -> Raster {
-        let (shader, traits) = (if is_clipped { CLIPPED } else { SCISSORED }, stages.appearances.traits);
-        let painted =
-            shader.kernel("painted").with("HAS_MAPS", traits.has_maps).with("HAS_BLOCKS", traits.has_blocks);
+        let shader = if is_clipped { CLIPPED } else { SCISSORED };
+        let painted = stages.appearances.traits.for_maps(shader.kernel("painted"));
         let part = |src_factor, dst_factor, operation| BlendComponent { src_factor, dst_factor, operation };
         // Colours are multiplied together, and the greatest depth, which is the nearest, is kept.
         let filter = BlendState {
@@ -57,7 +56,7 @@ impl Casters {
                 fragment: Some("see_through"),
                 target: Some(wgpu::ColorTargetState { blend: Some(filter), ..TINT.into() }),
                 writes_depth: false,
-                ..Raster::depth_only(painted)
+                ..Raster::depth_only(painted.with("TINTS", true))
             },
         }
     }

@@ -1,14 +1,15 @@
 //! The light of the solid surfaces, and the layers that show something else of them.
 
+use glam::Vec4;
 use wgpu::TextureFormat;
 
 use super::{setup::Planner, surfaces::Surfaces};
 use crate::{
-    gi::{Extras, GuideSource, ScreenLight, Squares, Stratum},
-    gpu::graph::{Bindings, Graph, Handle, Image, ImageShape},
+    gi::{GuideSource, Rays, ScreenLight, Squares, Stratum},
+    gpu::graph::{Bindings, Graph, Image, ImageShape},
     render::{
         Layer,
-        shaders::{ILLUMINANCE, INSPECT, SHADE},
+        shaders::{ILLUMINANCE, INSPECT, MIRRORS, SHADE},
     },
 };
 
@@ -36,9 +37,19 @@ pub(super) fn gather_lamps(graph: &mut Graph, squares: &Squares, shape: Option<I
 }
 
 impl Planner<'_> {
-    /// The exposure, unless it is still that of another picture.
-    pub fn known_exposure(&self) -> Option<Handle> {
-        (!self.setup.is_first).then_some(Handle::Given("exposure"))
+    /// What finds sharp reflections and refractions, if the scene has any.
+    pub fn rays(&mut self) -> Option<Rays> {
+        let (variant, mut bindings) = (&self.setup.variant, self.uniforms.clone());
+        if self.setup.is_first {
+            // Unlit surfaces undo the exposure, which is still that of another picture. This leaves them dark.
+            bindings.read("exposure", self.graph.uniform(&Vec4::MAX));
+        }
+        variant.casts_rays.then(|| Rays {
+            kernel: variant.with_rays(MIRRORS.kernel("main")),
+            bindings,
+            refracts: variant.traits.refracts,
+            disperses: variant.traits.disperses,
+        })
     }
 
     pub fn lamp_shape(&self) -> Option<ImageShape> {
@@ -55,10 +66,10 @@ impl Planner<'_> {
 
     pub fn gather_light(&mut self, surfaces: &Surfaces) -> (Squares, ConeLight) {
         let (squares, lamps) = (self.list_squares(surfaces), self.lamp_shape());
-        let extras = Extras { exposure: self.known_exposure(), ..Extras::default() };
+        let rays = self.rays();
         let light = self.graph.lighting(|graph| ConeLight {
             lamps: gather_lamps(graph, &squares, lamps),
-            gathered: squares.gather(graph, extras).resolve_packed(graph),
+            gathered: squares.gather(graph, rays.as_ref()).resolve_packed(graph),
         });
         (squares, light)
     }
@@ -77,7 +88,7 @@ impl Planner<'_> {
         bindings
     }
 
-    /// Gives the samples, and all of their light for mirrors and glass.
+    /// Gives the samples, and their diffuse light for mirrors and glass.
     pub fn shade(&mut self, surfaces: &Surfaces, light: ConeLight) -> (Image, Image) {
         let (variant, lit) = (self.setup.variant, self.lit_surfaces(surfaces, light));
         let (samples, screen_light) =
@@ -115,8 +126,8 @@ impl Planner<'_> {
             traced = Some(picture);
         } else if layer.traces_cones() {
             let (squares, lamps) = (self.list_squares(surfaces), self.lamp_shape());
-            let extras = Extras { exposure: self.known_exposure(), ..Extras::default() };
-            let gathered = squares.gather(self.graph, extras);
+            let rays = self.rays();
+            let gathered = squares.gather(self.graph, rays.as_ref());
             traced = Some(match layer {
                 Layer::Occlusion => gathered.resolve_occlusion(self.graph),
                 _ => setup.solid.inspect(self.graph, Some(gathered.samples)),
@@ -149,7 +160,7 @@ impl Planner<'_> {
 #[cfg(feature = "app")]
 pub fn plan_spot_meter(setup: &super::Setup) -> Graph {
     use super::{DEPTH_IMAGE, MEAN_IMAGE};
-    use crate::gpu::graph::Groups;
+    use crate::gpu::graph::{Groups, Handle};
 
     let mut graph = Graph::default();
     let (plan, variant) = (Planner::new(&mut graph, setup), setup.variant);

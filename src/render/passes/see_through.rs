@@ -7,10 +7,10 @@ use wgpu::{BlendComponent, BlendFactor, ColorTargetState, ColorWrites, TextureFo
 
 use super::{lighting::gather_lamps, setup::Planner, surfaces::Visible};
 use crate::{
-    gi::{Extras, GuideSource, ScreenLight, Stratum},
-    gpu::graph::{Image, Load, Raster, Targets},
+    gi::{GuideSource, ScreenLight, Stratum},
+    gpu::graph::{Bindings, Image, Load, Raster, Targets},
     raster::{List, Phase},
-    render::shaders::{GBUFFER, REFRACTION, TRANSPARENCY, VISIBILITY},
+    render::shaders::{GBUFFER, TRANSPARENCY, VISIBILITY},
 };
 
 const LABEL: &str = "see-through";
@@ -25,7 +25,7 @@ struct Peel {
 }
 
 impl Planner<'_> {
-    /// Gives the samples with them laid over the `solid` ones, whose `guide` and `radiance` refracted cones read.
+    /// Gives the samples with them laid over the `solid` ones, whose `guide` and `radiance` refracted rays read.
     pub fn lay_see_through_over(
         &mut self,
         solid: Image,
@@ -45,14 +45,8 @@ impl Planner<'_> {
             target: TextureFormat::R32Uint.into(),
             peeled_depth: None,
         };
-        let mut depth = self.peel(visible, list, first);
-        let lobes = self.image(TextureFormat::Rg32Uint);
-        self.for_samples(LABEL, variant.with_materials(GBUFFER.kernel("clear"), Stratum::Clear))
-            .read("identities", nearest)
-            .write("next_lobes", lobes);
-        let source = GuideSource::Packed { depth, lobes, motion: None };
-        let squares = setup.clear.list_squares(self.graph, source, ScreenLight::Behind { radiance, guide });
-
+        let nearest_depth = self.peel(visible, list, first);
+        let mut depth = nearest_depth;
         // The next three layers take a channel each of two images.
         let [middle, last] = [(); 2].map(|()| self.image(TextureFormat::Rg32Uint));
         for (image, write_mask) in
@@ -64,22 +58,28 @@ impl Planner<'_> {
                 self.peel(visible, list, Peel { color: (image, load), target, peeled_depth: Some(depth) });
         }
         let remainder = self.multiply_remainder(visible, list, depth);
+        let mut layers = Bindings::default();
+        layers.read("identities", nearest).read("middle_identities", middle).read("last_identities", last);
+        let lobes = self.image(TextureFormat::Rg32Uint);
+        self.for_samples(LABEL, variant.with_materials(GBUFFER.kernel("clear"), Stratum::Clear))
+            .with(&layers)
+            .write("next_lobes", lobes);
+        let source = GuideSource::Packed { depth: nearest_depth, lobes, motion: None };
+        let squares = setup.clear.list_squares(self.graph, source, ScreenLight::Behind { radiance, guide });
+
         let behind = self.image(TextureFormat::Rgba32Uint);
         self.for_samples(LABEL, variant.with_lights(TRANSPARENCY.kernel("behind"), Stratum::Clear))
-            .read("identities", nearest)
-            .read("middle_identities", middle)
-            .read("last_identities", last)
+            .with(&layers)
             .read("remainder_image", remainder)
             .read("under", solid)
             .write("next_samples", behind);
 
-        let refraction = self.refract(visible.depth, nearest, middle);
-        let extras = Extras { exposure: self.known_exposure(), refraction: &refraction };
-        let gathered = squares.gather(self.graph, extras).resolve_packed(self.graph);
+        let rays = self.rays();
+        let gathered = squares.gather(self.graph, rays.as_ref()).resolve_packed(self.graph);
         let lamps = gather_lamps(self.graph, &squares, self.lamp_shape());
         let samples = self.image(TextureFormat::Rgba32Uint);
         self.for_samples(LABEL, variant.with_lights(TRANSPARENCY.kernel("foremost"), Stratum::Clear))
-            .read("identities", nearest)
+            .with(&layers)
             .read("gathered_image", gathered)
             .read("lamp_image", lamps)
             .read("under", behind)
@@ -119,7 +119,8 @@ impl Planner<'_> {
         let vertex = self
             .setup
             .variant
-            .with_maps(VISIBILITY.kernel("painted"))
+            .traits
+            .for_maps(VISIBILITY.kernel("painted"))
             .with("IS_NEAREST", peel.peeled_depth.is_none());
         let raster = Raster {
             fragment: Some(fragment),
@@ -134,26 +135,5 @@ impl Planner<'_> {
         let targets =
             Targets { color: Some((peel.color.0.into(), peel.color.1)), depth: (depth.into(), load) };
         self.graph.render(LABEL, targets, draws);
-    }
-
-    /// The rays that leave the nearest glass, as [`Extras::refraction`] has them.
-    fn refract(&mut self, solid_depth: Image, nearest: Image, middle: Image) -> Vec<Image> {
-        let variant = self.setup.variant;
-        let bands = match (variant.traits.refracts, variant.traits.disperses) {
-            (_, true) => 0..3u32,
-            (true, _) => 1..2,
-            _ => 0..0,
-        };
-        let each = bands.map(|band| {
-            let (rays, band) = (self.image(TextureFormat::Rgba32Uint), self.graph.uniform(&band));
-            self.for_samples(LABEL, variant.with_materials(REFRACTION.kernel("main"), Stratum::Clear))
-                .read("band", band)
-                .read("identities", nearest)
-                .read("middle_identities", middle)
-                .read("solid_depth", solid_depth)
-                .write("next_refraction", rays);
-            rays
-        });
-        each.collect()
     }
 }

@@ -21,20 +21,17 @@ pub struct Variant {
     pub cones: ConeVariant,
     pub lists_lights: bool,
     pub has_penumbras: bool,
+    /// Whether sharp reflections are rays.
+    pub casts_rays: bool,
     pub shows_squares: bool,
 }
 
 impl Variant {
-    /// For a kernel that reads textures.
-    pub(super) fn with_maps(&self, kernel: Kernel) -> Kernel {
-        kernel.with("HAS_MAPS", self.traits.has_maps).with("HAS_BLOCKS", self.traits.has_blocks)
-    }
-
-    /// For one that evaluates the materials of a stratum.
+    /// For a kernel that evaluates the materials of a stratum.
     pub(super) fn with_materials(&self, kernel: Kernel, stratum: Stratum) -> Kernel {
         let Traits { has_solid_extensions, has_clear_extensions, .. } = self.traits;
         let is_extended = if stratum == Stratum::Solid { has_solid_extensions } else { has_clear_extensions };
-        self.with_maps(kernel).with("EXTENDED", is_extended)
+        self.traits.for_maps(kernel).with("EXTENDED", is_extended)
     }
 
     /// For one that lights them too.
@@ -43,6 +40,15 @@ impl Variant {
             .with("HAS_LAMPS", self.cones.has_lamps)
             .with("HAS_PENUMBRAS", self.has_penumbras)
             .with("LISTS_LIGHTS", self.lists_lights)
+    }
+
+    /// For one whose rays may meet any material anywhere.
+    pub(super) fn with_rays(&self, kernel: Kernel) -> Kernel {
+        let Traits { has_solid_extensions, has_clear_extensions, .. } = self.traits;
+        self.traits
+            .for_maps(kernel)
+            .with("EXTENDED", has_solid_extensions || has_clear_extensions)
+            .with("HAS_PENUMBRAS", self.has_penumbras)
     }
 }
 

@@ -76,7 +76,7 @@ impl Planner<'_> {
     /// `None` if nothing in `bin` can be solid.
     fn solid_raster(&self, bin: Bin) -> Option<Raster> {
         let variant = &self.setup.variant;
-        let painted = variant.with_maps(VISIBILITY.kernel("painted"));
+        let painted = variant.traits.for_maps(VISIBILITY.kernel("painted"));
         let (vertex, fragment) = match bin {
             Bin::OneSided | Bin::TwoSided => (VISIBILITY.kernel("plain"), "opaque"),
             Bin::Masked => (painted, "masked"),

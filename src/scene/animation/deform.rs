@@ -123,7 +123,7 @@ impl Deformer {
                 *t = (*matrix3 * t.truncate()).extend(t.w * matrix3.determinant().signum());
             }
         }
-        let mut mesh = Mesh::new(positions, rest.triangles().to_vec())?;
+        let mut mesh = rest.deformed(positions)?;
         if !normals.is_empty() {
             mesh = mesh.with_normals(normals)?;
         }

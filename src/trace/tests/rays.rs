@@ -4,13 +4,10 @@ use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 use super::{ALBEDO, assert_near, origin};
 use crate::{
-    math::Random,
+    math::{Random, bvh::Ray},
     render::Layer,
     scene::{Material, Mesh, Scene, builtin::shapes},
-    trace::{
-        bvh::Ray,
-        world::{self, World},
-    },
+    trace::world::{self, World},
 };
 
 #[test]

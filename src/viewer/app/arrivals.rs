@@ -83,7 +83,8 @@ impl App {
                 self.recovery.start_over(offer);
                 self.viewport.forget_scene();
                 (self.timeline, self.tasks.measured) = Default::default();
-                self.notices.warn(&self.editor.opened.model.warnings);
+                let opened = &self.editor.opened;
+                self.notices.warn(&[opened.model.warnings.clone(), opened.shut_in_lamps()].concat());
                 self.set_volume(volume);
             }
             Loaded::Sources(sources, volume) => {

@@ -84,7 +84,7 @@ impl App {
     pub fn new(opened: Opened, live: Live, picture: egui::Vec2) -> Self {
         let editor = Editor::new(opened, picture.x / picture.y);
         let mut notices = Notices::default();
-        notices.warn(&editor.opened.model.warnings);
+        notices.warn(&[editor.opened.model.warnings.clone(), editor.opened.shut_in_lamps()].concat());
         Self {
             editor,
             live,

@@ -2,10 +2,7 @@
 
 use std::{collections::HashMap, path::Path};
 
-use super::{
-    lens::Ray,
-    pick::{self, Hit},
-};
+use super::pick::{self, Hit};
 use crate::{
     document::{
         Document, Opened, SculpturePlace, View,
@@ -14,6 +11,7 @@ use crate::{
     io,
     scene::{Camera, Id, Light, Object, Scene},
     sculpt::Sculpture,
+    trace::Ray,
 };
 
 /// The edits that can be taken back.

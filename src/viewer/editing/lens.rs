@@ -3,7 +3,10 @@
 use egui::{Pos2, Rect};
 use glam::{DVec2, DVec3, Vec2};
 
-use crate::scene::{Camera, Projection};
+use crate::{
+    scene::{Camera, Projection},
+    trace::Ray,
+};
 
 /// A line is cut off where it is nearer than this share of its far end's depth.
 const NEAR_SHARE: f64 = 1e-3;
@@ -13,19 +16,6 @@ const NEAR_SHARE: f64 = 1e-3;
 pub struct Lens {
     pub camera: Camera,
     pub rect: Rect,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Ray {
-    pub origin: DVec3,
-    /// Of unit length.
-    pub direction: DVec3,
-}
-
-impl Ray {
-    pub fn at(self, distance: f64) -> DVec3 {
-        self.origin + self.direction * distance
-    }
 }
 
 impl Lens {

@@ -4,9 +4,10 @@ use glam::DVec3;
 
 use super::{
     editor::{Editor, Selection},
-    lens::{Lens, Ray},
+    lens::Lens,
     pick::Hit,
 };
+use crate::trace::Ray;
 use crate::{
     document::{
         AreaLight, LightEdit,

@@ -2,9 +2,9 @@
 
 use glam::{Affine3A, Vec3A};
 
-use crate::scene::Bounds;
+use super::bounds::Bounds;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
     pub min: Vec3A,
     pub max: Vec3A,
@@ -29,6 +29,26 @@ impl Aabb {
         (self.max - self.min) * 0.5
     }
 
+    /// Whether it holds a point, and is finite.
+    pub fn is_sound(self) -> bool {
+        self.min.cmple(self.max).all() && self.min.is_finite() && self.max.is_finite()
+    }
+
+    /// Whether the two share a point.
+    pub fn touches(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & self.max.cmpge(other.min)).all()
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        self.union(other) == self
+    }
+
+    /// Half of its surface, to which the chance that a ray meets it is proportional.
+    pub fn half_area(self) -> f32 {
+        let size = (self.max - self.min).max(Vec3A::ZERO);
+        size.dot(Vec3A::new(size.y, size.z, size.x))
+    }
+
     pub fn transformed(self, transform: &Affine3A) -> Self {
         let center = transform.transform_point3a(self.center());
         let half_size = transform.matrix3.abs() * self.half_size();
@@ -45,5 +65,14 @@ impl FromIterator<Self> for Aabb {
 impl From<Aabb> for Bounds {
     fn from(aabb: Aabb) -> Self {
         Self { min: aabb.min.as_dvec3(), max: aabb.max.as_dvec3() }
+    }
+}
+
+/// Rounded outwards.
+impl From<Bounds> for Aabb {
+    fn from(bounds: Bounds) -> Self {
+        let [min, max] = [bounds.min, bounds.max].map(|corner| corner.as_vec3a());
+        let slack = |corner: Vec3A| corner.abs().min(Vec3A::MAX) * f32::EPSILON;
+        Self { min: min - slack(min), max: max + slack(max) }
     }
 }
