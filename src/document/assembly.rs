@@ -86,8 +86,8 @@ fn carry<T: Clone>(
     handles: &mut Handles<T>,
     adapt: impl Fn(Id<T>, &Arc<T>) -> Option<Arc<T>>,
 ) {
-    for (id, _) in own.iter().filter(|&(id, _)| !own.shares(before, id)) {
-        match (own.shared(id).and_then(|part| adapt(id, part)), handles.get(&id)) {
+    for (id, part) in own.changed_slots(before).filter_map(|slot| own.at(slot)) {
+        match (adapt(id, part), handles.get(&id)) {
             (Some(part), Some(&known)) => whole.replace_shared(known, part),
             (Some(part), None) => _ = handles.insert(id, whole.add_shared(part)),
             (None, _) => {}

@@ -27,10 +27,11 @@ pub struct Pace {
     /// The time from one update to the next; 1/30 s by default. Light follows changes, and detail
     /// follows cameras, at rates that are set in seconds.
     pub frame_time: Duration,
-    /// Whether an update waits for the voxelizer, as it does by default. Then it has every change of
-    /// the scene, and its result never depends on timing. Otherwise voxels arrive when they are built.
-    /// Either way, lamps take turns when more of their shadow maps change than one update can draw. An
-    /// update that waits draws all that are left, if the scene is the same as in the one before.
+    /// Whether an update waits for the voxelizer, as it does by default. Then its result never depends on
+    /// timing. Otherwise voxels arrive when they are built. Either way, lamps and objects take turns when
+    /// more of them change than one update has time for: a waiting object is drawn where it is, but bounces
+    /// light from where it was. An update that waits does all that is left, if the scene is the same as in
+    /// the one before.
     pub waits: bool,
 }
 

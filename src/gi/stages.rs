@@ -99,6 +99,7 @@ impl Stages {
             appearances: Appearances::new(Detail::Shadow, AtlasLimits::new(&limits, features)),
             clips_casters: features.contains(wgpu::Features::CLIP_DISTANCES),
             brightest_emitter: voxels.census.brightest_emission,
+            stream: Stream::new(&voxels.voxelizer.index),
             voxels,
             views: None,
             pace: Pace::default(),
@@ -117,7 +118,6 @@ impl Stages {
             lamp_turns: LampTurns::default(),
             offered_lights: scene.lights.clone(),
             scene,
-            stream: Stream::default(),
             cascades: Cascades::default(),
             drawn: DrawnMaps::default(),
             owed: Work { has_new_emitters: true, ..Work::default() },
@@ -298,7 +298,7 @@ impl Stages {
             self.atlas.keeps_resting_light(),
         );
         if changes.geometry {
-            self.stream.edit(scene, &changes.boxes, &changes.copies);
+            self.stream.edit(scene, &changes.copies);
             self.owed_boxes.extend(&changes.boxes);
             self.brightest_emitter = self.voxels.census.brightest_emission;
         }
@@ -377,7 +377,8 @@ impl Stages {
             ration,
             find_casters,
         );
-        self.schedule.change_shadows(&Vec::from_iter(patches.iter().filter_map(|drawing| drawing.changed)));
+        self.schedule
+            .change_shadows(&Vec::from_iter(patches.iter().filter_map(|drawing| drawing.changed)), origin);
         let least_lod = |point: Vec3| self.voxels.voxelizer.detail.least_lod_at(origin + point.as_dvec3());
         let brick_scale = memory::brick_scale(
             self.lights.brightest(least_lod).max(self.sky.brightest).max(self.brightest_emitter),

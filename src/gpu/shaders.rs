@@ -37,6 +37,7 @@ const FILES: &[(&str, &str)] = shader_files![
     "gi/inject",
     "gi/inspect",
     "gi/lamps",
+    "gi/probe_jobs",
     "gi/resolve",
     "gi/sensors",
     "gi/shadows_clipped",

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 
-static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
+pub static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0)));
 
 pub fn srgb_to_linear(value: f32) -> f32 {

@@ -57,6 +57,7 @@ pub fn sheen_albedo(cos_view: Option<f32>, roughness: f32) -> f32 {
     cos_view.map_or_else(mean, |cosine| between(&SHEEN_ALBEDO, cosine, roughness))
 }
 
+#[inline]
 fn nearest_row(roughness: f32) -> usize {
     (roughness.clamp(0.0, 1.0) * (TABLE_SIZE - 1) as f32 + 0.5) as usize
 }

@@ -6,6 +6,7 @@ pub(crate) mod bvh;
 pub(crate) mod clip;
 pub(crate) mod color;
 pub(crate) mod ggx;
+pub(crate) mod lanes;
 pub(crate) mod morton;
 #[cfg(feature = "io")]
 pub mod primaries;

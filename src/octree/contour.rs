@@ -3,10 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3A, Vec3Swizzles, Vec4};
 
+use crate::math::lanes::{self, Quad};
+
 /// Contours are this many leaves fatter than their surface, so rounding opens no crack between them.
 pub const CONTOUR_PAD: f32 = 0.002;
 /// Steps of the box along each side of its cell.
 const BOX_STEPS: f32 = 16.0;
+/// 127 of these are exactly 1.
+const SLOPE_STEP: f32 = 1.0 / 127.0;
 const OPAQUE: u32 = 63;
 
 /// A slab cut by a box, relative to a cubic cell. It encloses the surface, so nothing that meets
@@ -35,45 +39,51 @@ pub struct Slab {
 }
 
 /// Rotates the components so that `axis` comes first.
+#[inline]
 fn axis_first(vector: Vec3A, axis: usize) -> Vec3A {
     [vector, vector.yzx(), vector.zxy()][axis]
 }
 
 fn slab_normal(axis: usize, [first, second]: [i8; 2]) -> Vec3A {
-    axis_first(Vec3A::new(127.0, first.into(), second.into()) / 127.0, (3 - axis) % 3)
+    axis_first(Vec3A::new(127.0, first.into(), second.into()) * SLOPE_STEP, (3 - axis) % 3)
 }
 
 impl Contour {
-    /// The opaque contour of `points` in a cell, with its slab across `normal`; and the same slab and
-    /// box before they were rounded outwards.
-    pub fn fit(corner: Vec3A, size: f32, normal: Vec3A, points: impl Iterator<Item = Vec3A>) -> (Self, Slab) {
-        let axis = normal.abs().max_position();
-        let turned = axis_first(normal, axis);
-        let steps = (turned / turned.x * 127.0).round();
-        let slopes = [steps.y as i8, steps.z as i8];
-        let (normal, center) = (slab_normal(axis, slopes), corner + size * 0.5);
-        // The height rides in the fourth lane, so that one instruction bounds all four numbers.
-        let lifted = points.map(|point| point.extend(normal.dot(point - center)));
-        let (min, max) =
-            lifted.fold((Vec4::INFINITY, Vec4::NEG_INFINITY), |(min, max), p| (min.min(p), max.max(p)));
-        let (low, high, min, max) = (min.w, max.w, Vec3A::from_vec4(min), Vec3A::from_vec4(max));
-        let span = normal.abs().element_sum() * size;
-        let heights = (Vec3A::new(low, high, 0.0) / span + 0.5) * 255.0;
-        let slab = [slopes[0] as u8, slopes[1] as u8, heights.x as u8, heights.ceil().y as u8];
-        let box_step =
-            |point: Vec3A| ((point - corner) * (BOX_STEPS / size)).min(Vec3A::splat(BOX_STEPS - 1.0));
-        let (least, greatest) = (box_step(min).as_uvec3(), box_step(max).as_uvec3());
-        let nibbles = |v: UVec3| v.x | v.y << 4 | v.z << 8;
-        let bounds = nibbles(least) | nibbles(greatest) << 12 | (axis as u32) << 24 | OPAQUE << 26;
-        (Self { slab: u32::from_le_bytes(slab), bounds }, Slab { normal, axis, center, low, high, min, max })
+    /// The opaque contour that holds a slab in a cell of this `size`. It is rounded outwards.
+    #[inline]
+    pub fn around(slab: &Slab, size: f32) -> Self {
+        let slopes = axis_first(slab.normal, slab.axis) * 127.0 + 256.5;
+        let [_, first, second, _] = lanes::truncated(bytemuck::cast(slopes));
+        // The height rides in the fourth lane, so that one instruction rounds all four numbers.
+        let scale = Vec3A::splat(BOX_STEPS).extend(255.0)
+            / Vec3A::splat(size).extend(slab.normal.abs().element_sum() * size);
+        let (middle, most) =
+            (Vec3A::splat(0.5 * BOX_STEPS).extend(127.5), Vec3A::splat(BOX_STEPS - 1.0).extend(255.0));
+        let steps = |corner: Vec3A, height: f32| {
+            lanes::truncated(((corner - slab.center).extend(height) * scale + middle).clamp(Vec4::ZERO, most))
+        };
+        let ([a, b, c, low], [x, y, z, from_top]) = (steps(slab.min, slab.low), steps(slab.max, -slab.high));
+        Self {
+            slab: first & 0xff | (second & 0xff) << 8 | low << 16 | !from_top << 24,
+            bounds: a
+                | b << 4
+                | c << 8
+                | x << 12
+                | y << 16
+                | z << 20
+                | (slab.axis as u32) << 24
+                | OPAQUE << 26,
+        }
     }
 
+    #[inline]
     pub fn with_opacity(self, opacity: f32) -> Self {
         let steps = (opacity.clamp(0.0, 1.0) * OPAQUE as f32 + 0.5) as u32;
         Self { bounds: self.bounds & !(OPAQUE << 26) | steps << 26, ..self }
     }
 
     /// The share of cones that the contour stops.
+    #[inline]
     pub fn opacity(self) -> f32 {
         (self.bounds >> 26) as f32 / OPAQUE as f32
     }
@@ -100,14 +110,42 @@ impl Contour {
 }
 
 impl Slab {
+    /// The nearest normal to one of any length that a contour can have, and its main axis.
+    #[inline]
+    pub fn orientation(normal: Vec3A) -> (Vec3A, usize) {
+        // Where normals have cancelled, any direction will do.
+        let normal = normal + Vec3A::X * f32::MIN_POSITIVE;
+        let main = Vec3A::splat(normal.abs().max_element());
+        let axis = (normal.abs().cmpeq(main).bitmask() | 4).trailing_zeros() as usize;
+        let step = [SLOPE_STEP, -SLOPE_STEP][(normal.is_negative_bitmask() >> axis & 1) as usize];
+        (lanes::rounded(normal * 127.0 / main) * step, axis)
+    }
+
+    /// The least that holds these points of a cell, and lies across `normal` as nearly as a contour can.
+    #[inline]
+    pub fn fit<'a>(
+        corner: Vec3A,
+        size: f32,
+        normal: Vec3A,
+        points: impl IntoIterator<Item = &'a Quad>,
+    ) -> Self {
+        let ((normal, axis), center) = (Self::orientation(normal), corner + size * 0.5);
+        let ([min, max], middle) = (lanes::extent(points, normal), normal.dot(center));
+        let (low, high) = (min.w - middle, max.w - middle);
+        Self { normal, axis, center, low, high, min: Vec3A::from_vec4(min), max: Vec3A::from_vec4(max) }
+    }
+
+    #[inline]
     pub fn height(&self, point: Vec3A) -> f32 {
         self.normal.dot(point - self.center)
     }
 
+    #[inline]
     pub fn thickness(&self) -> f32 {
         self.high - self.low
     }
 
+    #[inline]
     pub fn middle(&self) -> f32 {
         (self.low + self.high) * 0.5
     }
@@ -118,27 +156,25 @@ impl Slab {
     }
 
     /// The area of the middle plane inside the box, projected along the main axis.
+    #[inline]
     pub fn cross_section(&self) -> f32 {
-        let sides = axis_first(self.max - self.min, self.axis);
-        let (width, depth) = (sides.y, sides.z);
+        let sides = self.max - self.min;
+        let [[reach, width, depth], [_, first, second]] =
+            [sides, sides * self.normal.abs()].map(|vector| axis_first(vector, self.axis).to_array());
         // Over the footprint, the plane's place along the axis is a sum of two uniform variables.
-        let rises = (sides * axis_first(self.normal, self.axis)).abs();
-        let (small, large) = (rises.y.min(rises.z), rises.y.max(rises.z));
+        let (small, large) = if first < second { (first, second) } else { (second, first) };
         if large < 1e-3 {
             return width * depth;
         }
-        let share_below = |offset: f32| {
-            let from_edge = ((small + large) * 0.5 - offset.abs()).max(0.0);
-            let tail = if from_edge < small {
-                from_edge * from_edge / (2.0 * small * large)
-            } else {
-                (from_edge - small * 0.5) / large
-            };
-            if offset < 0.0 { tail } else { 1.0 - tail }
-        };
+        // The shares of that sum below the box's two faces, side by side.
         let offset = self.middle() - self.height((self.min + self.max) * 0.5);
-        let reach = sides.x * 0.5;
-        width * depth * (share_below(reach - offset) - share_below(-reach - offset))
+        let offsets = Vec4::new(0.5, -0.5, 0.0, 0.0) * reach - offset;
+        let from_edge = ((small + large) * 0.5 - offsets.abs()).max(Vec4::ZERO);
+        let is_curved = from_edge.cmplt(Vec4::splat(small));
+        let tails =
+            Vec4::select(is_curved, from_edge * from_edge / (2.0 * small), from_edge - small * 0.5) / large;
+        let shares = Vec4::select(offsets.cmplt(Vec4::ZERO), tails, 1.0 - tails);
+        width * depth * (shares.x - shares.y)
     }
 
     /// The corners of what the box leaves of the slab. Each is an end of what the slab leaves of an edge of the box.
@@ -170,14 +206,14 @@ impl Slab {
 
     /// Where a ray is inside, with every face moved out by `pad`. It misses if the first number is
     /// the greater. No component of `direction` may be zero.
+    #[inline]
     pub fn span(&self, origin: Vec3A, direction: Vec3A, pad: f32) -> (f32, f32) {
-        let (to_min, to_max) = ((self.min - pad - origin) / direction, (self.max + pad - origin) / direction);
+        // The slab is a fourth pair of planes.
         let rate = self.normal.dot(direction);
-        let rate = rate.abs().max(1e-9).copysign(rate);
-        let [to_low, to_high] = [self.low - pad, self.high + pad].map(|h| (h - self.height(origin)) / rate);
-        (
-            to_min.min(to_max).max_element().max(to_low.min(to_high)),
-            to_min.max(to_max).min_element().min(to_low.max(to_high)),
-        )
+        let (origin, direction) =
+            (origin.extend(self.height(origin)), direction.extend(rate + 1e-9f32.copysign(rate)));
+        let to_min = (self.min.extend(self.low) - pad - origin) / direction;
+        let to_max = (self.max.extend(self.high) + pad - origin) / direction;
+        (to_min.min(to_max).max_element(), to_min.max(to_max).min_element())
     }
 }

@@ -12,7 +12,7 @@ use super::{
     pools::Pools,
     records::{Node, PageId, Tile, TileOwner},
     shape::{Levels, PageKey, RegionKey, leaf_size},
-    skipping::skip_distances,
+    skipping::{ONE_CELL, Obstacles},
     store::Store,
 };
 use crate::math::morton;
@@ -31,8 +31,7 @@ struct Page {
     population: u32,
     /// The nodes above edited cells, by level and place.
     stale: FxHashSet<(u32, u32)>,
-    /// Whether a cell has been filled or emptied since the skip distances were found.
-    has_new_shape: bool,
+    obstacles: Obstacles,
     /// Roots of regions that are empty but subdivided, which the index cannot hold.
     hollow: FxHashMap<UVec3, Node>,
 }
@@ -167,7 +166,10 @@ impl Pages {
         }
         let id = self.free.pop_first().unwrap_or(PageId(self.pages.len() as u32));
         let (stale, hollow) = Default::default();
-        self.pages.insert(id, Page { key, population: 0, stale, has_new_shape: true, hollow });
+        self.pages.insert(
+            id,
+            Page { key, population: 0, stale, obstacles: Obstacles::new(self.levels.index_side()), hollow },
+        );
         self.ids.insert(key, id);
         let stride = self.stride();
         self.index.edit(id.0 * stride..(id.0 + 1) * stride).fill(Node::default());
@@ -199,10 +201,13 @@ impl Pages {
         let old = self.cell(id, cell);
         // An empty cell that stays so keeps its skip distances.
         if !(old.is_void() && node.is_void()) {
-            self.index.set(self.address(id, cell), node);
+            let entry = if node.is_void() { Node { children: ONE_CELL, ..Node::default() } } else { node };
+            self.index.set(self.address(id, cell), entry);
         }
         self.mark_stale(id, cell);
-        self.pages.entry(id).and_modify(|page| page.has_new_shape |= old.is_void() != node.is_void());
+        if old.is_void() != node.is_void() {
+            self.pages.entry(id).and_modify(|page| page.obstacles.set(cell, !node.is_void()));
+        }
     }
 
     /// Enters a region's root, or a link to the page of its children, in a cell that holds neither.
@@ -259,17 +264,22 @@ impl Pages {
             let top = self.link(self.top(id), (id, &page), self.levels.page, UVec3::ZERO, pools);
             self.index.set(id.0 * self.stride() + ROOT, top);
             page.stale.clear();
-            if std::mem::take(&mut page.has_new_shape) {
-                self.measure_skips(id);
+            if let Some(skips) = page.obstacles.measure(false) {
+                self.write_skips(id, &skips);
             }
             self.pages.insert(id, page);
         }
     }
 
-    fn measure_skips(&mut self, id: PageId) {
+    /// Makes every skip distance as long as it can be, which edits do not.
+    pub fn lengthen_skips(&mut self) {
+        let measured =
+            self.pages.iter_mut().filter_map(|(&id, page)| Some((id, page.obstacles.measure(true)?)));
+        Vec::from_iter(measured).into_iter().for_each(|(id, skips)| self.write_skips(id, &skips));
+    }
+
+    fn write_skips(&mut self, id: PageId, skips: &[u32]) {
         let (first, side) = (self.address(id, UVec3::ZERO), self.levels.index_side());
-        let cells = &self.index.items()[first as usize..];
-        let skips = skip_distances(side as usize, |cell| !cells[cell].is_void());
         // One write for each layer of cells, since each costs an upload.
         for (skips, start) in skips.chunks(side.pow(2) as usize).zip((first..).step_by(side.pow(2) as usize))
         {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, UVec3, Vec3, Vec3A};
 
 use super::contour::Contour;
-use crate::math::Random;
+use crate::math::{Random, lanes};
 
 /// Two bits of a level-1 node count each leaf's surfels.
 pub const MAX_SURFELS_IN_LEAF: usize = 3;
@@ -126,9 +126,11 @@ impl Face {
     /// On the front: the surfel's site has [`Through::Scattered`].
     pub const SCATTERS: u32 = 1 << 23;
 
+    #[inline]
     pub fn new(albedo: Vec3A) -> Self {
-        let bytes = (albedo.clamp(Vec3A::ZERO, Vec3A::ONE).map(f32::sqrt) * 255.0 + 0.5).as_uvec3();
-        Self { albedo: bytes.x | bytes.y << 8 | bytes.z << 16, probe: 0 }
+        let [r, g, b, _] =
+            lanes::truncated(lanes::roots(albedo.clamp(Vec3A::ZERO, Vec3A::ONE)) * 255.0 + 0.5);
+        Self { albedo: (r | g << 8 | b << 16) & 0xff_ffff, probe: 0 }
     }
 }
 
@@ -187,14 +189,16 @@ impl Site {
     pub const PAGE_BITS: u32 = 12;
     pub const PAGE_MASK: u32 = (1 << Self::PAGE_BITS) - 1;
 
-    /// `within` runs from 0 to 1 across the page.
-    pub fn new(within: DVec3, emission: u32) -> Self {
-        let steps = (within * f64::from(Self::STEPS) + 0.5).as_uvec3().min(UVec3::splat(Self::STEPS - 1));
+    /// `position` counts [`Self::STEPS`] across the page.
+    #[inline]
+    pub fn new(position: UVec3, emission: u32) -> Self {
+        let steps = position.min(UVec3::splat(Self::STEPS - 1));
         Self { position: [steps.x | steps.z << 21, steps.y | steps.z >> 11 << 21], page: 0, emission }
     }
 
     /// For a surfel that does not glow: the share of its contour that is surface. Shadow maps have the true
     /// surface, so only that share of the light is the surfel's to give off.
+    #[inline]
     pub fn with_fill(self, fill: f32) -> Self {
         Self { page: self.page | u32::from(((1.0 - fill) * 255.0) as u8) << Self::PAGE_BITS, ..self }
     }

@@ -1,5 +1,7 @@
 //! How far a cone can skip from each empty cell of an index.
 
+use glam::UVec3;
+
 /// Four bits hold the distance.
 const MAX_SKIP: u32 = 15;
 /// An index is at most this many cells on a side, so a row of it is one word.
@@ -8,23 +10,79 @@ const MAX_SIDE: usize = u32::BITS as usize;
 /// A bit for each cell along X, by Z and then Y, inside a border of one row.
 type Rows = [[u32; MAX_SIDE + 2]; MAX_SIDE + 2];
 
-/// For each cell, in the order of X, Y and Z: a nibble for each octant of directions, which holds
-/// the side of the largest empty cube that starts in the cell. Beyond the index all is empty.
-pub fn skip_distances(side: usize, is_filled: impl Fn(usize) -> bool) -> Vec<u32> {
-    let mut empty: Rows = [[u32::MAX; MAX_SIDE + 2]; MAX_SIDE + 2];
-    for row in 0..side * side {
-        let filled = (0..side).fold(0, |bits, x| bits | u32::from(is_filled(row * side + x)) << x);
-        empty[row / side + 1][row % side + 1] = !filled;
+/// The skip distances of an empty cell that cones leave in one step.
+pub const ONE_CELL: u32 = 0x1111_1111;
+/// Distances are found again once this many cells have been emptied, since they are then needlessly short.
+const MOST_EMPTIED: u32 = 1024;
+
+/// Tells when an index needs new distances. Ones that are too short only cost steps, so they are kept while edits
+/// empty cells and fill them again.
+#[derive(Clone, Debug)]
+pub struct Obstacles {
+    side: usize,
+    /// The cells that hold nothing, and those of them that the present distances may skip.
+    empty: Box<Rows>,
+    open: Box<Rows>,
+    /// The open cells that have been filled since the distances were found, and how many were emptied.
+    intruders: Vec<UVec3>,
+    emptied: u32,
+    is_measured: bool,
+}
+
+impl Obstacles {
+    /// Of an empty index.
+    pub fn new(side: u32) -> Self {
+        let empty = Box::new([[u32::MAX; MAX_SIDE + 2]; MAX_SIDE + 2]);
+        Self {
+            side: side as usize,
+            open: empty.clone(),
+            empty,
+            intruders: Vec::new(),
+            emptied: 0,
+            is_measured: false,
+        }
     }
+
+    pub fn set(&mut self, cell: UVec3, is_filled: bool) {
+        let (y, z, bit) = (cell.y as usize + 1, cell.z as usize + 1, 1 << cell.x);
+        self.empty[z][y] = if is_filled { self.empty[z][y] & !bit } else { self.empty[z][y] | bit };
+        self.emptied = self.emptied.saturating_add_signed(if is_filled { -1 } else { 1 });
+        if is_filled && self.is_measured && self.open[z][y] & bit != 0 {
+            self.intruders.push(cell);
+        }
+    }
+
+    /// New distances, if the present ones are too long, or much too short; or with `is_exact`, at all too short.
+    pub fn measure(&mut self, is_exact: bool) -> Option<Vec<u32>> {
+        let is_due = !self.is_measured || !self.intruders.is_empty() || self.emptied >= MOST_EMPTIED;
+        if !(is_due || is_exact && self.open != self.empty) {
+            return None;
+        }
+        (*self.open, self.emptied, self.is_measured) = (*self.empty, 0, true);
+        // What has moved into a cell is likely to reach one beside it next.
+        for cell in self.intruders.drain(..).filter(|_| !is_exact) {
+            let (row, inside) =
+                (1u32 << cell.x, |at: u32| (at as usize).max(1)..=(at as usize + 2).min(self.side));
+            for layer in &mut self.open[inside(cell.z)] {
+                layer[inside(cell.y)].iter_mut().for_each(|open| *open &= !(row | row << 1 | row >> 1));
+            }
+        }
+        Some(skip_distances(self.side, &self.open))
+    }
+}
+
+/// For each cell, in the order of X, Y and Z: a nibble for each octant of directions, which holds
+/// the side of the largest `empty` cube that starts in the cell. Beyond the index all is empty.
+fn skip_distances(side: usize, empty: &Rows) -> Vec<u32> {
     let mut skips = vec![0; side.pow(3)];
     // Each row's counts as 32 planes of bits: four for each octant.
     let mut planes = vec![[0u32; 32]; side * side];
     for octant in 0..8 {
-        count_erosions(&empty, side, octant, &mut planes);
+        count_erosions(empty, side, octant, &mut planes);
     }
     for (planes, row) in planes.iter_mut().zip(skips.chunks_mut(side)) {
         transpose(planes);
-        row.copy_from_slice(&planes[..side]);
+        row.iter_mut().zip(planes).for_each(|(cell, &mut skip)| *cell = skip.max(ONE_CELL));
     }
     skips
 }

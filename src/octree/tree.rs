@@ -1,6 +1,6 @@
 //! Which regions the octree holds, at which levels of detail, and their replacement.
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -11,7 +11,7 @@ use super::{
     shape::{LODS, Lattice, Levels, RegionKey},
     store::Allocator,
 };
-use crate::math::Bounds;
+use crate::math::{Bounds, lanes::Quad};
 
 /// New content for the cube of one region: that region alone, or finer ones within it.
 #[derive(Clone, Debug)]
@@ -193,22 +193,32 @@ impl Octree {
         let local = |anchor: &ProbeAnchor| {
             [((anchor.position - bounds.min) / bounds.size()).as_vec3a(), anchor.normal.into()]
         };
-        let probes = old
-            .iter()
-            .filter(overlaps)
-            .flat_map(|(_, placed)| placed.ranges.probes.clone().zip(placed.anchors.iter().map(local)));
-        let probes = Vec::from_iter(probes);
+        let placed = old.iter().filter(overlaps).map(|(_, placed)| placed);
+        let probes = Vec::from_iter(placed.clone().flat_map(|placed| placed.ranges.probes.clone()));
+        let earlier = Vec::from_iter(placed.flat_map(|placed| placed.anchors.iter().map(local)));
+        let quads = |part: usize| {
+            Vec::from_iter(Quad::holding(&Vec::from_iter(earlier.iter().map(|anchor| anchor[part]))))
+        };
+        let (positions, normals) = (quads(0), quads(1));
         // After an edit most probes are as they were, and in the same order.
         let mut next = 0;
         let nearest = |[position, normal]: [Vec3A; 2]| {
-            let alike = || (0..probes.len()).filter(|&other| probes[other].1[1].dot(normal) > 0.5);
-            let is_same =
-                |&other: &usize| probes.get(other).is_some_and(|&(_, anchor)| anchor == [position, normal]);
-            // Floats that are not negative are ordered as their bits.
-            let distance = |&other: &usize| probes[other].1[0].distance_squared(position).to_bits();
-            let found = Some(next).filter(is_same).or_else(|| alike().min_by_key(distance));
+            let is_same = |&other: &usize| earlier.get(other) == Some(&[position, normal]);
+            let found = Some(next).filter(is_same).or_else(|| {
+                let (mut least, mut numbers, mut at) =
+                    (Vec4::INFINITY, Vec4::ZERO, Vec4::new(0.0, 1.0, 2.0, 3.0));
+                for (positions, normals) in positions.iter().zip(&normals) {
+                    let distances = positions.distances_squared(position);
+                    let is_better = distances.cmplt(least) & normals.dot(normal).cmpgt(Vec4::splat(0.5));
+                    (least, numbers) =
+                        (Vec4::select(is_better, distances, least), Vec4::select(is_better, at, numbers));
+                    at += 4.0;
+                }
+                let lane = least.min_position();
+                least[lane].is_finite().then(|| (numbers[lane] as usize).min(earlier.len() - 1))
+            });
             next = found.map_or(next, |found| found + 1);
-            found.map_or(Probe::UNUSED, |found| probes[found].0)
+            found.map_or(Probe::UNUSED, |found| probes[found])
         };
         anchors.iter().map(local).map(nearest).collect()
     }

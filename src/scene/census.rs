@@ -55,6 +55,11 @@ impl Census {
                 objects.map(|object| Some(object?.material.index())),
             );
         }
+        for slot in scene.meshes.changed_slots(&old.meshes) {
+            if let Some(((_, new), (_, earlier))) = scene.meshes.at(slot).zip(old.meshes.at(slot)) {
+                new.succeed(earlier);
+            }
+        }
         if has_other_materials {
             self.materials_revision = Revision::next();
             self.brightest_emission = self

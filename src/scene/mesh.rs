@@ -3,7 +3,13 @@ use std::sync::{Arc, OnceLock};
 use glam::{Vec2, Vec3, Vec3A, Vec4};
 
 use super::{Bounds, SceneError, UvSet};
-use crate::math::{Aabb, bvh::Bvh};
+use crate::math::{
+    Aabb,
+    bvh::{Bvh, Content},
+};
+
+/// A tree no longer suits triangles that have moved apart when its leaves' boxes have this many times the area of theirs.
+const LOOSEST_FIT: f32 = 8.0;
 
 /// Indexed triangles, counter-clockwise seen from the front. Every attribute but position is
 /// optional, and empty when absent.
@@ -23,8 +29,8 @@ pub struct Mesh {
 #[derive(Clone, Debug, Default)]
 struct LazyTree {
     own: Arc<OnceLock<Bvh>>,
-    /// The mesh that this one is a deformation of has its tree here.
-    rest: Option<Arc<OnceLock<Bvh>>>,
+    /// A mesh that this one is a deformation of has its tree here.
+    rest: OnceLock<Arc<OnceLock<Bvh>>>,
 }
 
 impl PartialEq for LazyTree {
@@ -92,11 +98,11 @@ impl Mesh {
     pub fn deformed(&self, positions: Vec<Vec3>) -> Result<Self, SceneError> {
         let moved = Self::new(self.per_vertex("positions", positions)?, self.triangles.clone())?;
         // Built now, since no later shape can tell what this one was.
-        let rest = self.tree.rest.clone().unwrap_or_else(|| {
+        let rest = self.tree.rest.get().cloned().unwrap_or_else(|| {
             self.triangle_tree();
             self.tree.own.clone()
         });
-        let tree = LazyTree { own: Arc::default(), rest: Some(rest) };
+        let tree = LazyTree { own: Arc::default(), rest: rest.into() };
         Ok(Self { uvs: self.uvs.clone(), colors: self.colors.clone(), tree, ..moved })
     }
 
@@ -140,6 +146,17 @@ impl Mesh {
         self.bounds
     }
 
+    /// If it has the triangles of the `earlier` mesh that it replaces, its tree is fitted from that one's.
+    pub(super) fn succeed(&self, earlier: &Self) {
+        let trees = [Some(&earlier.tree.own), earlier.tree.rest.get()];
+        let built = trees.into_iter().flatten().find(|tree| tree.get().is_some());
+        if let Some(tree) =
+            built.filter(|_| self.tree.rest.get().is_none() && self.triangles == earlier.triangles)
+        {
+            _ = self.tree.rest.set(tree.clone());
+        }
+    }
+
     /// Finds triangles by their boxes. The first call builds it, or for a deformed mesh refits that of its rest shape.
     pub(crate) fn triangle_tree(&self) -> &Bvh {
         let aabb = |number: u32| {
@@ -147,9 +164,14 @@ impl Mesh {
                 self.triangles[number as usize].map(|vertex| Vec3A::from(self.positions[vertex as usize]));
             Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
         };
-        self.tree.own.get_or_init(|| match self.tree.rest.as_deref().and_then(OnceLock::get) {
-            Some(rest) => rest.refitted(aabb),
-            None => Bvh::new(self.triangles.len(), aabb),
+        self.tree.own.get_or_init(|| {
+            let refitted = self.tree.rest.get().and_then(|rest| rest.get()).map(|rest| rest.refitted(aabb));
+            let is_tight = |tree: &Bvh| {
+                let leaves = tree.nodes().iter().filter(|node| matches!(node.content(), Content::Items(_)));
+                let of_triangles: f32 = tree.items().iter().map(|&number| aabb(number).half_area()).sum();
+                leaves.map(|leaf| leaf.aabb().half_area()).sum::<f32>() <= LOOSEST_FIT * of_triangles
+            };
+            refitted.filter(is_tight).unwrap_or_else(|| Bvh::new(self.triangles.len(), aabb))
         })
     }
 }
@@ -157,6 +179,26 @@ impl Mesh {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scene::builtin::wobble;
+
+    #[test]
+    fn a_mesh_takes_over_the_tree_of_the_one_that_it_replaces_unless_that_would_be_loose() {
+        let (first, bent) = (wobble(1.0, 0.0), wobble(1.0, 1.0));
+        let soup = |spread: u32| {
+            let corner = |at: u32| Vec3::X * (at / 3 * spread % 1000) as f32 + Vec3::AXES[at as usize % 3];
+            Mesh::new(
+                (0..3000).map(corner).collect(),
+                (0..1000).map(|at| [0, 1, 2].map(|i| 3 * at + i)).collect(),
+            )
+            .unwrap()
+        };
+        let shares = [[first, bent], [soup(1), soup(337)]].map(|[earlier, later]| {
+            let items = earlier.triangle_tree().items().as_ptr();
+            later.succeed(&earlier);
+            later.triangle_tree().items().as_ptr() == items
+        });
+        assert_eq!(shares, [true, false]);
+    }
 
     #[test]
     fn a_deformed_mesh_keeps_what_does_not_follow_from_its_shape() {

@@ -66,6 +66,7 @@ pub use slot::{TextureSlot, UvSet};
 #[cfg(feature = "app")]
 pub(crate) use staging::Ground;
 pub(crate) use staging::Staging;
+pub(crate) use texture::{Decoder, MipLevel};
 pub use texture::{Encoding, Filter, Texture, Wrap};
 #[cfg(feature = "io")]
 pub use variants::Variants;

@@ -2,7 +2,7 @@ use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 use super::SceneError;
-use crate::math::color;
+use crate::math::{color, lanes};
 
 /// How a texture's colour bytes map to linear values. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,11 +105,15 @@ impl Texture {
         &self.levels
     }
 
+    /// That mip level, or the last one.
+    #[inline]
+    pub(crate) fn level(&self, level: usize) -> &MipLevel {
+        &self.levels[level.min(self.levels.len() - 1)]
+    }
+
     /// The linear value of the texel under `uv`, at mip `level` or the last one.
     pub(crate) fn texel(&self, uv: Vec2, wrap: [Wrap; 2], level: usize) -> Vec4 {
-        let level = &self.levels[level.min(self.levels.len() - 1)];
-        let (x, y) = (wrap[0].texel(uv.x, level.size.x), wrap[1].texel(uv.y, level.size.y));
-        decode(level.texels[y * level.size.x as usize + x], self.encoding)
+        self.encoding.decoder().decode(*self.level(level).at(uv, wrap))
     }
 
     /// The linear value at `uv` in the full image, magnified as a GPU would.
@@ -126,25 +130,55 @@ impl Texture {
     }
 }
 
-impl Wrap {
-    fn texel(self, coordinate: f32, size: u32) -> usize {
-        let unit = match self {
-            Self::Repeat => coordinate - coordinate.floor(),
-            Self::Mirror => 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs(),
-            Self::Clamp => coordinate,
+impl MipLevel {
+    /// The texel under `uv`.
+    #[inline(always)]
+    pub fn at(&self, uv: Vec2, wrap: [Wrap; 2]) -> &[u8; 4] {
+        let wide = |pair: Vec2| Vec4::new(pair.x, pair.y, 0.0, 0.0);
+        let unit = match wrap {
+            [Wrap::Repeat, Wrap::Repeat] => wide(uv) - wide(uv).floor(),
+            [across, down] => wide(Vec2::new(across.fold(uv.x), down.fold(uv.y))),
         };
-        ((unit * size as f32) as u32).min(size - 1) as usize
+        let [x, y, ..] = lanes::truncated(unit * wide(self.size.as_ivec2().as_vec2()));
+        &self.texels[y.min(self.size.y - 1) as usize * self.size.x as usize + x.min(self.size.x - 1) as usize]
     }
 }
 
-fn decode(texel: [u8; 4], encoding: Encoding) -> Vec4 {
-    let linear = Vec4::from(texel.map(f32::from)) / 255.0;
-    let [r, g, b, _] = texel;
-    match encoding {
-        Encoding::Linear => linear,
-        Encoding::Srgb => {
-            Vec4::new(color::decode_srgb(r), color::decode_srgb(g), color::decode_srgb(b), linear.w)
+impl Wrap {
+    /// Brings a coordinate between 0 and 1.
+    fn fold(self, coordinate: f32) -> f32 {
+        match self {
+            Self::Repeat => coordinate - coordinate.floor(),
+            Self::Mirror => 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs(),
+            Self::Clamp => coordinate.clamp(0.0, 1.0),
         }
+    }
+}
+
+/// Gives the linear values of an [`Encoding`]'s bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Decoder(&'static [f32; 256]);
+
+static UNORM: [f32; 256] = {
+    let (mut table, mut byte) = ([0.0; _], 0);
+    while byte < table.len() {
+        table[byte] = byte as f32 / 255.0;
+        byte += 1;
+    }
+    table
+};
+
+impl Encoding {
+    pub(crate) fn decoder(self) -> Decoder {
+        Decoder(if self == Self::Srgb { &color::SRGB_TO_LINEAR } else { &UNORM })
+    }
+}
+
+impl Decoder {
+    #[inline]
+    pub fn decode(self, [r, g, b, a]: [u8; 4]) -> Vec4 {
+        let color = |byte: u8| self.0[usize::from(byte)];
+        Vec4::new(color(r), color(g), color(b), UNORM[usize::from(a)])
     }
 }
 

@@ -11,8 +11,8 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    detail::Detail, fragments::Fragments, index::SceneIndex, leaf::Leaves, nodes, place::Place, probes,
-    reuse::Reuse, tasks::Task,
+    detail::Detail, fragments::Fragments, index::SceneIndex, leaves::Leaves, nodes, place::Place,
+    probes::Probes, reuse::Reuse, tasks::Task,
 };
 use crate::octree::{Counts, Levels, PageKey, Region, RegionKey, Replacement};
 
@@ -28,6 +28,12 @@ pub struct Progress {
     pub counts: Counts,
 }
 
+type Workspace = (Fragments, Leaves, Probes);
+
+/// Working memory that is not in use. It grows to one set for each thread.
+#[derive(Default)]
+pub struct Workspaces(Mutex<Vec<Box<Workspace>>>);
+
 /// All that building needs.
 #[derive(Clone, Copy)]
 pub struct Builder<'a> {
@@ -35,6 +41,7 @@ pub struct Builder<'a> {
     pub index: &'a SceneIndex,
     pub detail: &'a Detail,
     pub reuse: &'a Reuse,
+    pub spare: &'a Workspaces,
 }
 
 impl Builder<'_> {
@@ -56,9 +63,7 @@ impl Builder<'_> {
         let mut all: Vec<_> = replacements.iter_mut().flat_map(|new| &mut new.regions).zip(0u32..).collect();
         all.sort_by_key(|&(_, number)| (number >> 3).wrapping_mul(0x9e37_79b9));
         let (total, mut done, mut counts) = (all.len(), 0, Counts::default());
-        // Working memory, one set for each thread.
-        let spare = Mutex::new(Vec::new());
-        let lock = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || self.spare.0.lock().unwrap_or_else(PoisonError::into_inner);
         for batch in all.chunks_mut(BATCH) {
             batch.par_iter_mut().with_max_len(1).for_each(|((key, region), _)| {
                 let mut memory = lock().pop().unwrap_or_default();
@@ -94,10 +99,11 @@ impl Builder<'_> {
         }
     }
 
-    fn build(self, key: RegionKey, (fragments, leaves): &mut (Fragments, Leaves)) -> Region {
+    fn build(self, key: RegionKey, (fragments, leaves, probes): &mut Workspace) -> Region {
         let place = Place::new(self.levels, key);
         self.reuse.gather(key, self.index, &place, fragments, leaves);
-        let (probes, anchors) = probes::assign(leaves, &place);
-        Region { probes, anchors, ..nodes::assemble(leaves, &place) }
+        let mut region = nodes::assemble(leaves, &place);
+        probes.assign(leaves, &place, &mut region);
+        region
     }
 }

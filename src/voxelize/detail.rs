@@ -4,12 +4,14 @@
 //! and near a camera they shrink with the distance to that. Every length here is counted in regions,
 //! so the scene's unit and size never matter.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use glam::DVec3;
 
 use super::index::SceneIndex;
 use crate::{
     math::Bounds,
-    octree::{LODS, Levels, PageKey, RegionKey},
+    octree::{LODS, Levels, PageKey, RegionKey, leaf_size},
 };
 
 /// A region is split when it is nearer to a camera than this share of its page's side. At a
@@ -68,7 +70,7 @@ impl Detail {
 
     /// The side of a page, as far as the budget allows detail to reach.
     fn span(&self, lod: i32) -> f64 {
-        let share = (-0.5 * f64::from(self.coarsening)).exp2();
+        let share = leaf_size(-self.base_lod()) * [1.0, FRAC_1_SQRT_2][self.coarsening as usize % 2];
         self.levels.region_size(lod) * f64::from(self.levels.index_side()) * share
     }
 

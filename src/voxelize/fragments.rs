@@ -2,17 +2,20 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, UVec3, Vec3A};
+use glam::Vec3A;
 
 use super::{
+    cells::Cells,
     index::{CopyId, Instance, SceneIndex, widened},
-    paint::{Look, Paint},
+    look::Look,
+    paint::{Paint, Sample},
     place::Place,
 };
-use crate::math::{Bounds, clip::Clipper, morton};
+use crate::math::{Bounds, clip::Clipper, lanes::Quad, morton};
 
 /// Square leaves below which a fragment is only rounding.
 const LEAST_AREA: f32 = 1e-12;
+const NONE: u32 = u32::MAX;
 
 /// The part of one triangle in one leaf.
 pub struct Fragment {
@@ -20,42 +23,67 @@ pub struct Fragment {
     pub normal: Vec3A,
     pub centroid: Vec3A,
     pub look: Look,
-    pub leaf: UVec3,
     pub area: f32,
     corners: Range<u32>,
     /// Its copy's place among those of the region.
     rank: u32,
+    /// The Morton code of its leaf, and the fragment that came there before it.
+    code: u32,
+    earlier: u32,
+}
+
+/// Which triangles of a region are cut, and what is kept of them.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    pub leaves: &'a Cells,
+    /// Whether a box of lattice space may touch one of those leaves.
+    pub is_near: &'a dyn Fn(Bounds) -> bool,
 }
 
 /// A region's fragments.
 #[derive(Default)]
 pub struct Fragments {
-    corners: Vec<Vec3A>,
+    corners: Vec<Quad>,
     list: Vec<Fragment>,
     /// The copies that reach into the region, in the scene's order.
     copies: Vec<CopyId>,
-    /// A leaf's code above a fragment's place in `list`.
-    order: Vec<u64>,
+    occupied: Cells,
+    /// By the codes of occupied leaves, the last fragment of each.
+    latest: Vec<u32>,
+    clipper: Box<Clipper>,
 }
 
 impl Fragments {
-    pub fn corners_of(&self, fragment: &Fragment) -> &[Vec3A] {
+    #[inline]
+    pub fn corners_of(&self, fragment: &Fragment) -> &[Quad] {
         &self.corners[fragment.corners.start as usize..fragment.corners.end as usize]
     }
 
-    /// Each leaf's Morton code, in order, with its fragments.
-    pub fn by_leaf(&self) -> impl Iterator<Item = (u32, impl Iterator<Item = &Fragment>)> {
-        let leaves = self.order.chunk_by(|a, b| a >> 32 == b >> 32);
-        leaves.map(|keys| ((keys[0] >> 32) as u32, keys.iter().map(|&key| &self.list[key as u32 as usize])))
+    pub fn occupied(&self) -> &Cells {
+        &self.occupied
+    }
+
+    #[cfg(test)]
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    /// Lists those of an occupied leaf, in the order of their copies however those were cut.
+    #[inline]
+    pub fn list_in<'a>(&'a self, code: u32, members: &mut Vec<&'a Fragment>) {
+        members.clear();
+        let (mut next, mut rank, mut is_sorted) = (self.latest[code as usize], u32::MAX, true);
+        while let Some(fragment) = self.list.get(next as usize) {
+            members.push(fragment);
+            (is_sorted, rank, next) = (is_sorted & (fragment.rank <= rank), fragment.rank, fragment.earlier);
+        }
+        if !is_sorted {
+            members.sort_by_key(|fragment| std::cmp::Reverse(fragment.rank));
+        }
     }
 
     pub fn copy_of(&self, fragment: &Fragment) -> CopyId {
         self.copies[fragment.rank as usize]
-    }
-
-    /// The Morton code of each fragment's leaf, in any order.
-    pub fn codes(&self) -> impl Iterator<Item = u32> {
-        self.order.iter().map(|key| (key >> 32) as u32)
     }
 
     /// Starts a region, and gives its copies with their ranks.
@@ -63,78 +91,89 @@ impl Fragments {
         let instances: Vec<_> = (0..).zip(index.instances(place.bounds)).collect();
         self.list.clear();
         self.corners.clear();
-        self.order.clear();
+        self.occupied.reset(place.size());
+        self.latest.resize(place.size().pow(3) as usize, NONE);
         self.copies = instances.iter().map(|(_, instance)| instance.id).collect();
         instances
     }
 
-    /// Cuts all that the copies have in the region.
-    pub fn cut_whole(&mut self, index: &SceneIndex, place: &Place, instances: &[(u32, Instance)]) {
-        self.cut(index, place, instances, None, |_| true);
-    }
-
-    /// Cuts the triangles whose boxes of lattice space are `near`, and keeps what lies in `wanted` leaves.
+    /// Cuts what the copies have in the region, or only a `selection` of it.
     pub fn cut(
         &mut self,
         index: &SceneIndex,
         place: &Place,
         instances: &[(u32, Instance)],
-        near: Option<&dyn Fn(Bounds) -> bool>,
-        wanted: impl Fn(UVec3) -> bool,
+        selection: Option<Selection>,
     ) {
-        let mut clipper = Clipper::default();
+        let (within, is_near) = (widened(place.bounds), selection.map(|selection| selection.is_near));
+        let mut samples = Vec::new();
         for &(rank, instance) in instances {
-            let handedness = instance.lattice_from_mesh.matrix3.determinant().signum();
-            let mut paint = None;
-            instance.any_triangle(widened(place.bounds), near, |vertices, [a, b, c]| {
-                if let Some(normal) = (b - a).cross(c - a).try_normalize() {
-                    let (normal, corners) =
-                        ((normal * handedness).as_vec3a(), [a, b, c].map(|p| place.to_own(p)));
-                    let paint = paint.get_or_insert_with(|| Paint::new(&index.scene, instance.drawable));
-                    paint.enter(vertices.map(|vertex| vertex as usize), &corners);
-                    clipper.for_each_cell(&corners, place.size(), |leaf, piece| {
-                        if wanted(leaf) {
-                            self.push(leaf, piece, normal, paint, rank)
-                        }
+            let handedness = instance.lattice_from_mesh.matrix3.determinant().signum() as f32;
+            let (mut paint, first) = (None, self.list.len());
+            instance.any_triangle(within, is_near, |vertices, [a, b, c]| {
+                let corners = [place.to_own(a), place.to_own(b), place.to_own(c)];
+                let Some(inside) = self.clipper.confine(&corners, place.size()) else { return false };
+                let cross = (b - a).cross(c - a);
+                let Some(normal) = cross.try_normalize() else { return false };
+                let paint = paint.get_or_insert_with(|| Paint::new(&index.scene, instance.drawable));
+                paint.enter(vertices, &corners);
+                let normal = normal.as_vec3a() * handedness;
+                inside.for_each_cell(|leaf, piece| {
+                    let (code, start) = (morton::encode(leaf), self.corners.len());
+                    if selection.is_some_and(|selection| !selection.leaves.contains(code)) {
+                        return;
+                    }
+                    let Some((area, centroid)) = measure(piece, normal, &mut self.corners) else {
+                        return self.corners.truncate(start);
+                    };
+                    samples.extend(paint.sample(piece, centroid, area));
+                    let (corners, look) = (start as u32..self.corners.len() as u32, Look::CLEAR);
+                    self.list.push(Fragment {
+                        normal,
+                        centroid,
+                        look,
+                        area,
+                        corners,
+                        rank,
+                        code,
+                        earlier: NONE,
                     });
-                }
+                });
                 false
             });
+            paint.inspect(|paint| self.enter(first, paint, &mut samples));
         }
     }
 
-    /// Puts the leaves in order, and each one's fragments in that of their copies, however those were cut.
-    pub fn sort(&mut self) {
-        self.order.sort_unstable();
-        if !self.list.is_sorted_by_key(|fragment| fragment.rank) {
-            let leaves = self.order.chunk_by_mut(|a, b| a >> 32 == b >> 32);
-            leaves.for_each(|keys| keys.sort_by_key(|&key| self.list[key as u32 as usize].rank));
-        }
-    }
-
-    fn push(&mut self, leaf: UVec3, piece: &[DVec3], normal: Vec3A, paint: &Paint, rank: u32) {
-        let start = self.corners.len();
-        let (first, mut previous) = (piece[0].as_vec3a(), piece[1].as_vec3a());
-        self.corners.extend([first, previous]);
-        let (mut twice_area, mut moment) = (0.0, Vec3A::ZERO);
-        for corner in piece[2..].iter().map(|corner| corner.as_vec3a()) {
-            let part = (previous - first).cross(corner - first).dot(normal).abs();
-            twice_area += part;
-            moment += (first + previous + corner) * part;
-            self.corners.push(corner);
-            previous = corner;
-        }
-        // No plane cuts more than √2 from a leaf: more than that, or NaN, comes of an overflow.
-        let area = twice_area * 0.5;
-        if (LEAST_AREA..2.0).contains(&area) {
-            let centroid = moment / (3.0 * twice_area);
-            let look = paint.look(&self.corners[start..], centroid, area);
-            if look.opacity > 0.0 {
-                let corners = start as u32..self.corners.len() as u32;
-                self.order.push(u64::from(morton::encode(leaf)) << 32 | self.list.len() as u64);
-                return self.list.push(Fragment { normal, centroid, look, leaf, area, corners, rank });
+    /// Gives the fragments from the `first` on their looks, and enters those that stop any light in their leaves.
+    fn enter(&mut self, first: usize, paint: &Paint, samples: &mut Vec<Sample>) {
+        paint.shade(samples, self.list[first..].iter_mut().map(|fragment| &mut fragment.look));
+        samples.clear();
+        for (fragment, number) in self.list[first..].iter_mut().zip(first as u32..) {
+            if fragment.look.opacity > 0.0 {
+                let latest = std::mem::replace(&mut self.latest[fragment.code as usize], number);
+                fragment.earlier = if self.occupied.insert(fragment.code) { latest } else { NONE };
             }
         }
-        self.corners.truncate(start);
     }
+}
+
+/// The area and the centroid of a convex piece, whose corners are added to `quads`.
+#[inline(always)]
+fn measure(piece: &[Vec3A], normal: Vec3A, quads: &mut Vec<Quad>) -> Option<(f32, Vec3A)> {
+    let (a, last) = (piece[0], piece.len() - 1);
+    let (mut twice_area, mut moment, mut at) = (Vec3A::ZERO, Vec3A::ZERO, 1);
+    // A fan, two triangles at a time.
+    while at < last {
+        let [b, c, d] = [piece[at], piece[at + 1], piece[last.min(at + 2)]];
+        let across = normal.cross(c - a);
+        let [near, far] = [across.dot_into_vec(b - c).abs(), across.dot_into_vec(d - c).abs()];
+        twice_area += near + far;
+        moment += (a + c) * (near + far) + b * near + d * far;
+        quads.push(Quad::new([a, b, c, d]));
+        at += 2;
+    }
+    // No plane cuts more than √2 from a leaf: more than that, or NaN, comes of an overflow.
+    let area = twice_area.x * 0.5;
+    (LEAST_AREA..2.0).contains(&area).then(|| (area, moment / (3.0 * twice_area)))
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3A};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     math::{Aabb, bvh::Bvh},
     octree::Lattice,
-    scene::{Bounds, Drawable, Id, Object, Scene},
+    scene::{Bounds, Drawable, Id, Material, Mesh, Object, Scene},
 };
 
 /// Boxes are widened by this share of their size, since they round otherwise than their triangles.
@@ -20,15 +20,56 @@ const ROUNDING: f64 = 1e-6;
 const FEW_COPIES: usize = 8;
 /// Indexing everything afresh costs about as much as carrying each object over this many times.
 const CARRIES_A_REBUILD: usize = 2;
+/// An object that no update has changed for this many has come to rest.
+const RESTING_UPDATES: u64 = 256;
+
+/// An object as the index has it. While its changes wait for their turn, that is not as any one scene has it.
+#[derive(Clone, Debug)]
+pub struct Held {
+    id: Id<Object>,
+    pub object: Arc<Object>,
+    pub mesh: Arc<Mesh>,
+    pub material: Arc<Material>,
+}
+
+impl Held {
+    pub fn of(scene: &Scene, id: Id<Object>) -> Option<Self> {
+        let object = scene.objects.shared(id)?.clone();
+        let (mesh, material) = (scene.meshes.shared(object.mesh)?, scene.materials.shared(object.material)?);
+        Some(Self { id, mesh: mesh.clone(), material: material.clone(), object })
+    }
+
+    fn drawable(&self) -> Drawable<'_> {
+        Drawable { id: self.id, object: &self.object, mesh: &self.mesh, material: &self.material }
+    }
+
+    /// A copy's box in lattice space, if it is there and sound.
+    pub fn bounds(&self, copy: u32, lattice_from_world: &DAffine3) -> Option<Bounds> {
+        let place = *lattice_from_world * *self.object.transforms.get(copy as usize)?;
+        Some(self.mesh.bounds().transformed(&place)).filter(|bounds| bounds.size().is_finite())
+    }
+}
+
+/// What one job changes.
+#[derive(Default)]
+pub struct Edit {
+    /// The latest scene, which has the textures.
+    pub scene: Scene,
+    /// Each changed object as it is to be, unless it is gone.
+    pub objects: FxHashMap<Id<Object>, Option<Held>>,
+    pub copies: FxHashSet<CopyId>,
+    /// Those that are still left over.
+    pub waiting: Vec<CopyId>,
+}
 
 #[derive(Clone, Debug)]
 struct Indexed {
-    id: Id<Object>,
+    held: Held,
     bounds: Bounds,
     copies: Option<Arc<Bvh>>,
 }
 
-/// Some of a scene's objects, and their tree.
+/// Some of a scene's objects in the order of their slots, and their tree.
 #[derive(Debug, Default)]
 struct Tier {
     objects: Vec<Indexed>,
@@ -36,7 +77,13 @@ struct Tier {
 }
 
 impl Tier {
-    fn new(objects: Vec<Indexed>) -> Self {
+    fn find(&self, id: Id<Object>) -> Option<&Held> {
+        let slot = self.objects.binary_search_by_key(&id.index(), |object| object.held.id.index()).ok()?;
+        Some(&self.objects[slot].held).filter(|held| held.id == id)
+    }
+
+    fn new(mut objects: Vec<Indexed>) -> Self {
+        objects.sort_by_key(|object| object.held.id.index());
         Self { tree: Bvh::new(objects.len(), |object| objects[object as usize].bounds.into()), objects }
     }
 }
@@ -45,13 +92,17 @@ impl Tier {
 /// others.
 #[derive(Debug)]
 pub struct SceneIndex {
+    /// It has this scene, but for the copies that were still `waiting`.
     pub scene: Scene,
-    lattice_from_world: DAffine3,
+    pub waiting: Vec<CopyId>,
+    pub lattice_from_world: DAffine3,
     /// As the objects once were. Those that have `changed` since are passed over, and are among the `recent`.
     resting: Arc<Tier>,
-    changed: FxHashSet<Id<Object>>,
+    /// With the last of the `updates` that did so.
+    changed: FxHashMap<Id<Object>, u64>,
     recent: Tier,
-    /// How often an update has carried over a changed object that did not change again.
+    updates: u64,
+    /// How often an update has carried over a changed object that had come to rest.
     carries: usize,
 }
 
@@ -112,18 +163,17 @@ pub fn widened(bounds: Bounds) -> Bounds {
     bounds.padded(ROUNDING * bounds.size().max_element())
 }
 
-/// Those of `ids` that are drawn.
-fn index_objects(scene: &Scene, lattice_from_world: DAffine3, ids: &[Id<Object>]) -> Vec<Indexed> {
-    let drawables = ids.par_iter().with_min_len(64).filter_map(|&id| scene.drawable(id));
-    let index = |Drawable { id, object, mesh, .. }: Drawable| {
+fn index_objects(objects: Vec<Held>, lattice_from_world: DAffine3) -> Vec<Indexed> {
+    let index = |held: Held| {
+        let Held { object, mesh, .. } = &held;
         let count = object.transforms.len();
         let placed =
             |copy: u32| mesh.bounds().transformed(&(lattice_from_world * object.transforms[copy as usize]));
         let sound = (0..count as u32).map(placed).filter(|bounds| bounds.size().is_finite());
         let copies = (count > FEW_COPIES).then(|| Arc::new(Bvh::new(count, |copy| placed(copy).into())));
-        Indexed { id, bounds: sound.fold(Bounds::EMPTY, Bounds::union), copies }
+        Indexed { bounds: sound.fold(Bounds::EMPTY, Bounds::union), copies, held }
     };
-    drawables.map(index).collect()
+    objects.into_par_iter().with_min_len(256).map(index).collect()
 }
 
 impl SceneIndex {
@@ -134,34 +184,42 @@ impl SceneIndex {
             .into_par_iter()
             .filter_map(|id| scene.meshes.get(id))
             .for_each(|mesh| _ = mesh.triangle_tree());
-        Self::afresh(scene, lattice.lattice_from_world())
+        let lattice_from_world = lattice.lattice_from_world();
+        let held = scene.objects.iter().filter_map(|(id, _)| Held::of(scene, id)).collect();
+        let resting = Arc::new(Tier::new(index_objects(held, lattice_from_world)));
+        let (waiting, changed, recent, updates, carries) = Default::default();
+        Self { scene: scene.clone(), waiting, lattice_from_world, resting, changed, recent, updates, carries }
     }
 
-    fn afresh(scene: &Scene, lattice_from_world: DAffine3) -> Self {
-        let ids = Vec::from_iter(scene.objects.iter().map(|(id, _)| id));
-        let resting = Arc::new(Tier::new(index_objects(scene, lattice_from_world, &ids)));
-        let (changed, recent, carries) = Default::default();
-        Self { scene: scene.clone(), lattice_from_world, resting, changed, recent, carries }
-    }
-
-    /// The index of `scene`, which differs from this one's only in the `edited` objects.
-    pub fn updated(&self, scene: &Scene, edited: impl IntoIterator<Item = Id<Object>>) -> Self {
-        let (edited, lattice_from_world) = (FxHashSet::from_iter(edited), self.lattice_from_world);
-        let carries = self.carries + self.changed.difference(&edited).count();
-        if carries > CARRIES_A_REBUILD * self.resting.objects.len() {
-            return Self::afresh(scene, lattice_from_world);
+    pub fn updated(&self, Edit { scene, objects, waiting, .. }: Edit) -> Self {
+        let (updates, lattice_from_world) = (self.updates + 1, self.lattice_from_world);
+        let (mut resting, mut changed) = (self.resting.clone(), self.changed.clone());
+        changed.extend(objects.keys().map(|&id| (id, updates)));
+        let mut carries =
+            self.carries + changed.values().filter(|&&last| last + RESTING_UPDATES < updates).count();
+        let mut recent = Vec::from_iter(
+            self.recent.objects.iter().filter(|old| !objects.contains_key(&old.held.id)).cloned(),
+        );
+        recent.extend(index_objects(objects.into_values().flatten().collect(), lattice_from_world));
+        if carries > CARRIES_A_REBUILD * resting.objects.len() {
+            recent.extend(resting.objects.iter().filter(|old| !changed.contains_key(&old.held.id)).cloned());
+            (resting, changed, carries) =
+                (Arc::new(Tier::new(std::mem::take(&mut recent))), FxHashMap::default(), 0);
         }
-        let mut recent = index_objects(scene, lattice_from_world, &Vec::from_iter(edited.iter().copied()));
-        recent.extend(self.recent.objects.iter().filter(|object| !edited.contains(&object.id)).cloned());
-        let (resting, changed) = (self.resting.clone(), &self.changed | &edited);
         Self {
-            scene: scene.clone(),
+            scene,
+            waiting,
             lattice_from_world,
             resting,
             changed,
             recent: Tier::new(recent),
+            updates,
             carries,
         }
+    }
+
+    pub fn held(&self, id: Id<Object>) -> Option<&Held> {
+        if self.changed.contains_key(&id) { &self.recent } else { &*self.resting }.find(id)
     }
 
     /// Around everything, and perhaps around where changed objects once were.
@@ -174,14 +232,14 @@ impl SceneIndex {
         let bounds = widened(bounds);
         let (touches, rounded) = (|part: Bounds| part.touches(bounds), Aabb::from(bounds));
         let may_touch = |part: Aabb| part.touches(rounded);
-        let mut offer = |Indexed { id, copies, .. }: &Indexed| {
-            let Some(drawable) = self.scene.drawable(*id) else { return false };
+        let mut offer = |Indexed { held, copies, .. }: &'a Indexed| {
+            let drawable = held.drawable();
             let mut offer_copy = |copy: u32| {
                 let lattice_from_mesh = self.lattice_from_world * drawable.object.transforms[copy as usize];
                 let around = drawable.mesh.bounds().transformed(&lattice_from_mesh);
                 touches(around)
                     && around.size().is_finite()
-                    && accept(Instance { id: (*id, copy), drawable, lattice_from_mesh })
+                    && accept(Instance { id: (held.id, copy), drawable, lattice_from_mesh })
             };
             match copies {
                 Some(tree) => tree.any(may_touch, |copy, _| offer_copy(copy)),
@@ -191,7 +249,9 @@ impl SceneIndex {
         [(&*self.resting, false), (&self.recent, true)].into_iter().any(|(tier, is_recent)| {
             tier.tree.any(may_touch, |number, _| {
                 let object = &tier.objects[number as usize];
-                touches(object.bounds) && (is_recent || !self.changed.contains(&object.id)) && offer(object)
+                touches(object.bounds)
+                    && (is_recent || !self.changed.contains_key(&object.held.id))
+                    && offer(object)
             })
         })
     }

@@ -12,11 +12,14 @@ use std::{
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{build::Builder, detail::Detail, index::SceneIndex, reuse::Reuse, tasks::Task};
-use crate::{
-    octree::{Levels, RegionKey, Replacement},
-    scene::Scene,
+use super::{
+    build::{Builder, Workspaces},
+    detail::Detail,
+    index::{Edit, SceneIndex},
+    reuse::Reuse,
+    tasks::Task,
 };
+use crate::octree::{Levels, RegionKey, Replacement};
 
 /// Jobs have threads of their own: in the shared pool, a frame's parallel work would queue behind them.
 static THREADS: LazyLock<Option<rayon::ThreadPool>> =
@@ -26,27 +29,29 @@ static THREADS: LazyLock<Option<rayon::ThreadPool>> =
 pub struct Order {
     pub levels: Levels,
     pub index: Arc<SceneIndex>,
-    /// The scene, if the index is of an earlier one.
-    pub scene: Option<Scene>,
+    /// What the index lacks.
+    pub edit: Option<Edit>,
     pub detail: Detail,
     pub tasks: Vec<Task>,
     /// The regions among the tasks that are there only because a changed copy's box touches them.
     pub suspects: Vec<RegionKey>,
     pub reuse: Reuse,
+    pub spare: Arc<Workspaces>,
 }
 
 /// What it gives back.
 pub struct Built {
     pub index: Arc<SceneIndex>,
     pub replacements: Vec<(Task, Replacement)>,
+    /// The suspects that were left as they are.
+    pub untouched: FxHashSet<RegionKey>,
     pub reuse: Reuse,
 }
 
 impl Order {
     /// `None` if it was cancelled.
     pub fn carry_out(mut self, is_cancelled: &AtomicBool) -> Option<Built> {
-        let updated = |scene| Arc::new(self.index.updated(&scene, self.reuse.changed_objects()));
-        let index = self.scene.map_or(self.index.clone(), updated);
+        let index = self.edit.map_or(self.index.clone(), |edit| Arc::new(self.index.updated(edit)));
         let is_untouched = |&key: &RegionKey| {
             let touches = |index: &SceneIndex| {
                 index.touches_with(self.levels.region_bounds(key), |copy| self.reuse.is_changed(copy))
@@ -64,10 +69,21 @@ impl Order {
                 ControlFlow::Continue(())
             }
         };
-        let built = Builder { levels: self.levels, index: &index, detail: &self.detail, reuse: &self.reuse }
-            .run(&self.tasks, watch)
-            .ok()?;
-        Some(Built { replacements: self.tasks.into_iter().zip(built).collect(), index, reuse: self.reuse })
+        let built = Builder {
+            levels: self.levels,
+            index: &index,
+            detail: &self.detail,
+            reuse: &self.reuse,
+            spare: &self.spare,
+        }
+        .run(&self.tasks, watch)
+        .ok()?;
+        Some(Built {
+            replacements: self.tasks.into_iter().zip(built).collect(),
+            untouched,
+            index,
+            reuse: self.reuse,
+        })
     }
 }
 

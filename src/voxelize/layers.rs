@@ -3,13 +3,13 @@
 //! A ball's underside looks the same way as the floor. In one surfel with it, its face would be the floor's
 //! other side, and a cone that started on it would pass the floor as its own surface.
 
-use glam::{UVec3, Vec3A};
+use glam::Vec3A;
 
 use super::{
     fragments::{Fragment, Fragments},
     surfel::Surfel,
 };
-use crate::octree::Contour;
+use crate::{math::lanes, octree::Slab};
 
 /// What rises less than this from a sheet, in leaves, is part of it.
 pub const LEAST_RISE: f32 = 0.05;
@@ -22,54 +22,65 @@ const CREVICE: f32 = 0.25;
 /// What is steeper to the sheet than this cosine makes no crevice with it.
 const OVERHANG: f32 = 0.5;
 
-/// If `group` has a flat sheet that runs through the leaf, takes out what stands out from that. Its
-/// largest fragment has the `normal`.
+/// If `group` has a flat sheet that runs through the leaf at `corner`, moves what stands out from that to `risen`, and
+/// tells so. Its largest fragment has the `normal`.
 pub fn lift_off<'a>(
     group: &mut Vec<&'a Fragment>,
+    risen: &mut Vec<&'a Fragment>,
     normal: Vec3A,
-    cell: UVec3,
+    corner: Vec3A,
     fragments: &Fragments,
-) -> Option<Vec<&'a Fragment>> {
-    let corner = cell.as_vec3a();
+) -> bool {
+    let rise = |sheet: &Fragment, fragment: &Fragment| {
+        let ([low, high], level) =
+            (lanes::reach(fragments.corners_of(fragment), sheet.normal), sheet.normal.dot(sheet.centroid));
+        (high - level).max(level - low)
+    };
+    let is_whole = |sheet: &Fragment| {
+        let is_flush = |other: &&&Fragment| {
+            sheet.normal.dot(other.centroid - sheet.centroid).abs() < FLUSH && rise(sheet, other) < FLUSH
+        };
+        let area: f32 = group.iter().filter(is_flush).map(|other| other.area).sum();
+        let ((normal, axis), center) = (Slab::orientation(sheet.normal), corner + 0.5);
+        let height = normal.dot(sheet.centroid - center);
+        let plane = Slab { normal, axis, center, low: height, high: height, min: corner, max: corner + 1.0 };
+        area >= WHOLE * plane.cross_section() * normal.length()
+    };
+    let &[first, _, ..] = &group[..] else { return false };
     // The largest fragment need not be the sheet's, which is the lowest layer or the highest.
-    let by_height =
-        |a: &&&Fragment, b: &&&Fragment| normal.dot(a.centroid).total_cmp(&normal.dot(b.centroid));
-    let outermost = [group.iter().min_by(by_height), group.iter().max_by(by_height)];
-    let largest = group.iter().find(|fragment| fragment.normal == normal);
-    let sheets = [largest].into_iter().chain(outermost).flatten().map(|sheet| (sheet.centroid, sheet.normal));
-    let rise = |(point, normal): (Vec3A, Vec3A), fragment: &Fragment| {
-        let heights = fragments.corners_of(fragment).iter().map(|&corner| normal.dot(corner - point).abs());
-        heights.fold(0.0, f32::max)
-    };
-    let is_whole = |&sheet: &(Vec3A, Vec3A)| {
-        let area: f32 = group.iter().filter(|other| rise(sheet, other) < FLUSH).map(|other| other.area).sum();
-        let (_, mut plane) = Contour::fit(corner, 1.0, sheet.1, [sheet.0].into_iter());
-        (plane.min, plane.max) = (corner, corner + 1.0);
-        area >= WHOLE * plane.cross_section() * plane.normal.length()
-    };
-    let sheet = sheets.filter(|_| group.len() > 1).find(is_whole)?;
-    let mut risen = group.iter().filter(|fragment| rise(sheet, fragment) >= LEAST_RISE);
-    // The two faces of a thin wall are one surfel.
-    let is_other_face = |first: &&Fragment| {
-        let other = (first.centroid, first.normal);
-        is_whole(&other)
-            && group.iter().all(|fragment| rise(sheet, fragment).min(rise(other, fragment)) < FLUSH)
-            && sheet.1.dot(other.1).abs() > 0.9999
-    };
-    if risen.next().is_none_or(is_other_face) {
-        return None;
+    let (mut largest, mut lowest, mut highest) = (first, first, first);
+    for &fragment in &*group {
+        let height = normal.dot(fragment.centroid);
+        largest = if fragment.normal == normal { fragment } else { largest };
+        lowest = if height < normal.dot(lowest.centroid) { fragment } else { lowest };
+        highest = if height > normal.dot(highest.centroid) { fragment } else { highest };
     }
-    Some(group.extract_if(.., |fragment| rise(sheet, fragment) >= LEAST_RISE).collect())
+    let others = [lowest, highest].into_iter().filter(|&other| !std::ptr::eq(other, largest));
+    let Some(sheet) = [largest].into_iter().chain(others).find(|sheet| is_whole(sheet)) else { return false };
+    // The two faces of a thin wall are one surfel.
+    let is_other_face = |other: &&Fragment| {
+        sheet.normal.dot(other.normal).abs() > 0.9999
+            && is_whole(other)
+            && group.iter().all(|fragment| rise(sheet, fragment).min(rise(other, fragment)) < FLUSH)
+    };
+    if group.iter().find(|fragment| rise(sheet, fragment) >= LEAST_RISE).is_none_or(is_other_face) {
+        return false;
+    }
+    risen.extend(group.extract_if(.., |fragment| rise(sheet, fragment) >= LEAST_RISE));
+    true
 }
 
 /// If what was `lifted` off a `sheet` lies close over it, the face that looks at the sheet is left dark,
 /// since cones from it could start beyond the sheet.
 pub fn shut_crevice(surfels: &mut [Surfel], sheet: usize, lifted: usize) {
-    let (normal, site, lifted) = (surfels[sheet].normal, surfels[sheet].site, &mut surfels[lifted]);
+    let (normal, site, steps) =
+        (surfels[sheet].normal, surfels[sheet].site, 2 * (sheet as i8 - lifted as i8));
+    let lifted = &mut surfels[lifted];
     let (height, cosine) = (normal.dot(lifted.site - site), normal.dot(lifted.normal));
     if height.abs() - 0.5 * lifted.slab.thickness() < CREVICE && cosine.abs() > OVERHANG {
-        let side = &mut lifted.sides[usize::from(height * cosine > 0.0)];
-        side.crevice = Some(2 * sheet + usize::from(height < 0.0));
+        let is_back = height * cosine > 0.0;
+        let side = &mut lifted.sides[usize::from(is_back)];
+        side.crevice = steps + i8::from(height < 0.0) - i8::from(is_back);
         side.face.albedo &= !0xff_ffff;
     }
 }

@@ -1,23 +1,32 @@
 //! Turns a scene into octree regions, and later only those that its changes or its cameras call for.
 //!
-//! [`Detail`](detail::Detail) says how fine each place is wanted, `tasks` what that leaves to build,
-//! and `build` builds it. A [`Stream`] spreads this over frames.
+//! [`Detail`](detail::Detail) says how fine each place is wanted, and `misfits` where it is otherwise. The `backlog`
+//! holds the scene's changes. Both become `tasks`, which `build` carries out. A [`Stream`] spreads this over frames.
+//!
+//! A region is built in four steps: `fragments`, their `grouping` into `leaves`, `nodes`, and `probes`.
 
+mod backlog;
 mod build;
+mod cells;
 mod detail;
 mod fit;
 mod focus;
 mod fragments;
+mod grouping;
 mod index;
+mod islands;
 mod job;
 mod layers;
-mod leaf;
+mod leaves;
+mod look;
+mod misfits;
 mod nodes;
 mod paint;
 mod partitions;
 mod place;
 mod probes;
 mod reuse;
+mod sight;
 mod speeds;
 mod stream;
 mod surfel;

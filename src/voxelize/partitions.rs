@@ -1,12 +1,15 @@
 //! Faces that another surfel of their leaf divides between two rooms.
 
-use glam::{Mat3A, Vec3A};
+use glam::Vec3A;
 
 use super::{
     fragments::{Fragment, Fragments},
     surfel::Surfel,
 };
-use crate::octree::{Face, MAX_SURFELS_IN_LEAF, Slab};
+use crate::{
+    math::lanes,
+    octree::{Face, MAX_SURFELS_IN_LEAF, Slab},
+};
 
 /// Leaves by which a surface must pass another to count as lying beyond it.
 const BEYOND: f32 = 1e-3;
@@ -18,17 +21,11 @@ pub fn mark_partitions(surfels: &mut [Surfel], groups: &[Vec<&Fragment>], fragme
     // Whether surfel `a` reaches beyond the front, and the back, of surfel `b`.
     let mut passes = [[[false; 2]; MAX_SURFELS_IN_LEAF]; MAX_SURFELS_IN_LEAF];
     let count = surfels.len();
-    // Each lane measures heights over one of the surfels.
-    let [first, second, last] = [0, 1, count - 1].map(|surfel| surfels[surfel].slab.normal);
-    let (normals, center) = (Mat3A::from_cols(first, second, last).transpose(), surfels[0].slab.center);
     for a in 0..count {
-        let corners = groups[a].iter().flat_map(|fragment| fragments.corners_of(fragment));
-        let (low, high) = corners.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(low, high), &corner| {
-            let heights = normals * (corner - center);
-            (low.min(heights), high.max(heights))
-        });
-        for (b, Surfel { slab, .. }) in surfels.iter().enumerate() {
-            passes[a][b] = [high[b] > slab.high + BEYOND, low[b] < slab.low - BEYOND];
+        for (b, Surfel { slab, .. }) in surfels.iter().enumerate().filter(|&(b, _)| b != a) {
+            let corners = groups[a].iter().flat_map(|fragment| fragments.corners_of(fragment));
+            let ([low, high], level) = (lanes::reach(corners, slab.normal), slab.normal.dot(slab.center));
+            passes[a][b] = [high - level > slab.high + BEYOND, low - level < slab.low - BEYOND];
         }
     }
     for (a, b) in [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)] {

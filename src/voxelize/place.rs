@@ -1,10 +1,10 @@
 //! Where the region being built lies.
 
-use glam::{DVec3, UVec3};
+use glam::{DVec3, UVec3, Vec3A};
 
 use crate::{
-    math::Bounds,
-    octree::{Levels, RegionKey, leaf_size},
+    math::{Bounds, lanes},
+    octree::{Levels, RegionKey, Site, leaf_size},
 };
 
 /// A region's own coordinates are its leaves, from its least corner.
@@ -36,6 +36,15 @@ impl Place {
         1 << self.levels.region
     }
 
+    /// A point of its own, in the steps of a [`Site`].
+    #[inline]
+    pub fn site(&self, own: Vec3A) -> UVec3 {
+        let steps = Site::STEPS >> self.levels.page;
+        let point = ((own + self.corner.as_ivec3().as_vec3a()) * steps as f32 + 0.5).max(Vec3A::ZERO);
+        UVec3::from_slice(&lanes::truncated(bytemuck::cast(point)))
+    }
+
+    #[inline]
     pub fn to_own(&self, point: DVec3) -> DVec3 {
         (point - self.bounds.min) * self.leaf.recip()
     }

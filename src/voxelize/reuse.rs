@@ -9,45 +9,71 @@ use glam::{DVec3, UVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    fragments::Fragments,
+    fragments::{Fragments, Selection},
+    grouping::{self, Earlier},
     index::{CopyId, SceneIndex},
-    leaf::{Leaf, Leaves},
+    leaves::Leaves,
     place::Place,
     tasks::{MARGIN, Task},
 };
 use crate::{
-    math::{Aabb, Bounds, bvh::Bvh, morton},
-    octree::{Content, Octree, RegionKey},
-    scene::{Id, Object},
+    math::Bounds,
+    octree::{Applied, RegionKey},
 };
 
-/// The surfels that are kept of regions which the last edit did not touch: about 30 MB.
-const MOST_SURFELS: usize = 64 << 10;
+/// The surfels that are kept of regions which the last edit did not touch: about 50 MB.
+const MOST_SURFELS: usize = 128 << 10;
 
-/// The regions that were edited last, the latest at the end.
+/// The regions that were edited last.
 #[derive(Default)]
-pub struct KeptLeaves(Vec<(RegionKey, Leaves)>);
+pub struct KeptLeaves {
+    /// Each with the number of the edit that last touched it.
+    regions: FxHashMap<RegionKey, (u64, Leaves)>,
+    surfels: usize,
+    edits: u64,
+}
 
 impl KeptLeaves {
+    pub fn has(&self, key: RegionKey) -> bool {
+        self.regions.contains_key(&key)
+    }
+
+    fn remove(&mut self, key: &RegionKey) -> Option<Leaves> {
+        let (_, leaves) = self.regions.remove(key)?;
+        self.surfels -= leaves.sheets.len();
+        Some(leaves)
+    }
+
+    /// Edits pass over a region that has been split or joined, so its leaves would miss them.
+    pub fn forget_replaced(&mut self, applied: &Applied) {
+        if !self.regions.is_empty() {
+            let added = FxHashSet::from_iter(&applied.added);
+            applied.removed.iter().filter(|key| !added.contains(key)).for_each(|key| _ = self.remove(key));
+        }
+    }
+
     /// Hands over those of the regions that `edits` build again.
-    pub fn lend(&mut self, octree: &Octree, edits: &[Task], changed: FxHashSet<CopyId>) -> Reuse {
-        // Edits pass over a region that has been split or joined, so its leaves would miss them.
-        self.0.retain(|&(key, _)| matches!(octree.content(key), Some(Content::Region(_))));
-        let mut earlier: FxHashMap<_, _> = edits.iter().map(|task| (task.key(), None)).collect();
-        let lent: Vec<_> = self.0.extract_if(.., |(key, _)| earlier.contains_key(key)).collect();
-        earlier.extend(lent.into_iter().map(|(key, leaves)| (key, Some(leaves))));
-        let mut surfels = 0;
-        let is_too_old = |(_, leaves): &(RegionKey, Leaves)| {
-            surfels += leaves.surfels.len();
-            surfels > MOST_SURFELS
-        };
-        let too_old = self.0.iter().rposition(is_too_old).map_or(0, |last| last + 1);
-        self.0.drain(..too_old);
+    pub fn lend(&mut self, edits: &[Task], changed: FxHashSet<CopyId>) -> Reuse {
+        let earlier = edits.iter().map(|task| (task.key(), self.remove(&task.key()))).collect();
+        if self.surfels > MOST_SURFELS {
+            let mut oldest_first = Vec::from_iter(self.regions.iter().map(|(&key, &(edit, _))| (edit, key)));
+            oldest_first.sort_by_key(|&(edit, _)| edit);
+            // A little more than is needed, so that the next edits need not sort again.
+            for (_, key) in oldest_first {
+                if self.surfels > MOST_SURFELS / 8 * 7 {
+                    self.remove(&key);
+                }
+            }
+        }
         Reuse { changed, earlier, later: Mutex::default() }
     }
 
     pub fn take_back(&mut self, reuse: Reuse) {
-        self.0.extend(reuse.later.into_inner().unwrap_or_else(PoisonError::into_inner).regions);
+        self.edits += 1;
+        for (key, leaves) in reuse.later.into_inner().unwrap_or_else(PoisonError::into_inner).regions {
+            self.surfels += leaves.sheets.len();
+            self.regions.insert(key, (self.edits, leaves));
+        }
     }
 }
 
@@ -67,10 +93,6 @@ pub struct Reuse {
 }
 
 impl Reuse {
-    pub fn changed_objects(&self) -> impl Iterator<Item = Id<Object>> {
-        self.changed.iter().map(|&(object, _)| object)
-    }
-
     pub fn is_changed(&self, copy: CopyId) -> bool {
         self.changed.contains(&copy)
     }
@@ -91,51 +113,82 @@ impl Reuse {
         leaves: &mut Leaves,
     ) {
         let instances = fragments.begin(index, place);
+        let is_edited = self.earlier.contains_key(&key);
+        let is_kept = is_edited && instances.iter().any(|(_, instance)| !self.is_changed(instance.id));
         let Some(Some(earlier)) = self.earlier.get(&key) else {
-            fragments.cut_whole(index, place, &instances);
-            fragments.sort();
-            leaves.gather(fragments, std::iter::empty());
-            return self.keep(key, leaves);
+            fragments.cut(index, place, &instances, None);
+            grouping::gather(fragments, None, is_kept, place, leaves);
+            return self.keep(is_kept.then_some(key), leaves);
         };
-        let (changed, still): (Vec<_>, Vec<_>) =
-            instances.into_iter().partition(|(_, instance)| self.changed.contains(&instance.id));
-        fragments.cut_whole(index, place, &changed);
+        let (changed, mut still): (Vec<_>, Vec<_>) =
+            instances.into_iter().partition(|(_, instance)| self.is_changed(instance.id));
+        fragments.cut(index, place, &changed, None);
 
-        let has = |leaf: &Leaf, is_changed| {
-            earlier.copies[leaf.copies.clone()].iter().any(|id| self.changed.contains(id) == is_changed)
-        };
-        let left = earlier.list.iter().filter(|leaf| has(leaf, true)).map(|leaf| leaf.code);
-        let touched: FxHashSet<_> = fragments.codes().chain(left).collect();
-        let shared = earlier.list.iter().filter(|leaf| touched.contains(&leaf.code) && has(leaf, false));
-        let boxes: Vec<_> = shared.map(|leaf| leaf_bounds(place, leaf.cell)).collect();
-        let tree = Bvh::new(boxes.len(), |number| boxes[number as usize].into());
-        let is_near = |part: Bounds| {
-            let rounded = Aabb::from(part);
-            tree.any(|around| around.touches(rounded), |number, _| boxes[number as usize].touches(part))
-        };
-        fragments.cut(index, place, &still, Some(&is_near), |cell| touched.contains(&morton::encode(cell)));
-        fragments.sort();
-
-        let untouched = earlier.list.iter().filter(|leaf| !touched.contains(&leaf.code));
-        leaves.gather(fragments, untouched.map(|leaf| (earlier, leaf)));
-        self.keep(key, leaves);
+        let (mut touched, mut shared, mut sharing) =
+            (fragments.occupied().clone(), Blocks::new(place), FxHashSet::default());
+        for leaf in &earlier.list {
+            let copies = &earlier.copies[leaf.copies.clone()];
+            if touched.contains(leaf.code) || copies.iter().any(|&copy| self.is_changed(copy)) {
+                touched.insert(leaf.code);
+                for &copy in copies.iter().filter(|&&copy| !self.is_changed(copy)) {
+                    sharing.insert(copy);
+                    shared.insert(leaf.cell);
+                }
+            }
+        }
+        still.retain(|(_, instance)| sharing.contains(&instance.id));
+        let is_near = &|part: Bounds| shared.touches([part.min, part.max].map(|corner| place.to_own(corner)));
+        fragments.cut(index, place, &still, Some(Selection { leaves: &touched, is_near }));
+        grouping::gather(
+            fragments,
+            Some(Earlier { leaves: earlier, touched: &touched }),
+            is_kept,
+            place,
+            leaves,
+        );
+        self.keep(is_kept.then_some(key), leaves);
     }
 
-    /// Keeps the leaves of an edited region if anything in them is still, and there is room.
-    fn keep(&self, key: RegionKey, leaves: &Leaves) {
-        if self.earlier.contains_key(&key) && leaves.copies.iter().any(|id| !self.changed.contains(id)) {
+    /// Keeps the leaves of a region if anything in them is still, and there is room.
+    fn keep(&self, key: Option<RegionKey>, leaves: &Leaves) {
+        if let Some(key) = key.filter(|_| leaves.copies.iter().any(|&copy| !self.is_changed(copy))) {
+            let leaves = leaves.clone();
             let mut later = self.later.lock().unwrap_or_else(PoisonError::into_inner);
-            later.surfels += leaves.surfels.len();
-            if later.surfels <= 4 * MOST_SURFELS {
-                later.regions.push((key, leaves.clone()));
+            later.surfels += leaves.sheets.len();
+            if later.surfels <= 2 * MOST_SURFELS {
+                later.regions.push((key, leaves));
             }
         }
     }
 }
 
-/// In lattice space.
-fn leaf_bounds(place: &Place, cell: UVec3) -> Bounds {
-    let [min, max] =
-        [-MARGIN, 1.0 + MARGIN].map(|side| place.to_lattice(cell.as_dvec3() + DVec3::splat(side)));
-    Bounds { min, max }
+/// Some of the 8³ blocks of a region, which are its leaves if it has no more.
+struct Blocks {
+    /// By Z, a byte for each Y and a bit for each X.
+    layers: [u64; 8],
+    /// The halvings from a block to a leaf.
+    depth: u32,
+}
+
+impl Blocks {
+    fn new(place: &Place) -> Self {
+        Self { layers: [0; 8], depth: place.levels.region - 3 }
+    }
+
+    fn insert(&mut self, leaf: UVec3) {
+        let block = leaf >> self.depth;
+        self.layers[block.z as usize] |= 1 << (8 * block.y + block.x);
+    }
+
+    /// Whether one may touch the box between these corners, in leaves.
+    fn touches(&self, [min, max]: [DVec3; 2]) -> bool {
+        let [low, high] =
+            [min - MARGIN, max + MARGIN].map(|corner| (corner.as_uvec3() >> self.depth).min(UVec3::splat(7)));
+        let (row, rows) = (
+            (0xff << low.x) & (0xff >> (7 - high.x)),
+            (u64::MAX << (8 * low.y)) & (u64::MAX >> (56 - 8 * high.y)),
+        );
+        let area = (row * 0x0101_0101_0101_0101) & rows;
+        (low.z..=high.z).any(|z| self.layers[z as usize] & area != 0)
+    }
 }

@@ -28,6 +28,11 @@ impl Speeds {
         self.0.iter().map(|Track { speeds: [last, before], .. }| last.min(*before))
     }
 
+    /// In lattice space.
+    pub fn positions(&self) -> impl Iterator<Item = DVec3> {
+        self.0.iter().map(|track| track.position)
+    }
+
     pub fn are_zero(&self) -> bool {
         self.each().all(|speed| speed == 0.0)
     }

@@ -1,26 +1,38 @@
 //! Keeps an octree in step with a changing scene and moving cameras, a frame's work at a time.
 
-use std::{collections::VecDeque, sync::atomic::AtomicBool};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, atomic::AtomicBool},
+};
 
 use rustc_hash::FxHashSet;
 
 use super::{
+    backlog::Backlog,
+    build::Workspaces,
     detail::Detail,
-    index::CopyId,
+    index::{CopyId, SceneIndex},
     job::{Built, Job, Order},
+    misfits::{Misfits, Quota},
     reuse::KeptLeaves,
-    tasks::{self, Quota, Task},
+    tasks::{self, Edits, Task},
     voxelizer::Voxelizer,
 };
 use crate::{
-    octree::{Applied, Counts, Replacement, leaf_size},
+    octree::{Applied, Counts, Octree, Replacement, leaf_size},
     scene::{Bounds, Scene},
 };
 
-/// The fragments that are cut in a second for cameras at rest. Two cores do that in a third of it.
+/// The fragments that are cut in a second for cameras at rest. One core does that in half of it.
 const FRAGMENTS_AT_REST: f64 = 1.5e6;
 /// The same while one moves, when a slow frame would show.
 const FRAGMENTS_IN_MOTION: f64 = 1.8e5;
+/// The same for things that change in every frame. A stream that does not wait has this for every two cores.
+const FRAGMENTS_FOR_EDITS: f64 = 9.0e5;
+/// Edits may save up the work of this many seconds, and owe as much. So the most urgent never waits longer.
+const EDIT_SECONDS: f64 = 0.1;
+/// While a camera moves, the whole octree is looked through for misfits once in this many seconds.
+const SEARCH_SECONDS: f64 = 0.125;
 /// A job has the work of at least this many seconds, since planning one has a cost of its own…
 const SHORTEST_JOB: f64 = 1.0 / 60.0;
 /// …and of at most this many, so that a slow frame does not make the next one slower.
@@ -31,7 +43,7 @@ const UPLOAD_SURFELS: u64 = 64 << 10;
 /// What one frame allows.
 pub struct Allowance<'a> {
     pub seconds: f64,
-    /// Whether the frame waits for jobs. Then what it shows never depends on timing, and has every edit.
+    /// Whether the frame waits for jobs. Then what it shows never depends on timing.
     pub waits: bool,
     /// Whether there is room for an octree of these counts.
     pub has_room: &'a dyn Fn(Counts) -> bool,
@@ -51,13 +63,18 @@ enum Room {
 #[derive(Default)]
 pub struct Stream {
     room: Room,
-    /// A scene that no job has been given yet, the boxes of lattice space in which it is new, and the copies that are.
-    scene: Option<Scene>,
-    edited: Vec<Bounds>,
-    changed: FxHashSet<CopyId>,
+    backlog: Backlog,
+    /// The fragments that edits have cut beyond what they were given. They may go on while it is below their savings.
+    debt: f64,
+    /// Since the scene last changed, in the updates that have followed.
+    still_seconds: f64,
     /// Boxes whose regions may have missed an earlier edit.
     owed: Vec<Bounds>,
     kept: KeptLeaves,
+    misfits: Misfits,
+    /// The seconds for which those still serve.
+    misfits_last: f64,
+    spare: Arc<Workspaces>,
     job: Option<Job>,
     /// Built, and waiting for a frame's upload budget.
     ready: VecDeque<(Task, Replacement)>,
@@ -66,16 +83,26 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// Notes that `scene` differs from the last one in these `copies`, within these boxes of lattice space.
-    pub fn edit(&mut self, scene: &Scene, boxes: &[Bounds], copies: &[CopyId]) {
-        self.changed.extend(copies);
-        self.scene = Some(scene.clone());
-        self.edited.extend(boxes);
+    /// For an octree that has what `index` has.
+    pub fn new(index: &SceneIndex) -> Self {
+        let mut stream = Self::default();
+        stream.edit(&index.scene, &index.waiting);
+        stream
+    }
+
+    /// Notes that `scene` differs from the last one in these `copies`.
+    pub fn edit(&mut self, scene: &Scene, copies: &[CopyId]) {
+        self.backlog.note(scene, copies);
+        self.still_seconds = 0.0;
     }
 
     /// Whether the octree has all the edits and all the detail that are wanted.
     pub fn is_idle(&self, voxelizer: &Voxelizer) -> bool {
-        self.is_free() && self.scene.is_none() && self.reached.as_ref() == Some(&voxelizer.detail)
+        self.is_free() && !self.has_edits() && self.reached.as_ref() == Some(&voxelizer.detail)
+    }
+
+    fn has_edits(&self) -> bool {
+        !(self.backlog.is_empty() && self.owed.is_empty())
     }
 
     fn is_free(&self) -> bool {
@@ -90,8 +117,13 @@ impl Stream {
             self.receive(voxelizer, built);
         }
         applied.extend(self.upload(voxelizer, allowance));
-        if allowance.waits && self.scene.is_some() {
-            let built = self.order(voxelizer, None).carry_out(&AtomicBool::new(false));
+        let for_edits = self.pass_time(allowance);
+        if self.still_seconds > 2.0 * EDIT_SECONDS && voxelizer.speeds.are_zero() && self.is_idle(voxelizer) {
+            voxelizer.octree.pages.lengthen_skips();
+        }
+        if allowance.waits && self.has_edits() {
+            let order = self.order(voxelizer, Some(for_edits), None);
+            let built = order.and_then(|order| order.carry_out(&AtomicBool::new(false)));
             built.into_iter().for_each(|built| self.receive(voxelizer, built));
             applied.extend(self.upload(voxelizer, allowance));
         }
@@ -99,69 +131,112 @@ impl Stream {
             let is_moving = !voxelizer.speeds.are_zero();
             let rate = if is_moving { FRAGMENTS_IN_MOTION } else { FRAGMENTS_AT_REST };
             let fragments = (rate * allowance.seconds.clamp(SHORTEST_JOB, LONGEST_JOB)) as u64;
-            let order = self.order(voxelizer, Some(Quota { fragments, is_one_level: is_moving }));
-            self.job = (order.scene.is_some() || !order.tasks.is_empty()).then(|| Job::start(order));
+            self.misfits_last = if is_moving { self.misfits_last } else { 0.0 };
+            let quota =
+                Quota { fragments, joins_in_one_page: is_moving, may_split: self.room == Room::Enough };
+            self.job =
+                self.order(voxelizer, (!allowance.waits).then_some(for_edits), Some(quota)).map(Job::start);
         }
         applied
+    }
+
+    /// Gives the fragments that edits may cut in this frame.
+    fn pass_time(&mut self, &Allowance { seconds, waits, .. }: &Allowance) -> f64 {
+        let pairs_of_cores = if waits { 1.0 } else { (rayon::current_num_threads() as f64 / 2.0).max(1.0) };
+        let rate = FRAGMENTS_FOR_EDITS * pairs_of_cores;
+        let savings = rate * EDIT_SECONDS;
+        self.debt = (self.debt.min(2.0 * savings) - rate * seconds.min(LONGEST_JOB)).max(0.0);
+        // Once nothing changes any more, there is no reason to hold anything back.
+        let is_still = self.still_seconds > if waits { 0.0 } else { EDIT_SECONDS };
+        (self.still_seconds, self.misfits_last) = (self.still_seconds + seconds, self.misfits_last - seconds);
+        if is_still { f64::INFINITY } else { savings - self.debt }
     }
 
     fn receive(&mut self, voxelizer: &mut Voxelizer, built: Built) {
         voxelizer.index = built.index;
         self.kept.take_back(built.reuse);
+        let unspent =
+            built.untouched.iter().map(|&key| tasks::edit_work(&voxelizer.octree, key, self.kept.has(key)));
+        self.debt -= unspent.sum::<u64>() as f64;
         self.ready.extend(built.replacements);
     }
 
-    /// The edits so far, and this much `streaming` towards the detail that is wanted.
+    /// Edits of about this many fragments, and this much `streaming` towards the detail that is wanted.
     fn order(
         &mut self,
-        Voxelizer { octree, index, detail, .. }: &mut Voxelizer,
+        Voxelizer { octree, index, detail, speeds }: &mut Voxelizer,
+        editing: Option<f64>,
         streaming: Option<Quota>,
-    ) -> Order {
+    ) -> Option<Order> {
+        let (root, mut edits, mut edited) = (octree.pages.root(), Edits::default(), Vec::new());
+        let edit = editing.filter(|_| !self.backlog.is_empty()).map(|allowed| {
+            let (edit, spent) =
+                self.backlog.take(index, &Vec::from_iter(speeds.positions()), allowed, |bounds| {
+                    edited.push(bounds);
+                    let tasks = edits.add(octree, bounds).iter();
+                    tasks.map(|task| tasks::edit_work(octree, task.key(), self.kept.has(task.key()))).sum()
+                });
+            self.debt += spent as f64;
+            edit
+        });
+        let mut edit = edit.filter(|edit| !edit.copies.is_empty());
         let owed = std::mem::take(&mut self.owed);
-        let edited = [&std::mem::take(&mut self.edited)[..], &owed].concat();
-        let root = octree.pages.root();
         octree.enclose(edited.iter().copied().fold(Bounds::EMPTY, Bounds::union), detail.base_lod());
-        self.reached.take_if(|reached| reached != detail || root != octree.pages.root());
-        let mut steps = Vec::new();
-        if let Some(quota) = streaming.filter(|_| self.reached.is_none()) {
-            steps = tasks::for_streaming(octree, detail, quota, self.room == Room::Enough);
-            self.room = match (self.room, steps.is_empty()) {
-                (Room::Enough, is_reached) => {
-                    self.reached = is_reached.then(|| detail.clone());
-                    Room::Enough
-                }
-                (_, false) => Room::Making,
-                (Room::Making, true) => Room::Enough,
-                // All that is there is wanted, so less has to be.
-                (Room::None, true) => {
-                    self.reached = (!detail.coarsen()).then(|| detail.clone());
-                    Room::Making
-                }
-            };
+        if root != octree.pages.root() {
+            (edits, self.reached) = (Edits::default(), None);
+            edited.iter().for_each(|&bounds| _ = edits.add(octree, bounds));
         }
-        let edits = tasks::for_edits(octree, &edited);
-        let reuse = self.kept.lend(octree, &edits, std::mem::take(&mut self.changed));
+        owed.iter().for_each(|&bounds| _ = edits.add(octree, bounds));
+        self.reached.take_if(|reached| reached != detail);
+        let streaming = streaming.filter(|_| self.reached.is_none());
+        let steps = streaming.map_or_else(Vec::new, |quota| self.steps(octree, detail, quota));
+        let edits = edits.finish(octree);
+        if edit.is_none() && edits.is_empty() && steps.is_empty() {
+            return None;
+        }
+        let changed = edit.as_mut().map(|edit| std::mem::take(&mut edit.copies));
+        let reuse = self.kept.lend(&edits, changed.unwrap_or_default());
         let certain: FxHashSet<_> =
             tasks::for_edits(octree, &owed).iter().chain(&steps).map(|task| task.key()).collect();
         let tasks = tasks::with_edits(octree, steps, edits);
         let suspects = tasks.iter().filter(|task| matches!(task, Task::Whole(key) if !certain.contains(key)));
-        Order {
+        Some(Order {
             levels: octree.levels,
             index: index.clone(),
-            scene: self.scene.take(),
+            edit,
             detail: detail.clone(),
             suspects: suspects.map(|task| task.key()).collect(),
             tasks,
             reuse,
+            spare: self.spare.clone(),
+        })
+    }
+
+    /// The next steps towards the `detail` that is wanted, which gives way if there is no room for it.
+    fn steps(&mut self, octree: &Octree, detail: &mut Detail, quota: Quota) -> Vec<Task> {
+        if self.misfits_last > 0.0 && self.room == Room::Enough {
+            return self.misfits.take(octree, detail, quota);
         }
+        (self.misfits, self.misfits_last) = (Misfits::find(octree, detail), SEARCH_SECONDS);
+        let steps = self.misfits.take(octree, detail, quota);
+        self.room = match (self.room, steps.is_empty()) {
+            (Room::Enough, is_reached) => {
+                self.reached = is_reached.then(|| detail.clone());
+                Room::Enough
+            }
+            (_, false) => Room::Making,
+            (Room::Making, true) => Room::Enough,
+            // All that is there is wanted, so less has to be.
+            (Room::None, true) => {
+                self.reached = (!detail.coarsen()).then(|| detail.clone());
+                Room::Making
+            }
+        };
+        steps
     }
 
     /// Enters a frame's share of what is ready. Splits that have no room are dropped.
-    fn upload(
-        &mut self,
-        Voxelizer { octree, index, .. }: &mut Voxelizer,
-        allowance: &Allowance,
-    ) -> Option<Applied> {
+    fn upload(&mut self, Voxelizer { octree, .. }: &mut Voxelizer, allowance: &Allowance) -> Option<Applied> {
         let (mut surfels, mut batch) = (0, Vec::new());
         while let Some(next) = self.ready.pop_front_if(|_| allowance.waits || surfels < UPLOAD_SURFELS) {
             surfels += next.1.counts().surfels;
@@ -174,9 +249,10 @@ impl Stream {
             // Each may have stood in for an edit of its region.
             let inside = |key| octree.levels.region_bounds(key).padded(-0.5 * leaf_size(key.lod));
             self.owed.extend(batch.extract_if(.., |next| is_split(next)).map(|(task, _)| inside(task.key())));
-            self.scene.get_or_insert_with(|| index.scene.clone());
             self.room = Room::None;
         }
-        (!batch.is_empty()).then(|| octree.apply(batch.into_iter().map(|(_, new)| new).collect()))
+        let applied =
+            (!batch.is_empty()).then(|| octree.apply(batch.into_iter().map(|(_, new)| new).collect()));
+        applied.inspect(|applied| self.kept.forget_replaced(applied))
     }
 }

@@ -1,6 +1,7 @@
 //! Merges fragments into one two-faced surfel.
 
-use glam::{UVec3, Vec3A};
+use glam::Vec3A;
+use smallvec::SmallVec;
 
 use super::fragments::Fragment;
 use crate::octree::{Contour, Face, Slab, Through};
@@ -17,11 +18,11 @@ const FULL: f32 = 0.9;
 pub struct Side {
     pub face: Face,
     pub emission: Vec3A,
-    /// The face whose light it has, since it lies too close to that one to be measured.
-    pub crevice: Option<usize>,
+    /// If it lies too close to another face of its leaf to be measured, and has that one's light: the steps from its
+    /// own number to that one's.
+    pub crevice: i8,
 }
 
-#[derive(Clone)]
 pub struct Surfel {
     pub contour: Contour,
     /// The contour before rounding.
@@ -34,6 +35,8 @@ pub struct Surfel {
     pub projected_area: f32,
     /// The area that each face shows.
     pub area: f32,
+    /// The same, projected along the slab's axis.
+    pub footprint: f32,
     /// The share of what the contour stops that the surface does.
     pub fill: f32,
     /// The mean opacity of the material.
@@ -45,34 +48,29 @@ pub struct Surfel {
     pub through: Option<Through>,
 }
 
-impl Surfel {
-    /// The area for which a side's probe measures the light.
-    pub fn measured_area(&self, side: usize) -> f32 {
-        if self.sides[side].crevice.is_some() { 0.0 } else { self.area }
-    }
-}
-
 /// A fragment's area, projected along the slab's axis. `stretch` is the length of the slab's normal.
+#[inline]
 fn projected(fragment: &Fragment, slab: &Slab, stretch: f32) -> f32 {
     fragment.area * fragment.normal.dot(slab.normal).abs() * (stretch * stretch).recip()
 }
 
 /// The surfel is opaque if its fragments fill the share `solid` of its contour.
-pub fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UVec3, solid: f32) -> Surfel {
+#[inline(always)]
+pub fn merge(group: &[&Fragment], slab: Slab, solid: f32) -> Surfel {
     let stretch = slab.normal.length();
     let (mut total_area, mut projected_area) = (0.0, 0.0);
-    let [mut moment, mut finish, mut albedo, mut glow] = [Vec3A::ZERO; 4];
+    let [mut moment, mut finish, mut albedo, mut glow, mut passes] = [Vec3A::ZERO; 5];
     let mut opaque_area = 0.0;
     for fragment in group.iter() {
         let (look, area) = (&fragment.look, fragment.area);
         total_area += area;
         let projected = projected(fragment, &slab, stretch);
         projected_area += projected;
-        opaque_area += projected * look.opacity.floor();
+        opaque_area += if look.opacity >= 1.0 { projected } else { 0.0 };
         moment += fragment.centroid * area;
         finish += Vec3A::new(look.opacity, look.roughness, look.metallic) * area;
         albedo += look.albedo * (look.opacity * area);
-        glow = glow.max(look.emission);
+        (glow, passes) = (glow.max(look.emission), passes.max(look.through.abs()));
     }
     let ([coverage, roughness, metallic], centroid) = ((finish / total_area).to_array(), moment / total_area);
 
@@ -86,7 +84,7 @@ pub fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UV
         _ => coverage,
     };
     // However dark it is, glass has to pass some cones.
-    let contour = contour.with_opacity(if opacity < 1.0 && opaque_area == 0.0 {
+    let contour = Contour::around(&slab, 1.0).with_opacity(if opacity < 1.0 && opaque_area == 0.0 {
         opacity.min(DARKEST_GLASS)
     } else {
         opacity
@@ -95,44 +93,54 @@ pub fn merge(group: &mut [&Fragment], (contour, slab): (Contour, Slab), cell: UV
     let is_layered = layers > 1.05 && group.len() > 1;
     let emits = glow.max_element() > 0.0;
     let sides = if is_layered || emits {
-        // Of two faces back to back, each is the nearer from its own front.
-        let height = |fragment: &Fragment| slab.height(fragment.centroid + fragment.normal * 1e-3);
-        group.sort_by(|a, b| height(b).total_cmp(&height(a)));
-        let shown = if is_layered { section } else { f32::INFINITY };
-        // The contour is larger than the surface, so it glows less, to give the same power.
-        let rounded_section = if emits { contour.unpack(cell.as_vec3a(), 1.0).cross_section() } else { 0.0 };
-        let contour_area = rounded_section * stretch * contour.opacity();
-        [
-            side(group.iter().copied(), &slab, 1.0, shown, contour_area),
-            side(group.iter().rev().copied(), &slab, -1.0, shown, contour_area),
-        ]
+        unlike_sides(group, &slab, emits.then_some(contour), if is_layered { section } else { f32::INFINITY })
     } else {
         [Side { face: Face::new(albedo / finish.x), ..Side::default() }; 2]
     };
     let site = centroid + slab.normal * ((slab.middle() - slab.height(centroid)) / (stretch * stretch));
-    let area = projected_area.min(section) * stretch;
+    let footprint = projected_area.min(section);
     Surfel {
         contour,
         slab,
         normal: slab.normal / stretch,
         site,
         projected_area,
-        area,
+        area: footprint * stretch,
+        footprint,
         fill: if layers < FULL { coverage * layers / opacity } else { 1.0 },
         coverage,
         roughness,
         metallic,
         sides,
-        through: through(group, total_area, layers, [opacity, contour.opacity()]),
+        through: if passes == Vec3A::ZERO {
+            None
+        } else {
+            through(group, total_area, layers, [opacity, contour.opacity()])
+        },
     }
+}
+
+/// The sides of a surfel that has layers, or that is `glowing` in a contour. Each shows this much projected area.
+fn unlike_sides(group: &[&Fragment], slab: &Slab, glowing: Option<Contour>, shown: f32) -> [Side; 2] {
+    // The contour is larger than the surface, so it glows less, to give the same power.
+    let contour_area = glowing.map_or(0.0, |contour| {
+        contour.unpack(slab.center - 0.5, 1.0).cross_section() * slab.normal.length() * contour.opacity()
+    });
+    // Of two faces back to back, each is the nearer from its own front.
+    let height = |fragment: &Fragment| slab.height(fragment.centroid + fragment.normal * 1e-3);
+    let mut layers =
+        SmallVec::<[_; 32]>::from_iter(group.iter().map(|&fragment| (height(fragment), fragment)));
+    layers.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let highest_first = layers.iter().map(|&(_, fragment)| fragment);
+    [
+        side(highest_first.clone(), slab, 1.0, shown, contour_area),
+        side(highest_first.rev(), slab, -1.0, shown, contour_area),
+    ]
 }
 
 /// What a surfel with these fragments does to the light that it lets through, if more than to dim it. Its contour
 /// has the `opacity` only as `rounded`.
 fn through(group: &[&Fragment], area: f32, layers: f32, [opacity, rounded]: [f32; 2]) -> Option<Through> {
-    if group.iter().all(|fragment| fragment.look.through == Vec3A::ZERO) {
-        return None;
-    }
     let (mut scattered, mut stopping, mut passes) = (Vec3A::ZERO, 0.0, Vec3A::ZERO);
     for Fragment { look, area: part, .. } in group {
         scattered += look.through * (f32::from(look.is_translucent) * look.opacity * part);
@@ -187,5 +195,5 @@ fn side<'a>(
             break;
         }
     }
-    Side { face: Face::new(albedo / weight), emission: power / contour_area.max(weight), crevice: None }
+    Side { face: Face::new(albedo / weight), emission: power / contour_area.max(weight), crevice: 0 }
 }

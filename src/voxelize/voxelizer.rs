@@ -8,6 +8,7 @@ use super::{
     build::{Builder, Progress},
     detail::{Detail, Viewpoint},
     index::SceneIndex,
+    misfits,
     speeds::Speeds,
     tasks::{self, Task},
 };
@@ -80,7 +81,7 @@ impl Voxelizer {
         watch: impl FnMut(Progress) -> ControlFlow<Stop>,
     ) -> Result<Applied, Stop> {
         self.octree.enclose(self.index.bounds(), self.detail.base_lod());
-        self.carry_out(&tasks::for_detail(&self.octree, &self.detail), watch)
+        self.carry_out(&misfits::for_detail(&self.octree, &self.detail), watch)
     }
 
     fn carry_out<Stop>(
@@ -93,8 +94,11 @@ impl Voxelizer {
             index: &self.index,
             detail: &self.detail,
             reuse: &Default::default(),
+            spare: &Default::default(),
         };
         let replacements = builder.run(tasks, watch)?;
-        Ok(self.octree.apply(replacements))
+        let applied = self.octree.apply(replacements);
+        self.octree.pages.lengthen_skips();
+        Ok(applied)
     }
 }

@@ -1,7 +1,7 @@
 //! Which parts of the shadow maps have to be drawn. Maps are kept, and only the patches that a change
 //! touches are drawn again.
 
-use glam::{DMat4, DVec2, DVec3, DVec4, UVec2, Vec3, Vec4Swizzles};
+use glam::{DMat4, DVec2, DVec3, UVec2, Vec3, Vec4, Vec4Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -77,15 +77,11 @@ impl Patch {
         DMat4::from_translation(DVec3::NEG_Z * self.view.least_depth()) * self.clip_from_lattice()
     }
 
-    /// A test of whether the patch can shadow anything in a cube, given by its centre and half its side.
-    pub fn falls_on(&self) -> impl Fn(DVec3, f64) -> bool + use<> {
-        let volume = self.volume();
+    /// The planes that hold what it can shadow, facing inwards, in the grid space of this `origin`.
+    pub fn planes(&self, origin: DVec3) -> [Vec4; 5] {
+        let volume = self.volume() * DMat4::from_translation(origin);
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| volume.row(row));
-        let reach = |plane: DVec4| (plane, plane.truncate().abs().element_sum());
-        let planes = [w + x, w - x, w + y, w - y, z].map(reach);
-        move |center, half| {
-            planes.iter().all(|(plane, reach)| plane.dot(center.extend(1.0)) + reach * half >= 0.0)
-        }
+        [w + x, w - x, w + y, w - y, z].map(|plane| plane.as_vec4())
     }
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     bounce::{self, Budget, INHERITED_AGE, STEADY_AGE},
+    cubes,
     disturbances::Disturbances,
     injection::MovingLights,
     plan::{BLOCK_SURFELS, Bounce, Filling, Injection, Plan, Sum},
@@ -17,7 +18,6 @@ use crate::{
         changes::Disturbance,
         lights::{LightKey, Patch},
     },
-    math::Bounds,
     octree::{Applied, Content, Octree, Ranges, RegionKey},
 };
 
@@ -29,8 +29,6 @@ const URGENT_AMOUNT: f32 = 0.1;
 const REFILTER_BLEND: f32 = 0.5;
 /// With more patches than this, finding the regions under them costs more than lighting all.
 const MOST_PATCHES: usize = 64;
-/// Neighbours in memory mostly are neighbours in space, so a patch is first tried on this many together.
-const RUN_REGIONS: usize = 32;
 
 /// How soon something has to be done again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -178,20 +176,15 @@ impl Schedule {
         }
     }
 
-    /// Notes that geometry has changed in these patches of shadow maps.
-    pub fn change_shadows(&mut self, patches: &[Patch]) {
+    /// Notes that geometry has changed in these patches of shadow maps. `origin` is that of grid space.
+    pub fn change_shadows(&mut self, patches: &[Patch], origin: DVec3) {
         if patches.len() > MOST_PATCHES {
-            return self.forget_direct_light();
-        }
-        let tests = Vec::from_iter(patches.iter().map(Patch::falls_on));
-        for run in self.regions.chunks_mut(RUN_REGIONS).filter(|_| !tests.is_empty()) {
-            let cubes = run.iter().map(|region| Bounds::at(region.center).padded(region.half));
-            let around = cubes.fold(Bounds::EMPTY, Bounds::union);
-            let half = 0.5 * around.size().max_element();
-            for falls_on in tests.iter().filter(|falls_on| falls_on(around.center(), half)) {
-                run.iter_mut()
-                    .for_each(|region| region.lacks_resting |= falls_on(region.center, region.half));
-            }
+            self.forget_direct_light();
+        } else if !patches.is_empty() {
+            let volumes = Vec::from_iter(patches.iter().map(|patch| patch.planes(origin)));
+            let cubes =
+                Vec::from_iter(self.regions.iter().map(|region| (region.center - origin, region.half)));
+            cubes::find_touched(&cubes, &volumes, |number| self.regions[number].lacks_resting = true);
         }
     }
 
@@ -285,8 +278,12 @@ impl Schedule {
         }
         let regions = &self.regions;
         let probes = |numbers: &[usize]| numbers.iter().map(|&number| regions[number].probes()).sum::<u32>();
-        let at =
-            |cadence| Vec::from_iter((0..regions.len()).filter(|&n| regions[n].cadence(budget) == cadence));
+        let mut by_cadence: [Vec<usize>; 5] = Default::default();
+        regions
+            .iter()
+            .enumerate()
+            .for_each(|(number, region)| by_cadence[region.cadence(budget) as usize].push(number));
+        let mut at = |cadence| std::mem::take(&mut by_cadence[cadence as usize]);
         let mut chosen = at(Cadence::Travelling);
         let (travelling_regions, travelling) = (chosen.len(), probes(&chosen));
         chosen.extend(at(Cadence::Fresh));
@@ -300,14 +297,15 @@ impl Schedule {
 
         let further_rounds =
             if travelling > 0 { budget.travelling_rounds(travelling, seconds) - 1 } else { 0 };
-        let mut jobs = Vec::new();
+        let mut planned =
+            Bounce { cone_count: budget.cone_count, travelling, further_rounds, ..Bounce::default() };
         for (order, number) in chosen.into_iter().enumerate() {
             let region = &mut self.regions[number];
             let state = u32::from(region.rounds) | u32::from(f16::from_f32(region.age).to_bits()) << 16;
-            jobs.extend(region.ranges.probes.clone().map(|probe| [probe, state]));
+            planned.push(region.ranges.probes.clone(), state);
             region.trace(1 + if order < travelling_regions { further_rounds } else { 0 }, budget);
         }
-        Bounce { jobs, cone_count: budget.cone_count, travelling, further_rounds }
+        planned
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bounced;
 mod direct;
+mod level;
 mod stages;
 mod upkeep;
 mod walk;

@@ -71,7 +71,8 @@ fn lit_blocks(work: &Work) -> usize {
 
 /// The age of the youngest probe that traces.
 fn youngest(work: &Work) -> f32 {
-    let ages = work.plan.bounce.jobs.iter().map(|job| half::f16::from_bits((job[1] >> 16) as u16).to_f32());
+    let ages =
+        work.plan.bounce.runs.iter().map(|run| half::f16::from_bits((run.state >> 16) as u16).to_f32());
     ages.fold(f32::INFINITY, f32::min)
 }
 
@@ -87,7 +88,7 @@ fn a_moving_pebble_costs_only_its_surroundings() {
         work.patches.len() == 1
             && (work.patches[0].patch.max - work.patches[0].patch.min).max_element() < 100
     );
-    assert!((1..all_probes as usize / 3).contains(&work.plan.bounce.jobs.len()));
+    assert!((1..all_probes as usize / 3).contains(&work.plan.bounce.jobs().len()));
     assert!(!work.plan.successions.is_empty());
 }
 
@@ -110,7 +111,7 @@ fn other_cones_keep_the_light_of_the_octree() {
     let revision = run.stages.revisions[1];
     run.cones.aperture = 5.0;
     let plan = run.frame().unwrap().plan;
-    assert!(plan.injections.is_empty() && plan.bounce.jobs.is_empty() && plan.tiles.is_empty());
+    assert!(plan.injections.is_empty() && plan.bounce.jobs().is_empty() && plan.tiles.is_empty());
     assert!(run.stages.revisions[1] > revision && run.frame().is_none());
 }
 
@@ -155,7 +156,7 @@ fn many_probes_start_together_and_follow_a_drifting_sun_in_turns() {
     let settings = VoxelSettings { quality: Quality::Low, ..VoxelSettings::default() };
     let mut run = Run::new(town_of(64, Hour::Day), &settings);
     run.look_from(run.scene.cameras.iter().find(|camera| camera.name == "Street").unwrap().position);
-    let first: Vec<_> = (0..8).map(|_| run.frame().unwrap().plan.bounce.jobs.len()).collect();
+    let first: Vec<_> = (0..8).map(|_| run.frame().unwrap().plan.bounce.jobs().len()).collect();
     let (sun, all) = (run.scene.lights.iter().next().unwrap().0, run.stages.schedule.probe_count() as usize);
     assert_eq!(first, [all; 8]);
     run.settle();
@@ -163,7 +164,7 @@ fn many_probes_start_together_and_follow_a_drifting_sun_in_turns() {
     for frame in 1..=40 {
         let direction = &mut run.scene.lights.get_mut(sun).unwrap().direction;
         *direction = direction.rotate_z(0.008);
-        let jobs = run.frame().unwrap().plan.bounce.jobs;
+        let jobs = run.frame().unwrap().plan.bounce.jobs();
         assert!(jobs.len() < all * 4 / 5, "{} of {all} in frame {frame}", jobs.len());
         jobs.iter().for_each(|job| last_traced[job[0] as usize] = frame);
     }

@@ -7,11 +7,12 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::{
     gi::{library::library, memory, schedule::Bounce, settings::UNREFLECTED, stages::Stages},
-    gpu::graph::{Graph, Groups, Shader},
+    gpu::graph::{Buffer, Graph, Groups, Shader},
     octree::Succession,
 };
 
 const BOUNCE: Shader = Shader::new("gi/bounce", library);
+const PROBE_JOBS: Shader = Shader::new("gi/probe_jobs", library);
 const INHERITING: [&str; 2] = ["fetch_predecessors", "store_successors"];
 
 /// See `shaders/gi/bounce.wgsl`.
@@ -51,18 +52,30 @@ pub fn expect(graph: &mut Graph) {
     INHERITING.into_iter().for_each(|entry| graph.expect(BOUNCE.kernel(entry)));
 }
 
+fn list_jobs(graph: &mut Graph, planned: &Bounce) -> Buffer {
+    let counts = graph.uniform(&[planned.runs.len() as u32, planned.job_count]);
+    let runs = graph.upload("probe runs", &planned.runs);
+    let jobs = graph.buffer("probe jobs", u64::from(planned.job_count) * size_of::<[u32; 2]>() as u64);
+    graph
+        .dispatch("bounce", PROBE_JOBS.kernel("main"), Groups::threads(planned.job_count))
+        .read("counts", counts)
+        .read("runs", runs)
+        .write("jobs", jobs);
+    jobs
+}
+
 pub fn plan(graph: &mut Graph, stages: &Stages, planned: &Bounce) {
-    if planned.jobs.is_empty() {
+    if planned.job_count == 0 {
         return;
     }
-    let (jobs, cones) = (graph.upload("probe jobs", &planned.jobs), &stages.cones);
+    let (jobs, cones) = (list_jobs(graph, planned), &stages.cones);
     let kinds = [
         ("trace_lobes", true),
         ("trace_emitters", stages.has_emitters()),
         ("trace_lamps", stages.has_unmapped_lamps()),
     ];
     for rounds_done in 0..=planned.further_rounds {
-        let job_count = if rounds_done == 0 { planned.jobs.len() as u32 } else { planned.travelling };
+        let job_count = if rounds_done == 0 { planned.job_count } else { planned.travelling };
         for layer in 0..stages.demand.bounce_layers {
             let round = graph.uniform(&Round {
                 job_count,

@@ -14,6 +14,9 @@ use crate::{
     octree::{Contour, Counts, Node, Octree, Probe, Store, Tile, TileOwner},
 };
 
+/// Each write has a staging buffer of its own, which costs about as much as copying this many unchanged bytes.
+const BRIDGE_BYTES: usize = 16 << 10;
+
 pub struct Storage {
     pub capacity: Counts,
     pub bounce_layers: u32,
@@ -174,7 +177,13 @@ impl Storage {
 /// What has been written of a pool. Past its `capacity` is only what has been released again.
 fn dirty<T: Pod + Default + PartialEq>(store: &mut Store<T>, capacity: u64) -> Vec<Range<usize>> {
     let within = store.take_dirty().into_iter().map(|range| range.start..range.end.min(capacity as usize));
-    within.filter(|range| !range.is_empty()).collect()
+    let mut ranges = Vec::from_iter(within.filter(|range| !range.is_empty()));
+    ranges.dedup_by(|next, last| {
+        let is_near = (next.start - last.end) * size_of::<T>() <= BRIDGE_BYTES;
+        last.end = if is_near { next.end } else { last.end };
+        is_near
+    });
+    ranges
 }
 
 fn upload_buffer<T: Pod + Default + PartialEq>(

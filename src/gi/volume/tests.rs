@@ -1,6 +1,6 @@
 use super::{bounce::Round, grid::Grid, inject::Injection};
 use crate::{
-    gi::{library::library, lights::Light},
+    gi::{library::library, lights::Light, schedule::ProbeRun},
     gpu::testing::assert_same_layout,
 };
 
@@ -65,5 +65,6 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
         source("gi/bounce"),
         Round { job_count, cone_count, rounds_done, seed, source, refined }
     );
+    assert_same_layout!(source("gi/probe_jobs"), ProbeRun { first_job, first_probe, state });
     assert_same_layout!(source("gi/inject"), Injection { adds_resting, unused, unused_pair, chosen });
 }

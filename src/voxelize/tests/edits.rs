@@ -2,12 +2,20 @@
 
 use super::*;
 use crate::{
+    math::lanes::Quad,
     octree::{Probe, Store},
     scene::builtin::wobble,
-    voxelize::{fragments::Fragments, leaf::Leaves, place::Place, reuse::KeptLeaves, tasks::Task},
+    voxelize::{
+        fragments::Fragments,
+        index::{Edit, Held},
+        leaves::Leaves,
+        place::Place,
+        reuse::KeptLeaves,
+        tasks::Task,
+    },
 };
 
-fn random_edit(scene: &mut Scene, random: &mut Random) {
+pub fn random_edit(scene: &mut Scene, random: &mut Random) {
     let ids: Vec<_> = scene.objects.iter().map(|(id, _)| id).collect();
     let Some(&id) = ids.get(random.bits() as usize % (ids.len() + 1)) else {
         add_random(scene, random);
@@ -52,7 +60,7 @@ fn any_series_of_edits_equals_a_fresh_build() {
         for step in 0..20 {
             (0..=random.bits() % 3).for_each(|_| random_edit(&mut scene, &mut random));
             edit(&mut stream, &voxelizer, &scene);
-            stream.advance(&mut voxelizer, &WAITING);
+            (0..2).for_each(|_| _ = stream.advance(&mut voxelizer, &WAITING));
             let octree = &mut voxelizer.octree;
             let fresh = build_on(&scene, levels, octree.lattice);
             assert!(content(octree) == content(&fresh.octree), "seed {seed}, step {step}");
@@ -148,16 +156,20 @@ fn an_edit_cuts_no_still_triangle_in_the_leaves_beside_it() {
         let (mut kept, mut fragments, mut leaves) = <(KeptLeaves, Fragments, Leaves)>::default();
         [1.0, 2.0].map(|seconds| {
             scene.meshes.replace(scene.objects.get(ball).unwrap().mesh, wobble(0.1, seconds));
-            let reuse = kept.lend(&octree, &[Task::Whole(key)], [(ball, 0)].into_iter().collect());
+            let reuse = kept.lend(&[Task::Whole(key)], [(ball, 0)].into_iter().collect());
             reuse.gather(
                 key,
-                &index.updated(&scene, [ball]),
+                &index.updated(Edit {
+                    scene: scene.clone(),
+                    objects: [(ball, Held::of(&scene, ball))].into_iter().collect(),
+                    ..Edit::default()
+                }),
                 &Place::new(octree.levels, key),
                 &mut fragments,
                 &mut leaves,
             );
             kept.take_back(reuse);
-            fragments.codes().count()
+            fragments.len()
         })
     };
     let [few, dense] = [20, 300].map(cut);
@@ -174,7 +186,7 @@ fn a_slab_s_corners_hold_what_it_was_fitted_to_and_no_more_than_its_box() {
             let offset = Vec3A::from(random.direction()) * 0.4;
             offset - normal * normal.dot(offset) * (1.0 - rise) + 3.5
         });
-        let (_, slab) = Contour::fit(Vec3A::splat(3.0), 1.0, normal, points.into_iter());
+        let slab = Slab::fit(Vec3A::splat(3.0), 1.0, normal, &Vec::from_iter(Quad::holding(&points)));
         assert!(
             slab.corners().all(|corner| (slab.low - 1e-4..slab.high + 1e-4).contains(&slab.height(corner)))
         );

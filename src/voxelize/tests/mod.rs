@@ -6,6 +6,7 @@ mod geometry;
 mod light;
 mod streaming;
 mod structure;
+mod turns;
 
 use std::{convert::Infallible, ops::ControlFlow};
 
@@ -45,12 +46,9 @@ const WAITING: Allowance = Allowance { seconds: 1.0 / 30.0, waits: true, has_roo
 
 /// Tells `stream` of what differs in `scene`.
 fn edit(stream: &mut Stream, voxelizer: &Voxelizer, scene: &Scene) {
-    let (old, lattice_from_world) = (&voxelizer.index.scene, voxelizer.octree.lattice.lattice_from_world());
-    let changes = scene.changes_since(old);
-    let boxes = changes.iter().flat_map(|change| change.boxes_in(old).chain(change.boxes_in(scene)));
-    let boxes = boxes.map(|bounds| bounds.transformed(&lattice_from_world)).filter(|b| b.size().is_finite());
+    let changes = scene.changes_since(&voxelizer.index.scene);
     let copies = changes.iter().flat_map(|change| change.copies.iter().map(|&copy| (change.object, copy)));
-    stream.edit(scene, &Vec::from_iter(boxes), &Vec::from_iter(copies));
+    stream.edit(scene, &Vec::from_iter(copies));
 }
 
 /// Brings the octree up to `scene` in one frame.

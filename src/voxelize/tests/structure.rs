@@ -84,16 +84,16 @@ fn check_index(octree: &Octree, (id, page): (PageId, PageKey)) {
         assert!(octree.content(key).is_none() || is_reached, "{key:?}");
         if node.is_void() { &mut empty } else { &mut filled }.push(cell);
     }
+    let mut at_rest = octree.pages.clone();
+    at_rest.lengthen_skips();
     for (&cell, octant) in empty.iter().flat_map(|cell| (0..8).map(move |octant| (cell, octant))) {
         let ahead = morton::child_offset(octant).as_ivec3() * 2 - 1;
         let offsets = filled.iter().map(|other| (other.as_ivec3() - cell.as_ivec3()) * ahead);
         let reach =
             offsets.filter(|offset| offset.min_element() >= 0).map(IVec3::max_element).fold(15, i32::min);
-        assert_eq!(
-            octree.pages.cell(id, cell).children >> (4 * octant) & 15,
-            reach as u32,
-            "{cell}, octant {octant}"
-        );
+        let [kept, longest] =
+            [&octree.pages, &at_rest].map(|pages| pages.cell(id, cell).children >> (4 * octant) & 15);
+        assert!((1..=longest).contains(&kept) && longest == reach as u32, "{cell}, octant {octant}");
     }
 }
 
