@@ -1,11 +1,5 @@
 //! The `voxcone` program.
 
-/// Building and streaming pass many short-lived arrays between threads, and the system's allocator gives their pages
-/// back to the kernel only to fault them in again.
-#[cfg(all(feature = "mimalloc", not(target_family = "wasm")))]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 #[cfg(target_family = "wasm")]
 fn main() {
     voxcone::run_in_page();
