@@ -1,11 +1,12 @@
 //! Several models as one. The first keeps its handles, and the parts of the others are added to it.
 
 use std::{
+    cell::RefCell,
     collections::{HashMap, HashSet},
     sync::Arc,
 };
 
-use glam::DAffine3;
+use glam::{DAffine3, Quat};
 
 use super::{parts::Part, placement::Placement};
 use crate::{
@@ -73,6 +74,41 @@ pub struct Assembly {
     pub members: Vec<Member>,
     guests: Vec<Guest>,
     owners: HashMap<Id<Object>, usize>,
+    placed: RefCell<Option<Placed>>,
+}
+
+/// What a placement does to a model's objects.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Stand {
+    transform: DAffine3,
+    turn: Quat,
+    is_hidden: bool,
+}
+
+impl Stand {
+    fn of(place: &Placement) -> Self {
+        Self { transform: place.transform(), turn: place.turn().as_quat(), is_hidden: place.hidden }
+    }
+
+    fn changes_nothing(&self) -> bool {
+        self.transform == DAffine3::IDENTITY && !self.is_hidden
+    }
+
+    fn apply(&self, objects: &mut Pool<Object>, id: Id<Object>) {
+        let Some(object) = objects.get_mut(id) else { return };
+        object.transforms.retain(|_| !self.is_hidden);
+        object.facing.retain(|_| !self.is_hidden);
+        object.transforms.iter_mut().for_each(|copy| *copy = self.transform * *copy);
+        object.facing.iter_mut().for_each(|facing| *facing = self.turn * *facing);
+    }
+}
+
+/// The objects that were last placed, so that an animation's frame pays only for those that it moves.
+#[derive(Clone, Debug)]
+struct Placed {
+    stands: Vec<Stand>,
+    before: Pool<Object>,
+    after: Pool<Object>,
 }
 
 fn handles<T: Clone>(pool: &Pool<T>) -> Vec<Id<T>> {
@@ -227,21 +263,43 @@ impl Assembly {
         }
     }
 
+    fn place_objects(&self, objects: &mut Pool<Object>, stands: Vec<Stand>) {
+        let before = objects.clone();
+        let has_same_objects = |last: &Placed| {
+            let id = |pool: &Pool<Object>, slot| pool.at(slot).map(|(id, _)| id);
+            before.changed_slots(&last.before).all(|slot| id(&before, slot) == id(&last.before, slot))
+        };
+        if let Some(last) = self.placed.take().filter(|last| last.stands == stands && has_same_objects(last))
+        {
+            *objects = last.after;
+            for (id, object) in before.changed_slots(&last.before).filter_map(|slot| before.at(slot)) {
+                objects.replace_shared(id, object.clone());
+                let stand = self.owner(id).and_then(|model| stands.get(model));
+                stand.filter(|stand| !stand.changes_nothing()).inspect(|stand| stand.apply(objects, id));
+            }
+        } else {
+            for (member, stand) in
+                self.members.iter().zip(&stands).filter(|(_, stand)| !stand.changes_nothing())
+            {
+                member.objects.iter().for_each(|&id| stand.apply(objects, id));
+            }
+        }
+        self.placed.replace(Some(Placed { stands, before, after: objects.clone() }));
+    }
+
     /// Moves each model's parts to its place. A lamp keeps its intensity.
     pub fn place<'a>(&self, whole: &mut Scene, places: impl Iterator<Item = &'a Placement>) {
-        for (member, place) in self.members.iter().zip(places) {
-            let (transform, turn, scale) =
-                (place.transform(), place.turn().as_quat(), place.scale.unwrap_or(1.0) as f32);
-            if transform == DAffine3::IDENTITY && !place.hidden {
-                continue;
-            }
-            for &id in &member.objects {
-                let Some(object) = whole.objects.get_mut(id) else { continue };
-                object.transforms.retain(|_| !place.hidden);
-                object.facing.retain(|_| !place.hidden);
-                object.transforms.iter_mut().for_each(|copy| *copy = transform * *copy);
-                object.facing.iter_mut().for_each(|facing| *facing = turn * *facing);
-            }
+        let places = Vec::from_iter(places);
+        let stands = Vec::from_iter(places.iter().map(|place| Stand::of(place)));
+        if stands.iter().all(Stand::changes_nothing) {
+            return;
+        }
+        self.place_objects(&mut whole.objects, stands.clone());
+        let each = self.members.iter().zip(places).zip(stands);
+        for ((member, place), Stand { transform, turn, .. }) in
+            each.filter(|(_, stand)| !stand.changes_nothing())
+        {
+            let scale = place.scale.unwrap_or(1.0) as f32;
             for &id in &member.lights {
                 let Some(light) = whole.lights.get_mut(id) else { continue };
                 (light.position, light.direction) =

@@ -158,3 +158,21 @@ fn a_turntable_keeps_its_distance_and_the_subject_in_view_and_easing_starts_at_r
     );
     assert!(eye_at(0.1, true).distance(still.position) < 0.1 * eye_at(0.1, false).distance(still.position));
 }
+
+#[test]
+fn a_placed_model_s_animation_touches_only_what_it_moves() {
+    let posed = |opened: &mut Opened, seconds| {
+        opened.document.time = Some(seconds);
+        opened.update();
+        opened.subject()
+    };
+    let [mut opened, mut fresh] = [(); 2].map(|()| {
+        let mut opened = Opened::open(Path::new("builtin:atrium")).unwrap();
+        opened.document.placement.position = DVec3::new(3.0, 0.0, -2.0);
+        opened
+    });
+    let [first, second] = [0.5, 1.0].map(|seconds| posed(&mut opened, seconds));
+    let touched = second.objects.changed_slots(&first.objects).count();
+    assert!((1..second.objects.len() / 2).contains(&touched), "{touched} of {}", second.objects.len());
+    assert!(second.objects.iter().eq(posed(&mut fresh, 1.0).objects.iter()));
+}
