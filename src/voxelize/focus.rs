@@ -1,8 +1,11 @@
 //! Finds the part of a scene that deserves the fine voxels.
 
-use glam::DVec3;
+use std::cmp::Reverse;
 
-use crate::scene::{Bounds, Scene};
+use glam::DVec3;
+use rustc_hash::FxHashSet;
+
+use crate::scene::{Bounds, Drawable, Scene};
 
 /// Geometry is set apart from the rest of the scene when that is this many times as wide…
 const FAR: f64 = 16.0;
@@ -78,11 +81,20 @@ fn dense_part_of(mut samples: Vec<Sample>, whole: Bounds) -> Option<Bounds> {
 
 fn for_each_sample(scene: &Scene, mut visit: impl FnMut(Sample)) {
     let stride = scene.triangle_count().div_ceil(SAMPLE).max(1) as usize;
+    // The widest of the plain objects are read whole: they are the walls and floors that set the bounds.
+    let triangles = |drawable: &Drawable| drawable.mesh.triangles().len() * drawable.object.transforms.len();
+    let mut plain = Vec::from_iter(scene.drawables().filter(|drawable| triangles(drawable) < 256));
+    plain.sort_by_cached_key(|drawable| Reverse(side(drawable.bounds()).max(0.0).to_bits()));
+    let mut read = 0;
+    let is_afforded = |drawable: &&Drawable| {
+        read += triangles(drawable) as u64;
+        read <= SAMPLE
+    };
+    let whole = FxHashSet::from_iter(plain.iter().take_while(is_afforded).map(|drawable| drawable.id));
     for drawable in scene.drawables() {
         let (mesh, transforms) = (drawable.mesh, &drawable.object.transforms);
         let count = mesh.triangles().len();
-        // Small meshes are read whole: they are the walls and floors that set the bounds.
-        let stride = if count * transforms.len() < 256 { 1 } else { stride };
+        let stride = if whole.contains(&drawable.id) { 1 } else { stride.min(triangles(&drawable)).max(1) };
         for number in (0..count * transforms.len()).step_by(stride) {
             let place =
                 |i: u32| transforms[number / count].transform_point3(mesh.positions()[i as usize].as_dvec3());
@@ -131,4 +143,29 @@ fn heart(mut samples: Vec<Sample>, outer_side: f64) -> Option<Bounds> {
         is_enough.then(|| (detail * (outer_side / side(bounds)).ln(), bounds))
     });
     gains.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, bounds)| bounds)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DAffine3, Vec3};
+
+    use super::*;
+    use crate::scene::{Material, Object, builtin::shapes};
+
+    #[test]
+    fn many_plain_objects_are_sampled_sparsely_but_for_the_widest() {
+        let mut scene = Scene::default();
+        let (mesh, material) =
+            (scene.meshes.add(shapes::sphere(0.1, 8)), scene.materials.add(Material::default()));
+        (0..8000).for_each(|_| _ = scene.objects.add(Object::new(mesh, material, DAffine3::IDENTITY)));
+        scene.add(shapes::cuboid(Vec3::splat(5.0)), Material::default(), DAffine3::IDENTITY);
+        let (mut count, mut walls) = (0, 0);
+        for_each_sample(&scene, |sample| {
+            (count, walls) = (count + 1, walls + u32::from(side(sample.bounds) > 1.0))
+        });
+        assert!(
+            scene.triangle_count() > 8 * SAMPLE && count <= 2 * SAMPLE && walls == 12,
+            "{count} and {walls}"
+        );
+    }
 }
