@@ -16,7 +16,11 @@ fn earlier_sample(pixel: vec2i) -> vec2u {
 fn begin_path(path: u32, surface: Guide, start: Start, band: u32) {
     // What is seen through glass that bends is left to rays.
     if !(IS_BODY && surface.refracts) {
-        send(path, start.receiver, start.u, start.bits, vec3f(1.0));
+        var receiver = start.receiver;
+        if !IS_EXACT {
+            receiver.point += receiver.geometric_normal * lag_above(receiver.point, receiver.geometric_normal);
+        }
+        send(path, receiver, start.u, start.bits, vec3f(1.0));
     }
 }
 

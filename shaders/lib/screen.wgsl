@@ -47,6 +47,9 @@ struct Screen {
     light_age: u32,
     // Where else the light is changing: a sphere's centre and radius, and the amount there in the next one's x.
     disturbances: array<vec4f, 2u * MAX_DISTURBANCES>,
+    // Objects whose voxels are behind: the corners of a box, the first with a w of 1 until the list ends; then the
+    // step to where the voxels are, and in w how much further they may lie in any direction.
+    lags: array<vec4f, 3u * MAX_LAGS>,
 }
 
 @bound var<uniform> screen: Screen;
@@ -123,6 +126,17 @@ fn block_side() -> i32 {
 // A pixel's height at a depth.
 fn pixel_width(depth: f32) -> f32 {
     return length(screen.rays.origin[1]) + length(screen.rays.direction[1]) * depth;
+}
+
+// How far the voxels of a moving surface may still lie above it. Cones that started under them would find the
+// object's inside.
+fn lag_above(point: vec3f, normal: vec3f) -> f32 {
+    var height = 0.0;
+    for (var i = 0u; i < 3u * MAX_LAGS && screen.lags[i].w > 0.0; i += 3u) {
+        let is_inside = all(point >= screen.lags[i].xyz) && all(point <= screen.lags[i + 1u].xyz);
+        height = max(height, select(0.0, dot(vec4f(normal, 1.0), screen.lags[i + 2u]), is_inside));
+    }
+    return height;
 }
 
 // A history may span frames in which the light changes by this much in all. Its mean lags by a third

@@ -5,7 +5,7 @@ use super::{
     memory::{ARRAY_WIDTH, BRICK_ROWS, BRICKS_IN_ROW},
     schedule::{AVERAGING_GAIN, MAX_DISTURBANCES},
     settings::{CLUTTER_APERTURE, Cones, SENSOR_TURNS, UNREFLECTED},
-    view::{Age, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SMALLEST_BEAM},
+    view::{Age, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, MAX_LAGS, SMALLEST_BEAM},
 };
 use crate::{
     gpu::Library,
@@ -55,6 +55,7 @@ pub fn library() -> Library {
             ("MAX_LIGHTS", MAX_LIGHTS as u32),
             ("MAX_CASCADES", MAX_CASCADES as u32),
             ("MAX_DISTURBANCES", MAX_DISTURBANCES as u32),
+            ("MAX_LAGS", MAX_LAGS as u32),
             ("LIGHT_SUN", MapKind::Sun as u32),
             ("LIGHT_CUBE", MapKind::Cube as u32),
             ("IMPORTANCE_CELLS", IMPORTANCE_CELLS),

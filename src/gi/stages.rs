@@ -23,7 +23,7 @@ use crate::{
     octree::{Counts, Octree, PageKey, leaf_size},
     raster::{Appearances, AtlasLimits, Detail, Geometry},
     scene::{Bounds, Light, Pool, Revision, Scene},
-    voxelize::{Allowance, Stream},
+    voxelize::{Allowance, Lag, Stream},
 };
 
 /// A lamp has changed entirely when it has moved by this share of a page of the finest leaves.
@@ -66,6 +66,8 @@ pub struct Stages {
     pub revisions: [Revision; 2],
     /// Counts the updates that changed the octree.
     pub octree_revision: u64,
+    /// The copies whose voxels are behind.
+    pub lags: Vec<Lag>,
     pub is_settled: bool,
     limits: wgpu::Limits,
     /// As the last update saw it.
@@ -113,6 +115,7 @@ impl Stages {
             brick_scale: 1.0,
             revisions: Default::default(),
             octree_revision: 0,
+            lags: Vec::new(),
             is_settled: false,
             limits,
             lamp_turns: LampTurns::default(),
@@ -319,6 +322,7 @@ impl Stages {
         let allowance =
             Allowance { seconds: self.pace.seconds().into(), waits: self.pace.waits, has_room: &has_room };
         let applied = self.stream.advance(&mut self.voxels.voxelizer, &allowance);
+        self.lags = self.stream.lags(&self.voxels.voxelizer);
         self.schedule.replace(&self.voxels.voxelizer.octree, &applied);
         self.owed.has_new_emitters |= applied.iter().any(|applied| applied.changed_emitters);
         self.octree_revision += u64::from(!applied.is_empty());

@@ -5,14 +5,15 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::index::{CopyId, Edit, Held, SceneIndex};
-use crate::scene::{Bounds, Drawable, Object, Scene};
+use super::{
+    index::{CopyId, Edit, Held, SceneIndex},
+    lag::Lag,
+};
+use crate::scene::{Bounds, Scene};
 
-/// A mesh that has been replaced is taken to have moved by at least this share of its radius.
-const LEAST_DEFORMATION: f64 = 0.03;
 /// The steradians that even the least change gains: about those of a leaf.
 const LEAST_GAIN: f64 = 1.0 / (128.0 * 128.0);
 
@@ -27,6 +28,13 @@ impl Backlog {
     pub fn note(&mut self, scene: &Scene, copies: &[CopyId]) {
         self.scene = scene.clone();
         copies.iter().for_each(|&copy| _ = self.waiting.entry(copy).or_default());
+    }
+
+    /// Of those that wait and of the `others`, the ones that are not where `index` has them.
+    pub fn lags(&self, others: &[CopyId], index: &SceneIndex) -> Vec<Lag> {
+        let others = others.iter().filter(|copy| !self.waiting.contains_key(copy));
+        let all = self.waiting.keys().chain(others).filter_map(|&copy| Lag::of(copy, index, &self.scene));
+        all.filter(|lag| lag.length() > 0.0).collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -44,10 +52,9 @@ impl Backlog {
         mut charge: impl FnMut(Bounds) -> u64,
     ) -> (Edit, u64) {
         let mut queue = Vec::with_capacity(self.waiting.len());
-        for (&(id, copy), gained) in &mut self.waiting {
-            let both = index.held(id).zip(self.scene.drawable(id));
-            *gained += both.and_then(|both| gain(both, copy, index, cameras)).unwrap_or(f64::INFINITY);
-            queue.push((*gained, (id, copy)));
+        for (&copy, gained) in &mut self.waiting {
+            *gained += gain(copy, index, &self.scene, cameras).unwrap_or(f64::INFINITY);
+            queue.push((*gained, copy));
         }
         queue.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut edit, mut spent) = (Edit { scene: self.scene.clone(), ..Edit::default() }, 0);
@@ -91,20 +98,12 @@ fn differ_only_in_places(old: &Held, new: &Held) -> bool {
 }
 
 /// About the solid angle in which a copy is not what the octree has, unless it has come or gone.
-fn gain((old, new): (&Held, Drawable), copy: u32, index: &SceneIndex, cameras: &[DVec3]) -> Option<f64> {
-    let place = |object: &Object| Some(index.lattice_from_world * *object.transforms.get(copy as usize)?);
-    let (before, after): (DAffine3, DAffine3) = (place(&old.object)?, place(new.object)?);
-    let around = new.mesh.bounds().transformed(&after);
-    let (radius, is_same_mesh) = (0.5 * around.size().length(), std::ptr::eq(&*old.mesh, new.mesh));
-    let corners = old.mesh.bounds().corners().into_iter().zip(new.mesh.bounds().corners());
-    let moved = corners
-        .map(|(a, b)| before.transform_point3(a).distance(after.transform_point3(b)))
-        .fold(0.0, f64::max);
-    let is_repainted = !std::ptr::eq(&*old.material, new.material) || (is_same_mesh && before == after);
-    let share = if is_repainted { 1.0 } else { f64::from(!is_same_mesh) * LEAST_DEFORMATION };
+fn gain(copy: CopyId, index: &SceneIndex, scene: &Scene, cameras: &[DVec3]) -> Option<f64> {
+    let (lag, old, new) = (Lag::of(copy, index, scene)?, index.held(copy.0)?, scene.drawable(copy.0)?);
+    // What has not moved has another surface or another shape.
+    let is_other = lag.length() == 0.0 || !std::ptr::eq(&*old.material, new.material);
     // What glows can be all the light that there is, however far it is.
     let cameras = cameras.iter().filter(|_| new.material.emission.max_element() <= 0.0);
-    let distance = cameras.map(|camera| camera.distance(around.center())).reduce(f64::min).unwrap_or(0.0);
-    let angle = radius * moved.max(share * radius).min(radius) / distance.max(radius).powi(2);
-    Some(angle + LEAST_GAIN).filter(|gain| gain.is_finite())
+    let distance = cameras.map(|camera| camera.distance(lag.bounds.center())).reduce(f64::min).unwrap_or(0.0);
+    Some(lag.solid_angle(if is_other { lag.radius() } else { lag.length() }, distance) + LEAST_GAIN)
 }

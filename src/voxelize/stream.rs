@@ -13,6 +13,7 @@ use super::{
     detail::Detail,
     index::{CopyId, SceneIndex},
     job::{Built, Job, Order},
+    lag::Lag,
     misfits::{Misfits, Quota},
     reuse::KeptLeaves,
     tasks::{self, Edits, Task},
@@ -28,7 +29,7 @@ const FRAGMENTS_AT_REST: f64 = 1.5e6;
 /// The same while one moves, when a slow frame would show.
 const FRAGMENTS_IN_MOTION: f64 = 1.8e5;
 /// The same for things that change in every frame. A stream that does not wait has this for every two cores.
-const FRAGMENTS_FOR_EDITS: f64 = 9.0e5;
+const FRAGMENTS_FOR_EDITS: f64 = 6.0e5;
 /// Edits may save up the work of this many seconds, and owe as much. So the most urgent never waits longer.
 const EDIT_SECONDS: f64 = 0.1;
 /// While a camera moves, the whole octree is looked through for misfits once in this many seconds.
@@ -76,6 +77,8 @@ pub struct Stream {
     misfits_last: f64,
     spare: Arc<Workspaces>,
     job: Option<Job>,
+    /// The copies that the job changes.
+    under_way: Vec<CopyId>,
     /// Built, and waiting for a frame's upload budget.
     ready: VecDeque<(Task, Replacement)>,
     /// The detail that the octree was last found to have in full.
@@ -99,6 +102,11 @@ impl Stream {
     /// Whether the octree has all the edits and all the detail that are wanted.
     pub fn is_idle(&self, voxelizer: &Voxelizer) -> bool {
         self.is_free() && !self.has_edits() && self.reached.as_ref() == Some(&voxelizer.detail)
+    }
+
+    /// The copies that the octree has in another place or shape.
+    pub fn lags(&self, voxelizer: &Voxelizer) -> Vec<Lag> {
+        self.backlog.lags(&self.under_way, &voxelizer.index)
     }
 
     fn has_edits(&self) -> bool {
@@ -154,6 +162,7 @@ impl Stream {
 
     fn receive(&mut self, voxelizer: &mut Voxelizer, built: Built) {
         voxelizer.index = built.index;
+        self.under_way.clear();
         self.kept.take_back(built.reuse);
         let unspent =
             built.untouched.iter().map(|&key| tasks::edit_work(&voxelizer.octree, key, self.kept.has(key)));
@@ -195,6 +204,7 @@ impl Stream {
             return None;
         }
         let changed = edit.as_mut().map(|edit| std::mem::take(&mut edit.copies));
+        self.under_way = changed.iter().flatten().copied().collect();
         let reuse = self.kept.lend(&edits, changed.unwrap_or_default());
         let certain: FxHashSet<_> =
             tasks::for_edits(octree, &owed).iter().chain(&steps).map(|task| task.key()).collect();

@@ -76,7 +76,7 @@ fn play(movers: usize) -> [u32; 4] {
 fn a_played_level_does_this_much_work_in_a_frame() {
     let found = [0, 1, 60, 540].map(play);
     let pinned =
-        [[85, 17, 17_200, 1], [335, 2160, 17_200, 13], [1900, 5480, 50_200, 20], [2015, 6980, 50_400, 51]];
+        [[85, 17, 17_200, 1], [335, 2160, 17_200, 13], [1300, 5480, 50_200, 20], [1250, 6980, 50_400, 51]];
     let is_near = |(&found, &pinned): (&u32, &u32)| found.abs_diff(pinned) <= pinned / 8 + 1;
     assert!(found.as_flattened().iter().zip(pinned.as_flattened()).all(is_near), "{found:?}");
 }

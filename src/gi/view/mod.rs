@@ -15,7 +15,7 @@ mod tracing;
 pub use constants::{Age, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SMALLEST_BEAM};
 pub use eye::EyeFrame;
 pub use handle::View;
-pub use screen::Eye;
+pub use screen::{Eye, MAX_LAGS};
 pub use signals::Rays;
 pub use squares::{GuideSource, ScreenLight, Squares};
 pub use surfaces::Surfaces;

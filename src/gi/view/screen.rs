@@ -5,6 +5,9 @@ use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec4};
 
 use crate::gi::schedule::MAX_DISTURBANCES;
 
+/// The copies whose late voxels a view steps around.
+pub const MAX_LAGS: usize = 32;
+
 /// A camera's matrices. The projection is perspective or orthographic, with depth from 0 to 1,
 /// standard or reversed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +56,7 @@ pub struct Screen {
     pub disturbance: f32,
     pub light_age: u32,
     pub disturbances: [[Vec4; 2]; MAX_DISTURBANCES],
+    pub lags: [[Vec4; 3]; MAX_LAGS],
 }
 
 impl Eye {

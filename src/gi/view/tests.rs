@@ -34,7 +34,8 @@ fn records_have_one_layout_in_rust_and_wgsl() {
             jitter_step,
             disturbance,
             light_age,
-            disturbances
+            disturbances,
+            lags
         }
     );
 }

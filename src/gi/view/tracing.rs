@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::{UVec2, Vec2, Vec4};
 
-use super::screen::{Eye, Screen};
+use super::screen::{Eye, MAX_LAGS, Screen};
 use crate::{
     gi::{
         exactness::Exactness,
@@ -13,10 +13,13 @@ use crate::{
     },
     math::Random,
     scene::Revision,
+    voxelize::Lag,
 };
 
 /// The side of the tiles that the screen is subdivided from, in pixels.
 pub const TILE: u32 = 8;
+/// A late copy's box is widened by this share of its radius, since cones start a little off their surface.
+const LAG_MARGIN: f64 = 0.02;
 /// The seconds that a pixel's history may span while the camera moves.
 const MOVING_HISTORY: f32 = 1.6;
 /// The same for lamps' light, while some of it passes between maps and cones.
@@ -175,7 +178,29 @@ impl Tracing {
             disturbance: changing.everywhere,
             jitter_step: (previous_eye.jitter - eye.jitter) * size.as_vec2() * Vec2::new(0.5, -0.5),
             disturbances,
+            lags: plainest_lags(stages, eye),
             ..eye.screen(size, grid_from_world)
         }
     }
+}
+
+/// Of the copies whose voxels are behind, those that would show it most, as `Screen` has them.
+fn plainest_lags(stages: &Stages, eye: &Eye) -> [[Vec4; 3]; MAX_LAGS] {
+    let (octree, forward) = (stages.octree(), -eye.world_from_view.matrix3.z_axis);
+    let position = octree.lattice.to_lattice(eye.world_from_view.translation);
+    // Voxels that are a whole diameter away hold no part of the surface.
+    let shows = |lag: &&Lag| {
+        lag.shift.length() < 2.0 * lag.radius() && forward.dot(lag.bounds.center() - position) > -lag.radius()
+    };
+    let size = |lag: &Lag| lag.solid_angle(lag.length(), position.distance(lag.bounds.center()));
+    let mut lags = Vec::from_iter(stages.lags.iter().filter(shows).map(|lag| (size(lag), lag)));
+    lags.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut records = [[Vec4::ZERO; 3]; MAX_LAGS];
+    for (record, (_, lag)) in records.iter_mut().zip(lags) {
+        let around = lag.bounds.padded(LAG_MARGIN * lag.radius());
+        let [min, max] = [around.min, around.max].map(|corner| corner - octree.pages.origin());
+        *record =
+            [min.extend(1.0), max.extend(0.0), lag.shift.extend(lag.scatter)].map(|part| part.as_vec4());
+    }
+    records
 }

@@ -182,3 +182,19 @@ fn a_reflection_keeps_its_history_and_its_place_as_it_slides() {
     // With the history of the surface alone, it is 0.2.
     assert!(error < 0.15, "{error}");
 }
+
+#[test]
+fn an_object_is_not_shaded_by_its_own_late_voxels() {
+    let mut scene = Scene { sky: crate::scene::Sky::Uniform(Vec3::ONE), ..Scene::default() };
+    // It has too many triangles to be voxelized in every frame.
+    let ball = scene.add(shapes::sphere(0.8, 160), Material::matte(Vec3::splat(0.5)), DAffine3::IDENTITY);
+    let (mut headless, mut camera) = (start(&scene, Layer::Indirect), facing_panes());
+    let mut darkest = f32::INFINITY;
+    for _ in 0..12 {
+        // It backs away from a camera that follows it, so the side that is seen lies inside the late voxels.
+        scene.objects.get_mut(ball).unwrap().transforms[0].translation.z -= 0.1;
+        camera.position.z -= 0.1;
+        darkest = darkest.min(first_frame(&mut headless, &scene, &camera, Layer::Indirect).linear[MIDDLE].x);
+    }
+    assert!(darkest > 0.45, "{darkest}");
+}
