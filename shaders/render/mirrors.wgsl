@@ -28,6 +28,9 @@ struct Journey {
     band: u32,
     crossing: Crossing,
     direction: vec3f,
+    // At the crossing: the face's normal, and then the bounced light there as RGBE.
+    normal: u32,
+    bounced: u32,
     // From the eye, and from the last reflection.
     length: f32,
     since_reflection: f32,
@@ -66,7 +69,7 @@ fn begin_path(path: u32, surface: Guide, start: Start, band: u32) {
         receiver = straight_on(receiver.point + receiver.lookout * (RUN_UP * pixel_width(surface.depth)), -receiver.lookout);
     }
     if select(start.is_sharp, surface.refracts, IS_BODY) {
-        journeys[path] = Journey(Media(), select(1u, band, DISPERSES), Crossing(), vec3f(0.0), surface.depth, 0.0, FAR, 0.0, u32(!IS_BODY));
+        journeys[path] = Journey(Media(), select(1u, band, DISPERSES), Crossing(), vec3f(0.0), 0u, 0u, surface.depth, 0.0, FAR, 0.0, u32(!IS_BODY));
         send(path, receiver, start.u, start.bits, select(vec3f(1.0), vec3f(vec3u(band) == vec3u(0u, 1u, 2u)), DISPERSES));
     }
 }
@@ -88,6 +91,7 @@ fn cast_ray(path: u32, turn: u32) {
             break;
         }
         let meeting = meeting_at(crossing, direction);
+        journeys[path].normal = pack_direction(meeting.normal);
         let is_drawn = meeting.is_front || journeys[path].is_reflected != 0u || !material_is(meeting.material, MATERIAL_ONE_SIDED);
         if is_drawn && (meeting.is_opaque || coverage_of(meeting.material, sharp_color(meeting.material, meeting.uvs, meeting.color)) > 0.0) {
             break;
@@ -113,10 +117,12 @@ fn fragment_of(path: u32) -> Fragment {
     return fragment_along(triangle, crossed_weights(journey.crossing, triangle), offset, journey.direction, pixel_width(journey.length));
 }
 
-fn bounced_at(point: vec3f, normal: vec3f, bits: u32) -> vec3f {
+fn find_bounced(path: u32) {
+    let point = paths[path].point + journeys[path].direction * journeys[path].crossing.distance;
+    let normal = unpack_direction(journeys[path].normal);
     // The picture has the light of lamps without maps apart, where probes hold it too.
     let shown = shown_light(point, normal) * f32(grid.lamp_slots == 0u);
-    return mix(cached_light(point, normal, probe_offset(bits)), shown.rgb, shown.a);
+    journeys[path].bounced = pack_rgbe(mix(cached_light(point, normal, probe_offset(paths[path].bits)), shown.rgb, shown.a));
 }
 
 // The part of a surface's glow that no cone aimed at it has brought.
@@ -214,7 +220,7 @@ fn light_path(path: u32, turn: u32) {
         return;
     }
 
-    let bounced = bounced_at(point, surface.face_normal, bits);
+    let bounced = unpack_rgbe(journeys[path].bounced);
     // Whatever the last turn leaves unknown is taken to be as bright as the surface's surroundings.
     let light = bounced * (reflects * (coverage * (1.0 - followed) * f32(is_bare)) + (onward.straight + onward.bent) * f32(turn == LAST_TURN));
     // The tint of the path so far, which going on replaces.
@@ -229,9 +235,14 @@ fn light_path(path: u32, turn: u32) {
     }
 }
 
+// In three stages, since any two together would need more registers than suit a GPU.
 fn trace_turn(path: u32, turn: u32, repeat: u32) {
     if path != NO_PATH {
         cast_ray(path, turn);
+    }
+    workgroupBarrier();
+    if path != NO_PATH && journeys[path % 64u].crossing.instance != 0u {
+        find_bounced(path);
     }
     workgroupBarrier();
     if path != NO_PATH {

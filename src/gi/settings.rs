@@ -142,7 +142,7 @@ impl From<Quality> for Cones {
             bounces: None,
             distance: None,
             mode: ConeMode::Walked,
-            subdivision: true,
+            subdivision: quality != Quality::Reference,
             seed: 0,
         }
     }

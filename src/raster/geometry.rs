@@ -135,14 +135,12 @@ impl Geometry {
     fn update_meshes(&mut self, old: &Scene, scene: &Scene) {
         for (id, mesh) in scene.meshes.changed_slots(&old.meshes).filter_map(|slot| scene.meshes.at(slot)) {
             let Some(stored) = self.meshes.get_mut(&id) else { continue };
-            if mesh::is_deformation(mesh, &stored.source) {
+            if stored.can_deform_to(mesh) {
                 self.earlier.push(stored.deform(&mut self.heap, mesh));
             } else {
                 // The new clusters are stored first, so that their address tells them from the old.
-                let new = StoredMesh {
-                    users: stored.users,
-                    ..StoredMesh::new(&mut self.heap, mesh, self.instances.is_some())
-                };
+                let mut new = StoredMesh::new(&mut self.heap, mesh, stored.first_place, self.instances.is_some());
+new.users = stored.users;
                 self.earlier.extend(std::mem::replace(stored, new).into_ranges());
             }
         }
@@ -168,7 +166,7 @@ impl Geometry {
         let stored = self
             .meshes
             .entry(object.mesh)
-            .or_insert_with(|| StoredMesh::new(&mut self.heap, source, self.instances.is_some()));
+            .or_insert_with(|| StoredMesh::new(&mut self.heap, source, self.grid_from_world * object.transforms[0], self.instances.is_some()));
         stored.users += 1;
         let first_cluster = stored.clusters.start;
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{
     heap::{Heap, Texel},
-    order, rays,
+    order, rays, vast,
 };
 use crate::{
     math::{Aabb, color::encode_unorm},
@@ -53,6 +53,9 @@ impl Cluster {
 #[derive(Debug)]
 pub struct StoredMesh {
     pub source: Arc<Mesh>,
+    pub first_place: DAffine3,
+    /// Whether the heap has smaller triangles than the source.
+    is_subdivided: bool,
     /// The point of the mesh that positions are measured from.
     pub origin: Vec3,
     pub vertices: Range<u32>,
@@ -64,7 +67,10 @@ pub struct StoredMesh {
 }
 
 impl StoredMesh {
-    pub fn new(heap: &mut Heap, mesh: &Arc<Mesh>, has_tree: bool) -> Self {
+    /// `first_place` takes the mesh to grid space, for one of its copies.
+    pub fn new(heap: &mut Heap, source: &Arc<Mesh>, first_place: DAffine3, has_tree: bool) -> Self {
+        let finer = vast::subdivided(source, &first_place);
+        let mesh = finer.as_ref().unwrap_or(source);
         let origin = origin(mesh);
         let position = |vertex: u32| mesh.positions()[vertex as usize] - origin;
         let center = |triangle: &[u32; 3]| triangle.iter().map(|&vertex| position(vertex) / 3.0).sum();
@@ -88,10 +94,15 @@ impl StoredMesh {
         texels.resize(cluster_texels(mesh) as usize, [0; 4]);
         let (clusters, vertices) = (heap.add(&texels), heap.add(&vertices(mesh, origin)));
         let tree = has_tree.then(|| rays::add_mesh(heap, mesh, origin));
-        Self { source: mesh.clone(), origin, vertices, clusters, tree, users: 0 }
+        Self { source: source.clone(), first_place, is_subdivided: finer.is_some(), origin, vertices, clusters, tree, users: 0 }
     }
 
-    /// Takes the shape of `mesh`, which has the same triangles. Gives the vertices as they were.
+    /// Whether `mesh` has the same vertices and triangles, wherever those lie.
+    pub fn can_deform_to(&self, mesh: &Mesh) -> bool {
+        !self.is_subdivided && mesh.positions().len() == self.source.positions().len() && mesh.triangles() == self.source.triangles()
+    }
+
+    /// Takes the shape of such a `mesh`. Gives the vertices as they were.
     pub fn deform(&mut self, heap: &mut Heap, mesh: &Arc<Mesh>) -> Range<u32> {
         (self.source, self.origin) = (mesh.clone(), origin(mesh));
         let position = |vertex: u32| mesh.positions()[vertex as usize] - self.origin;
@@ -123,11 +134,6 @@ impl StoredMesh {
     pub fn cluster_addresses(&self) -> impl ExactSizeIterator<Item = u32> + use<> {
         self.clusters.clone().step_by(CLUSTER_TEXELS as usize)
     }
-}
-
-/// Whether the two have the same vertices and triangles, wherever those lie.
-pub fn is_deformation(mesh: &Mesh, of: &Mesh) -> bool {
-    mesh.positions().len() == of.positions().len() && mesh.triangles() == of.triangles()
 }
 
 pub fn cluster_count(mesh: &Mesh) -> u64 {

@@ -23,6 +23,7 @@ mod rays;
 mod records;
 #[cfg(test)]
 mod tests;
+mod vast;
 mod viewport;
 
 pub use appearances::{Appearances, Detail, TextureFilter, Traits};

@@ -74,6 +74,36 @@ fn lamps_beyond_the_shadow_maps_are_counted_once() {
 }
 
 #[test]
+fn a_sensor_sees_slats_panes_and_rims_that_are_far_finer_than_a_leaf() {
+    let under = |scene: &Scene| measure(scene, &[([0.0, 0.5, 0.0], Vec3::Y)])[0];
+    // Upright fins as deep as they are apart pass √2 − 1 of a uniform sky.
+    let mut slatted = Scene { sky: Sky::Uniform(Vec3::splat(100.0)), ..Scene::default() };
+    let fin = |fin: i32| {
+        (Vec3::new(0.01 * fin as f32, 1.0, -20.0), Vec3::new(0.01 * fin as f32 + 1e-5, 1.01, 20.0))
+    };
+    slatted.add(shapes::blocks((-1000..1000).map(fin)), Material::matte(Vec3::ZERO), DAffine3::IDENTITY);
+    assert_near(under(&slatted).lux(), 100.0 * PI * (2f64.sqrt() - 1.0), 0.04);
+
+    // Two solid panes have four faces, and each passes what Schlick's formula leaves at this slant.
+    let mut glazed = floor(0.0);
+    let glass = Material { transmission: 1.0, roughness: 0.0, ..Material::default() };
+    let panes = [1.0, 1.012].map(|y| (Vec3::new(-4.0, y, -4.0), Vec3::new(4.0, y + 0.004, 4.0)));
+    glazed.add(shapes::blocks(panes), glass, DAffine3::IDENTITY);
+    glazed.lights.add(Light::sun(Vec3::new(0.96, 0.28, 0.0), 1000.0));
+    assert_near(under(&glazed).direct, 280.0 * (0.96 * (1.0 - 0.72f64.powi(5))).powi(4), 0.03);
+
+    // A lamp that is flush with a ceiling, over a sensor on the very edge of a table.
+    let mut room = floor(0.0);
+    let parts = [
+        (Vec3::new(-2.0, 2.5, -2.0), Vec3::splat(2.7)),
+        (Vec3::new(0.0, 0.0, -1.0), Vec3::new(1.0, 0.5, 1.0)),
+    ];
+    room.add(shapes::blocks(parts), Material::matte(Vec3::ZERO), DAffine3::IDENTITY);
+    room.lights.add(Light::spot(DVec3::Y * 2.5, Vec3::NEG_Y, 400.0, 0.5, 0.6));
+    assert_near(under(&room).direct, 100.0, 1e-3);
+}
+
+#[test]
 fn points_read_the_same_as_people_save_them() {
     let plain = parse("0 0.8 -3.5 0 1 0\n1 2 3 0 0 -2\n").unwrap();
     assert_eq!(plain[1], Sensor { position: DVec3::new(1.0, 2.0, 3.0), direction: Vec3::NEG_Z });

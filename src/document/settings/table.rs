@@ -65,6 +65,7 @@ pub static SETTINGS: &[Setting] = &[
         section: Section::Tracing,
         help: "Squares of the picture that one smooth surface fills share their cones. Off traces and \
                denoises every pixel by itself.",
+        is_preset: true,
         ..at!(cones.subdivision)
     },
     Setting {

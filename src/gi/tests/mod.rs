@@ -3,6 +3,7 @@
 mod bounced;
 mod direct;
 mod level;
+mod rays;
 mod stages;
 mod upkeep;
 mod walk;

@@ -30,6 +30,8 @@ const SHORTEST_HISTORY: f32 = 24.0;
 const LONGEST_HISTORY: f32 = 1023.0;
 /// The denoiser's widest step, as a share of the image's height.
 const FILTER_STEP: f32 = 1.0 / 32.0;
+/// With more cones than this for 2 × 2 pixels, it narrows as far as leaves the same noise.
+const FILTERED_CONES: f32 = 2.0;
 /// The side of the largest square, as a share of the image's height.
 const LARGEST_SQUARE: f32 = 1.0 / 48.0;
 
@@ -148,6 +150,7 @@ impl Tracing {
             }
         };
         let height = size.y as f32;
+        let cones_a_block = cones.count as f32 * if cones.subdivision { 1.0 } else { 4.0 };
         // The squares' grid moves each frame, so that their edges leave no trace in the history.
         let phase = (self.frame ^ Random::new(cones.seed.into()).bits() as u32) % 64;
         let shift = (0..3)
@@ -172,7 +175,7 @@ impl Tracing {
                 0
             },
             history_limit,
-            filter_step: height * FILTER_STEP,
+            filter_step: height * FILTER_STEP / (cones_a_block / FILTERED_CONES).max(1.0).sqrt(),
             is_still: is_still.into(),
             disturbance_count: changing.placed.len() as u32,
             disturbance: changing.everywhere,

@@ -1,5 +1,6 @@
 //! The path tracer against closed forms and brute force, and then the renderer against it.
 
+mod exact;
 mod light;
 mod materials;
 mod rays;
