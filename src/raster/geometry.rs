@@ -139,8 +139,9 @@ impl Geometry {
                 self.earlier.push(stored.deform(&mut self.heap, mesh));
             } else {
                 // The new clusters are stored first, so that their address tells them from the old.
-                let mut new = StoredMesh::new(&mut self.heap, mesh, stored.first_place, self.instances.is_some());
-new.users = stored.users;
+                let mut new =
+                    StoredMesh::new(&mut self.heap, mesh, stored.first_place, self.instances.is_some());
+                new.users = stored.users;
                 self.earlier.extend(std::mem::replace(stored, new).into_ranges());
             }
         }
@@ -163,10 +164,14 @@ new.users = stored.users;
         };
         let (object, bin) = (drawable.object, Bin::of(drawable.material));
         let source = scene.meshes.shared(object.mesh)?;
-        let stored = self
-            .meshes
-            .entry(object.mesh)
-            .or_insert_with(|| StoredMesh::new(&mut self.heap, source, self.grid_from_world * object.transforms[0], self.instances.is_some()));
+        let stored = self.meshes.entry(object.mesh).or_insert_with(|| {
+            StoredMesh::new(
+                &mut self.heap,
+                source,
+                self.grid_from_world * object.transforms[0],
+                self.instances.is_some(),
+            )
+        });
         stored.users += 1;
         let first_cluster = stored.clusters.start;
 

@@ -94,12 +94,23 @@ impl StoredMesh {
         texels.resize(cluster_texels(mesh) as usize, [0; 4]);
         let (clusters, vertices) = (heap.add(&texels), heap.add(&vertices(mesh, origin)));
         let tree = has_tree.then(|| rays::add_mesh(heap, mesh, origin));
-        Self { source: source.clone(), first_place, is_subdivided: finer.is_some(), origin, vertices, clusters, tree, users: 0 }
+        Self {
+            source: source.clone(),
+            first_place,
+            is_subdivided: finer.is_some(),
+            origin,
+            vertices,
+            clusters,
+            tree,
+            users: 0,
+        }
     }
 
     /// Whether `mesh` has the same vertices and triangles, wherever those lie.
     pub fn can_deform_to(&self, mesh: &Mesh) -> bool {
-        !self.is_subdivided && mesh.positions().len() == self.source.positions().len() && mesh.triangles() == self.source.triangles()
+        !self.is_subdivided
+            && mesh.positions().len() == self.source.positions().len()
+            && mesh.triangles() == self.source.triangles()
     }
 
     /// Takes the shape of such a `mesh`. Gives the vertices as they were.

@@ -28,10 +28,12 @@ pub fn subdivided(mesh: &Mesh, grid_from_mesh: &DAffine3) -> Option<Mesh> {
     while let Some(triangle) = open.pop() {
         let turns = [0, 1, 2].map(|first| [0, 1, 2].map(|corner| triangle[(first + corner) % 3]));
         let excess = |&[a, b, _]: &[u32; 3]| {
-            let ends = [a.min(b), a.max(b)].map(|end| grid_from_mesh.transform_point3(positions[end as usize]));
+            let ends =
+                [a.min(b), a.max(b)].map(|end| grid_from_mesh.transform_point3(positions[end as usize]));
             excess_length(ends)
         };
-        let longest = turns.iter().filter_map(|turn| Some((excess(turn)?, *turn))).max_by(|a, b| a.0.total_cmp(&b.0));
+        let longest =
+            turns.iter().filter_map(|turn| Some((excess(turn)?, *turn))).max_by(|a, b| a.0.total_cmp(&b.0));
         let Some((_, [a, b, c])) = longest.filter(|_| open.len() + done.len() < 2 * MOST_TRIANGLES) else {
             done.push(triangle);
             continue;
@@ -46,7 +48,8 @@ pub fn subdivided(mesh: &Mesh, grid_from_mesh: &DAffine3) -> Option<Mesh> {
     if halved.is_empty() {
         return None;
     }
-    let mut finer = Mesh::new(positions.into_iter().map(|position| position.as_vec3()).collect(), done).ok()?;
+    let mut finer =
+        Mesh::new(positions.into_iter().map(|position| position.as_vec3()).collect(), done).ok()?;
     finer = with_middles(finer, mesh.normals(), &halved, Mesh::with_normals)?;
     finer = with_middles(finer, mesh.tangents(), &halved, Mesh::with_tangents)?;
     for set in [UvSet::First, UvSet::Second] {
@@ -101,6 +104,12 @@ mod tests {
             assert!(a.distance(b) <= 1.01 * a.length().max(LONGEST_EDGE));
         }
         assert!((area / 4e14 - 1.0).abs() < 1e-6 && finer.triangles().len() < 1000, "{area}");
-        assert!(finer.positions().iter().zip(finer.uvs(UvSet::First)).all(|(at, uv)| uv.abs_diff_eq(Vec2::new(at.x, at.z), 1e-6)));
+        assert!(
+            finer
+                .positions()
+                .iter()
+                .zip(finer.uvs(UvSet::First))
+                .all(|(at, uv)| uv.abs_diff_eq(Vec2::new(at.x, at.z), 1e-6))
+        );
     }
 }

@@ -14,6 +14,8 @@ use crate::octree::Slab;
 const NEIGHBOUR_LIFT: f32 = 0.05;
 /// Neighbours further than this from each other's plane, in leaves, are separate layers.
 const STEP: f32 = 0.6;
+/// Neighbours' slabs must come this near to one another, in leaves, halfway between their sites.
+const SEAM: f32 = 0.03;
 /// Neighbours whose normals have a cosine below this are separate surfaces.
 const FOLD: f32 = 0.5;
 
@@ -150,5 +152,9 @@ fn runs_on(a: &Sheet, b: &Sheet, axis: usize) -> bool {
     let is_level = (offset.dot(a.slab.normal).abs() <= STEP) & (offset.dot(b.slab.normal).abs() <= STEP);
     // Surfels that lie on top of each other are two layers, however close they are.
     let is_beside = offset.dot(a.normal).powi(2) <= 0.5 * offset.length_squared();
-    is_smooth & covers_once & is_level & is_beside
+    // Two surfaces can pass one another at any small distance, but one has no step in it.
+    let between = a.site.midpoint(b.site);
+    let [over_a, over_b] = [a, b].map(|sheet| sheet.slab.height(between) - sheet.slab.middle());
+    let meets = (over_a - over_b).abs() <= 0.5 * (a.slab.thickness() + b.slab.thickness()) + SEAM;
+    is_smooth & covers_once & is_level & is_beside & meets
 }

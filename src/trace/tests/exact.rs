@@ -134,7 +134,8 @@ fn a_lamp_in_its_own_bulb_lights_nothing_and_is_named() {
     assert!(shut_in_lamps(&scene).is_empty());
     scene.add(shapes::sphere(0.07, 10), Material::matte(Vec3::splat(0.8)), at(0.3, 2.3, 0.1));
     assert_eq!(shut_in_lamps(&scene).len(), 1);
-    let mean = rendered(&scene, &camera, Quality::Medium).iter().sum::<Vec3>().x / SIZE.element_product() as f32;
+    let mean =
+        rendered(&scene, &camera, Quality::Medium).iter().sum::<Vec3>().x / SIZE.element_product() as f32;
     // Without the bulb it is about 4.
     assert!(mean < 0.004, "{mean}");
 }

@@ -3,6 +3,7 @@
 mod bounds;
 mod edits;
 mod geometry;
+mod leaks;
 mod light;
 mod streaming;
 mod structure;
