@@ -77,10 +77,22 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
     var radiance = vec3f(0.0);
     if is_traced(thread_index(id)) {
         let sample = sample_of(thread_index(id));
+        let own = probe_light[round.refined + jobs[thread_index(id) / round.cone_count].x];
+        var reading = Reading(round.source, AS_MATTE, 0.0, SUSPECT_CONTRAST * luminance(own.rgb), vec2f());
         // These cones go down to the leaves, so that a round needs no filtering before the next.
-        let cone = lobe_cone(sample.receiver, sample.u, sample.bits, 0.0);
-        let density = lobe_density(sample.receiver.lobe, cone.direction);
-        radiance = lobe_light(cone, trace_thin(cone, sample.own_height), density, Reading(round.source, AS_MATTE, 0.0, vec2f())).radiance;
+        var cone = lobe_cone(sample.receiver, sample.u, sample.bits, 0.0);
+        var density = lobe_density(sample.receiver.lobe, cone.direction);
+        var tint = vec3f(1.0);
+        for (var turn = 0u; turn <= SUSPECT_TURNS && max3(tint) > 0.0; turn++) {
+            let found = lobe_light(cone, trace_thin(cone, sample.own_height), density, reading);
+            radiance += found.radiance * tint;
+            tint *= found.tint;
+            // No cone is aimed at emitters from where it goes on.
+            cone = lobe_cone(found.next, unit_pair(hash(sample.bits + 2u * turn + 1u)), hash(sample.bits + 2u * turn + 2u), 0.0);
+            density = FAR;
+            reading.bounce = select(reading.bounce - grid.bounce_stride, UNREFLECTED, reading.bounce < grid.bounce_stride);
+            reading.ceiling = select(FAR, reading.ceiling, turn + 1u < SUSPECT_TURNS);
+        }
     }
     add_up(thread_index(id), radiance, false, false);
 }

@@ -49,8 +49,7 @@ fn first_stretch(cone: Cone) -> f32 {
     return f32(1u << FIRST_BRICK_LEVEL) * page_placement(page_at(cone.origin)).w / max(cone.spread, 1e-6);
 }
 
-// What is very near passes a cone on once.
-const LAST_TURN = 1u;
+const LAST_TURN = SUSPECT_TURNS;
 
 fn trace_path(path: u32, turn: u32) {
     let start = start_of(path);
@@ -67,6 +66,7 @@ fn trace_path(path: u32, turn: u32) {
         }
         has_detail = to_detail < min(cone.limit, FAR);
         cone.limit = select(0.0, min(cone.limit, to_detail), drawn.weight > 0.0);
+        paths[path].ceiling = SUSPECT_CONTRAST * luminance(stored_illuminance(cone.origin, cone.normal, grid.last_bounce, vec2f()));
         paths[path].first_gradient = gradient_along(lobe.normal, cone.direction);
     }
     let density = lobe_density(lobe, cone.direction);
@@ -75,7 +75,9 @@ fn trace_path(path: u32, turn: u32) {
     if has_detail && hit.level == MISSED {
         found = detail_light(cone);
     } else {
-        found = lobe_light(cone, hit, density, reading_for(true, false, turn, 0u));
+        var reading = reading_for(true, false, turn, 0u);
+        reading.ceiling = select(FAR, paths[path].ceiling, turn < SUSPECT_TURNS);
+        found = lobe_light(cone, hit, density, reading);
     }
     if drawn.bin < IMPORTANCE_BINS {
         // Floats that are not negative are ordered as their bits.

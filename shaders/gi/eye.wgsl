@@ -107,7 +107,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         radiance = vec3f(0.0);
         for (var i = 0u; i < PROBE_READINGS; i++) {
             let offset = sobol(i, hash(id.x + (id.y << 16u))) - 0.5;
-            let leaving = hit_radiance(cone, hit, Reading(grid.last_bounce, WITH_HIGHLIGHTS, 0.0, offset));
+            let leaving = hit_radiance(cone, hit, Reading(grid.last_bounce, WITH_HIGHLIGHTS, 0.0, FAR, offset));
             radiance += (leaving.reflected + leaving.emitted) / f32(PROBE_READINGS);
         }
     }

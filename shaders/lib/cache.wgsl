@@ -43,7 +43,7 @@ fn stored_illuminance(point: vec3f, normal: vec3f, bounce: u32, offset: vec2f) -
     let is_back = shows_back(hit, -normal);
     let both = textureLoad(faces, array_texel(hit.index), 0);
     let substitute = find_substitute(hit, is_back, select(both.xy, both.zw, is_back));
-    let reading = Reading(bounce, AS_MATTE, 0.0, offset);
+    let reading = Reading(bounce, AS_MATTE, 0.0, FAR, offset);
     let light = nearby_bounce(hit, is_back, probe_of(substitute.probe, reading.bounce).rgb, reading);
     return light * f32(!hit.is_buried && substitute.is_found);
 }

@@ -8,6 +8,10 @@
 
 // A diffuse cone is passed on by what is nearer than this share of a probe's width.
 const PROBE_DISTANCE = 0.75;
+// It is also passed on, this many times at most, by a face that may be lit from beyond a wall: one whose probe is this
+// many times as bright as the probe where the cone starts. That costs a cone, and loses no light that is really there.
+const SUSPECT_TURNS = 2u;
+const SUSPECT_CONTRAST = 32.0;
 // It goes on from this many leaves short of the surface, so that rounding cannot put it behind.
 const ONWARD_PULL = 0.01;
 
@@ -37,7 +41,7 @@ fn reading_for(is_diffuse: bool, is_sharp: bool, turn: u32, bits: u32) -> Readin
     let metals = select(select(WITH_HIGHLIGHTS, AS_MIRROR, turn < MAX_MIRRORS), AS_MATTE, is_diffuse);
     // A sharp reflection would show the probes as tiles.
     let offset = select(vec2f(0.0), probe_offset(bits), is_sharp && !is_diffuse);
-    return Reading(bounce, metals, select(0.0, PROBE_DISTANCE * grid.probe_size, is_diffuse && turn == 0u), offset);
+    return Reading(bounce, metals, select(0.0, PROBE_DISTANCE * grid.probe_size, is_diffuse && turn == 0u), FAR, offset);
 }
 
 // `u` is uniform in the unit square; `bits` are further random bits.

@@ -41,6 +41,8 @@ struct Path {
     first_gradient: u32,
     // Of glossy light: 1 over the distance to what the first cone met.
     nearness: f32,
+    // Of diffuse light: see `Reading`.
+    ceiling: f32,
 }
 
 @bound var<uniform> portion: Portion;

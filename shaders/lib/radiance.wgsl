@@ -13,6 +13,8 @@
 
 // A leaf's one direction of light, and its one normal, cannot place a sharper highlight than this roughness gives.
 const LEAST_LEAF_ROUGHNESS = 0.25;
+// In 255ths of a leaf, less what rounding takes.
+const WHOLE_AREA = 250u;
 // The fill is stored in a byte, too coarsely to divide by less.
 const LEAST_FILL = 0.1;
 // Neighbouring probes that differ by more than this factor are not blended.
@@ -53,6 +55,8 @@ struct Reading {
     // Nearer than this many leaves, bounced light is left to the caller. One probe would fill the view, and
     // show its noise and its edges.
     probe_distance: f32,
+    // So is bounced light above this luminance, if the face may lie in two rooms and have the light of the brighter one.
+    ceiling: f32,
     // In probe widths along the surface. Random offsets blend the probes over time.
     probe_offset: vec2f,
 }
@@ -104,6 +108,12 @@ fn own_light(surfel: u32, is_back: bool, both: vec4u, is_substituted: bool, boun
     return leaving;
 }
 
+// False for a flat face that runs right through its leaf with nothing standing on it. `both` is the surfel's faces.
+fn may_span_rooms(hit: Hit, both: vec4u, face: vec2u) -> bool {
+    let is_whole = (both.y >> 24u) >= WHOLE_AREA && unpack_contour(hit.contour, vec3f(0.0), 1.0).half <= THIN_SLAB;
+    return !is_whole || ((face.x >> PARTITIONS_SHIFT) & 7u) != 0u;
+}
+
 fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     let is_back = shows_back(hit, cone.direction);
     let both = textureLoad(faces, array_texel(hit.index), 0);
@@ -117,7 +127,8 @@ fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     let lit = direct_at(substitute.surfel);
     let reflects = reading.bounce != UNREFLECTED;
     let finish = unpack_finish(both.w);
-    var onward = f32(reflects && hit.distance < reading.probe_distance * hit.leaf_size);
+    let is_suspect = luminance(bounced) > reading.ceiling && may_span_rooms(hit, both, face);
+    var onward = f32(reflects && (hit.distance < reading.probe_distance * hit.leaf_size || is_suspect));
     var alpha = DIFFUSE;
     var shine = f32(reflects);
     if reading.metals != AS_MATTE && finish.y > 0.0 && reflects {

@@ -37,7 +37,7 @@ fn end(@builtin(global_invocation_id) id: vec3u) {
 fn radiance(@builtin(global_invocation_id) id: vec3u) {
     let cone = cone_of(questions[id.x]);
     let hit = walk(cone);
-    answers[id.x] = vec4f(hit_radiance(cone, hit, Reading(grid.last_bounce, AS_MATTE, 0.0, vec2f())).reflected, f32(hit.level));
+    answers[id.x] = vec4f(hit_radiance(cone, hit, Reading(grid.last_bounce, AS_MATTE, 0.0, FAR, vec2f())).reflected, f32(hit.level));
 }
 
 // The direction is a normal, and the number tells one batch of cones from the next.
