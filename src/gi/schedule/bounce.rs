@@ -58,7 +58,7 @@ pub struct Budget {
 impl Budget {
     /// Probes get a share of what the views trace, so that neither makes the other wait.
     pub fn new(quality: Quality, probe_count: u32, viewed_pixels: u32) -> Self {
-        let least: u32 = quality.pick([12 << 10, 24 << 10, 128 << 10, 1 << 20]);
+        let least: u32 = quality.pick([12 << 10, 24 << 10, 128 << 10, 256 << 10]);
         let frame_cones = least.max(viewed_pixels / quality.pick([20, 10, 4, 1])).min(MOST_FRAME_CONES);
         // A power of two keeps each round's directions stratified.
         let cone_count = 1 << (2 * frame_cones / probe_count.max(1)).clamp(1, MAX_CONES).ilog2();
