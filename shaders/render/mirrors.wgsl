@@ -15,6 +15,8 @@ const LAST_TURN = 9u;
 const FOLLOWED_SHARE = vec2f(0.1, 0.3);
 // The same as the roughness grows from the first to the second.
 const FOLLOWED_ROUGHNESS = vec2f(0.5, MIRROR_ROUGHNESS);
+// Rougher glass spreads a ray wider than the sun.
+const BLURRING_ROUGHNESS = 0.1;
 // A ray starts this share of its coordinates and its length from the surface that it leaves.
 const CLEARANCE = 1e-5;
 // A path starts this many pixel widths before the glass that it is to pass.
@@ -40,6 +42,8 @@ struct Journey {
     clearance: f32,
     // Until then it is the eye's own ray, which sees the backdrop, and passes the backs of one-sided surfaces.
     is_reflected: u32,
+    // Whether a rough surface has scattered it.
+    is_blurred: u32,
 }
 
 var<workgroup> journeys: array<Journey, 64>;
@@ -69,7 +73,7 @@ fn begin_path(path: u32, surface: Guide, start: Start, band: u32) {
         receiver = straight_on(receiver.point + receiver.lookout * (RUN_UP * pixel_width(surface.depth)), -receiver.lookout);
     }
     if select(start.is_sharp, surface.refracts, IS_BODY) {
-        journeys[path] = Journey(Media(), select(1u, band, DISPERSES), Crossing(), vec3f(0.0), 0u, 0u, surface.depth, 0.0, FAR, 0.0, u32(!IS_BODY));
+        journeys[path] = Journey(Media(), select(1u, band, DISPERSES), Crossing(), vec3f(0.0), 0u, 0u, surface.depth, 0.0, FAR, 0.0, u32(!IS_BODY), 0u);
         send(path, receiver, start.u, start.bits, select(vec3f(1.0), vec3f(vec3u(band) == vec3u(0u, 1u, 2u)), DISPERSES));
     }
 }
@@ -100,13 +104,14 @@ fn cast_ray(path: u32, turn: u32) {
     journeys[path].crossing = crossing;
 }
 
-// A sun in the panorama is also a light, whose highlight a mirror already has.
-fn sky_beyond(direction: vec3f, is_reflected: bool) -> vec3f {
+// A sun in the panorama is also a light, whose highlight a mirror already has. Through frosted glass it would be all specks.
+fn sky_beyond(direction: vec3f, is_reflected: bool, is_blurred: bool) -> vec3f {
     var is_sun = false;
     for (var light = grid.first_sky_light; light < grid.light_count; light++) {
         is_sun = is_sun || dot(lights[light].forward, -direction) > SKY_SUN_COSINE;
     }
-    return select(background(sky_for_eye(direction)), select(sky_for_eye(direction), sky_for_cones(direction), is_sun), is_reflected);
+    let sky = select(sky_for_eye(direction), sky_for_cones(direction), is_sun && (is_reflected || is_blurred));
+    return select(background(sky), sky, is_reflected);
 }
 
 // The ray is as wide as a pixel would be at the end of its whole path.
@@ -168,7 +173,7 @@ fn light_path(path: u32, turn: u32) {
     // The glass that the pixel shows has been lit already, and its own share is the picture's to apply.
     let is_entry = IS_BODY && turn == 0u;
     if crossing.instance == 0u {
-        add_to_path(path, sky_beyond(view, journeys[path].is_reflected != 0u), 0u, 0.0, 0u);
+        add_to_path(path, sky_beyond(view, journeys[path].is_reflected != 0u, journeys[path].is_blurred != 0u), 0u, 0.0, 0u);
         return;
     }
     if turn == u32(IS_BODY) {
@@ -194,6 +199,7 @@ fn light_path(path: u32, turn: u32) {
     let lobe = traced_lobe(surface, -view);
     let normal = select(surface.face_normal, lobe.xyz, dot(lobe.xyz, view) < 0.0);
     let roughness = select(lobe.w, surface.finish.roughness, more.refracts);
+    journeys[path].is_blurred |= u32(more.refracts && roughness > BLURRING_ROUGHNESS);
     let reflected = sample_lobe(glossy_lobe(normal, -view, roughness), unit_pair(hash(bits + 1u)), bits + 2u);
     let facet = normalize_or(reflected - view, normal);
     var bent = reflect(reflected, normal);
