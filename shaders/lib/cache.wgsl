@@ -2,7 +2,7 @@
 
 #include lib/radiance
 
-// Stored light is blended under a tent of this radius, in probe widths, where it is seen sharply.
+// Stored light is blended over a square of this many probe widths, where it is seen sharply.
 const PROBE_BLUR = 2.0;
 
 // The surfel that best stands for a point of a triangle, seen from the side of its `normal`. With none in the point's
@@ -32,9 +32,9 @@ fn surfel_at(point: vec3f, normal: vec3f) -> Hit {
     return hit;
 }
 
-// A random step to other probes.
-fn probe_offset(bits: u32) -> vec2f {
-    return (unit_pair(hash(~bits)) - unit_pair(hash(bits ^ 1u))) * PROBE_BLUR;
+// A step to other probes, from a point of the unit square.
+fn probe_offset(u: vec2f) -> vec2f {
+    return (u - 0.5) * PROBE_BLUR;
 }
 
 // What the probes hold on the side of `normal`. It is zero where no surfel lies. `bounce` and `offset` are as in `Reading`.
@@ -43,8 +43,13 @@ fn stored_illuminance(point: vec3f, normal: vec3f, bounce: u32, offset: vec2f) -
     let is_back = shows_back(hit, -normal);
     let both = textureLoad(faces, array_texel(hit.index), 0);
     let substitute = find_substitute(hit, is_back, select(both.xy, both.zw, is_back));
-    let reading = Reading(bounce, AS_MATTE, 0.0, FAR, offset);
-    let light = nearby_bounce(hit, is_back, probe_of(substitute.probe, reading.bounce).rgb, reading);
+    let own = probe_of(substitute.probe, bounce).rgb;
+    var light = own;
+    // A step across the folds of a curtain leaves its surface, but one along them does not.
+    for (var attempt = 0u; attempt < 3u && any(offset != vec2f(0.0)) && all(light == own); attempt++) {
+        let step = offset * vec2f(vec2u(attempt) != vec2u(1u, 2u));
+        light = nearby_bounce(hit, is_back, own, Reading(bounce, AS_MATTE, 0.0, FAR, step));
+    }
     return light * f32(!hit.is_buried && substitute.is_found);
 }
 

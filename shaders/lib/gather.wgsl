@@ -40,7 +40,7 @@ fn reading_for(is_diffuse: bool, is_sharp: bool, turn: u32, bits: u32) -> Readin
     let bounce = select(grid.last_bounce - back, UNREFLECTED, grid.last_bounce < back || grid.last_bounce == UNREFLECTED);
     let metals = select(select(WITH_HIGHLIGHTS, AS_MIRROR, turn < MAX_MIRRORS), AS_MATTE, is_diffuse);
     // A sharp reflection would show the probes as tiles.
-    let offset = select(vec2f(0.0), probe_offset(bits), is_sharp && !is_diffuse);
+    let offset = select(vec2f(0.0), probe_offset(unit_pair(hash(~bits))), is_sharp && !is_diffuse);
     return Reading(bounce, metals, select(0.0, PROBE_DISTANCE * grid.probe_size, is_diffuse && turn == 0u), FAR, offset);
 }
 

@@ -56,10 +56,6 @@ fn pixel_noise(pixel: vec2u) -> vec2f {
     return fract(vec2f(52.982918 * fract(dot(place, vec2f(0.06711056, 0.00583715))), dot(place, vec2f(0.7548777, 0.5698403))) + frame.noise);
 }
 
-fn probe_offset_from(noise: vec2f) -> vec2f {
-    return probe_offset(hash(bitcast<u32>(noise.x)) + bitcast<u32>(noise.y));
-}
-
 // It weighs the lights of the workgroup's list. `noise` is a point of the unit square.
 fn radiance_of(surface: Surface, brdf: Brdf, noise: vec2f, point: vec3f, gathered: Gathered) -> Radiance {
     if surface.is_unlit {
@@ -74,7 +70,7 @@ fn radiance_of(surface: Surface, brdf: Brdf, noise: vec2f, point: vec3f, gathere
     );
     let is_translucent = EXTENDED && max3(brdf.translucent_albedo) > 0.0;
     if is_translucent {
-        radiance.indirect += brdf.translucent_albedo * cached_light(point, -surface.face_normal, probe_offset_from(noise));
+        radiance.indirect += brdf.translucent_albedo * cached_light(point, -surface.face_normal, probe_offset(noise));
     }
     for (var light = next_light(0u); light < grid.light_count; light = next_light(light + 1u)) {
         let incidence = unshadowed(lights[light], point, 0.0);

@@ -127,7 +127,7 @@ fn find_bounced(path: u32) {
     let normal = unpack_direction(journeys[path].normal);
     // The picture has the light of lamps without maps apart, where probes hold it too.
     let shown = shown_light(point, normal) * f32(grid.lamp_slots == 0u);
-    journeys[path].bounced = pack_rgbe(mix(cached_light(point, normal, probe_offset(paths[path].bits)), shown.rgb, shown.a));
+    journeys[path].bounced = pack_rgbe(mix(cached_light(point, normal, probe_offset(paths[path].u)), shown.rgb, shown.a));
 }
 
 // The part of a surface's glow that no cone aimed at it has brought.

@@ -28,7 +28,7 @@ fn shows_wall(place: vec2f, center: vec3f, normal: vec3f, reach: f32) -> bool {
 }
 
 fn cached_gathered(pixel: vec2u, point: vec3f, surface: Surface) -> Gathered {
-    let cached = cached_light(point, surface.face_normal, probe_offset_from(pixel_noise(pixel)));
+    let cached = cached_light(point, surface.face_normal, probe_offset(pixel_noise(pixel)));
     return Gathered(cached, cached, vec3f(0.0), true);
 }
 
