@@ -416,7 +416,7 @@ impl Stages {
     fn move_origin(&mut self) {
         let voxelizer = &mut self.voxels.voxelizer;
         let Some(camera) = voxelizer.detail.viewpoints.first() else { return };
-        let reach = ORIGIN_REACH * leaf_size(camera.finest);
+        let reach = ORIGIN_REACH * leaf_size(camera.served);
         if (camera.position - voxelizer.octree.pages.origin()).abs().max_element() > reach {
             // On a coarse lattice, so that pages keep exact corners.
             let step = reach / 16.0;

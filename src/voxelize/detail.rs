@@ -41,6 +41,9 @@ pub struct Viewpoint {
     kept: i32,
     /// The finest that is built at its present speed.
     built: i32,
+    /// The finest that shadows and grid space have to suit. A camera that brushes past a surface does not make it
+    /// finer than it has been, since every shadow map would be drawn again for that moment.
+    pub served: i32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,11 +52,13 @@ pub struct Detail {
     pub viewpoints: Vec<Viewpoint>,
     /// Each step gives up about half of the leaves, to fit a memory budget.
     pub coarsening: u32,
+    /// The finest level of detail that any camera has been slow enough for.
+    least_built: i32,
 }
 
 impl Detail {
     pub fn new(levels: Levels) -> Self {
-        Self { levels, viewpoints: Vec::new(), coarsening: 0 }
+        Self { levels, viewpoints: Vec::new(), coarsening: 0, least_built: *LODS.end() }
     }
 
     /// Gives up one more step of detail, if there is any left.
@@ -86,7 +91,7 @@ impl Detail {
         };
         let viewpoint = |position| {
             let [finest, kept] = [1.0, HYSTERESIS].map(|slack| finest(position, slack));
-            Viewpoint { position, finest, kept, built: finest }
+            Viewpoint { position, finest, kept, built: finest, served: finest }
         };
         self.viewpoints = positions.filter(|position| position.is_finite()).map(viewpoint).collect();
     }
@@ -96,7 +101,10 @@ impl Detail {
         for (number, speed) in (0..self.viewpoints.len()).zip(speeds) {
             let lasts = |lod: &i32| CAMERA_REACH * self.span(lod + 1) >= LEAST_STAY * speed;
             let built = (self.viewpoints[number].finest..*LODS.end()).find(lasts);
-            self.viewpoints[number].built = built.unwrap_or(*LODS.end());
+            let viewpoint = &mut self.viewpoints[number];
+            viewpoint.built = built.unwrap_or(*LODS.end());
+            self.least_built = self.least_built.min(viewpoint.built);
+            viewpoint.served = viewpoint.finest.max(self.least_built);
         }
     }
 

@@ -30,8 +30,12 @@ const FRAGMENTS_AT_REST: f64 = 1.5e6;
 const FRAGMENTS_IN_MOTION: f64 = 1.8e5;
 /// The same for things that change in every frame. A stream that does not wait has this for every two cores.
 const FRAGMENTS_FOR_EDITS: f64 = 6.0e5;
-/// Edits may save up the work of this many seconds, and owe as much. So the most urgent never waits longer.
-const EDIT_SECONDS: f64 = 0.1;
+/// Edits may save up the work of this many seconds…
+const SAVED_SECONDS: f64 = 0.1;
+/// …and owe that of this many, so the most urgent never waits longer.
+const OWED_SECONDS: f64 = 0.2;
+/// A scene that has not changed for this many seconds is at rest, and not between two steps of a simulation.
+const RESTING_SECONDS: f64 = 0.1;
 /// While a camera moves, the whole octree is looked through for misfits once in this many seconds.
 const SEARCH_SECONDS: f64 = 0.125;
 /// A job has the work of at least this many seconds, since planning one has a cost of its own…
@@ -126,7 +130,7 @@ impl Stream {
         }
         applied.extend(self.upload(voxelizer, allowance));
         let for_edits = self.pass_time(allowance);
-        if self.still_seconds > 2.0 * EDIT_SECONDS && voxelizer.speeds.are_zero() && self.is_idle(voxelizer) {
+        if self.still_seconds > RESTING_SECONDS && voxelizer.speeds.are_zero() && self.is_idle(voxelizer) {
             voxelizer.octree.pages.lengthen_skips();
         }
         if allowance.waits && self.has_edits() {
@@ -152,10 +156,10 @@ impl Stream {
     fn pass_time(&mut self, &Allowance { seconds, waits, .. }: &Allowance) -> f64 {
         let pairs_of_cores = if waits { 1.0 } else { (rayon::current_num_threads() as f64 / 2.0).max(1.0) };
         let rate = FRAGMENTS_FOR_EDITS * pairs_of_cores;
-        let savings = rate * EDIT_SECONDS;
-        self.debt = (self.debt.min(2.0 * savings) - rate * seconds.min(LONGEST_JOB)).max(0.0);
+        let savings = rate * SAVED_SECONDS;
+        self.debt = (self.debt.min(savings + rate * OWED_SECONDS) - rate * seconds.min(LONGEST_JOB)).max(0.0);
         // Once nothing changes any more, there is no reason to hold anything back.
-        let is_still = self.still_seconds > if waits { 0.0 } else { EDIT_SECONDS };
+        let is_still = self.still_seconds > if waits { 0.0 } else { RESTING_SECONDS };
         (self.still_seconds, self.misfits_last) = (self.still_seconds + seconds, self.misfits_last - seconds);
         if is_still { f64::INFINITY } else { savings - self.debt }
     }

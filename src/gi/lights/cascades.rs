@@ -69,7 +69,7 @@ impl Cascades {
         for viewpoint in viewpoints.iter().take(room) {
             let within = focus.filter(|focus| focus.touches(Bounds::at(viewpoint.position))).unwrap_or(all);
             let widest = 0.5 * within.size().length();
-            let enough = FINE_ENOUGH * leaf_size(viewpoint.finest) * first.size().x;
+            let enough = FINE_ENOUGH * leaf_size(viewpoint.served) * first.size().x;
             let count = room / viewpoints.len().min(room);
             let ratio = (widest / enough).powf(1.0 / count as f64).log2().ceil().exp2().max(RATIO);
             let finer = |&radius: &f64| (radius > enough).then_some(radius / ratio);

@@ -332,3 +332,20 @@ fn lamps_that_wait_are_let_go_when_there_come_to_be_too_many_for_maps() {
     run.settle();
     assert!(run.stages.atlas.samples_lamps() && run.stages.is_settled);
 }
+
+#[test]
+fn a_camera_that_brushes_past_a_surface_keeps_its_shadow_maps_and_its_origin_until_it_stops_there() {
+    let mut scene = Scene::default();
+    add_floor(&mut scene, Vec3::ZERO, 1.9, grey(0.5));
+    scene.lights.add(Light::sun(Vec3::Y, 10.0));
+    let mut run = Run::new(scene, &VoxelSettings { resolution: 32, ..VoxelSettings::default() });
+    let mut state = |height: f64| {
+        run.look_from(DVec3::new(0.0, height, 0.0));
+        run.frame();
+        (run.stages.atlas.cascades, run.stages.grid_from_world())
+    };
+    let first = state(1.0);
+    assert!([0.9, 0.8, 1e-5, -0.8, 1e-5].into_iter().all(|height| state(height) == first));
+    let stopped = state(1e-5);
+    assert!(stopped.0 > first.0 && stopped.1 != first.1);
+}
