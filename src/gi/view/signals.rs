@@ -172,7 +172,7 @@ impl Squares {
         let (light, guide) = match self.screen_light {
             ScreenLight::None => (None, self.guide),
             ScreenLight::Previous(light) => (Some(light), self.guide),
-            ScreenLight::Behind { radiance, guide } => (Some(radiance), guide),
+            ScreenLight::Behind { light, guide } => (Some(light), guide),
         };
         let (bindings, samples) = (self.path_bindings(graph, signal), self.samples_image(graph));
         let repeats = self.frame.variant.repeats.min(RAY_REPEATS);

@@ -36,7 +36,7 @@ pub enum ScreenLight {
     Previous(Image),
     /// Of this frame, with the guide of the solid stratum.
     Behind {
-        radiance: Image,
+        light: Image,
         guide: Image,
     },
 }

@@ -25,13 +25,13 @@ struct Peel {
 }
 
 impl Planner<'_> {
-    /// Gives the samples with them laid over the `solid` ones, whose `guide` and `radiance` refracted rays read.
+    /// Gives the samples with them laid over the `solid` ones, whose `guide` and `light` refracted rays read.
     pub fn lay_see_through_over(
         &mut self,
         solid: Image,
         visible: &Visible,
         guide: Image,
-        radiance: Image,
+        light: Image,
     ) -> Image {
         let (setup, variant) = (self.setup, self.setup.variant);
         let Some(list) = visible.see_through else {
@@ -65,7 +65,7 @@ impl Planner<'_> {
             .with(&layers)
             .write("next_lobes", lobes);
         let source = GuideSource::Packed { depth: nearest_depth, lobes, motion: None };
-        let squares = setup.clear.list_squares(self.graph, source, ScreenLight::Behind { radiance, guide });
+        let squares = setup.clear.list_squares(self.graph, source, ScreenLight::Behind { light, guide });
 
         let behind = self.image(TextureFormat::Rgba32Uint);
         self.for_samples(LABEL, variant.with_lights(TRANSPARENCY.kernel("behind"), Stratum::Clear))
