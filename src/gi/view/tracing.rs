@@ -28,10 +28,9 @@ const FADING_HISTORY: f32 = 0.2;
 const SHORTEST_HISTORY: f32 = 24.0;
 /// The most frames that a history can count.
 const LONGEST_HISTORY: f32 = 1023.0;
-/// The denoiser's widest step, as a share of the image's height.
+/// The denoiser's widest step with one cone for 2 × 2 pixels, as a share of the image's height. With more cones, it
+/// narrows as far as leaves the same noise.
 const FILTER_STEP: f32 = 1.0 / 32.0;
-/// With more cones than this for 2 × 2 pixels, it narrows as far as leaves the same noise.
-const FILTERED_CONES: f32 = 2.0;
 /// The side of the largest square, as a share of the image's height.
 const LARGEST_SQUARE: f32 = 1.0 / 48.0;
 
@@ -175,7 +174,7 @@ impl Tracing {
                 0
             },
             history_limit,
-            filter_step: height * FILTER_STEP / (cones_a_block / FILTERED_CONES).max(1.0).sqrt(),
+            filter_step: height * FILTER_STEP / cones_a_block.max(1.0).sqrt(),
             is_still: is_still.into(),
             disturbance_count: changing.placed.len() as u32,
             disturbance: changing.everywhere,
