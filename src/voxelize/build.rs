@@ -32,7 +32,7 @@ type Workspace = (Fragments, Leaves, Probes);
 
 /// Working memory that is not in use. It grows to one set for each thread.
 #[derive(Default)]
-pub struct Workspaces(Mutex<Vec<Box<Workspace>>>);
+pub struct Workspaces(Mutex<Vec<Workspace>>);
 
 /// All that building needs.
 #[derive(Clone, Copy)]

@@ -219,7 +219,7 @@ impl SceneIndex {
     }
 
     pub fn held(&self, id: Id<Object>) -> Option<&Held> {
-        if self.changed.contains_key(&id) { &self.recent } else { &*self.resting }.find(id)
+        if self.changed.contains_key(&id) { &self.recent } else { &self.resting }.find(id)
     }
 
     /// Around everything, and perhaps around where changed objects once were.
