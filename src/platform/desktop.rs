@@ -5,6 +5,7 @@ use std::{
     fs,
     io::{self, Read},
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 #[cfg(feature = "app")]
@@ -12,6 +13,13 @@ pub use file_id::FileId;
 use tempfile::NamedTempFile;
 
 pub const IS_BROWSER: bool = false;
+
+/// A draft's name is this and so many random letters and digits.
+const DRAFT_PREFIX: &str = ".voxcone-";
+const DRAFT_LETTERS: usize = 6;
+/// A draft is written without a pause, so one that has lain for this long has lost its process. The rest
+/// allows for the clock of a file server.
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// The size of an ordinary file. Reading a pipe or a device might never end.
 pub fn file_size(path: &Path) -> io::Result<u64> {
@@ -89,8 +97,23 @@ pub fn replace_file(path: &Path, mut source: impl Read) -> io::Result<()> {
     };
     io::copy(&mut source, draft.as_file_mut())?;
     draft.as_file().sync_all()?;
-    draft.persist(target)?;
+    draft.persist(&target)?;
+    remove_abandoned_drafts(target.parent().unwrap_or(Path::new("")));
     Ok(())
+}
+
+/// Only a file that has a name can replace another, so a process that is killed while it writes leaves its draft.
+fn remove_abandoned_drafts(folder: &Path) {
+    let is_draft = |name: &OsString| {
+        let letters = name.to_str().and_then(|name| name.strip_prefix(DRAFT_PREFIX)).unwrap_or_default();
+        letters.len() == DRAFT_LETTERS && letters.chars().all(|letter| letter.is_ascii_alphanumeric())
+    };
+    for path in list_folder(folder).into_iter().filter(is_draft).map(|name| folder.join(name)) {
+        let age = fs::symlink_metadata(&path).ok().and_then(|found| found.modified().ok()?.elapsed().ok());
+        if age.is_some_and(|age| age > ABANDONED_AFTER) {
+            _ = fs::remove_file(path);
+        }
+    }
 }
 
 fn link_target(path: &Path) -> PathBuf {
@@ -119,7 +142,7 @@ fn draft(target: &Path) -> io::Result<Option<NamedTempFile>> {
     let folder = target.parent().unwrap_or(Path::new("")).join(".");
     // Created as any new file is, rather than private to its owner.
     let created =
-        tempfile::Builder::new().prefix(".voxcone-").make_in(folder, |path| fs::File::create_new(path));
+        tempfile::Builder::new().prefix(DRAFT_PREFIX).rand_bytes(DRAFT_LETTERS).make_in(folder, |path| fs::File::create_new(path));
     let draft = created.map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
         _ => error,
@@ -147,3 +170,16 @@ pub fn run_soon(future: impl Future<Output = ()> + 'static) {
 /// The window goes on drawing beside its jobs, and shows their progress itself.
 #[cfg(feature = "app")]
 pub fn show_progress(_title: &str, _share: f32) {}
+
+#[test]
+fn a_write_removes_old_drafts_and_spares_recent_ones_and_other_files() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, hours) in [(".voxcone-a1B2c3", 2), (".voxcone-d4E5f6", 0), (".voxcone-notes.txt", 2)] {
+        let written = std::time::SystemTime::now() - Duration::from_secs(3600 * hours);
+        fs::File::create(folder.path().join(name)).unwrap().set_modified(written).unwrap();
+    }
+    replace_file(&folder.path().join("new"), &b"text"[..]).unwrap();
+    let mut left = list_folder(folder.path());
+    left.sort();
+    assert_eq!(left, [".voxcone-d4E5f6", ".voxcone-notes.txt", "new"]);
+}
