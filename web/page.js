@@ -70,7 +70,9 @@ function showNotices(notices) {
         card.querySelector('button').onclick = () => send({ type: 'dismiss', kind });
         return card;
     });
-    element('notices').replaceChildren(...cards);
+    // The newest comes first, since those that do not fit are scrolled out of sight.
+    element('notices').replaceChildren(...cards.reverse());
+    element('notices').scrollTop = 0;
 }
 
 /** Keeps them in the lower half of the picture, and out of the way of a menu or a dialog. @param {Frame} frame */
