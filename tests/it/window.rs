@@ -8,6 +8,7 @@ use std::{
 };
 
 use image::{GenericImageView, RgbImage};
+use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
 
 use crate::program::Program;
 
@@ -65,6 +66,15 @@ impl Desktop {
 
     fn act(&self, line: &str) {
         self.try_to(line).unwrap_or_else(|| panic!("xdotool {line} failed"));
+    }
+
+    /// Asks as a window manager's button does.
+    fn close(&self, window: &str) {
+        let (server, window) = (x11rb::connect(Some(&self.display)).unwrap().0, window.parse().unwrap());
+        let [protocols, delete] = ["WM_PROTOCOLS", "WM_DELETE_WINDOW"]
+            .map(|name| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom);
+        let message = ClientMessageEvent::new(32, window, protocols, [delete, 0, 0, 0, 0]);
+        server.send_event(false, window, EventMask::NO_EVENT, message).unwrap().check().unwrap();
     }
 
     fn wait_for_title(&self, title: &str) -> String {
@@ -188,6 +198,34 @@ fn a_killed_window_s_edit_is_restored_at_the_next_start() {
     assert!(until("the window to close", || viewer.0.try_wait().unwrap()).success());
     assert!(!fs::read_to_string(program.path("room.toml")).unwrap().contains("lights"));
     assert_eq!(copies().count(), 0);
+}
+
+#[test]
+fn closing_the_window_while_a_number_is_typed_keeps_the_number_and_asks() {
+    let (program, desktop) = (Program::new(), Desktop::start());
+    let (mut viewer, window) = open_room(&program, &desktop, 0);
+    desktop.wait_for_the_room(200);
+    let redraws = |line: &str, [x, y, width, height]: [u32; 4]| {
+        let seen = || desktop.screenshot().view(x, y, width, height).to_image();
+        let before = seen();
+        desktop.act(line);
+        until(line, || (seen() != before).then_some(()));
+    };
+    // The Lights tab has the exposure's compensation here, and a field that is typed into is black.
+    redraws("key 3", [380, 30, 300, 40]);
+    desktop.act("mousemove 595 125 click 1");
+    until("the field", || (desktop.screenshot().get_pixel(593, 119)[0] < 20).then_some(()));
+    redraws("type 1.5", [590, 118, 50, 14]);
+    desktop.act("mousemove 20 60");
+    desktop.close(&window);
+    desktop.wait_for_title("room.toml* - voxcone");
+    desktop.act("mousemove 212 244");
+    let status = until("the window to close", || {
+        desktop.act("click 1");
+        viewer.0.try_wait().unwrap()
+    });
+    let saved = fs::read_to_string(program.path("room.toml")).unwrap();
+    assert!(status.success() && saved.contains("compensation = 1.5"), "{saved}");
 }
 
 #[test]
