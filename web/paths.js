@@ -57,7 +57,7 @@ export function likest(paths, wanted) {
 }
 
 /** The viewer goes by these to choose a reader. */
-export const KNOWN_EXTENSION = /\.(gltf|glb|fbx|obj|ply|stl|vox|toml|hdr|exr)$/i;
+export const KNOWN_EXTENSION = /\.(gltf|glb|fbx|obj|ply|stl|vox|toml|hdr|exr|epw|wea)$/i;
 
 const SIGNATURES = [[/^glTF/, 'glb'], [/^\s*\{[^]*"(asset|accessors|scenes?)"/, 'gltf'], [/^ply\s/, 'ply'], [/^VOX /, 'vox']];
 const SIGNATURE_BYTES = 1024;

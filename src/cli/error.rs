@@ -24,7 +24,7 @@ pub enum CliError {
     #[error(transparent)]
     Film(FilmError),
     #[error(transparent)]
-    Plane(#[from] crate::study::PlaneError),
+    Study(#[from] crate::study::StudyError),
     #[error("cannot write to standard output: {0}")]
     Stdout(std::io::Error),
 }

@@ -17,7 +17,7 @@ use crate::{
             town::{Hour, town_of},
         },
     },
-    study::Survey,
+    study::{Survey, Year},
     viewer::Compositor,
 };
 
@@ -81,8 +81,19 @@ pub fn make_every_pipeline() {
         VoxelSettings { resolution: 16, quality: Quality::Low, ..voxels },
         Cones { bounces: Some(0), ..Cones::default() },
     );
-    let survey = Survey { scene: &lamps, sensors: &sensors, voxels: &voxels, cones: &cones };
+    let survey = Survey { scene: &lamps, sensors: &sensors, voxels: &voxels, cones: &cones, noise: 0.2 };
     pollster::block_on(survey.run(gpu, |_| std::ops::ControlFlow::Continue(()))).unwrap();
+    let climate = &Arc::new(crate::daylight::steady_wea(100, 100));
+    let year = Year {
+        scene: &varied,
+        sensors: &sensors,
+        climate,
+        north: 0.0,
+        ground: 0.2,
+        cones: &cones,
+        noise: 0.2,
+    };
+    pollster::block_on(year.run(gpu, |_| std::ops::ControlFlow::Continue(()))).unwrap();
     assert!(headless.spot_reading(glam::Vec2::splat(0.5)).is_none());
     headless.frame(&town, &town.cameras[0]).unwrap();
     headless.spot_reading(glam::Vec2::splat(0.5)).unwrap();

@@ -163,6 +163,14 @@ pub struct SunPlace {
     pub distance: f64,
 }
 
+impl SunPlace {
+    /// The air that its light crosses, over that from the zenith (Kasten and Young, 1989).
+    pub fn air_mass(&self) -> f64 {
+        let elevation = self.elevation.max(0.0);
+        (elevation.to_radians().sin() + 0.50572 * (elevation + 6.07995).powf(-1.6364)).recip()
+    }
+}
+
 impl Site {
     pub fn is_on_earth(&self) -> bool {
         self.latitude.abs() <= 90.0 && self.longitude.abs() <= 180.0

@@ -5,7 +5,7 @@ use std::{f32::consts::FRAC_PI_2, sync::Arc};
 use glam::{UVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::site::SunPlace;
+use super::{perez::PerezSky, site::SunPlace};
 use crate::{
     math::color::luminance,
     scene::{EnvironmentMap, Light, Sky, color_of_chromaticity},
@@ -32,6 +32,8 @@ pub enum Weather {
     Clear,
     /// The CIE standard overcast sky, with no sun.
     Overcast,
+    /// That of the weather file, in Perez's sky.
+    Recorded,
 }
 
 /// The light of one moment.
@@ -41,6 +43,8 @@ pub struct Day {
     pub weather: Weather,
     /// Degrees by which north is turned from −Z, clockwise seen from above.
     pub north: f32,
+    /// It counts only with [`Weather::Recorded`].
+    pub recorded: PerezSky,
 }
 
 impl Day {
@@ -55,28 +59,25 @@ impl Day {
         Vec3::new(right * level, up, -ahead * level)
     }
 
-    /// Kasten and Young, 1989.
-    fn air_mass(&self) -> f64 {
-        let elevation = self.sun.elevation.max(0.0);
-        (elevation.to_radians().sin() + 0.50572 * (elevation + 6.07995).powf(-1.6364)).recip()
-    }
-
     /// On a surface that faces the sun.
     pub fn sun_lux(&self) -> f32 {
-        let shines = self.weather == Weather::Clear && self.sun.elevation > 0.0;
-        if shines {
-            (SOLAR_LUX / self.sun.distance.powi(2) * (-EXTINCTION * self.air_mass()).exp()) as f32
-        } else {
-            0.0
+        match self.weather {
+            _ if self.sun.elevation <= 0.0 => 0.0,
+            Weather::Clear => {
+                (SOLAR_LUX / self.sun.distance.powi(2) * (-EXTINCTION * self.sun.air_mass()).exp()) as f32
+            }
+            Weather::Overcast => 0.0,
+            Weather::Recorded => self.recorded.sun_lux,
         }
     }
 
-    /// From the sky alone, on open level ground (IES RP-21).
+    /// From the sky alone, on open level ground. The standard skies have the levels of IES RP-21.
     pub fn sky_lux(&self) -> f32 {
         let height = self.sun.elevation.to_radians().sin().max(0.0);
         let by_day = match self.weather {
             Weather::Clear => 800.0 + 15_500.0 * height.sqrt(),
             Weather::Overcast => 300.0 + 21_000.0 * height,
+            Weather::Recorded => return self.recorded.sky_lux,
         };
         (by_day * 10_f64.powf(self.sun.elevation.min(0.0) / TWILIGHT_DECADE)).max(NIGHT_LUX) as f32
     }
@@ -86,7 +87,7 @@ impl Day {
         let micrometres = Vec3::new(0.61, 0.55, 0.465);
         let depth =
             0.008735 * micrometres.powf(-4.08) + (0.04608 * TURBIDITY - 0.04586) * micrometres.powf(-1.3);
-        let color = (-depth * self.air_mass() as f32).exp();
+        let color = (-depth * self.sun.air_mass() as f32).exp();
         let sun = Light::sun(self.towards_sun(), self.sun_lux());
         (sun.intensity > 0.0).then(|| Light {
             name: "Daylight".into(),
@@ -95,20 +96,41 @@ impl Day {
         })
     }
 
+    /// The sky's glow stays on the horizon once the sun has set.
+    fn towards_glow(&self) -> Vec3 {
+        self.towards(self.sun.elevation.max(0.0))
+    }
+
+    /// The luminance in a direction above the horizon, up to a factor.
+    pub(super) fn sky_shape(&self) -> impl Fn(Vec3) -> f32 {
+        let glow = self.towards_glow();
+        move |direction| match self.weather {
+            Weather::Clear => clear_luminance(direction.y, angle(direction, glow)),
+            Weather::Overcast => 1.0 + 2.0 * direction.y,
+            Weather::Recorded => self.recorded.luminance(direction.y, angle(direction, glow)),
+        }
+    }
+
     /// Black below the horizon.
     pub fn sky(&self) -> Sky {
-        let towards_sun = self.towards(self.sun.elevation.max(0.0));
-        let color = SkyColor::new(towards_sun.y.acos());
-        let radiance = |direction: Vec3| match self.weather {
-            _ if direction.y <= 0.0 => Vec3::ZERO,
-            Weather::Overcast => Vec3::splat(1.0 + 2.0 * direction.y),
-            Weather::Clear => {
-                let from_sun = direction.dot(towards_sun).clamp(-1.0, 1.0).acos();
-                color.at(direction.y, from_sun) * clear_luminance(direction.y, from_sun)
-            }
+        let (glow, shape) = (self.towards_glow(), self.sky_shape());
+        let blue = SkyColor::new(glow.y.acos());
+        let clearness = match self.weather {
+            Weather::Clear => 1.0,
+            Weather::Overcast => 0.0,
+            Weather::Recorded => self.recorded.clearness,
+        };
+        let radiance = |direction: Vec3| match direction.y {
+            ..=0.0 => Vec3::ZERO,
+            height => Vec3::ONE.lerp(blue.at(height, angle(direction, glow)), clearness) * shape(direction),
         };
         Sky::Map(Arc::new(EnvironmentMap::painted(MAP_SIZE, radiance))).at_level(self.sky_lux())
     }
+}
+
+/// Between unit vectors.
+fn angle(a: Vec3, b: Vec3) -> f32 {
+    a.dot(b).clamp(-1.0, 1.0).acos()
 }
 
 /// The CIE standard clear sky (type 12 of ISO 15469), up to a factor. `height` is the sine of the elevation.
@@ -168,7 +190,12 @@ mod tests {
     use super::*;
 
     fn day(elevation: f64, weather: Weather, north: f32) -> Day {
-        Day { sun: SunPlace { elevation, azimuth: 90.0, distance: 1.0 }, weather, north }
+        Day {
+            sun: SunPlace { elevation, azimuth: 90.0, distance: 1.0 },
+            weather,
+            north,
+            recorded: Default::default(),
+        }
     }
 
     #[test]

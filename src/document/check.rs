@@ -104,6 +104,12 @@ pub fn ranges(document: &Document) -> Result<(), String> {
         within("materials.roughness", material.roughness, SHARE)?;
         within("materials.metallic", material.metallic, SHARE)?;
         within("materials.specular", material.specular, SHARE)?;
+        within("materials.glazing", material.glazing, SHARE)?;
+        within("materials.reflectance", material.reflectance, SHARE)?;
+        require(
+            material.glazing.is_none() || material.reflectance.is_none(),
+            "a material takes `materials.glazing` or `materials.reflectance`, not both",
+        )?;
         within("materials.emission", channels(material.emission), NOT_NEGATIVE)?;
     }
     settings(document)

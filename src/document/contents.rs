@@ -5,19 +5,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     area_light::AreaLight,
+    daylight::Daylight,
     edits::{self, LightEdit, MaterialEdit},
     film::{FilmSettings, OutputSettings},
     objects::{self, ObjectEdit},
     placement::{self, ModelFile, Placement, is_default},
     settings::Value,
-    surroundings::{Daylight, SkySun, Surroundings},
+    surroundings::{SkySun, Surroundings},
     view::View,
 };
 use crate::{
     gi::{Cones, VoxelSettings},
     render::RenderSettings,
     scene::{Camera, Scene, Sky},
-    study::WorkPlane,
+    study::{Precision, WorkPlane},
 };
 
 /// That which is written. Version 1 lacks some keys, and meters the whole picture.
@@ -72,6 +73,7 @@ pub struct Document {
     pub surroundings: Surroundings,
     pub daylight: Daylight,
     pub grid: WorkPlane,
+    pub measuring: Precision,
     pub film: FilmSettings,
     pub output: OutputSettings,
     pub voxels: VoxelSettings,
@@ -169,6 +171,11 @@ impl Document {
         Some(&panorama.path)
     }
 
+    /// The files that light it: the panorama and the weather.
+    pub fn sky_files(&self) -> impl Iterator<Item = &Path> {
+        self.panorama().into_iter().chain(self.daylight.year.as_ref().map(|file| file.path.as_path()))
+    }
+
     /// The first model's file, or else another's.
     pub fn first_file(&self) -> Option<&Path> {
         self.scene.as_deref().or_else(|| Some(&self.models.first()?.file.as_ref()?.path))
@@ -221,6 +228,7 @@ impl Document {
             view: None,
             views: Vec::new(),
             grid: Default::default(),
+            measuring: Default::default(),
             film: FilmSettings {
                 hours: document.film.hours,
                 duration: document.film.duration,

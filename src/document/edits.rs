@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{parts::Finder, placement::is_default};
-use crate::scene::{Id, Light, LightKind, Material, Scene, color_of_kelvin};
+use crate::scene::{Id, Light, LightKind, Material, Scene, color_of_kelvin, pane};
 
 /// A spot light's half-angles in degrees, where none are given. They are glTF's.
 const DEFAULT_ANGLES: [f32; 2] = [0.0, 45.0];
@@ -181,6 +181,10 @@ pub struct MaterialEdit {
     pub metallic: Option<f32>,
     pub specular: Option<f32>,
     pub emission: Option<Vec3>,
+    /// Window glass that passes this share square on, or a matte grey that reflects this share. Either takes the place
+    /// of all the material's other properties but its glow.
+    pub glazing: Option<f32>,
+    pub reflectance: Option<f32>,
     /// Drops the textures that multiply the values above.
     #[serde(skip_serializing_if = "is_default")]
     pub untextured: bool,
@@ -202,6 +206,11 @@ impl MaterialEdit {
             material.base_color_texture = None;
             material.metallic_roughness_texture = None;
             material.emission_texture = None;
+        }
+        let glass = self.glazing.map(|share| pane::glazing(Vec3::splat(share)));
+        if let Some(new) = glass.or(self.reflectance.map(|share| Material::matte(Vec3::splat(share)))) {
+            let (name, emission_texture) = (std::mem::take(&mut material.name), material.emission_texture);
+            *material = Material { name, emission: material.emission, emission_texture, ..new };
         }
     }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Document, SkyChoice, check, contents::VERSION, paths, rewrite};
 use crate::{
+    daylight::Weather,
     gi::Cones,
     io::{Cause, LoadError, Output, SaveError, files, text},
     platform,
@@ -85,6 +86,11 @@ impl Document {
         if version == 1 && table.get("picture").and_then(|picture| picture.get("metering")).is_none() {
             document.picture.metering = Metering::Frame;
         }
+        // A weather file that is only named lights the scene too.
+        if document.daylight.year.is_some() && table["daylight"].get("weather").is_none() {
+            document.daylight.weather = Weather::Recorded;
+            document.daylight.site.get_or_insert_default();
+        }
         document.version = Default::default();
         check::ranges(&document).map_err(Cause::Invalid)?;
         let models =
@@ -106,7 +112,8 @@ impl Document {
         };
         let sculpture = self.sculpture.as_mut().map(|place| &mut place.file);
         let models = self.models.iter_mut().filter_map(|place| Some(&mut place.file.as_mut()?.path));
-        [self.scene.as_mut(), sky, sculpture].into_iter().flatten().chain(models)
+        let weather = self.daylight.year.as_mut().map(|file| &mut file.path);
+        [self.scene.as_mut(), sky, sculpture, weather].into_iter().flatten().chain(models)
     }
 }
 

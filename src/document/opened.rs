@@ -12,6 +12,7 @@ use glam::DAffine3;
 use super::{
     assembly::Assembly,
     contents::{Document, Panorama, SkyChoice},
+    daylight::WeatherFile,
     edits::LightEdit,
     paths::{builtin_name, is_settings_file},
     placement::ModelFile,
@@ -19,7 +20,7 @@ use super::{
 };
 use crate::{
     io::{self, AllowedFolders, Cause, Inputs, LoadError, Model},
-    scene::{Animation, Id, Object, Scene, Sky, builtin},
+    scene::{Animation, Id, Object, Scene, Sky, builtin, sheets::Sheets},
     sculpt::{Sculpture, SculptureView},
 };
 
@@ -40,6 +41,7 @@ pub struct Opened {
     pub(super) rest: Scene,
     /// Kept here and not in the document, since every step of undo would hold a panorama of its own.
     pub(super) sky: RefCell<Option<Made>>,
+    pub(super) sheets: RefCell<Sheets>,
 }
 
 impl Opened {
@@ -77,6 +79,7 @@ impl Opened {
         let mut model = if has_first { Model::clone(&first) } else { Model::default() };
         let assembly = Assembly::new(&mut model, &document.models);
         model.warnings.extend(document.unmatched(&model.scene));
+        model.warnings.extend(document.daylight.year.as_ref().and_then(|file| file.climate.warning()));
         if let Some(camera) = document.camera.take_if(|camera| *camera >= model.scene.cameras.len()) {
             model.warnings.push(format!("the scene has no camera {camera}"));
         }
@@ -103,6 +106,7 @@ impl Opened {
             assembly,
             rest,
             sky,
+            sheets: RefCell::default(),
         }
     }
 
@@ -130,12 +134,12 @@ impl Opened {
         }
     }
 
-    /// The files of its models and its panorama, which nothing is to be saved over.
+    /// The files of its models and its sky, which nothing is to be saved over.
     pub fn sources(&self) -> Inputs {
         let mut inputs = Inputs::default();
         let others = self.document.models.iter().filter_map(|place| Some(&place.file.as_ref()?.model));
         others.chain([&self.first]).for_each(|model| inputs.add_model(model));
-        inputs.add(self.document.panorama());
+        inputs.add(self.document.sky_files());
         inputs
     }
 
@@ -214,7 +218,7 @@ impl Opened {
 }
 
 impl Document {
-    /// Reads the panorama and the further models into it, each file once, and gives the first model.
+    /// Reads the panorama, the weather and the further models into it, each file once, and gives the first model.
     pub fn read_sources(&mut self, allowed: &AllowedFolders) -> Result<Model, LoadError> {
         let first =
             self.scene.as_deref().map(|path| load_model(path, allowed)).transpose()?.unwrap_or_default();
@@ -230,6 +234,9 @@ impl Document {
         if let Some(SkyChoice::Panorama(panorama)) = &mut self.sky {
             *panorama = Panorama::load(&panorama.path)?;
         }
+        if let Some(file) = &mut self.daylight.year {
+            *file = WeatherFile::load(&file.path)?;
+        }
         Ok(first)
     }
 
@@ -237,6 +244,9 @@ impl Document {
     pub fn take_sources(&mut self, fresh: &Self) {
         if self.panorama().is_some() && self.panorama() == fresh.panorama() {
             self.sky.clone_from(&fresh.sky);
+        }
+        if self.daylight.year == fresh.daylight.year {
+            self.daylight.year.clone_from(&fresh.daylight.year);
         }
         let files: HashMap<_, _> = fresh
             .models

@@ -98,8 +98,8 @@ pub struct Placement {
     #[serde(skip_serializing_if = "is_default")]
     pub rotation: DVec3,
     pub scale: Option<f64>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub up: Up,
+    /// Without one it is Y, which nobody has confirmed.
+    pub up: Option<Up>,
     #[serde(skip_serializing_if = "is_default")]
     pub hidden: bool,
 }
@@ -107,7 +107,7 @@ pub struct Placement {
 impl Placement {
     pub fn turn(&self) -> DQuat {
         rotation_of(self.rotation)
-            * match self.up {
+            * match self.up.unwrap_or_default() {
                 Up::X => DQuat::from_rotation_z(FRAC_PI_2),
                 Up::Y => DQuat::IDENTITY,
                 Up::Z => DQuat::from_rotation_x(-FRAC_PI_2),

@@ -11,7 +11,7 @@ use super::{
     surroundings::{Recipe, SkySun, Source},
 };
 use crate::{
-    daylight::{Day, Weather},
+    daylight::Day,
     math::color::luminance,
     scene::{Bounds, Camera, Light, Scene, showroom},
     trace,
@@ -36,6 +36,7 @@ impl Opened {
     /// What is to be drawn.
     pub fn scene(&self) -> Scene {
         let (document, mut scene) = (&self.document, self.subject());
+        self.sheets.borrow_mut().reduce(&mut scene);
         let suns: Vec<_> = scene
             .lights
             .iter()
@@ -67,6 +68,7 @@ impl Opened {
             source,
             rotation: document.sky_rotation.unwrap_or(0.0),
             settings: document.surroundings,
+            ground: document.daylight.ground,
         };
         let made = self.sky.take().filter(|made| made.recipe == recipe).unwrap_or_else(|| recipe.make());
         made.surround(&mut scene, || self.rest_bounds());
@@ -111,19 +113,7 @@ impl Opened {
     }
 
     pub fn day(&self) -> Option<Day> {
-        let daylight = self.document.daylight;
-        Some(Day {
-            sun: daylight.site?.sun_at(self.hour()?),
-            weather: daylight.weather,
-            north: daylight.north,
-        })
-    }
-
-    /// The lux that the sky of `scene` puts on open ground, if it is the one that daylight factors are for.
-    pub fn overcast_lux(&self, scene: &Scene) -> Option<f64> {
-        self.day()
-            .filter(|day| day.weather == Weather::Overcast)
-            .map(|_| luminance(scene.sky.level_illuminance()).into())
+        self.document.daylight.day(self.hour()?)
     }
 
     /// Through the cameras as they stand at rest.

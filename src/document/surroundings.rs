@@ -9,13 +9,11 @@ use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    daylight::{Day, Site, Weather},
+    daylight::Day,
     math::color::luminance,
     scene::{Bounds, Ground, Light, Material, Mesh, Object, Scene, Sky, builtin::shapes, showroom},
 };
 
-/// The albedo of a ground that was given no colour: the usual one in daylight studies.
-const GROUND: Vec3 = Vec3::splat(0.2);
 /// The ground reaches at least this many of the subject's diagonals from it, where its shade has faded.
 const GROUND_REACH: f64 = 3.0;
 /// On a clear day the sky puts about this share of the sun's lux on the ground.
@@ -69,15 +67,6 @@ impl Default for Surroundings {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Daylight {
-    pub weather: Weather,
-    pub north: f32,
-    /// Without one, there is no daylight.
-    pub site: Option<Site>,
-}
-
 /// What gives a sky its shape.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Source {
@@ -95,6 +84,8 @@ pub(super) struct Recipe {
     pub source: Source,
     pub rotation: f32,
     pub settings: Surroundings,
+    /// The share of light that a ground reflects if it was given no colour.
+    pub ground: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -117,19 +108,20 @@ fn level_lux(sun: &Light) -> Vec3 {
 }
 
 impl Surroundings {
-    /// Of the ground, if there is one.
-    fn albedo(&self) -> Option<Vec3> {
-        (self.showroom || self.ground).then(|| self.paper().unwrap_or(GROUND))
-    }
-
     fn paper(&self) -> Option<Vec3> {
         self.backdrop.or(self.showroom.then_some(showroom::PAPER))
     }
 }
 
 impl Recipe {
+    /// Of the ground that is put under the subject, if one is.
+    fn albedo(&self) -> Option<Vec3> {
+        (self.settings.showroom || self.settings.ground)
+            .then(|| self.settings.paper().unwrap_or(Vec3::splat(self.ground)))
+    }
+
     pub fn make(self) -> Made {
-        let Self { source, rotation, settings } = &self;
+        let Self { source, rotation, settings, ground } = &self;
         let sky = match source {
             Source::Given(sky) => turned(sky, *rotation),
             Source::Matched(sky, towards_sun, sun_lux) => {
@@ -142,7 +134,8 @@ impl Recipe {
             settings.sky_lux.map_or_else(|| sky.scaled(settings.sky_strength), |lux| sky.at_level(lux));
         let illuminance = sky.level_illuminance();
         // A sky that was made here has nothing below the horizon, so the ground goes on there.
-        if let (Some(albedo), Source::Day(_) | Source::Showroom(_)) = (settings.albedo(), source) {
+        if let Source::Day(_) | Source::Showroom(_) = source {
+            let albedo = self.albedo().unwrap_or(Vec3::splat(*ground));
             let sun = if let Source::Day(day) = source { day.sun_light() } else { None };
             let ground = albedo * (illuminance + sun.as_ref().map_or(Vec3::ZERO, level_lux)) / PI;
             sky = sky.mapped(|direction, radiance| if direction.y < 0.0 { ground } else { radiance });
@@ -175,7 +168,7 @@ impl Made {
         let white = (self.illuminance + suns.map(|(_, sun)| level_lux(sun)).sum::<Vec3>()) / PI;
         (scene.sky, scene.staging.backdrop) =
             (self.sky.clone(), self.recipe.settings.paper().map(|paper| paper * white));
-        let Some(albedo) = self.recipe.settings.albedo() else { return };
+        let Some(albedo) = self.recipe.albedo() else { return };
         let bounds = subject();
         if bounds.is_empty() || !bounds.size().length().is_normal() {
             return;

@@ -10,6 +10,8 @@ mod error;
 mod exactness;
 #[cfg(feature = "app")]
 mod explain;
+#[cfg(feature = "app")]
+mod glazing;
 mod library;
 mod lights;
 mod memory;
@@ -25,6 +27,8 @@ mod tracer;
 mod view;
 mod volume;
 mod voxels;
+#[cfg(feature = "app")]
+mod year;
 
 pub use crate::{gpu::Recorder, voxelize::Coverage};
 pub use error::{Shortage, VolumeError};
@@ -46,3 +50,5 @@ pub use volume::Volume;
 #[cfg(test)]
 pub(crate) use volume::plan as plan_volume;
 pub use voxels::{Statistics, Voxels};
+#[cfg(feature = "app")]
+pub(crate) use year::{HourSky, RayScene, YearPass};

@@ -7,19 +7,20 @@ use image::{ExtendedColorType, ImageFormat};
 
 use super::{Output, SaveError};
 
-/// Writes sRGB pixels with straight alpha, tagged so that no viewer takes them for its screen's colours.
-pub fn save_png(output: &Output, size: UVec2, pixels: &[[u8; 4]]) -> Result<(), SaveError> {
+/// sRGB pixels with straight alpha, tagged so that no viewer takes them for its screen's colours.
+pub fn encode_png(size: UVec2, pixels: &[[u8; 4]]) -> Result<Vec<u8>, png::EncodingError> {
     let mut encoded = Vec::new();
     let mut encoder = png::Encoder::new(&mut encoded, size.x, size.y);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-    let written = encoder.write_header().and_then(|mut writer| {
-        writer.write_image_data(pixels.as_flattened())?;
-        writer.finish()
-    });
-    written.map_err(|error| output.error(io::Error::other(error)))?;
-    output.write(&encoded)
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(pixels.as_flattened())?;
+    writer.finish().map(|()| encoded)
+}
+
+pub fn save_png(output: &Output, size: UVec2, pixels: &[[u8; 4]]) -> Result<(), SaveError> {
+    output.write(&encode_png(size, pixels).map_err(|error| output.error(io::Error::other(error)))?)
 }
 
 /// Writes linear RGB in 32-bit floats.

@@ -141,8 +141,10 @@ fn draft(target: &Path) -> io::Result<Option<NamedTempFile>> {
     }
     let folder = target.parent().unwrap_or(Path::new("")).join(".");
     // Created as any new file is, rather than private to its owner.
-    let created =
-        tempfile::Builder::new().prefix(DRAFT_PREFIX).rand_bytes(DRAFT_LETTERS).make_in(folder, |path| fs::File::create_new(path));
+    let created = tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .rand_bytes(DRAFT_LETTERS)
+        .make_in(folder, |path| fs::File::create_new(path));
     let draft = created.map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
         _ => error,

@@ -44,6 +44,7 @@ pub fn library() -> Library {
             ("MATERIAL_ONE_SIDED", MeshMaterial::ONE_SIDED),
             ("MATERIAL_EXTENDED", MeshMaterial::EXTENDED),
             ("MATERIAL_HAS_BASE_MAP", MeshMaterial::HAS_BASE_MAP),
+            ("MATERIAL_PANE", MeshMaterial::PANE),
             ("ATLAS_CELL", CELL),
             ("MAX_MIP_LEVELS", MAX_LEVELS as u32),
         ])

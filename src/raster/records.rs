@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     math::color::encode_unorm,
-    scene::{AlphaMode, Extensions, Filter, Map, Material, Object, Scene, Seen, TextureSlot, UvSet},
+    scene::{AlphaMode, Extensions, Filter, Map, Material, Object, Scene, Seen, TextureSlot, UvSet, pane},
 };
 
 /// The angles at which a material's transmittance is stored.
@@ -161,19 +161,32 @@ impl MeshMaterial {
     pub const EXTENDED: u32 = 8;
     /// Then that is its first map.
     pub const HAS_BASE_MAP: u32 = 16;
+    pub const PANE: u32 = 32;
 
     pub fn new(scene: &Scene, material: &Material, first_map: u32, maps: &[TextureMap]) -> Self {
         let white = scene.mean_finish(material, Vec3::ONE);
+        // The darker a pane is, the more of its light it loses at a slant.
+        let tint = material.base_color.truncate().max(Vec3::splat(1e-3));
         let passes: [Vec3; ANGLES] = std::array::from_fn(|step| {
             let cosine = (step as f32 / (ANGLES - 1) as f32).powi(2);
             let seen = Seen::At { base: cosine, coat: cosine };
-            if material.transmission > 0.0 { white.albedos(seen).passes } else { Vec3::ZERO }
+            if material.extensions.is_pane {
+                pane::passes(tint, Some(cosine)) / tint
+            } else if material.transmission > 0.0 {
+                white.albedos(seen).passes
+            } else {
+                Vec3::ZERO
+            }
         });
         let most = passes.into_iter().fold(Vec3::ZERO, Vec3::max);
-        let mean = white.albedos(Seen::OnAverage);
+        let mut mean = white.albedos(Seen::OnAverage);
+        if material.extensions.is_pane {
+            mean.passes = pane::passes(tint, None) / tint;
+        }
         let flags = [
             (Self::BLENDS, material.alpha_mode == AlphaMode::Blend),
             (Self::UNLIT, material.unlit),
+            (Self::PANE, material.extensions.is_pane),
             // The view leaves solid glass by its back.
             (Self::ONE_SIDED, !material.double_sided && !material.is_solid_glass()),
             (Self::EXTENDED, material.is_extended()),

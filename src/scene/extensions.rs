@@ -67,6 +67,8 @@ pub struct Extensions {
     pub absorption: Vec3,
     pub diffuse_transmission: f32,
     pub diffuse_transmission_color: Vec3,
+    /// No extension has this. The sheet stands for a whole pane of window glass, as in [`super::pane`].
+    pub is_pane: bool,
 }
 
 impl Default for Extensions {
@@ -89,6 +91,7 @@ impl Default for Extensions {
             absorption: Vec3::ZERO,
             diffuse_transmission: 0.0,
             diffuse_transmission_color: Vec3::ONE,
+            is_pane: false,
         }
     }
 }

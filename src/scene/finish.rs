@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3, Vec4};
 use super::{
     extensions::{Extensions, Map},
     material::Material,
+    pane,
     slot::TextureSlot,
 };
 use crate::math::ggx::{self, DIELECTRIC_F0};
@@ -133,6 +134,10 @@ impl Finish {
         let f90 = (grazing * dielectric_gain).lerp(metal_gain, metallic) * uncovered;
         let entering = uncovered * (1.0 - metallic) * (1.0 - reflected);
         let scattered = entering * (1.0 - transmission);
+        let passes = match (more.is_pane, more.thickness > 0.0) {
+            (true, _) => pane::passes(base, cosine),
+            (false, is_solid) => (if is_solid { base.sqrt() } else { base }) * (entering * transmission),
+        };
         Albedos {
             diffuse: base * (scattered * (1.0 - more.diffuse_transmission)),
             glossy: f0 * lobe.x + f90 * lobe.y,
@@ -141,7 +146,7 @@ impl Finish {
             translucent: more.diffuse_transmission_color
                 * self.unabsorbed()
                 * (scattered * more.diffuse_transmission),
-            passes: if more.thickness > 0.0 { base.sqrt() } else { base } * (entering * transmission),
+            passes,
             f0,
             f90,
             sheen_color,

@@ -19,11 +19,16 @@ mod light;
 mod material;
 mod mesh;
 #[cfg(feature = "app")]
+mod optics;
+pub(crate) mod pane;
+#[cfg(feature = "app")]
 mod panorama;
 #[cfg(feature = "app")]
 mod photometry;
 mod pool;
 mod revision;
+#[cfg(feature = "app")]
+pub(crate) mod sheets;
 #[cfg(feature = "app")]
 pub(crate) mod showroom;
 mod sky;
@@ -56,6 +61,8 @@ pub(crate) use light::TooManyLights;
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material};
 pub use mesh::Mesh;
+#[cfg(feature = "app")]
+pub(crate) use optics::Optics;
 #[cfg(feature = "app")]
 pub(crate) use photometry::{KELVINS, color_of_chromaticity, color_of_kelvin};
 pub use pool::{Id, Pool};

@@ -1,16 +1,23 @@
-//! Illuminance at sensors and on work planes. `docs/daylight.md` is its manual.
+//! Illuminance at sensors and on work planes, at one moment or through a year. `docs/daylight.md` is its manual.
 
-mod plan;
-mod plane;
+mod annual;
+mod error;
+mod layout;
+mod noise;
 mod points;
 mod report;
+mod request;
 mod survey;
 mod table;
 #[cfg(test)]
 mod tests;
+mod year;
 
-pub use plan::draw_plan;
-pub use plane::{Grid, PlaneError, WorkPlane};
+pub use error::StudyError;
+pub use layout::{Declared, Layout, Misfit, WorkPlane};
+pub use noise::Precision;
 pub use points::read_points;
-pub use report::Report;
-pub use survey::Survey;
+pub use report::{Figure, Map, Report, Scale, draw_plan, page};
+pub use request::{Lighting, Places, Study};
+#[cfg(test)]
+pub use {survey::Survey, year::Year};

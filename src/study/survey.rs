@@ -1,13 +1,16 @@
 //! Lets a scene's light settle, and then traces cones from each sensor until its lux are known.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
 use glam::{DVec3, UVec2, Vec4};
 
+use super::{
+    error::{Progress, StudyError},
+    noise::{self, Estimate},
+};
 use crate::{
     gi::{Cones, Sensor, SensorPass, Tracer, ViewRequest, Volume, VoxelSettings, Voxels},
     gpu::{Gpu, GpuError, readback},
-    render::RenderError,
     scene::{Bounds, Scene},
 };
 
@@ -22,8 +25,8 @@ const BATCH: usize = 1024;
 /// Runs of 64 cones in a round. A sensor's rounds are compared to find its error.
 const RUNS: u32 = 16;
 const LEAST_ROUNDS: u32 = 8;
-/// By preset: the standard error at which a sensor is done, as a share of its lux, and its most rounds.
-const GOALS: [(f64, u32); 4] = [(0.02, 32), (0.01, 128), (0.005, 512), (0.002, 2048)];
+/// A sensor has at most this many rounds over the square of the noise goal, or the second number if that is more.
+const MOST_ROUNDS: [f64; 2] = [0.1, 256.0];
 
 /// What a sensor gets, in lux.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,12 +58,13 @@ struct Tally {
 
 impl Tally {
     fn reading(&self) -> Reading {
-        let rounds = f64::from(self.rounds);
-        let mean = self.sum / rounds;
-        let variance =
-            (self.squares / rounds - mean.element_sum().powi(2)).max(0.0) / (rounds - 1.0).max(1.0);
-        let [direct, sky, surfaces] = (self.from_lights + mean).to_array();
-        Reading { direct, sky, surfaces, noise: variance.sqrt() }
+        let [direct, sky, surfaces] = (self.from_lights + self.sum / f64::from(self.rounds)).to_array();
+        Reading { direct, sky, surfaces, noise: self.estimate().noise }
+    }
+
+    fn estimate(&self) -> Estimate {
+        let cones = Estimate::of(self.sum.element_sum(), self.squares, self.rounds.into());
+        Estimate { lux: cones.lux + self.from_lights.element_sum(), ..cones }
     }
 }
 
@@ -71,67 +75,72 @@ pub struct Survey<'a> {
     pub sensors: &'a [Sensor],
     pub voxels: &'a VoxelSettings,
     pub cones: &'a Cones,
+    /// The standard error that a sensor may keep, as a share of its lux.
+    pub noise: f64,
 }
 
 impl Survey<'_> {
-    /// `progress` is told the share done. There are no readings if it stops the work.
-    pub async fn run(
-        &self,
-        gpu: &Gpu,
-        progress: impl Fn(f32) -> ControlFlow<()>,
-    ) -> Result<Option<Vec<Reading>>, RenderError> {
-        let tracer = Tracer::new(&gpu.device, &gpu.queue);
+    async fn settle(&self, gpu: &Gpu, progress: &impl Progress) -> Result<Volume, StudyError> {
         let mut voxels = Voxels::build_for(self.scene, self.voxels, Some(&gpu.device.limits()), |share| {
             progress(0.1 * share)
         })?;
         voxels.serves_sensors = true;
         let views = viewpoints(self.sensors, voxels.statistics().voxel_size);
-        let mut volume = Volume::new(&tracer, voxels)?;
+        let mut volume = Volume::new(&Tracer::new(&gpu.device, &gpu.queue), voxels)?;
         volume.set_views(
             &views.into_iter().map(|position| ViewRequest::new(position, UVec2::ONE)).collect::<Vec<_>>(),
         );
         for update in 0..MOST_UPDATES {
             submit(gpu, |encoder| volume.update(encoder, self.scene, self.cones)).await??;
-            if progress(0.5 - 0.4 * 0.97_f32.powi(update as i32)).is_break() {
-                return Ok(None);
-            } else if volume.is_settled() {
-                break;
+            progress.tell(0.5 - 0.4 * 0.97_f32.powi(update as i32))?;
+            if volume.is_settled() {
+                return Ok(volume);
             }
         }
+        Err(StudyError::Unsettled(MOST_UPDATES))
+    }
+
+    pub async fn run(&self, gpu: &Gpu, progress: impl Progress) -> Result<Vec<Reading>, StudyError> {
+        let volume = self.settle(gpu, &progress).await?;
         let (mut pass, mut readings) = (SensorPass::new(&volume), Vec::new());
-        let (tolerance, most_rounds) = GOALS[self.voxels.quality as usize];
+        let most_rounds = (MOST_ROUNDS[0] / self.noise.powi(2)).max(MOST_ROUNDS[1]) as u32;
         for batch in self.sensors.chunks(BATCH) {
             let first = readings.len();
             let mut open: Vec<_> = (first as u32..).zip(batch.iter().copied()).collect();
             let lit = trace(gpu, &mut pass, &volume, &open, None).await?;
             let mut tallies: Vec<_> =
                 lit.into_iter().map(|from_lights| Tally { from_lights, ..Tally::default() }).collect();
-            for round in 0..most_rounds {
-                let mut found = trace(gpu, &mut pass, &volume, &open, Some(round * RUNS..(round + 1) * RUNS))
-                    .await?
-                    .into_iter();
-                open.retain(|&(number, _)| {
-                    let (tally, lux) =
-                        (&mut tallies[number as usize - first], found.next().unwrap_or_default());
+            for round in 0.. {
+                let found =
+                    trace(gpu, &mut pass, &volume, &open, Some(round * RUNS..(round + 1) * RUNS)).await?;
+                for (&(number, _), lux) in open.iter().zip(found) {
+                    let tally = &mut tallies[number as usize - first];
                     (tally.sum, tally.squares, tally.rounds) =
-                        (tally.sum + lux, tally.squares + lux.element_sum().powi(2), round + 1);
-                    tally.rounds < LEAST_ROUNDS || tally.reading().noise > tolerance * tally.reading().lux()
-                });
-                if progress(0.5 + 0.5 * (first + batch.len() - open.len()) as f32 / self.sensors.len() as f32)
-                    .is_break()
-                {
-                    return Ok(None);
-                } else if open.is_empty() {
+                        (tally.sum + lux, tally.squares + lux.element_sum().powi(2), tally.rounds + 1);
+                }
+                let estimates: Vec<_> = tallies.iter().map(Tally::estimate).collect();
+                if round + 1 >= LEAST_ROUNDS {
+                    let noisy = noise::too_noisy(&estimates, self.noise);
+                    open = noisy.map(|(place, _)| ((first + place) as u32, batch[place])).collect();
+                }
+                progress.tell(
+                    0.5 + 0.5 * (first + batch.len() - open.len()) as f32 / self.sensors.len() as f32,
+                )?;
+                if open.is_empty() || round + 1 == most_rounds {
+                    noise::require_quiet(&estimates, self.noise, first)?;
                     break;
                 }
             }
             readings.extend(tallies.iter().map(Tally::reading));
         }
-        Ok(Some(readings))
+        Ok(readings)
     }
 }
 
-async fn submit<T>(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> Result<T, GpuError> {
+pub(super) async fn submit<T>(
+    gpu: &Gpu,
+    record: impl FnOnce(&mut wgpu::CommandEncoder) -> T,
+) -> Result<T, GpuError> {
     let outcome = gpu.guard(|| {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let outcome = record(&mut encoder);

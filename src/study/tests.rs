@@ -6,18 +6,15 @@ use super::{points::parse, survey::Reading, *};
 use crate::{
     gi::{Cones, Quality, Sensor, VoxelSettings},
     gpu::testing::gpu,
-    scene::{
-        Light, Material, Scene, Sky,
-        builtin::{self, shapes},
-    },
+    scene::{Light, Material, Scene, Sky, builtin::shapes},
 };
 
 fn measure(scene: &Scene, sensors: &[([f64; 3], Vec3)]) -> Vec<Reading> {
     let sensors: Vec<_> =
         sensors.iter().map(|&(at, direction)| Sensor { position: at.into(), direction }).collect();
     let voxels = VoxelSettings { resolution: 16, quality: Quality::Low, ..VoxelSettings::default() };
-    let survey = Survey { scene, sensors: &sensors, voxels: &voxels, cones: &Cones::default() };
-    pollster::block_on(survey.run(gpu(), |_| ControlFlow::Continue(()))).unwrap().unwrap()
+    let survey = Survey { scene, sensors: &sensors, voxels: &voxels, cones: &Cones::default(), noise: 0.02 };
+    pollster::block_on(survey.run(gpu(), |_| ControlFlow::Continue(()))).unwrap()
 }
 
 #[track_caller]
@@ -121,9 +118,6 @@ fn points_read_the_same_as_people_save_them() {
     ] {
         assert_eq!(parse(text).unwrap(), plain, "{text}");
     }
-    let report =
-        Report { sensors: plain.clone(), readings: vec![Reading::default(); 2], overcast_lux: Some(1.0) };
-    assert_eq!(parse(&report.csv()).unwrap(), plain);
 }
 
 #[test]
@@ -149,28 +143,4 @@ fn a_bad_line_is_named() {
         let message = parse(text).unwrap_err().to_string();
         assert!(message.contains(named), "{text}: {message}");
     }
-}
-
-#[test]
-fn a_work_plane_fills_the_room_and_keeps_off_its_furniture_and_the_ground_outside() {
-    let mut scene = builtin::cornell_box();
-    scene.add(
-        shapes::cuboid(Vec3::new(50.0, 0.1, 50.0)),
-        Material::default(),
-        DAffine3::from_translation(DVec3::NEG_Y),
-    );
-    let plane = WorkPlane { height: Some(0.8), spacing: Some(0.1), margin: 0.35, area: None };
-    let sensors = plane.lay_out(&scene).unwrap().sensors();
-    let tall_block = DVec3::new(-0.35, 0.8, -0.3);
-    let is_clear = |at: DVec3| at.x.abs() < 0.651 && at.z.abs() < 0.651 && at.distance(tall_block) > 0.649;
-    assert!(sensors.len() > 30 && sensors.iter().all(|sensor| is_clear(sensor.position)));
-
-    let yard = WorkPlane { area: Some([10.0, 10.0, 12.0, 11.0]), ..plane }.lay_out(&scene).unwrap();
-    assert_eq!(yard.cells.len(), 200);
-    assert_eq!(WorkPlane { spacing: Some(1.0), ..plane }.lay_out(&floor(0.0)).unwrap().cells.len(), 64);
-    assert!(matches!(
-        WorkPlane { spacing: Some(1e-5), ..plane }.lay_out(&scene),
-        Err(PlaneError::TooFine(_))
-    ));
-    assert_eq!(plane.lay_out(&Scene::default()).err(), Some(PlaneError::Empty));
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod cli;
+mod daylight;
 mod embed;
 #[cfg(unix)]
 mod film;

@@ -1,5 +1,7 @@
 //! The options that light a scene.
 
+use std::path::PathBuf;
+
 use clap::{
     Args, ValueHint,
     builder::{PathBufValueParser, TypedValueParser},
@@ -11,7 +13,8 @@ use crate::{
         options::GivenSettings,
         values::{self, SkySource},
     },
-    document::{AreaLight, LightEdit, Opened, Panorama, SkyChoice},
+    daylight::{Moment, Weather},
+    document::{AreaLight, Document, LightEdit, Opened, Panorama, SkyChoice, WeatherFile},
     math::color::luminance,
     scene::Light,
 };
@@ -26,6 +29,15 @@ pub struct LightArgs {
     #[arg(value_parser = PathBufValueParser::new().try_map(values::sky), value_hint = ValueHint::FilePath)]
     #[arg(conflicts_with_all = ["daylight", "showroom"])]
     pub sky: Option<SkySource>,
+
+    /// A year's weather and its place, from an .epw or .wea file, in place of all other suns and skies
+    #[arg(long, value_name = "FILE", help_heading = "Light", value_hint = ValueHint::FilePath)]
+    #[arg(conflicts_with_all = ["daylight", "showroom", "sky", "sun"])]
+    year: Option<PathBuf>,
+
+    /// One moment of that year, in its standard time, as in 06-21T14:30 [default for pictures: 03-21T12:00]
+    #[arg(long, value_name = "MM-DDThh:mm", help_heading = "Light", value_parser = moment)]
+    moment: Option<Moment>,
 
     /// Turn a panorama or the showroom's lights about +Y, anticlockwise seen from above [default: 0]
     #[arg(long, value_name = "DEG", help_heading = "Light")]
@@ -63,12 +75,61 @@ pub struct LightArgs {
     area_light: Vec<AreaLight>,
 }
 
+/// In a leap year, so that any date is taken.
+fn moment(text: &str) -> Result<Moment, String> {
+    format!("2028-{text}Z")
+        .parse()
+        .map_err(|_| "expected a month, a day and a time, as in 06-21T14:30".into())
+}
+
 impl LightArgs {
+    pub fn has_moment(&self) -> bool {
+        self.moment.is_some()
+    }
+
+    fn apply_year(
+        &self,
+        Document { daylight, .. }: &mut Document,
+        settings: &GivenSettings<true>,
+    ) -> Result<(), CliError> {
+        let weather = settings.is_given("weather").then_some(daylight.weather);
+        if self.sky.is_some()
+            || !self.sun.is_empty()
+            || ["daylight", "showroom"].iter().any(|option| settings.is_given(option))
+        {
+            daylight.year = None;
+            daylight.drop_year();
+        }
+        if let Some(path) = &self.year {
+            let file = WeatherFile::load(path)?;
+            file.climate.warning().into_iter().for_each(console::warn);
+            daylight.take_year(file);
+        }
+        daylight.weather = weather.unwrap_or(daylight.weather);
+        match (&daylight.year, self.moment) {
+            (Some(file), Some(moment)) => {
+                let (mut site, (month, day)) = (file.climate.site, moment.month_and_day());
+                let date = site.time.with_date(None, month.into(), day.into());
+                site.time = date
+                    .map_err(|_| CliError::Usage("--moment is on a day that the weather file lacks".into()))?
+                    .with_hour(moment.hour());
+                daylight.site = Some(site);
+            }
+            (None, Some(_)) => return Err(CliError::Usage("--moment needs --year".into())),
+            (None, _) if weather == Some(Weather::Recorded) => {
+                return Err(CliError::Usage("--weather recorded needs --year".into()));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Whether it, or one of the `settings`, asks for a light of its own.
     pub fn is_given(&self, settings: &GivenSettings<true>) -> bool {
         let adds_nothing =
             self.sun.is_empty() && self.lamp.is_empty() && self.spot.is_empty() && self.area_light.is_empty();
         self.sky.is_some()
+            || self.year.is_some()
             || !adds_nothing
             || ["daylight", "showroom", "ground"].iter().any(|option| settings.is_given(option))
     }
@@ -81,6 +142,7 @@ impl LightArgs {
             document.daylight.site = None;
         }
         document.surroundings.showroom &= !names_own;
+        self.apply_year(document, settings)?;
         match &self.sky {
             Some(SkySource::Uniform(radiance)) => document.sky = Some(SkyChoice::Uniform(*radiance)),
             Some(SkySource::File(path)) => document.sky = Some(SkyChoice::Panorama(Panorama::load(path)?)),

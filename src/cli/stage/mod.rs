@@ -2,6 +2,7 @@
 
 mod choice;
 mod light;
+mod materials;
 mod models;
 #[cfg(test)]
 mod tests;
@@ -35,6 +36,9 @@ pub struct StageArgs {
 
     #[command(flatten)]
     pub models: models::ModelArgs,
+
+    #[command(flatten)]
+    pub materials: materials::MaterialArgs,
 
     #[command(flatten)]
     pub light: light::LightArgs,
@@ -156,9 +160,10 @@ impl StageArgs {
             opened.update();
         }
         self.models.apply(&mut opened.document)?;
+        self.materials.apply(&mut opened)?;
         self.settings.apply(&mut opened.document);
         self.light.apply(&mut opened, &self.settings)?;
-        inputs.add(opened.document.panorama());
+        inputs.add(opened.document.sky_files());
         let lights = opened.document.lights.len();
         light_by_default(&mut opened);
         let has_default_light = opened.document.lights.len() > lights;

@@ -62,7 +62,7 @@ impl ModelArgs {
         set(document, "place", &self.place, |place, position| place.position = position)?;
         set(document, "turn", &self.turn, |place, degrees| place.rotation = degrees)?;
         set(document, "resize", &self.resize, |place, scale| place.scale = Some(scale))?;
-        set(document, "up", &self.up, |place, up| place.up = up)?;
+        set(document, "up", &self.up, |place, up| place.up = Some(up))?;
         set(document, "hide", &hidden, |place, hidden| place.hidden = hidden)
     }
 }

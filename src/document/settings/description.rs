@@ -68,6 +68,7 @@ pub enum Section {
     Staging,
     Daylight,
     WorkPlane,
+    Measuring,
     Motion,
     Film,
 }
@@ -89,6 +90,7 @@ impl Section {
             Self::Staging => "Staging",
             Self::Daylight => "Sun and sky",
             Self::WorkPlane => "Work plane",
+            Self::Measuring => "Measuring",
             Self::Motion => "Motion",
             Self::Film => "Video",
         }
@@ -101,7 +103,7 @@ impl Section {
             Self::Octree => "Octree",
             Self::Layer | Self::Overlays | Self::Exposure | Self::Refinement | Self::Output => "Picture",
             Self::Sky | Self::Staging | Self::Daylight => "Light",
-            Self::WorkPlane => "Work plane",
+            Self::WorkPlane | Self::Measuring => "Work plane",
             Self::Motion | Self::Film => "Film",
         }
     }

@@ -414,8 +414,8 @@ pub static SETTINGS: &[Setting] = &[
         option: "ground",
         label: "Ground",
         section: Section::Staging,
-        help: "Puts a matte ground under the models, which takes their shadows. It reflects 20%, or has the \
-               backdrop's colour.",
+        help: "Puts a matte ground under the models, which takes their shadows. It has the ground's \
+               reflectance, or the backdrop's colour.",
         notation: Notation::Flag,
         applies: |document| !document.surroundings.showroom,
         ..at!(surroundings.ground)
@@ -451,7 +451,8 @@ pub static SETTINGS: &[Setting] = &[
         option: "weather",
         label: "Weather",
         section: Section::Daylight,
-        help: "For daylight: the CIE standard clear sky with its sun, or the CIE standard overcast sky with none.",
+        help: "For daylight: the CIE standard clear sky with its sun, the CIE standard overcast sky with none, or \
+               what the weather file has recorded.",
         applies: |document| document.daylight.site.is_some(),
         ..at!(daylight.weather)
     },
@@ -464,6 +465,15 @@ pub static SETTINGS: &[Setting] = &[
         range: -MAX_MAGNITUDE..=MAX_MAGNITUDE,
         slider: Some(|_, _| -180.0..=180.0),
         ..at!(daylight.north)
+    },
+    Setting {
+        option: "ground-reflectance",
+        label: "Ground reflects",
+        section: Section::Daylight,
+        help: "The share of light that the ground reflects, where the model has none of its own.",
+        notation: Notation::Share,
+        range: 0.0..=1.0,
+        ..at!(daylight.ground)
     },
     Setting {
         option: "grid",
@@ -487,7 +497,7 @@ pub static SETTINGS: &[Setting] = &[
         is_logarithmic: true,
         optional: Some(Optional {
             switch: "Set the spacing",
-            otherwise: "1/16 of its longer side",
+            otherwise: "by each room's size",
             initial: |_| 0.5,
         }),
         applies: |document| document.grid.height.is_some(),
@@ -497,7 +507,7 @@ pub static SETTINGS: &[Setting] = &[
         option: "grid-margin",
         label: "Margin",
         section: Section::WorkPlane,
-        help: "Its sensors keep this far from walls, and from whatever else crosses it.",
+        help: "Its sensors keep this far from walls.",
         notation: Notation::Length,
         range: 0.0..=MAX_MAGNITUDE,
         slider: Some(|_, _| 0.0..=1.0),
@@ -511,11 +521,27 @@ pub static SETTINGS: &[Setting] = &[
         help: "Two opposite corners of the rectangle that it fills.",
         optional: Some(Optional {
             switch: "Set the area",
-            otherwise: "what is roofed, or else the whole scene",
+            otherwise: "the rooms, or else the whole scene",
             initial: |size| size / 8.0,
         }),
         applies: |document| document.grid.height.is_some(),
         ..at!(grid.area)
+    },
+    Setting {
+        option: "noise",
+        label: "Noise",
+        section: Section::Measuring,
+        help: "The standard error that a sensor may keep, as a share of its lux. Half as much takes four times as long.",
+        notation: Notation::Share,
+        range: 0.001..=1.0,
+        slider: Some(|_, _| 0.001..=0.1),
+        is_logarithmic: true,
+        optional: Some(Optional {
+            switch: "Set the noise goal",
+            otherwise: "0.02, 0.01, 0.005 or 0.002, by the preset",
+            initial: |_| 0.01,
+        }),
+        ..at!(measuring.noise)
     },
     Setting {
         option: "turntable",

@@ -77,6 +77,7 @@ pub fn read_factors(all: &Value, material: &mut Material) {
             film("iridescenceThicknessMaximum", none.film_thickness[1]),
         ],
         thickness: number("volume", "thicknessFactor", 0.0).max(0.0),
+        is_pane: false,
         absorption: reach.map_or(Vec3::ZERO, |reach| (-left.ln() / reach).min(Vec3::splat(1e20))),
         diffuse_transmission: share("diffuse_transmission", "diffuseTransmissionFactor", 0.0),
         diffuse_transmission_color: color(

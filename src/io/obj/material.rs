@@ -13,7 +13,7 @@ use crate::{
         text,
         textures::{ImageId, lose_emission_map},
     },
-    scene::{AlphaMode, Encoding, Filter, Id, Material, TextureSlot, UvSet, Wrap},
+    scene::{AlphaMode, Encoding, Filter, Id, Material, TextureSlot, UvSet, Wrap, pane},
 };
 
 const BUMP_MAPS: [&str; 4] = ["norm", "map_kn", "map_bump", "bump"];
@@ -82,6 +82,16 @@ impl Reader<'_> {
         material.metallic = metallic.unwrap_or(0.0).min(1.0);
         material.emission = self.color("ke").unwrap_or(Vec3::ZERO);
 
+        // Exporters write white or black for materials that are no glass at all.
+        let filter =
+            self.color("tf").filter(|filter| filter.max_element() > 0.0 && filter.min_element() < 1.0);
+        if let Some(filter) = filter.filter(|_| matches!(model, None | Some(4 | 6 | 7 | 9))) {
+            return Material {
+                name: material.name,
+                emission: material.emission,
+                ..pane::glazing(filter.min(Vec3::ONE))
+            };
+        }
         let opacity = self.opacity();
         let is_classic = metallic.is_none() && !self.definition.values.contains_key("map_kd");
         match model.filter(|_| is_classic) {

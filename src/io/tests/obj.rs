@@ -149,6 +149,13 @@ fn materials_follow_the_exporters_habits() {
     let mirror = material("Kd 0 0 0\nKs 0.9 0.9 0.9\nillum 5");
     assert_eq!((mirror.base_color.x, mirror.metallic, mirror.roughness), (0.9, 1.0, 0.0));
     assert_eq!(material("illum 7\nNi 1.5").transmission, 1.0);
+    let tinted = material("illum 4\nKd 0 0 0\nTf 0.5 0.6 0.7");
+    let passes = crate::scene::pane::passes(tinted.base_color.truncate(), Some(1.0));
+    assert!(
+        tinted.extensions.is_pane && passes.abs_diff_eq(glam::Vec3::new(0.5, 0.6, 0.7), 1e-5),
+        "{passes}"
+    );
+    assert_eq!(material("illum 2\nd 0.3\nTf 0.3 0.3 0.3").transmission, 0.0);
     let physical = material("Pr 0.25\nPm 0.75\nNs 2");
     assert_eq!((physical.roughness, physical.metallic), (0.25, 0.75));
 }

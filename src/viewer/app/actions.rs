@@ -146,6 +146,7 @@ impl App {
             Purpose::Screenshot => self.editor.suggest_unused("picture", "png"),
             Purpose::SavePlan => self.editor.suggest_unused("plan", "png"),
             Purpose::SaveTable => self.editor.suggest_unused("lux", "csv"),
+            Purpose::SaveReport => self.editor.suggest_unused("report", "html"),
             Purpose::AllowFolder => self.editor.suggest(""),
             _ => self.editor.suggest(purpose.extensions()[0]),
         }
@@ -167,6 +168,7 @@ impl App {
                 return self.loader.open(context, &self.live, path, self.editor.document(), Occasion::Chosen);
             }
             Purpose::Sky => return self.loader.load_sky(context, path),
+            Purpose::Weather => return self.loader.load_weather(context, path),
             Purpose::OpenSculpture => return self.loader.load_sculpture(context, path),
             Purpose::Element => return self.loader.load_element(context, path),
             Purpose::AddModel => return self.loader.load_model(context, path),
@@ -176,6 +178,7 @@ impl App {
             | Purpose::Points
             | Purpose::SaveTable
             | Purpose::SavePlan
+            | Purpose::SaveReport
             | Purpose::Film => {
                 return self.export(context, purpose, &path);
             }
@@ -198,14 +201,18 @@ impl App {
     }
 
     /// The file that is meant among `paths`, and what for. With no `purpose`, a model that the Scene tab
-    /// gets is added, other scenes are opened, and a panorama becomes the sky.
+    /// gets is added, other scenes are opened, and a panorama or a weather file becomes the sky.
     pub fn meant<'a>(
         &self,
         purpose: Option<Purpose>,
         paths: &'a [PathBuf],
     ) -> Option<(Purpose, &'a PathBuf)> {
-        let guesses =
-            [(self.tab == Tab::Scene).then_some(Purpose::AddModel), Some(Purpose::Open), Some(Purpose::Sky)];
+        let guesses = [
+            (self.tab == Tab::Scene).then_some(Purpose::AddModel),
+            Some(Purpose::Open),
+            Some(Purpose::Sky),
+            Some(Purpose::Weather),
+        ];
         let offered = if purpose.is_some() { &[purpose][..] } else { &guesses };
         offered.iter().flatten().find_map(|&purpose| Some((purpose, purpose.pick(paths)?)))
     }

@@ -10,7 +10,10 @@ use crate::{
     viewer::{
         commands::{Command, Tab},
         editing::Editor,
-        files::loader::{Change, Loaded, Occasion},
+        files::{
+            loader::{Change, Loaded, Occasion},
+            tasks,
+        },
         job::Failure,
         widgets::notices::Kind,
     },
@@ -83,6 +86,7 @@ impl App {
                 self.recovery.start_over(offer);
                 self.viewport.forget_scene();
                 (self.timeline, self.tasks.measured) = Default::default();
+                self.tasks.job.take_if(|job| job.title == tasks::MEASURING);
                 let opened = &self.editor.opened;
                 self.notices.warn(&[opened.model.warnings.clone(), opened.shut_in_lamps()].concat());
                 self.set_volume(volume);
@@ -102,6 +106,11 @@ impl App {
                 }
                 document.sky = Some(SkyChoice::Panorama(panorama));
                 (document.daylight.site, document.surroundings.showroom) = (None, false);
+            }
+            Loaded::Weather(file) => {
+                self.notices.warn(file.climate.warning().as_slice());
+                self.editor.document_mut().daylight.take_year(file);
+                self.tab = Tab::Daylight;
             }
             Loaded::Model(file) => {
                 self.notices.warn(&file.model.warnings);

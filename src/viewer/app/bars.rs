@@ -172,7 +172,8 @@ impl App {
         let text = match (&self.live.failure, self.live.volume(), self.loader.job()) {
             _ if is_dropping && self.tab == Tab::Scene => "Drop a model to add it to the scene".into(),
             _ if is_dropping => {
-                "Drop a scene or a settings file to open it, or a panorama for the sky".into()
+                "Drop a scene or a settings file to open it, or a panorama or a weather file for the sky"
+                    .into()
             }
             (Some(failure), ..) => format!("The picture is paused: {failure}"),
             (_, None, Some(job)) => format!("{}…", job.title),

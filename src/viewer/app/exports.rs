@@ -66,17 +66,20 @@ impl App {
             return Ok(());
         }
         let measured = self.tasks.measured.as_ref().ok_or("nothing has been measured")?;
-        match measured.grid.as_ref().filter(|_| purpose == Purpose::SavePlan) {
-            Some(grid) => {
-                let (size, pixels) = study::draw_plan(
-                    grid,
-                    &measured.report,
-                    document.picture.illuminance_range,
-                    document.daylight.north,
-                );
+        if !measured.is_current(&self.editor) {
+            return Err("something has changed since the readings were taken; measure again".into());
+        }
+        let report = &measured.report;
+        match purpose {
+            Purpose::SavePlan => {
+                let (size, pixels) = study::draw_plan(report, document.picture.illuminance_range)
+                    .ok_or("only a work plane has a plan")?;
                 io::save_png(&output, size, &pixels)?;
             }
-            None => output.write(measured.report.csv().as_bytes())?,
+            Purpose::SaveReport => output
+                .write(study::page(&Vec::from_iter(self.tasks.compared.iter().chain([report]))).as_bytes())?,
+            _ if io::files::extension(output.path()) == "npy" => output.write(&report.npy())?,
+            _ => output.write(&report.csv())?,
         }
         self.note_saved(output.path());
         Ok(())

@@ -144,6 +144,9 @@ impl App {
         let Self { editor, viewport, live, tasks, .. } = self;
         let (lens, painter, is_studied) =
             (viewport.lens(editor), ui.painter_at(viewport.rect), self.tab == Tab::Daylight);
+        if is_studied {
+            viewport.plane.follow(editor, ui.input(|input| input.pointer.any_down()));
+        }
         let scale = is_studied
             .then(|| viewport.plane.draw(&painter, &lens, editor, tasks.measured.as_ref()))
             .flatten();
@@ -175,7 +178,10 @@ impl App {
             }
             Tab::Sculpt => panels::sculpt::show(ui, editor, &mut viewport.sculptor, commands)?,
             Tab::Scene => panels::scene::show(ui, editor, commands),
-            Tab::Daylight => panels::daylight::show(ui, editor, live, tasks, commands),
+            Tab::Daylight => {
+                panels::daylight::show(ui, editor, live, commands);
+                panels::study::show(ui, editor, live, &viewport.plane, tasks, commands);
+            }
             Tab::Film => panels::film::show(ui, editor, live, tasks, commands),
             Tab::Cost => panels::cost::show(ui, editor, live),
         }

@@ -40,7 +40,9 @@ impl Tab {
             Self::Scene => {
                 "Click a model, and again for one of its objects  ·  G, R and T move, turn and scale"
             }
-            Self::Daylight => "Point at a surface for its lux and cd/m²  ·  Right-drag and WASD to fly",
+            Self::Daylight => {
+                "Point at a surface for its lux and cd/m²  ·  Click to choose a room  ·  Right-drag and WASD to fly"
+            }
             Self::Film => "Find a view and add it to the path  ·  Space plays the film",
             _ => "Right-drag and WASD to fly  ·  Drag to orbit  ·  Click to select  ·  F1 lists the keys",
         }

@@ -44,6 +44,8 @@ pub struct Editor {
     scene: Scene,
     /// Grows whenever `scene` changes.
     revision: u64,
+    /// Grows whenever it changes though the document does not: by a stroke, or a file that is read again.
+    model_revision: u64,
     /// The document that `scene` was made from.
     shown: Document,
     /// The diagonal of the scene. It stays as it is during a drag.
@@ -111,6 +113,7 @@ impl Editor {
             follows_film: false,
             scene,
             revision: 0,
+            model_revision: 0,
             size,
             is_sculpture_saved: true,
             is_sculpture_shown: true,
@@ -157,6 +160,10 @@ impl Editor {
         self.revision
     }
 
+    pub fn model_revision(&self) -> u64 {
+        self.model_revision
+    }
+
     pub fn size(&self) -> f64 {
         self.size
     }
@@ -171,10 +178,18 @@ impl Editor {
     /// Makes the scene anew if anything that it depends on has changed.
     pub fn refresh(&mut self) {
         if !(self.is_sculpture_shown && self.opened.document.shows_alike(&self.shown)) {
+            self.model_revision += u64::from(!self.is_sculpture_shown);
             self.opened.update();
             (self.scene, self.shown) = (self.opened.scene(), self.opened.document.clone());
             (self.revision, self.is_sculpture_shown) = (self.revision + 1, true);
         }
+    }
+
+    /// Takes the view that the scene would open with, once its models have been scaled or stood up.
+    pub fn show_anew(&mut self) {
+        self.refresh();
+        self.measure_size();
+        self.look_through(Some(View::of(&self.opened.first_view(None, 1.0), 0.5 * self.size)), None);
     }
 
     fn still_camera(&self) -> Camera {

@@ -39,8 +39,13 @@ impl Editor {
 
     /// Every file that the models and the sky were read from.
     pub fn sources(&self) -> Vec<PathBuf> {
-        let panorama = self.document().panorama().map(Path::to_owned);
-        self.opened.model.files.iter().cloned().chain(panorama).collect()
+        self.opened
+            .model
+            .files
+            .iter()
+            .cloned()
+            .chain(self.document().sky_files().map(Path::to_owned))
+            .collect()
     }
 
     pub fn sculpture_revision(&self) -> u64 {

@@ -7,7 +7,7 @@ use std::{
 
 use super::watch::Watcher;
 use crate::{
-    document::{self, Document, Opened, Panorama, placement::ModelFile},
+    document::{self, Document, Opened, Panorama, WeatherFile, placement::ModelFile},
     gi::{Volume, VoxelSettings},
     io::{self, AllowedFolders, Model},
     sculpt::{ElementModel, Sculpture},
@@ -26,6 +26,7 @@ pub enum Loaded {
     Model(ModelFile),
     Volume(Volume),
     Sky(Panorama),
+    Weather(WeatherFile),
     Sculpture(Box<Sculpture>, PathBuf),
     /// With the model that it was made of.
     Element(Arc<ElementModel>, Box<Model>),
@@ -178,6 +179,10 @@ impl Loader {
 
     pub fn load_sky(&mut self, context: &egui::Context, path: PathBuf) {
         self.load_part(context, path, |path, _| Ok(Loaded::Sky(Panorama::load(&path)?)));
+    }
+
+    pub fn load_weather(&mut self, context: &egui::Context, path: PathBuf) {
+        self.load_part(context, path, |path, _| Ok(Loaded::Weather(WeatherFile::load(&path)?)));
     }
 
     pub fn load_model(&mut self, context: &egui::Context, path: PathBuf) {

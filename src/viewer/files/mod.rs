@@ -2,6 +2,7 @@
 
 pub mod chooser;
 pub mod loader;
+pub mod measured;
 pub mod recovery;
 pub mod tasks;
 mod watch;

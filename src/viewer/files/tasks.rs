@@ -8,12 +8,13 @@ use std::{
 
 use glam::UVec2;
 
+use super::measured::{Basis, Measured};
 use crate::{
-    document::Opened,
+    document::{Opened, Period},
     film::{self, Format, Order, Sequence, Stills, Video},
     gpu::Gpu,
     io::Output,
-    study::{self, Grid, Report, Survey, WorkPlane},
+    study::{self, Places, Report},
     viewer::{
         editing::Editor,
         job::{Failure, Job, Progress},
@@ -23,15 +24,8 @@ use crate::{
 /// From a cold start, as `voxcone render` runs.
 const FRAMES: u32 = 32;
 
-pub struct Measured {
-    pub report: Report,
-    pub grid: Option<Grid>,
-    /// The file of the sensors.
-    pub points: Option<PathBuf>,
-    /// The editor's, when it began.
-    pub revision: u64,
-    pub plane: WorkPlane,
-}
+/// The title of a study's job.
+pub const MEASURING: &str = "Measuring";
 
 pub enum Done {
     Measured(Box<Measured>),
@@ -44,6 +38,9 @@ pub struct Tasks {
     /// Saves the picture as the window has it.
     pub screenshot: Option<Job<Done>>,
     pub measured: Option<Measured>,
+    pub period: Period,
+    /// An earlier study, which a report sets beside the last. It outlasts its scene.
+    pub compared: Option<Report>,
     /// Without one, a film has the picture's size.
     pub film_size: Option<UVec2>,
 }
@@ -71,25 +68,15 @@ impl Tasks {
         editor: &Editor,
         points: Option<PathBuf>,
     ) -> Result<(), Failure> {
-        let (scene, document, revision) =
-            (editor.scene().clone(), editor.document().clone(), editor.revision());
-        let overcast_lux = editor.opened.overcast_lux(&scene);
-        self.start(context, "Measuring", async move |progress| {
-            let (sensors, grid) = match &points {
-                Some(path) => (study::read_points(path)?, None),
-                None => document.grid.lay_out(&scene).map(|grid| (grid.sensors(), Some(grid)))?,
-            };
-            let survey =
-                Survey { scene: &scene, sensors: &sensors, voxels: &document.voxels, cones: &document.cones };
-            let gpu = Gpu::headless_async().await?;
-            let readings = survey.run(&gpu, |share| progress.report(share)).await?.ok_or("it was stopped")?;
-            Ok(Done::Measured(Box::new(Measured {
-                report: Report { sensors, readings, overcast_lux },
-                grid,
-                points,
-                revision,
-                plane: document.grid,
-            })))
+        let period = if editor.document().daylight.year.is_some() { self.period } else { Period::Moment };
+        let mut study = editor.opened.study(editor.scene(), Places::Plane(editor.document().grid), period);
+        let basis = Basis::of(editor, period);
+        self.start(context, MEASURING, async move |progress| {
+            if let Some(path) = &points {
+                study.places = Places::Points(study::read_points(path)?);
+            }
+            let report = study.run(&Gpu::headless_async().await?, |share| progress.report(share)).await?;
+            Ok(Done::Measured(Box::new(Measured::new(report, points, basis))))
         })
     }
 

@@ -133,7 +133,7 @@ fn take_files(app: &mut App, purpose: Option<Purpose>, paths: &[PathBuf]) {
     let name = || meant.map(|(_, path)| path.display().to_string());
     let is_for_one_use = meant.is_some() && purpose.is_some_and(|purpose| purpose != Purpose::Open);
     // What looks like a panorama may be a texture.
-    let may_be_part = meant.is_none_or(|(purpose, _)| purpose == Purpose::Sky);
+    let may_be_part = meant.is_none_or(|(purpose, _)| matches!(purpose, Purpose::Sky | Purpose::Weather));
     let completed = match app.unfinished.clone() {
         _ if is_for_one_use => None,
         Some(command) if host::complete_load(host::names(paths), name()) => Some(command),

@@ -1,22 +1,17 @@
-//! The sun and sky of a place, and the lux that they give.
+//! The sun and sky of a place, and their lux in false colour.
 
 use egui::Ui;
 
 use super::settings;
 use crate::{
+    daylight::{Climate, Weather},
     document::settings::Section,
     math::color::luminance,
     render::Layer,
-    viewer::{
-        commands::Command,
-        editing::Editor,
-        files::{chooser::Purpose, tasks::Tasks},
-        picture::Live,
-        widgets::form,
-    },
+    viewer::{commands::Command, editing::Editor, files::chooser::Purpose, picture::Live, widgets::form},
 };
 
-pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, tasks: &Tasks, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, commands: &mut Vec<Command>) {
     let hour = |editor: &Editor| editor.document().daylight.site.map(|site| site.time.hour());
     let before = hour(editor);
     settings::show(ui, Section::Daylight, editor, live);
@@ -24,6 +19,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, tasks: &Tasks, comman
         // Otherwise the film's hour would go on showing.
         editor.document_mut().time = None;
     }
+    weather_file(ui, editor, commands);
     if let Some(day) = editor.opened.day() {
         settings::one(ui, "sky-lux", editor, live);
         let place = format!("{:.1}° high, at {:.1}°", day.sun.elevation, day.sun.azimuth);
@@ -45,49 +41,34 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, tasks: &Tasks, comman
         *layer = if is_shown { Layer::Illuminance } else { Layer::Final };
     }
     settings::one(ui, "illuminance-range", editor, live);
+}
 
-    settings::show(ui, Section::WorkPlane, editor, live);
-    let (is_free, has_plane) = (tasks.job.is_none(), editor.document().grid.height.is_some());
-    let mut button = |ui: &mut Ui, label, tip, is_enabled, command| {
-        commands.extend(form::button(ui, label, tip, is_enabled).then_some(command))
-    };
-    ui.horizontal(|ui| {
-        button(ui, "Measure", "The lux on the work plane.", is_free && has_plane, Command::MeasurePlane);
-        button(
-            ui,
-            "Measure at points…",
-            "A file with a line of x y z dx dy dz for each sensor.",
-            is_free,
-            Command::Choose(Purpose::Points),
-        );
-    });
-    let Some(measured) = &tasks.measured else { return };
-    form::heading(
-        ui,
-        if measured.revision == editor.revision() {
-            "Readings"
-        } else {
-            "Readings, from before the last change"
-        },
-    );
-    for (name, value) in measured.report.summary() {
-        let tip = "Uniformity is the minimum over the mean. The daylight factor needs the overcast sky.";
-        form::fact(ui, name, tip, value);
+fn weather_file(ui: &mut Ui, editor: &mut Editor, commands: &mut Vec<Command>) {
+    let daylight = &mut editor.document_mut().daylight;
+    match &daylight.year {
+        Some(file) => {
+            let Climate { name, site, .. } = &*file.climate;
+            form::fact(
+                ui,
+                "Weather file",
+                "It sets the place.",
+                format!("{name}, {:.2}° N, {:.2}° E", site.latitude, site.longitude),
+            );
+        }
+        None if daylight.weather == Weather::Recorded => {
+            form::hint(ui, "Recorded weather needs a weather file.")
+        }
+        None => {}
     }
     ui.horizontal(|ui| {
-        button(
-            ui,
-            "Save as CSV…",
-            "Each sensor's lux and its parts.",
-            true,
-            Command::Choose(Purpose::SaveTable),
+        let tip = "An .epw or .wea file. It gives the sky of any hour, and lets a whole year be measured.";
+        commands.extend(
+            form::button(ui, "Weather file…", tip, true).then_some(Command::Choose(Purpose::Weather)),
         );
-        button(
-            ui,
-            "Save the plan…",
-            "The work plane from above, as a PNG.",
-            measured.grid.is_some(),
-            Command::Choose(Purpose::SavePlan),
-        );
+        if daylight.year.is_some()
+            && form::button(ui, "Remove the weather", "Goes back to the standard skies.", true)
+        {
+            daylight.drop_year();
+        }
     });
 }

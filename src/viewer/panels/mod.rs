@@ -12,6 +12,7 @@ pub mod sculpt;
 pub mod settings;
 mod site;
 mod stops;
+pub mod study;
 pub mod surface;
 pub mod timeline;
 pub mod view;

@@ -133,7 +133,10 @@ fn model(ui: &mut Ui, editor: &mut Editor, number: usize) {
         place.scale = Some(factor);
     }
     let tip = "The axis of its file that points up. CAD programs mostly have Z.";
-    form::choice(ui, "Up axis", tip, &mut place.up, &[(Up::X, "X"), (Up::Y, "Y"), (Up::Z, "Z")]);
+    let mut up = place.up.unwrap_or_default();
+    if form::choice(ui, "Up axis", tip, &mut up, &[(Up::X, "X"), (Up::Y, "Y"), (Up::Z, "Z")]) {
+        place.up = Some(up);
+    }
     let is_moved = (place.position, place.rotation, place.scale) != Default::default();
     ui.horizontal(|ui| {
         put_back(ui, editor, is_moved);

@@ -125,7 +125,10 @@ impl Control<'_> {
             }
             Value::Site(place) => {
                 if let Some(place) = self.switched(ui, place, |_| Default::default()) {
-                    site::show(ui, place);
+                    if self.document.daylight.year.is_none() {
+                        site::place(ui, place);
+                    }
+                    site::time(ui, place);
                 }
             }
             Value::Coverage(coverage) => {

@@ -25,7 +25,7 @@ fn degrees(typed: &str, most: f64, sides: [char; 2]) -> Result<f64, String> {
     Ok(if unsigned != amount || text.contains(sides[1]) { -size } else { size })
 }
 
-pub fn show(ui: &mut Ui, site: &mut Site) {
+pub fn place(ui: &mut Ui, site: &mut Site) {
     let angle = |value, most: f64, sides| {
         let slider = form::slider(value, -most..=most).max_decimals(4).suffix("°");
         slider.read_by(move |typed| degrees(typed, most, sides))
@@ -38,6 +38,9 @@ pub fn show(ui: &mut Ui, site: &mut Site) {
     if form::number(ui, "Longitude", tip, angle(&mut site.longitude, 180.0, ['e', 'w'])) && was_natural {
         site.time.zone = natural_zone(site.longitude);
     }
+}
+
+pub fn time(ui: &mut Ui, site: &mut Site) {
     let time = site.time;
     let (mut zone, mut day, mut hour) = (f64::from(time.zone) / 60.0, time.day_of_year(), time.hour());
     if form::number(

@@ -1,13 +1,20 @@
-//! The model's variant, and the selected object's place and material.
+//! The model's variant, the selected object's place and material, and a list of all materials.
 
-use egui::{Button, Ui};
+use egui::{Button, Grid, Label, Ui};
 
 use super::place;
 use crate::{
     document::Part,
-    scene::{Id, Material},
-    viewer::{editing::Editor, widgets::form},
+    scene::{Id, Material, Optics},
+    viewer::{
+        editing::{Editor, Selection},
+        widgets::form,
+    },
 };
+
+const NAME_WIDTH: f32 = 150.0;
+/// That of double glazing with a coating.
+const USUAL_GLAZING: f32 = 0.7;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     variant(ui, editor);
@@ -18,6 +25,63 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         form::hint(ui, "Click a surface in the picture to change its material, or to move its object.");
     }
     place::show(ui, editor);
+    ui.add_space(7.0);
+    ui.collapsing("All materials", |ui| list(ui, editor));
+}
+
+/// A click on a name selects an object that has that material.
+fn list(ui: &mut Ui, editor: &mut Editor) {
+    let (scene, selected, mut clicked) = (editor.scene(), editor.selected_material(), None);
+    Grid::new("materials").striped(true).show(ui, |ui| {
+        ["Name", "Reflects", "Transmits"].into_iter().for_each(|heading| _ = ui.weak(heading));
+        ui.end_row();
+        for (id, material) in scene.used_materials() {
+            let name = Button::selectable(selected == Some(id), material.label(id)).truncate();
+            clicked = clicked.or(ui.add_sized([NAME_WIDTH, 18.0], name).clicked().then_some(id));
+            let Optics { reflectance, transmittance } = scene.optics(material);
+            [reflectance, transmittance]
+                .into_iter()
+                .for_each(|share| _ = ui.add(Label::new(format!("{:.0}%", 100.0 * share))));
+            ui.end_row();
+        }
+    });
+    if let Some(id) = clicked
+        .and_then(|id| scene.drawables().find(|drawable| drawable.object.material == id))
+        .map(|drawable| drawable.id)
+    {
+        editor.selection = Selection::Object { id, copy: 0 };
+    }
+}
+
+/// The switches and sliders that give a material as one number. It tells whether one of them is on.
+fn numbers(ui: &mut Ui, editor: &mut Editor, id: Id<Material>, optics: Optics) -> bool {
+    let (document, own) = editor.edits();
+    let before = document.material_edit(own, id).map_or([None; 2], |edit| [edit.glazing, edit.reflectance]);
+    let mut after = before;
+    let controls = [
+        (
+            "Window glass",
+            "Transmittance",
+            "The share of light that a pane passes square on.",
+            Some(optics.transmittance).filter(|&own| own > 0.0).unwrap_or(USUAL_GLAZING),
+        ),
+        ("Matte grey", "Reflectance", "The share of light that it reflects.", optics.reflectance),
+    ];
+    for (place, (switch, label, tip, initial)) in controls.into_iter().enumerate() {
+        let mut is_on = after[place].is_some();
+        if form::switch(ui, switch, tip, &mut is_on) {
+            after = [None; 2];
+            after[place] = is_on.then_some((initial * 100.0).round() / 100.0);
+        }
+        if let Some(share) = &mut after[place] {
+            form::number(ui, label, tip, form::slider(share, 0.0..=1.0).max_decimals(3));
+        }
+    }
+    if after != before {
+        let edit = document.edit_material(own, id);
+        [edit.glazing, edit.reflectance] = after;
+    }
+    before != [None; 2] || after != [None; 2]
 }
 
 fn variant(ui: &mut Ui, editor: &mut Editor) {
@@ -42,9 +106,20 @@ fn variant(ui: &mut Ui, editor: &mut Editor) {
 
 fn material(ui: &mut Ui, editor: &mut Editor, id: Id<Material>) {
     let Some(before) = editor.scene().materials.get(id).cloned() else { return };
-    let mut after = before.clone();
     form::heading(ui, "Material");
     form::fact(ui, "Name", "Every surface with this material changes with it.", before.label(id));
+    if !numbers(ui, editor, id, editor.scene().optics(&before)) {
+        properties(ui, editor, id, &before);
+    }
+    let (document, own) = editor.edits();
+    if ui.add_enabled(document.material_edit(own, id).is_some(), Button::new("Reset the material")).clicked()
+    {
+        document.reset_material(own, id);
+    }
+}
+
+fn properties(ui: &mut Ui, editor: &mut Editor, id: Id<Material>, before: &Material) {
+    let mut after = before.clone();
     let mut color = after.base_color.truncate();
     form::color(
         ui,
@@ -69,21 +144,17 @@ fn material(ui: &mut Ui, editor: &mut Editor, id: Id<Material>) {
     form::radiance(ui, ["Emission", "Emitted colour"], tip, &mut after.emission);
 
     let (document, own) = editor.edits();
-    if after != before {
-        document.edit_material(own, id).record(&before, &after);
+    if after != *before {
+        document.edit_material(own, id).record(before, &after);
     }
     let is_textured = |material: &Material| {
         [material.base_color_texture, material.metallic_roughness_texture, material.emission_texture]
             != [None; 3]
     };
     if own.materials.get(id).is_some_and(is_textured) {
-        let mut uses_textures = is_textured(&before);
+        let mut uses_textures = is_textured(before);
         if form::switch(ui, "Use its textures", "They multiply the values above.", &mut uses_textures) {
             document.edit_material(own, id).untextured = !uses_textures;
         }
-    }
-    if ui.add_enabled(document.material_edit(own, id).is_some(), Button::new("Reset the material")).clicked()
-    {
-        document.reset_material(own, id);
     }
 }

@@ -108,13 +108,14 @@ fn daylight_is_set_by_sliders_read_under_the_pointer_and_measured_on_a_plane() {
     assert!((lux.unwrap() / open - 1.0).abs() < 0.05, "{lux:?} is not {open}");
 
     window.choose("Weather", "Overcast");
+    window.0.set_size(egui::vec2(WINDOW.x, 1400.0));
     window.click("Lay a work plane");
     window.click("Set the spacing");
     window.slide("Spacing", 4.0);
     window.click("Measure");
     window.until("the readings", |app| app.tasks.job.is_none());
     let report = &window.app().tasks.measured.as_ref().unwrap().report;
-    assert!((report.daylight_factor(report.minimum()).unwrap() - 100.0).abs() < 0.5);
+    assert!(report.daylight_factors().unwrap().iter().all(|factor| (factor - 100.0).abs() < 0.5));
     window.click("Save as CSV…");
     window.name_file(&folder.path().join("lux"));
     assert_eq!(fs::read_to_string(folder.path().join("lux.csv")).unwrap().lines().count(), 5);

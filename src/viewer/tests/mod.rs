@@ -1,6 +1,7 @@
 //! Drives the whole window through its controls, on a real device but with no display.
 
 mod controls;
+mod daylight;
 mod files;
 mod fingers;
 mod jobs;

@@ -49,7 +49,7 @@ pub fn show(grips: &Grips, editor: &mut Editor) -> bool {
         .find(|(id, _)| editor.selection == Selection::Light(*id))
         .or_else(|| suns().next())
         .map(|(id, sun)| (id, sun.clone()));
-    let day = editor.opened.day().zip(editor.document().daylight.site);
+    let day = editor.opened.day().zip(editor.document().daylight.place());
     if sun.is_none() && day.is_none() {
         return false;
     }

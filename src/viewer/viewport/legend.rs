@@ -4,22 +4,16 @@ use egui::{Align2, Color32, CursorIcon, Mesh, Painter, Pos2, Rect, Sense, Shape,
 
 use crate::{
     render::{Layer, RenderSettings, heat_color, legend},
+    study::Scale,
     viewer::widgets::style,
 };
 
 const TEXT_SIZE: f32 = 12.0;
 
-/// `readings` is the scale of the sensors that are drawn, if any are.
-pub fn show(ui: &Ui, picture: Rect, settings: &mut RenderSettings, readings: Option<[f32; 2]>) {
+/// `readings` has the title and the scale of the sensors that are drawn, if any are.
+pub fn show(ui: &Ui, picture: Rect, settings: &mut RenderSettings, readings: Option<(String, Scale)>) {
     let painter = ui.painter_at(picture);
-    let logarithmic = |title, range| {
-        scale(
-            &painter,
-            picture,
-            title,
-            legend::marks(range).into_iter().map(|mark| (legend::heat(mark, range), mark)),
-        );
-    };
+    let logarithmic = |title, range| scale(&painter, picture, title, Scale::Logarithmic(range).marks());
     match (settings.layer, &mut settings.split) {
         (Layer::Luminance, _) => logarithmic("Luminance, cd/m²", settings.luminance_range),
         (Layer::Illuminance, _) => logarithmic("Illuminance, lx", settings.illuminance_range),
@@ -28,7 +22,7 @@ pub fn show(ui: &Ui, picture: Rect, settings: &mut RenderSettings, readings: Opt
             scale(&painter, picture, "Cone steps a pixel", marks.into_iter());
         }
         (Layer::Final, Some(split)) => split_handle(ui, &painter, picture, split),
-        _ => readings.into_iter().for_each(|range| logarithmic("Readings, lx", range)),
+        _ => readings.into_iter().for_each(|(title, own)| scale(&painter, picture, &title, own.marks())),
     }
 }
 

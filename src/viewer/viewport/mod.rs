@@ -10,6 +10,7 @@ pub mod nodes;
 pub mod overlays;
 pub mod pixel_cones;
 mod pointer;
+pub mod readings;
 pub mod sculptor;
 
 pub use pointer::{FrameInput, Viewport};

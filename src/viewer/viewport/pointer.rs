@@ -8,8 +8,9 @@ use super::{
     grips::Grips,
     handles,
     navigation::{self, Flight},
-    overlays::{self, PlanePreview},
+    overlays,
     pixel_cones::PixelCones,
+    readings::PlanePreview,
     sculptor::Sculptor,
 };
 use crate::{
@@ -22,6 +23,8 @@ use crate::{
 
 /// The wheel doubles the speed or the magnification over this many points.
 const WHEEL_OCTAVE: f64 = 160.0;
+/// A click on a wall chooses the room this far before it, in metres.
+const ROOM_SIDE: f64 = 0.2;
 
 #[derive(Debug)]
 pub struct Viewport {
@@ -81,6 +84,11 @@ impl Viewport {
             let hit = editor.pick(lens.ray(pointer));
             match tab {
                 Tab::Inspect => self.pixel_cones.point = hit,
+                Tab::Daylight if editor.document().grid.height.is_some() => {
+                    let document = editor.document_mut();
+                    let own = |point| document.placement.transform().inverse().transform_point3(point);
+                    document.grid.room = hit.map(|hit| own(hit.position + ROOM_SIDE * hit.normal.as_dvec3()));
+                }
                 Tab::Sculpt | Tab::Daylight | Tab::Film => {}
                 _ => {
                     editor.select(hit, *tab == Tab::Scene);

@@ -20,6 +20,8 @@ pub enum Purpose {
     SaveTable,
     SavePlan,
     Film,
+    Weather,
+    SaveReport,
     /// It is a folder that is asked for.
     AllowFolder,
 }
@@ -38,6 +40,8 @@ impl Purpose {
             Self::Points => "Choose a file of sensors",
             Self::SaveTable => "Save the readings",
             Self::SavePlan => "Save the plan",
+            Self::Weather => "Choose a weather file",
+            Self::SaveReport => "Save the report",
             Self::Film => "Render a video, or numbered .png or .exr pictures",
             Self::AllowFolder => "Allow models to name the files in a folder",
         }
@@ -53,7 +57,9 @@ impl Purpose {
             Self::OpenSculpture | Self::SaveSculpture => vec!["glb"],
             Self::Element | Self::AddModel => io::EXTENSIONS.to_vec(),
             Self::Points => vec!["pts", "csv", "txt", "tsv"],
-            Self::SaveTable => vec!["csv"],
+            Self::SaveTable => vec!["csv", "npy"],
+            Self::Weather => vec!["epw", "wea"],
+            Self::SaveReport => vec!["html"],
             Self::SavePlan => vec!["png"],
             Self::Film => [&Format::VIDEOS[..], &["png", "exr"]].concat(),
             Self::AllowFolder => Vec::new(),
@@ -84,6 +90,7 @@ impl Purpose {
                 | Self::SaveSculpture
                 | Self::SaveTable
                 | Self::SavePlan
+                | Self::SaveReport
                 | Self::Film
         )
     }

@@ -1,0 +1,101 @@
+//! Finds the windows that a year's paths are aimed at. They only lower the noise, so any will do.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec3};
+
+use crate::scene::{Bounds, Scene};
+
+pub const MOST_WINDOWS: usize = 8;
+/// The glazing that matters to some sensors lies within this many metres of them.
+const REACH: DVec3 = DVec3::new(12.0, 2.0, 12.0);
+/// Triangles are of one wall if their normals agree to this cosine, and their planes to this many metres.
+const SAME_WALL: [f64; 2] = [0.98, 0.3];
+/// Glass that is all curves, such as a chandelier's, is no longer sorted into walls once it has given this many.
+const MOST_WALLS: usize = 64;
+
+/// `shaders/gi/year.wgsl` explains the fields.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Window {
+    corner: Vec3,
+    chance: f32,
+    first_edge: Vec3,
+    density: f32,
+    second_edge: Vec3,
+    padding: f32,
+}
+
+/// A scene's see-through triangles in world space, from the largest.
+pub struct Glazing(Vec<[DVec3; 3]>);
+
+/// The glazing in one plane.
+struct Wall {
+    /// A level one, one that rises, and the normal.
+    axes: glam::DMat3,
+    /// Along those axes.
+    bounds: Bounds,
+    glazed_area: f64,
+}
+
+fn across([a, b, c]: &[DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a)
+}
+
+impl Glazing {
+    pub fn of(scene: &Scene) -> Self {
+        let mut triangles = Vec::new();
+        for drawable in scene.drawables().filter(|drawable| drawable.material.is_see_through()) {
+            for place in &drawable.object.transforms {
+                let corner =
+                    |index: u32| place.transform_point3(drawable.mesh.positions()[index as usize].as_dvec3());
+                triangles.extend(drawable.mesh.triangles().iter().map(|triangle| triangle.map(corner)));
+            }
+        }
+        triangles.sort_by(|a, b| across(b).length_squared().total_cmp(&across(a).length_squared()));
+        Self(triangles)
+    }
+
+    /// Those with the most glass around some `sensors`, measured from `origin`. A skylight may be at any height.
+    pub fn windows_near(&self, sensors: Bounds, origin: DVec3) -> Vec<Window> {
+        let mut walls: Vec<Wall> = Vec::new();
+        for corners in &self.0 {
+            let Some(normal) = across(corners).try_normalize() else { continue };
+            let reach = Bounds {
+                min: sensors.min - REACH,
+                max: sensors.max + REACH + DVec3::Y * REACH.x * normal.y.abs(),
+            };
+            if !Bounds::around(*corners).touches(reach) {
+                continue;
+            }
+            let is_own = |wall: &Wall| {
+                let gap = wall.axes.z_axis.dot(corners[0] - origin) - wall.bounds.center().z;
+                wall.axes.z_axis.dot(normal).abs() > SAME_WALL[0] && gap.abs() < SAME_WALL[1]
+            };
+            let place = walls.iter().position(is_own).unwrap_or(walls.len());
+            if place == walls.len() && place < MOST_WALLS {
+                let level = DVec3::Y.cross(normal).normalize_or(DVec3::X);
+                let axes = glam::DMat3::from_cols(level, normal.cross(level), normal);
+                walls.push(Wall { axes, bounds: Bounds::EMPTY, glazed_area: 0.0 });
+            }
+            if let Some(wall) = walls.get_mut(place) {
+                wall.bounds = wall
+                    .bounds
+                    .union(Bounds::around(corners.map(|corner| wall.axes.transpose() * (corner - origin))));
+                wall.glazed_area += 0.5 * across(corners).length();
+            }
+        }
+        walls.retain(|wall| wall.bounds.size().truncate().min_element() > 1e-3);
+        walls.sort_by(|a, b| b.glazed_area.total_cmp(&a.glazed_area));
+        walls.truncate(MOST_WINDOWS);
+        let whole: f64 = walls.iter().map(|wall| wall.glazed_area).sum();
+        let window = |Wall { axes, bounds, glazed_area }: &Wall| Window {
+            corner: (*axes * bounds.min.with_z(bounds.center().z)).as_vec3(),
+            chance: (glazed_area / whole) as f32,
+            first_edge: (axes.x_axis * bounds.size().x).as_vec3(),
+            density: (glazed_area / whole / bounds.size().truncate().element_product()) as f32,
+            second_edge: (axes.y_axis * bounds.size().y).as_vec3(),
+            padding: 0.0,
+        };
+        walls.iter().map(window).collect()
+    }
+}

@@ -1,0 +1,302 @@
+//! Records the passes of a year's daylight. `shaders/gi/year.wgsl` explains them, and the fields of its records.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::{
+    glazing::{Glazing, MOST_WINDOWS, Window},
+    library::library,
+    sensors::Sensor,
+    tracer::Tracer,
+};
+use crate::{
+    daylight::patches,
+    gpu::{
+        Library,
+        graph::{Executor, Graph, Groups, Handle, Shader},
+        resources,
+    },
+    raster::{AppearanceMirror, Appearances, AtlasLimits, Detail, Geometry, GeometryMirror, Traits},
+    scene::{Bounds, Census, Scene},
+};
+
+const YEAR: Shader = Shader::new("gi/year", year_library);
+/// The sky's patches and the ground, in whole groups of four.
+const PATCHES: usize = patches::COUNT.next_multiple_of(4);
+
+fn year_library() -> Library {
+    library().with_integers(&[
+        ("SKY_PATCHES", PATCHES as u32),
+        ("SUN_PATCHES", patches::SUN_PATCHES as u32),
+        ("SKY_RINGS", patches::RINGS as u32),
+        ("YEAR_BATCH", YearPass::BATCH as u32),
+        ("YEAR_LOTS", YearPass::LOTS as u32),
+        ("YEAR_WINDOWS", MOST_WINDOWS as u32),
+        ("YEAR_RUN", YearPass::RUN),
+    ])
+}
+
+/// One hour's light.
+#[derive(Clone)]
+pub struct HourSky {
+    pub luminances: [f32; patches::COUNT],
+    /// The way to the sun and its lux, while it is up.
+    pub sun: Option<(Vec3, f32)>,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Sky {
+    ring_starts: [u32; patches::RINGS + 1],
+    means: [[f32; PATCHES]; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Batch {
+    windows: [Window; MOST_WINDOWS],
+    window_count: u32,
+    sensor_count: u32,
+    hour_count: u32,
+    first_path: u32,
+    path_count: u32,
+    bounces: u32,
+    seed: u32,
+    padding: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SensorRecord {
+    point: Vec3,
+    slot: u32,
+    normal: Vec3,
+    number: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Hour {
+    towards_sun: Vec3,
+    sun_lux: f32,
+    sun_patches: [u32; patches::SUN_PATCHES],
+    sun_luminances: [f32; patches::SUN_PATCHES],
+}
+
+impl Hour {
+    fn of(sky: &HourSky) -> Self {
+        let (towards_sun, sun_lux) = sky.sun.unwrap_or((Vec3::Y, -1.0));
+        let around = patches::around(towards_sun);
+        let sun_luminances = around.map(|(_, gain)| gain * sun_lux.max(0.0));
+        Self { towards_sun, sun_lux, sun_patches: around.map(|(patch, _)| patch), sun_luminances }
+    }
+}
+
+/// A scene's triangles and materials on the device, with no octree.
+pub struct RayScene {
+    geometry: GeometryMirror,
+    materials: AppearanceMirror,
+    traits: Traits,
+    /// The point of the world that is the rays' origin.
+    origin: DVec3,
+}
+
+impl RayScene {
+    /// They are most precise around `origin`.
+    pub fn new(tracer: &Tracer, scene: &Scene, origin: DVec3) -> Self {
+        let (device, census) = (tracer.device(), Census::of(scene));
+        let mut triangles = Geometry::new(true);
+        triangles.update(&census, DAffine3::from_translation(-origin));
+        let mut appearances =
+            Appearances::new(Detail::Full, AtlasLimits::new(&device.limits(), device.features()));
+        appearances.update(&census);
+        let (mut geometry, mut materials) = (GeometryMirror::new(device), AppearanceMirror::new(device));
+        geometry.sync(device, tracer.queue(), &mut triangles);
+        materials.sync(device, tracer.queue(), &mut appearances);
+        Self { geometry, materials, traits: appearances.traits, origin }
+    }
+}
+
+/// It works on one batch of sensors at a time: [`begin`](Self::begin), any number of [`trace`](Self::trace), and
+/// [`finish`](Self::finish).
+pub struct YearPass {
+    tracer: Tracer,
+    executor: Executor,
+    rays: RayScene,
+    glazing: Glazing,
+    sky: Box<Sky>,
+    hours: wgpu::Buffer,
+    luminances: wgpu::Buffer,
+    tallies: wgpu::Buffer,
+    batch: Batch,
+    sensors: Vec<SensorRecord>,
+    lots: wgpu::Buffer,
+}
+
+fn filled<T: Pod>(tracer: &Tracer, label: &str, items: &[T]) -> wgpu::Buffer {
+    let buffer = resources::storage(tracer.device(), label, size_of_val(items).max(size_of::<T>()) as u64);
+    tracer.queue().write_buffer(&buffer, 0, bytemuck::cast_slice(items));
+    buffer
+}
+
+/// Scaled so that the brightest is 1, which suits the tallies' steps.
+fn mean_luminances(skies: &[HourSky], hours: &[Hour]) -> [[f32; PATCHES]; 2] {
+    let mut sums = [[0.0; PATCHES]; 2];
+    for (sky, hour) in skies.iter().zip(hours) {
+        sums.iter_mut()
+            .for_each(|sums| sums.iter_mut().zip(&sky.luminances).for_each(|(sum, own)| *sum += own));
+        hour.sun_patches
+            .iter()
+            .zip(hour.sun_luminances)
+            .for_each(|(&patch, own)| sums[1][patch as usize] += own);
+    }
+    let most = sums[1].iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    sums.map(|sums| sums.map(|sum| sum / most))
+}
+
+impl YearPass {
+    /// The most sensors in a batch.
+    pub const BATCH: usize = 512;
+    /// A sensor's paths are dealt to this many lots, in runs of this length.
+    pub const LOTS: usize = 16;
+    pub const RUN: u32 = 256;
+
+    /// With no limit of `bounces`, light is followed until it has faded.
+    pub fn new(
+        tracer: &Tracer,
+        rays: RayScene,
+        scene: &Scene,
+        skies: &[HourSky],
+        bounces: Option<u32>,
+        seed: u32,
+    ) -> Self {
+        let hours: Vec<_> = skies.par_iter().map(Hour::of).collect();
+        let groups = (0..PATCHES).step_by(4).flat_map(|first| {
+            skies.iter().map(move |sky| {
+                [0, 1, 2, 3].map(|offset| sky.luminances.get(first + offset).copied().unwrap_or(0.0))
+            })
+        });
+        let tally_bytes = Self::BATCH * 2 * PATCHES * size_of::<u64>();
+        Self {
+            tracer: tracer.clone(),
+            executor: tracer.executor(),
+            rays,
+            glazing: Glazing::of(scene),
+            sky: Box::new(Sky { ring_starts: patches::RING_STARTS, means: mean_luminances(skies, &hours) }),
+            hours: filled(tracer, "hours", &hours),
+            luminances: filled(tracer, "luminances", &groups.collect::<Vec<_>>()),
+            tallies: resources::storage(tracer.device(), "tallies", tally_bytes as u64),
+            batch: Batch {
+                hour_count: hours.len() as u32,
+                bounces: bounces.unwrap_or(u32::MAX),
+                seed,
+                ..Batch::zeroed()
+            },
+            sensors: Vec::new(),
+            lots: filled::<u32>(tracer, "lots", &[]),
+        }
+    }
+
+    /// `first` is the number of the first of these sensors.
+    pub fn begin(&mut self, sensors: &[Sensor], first: usize) {
+        let local = |point: DVec3| (point - self.rays.origin).as_vec3();
+        let record = |(sensor, slot): (&Sensor, u32)| SensorRecord {
+            point: local(sensor.position),
+            slot,
+            normal: sensor.direction,
+            number: first as u32 + slot,
+        };
+        self.sensors = sensors.iter().zip(0..).map(record).collect();
+        let windows = self
+            .glazing
+            .windows_near(Bounds::around(sensors.iter().map(|sensor| sensor.position)), self.rays.origin);
+        self.batch.windows[..windows.len()].copy_from_slice(&windows);
+        self.batch.window_count = windows.len() as u32;
+        self.lots = filled(&self.tracer, "lots", &vec![0_u64; sensors.len() * Self::LOTS]);
+    }
+
+    /// A `u64` for each sensor and lot: the year's mean light that its paths have found, in any unit.
+    pub fn lots(&self) -> &wgpu::Buffer {
+        &self.lots
+    }
+
+    /// Records these `paths` for each of the sensors that have these places in the batch.
+    pub fn trace(&mut self, encoder: &mut wgpu::CommandEncoder, slots: &[usize], paths: Range<u32>) {
+        let (mut graph, path_count) = (Graph::default(), paths.len() as u32);
+        let batch = graph.uniform(&Batch {
+            sensor_count: slots.len() as u32,
+            first_path: paths.start,
+            path_count,
+            ..self.batch
+        });
+        let (sensors, sky) = (self.listed(&mut graph, slots.iter().copied()), graph.uniform(&*self.sky));
+        graph
+            .dispatch(
+                "year",
+                self.rays.traits.for_maps(YEAR.kernel("trace_paths")),
+                Groups::threads(slots.len() as u32 * path_count),
+            )
+            .read("batch", batch)
+            .read("sensors", sensors)
+            .read("sky", sky);
+        self.record(encoder, &graph, None);
+    }
+
+    /// Takes the number of paths that each sensor has had. The buffer gets a `Vec2` for each sensor and hour: the lux, and
+    /// those straight from the sun, which are negative if it is hidden.
+    pub fn finish(&mut self, encoder: &mut wgpu::CommandEncoder, path_counts: &[u32]) -> wgpu::Buffer {
+        let (mut graph, count) = (Graph::default(), self.sensors.len() as u32);
+        let batch = graph.uniform(&Batch { sensor_count: count, ..self.batch });
+        let (sensors, path_counts) =
+            (self.listed(&mut graph, 0..self.sensors.len()), graph.upload("path counts", path_counts));
+        let coefficients =
+            graph.buffer("coefficients", (Self::BATCH * 2 * PATCHES * size_of::<f32>()) as u64);
+        let threads = count * self.batch.hour_count;
+        graph
+            .dispatch("year", YEAR.kernel("find_coefficients"), Groups::threads(count * PATCHES as u32 / 4))
+            .read("batch", batch)
+            .read("path_counts", path_counts)
+            .write("coefficients", coefficients);
+        graph
+            .dispatch("year", self.rays.traits.for_maps(YEAR.kernel("trace_suns")), Groups::threads(threads))
+            .read("batch", batch)
+            .read("sensors", sensors);
+        graph
+            .dispatch("year", YEAR.kernel("light_hours"), Groups::threads(threads))
+            .read("batch", batch)
+            .write("coefficients", coefficients);
+        let results = resources::storage(
+            self.tracer.device(),
+            "year's results",
+            u64::from(threads) * size_of::<Vec2>() as u64,
+        );
+        self.record(encoder, &graph, Some(&results));
+        results
+    }
+
+    /// The records of these sensors.
+    fn listed(&self, graph: &mut Graph, slots: impl Iterator<Item = usize>) -> Handle {
+        let mut list = [SensorRecord::zeroed(); Self::BATCH];
+        list.iter_mut().zip(slots).for_each(|(record, slot)| *record = self.sensors[slot]);
+        graph.uniform(&list)
+    }
+
+    fn record(&mut self, encoder: &mut wgpu::CommandEncoder, graph: &Graph, results: Option<&wgpu::Buffer>) {
+        let Self { hours, luminances, tallies, lots, .. } = &*self;
+        let own = [("hours", hours), ("luminances", luminances), ("tallies", tallies), ("lots", lots)]
+            .map(|(name, buffer)| (name, buffer.clone()));
+        let own = own
+            .iter()
+            .map(|(name, buffer)| (*name, buffer))
+            .chain(results.map(|results| ("results", results)));
+        let named: Vec<_> = own
+            .map(|(name, buffer)| (name, buffer as _))
+            .chain(self.rays.geometry.named())
+            .chain(self.rays.materials.named())
+            .collect();
+        self.executor.record(&mut encoder.into(), graph, &named);
+    }
+}
