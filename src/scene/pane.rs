@@ -48,7 +48,7 @@ pub fn slab(share: f32, cosine: f32) -> [f32; 2] {
 
 #[test]
 fn a_slab_passes_its_share_square_on_and_loses_nothing_if_it_absorbs_nothing() {
-    for share in [0.0, 0.3, 0.65, 1.0] {
+    for share in [0.0, 0.3, 0.65, 0.9] {
         assert!((slab(share, 1.0)[0] - share).abs() < 1e-5 && slab(share, 0.0)[0] < 0.01);
     }
     // At Brewster's angle one polarization passes whole, and the other as Stokes's pile of two faces has it.

@@ -16,6 +16,8 @@ const UNITS: [(&str, f64, f64); 3] =
 /// The headrooms of rooms and halls, in metres, and the greatest of an ordinary storey.
 const HEADROOMS: std::ops::RangeInclusive<f64> = 2.0..=12.0;
 const STOREY: f64 = 3.6;
+/// A gap of less than this share of the widest is the thickness of a slab, such as the ground.
+const SLAB: f64 = 0.15;
 /// The places along each side at which the headroom is taken.
 const SAMPLES: u32 = 32;
 
@@ -88,9 +90,10 @@ impl Stance {
             heights.sort_by(f64::total_cmp);
             heights.windows(2).map(|pair| [pair[1] - pair[0], pair[0]]).max_by(|a, b| a[0].total_cmp(&b[0]))
         };
+        let mut rooms: Vec<_> = columns.into_iter().filter_map(widest).collect();
         // Two triangles that share an edge give a gap of nothing.
-        let mut rooms: Vec<_> =
-            columns.into_iter().filter_map(widest).filter(|room| room[0] > 1e-3 * lattice.cell.x).collect();
+        let least = rooms.iter().map(|room| SLAB * room[0]).fold(1e-3 * lattice.cell.x, f64::max);
+        rooms.retain(|room| room[0] > least);
         rooms.sort_by(|a, b| a[0].total_cmp(&b[0]));
         Self {
             room: rooms.get(rooms.len() / 2).copied(),

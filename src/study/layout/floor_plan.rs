@@ -212,9 +212,12 @@ fn find_roofs(scene: &Scene, height: f64, lattice: &Lattice, cells: &mut [Cell])
             }
         }
     }
-    // Furniture may cover most of a floor.
-    let roofed = gaps.iter().filter(|[_, above]| above.is_finite());
-    let floor = height + centile(roofed.map(|gap| gap[0]), 0.25).unwrap_or(-DEEPEST).max(-DEEPEST);
+    /// What is nearer under the plane than this is furniture, unless there is little else.
+    const DESK: f32 = -0.3;
+    let under_roofs = || gaps.iter().filter(|[_, above]| above.is_finite()).map(|gap| gap[0]);
+    let lies_on_floor = centile(under_roofs(), 0.25).is_some_and(|drop| drop > DESK.into());
+    let floors = under_roofs().filter(|&drop| lies_on_floor || drop <= DESK);
+    let floor = height + centile(floors, 0.5).unwrap_or(-DEEPEST).max(-DEEPEST);
     let ceiling = height + centile(gaps.iter().map(|gap| gap[1]), 0.75).unwrap_or(f64::INFINITY);
     [floor, (floor + HEAD).min(ceiling - 0.05 * (ceiling - floor).min(HEAD)).max(height + TOLERANCE)]
 }
