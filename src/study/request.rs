@@ -196,7 +196,7 @@ impl Study {
         vec![
             ("Place", place),
             ("Sky", sky),
-            ("North", format!("{}° clockwise from the top of the plan", self.north)),
+            ("North", format!("{}° clockwise from the scene's −Z", self.north)),
             ("Ground", format!("Beyond the model it reflects {:.0}%", 100.0 * self.ground)),
             ("Lamps", lamps.into()),
         ]

@@ -213,8 +213,8 @@ fn closing_the_window_while_a_number_is_typed_keeps_the_number_and_asks() {
     };
     // The Lights tab has the exposure's compensation here, and a field that is typed into is black.
     redraws("key 3", [380, 30, 300, 40]);
-    desktop.act("mousemove 595 125 click 1");
-    until("the field", || (desktop.screenshot().get_pixel(593, 119)[0] < 20).then_some(()));
+    desktop.act("mousemove 645 125 click 1");
+    until("the field", || (desktop.screenshot().get_pixel(592, 125)[0] < 20).then_some(()));
     redraws("type 1.5", [590, 118, 50, 14]);
     desktop.act("mousemove 20 60");
     desktop.close(&window);
