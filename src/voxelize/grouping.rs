@@ -83,7 +83,7 @@ pub fn gather(
         let sheets = &leaves.sheets[starts[0]..];
         if leaves.corners.len() - starts[1] > MOST_QUADS * sheets.len() {
             let corners =
-                SmallVec::<[_; 72]>::from_iter(sheets.iter().flat_map(|sheet| sheet.slab.corners()));
+                SmallVec::<[_; 96]>::from_iter(sheets.iter().flat_map(|sheet| sheet.slab.corners()));
             leaves.corners.truncate(starts[1]);
             leaves.corners.extend(Quad::holding(&corners));
         }
