@@ -92,8 +92,9 @@ mod tests {
     #[test]
     fn a_vast_square_keeps_its_area_and_its_coordinates_in_few_pieces_that_are_small_at_the_origin() {
         let corners = [[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]].map(|[x, z]| Vec3::new(x, 0.0, z));
-        let uvs = corners.map(|corner| Vec2::new(corner.x, corner.z));
-        let square = shapes::quad(corners).with_uvs(UvSet::First, uvs.into()).unwrap();
+        let square = shapes::quad(corners);
+        let uvs = square.positions().iter().map(|corner| Vec2::new(corner.x, corner.z)).collect();
+        let square = square.with_uvs(UvSet::First, uvs).unwrap();
         assert_eq!(subdivided(&square, &DAffine3::from_scale(DVec3::splat(1e3))), None);
         let place = DAffine3::from_translation(DVec3::X * 3e6) * DAffine3::from_scale(DVec3::splat(1e7));
         let finer = subdivided(&square, &place).unwrap();

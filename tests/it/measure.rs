@@ -20,7 +20,7 @@ fn sensors_get_the_overcast_sky_and_a_lamp_s_lumens_as_closed_forms_say() {
     let program = with_black_ground();
     fs::write(program.path("a.csv"), "\u{feff}x;y;z;dx;dy;dz\r\n0;0;0;0;1;0\r\n0;0,5;0;1;0;0\r\n").unwrap();
     let printed = program.run(&format!(
-        "measure ground.obj --points a.csv {QUICK} {OVERCAST} --lamp 0,2,0,1600,2700 -o out.csv"
+        "measure ground.obj --points a.csv {QUICK} {OVERCAST} --ground-reflectance 0 --lamp 0,2,0,1600,2700 -o out.csv"
     ));
     let expected = [5000.0 + 1600.0 / (4.0 * PI) / 4.0, 5000.0 * (PI / 6.0 + 4.0 / 9.0) / (7.0 * PI / 9.0)];
     let found: Vec<f64> = printed.lines().map(|line| line.parse().unwrap()).collect();
@@ -75,7 +75,7 @@ fn what_cannot_be_measured_is_refused_by_name() {
     program.refuse("measure ground.obj --points bad.pts", 1, "bad.pts: line 2");
     program.refuse("measure ground.obj", 2, "--points FILE or --grid");
     program.refuse("measure ground.obj --grid 1 -o a.xlsx", 2, ".csv");
-    program.refuse("measure ground.obj --grid 1 --grid-spacing 1e-4", 1, "spacing");
+    program.refuse("measure ground.obj --grid 1 --grid-spacing 1e-4 --sky 1,1,1", 1, "spacing");
     program.refuse("measure ground.obj --grid 1 --weather overcast", 2, "--daylight");
     program.refuse("info --daylight 52,0,2026-03-21T12:00", 2, "offset from UTC");
     program.refuse("info --daylight 95,0,2026-03-21T12:00Z", 2, "latitude");

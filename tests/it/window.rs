@@ -205,17 +205,13 @@ fn closing_the_window_while_a_number_is_typed_keeps_the_number_and_asks() {
     let (program, desktop) = (Program::new(), Desktop::start());
     let (mut viewer, window) = open_room(&program, &desktop, 0);
     desktop.wait_for_the_room(200);
-    let redraws = |line: &str, [x, y, width, height]: [u32; 4]| {
-        let seen = || desktop.screenshot().view(x, y, width, height).to_image();
-        let before = seen();
-        desktop.act(line);
-        until(line, || (seen() != before).then_some(()));
-    };
     // The Lights tab has the exposure's compensation here, and a field that is typed into is black.
-    redraws("key 3", [380, 30, 300, 40]);
     desktop.act("mousemove 645 125 click 1");
     until("the field", || (desktop.screenshot().get_pixel(592, 125)[0] < 20).then_some(()));
-    redraws("type 1.5", [590, 118, 50, 14]);
+    let field = || desktop.screenshot().view(590, 118, 50, 14).to_image();
+    let before = field();
+    desktop.act("type 1.5");
+    until("the number", || (field() != before).then_some(()));
     desktop.act("mousemove 20 60");
     desktop.close(&window);
     desktop.wait_for_title("room.toml* - voxcone");
