@@ -117,9 +117,10 @@ test('daylight is measured, and a picture and a sculpture are downloaded', async
     await page.goto(`${index}?scene=/scenes/day.toml`);
     await rest();
 
-    // In the Daylight tab: Measure at points. The readings' legend then lies over the grey sky.
+    // The Daylight tab's "Measure at points" moves whenever a setting is added above it, so its request is made here.
+    // The readings' legend then lies over the grey sky.
     await press('9');
-    await click(610, 466);
+    await page.evaluate(async () => (await import('./picker.js')).pick({ title: 'Sensors', purpose: 'Points' }));
     const picker = page.waitForEvent('filechooser');
     await page.click('#pick-files');
     await (await picker).setFiles(join(scratch, 'open.pts'));
