@@ -16,9 +16,6 @@ const SMOOTH_COSINE = 0.87;
 const SMOOTH_STEP = 0.4;
 // Glossy cones are shared by 2 × 2 pixels from the first roughness, and by more from the second.
 const SHARING_ROUGHNESS = vec2f(0.2, 0.4);
-// A surface that is newly seen or newly lit has little history, and gets more cones: it shares them in
-// squares of side 2, 4 and 8 only from these ages, in frames.
-const SHARING_AGES = vec3u(4u, 8u, 8u);
 // The rectangle around a list reaches this far beyond its squares, for the passes that read their neighbours.
 const BOUND_MARGIN = 4;
 const ALL_SQUARES = (1u << 21u) - 1u;

@@ -1,6 +1,7 @@
 // glTF's materials: Lambert under a GGX lobe, under sheen, under a clear coat. Each layer gets only
 // the light that those over it leave, as in the voxels, so that no surface gains energy.
 
+#include lib/pane
 #include lib/thin_film
 
 // Whether a material may be more than glTF's core.
@@ -35,6 +36,7 @@ struct Extensions {
     diffuse_transmission_color: vec3f,
     refracts: bool,
     is_front: bool,
+    is_pane: bool,
 }
 
 fn no_extensions(normal: vec3f) -> Extensions {
@@ -126,11 +128,14 @@ fn brdf_of(finish: Finish, normal: vec3f, to_eye: vec3f) -> Brdf {
     let f90 = mix(grazing * dielectric_gain, metal_gain, finish.metallic) * uncovered;
     let entering = uncovered * (1.0 - finish.metallic) * (1.0 - reflected);
     let scattered = entering * (1.0 - finish.transmission);
+    var passes = select(finish.base, sqrt(finish.base), more.thickness > 0.0) * (entering * finish.transmission);
+    if EXTENDED && more.is_pane {
+        passes = slab(finish.base, cos_view).passes;
+    }
     return Brdf(
         normal, to_eye, cos_view, alphas, f0, f90, sheen_color,
         finish.base * (scattered * (1.0 - more.diffuse_transmission)), f0 * lobe.x + f90 * lobe.y, sheen_color * sheen, coat,
-        translucency * (scattered * more.diffuse_transmission),
-        select(finish.base, sqrt(finish.base), more.thickness > 0.0) * (entering * finish.transmission),
+        translucency * (scattered * more.diffuse_transmission), passes,
     );
 }
 

@@ -1,10 +1,7 @@
-// The textbook's cones (Crassin et al. 2011): six fixed ones of 60°, stepping through the bricks
+// The textbook's cones (Crassin et al. 2011): six fixed, wide ones, stepping through the bricks
 // and blending front to back. They are smooth and cheap, and they leak.
 
 #include lib/gather
-
-// 2 tan 30°.
-const CLASSIC_SPREAD = 1.1547;
 
 // Radiance, and how open the cone was nearby.
 fn classic_cone(origin: vec3f, direction: vec3f, smallest: f32) -> vec4f {
@@ -13,17 +10,17 @@ fn classic_cone(origin: vec3f, direction: vec3f, smallest: f32) -> vec4f {
     var radiance = vec3f(0.0);
     var passed = 1.0;
     var visibility = 1.0;
-    for (var t = smallest; t < far && passed > 0.02; t += 0.5 * CLASSIC_SPREAD * t) {
+    for (var t = smallest; t < far && passed > 0.02; t += 0.5 * grid.classic_spread * t) {
         let page = page_at(origin + direction * t);
         let placement = page_placement(page);
-        let level = clamp(u32(max(log2(CLASSIC_SPREAD * t / placement.w), 0.0)), FIRST_BRICK_LEVEL, grid.page_level);
+        let level = clamp(u32(max(log2(grid.classic_spread * t / placement.w), 0.0)), FIRST_BRICK_LEVEL, grid.page_level);
         let size = f32(1 << level) * placement.w;
         let place = (origin + direction * t - placement.xyz) / size;
         let node = node_at(vec3u(vec3i(floor(place))), level, page);
         if is_occupied(node) {
             let seen = read_brick_along(node.x, direction, fract(place), vec2u(0u, 3u));
             // The opacity is that of a whole node, and the step is shorter.
-            let stopped = passed * (1.0 - pow(1.0 - min(seen.a, 0.999), 0.5 * CLASSIC_SPREAD * t / size));
+            let stopped = passed * (1.0 - pow(1.0 - min(seen.a, 0.999), 0.5 * grid.classic_spread * t / size));
             radiance += seen.rgb * stopped;
             passed -= stopped;
             visibility -= stopped * saturate(1.0 - t / grid.occlusion_reach);

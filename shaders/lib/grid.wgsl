@@ -39,7 +39,8 @@ struct Grid {
     occlusion_reach: f32,
     // Of the six, those that a brick has room for: all, or the two of a planar node's axis.
     brick_directions: u32,
-    unused: u32,
+    // A classic cone's width at unit distance.
+    classic_spread: f32,
 }
 
 @bound var<uniform> grid: Grid;

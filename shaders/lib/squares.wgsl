@@ -44,6 +44,9 @@ fn as_body(surface: Guide) -> Guide {
 }
 
 const TILE_LEVEL = 3u;
+// A surface that is newly seen or newly lit has little history, and gets more cones: it shares them in
+// squares of side 2, 4 and 8 only from these ages, in frames.
+const SHARING_AGES = vec3u(4u, 8u, 8u);
 
 // The level of the square that holds a tile's pixel, given by its Morton index.
 fn square_level(whole: u32, index: u32) -> u32 {

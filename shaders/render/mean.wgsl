@@ -3,6 +3,7 @@
 // of the weights of a pixel's samples.
 
 #include render/frame
+#include render/paper
 
 // What is done with the earlier picture.
 override REUSE: u32;
@@ -142,6 +143,25 @@ fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> vec4f {
     return vec4f(color + (held - color) * (shown.x / (shown.x + shown.y)), weights.x + weights.y);
 }
 
+fn paper_at(sample: vec2i) -> f32 {
+    let pixel = inside(sample, frame.size);
+    return f32(shows_paper(pixel, textureLoad(depth_image, pixel, 0)));
+}
+
+// The share of a pixel that shows paper. Like its colour, it is a mean, which in motion is held to what lies around.
+fn mean_paper(pixel: vec2u, center: vec2i) -> f32 {
+    let now = paper_at(center);
+    var previous = now;
+    if REUSE == REUSE_AVERAGED {
+        previous = paper_share(textureLoad(previous_mean, pixel, 0));
+    } else if REUSE == REUSE_REPROJECTED {
+        let around = now + paper_at(center + vec2i(1, 0)) + paper_at(center - vec2i(1, 0)) + paper_at(center + vec2i(0, 1)) + paper_at(center - vec2i(0, 1));
+        let place = vec2i(round(vec2f(pixel) + dilated_motion(center) * pixels_apart()));
+        previous = select(paper_share(previous_at(place, 0, 0)), now, around == 5.0 * now);
+    }
+    return mix(previous, now, frame.weight);
+}
+
 @compute @workgroup_size(8, 8)
 fn accumulate(@builtin(global_invocation_id) id: vec3u) {
     let pixel = id.xy;
@@ -165,6 +185,9 @@ fn accumulate(@builtin(global_invocation_id) id: vec3u) {
         mean = vec4f(previous.rgb + (now.color - previous.rgb) * (frame.weight * now.weight / weight), weight);
     } else if REUSE == REUSE_REPROJECTED {
         mean = reprojected(pixel, center, now);
+    }
+    if HAS_PAPER {
+        mean = with_paper_share(mean, mean_paper(pixel, center));
     }
     textureStore(next_mean, pixel, bitcast<vec4u>(mean));
 }

@@ -6,5 +6,10 @@
 @bound var next_samples: texture_storage_2d<rgba32uint, write>;
 
 fn store_sample(pixel: vec2u, value: vec4f) {
-    textureStore(next_samples, pixel, bitcast<vec4u>(vec4f(finite(value.rgb), finite(value.aaa).x)));
+    store_marked_sample(pixel, value, 0u);
+}
+
+// `mark` is 0, or a sign for the alpha.
+fn store_marked_sample(pixel: vec2u, value: vec4f, mark: u32) {
+    textureStore(next_samples, pixel, bitcast<vec4u>(vec4f(finite(value.rgb), finite(value.aaa).x)) | vec4u(0u, 0u, 0u, mark));
 }

@@ -41,5 +41,5 @@ fn shade(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     let whole = radiance.direct + radiance.indirect;
     // All light is metered, so that the layers share one exposure.
     let color = cut_out(shown_part(radiance, f32(pixel.x)), whole, depth == 0.0, is_caught);
-    store_sample(pixel, vec4f(color, select(0.0, luminance(whole - unmetered), is_metered)));
+    store_marked_sample(pixel, vec4f(color, select(0.0, luminance(whole - unmetered), is_metered)), select(0u, BARE_GROUND, is_caught));
 }

@@ -14,6 +14,9 @@ struct Stage {
     cut: u32,
     // What the meter counts a pixel of the background for.
     background_weight: f32,
+    // The radiance of white paper on open ground, and whether the meter goes by that.
+    white: vec3f,
+    meters_paper: u32,
 }
 
 @bound var<uniform> stage: Stage;
@@ -22,28 +25,33 @@ struct Stage {
 // of it. Otherwise the cones' noise would mottle the paper, and leave a veil in the alpha.
 const FADE = vec2f(0.04, 0.16);
 
+// The sign of a sample's alpha marks ground that has no glass before it.
+const BARE_GROUND = 0x80000000u;
+
 fn background(sky: vec3f) -> vec3f {
     return select(sky, stage.backdrop, stage.has_backdrop != 0u);
 }
 
-fn catches_shadows(offset: vec3f, face_normal: vec3f) -> bool {
-    return stage.ground_luminance >= 0.0 && face_normal.y > 0.999 && abs(offset.y - stage.ground_height) < 5e-4 * length(offset);
+fn is_at_ground_level(offset: vec3f) -> bool {
+    return stage.ground_luminance >= 0.0 && abs(offset.y - stage.ground_height) < 5e-4 * length(offset);
 }
 
-// The light that a point of the ground shows, over what it gets, and the share of it that is shadow.
-fn caught(whole: vec3f) -> vec2f {
-    let ratio = (luminance(whole) + TINY) / (stage.ground_luminance + TINY);
-    let kept = mix(1.0, ratio, smoothstep(FADE.x, FADE.y, abs(1.0 - ratio)));
-    return vec2f(kept / max(ratio, 1e-6), saturate(1.0 - kept));
+fn catches_shadows(offset: vec3f, face_normal: vec3f) -> bool {
+    return face_normal.y > 0.999 && is_at_ground_level(offset);
+}
+
+// The share of a point of the ground that is shadow.
+fn shadow_share(whole: vec3f) -> f32 {
+    let lack = 1.0 - (luminance(whole) + TINY) / (stage.ground_luminance + TINY);
+    return saturate(lack * smoothstep(FADE.x, FADE.y, lack));
 }
 
 // What a solid surface or the background shows. `whole` is all its light, whatever the layer.
 fn cut_out(shown: vec3f, whole: vec3f, is_background: bool, is_caught: bool) -> vec3f {
-    let ground = select(vec2f(1.0, f32(!is_background)), caught(whole), is_caught);
     if stage.cut == CUT_ALPHA {
-        return vec3f(ground.y);
+        return vec3f(select(f32(!is_background), shadow_share(whole), is_caught));
     }
-    return select(shown * ground.x, vec3f(0.0), stage.cut == CUT_LIGHT && (is_background || is_caught));
+    return select(shown, vec3f(0.0), stage.cut == CUT_LIGHT && (is_background || is_caught));
 }
 
 // The light that see-through surfaces add, or in the alpha layer the share that they hide.

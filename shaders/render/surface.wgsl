@@ -42,6 +42,7 @@ fn given_extensions(material: u32, axes: mat3x3f, is_front: bool) -> Extensions 
         given.sheen_color, given.sheen_roughness, given.anisotropy, axes * vec3f(given.anisotropy_direction, 0.0),
         given.iridescence, given.film_ior, given.film_thickness.y, given.thickness / frame.voxel_size, given.absorption * frame.voxel_size,
         given.diffuse_transmission, given.diffuse_transmission_color, given.refracts != 0u, is_front,
+        material_is(material, MATERIAL_PANE),
     );
 }
 

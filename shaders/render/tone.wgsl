@@ -3,6 +3,9 @@
 fn tone_mapped(exposed: vec3f, tone_map: u32) -> vec3f {
     let x = min(exposed, vec3f(1e4));
     switch tone_map {
+        case TONE_MAP_PHOTO: {
+            return long_shoulder(x);
+        }
         case TONE_MAP_SOFT: {
             return soft_shoulder(x);
         }
@@ -21,6 +24,17 @@ fn tone_mapped(exposed: vec3f, tone_map: u32) -> vec3f {
             return x;
         }
     }
+}
+
+// Unchanged up to the knee. Above it, a logarithm continues with the same slope, so that each stop takes about ten of a
+// screen's levels, up to white at 32. The curve is applied to the strongest channel, and colours pale only near the end.
+fn long_shoulder(x: vec3f) -> vec3f {
+    const KNEE = 0.4;
+    // It solves KNEE + BEND ln(1 + (32 - KNEE) / BEND) = 1.
+    const BEND = 0.10509;
+    let peak = max(max(x.r, x.g), max(x.b, KNEE));
+    let rise = min(BEND * log(1.0 + (peak - KNEE) / BEND) / (1.0 - KNEE), 1.0);
+    return mix(x / peak, vec3f(1.0), rise * rise * rise) * mix(KNEE, 1.0, rise);
 }
 
 // Unchanged up to the knee; above it, Reinhard's curve continues with the same slope.

@@ -53,9 +53,11 @@ fn add_radiance(thread: u32, pixel: vec2u, radiance: Radiance, weight: vec3f, is
 // `share` is that of what lies under the stack for which refracted light does not stand.
 fn store_over(pixel: vec2u, stack: Stack, share: f32) {
     let through = stack.through * share;
-    let below = bitcast<vec4f>(textureLoad(under, pixel, 0));
+    let bits = textureLoad(under, pixel, 0);
+    let below = abs(bitcast<vec4f>(bits));
+    let mark = select(0u, bits.a & BARE_GROUND, all(through == vec3f(1.0)));
     if all(pixel < frame.size) {
-        store_sample(pixel, vec4f(laid_over(stack.shown, through), stack.metered) + below * vec4f(through, luminance(through)));
+        store_marked_sample(pixel, vec4f(laid_over(stack.shown, through), stack.metered) + below * vec4f(through, luminance(through)), mark);
     }
 }
 

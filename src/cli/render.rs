@@ -1,6 +1,7 @@
 use std::{ops::RangeInclusive, path::PathBuf};
 
 use clap::{Args, ValueHint};
+use glam::UVec2;
 use indicatif::ProgressBar;
 use serde_json::json;
 
@@ -24,8 +25,11 @@ Examples:
   voxcone render house.glb -o truth.png --path-trace --frames 512    The same by a path tracer
   voxcone render walk.glb --sequence 0..119 --fps 30 -o frame_####.png --skip-existing
   voxcone render house.toml -o walk.mp4 --path Door,Hall,Garden --duration 12
-  voxcone render shoe.glb -o shoe.png --showroom --transparent";
+  voxcone render shoe.glb -o shoe.png --showroom --transparent
+  voxcone render shoe.glb -o shoe.jpg --showroom --backdrop 1,1,1 --f-number 4
+  voxcone render house.glb -o hall.jpg --camera Hall --panorama --size 4096x2048 --white-balance auto";
 
+const PANORAMA_SIZE: UVec2 = UVec2::new(2048, 1024);
 /// The rate of `--play`.
 const PLAY_FPS: f64 = 30.0;
 /// An hour of it.
@@ -34,7 +38,7 @@ const MAX_PLAYED_FRAMES: f64 = 3600.0 * PLAY_FPS;
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub struct RenderArgs {
-    /// What to write: .png (exposed and tone-mapped), .exr (linear), or a video (.mp4, .mov, .mkv, .webm)
+    /// What to write: .png, .jpg or .webp (exposed and tone-mapped), .exr (linear), or a video (.mp4, .mov, .mkv, .webm)
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: PathBuf,
 
@@ -72,7 +76,7 @@ pub struct RenderArgs {
 pub fn run(args: &RenderArgs) -> Result<(), CliError> {
     let usage = |message: &str| Err(CliError::Usage(format!("--output {} {message}", args.output.display())));
     let Some(format) = Format::of(&args.output) else {
-        return usage("must end in .png or .exr, or for a video .mp4, .mov, .mkv or .webm");
+        return usage("must end in .png, .jpg, .webp or .exr, or for a video .mp4, .mov, .mkv or .webm");
     };
     let is_given = |option| args.setup.options.is_given(option);
     match &args.sequence {
@@ -80,6 +84,10 @@ pub fn run(args: &RenderArgs) -> Result<(), CliError> {
         _ if is_given("transparent") && format == Format::Video => {
             usage("cannot be --transparent; numbered pictures can")
         }
+        _ if is_given("transparent") && !format.has_alpha() => {
+            usage("cannot be --transparent; a .png or .webp can")
+        }
+        _ if is_given("jpeg-quality") && format != Format::Jpeg => usage("has no --jpeg-quality; a .jpg has"),
         Some(frames) if format != Format::Video => render_pictures(args, format, frames.clone()),
         _ if args.skip_existing && args.output.is_file() => Ok(()),
         _ if format != Format::Video => render_one(args, format),
@@ -146,7 +154,7 @@ fn render_pictures(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
 
 fn render_video(args: &RenderArgs) -> Result<(), CliError> {
     Output::create(&args.output)?;
-    let (Setup { mut stage, document, size }, order) = load(args, Format::Video, Some(0.0))?;
+    let (Setup { mut stage, document, .. }, order) = load(args, Format::Video, Some(0.0))?;
     stage.inputs.spare(&args.output)?;
     let whole = film::frame_count(&stage.opened).checked_sub(1).map(|last| 0..=last.min(sequence::MAX_FRAME));
     let Some(frames) = args.sequence.clone().or(whole) else {
@@ -155,7 +163,7 @@ fn render_video(args: &RenderArgs) -> Result<(), CliError> {
                 .into(),
         ));
     };
-    let mut video = Video::create(&args.output, size, document.film.fps)?;
+    let mut video = Video::create(&args.output, order.size, document.film.fps)?;
     let (mut sequence, bar) = (
         Sequence::new(order, &document, Format::Video),
         console::progress_bar(frames.clone().count(), "pictures"),
@@ -172,7 +180,20 @@ fn render_video(args: &RenderArgs) -> Result<(), CliError> {
 /// Poses the scene at `--time`, or else at `time`.
 fn load(args: &RenderArgs, format: Format, time: Option<f32>) -> Result<(Setup, Order), CliError> {
     let stage = StageArgs { time: args.setup.stage.time.or(time), ..args.setup.stage.clone() };
-    let setup = Setup::load(&args.setup.options, &stage)?;
+    let options = &args.setup.options;
+    let mut setup = Setup::load_for_picture(options, &stage)?;
+    match options.size.filter(|_| setup.document.output.panorama) {
+        Some(size) if size.x != 2 * size.y => {
+            return Err(CliError::Usage(
+                "a panorama needs a --size twice as wide as high, such as 4096x2048".into(),
+            ));
+        }
+        None if setup.document.output.panorama => setup.size = PANORAMA_SIZE,
+        _ => {}
+    }
+    if options.is_given("focus") && setup.document.picture.f_number.is_none() {
+        return Err(CliError::Usage("--focus needs --f-number".into()));
+    }
     let order =
         Order { path_trace: args.path_trace, ..Order::new(&setup.document, format, setup.size, args.frames) };
     if order.path_trace && order.settings.transparent {
@@ -199,7 +220,8 @@ fn report(
     layered: &Layered,
     bar: &ProgressBar,
 ) -> Result<(), CliError> {
-    let line = json!({ "output": output.to_string_lossy(), "exposure": layered.picture.exposure });
+    let mut line = json!({ "output": output.to_string_lossy(), "exposure": layered.picture.exposure });
+    layered.picture.kelvin.inspect(|kelvin| line["kelvin"] = json!(kelvin.round() as u32));
     if args.json { bar.suspend(|| console::print(line)) } else { Ok(()) }
 }
 

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     document::Document,
     gpu::Gpu,
-    render::{Headless, RenderError},
+    render::{Headless, Layer, RenderError},
 };
 
 #[derive(Debug, Args)]
@@ -32,8 +32,26 @@ pub struct Setup {
 
 impl Setup {
     pub fn load(options: &Options, stage: &StageArgs) -> Result<Self, CliError> {
+        Self::load_by(options, |aspect| stage.load(aspect))
+    }
+
+    /// A finished picture shows a lone object as the window does. Layers of data show the model alone.
+    pub fn load_for_picture(options: &Options, stage: &StageArgs) -> Result<Self, CliError> {
+        let mut given = Document::default();
+        options.apply(&mut given);
+        let is_finished = given.picture.layer == Layer::Final && !given.output.panorama;
+        Self::load_by(
+            options,
+            |aspect| if is_finished { stage.load_for_picture(aspect) } else { stage.load(aspect) },
+        )
+    }
+
+    fn load_by(
+        options: &Options,
+        load: impl FnOnce(f32) -> Result<Stage, CliError>,
+    ) -> Result<Self, CliError> {
         let size = options.size.unwrap_or(DEFAULT_SIZE);
-        let mut stage = stage.load(size.x as f32 / size.y as f32)?;
+        let mut stage = load(size.x as f32 / size.y as f32)?;
         options.apply(&mut stage.opened.document);
         Ok(Self { document: stage.opened.document.clone(), stage, size })
     }

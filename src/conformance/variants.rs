@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec3, UVec2, Vec3, Vec4};
 use crate::{
     gi::{ConeMode, Cones, Eye, Quality, Sensor, Surfaces, Tracer, View, Volume, VoxelSettings, Voxels},
     gpu::{Gpu, Offsets, Program, graph::ImageShape, testing::gpu},
-    render::{Headless, Layer},
+    render::{Headless, Layer, WhiteBalance},
     scene::{
         AlphaMode, Camera, Encoding, EnvironmentMap, Extensions, Light, Map, Maps, Material, Object, Scene,
         Sky, Texture, TextureSlot,
@@ -39,6 +39,14 @@ pub fn make_every_pipeline() {
         headless.settings = Default::default();
         headless.render(&plain, &camera, 2).unwrap();
     }
+    // A lens, before paper.
+    let mut staged = plain.clone();
+    (staged.staging.backdrop, staged.staging.white) = (Some(Vec3::ONE), Vec3::ONE);
+    headless.render(&staged, &camera, 2).unwrap();
+    let settings = &mut headless.settings;
+    (settings.white_balance, settings.f_number, settings.bloom) = (WhiteBalance::Auto, Some(1.0), 0.1);
+    headless.render(&staged, &camera, 2).unwrap();
+    headless.settings = Default::default();
     // A settled picture is shown again in another way.
     (headless.cones, headless.settings.layer) = (voxels.quality.into(), Layer::Depth);
     while !headless.renderer().is_settled() {

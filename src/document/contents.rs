@@ -145,14 +145,16 @@ impl Document {
         let (mut voxels, mut cones, mut picture) =
             (self.voxels.clone(), self.cones.clone(), self.picture.clone());
         (voxels.coverage, cones.distance) = Default::default();
-        let RenderSettings { exposure, metering, compensation, luminance_range, illuminance_range, .. } =
-            RenderSettings::default();
+        let usual = RenderSettings::default();
         picture = RenderSettings {
-            exposure,
-            metering,
-            compensation,
-            luminance_range,
-            illuminance_range,
+            exposure: usual.exposure,
+            metering: usual.metering,
+            compensation: usual.compensation,
+            white_balance: usual.white_balance,
+            f_number: usual.f_number,
+            focus: usual.focus,
+            luminance_range: usual.luminance_range,
+            illuminance_range: usual.illuminance_range,
             ..picture
         };
         Self {

@@ -73,10 +73,19 @@ impl FilmSettings {
     }
 }
 
-/// What is written besides the picture.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// How pictures are written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct OutputSettings {
     /// Further layers of an EXR file.
     pub layers: Vec<Layer>,
+    /// Whether they show all 360° around the camera.
+    pub panorama: bool,
+    pub jpeg_quality: u32,
+}
+
+impl Default for OutputSettings {
+    fn default() -> Self {
+        Self { layers: Vec::new(), panorama: false, jpeg_quality: 92 }
+    }
 }

@@ -185,7 +185,7 @@ impl Opened {
         showroom::close_view(&points, poses[0].front(), fov, aspect)
     }
 
-    /// Lights a scene that was opened in the window with no word about its light.
+    /// Lights a scene that was opened with no word about its light.
     pub fn light_for_a_first_look(&mut self) {
         let is_own_file = self.file.is_none() && self.document.scene.is_some();
         if is_own_file && self.document.models.is_empty() && showroom::is_lone_object(&self.subject()) {

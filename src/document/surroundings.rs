@@ -168,6 +168,7 @@ impl Made {
         let white = (self.illuminance + suns.map(|(_, sun)| level_lux(sun)).sum::<Vec3>()) / PI;
         (scene.sky, scene.staging.backdrop) =
             (self.sky.clone(), self.recipe.settings.paper().map(|paper| paper * white));
+        scene.staging.white = if scene.staging.backdrop.is_some() { white } else { Vec3::ZERO };
         let Some(albedo) = self.recipe.albedo() else { return };
         let bounds = subject();
         if bounds.is_empty() || !bounds.size().length().is_normal() {

@@ -7,26 +7,38 @@ use glam::Vec3;
 use crate::{
     io::{self, Output, SaveError},
     math::color,
-    render::{Layer, Picture, RenderSettings, legend::Sheet},
+    platform::IS_BROWSER,
+    render::{Layer, Picture, RenderSettings, legend::Sheet, white},
     trace::tone_mapped,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
     Png,
+    Jpeg,
+    WebP,
     Exr,
     Video,
 }
 
 impl Format {
+    /// The page leaves out the encoders of JPEG and WebP, to keep its download small.
+    pub const PICTURES: &[&str] =
+        if IS_BROWSER { &["png", "exr"] } else { &["png", "jpg", "jpeg", "webp", "exr"] };
     pub const VIDEOS: [&str; 4] = ["mp4", "mov", "mkv", "webm"];
 
     pub fn of(path: &Path) -> Option<Self> {
         match io::files::extension(path).as_str() {
             "png" => Some(Self::Png),
+            "jpg" | "jpeg" => Some(Self::Jpeg),
+            "webp" => Some(Self::WebP),
             "exr" => Some(Self::Exr),
             other => Self::VIDEOS.contains(&other).then_some(Self::Video),
         }
+    }
+
+    pub fn has_alpha(self) -> bool {
+        !matches!(self, Self::Jpeg | Self::Video)
     }
 }
 
@@ -36,40 +48,70 @@ pub struct Layered {
     pub settings: RenderSettings,
     pub alpha: Option<Vec<f32>>,
     pub layers: Vec<(Layer, Vec<Vec3>)>,
+    /// Whether it is a 360° panorama.
+    pub is_all_around: bool,
+    jpeg_quality: u8,
 }
 
 impl Layered {
-    pub fn plain(picture: Picture, settings: RenderSettings) -> Self {
-        Self { picture, settings, alpha: None, layers: Vec::new() }
+    pub fn plain(picture: Picture, settings: RenderSettings, jpeg_quality: u8) -> Self {
+        Self { picture, settings, alpha: None, layers: Vec::new(), is_all_around: false, jpeg_quality }
+    }
+
+    /// Takes its alpha from a picture of that layer, and makes the display's colours straight.
+    pub fn cut_out(&mut self, alpha: &Picture) {
+        let (Picture { display, linear, exposure, kelvin, .. }, settings) =
+            (&mut self.picture, &self.settings);
+        let shares =
+            Vec::from_iter(alpha.linear.iter().map(|alpha| (alpha.element_sum() / 3.0).clamp(0.0, 1.0)));
+        let (balance, is_sharp) =
+            (white::balance(*kelvin), settings.f_number.is_none() && settings.bloom == 0.0);
+        for (((pixel, &light), shown), &share) in
+            display.iter_mut().zip(&*linear).zip(&alpha.display).zip(&shares)
+        {
+            pixel[3] = (shown[..3].iter().map(|&channel| u16::from(channel)).sum::<u16>() / 3) as u8;
+            if settings.shows_light() && !settings.squares && (1..u8::MAX).contains(&pixel[3]) {
+                // Only the display knows where a lens has moved the light.
+                let straight = if is_sharp {
+                    tone_mapped((balance * light * (*exposure / share)).max(Vec3::ZERO), settings.tone_map)
+                } else {
+                    Vec3::from([0, 1, 2].map(|channel| color::decode_srgb(pixel[channel]))) * 255.0
+                        / f32::from(pixel[3])
+                };
+                pixel[..3].copy_from_slice(&straight.to_array().map(color::encode_srgb));
+            }
+        }
+        self.alpha = Some(shares);
     }
 
     /// sRGB with straight alpha, and the legend of a layer that needs one.
     pub fn display(&self) -> Vec<[u8; 4]> {
-        let (Picture { size, display, linear, exposure }, settings) = (&self.picture, &self.settings);
+        let (Picture { size, display, .. }, settings) = (&self.picture, &self.settings);
         let mut pixels = display.clone();
-        let shows_light =
-            matches!(settings.layer, Layer::Final | Layer::Direct | Layer::Indirect) && !settings.squares;
-        for ((pixel, &light), &alpha) in pixels.iter_mut().zip(linear).zip(self.alpha.iter().flatten()) {
-            pixel[3] = color::encode_unorm(alpha);
-            if shows_light && (1..u8::MAX).contains(&pixel[3]) {
-                let straight = tone_mapped(light * (exposure / alpha), settings.tone_map);
-                pixel[..3].copy_from_slice(&straight.to_array().map(color::encode_srgb));
-            }
-        }
         if settings.layer == Layer::Illuminance {
             Sheet { size: *size, pixels: &mut pixels }.legend(settings.illuminance_range);
         }
         pixels
     }
 
-    /// As OpenEXR if the name says so, and otherwise as PNG.
+    /// In the format that the name says, or else as PNG.
     pub fn save(&self, output: &Output) -> Result<(), SaveError> {
         let Picture { size, linear, .. } = &self.picture;
-        if Format::of(output.path()) != Some(Format::Exr) {
-            return io::save_png(output, *size, &self.display());
-        } else if self.alpha.is_none() && self.layers.is_empty() {
-            return io::save_exr(output, *size, linear);
+        match Format::of(output.path()) {
+            Some(Format::Exr) if self.alpha.is_none() && self.layers.is_empty() => {
+                io::save_exr(output, *size, linear)
+            }
+            Some(Format::Exr) => self.save_channels(output),
+            Some(Format::Jpeg) if !IS_BROWSER => {
+                io::save_jpeg(output, *size, &self.display(), self.jpeg_quality, self.is_all_around)
+            }
+            Some(Format::WebP) if !IS_BROWSER => io::save_webp(output, *size, &self.display()),
+            _ => io::save_png(output, *size, &self.display()),
         }
+    }
+
+    fn save_channels(&self, output: &Output) -> Result<(), SaveError> {
+        let Picture { size, linear, .. } = &self.picture;
         let split = |prefix: &str, names: &str, values: &[Vec3]| -> Vec<(String, Vec<f32>)> {
             let channel = |(place, name)| {
                 (format!("{prefix}{name}"), values.iter().map(|value| value[place]).collect())

@@ -2,14 +2,16 @@
 
 use super::{
     error::FilmError,
-    exposure::SmoothExposure,
     layered::{Format, Layered},
-    stills::{Order, Stills},
+    metering::{Reading, SmoothMeter},
+    order::Order,
+    stills::Stills,
 };
 use crate::{
     document::{Carry, Document, Opened},
-    render::{Exposure, Layer},
+    render::RenderSettings,
     scene::{Camera, Scene},
+    trace::Outlook,
 };
 
 /// A range that carries its light starts cold this many pictures early. Its first picture then has the
@@ -26,19 +28,21 @@ pub struct Sequence {
     fps: f64,
     /// For each picture that carries its light, if they do.
     carried_frames: Option<u32>,
-    exposure: Option<SmoothExposure>,
+    /// With the settings as they were given, if any of them is automatic.
+    meter: Option<(SmoothMeter, RenderSettings)>,
     last: Option<u32>,
 }
 
 impl Sequence {
     pub fn new(order: Order, Document { film, .. }: &Document, format: Format) -> Self {
         let carries = film.carry == Carry::On || film.carry == Carry::Auto && format == Format::Video;
-        let is_exposed =
-            matches!(order.settings.layer, Layer::Final | Layer::Direct | Layer::Indirect | Layer::Voxels);
+        // The faces of a panorama have no history to go on from.
+        let can_carry = !order.path_trace && order.outlook == Outlook::Ahead;
         Self {
             fps: film.fps.into(),
-            carried_frames: (carries && !order.path_trace).then_some(film.carry_frames),
-            exposure: (is_exposed && order.settings.exposure == Exposure::Auto).then(SmoothExposure::default),
+            carried_frames: (carries && can_carry).then_some(film.carry_frames),
+            meter: Reading::is_needed_by(&order.settings)
+                .then(|| (SmoothMeter::default(), order.settings.clone())),
             stills: Stills::new(order),
             last: None,
         }
@@ -51,9 +55,10 @@ impl Sequence {
         pose: &mut impl FnMut(f32) -> (Scene, Camera),
     ) -> Result<Layered, FilmError> {
         let (fps, cold_frames) = (self.fps, self.stills.order.frames);
-        if let Some(exposure) = &mut self.exposure {
-            let factor = exposure.at(f64::from(frame) / fps, &self.stills.order, pose)?;
-            self.stills.order.settings.exposure = Exposure::Fixed(factor);
+        if let Some((meter, given)) = &mut self.meter {
+            let order = &mut self.stills.order;
+            order.settings.clone_from(given);
+            meter.at(f64::from(frame) / fps, order, pose)?.fix(&mut order.settings);
         }
         let mut pose = |frame: u32| pose((f64::from(frame) / fps) as f32);
         let earliest = frame.saturating_sub(if self.carried_frames.is_some() { LEAD_IN } else { 0 });

@@ -1,64 +1,18 @@
 //! Takes one picture after another, each with all the layers that its file will hold.
 
-use glam::UVec2;
-
 use super::{
     error::FilmError,
-    layered::{Format, Layered},
+    layered::Layered,
+    metering::Reading,
+    order::Order,
+    sphere::{self, Stitching},
 };
 use crate::{
-    document::Document,
-    gi::{Cones, VoxelSettings},
     gpu::Gpu,
-    render::{Exposure, Headless, Layer, Picture, RenderError, RenderSettings},
+    render::{Headless, Layer, Picture, RenderError, RenderSettings, Renderer},
     scene::{Camera, Scene},
-    trace::{PathTracer, Shot},
+    trace::{Outlook, PathTracer, Shot},
 };
-
-/// How pictures are to be made.
-#[derive(Clone, Debug)]
-pub struct Order {
-    pub size: UVec2,
-    pub voxels: VoxelSettings,
-    pub cones: Cones,
-    pub settings: RenderSettings,
-    pub layers: Vec<Layer>,
-    /// From a cold start; for the path tracer, samples a pixel.
-    pub frames: u32,
-    pub path_trace: bool,
-}
-
-impl Order {
-    /// It leaves out what a file of this format cannot hold.
-    pub fn new(document: &Document, format: Format, size: UVec2, frames: u32) -> Self {
-        let mut settings = document.picture.clone();
-        settings.still_frames = settings.still_frames.max(frames).max(document.film.carry_frames);
-        settings.transparent &= format != Format::Video;
-        if format == Format::Exr {
-            // Unlit materials undo the exposure, so this leaves them in their base colour.
-            (settings.exposure, settings.compensation) = (Exposure::Fixed(1.0), 0.0);
-        }
-        let layers = Layer::ALL
-            .iter()
-            .copied()
-            .filter(|layer| format == Format::Exr && document.output.layers.contains(layer));
-        Self {
-            size,
-            voxels: document.voxels.clone(),
-            cones: document.cones.clone(),
-            settings,
-            layers: layers.collect(),
-            frames,
-            path_trace: false,
-        }
-    }
-
-    /// The frames of a picture from a cold start, or the path tracer's rows.
-    pub fn steps(&self) -> usize {
-        let pictures = 1 + usize::from(self.settings.transparent) + self.layers.len();
-        pictures * if self.path_trace { self.size.y } else { self.frames } as usize
-    }
-}
 
 pub struct Stills {
     pub order: Order,
@@ -77,8 +31,10 @@ impl Stills {
             _ if self.order.path_trace => {}
             Some(headless) => headless.start_over_at(scene, Some(camera))?,
             None => {
-                let gpu = Gpu::headless_async().await?;
-                let headless = Headless::on(gpu, scene, self.order.size, &self.order.voxels, Some(camera))?;
+                let (gpu, &Order { size, outlook, .. }) = (Gpu::headless_async().await?, &self.order);
+                Renderer::check_size(size, &gpu.device.limits())?;
+                let size = if outlook == Outlook::AllAround { sphere::face_size(size) } else { size };
+                let headless = Headless::on(gpu, scene, size, &self.order.voxels, Some(camera))?;
                 self.headless.insert(headless).cones = self.order.cones.clone();
             }
         }
@@ -88,7 +44,7 @@ impl Stills {
     /// Runs frames for the light that they leave behind.
     pub fn run(&mut self, scene: &Scene, camera: &Camera, frames: u32) -> Result<(), RenderError> {
         let Some(headless) = &mut self.headless else { return Ok(()) };
-        headless.settings.clone_from(&self.order.settings);
+        headless.settings = without_optics(&self.order.settings);
         (0..frames).try_for_each(|_| headless.frame(scene, camera))
     }
 
@@ -101,40 +57,57 @@ impl Stills {
         on_step: impl Fn() + Sync,
     ) -> Result<Layered, FilmError> {
         let Self { order, headless } = self;
-        let mut tracer = None;
+        let (mut tracer, mut shared) = (None, order.settings.clone());
+        // A cut-out's edges are mapped again, with no scene at hand.
+        if order.outlook == Outlook::Ahead {
+            shared.tone_map = shared.curve(scene.staging);
+        }
+        if order.outlook == Outlook::AllAround && headless.is_some() && Reading::is_needed_by(&shared) {
+            Reading::take(order, scene, camera)?.fix(&mut shared);
+        }
         let mut expose = async |layer: Layer| -> Result<Picture, FilmError> {
-            let settings = RenderSettings { layer, ..order.settings.clone() };
+            let (&Order { size, outlook, .. }, settings) =
+                (&*order, &RenderSettings { layer, ..shared.clone() });
             let Some(headless) = headless else {
-                let shot = Shot {
-                    camera,
-                    size: order.size,
-                    samples: frames,
-                    seed: order.cones.seed,
-                    settings: &settings,
-                };
+                let shot = Shot { camera, outlook, size, samples: frames, seed: order.cones.seed, settings };
                 return Ok(shot.expose(tracer.get_or_insert_with(|| PathTracer::new(scene)), &on_step)?);
             };
-            headless.settings = settings;
-            for _ in 0..frames {
-                headless.frame_async(scene, camera).await?;
-                on_step();
+            // Only the last frame is seen, so no other pays for depth of outlook or bloom.
+            let mut view = async |camera: &Camera, last: RenderSettings, is_cut: bool| {
+                headless.settings = without_optics(&last);
+                if is_cut {
+                    headless.cut();
+                }
+                for frame in 1..=frames {
+                    if frame == frames {
+                        headless.settings.clone_from(&last);
+                    }
+                    headless.frame_async(scene, camera).await?;
+                    on_step();
+                }
+                headless.picture_async().await
+            };
+            if outlook == Outlook::Ahead {
+                return Ok(view(camera, settings.clone(), false).await?);
             }
-            Ok(headless.picture_async().await?)
+            let mut stitching = Stitching::new(size, camera, settings);
+            for face in sphere::faces(camera) {
+                stitching.add(&face, &view(&face, without_optics(settings), true).await?);
+            }
+            Ok(stitching.finish())
         };
-        let mut layered = Layered::plain(expose(order.settings.layer).await?, order.settings.clone());
-        if order.settings.transparent {
-            layered.alpha = Some(
-                expose(Layer::Alpha)
-                    .await?
-                    .linear
-                    .iter()
-                    .map(|alpha| (alpha.element_sum() / 3.0).clamp(0.0, 1.0))
-                    .collect(),
-            );
+        let mut layered = Layered::plain(expose(shared.layer).await?, shared.clone(), order.jpeg_quality);
+        layered.is_all_around = order.outlook == Outlook::AllAround;
+        if shared.transparent {
+            layered.cut_out(&expose(Layer::Alpha).await?);
         }
         for &layer in &order.layers {
             layered.layers.push((layer, expose(layer).await?.linear));
         }
         Ok(layered)
     }
+}
+
+fn without_optics(settings: &RenderSettings) -> RenderSettings {
+    RenderSettings { f_number: None, bloom: 0.0, ..settings.clone() }
 }

@@ -2,16 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec3, Vec3};
-
-use super::{settings::Cones, voxels::Voxels};
+use super::voxels::Voxels;
 use crate::{
     octree::{leaf_size, walk::Cell},
     scene::Bounds,
 };
-
-/// How far above its surface a cone is started, in the finest leaves, to clear the surface's own contour.
-const LIFT: f64 = 0.3;
 
 /// A cube of the octree. Leaves are level 0.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +16,7 @@ pub(crate) struct Cube {
 }
 
 impl Voxels {
-    fn cube(&self, cell: Cell) -> Cube {
+    pub(super) fn cube(&self, cell: Cell) -> Cube {
         let octree = &self.voxelizer.octree;
         let Bounds { min, max } = octree.cell_bounds(cell);
         Cube {
@@ -42,21 +37,6 @@ impl Voxels {
         // A leaf is visited once for each of its surfels.
         cubes.dedup_by_key(|cube| cube.bounds);
         cubes
-    }
-
-    /// Where a cone from a surface ends, in scene units, and the node whose light it reads.
-    pub(crate) fn follow_cone(
-        &self,
-        point: DVec3,
-        normal: Vec3,
-        direction: Vec3,
-        aperture: f32,
-    ) -> Option<(f64, Cube)> {
-        let octree = &self.voxelizer.octree;
-        let origin =
-            octree.lattice.to_lattice(point) + normal.as_dvec3() * (LIFT * leaf_size(octree.finest_lod()));
-        let (distance, cell) = octree.trace(origin, direction.into(), Cones::spread(aperture))?;
-        Some((f64::from(distance) * octree.lattice.voxel, self.cube(cell)))
     }
 }
 

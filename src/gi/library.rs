@@ -20,6 +20,7 @@ use crate::{
 pub fn library() -> Library {
     raster::library()
         .with_variants("LIGHT_AGE", [Age::None, Age::Previous].map(|age| (age, age as u32)))
+        .with_variants("SQUARE", super::square_rule::SquareRule::ALL.map(|rule| (rule, rule as u32)))
         .with_variants("EXTENT", Extent::ALL.map(|extent| (extent, extent as u32)))
         .with_integers(&[
             ("EXTENTS", Extent::ALL.len() as u32),

@@ -6,6 +6,8 @@
 //! nothing above WebGPU's default features and limits. `examples/embed` is a whole host.
 
 mod changes;
+#[cfg(feature = "app")]
+mod course;
 mod error;
 mod exactness;
 #[cfg(feature = "app")]
@@ -20,6 +22,7 @@ mod schedule;
 #[cfg(feature = "app")]
 mod sensors;
 mod settings;
+mod square_rule;
 mod stages;
 #[cfg(test)]
 mod tests;
@@ -38,6 +41,7 @@ pub use request::{Pace, ViewRequest};
 #[cfg(feature = "app")]
 pub(crate) use sensors::{Sensor, SensorPass};
 pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
+pub(crate) use square_rule::SquareRule;
 pub(crate) use stages::Stages;
 pub use tracer::Tracer;
 pub(crate) use view::{
@@ -52,3 +56,8 @@ pub(crate) use volume::plan as plan_volume;
 pub use voxels::{Statistics, Voxels};
 #[cfg(feature = "app")]
 pub(crate) use year::{HourSky, RayScene, YearPass};
+#[cfg(feature = "app")]
+pub(crate) use {
+    crate::octree::walk::{Refusal, Verdict},
+    course::{ConeStep, Course},
+};

@@ -78,7 +78,7 @@ pub enum ConeMode {
     /// New directions each frame, walking cell by cell and keeping the sides of surfaces apart.
     #[default]
     Walked,
-    /// The textbook's six fixed 60° cones with blended opacity. It leaks, and is for comparison.
+    /// The textbook's six fixed cones with blended opacity. It leaks, and is for comparison.
     Classic,
 }
 
@@ -89,6 +89,8 @@ pub enum ConeMode {
 pub struct Cones {
     /// Of diffuse cones, from 0 to 90. Wide ones end sooner and are smoother, but less exact.
     pub aperture: f32,
+    /// Of the cones of [`ConeMode::Classic`], from 10 to 90. The textbook's six fill the hemisphere at 60.
+    pub classic_aperture: f32,
     /// Multiplies the aperture that glossy cones take from roughness.
     pub glossy_scale: f32,
     /// Of cones from the eye. They are never narrower than a pixel.
@@ -114,6 +116,13 @@ impl Cones {
     /// The most bounces that can be counted.
     pub const MAX_BOUNCES: u32 = 16;
 
+    /// A classic cone's steps are half as long as it is wide, so a narrower one would take too many.
+    pub(crate) const LEAST_CLASSIC_APERTURE: f32 = 10.0;
+
+    pub(super) fn classic_spread(&self) -> f32 {
+        Self::spread(self.classic_aperture.max(Self::LEAST_CLASSIC_APERTURE))
+    }
+
     /// The bounces whose light is kept apart.
     pub(super) fn bounce_layers(&self) -> u32 {
         self.bounces.unwrap_or(1).clamp(1, Self::MAX_BOUNCES)
@@ -121,7 +130,9 @@ impl Cones {
 
     /// Whether the two find the same light on average, so that their results can be averaged.
     pub(super) fn gathers_alike(&self, other: &Self) -> bool {
-        let aim = |cones: &Self| (cones.aperture, cones.glossy_scale, cones.mode, cones.subdivision);
+        let aim = |cones: &Self| {
+            (cones.aperture, cones.classic_aperture, cones.glossy_scale, cones.mode, cones.subdivision)
+        };
         aim(self) == aim(other)
     }
 
@@ -136,6 +147,7 @@ impl From<Quality> for Cones {
     fn from(quality: Quality) -> Self {
         Self {
             aperture: quality.pick([20.0, 15.0, 10.0, 4.0]),
+            classic_aperture: 60.0,
             glossy_scale: 1.0,
             eye_aperture: 2.0,
             count: quality.pick([1, 1, 2, 4]),

@@ -41,7 +41,7 @@ pub(crate) use inputs::Inputs;
 pub use model::Model;
 pub(crate) use output::Output;
 #[cfg(feature = "app")]
-pub(crate) use picture::{encode_png, save_channels};
+pub(crate) use picture::{encode_png, save_channels, save_jpeg, save_webp};
 pub(crate) use picture::{save_exr, save_png};
 pub use resolver::Resolver;
 pub use sky::load_sky;

@@ -23,6 +23,53 @@ pub fn save_png(output: &Output, size: UVec2, pixels: &[[u8; 4]]) -> Result<(), 
     output.write(&encode_png(size, pixels).map_err(|error| output.error(io::Error::other(error)))?)
 }
 
+/// sRGB pixels, less their alpha, at a `quality` from 1 to 100. A 360° panorama is tagged, so that viewers wrap it.
+#[cfg(feature = "app")]
+pub fn save_jpeg(
+    output: &Output,
+    size: UVec2,
+    pixels: &[[u8; 4]],
+    quality: u8,
+    is_all_around: bool,
+) -> Result<(), SaveError> {
+    let (mut encoded, colors) =
+        (Vec::new(), Vec::from_iter(pixels.iter().flat_map(|&[r, g, b, _]| [r, g, b])));
+    image::codecs::jpeg::JpegEncoder::new_with_quality(&mut encoded, quality)
+        .encode(&colors, size.x, size.y, ExtendedColorType::Rgb8)
+        .map_err(|error| output.error(io::Error::other(error)))?;
+    if is_all_around {
+        // It goes after the start marker and the JFIF segment, whose length is in its third and fourth bytes.
+        let place = 4 + usize::from(u16::from_be_bytes([encoded[4], encoded[5]]));
+        encoded.splice(place..place, photo_sphere_segment(size));
+    }
+    output.write(&encoded)
+}
+
+/// A JPEG's APP1 segment, with the XMP of Google's Photo Sphere.
+#[cfg(feature = "app")]
+fn photo_sphere_segment(UVec2 { x: width, y: height }: UVec2) -> Vec<u8> {
+    let xmp = format!(
+        "http://ns.adobe.com/xap/1.0/\0<x:xmpmeta xmlns:x=\"adobe:ns:meta/\">\
+         <rdf:RDF xmlns:rdf=\"http://www.w3.org/1999/02/22-rdf-syntax-ns#\">\
+         <rdf:Description rdf:about=\"\" xmlns:GPano=\"http://ns.google.com/photos/1.0/panorama/\" \
+         GPano:ProjectionType=\"equirectangular\" GPano:UsePanoramaViewer=\"True\" \
+         GPano:FullPanoWidthPixels=\"{width}\" GPano:FullPanoHeightPixels=\"{height}\" \
+         GPano:CroppedAreaImageWidthPixels=\"{width}\" GPano:CroppedAreaImageHeightPixels=\"{height}\" \
+         GPano:CroppedAreaLeftPixels=\"0\" GPano:CroppedAreaTopPixels=\"0\"/></rdf:RDF></x:xmpmeta>"
+    );
+    [&[0xff, 0xe1], &(xmp.len() as u16 + 2).to_be_bytes(), xmp.as_bytes()].concat()
+}
+
+/// sRGB pixels with straight alpha, without loss.
+#[cfg(feature = "app")]
+pub fn save_webp(output: &Output, size: UVec2, pixels: &[[u8; 4]]) -> Result<(), SaveError> {
+    let mut encoded = Vec::new();
+    image::codecs::webp::WebPEncoder::new_lossless(&mut encoded)
+        .encode(pixels.as_flattened(), size.x, size.y, ExtendedColorType::Rgba8)
+        .map_err(|error| output.error(io::Error::other(error)))?;
+    output.write(&encoded)
+}
+
 /// Writes linear RGB in 32-bit floats.
 pub fn save_exr(output: &Output, size: UVec2, pixels: &[Vec3]) -> Result<(), SaveError> {
     let (mut encoded, bytes) = (Cursor::new(Vec::new()), bytemuck::cast_slice(pixels));

@@ -8,7 +8,6 @@ pub(crate) mod color;
 pub(crate) mod ggx;
 pub(crate) mod lanes;
 pub(crate) mod morton;
-#[cfg(feature = "io")]
 pub mod primaries;
 mod random;
 

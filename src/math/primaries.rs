@@ -22,6 +22,7 @@ impl Primaries {
 
     /// Takes linear colours of this space to linear sRGB, and its white to sRGB's. CIE XYZ has no white of its
     /// own, so its colours stay as they are. `None` if the primaries span no space.
+    #[cfg(feature = "io")]
     pub fn to_srgb(self) -> Option<Mat3> {
         let is_xyz = self.rgb == [DVec2::X, DVec2::Y, DVec2::ZERO];
         let [from, to] = [self, Self::SRGB].map(|space| CONES_FROM_XYZ * of_luminance_one(space.white));
@@ -35,6 +36,12 @@ impl Primaries {
         let directions = DMat3::from_cols(red, green, blue);
         Some(directions * DMat3::from_diagonal(directions.try_inverse()? * of_luminance_one(self.white)))
     }
+}
+
+/// From linear sRGB to the eye's three cone responses, each of which is 1 for white.
+pub fn cones_from_srgb() -> Mat3 {
+    let cones = CONES_FROM_XYZ * Primaries::SRGB.to_xyz().unwrap_or_default();
+    (DMat3::from_diagonal((cones * DVec3::ONE).recip()) * cones).as_mat3()
 }
 
 fn with_z(chromaticity: DVec2) -> DVec3 {

@@ -4,7 +4,7 @@
 use glam::{DVec3, UVec3, Vec3A};
 
 use super::{
-    contour::{CONTOUR_PAD, Contour},
+    contour::{CONTOUR_PAD, Contour, Slab},
     records::{FIRST_BRICK_LEVEL, Node, STAND_IN_THICKNESS},
     shape::{PageKey, leaf_size},
     tree::Octree,
@@ -22,6 +22,49 @@ pub struct Cell {
     pub index: u32,
     pub contour: Contour,
     pub planar: bool,
+    pub glows: bool,
+}
+
+/// Why a node cannot stand in for its children.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refusal {
+    NoBrick,
+    TooWide,
+    Uneven,
+    TooThick,
+}
+
+/// What a cone makes of a cell that its axis crosses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    /// It passes by the contour.
+    Missed,
+    SeenThrough,
+    /// It goes down to the children.
+    Opened(Refusal),
+    /// These three end it: a surfel, a flat node that fits in it, and any node that fits in a very wide one.
+    Leaf,
+    Flat,
+    Clutter,
+    /// These two are a classic cone's, which loses this share to each node that is not empty.
+    #[cfg(feature = "app")]
+    Blended(f32),
+    #[cfg(feature = "app")]
+    Empty,
+}
+
+impl Verdict {
+    pub fn ends(self) -> bool {
+        matches!(self, Self::Leaf | Self::Flat | Self::Clutter)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// In lattice space.
+    pub distance: f32,
+    pub cell: Cell,
+    pub verdict: Verdict,
 }
 
 impl Octree {
@@ -49,7 +92,8 @@ impl Octree {
         visit: &mut impl FnMut(Cell) -> bool,
     ) {
         let (index, contour, planar) = (node.children, node.contour, node.is_planar());
-        if !node.is_occupied() || !visit(Cell { page, level, corner, index, contour, planar }) {
+        let glows = node.flags & Node::GLOWS != 0;
+        if !node.is_occupied() || !visit(Cell { page, level, corner, index, contour, planar, glows }) {
             return;
         }
         for slot in 0..8 {
@@ -61,40 +105,86 @@ impl Octree {
             }
             for index in node.leaf_surfels(slot) {
                 let contour = self.pools.contours.items()[index as usize];
-                visit(Cell { page, level: 0, corner, index, contour, planar: false });
+                visit(Cell { page, level: 0, corner, index, contour, planar: false, glows: false });
             }
         }
     }
 
+    /// The cube of a page that has this level and least corner, and whether it is occupied.
+    #[cfg(feature = "app")]
+    pub fn cell_at(&self, page: PageKey, level: u32, corner: UVec3) -> (Cell, bool) {
+        let empty =
+            Cell { page, level, corner, index: 0, contour: Contour::default(), planar: false, glows: false };
+        let mut found = (empty, false);
+        self.visit(&mut |cell| {
+            let holds = cell.page == page && cell.corner >> cell.level == corner >> cell.level;
+            if holds && cell.level == level {
+                found = (cell, true);
+            }
+            holds && cell.level > level
+        });
+        found
+    }
+
     /// Where a cone in lattice space, `spread` wide at unit distance, first meets a contour that is
     /// more opaque than not.
+    #[cfg(test)]
     pub fn trace(&self, origin: DVec3, direction: Vec3A, spread: f32) -> Option<(f32, Cell)> {
+        self.follow(origin, direction, [spread, 0.0], |_| ()).map(|end| (end.distance, end.cell))
+    }
+
+    /// The step that ends a cone, whose `spreads` are its widths at unit distance for flat nodes and for clutter. `note`
+    /// gets every step up to that one, among some that lie beyond it.
+    pub fn follow(
+        &self,
+        origin: DVec3,
+        direction: Vec3A,
+        spreads: [f32; 2],
+        mut note: impl FnMut(Step),
+    ) -> Option<Step> {
         let direction = direction.map(|d| d.abs().max(1e-9).copysign(d));
-        let mut nearest: Option<(f32, Cell)> = None;
+        let mut nearest: Option<Step> = None;
         self.visit(&mut |cell| {
             let leaf = leaf_size(cell.page.lod);
             let origin = ((origin - self.levels.page_bounds(cell.page).min) / leaf).as_vec3a();
             let (corner, size) = (cell.corner.as_vec3a(), (1 << cell.level) as f32);
+            let [a, b] = [corner, corner + size].map(|side| (side - origin) / direction);
+            let crossing =
+                Some(a.min(b).max_element().max(0.0)).filter(|&enter| enter <= a.max(b).min_element());
             if cell.level > self.levels.region {
-                let [a, b] = [corner, corner + size].map(|side| (side - origin) / direction);
-                return a.min(b).max_element().max(0.0) <= a.max(b).min_element();
+                return crossing.is_some();
             }
             let slab = cell.contour.unpack(corner, size);
             let (enter, exit) = slab.span(origin, direction, CONTOUR_PAD);
-            let enter = enter.max(0.0);
-            if enter > exit || nearest.is_some_and(|(distance, _)| distance <= enter * leaf as f32) {
+            let (enter, verdict) = match (enter.max(0.0), crossing) {
+                (enter, _) if enter <= exit => {
+                    (enter, judge(cell, &slab, spreads.map(|spread| spread * enter)))
+                }
+                (_, Some(enter)) => (enter, Verdict::Missed),
+                (_, None) => return false,
+            };
+            let step = Step { distance: enter * leaf as f32, cell, verdict };
+            if nearest.is_some_and(|end| end.distance <= step.distance) {
                 return false;
             }
-            let width = spread * enter;
-            let stands_in = cell.planar
-                && cell.level >= FIRST_BRICK_LEVEL
-                && size <= width
-                && slab.high - slab.low <= STAND_IN_THICKNESS * width;
-            if (cell.level == 0 || stands_in) && cell.contour.opacity() > 0.5 {
-                nearest = Some((enter * leaf as f32, cell));
-            }
-            !stands_in
+            note(step);
+            nearest = if verdict.ends() { Some(step) } else { nearest };
+            matches!(verdict, Verdict::Opened(_))
         });
         nearest
     }
+}
+
+/// What a cone with these widths, for flat nodes and for clutter, makes of a cell whose contour it meets.
+fn judge(cell: Cell, slab: &Slab, [width, clutter_width]: [f32; 2]) -> Verdict {
+    let size = (1 << cell.level) as f32;
+    let end = match cell.level {
+        0 => Verdict::Leaf,
+        ..FIRST_BRICK_LEVEL => return Verdict::Opened(Refusal::NoBrick),
+        _ if size > width => return Verdict::Opened(Refusal::TooWide),
+        _ if cell.planar && slab.thickness() <= STAND_IN_THICKNESS * width => Verdict::Flat,
+        _ if size <= clutter_width && !cell.glows => Verdict::Clutter,
+        _ => return Verdict::Opened(if cell.planar { Refusal::TooThick } else { Refusal::Uneven }),
+    };
+    if cell.contour.opacity() > 0.5 { end } else { Verdict::SeenThrough }
 }

@@ -3,9 +3,10 @@
 use glam::{UVec2, Vec2};
 
 use super::{
-    Layer, RenderSettings,
+    Layer, RenderSettings, WhiteBalance,
     history::{History, Subject, Work},
     lens::Lens,
+    look::Look,
     passes::{self, Setup, Variant},
     staging::Stage,
     uniform::Frame,
@@ -92,8 +93,9 @@ impl Director {
             Lens::new(camera, [sampled, size], jitter, [bounds, stages.focus()], stages.grid_from_world());
         let has_motion =
             geometry.has_motion() && self.history.geometry.is_some_and(|seen| seen != geometry.revision());
-        let frame = Frame::new(&lens, &self.history, settings, seed, has_motion);
+        let frame = Frame::new(&lens, &self.history, settings, staging, seed, has_motion);
         let stage = Stage::new(staging, settings, stages.grid_from_world(), lens.position());
+        let look = Look::new(settings, camera, &lens);
         self.appearances.update(&stages.voxels.census);
         let variant = Variant {
             layer,
@@ -104,8 +106,12 @@ impl Director {
             has_penumbras: stages.has_penumbras(),
             casts_rays: geometry.serves_rays(),
             shows_squares: settings.squares && layer.traces_cones(),
+            has_paper: settings.shows_paper(staging),
+            meters_white: settings.white_balance == WhiteBalance::Auto && settings.shows_light(),
+            is_defocused: look.blur > 0.0,
+            has_bloom: look.bloom > 0.0,
         };
-        let blank = Setup { frame, stage, ..Setup::blank(variant, [sampled, size]) };
+        let blank = Setup { frame, stage, look, ..Setup::blank(variant, [sampled, size]) };
         if let (Work::Display, Some(last)) = (work, &self.last) {
             return passes::plan_display(&Setup { solid: last.solid, ..blank });
         }

@@ -126,6 +126,12 @@ impl Headless {
         Ok(self.gpu.check()?)
     }
 
+    /// The next frame has nothing to do with those before, though the light in the octree stays.
+    #[cfg(feature = "app")]
+    pub(crate) fn cut(&mut self) {
+        self.renderer.reset();
+    }
+
     /// The octree's size.
     pub fn statistics(&self) -> Statistics {
         self.volume.statistics()

@@ -90,6 +90,11 @@ impl Lens {
         -self.world_from_view.matrix3.z_axis.as_vec3()
     }
 
+    /// In perspective, 1 over a point's distance along the view axis is x times its depth, plus y.
+    pub fn nearness(&self) -> Vec2 {
+        (DVec2::new(1.0, self.clip_from_view.z_axis.z) / self.clip_from_view.w_axis.z).as_vec2()
+    }
+
     /// A grid unit, in scene units.
     pub fn voxel_size(&self) -> f64 {
         self.grid_from_world.matrix3.x_axis.length_recip()

@@ -21,6 +21,7 @@ mod history;
 #[cfg(feature = "app")]
 pub(crate) mod legend;
 mod lens;
+pub(crate) mod look;
 mod passes;
 mod picture;
 mod renderer;
@@ -31,10 +32,13 @@ mod staging;
 #[cfg(test)]
 mod tests;
 mod uniform;
+pub(crate) mod white;
 
 pub use crate::{gpu::GpuError, raster::TextureFilter};
 pub use error::RenderError;
 pub use headless::Headless;
 pub use picture::Picture;
 pub use renderer::{Renderer, Shot};
-pub use settings::{Exposure, Layer, Metering, RenderSettings, ToneMap, heat_color};
+#[cfg(feature = "app")]
+pub(crate) use settings::Coding;
+pub use settings::{Exposure, Layer, Metering, RenderSettings, ToneMap, WhiteBalance, heat_color};

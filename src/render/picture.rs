@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec3, Vec4};
 
-use super::Renderer;
+use super::{Renderer, white};
 use crate::gpu::{Gpu, GpuError, readback};
 
 /// A rendered picture, row by row from the top left.
@@ -17,6 +17,8 @@ pub struct Picture {
     pub linear: Vec<Vec3>,
     /// What light was multiplied by for the display, compensation included.
     pub exposure: f32,
+    /// The temperature of the light that the display shows as white, if it has a white balance.
+    pub kelvin: Option<f32>,
 }
 
 #[cfg(feature = "io")]
@@ -36,15 +38,23 @@ impl Picture {
 impl Renderer {
     pub(crate) fn read_picture(&self, gpu: &Gpu) -> impl Future<Output = Result<Picture, GpuError>> + use<> {
         let (size, linear, display) = (self.size(), self.linear().clone(), self.display().clone());
-        let (exposure, gpu) = (self.read_exposure(gpu), gpu.clone());
+        let (exposure, gpu) = (self.resident.exposure.clone(), gpu.clone());
         async move {
             let linear = readback::texture(&gpu, &linear).await?.into_iter().map(Vec4::truncate).collect();
             let display = readback::texture(&gpu, &display).await?;
-            Ok(Picture { size, display, linear, exposure: exposure.await? })
+            let [exposure, _, mired, _] = readback::buffer::<[f32; 4]>(&gpu, &exposure).await?[0];
+            Ok(Picture {
+                size,
+                display,
+                linear,
+                exposure,
+                kelvin: (mired > 0.0).then(|| white::reciprocal(mired)),
+            })
         }
     }
 
     /// The factor that the display was exposed with, compensation included.
+    #[cfg(any(test, feature = "app"))]
     pub(crate) fn read_exposure(&self, gpu: &Gpu) -> impl Future<Output = Result<f32, GpuError>> + use<> {
         let (gpu, exposure) = (gpu.clone(), self.resident.exposure.clone());
         async move { Ok(readback::buffer(&gpu, &exposure).await?[0]) }

@@ -3,7 +3,11 @@
 use glam::{UVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{gi::Quality, raster::TextureFilter};
+use crate::{
+    gi::Quality,
+    raster::TextureFilter,
+    scene::{Camera, Projection, Staging},
+};
 
 /// What a picture shows. Light is in cd/m².
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -64,7 +68,7 @@ impl Layer {
     }
 
     /// Whether cones are traced from its surfaces.
-    pub(super) fn traces_cones(self) -> bool {
+    pub(crate) fn traces_cones(self) -> bool {
         !self.needs_no_light() && self != Self::Voxels
     }
 
@@ -74,8 +78,8 @@ impl Layer {
 }
 
 /// How a layer's values become colours.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Coding {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Coding {
     Light,
     Color,
     Plain,
@@ -105,7 +109,8 @@ impl Coding {
 #[serde(rename_all = "lowercase", from = "WrittenExposure")]
 #[non_exhaustive]
 pub enum Exposure {
-    /// The picture's typical luminance becomes middle grey.
+    /// The picture's typical luminance becomes middle grey, or up to a stop less beside large highlights.
+    /// Before a backdrop, white paper becomes white.
     #[default]
     Auto,
     /// By this factor: 1 over the luminance that becomes white.
@@ -160,14 +165,31 @@ impl Metering {
     }
 }
 
+/// Which light is shown as white.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum WhiteBalance {
+    /// White light is, and colours stay as they are.
+    #[default]
+    Off,
+    /// That of the temperature which falls on the surfaces in view.
+    Auto,
+    /// That of this temperature, from 2,000 to 15,000.
+    Kelvin(f32),
+}
+
 /// How exposed light is fitted to a screen's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum ToneMap {
-    /// Shadows and mid-tones stay as they are, and highlights roll off.
+    /// Shadows and mid-tones stay as they are, and highlights keep their detail and hue for five stops above white.
+    /// Before a backdrop, it is neutral.
     #[default]
+    Photo,
+    /// Shadows and mid-tones stay as they are, and highlights roll off quickly.
     Soft,
     /// More contrast, like film.
     Aces,
@@ -181,7 +203,8 @@ pub enum ToneMap {
 
 impl ToneMap {
     /// Every tone mapper.
-    pub const ALL: &[Self] = &[Self::Soft, Self::Aces, Self::Neutral, Self::Reinhard, Self::Clip];
+    pub const ALL: &[Self] =
+        &[Self::Photo, Self::Soft, Self::Aces, Self::Neutral, Self::Reinhard, Self::Clip];
 }
 
 /// The filter that suits a preset.
@@ -207,9 +230,17 @@ pub struct RenderSettings {
     pub compensation: f32,
     /// How exposed light is fitted to the screen.
     pub tone_map: ToneMap,
+    /// Which light is displayed as white.
+    pub white_balance: WhiteBalance,
+    /// Blurs the display as a lens with this f-number does on a sensor 24 mm high, if the scene is in metres.
+    pub f_number: Option<f32>,
+    /// The distance along the view axis that is sharp. `None` follows the surface nearest the picture's middle.
+    pub focus: Option<f32>,
+    /// The share of light, from 0 to 1, that is displayed as a glow around where it belongs.
+    pub bloom: f32,
     /// Left of this share of the width, [`Layer::Final`] has no indirect light.
     pub split: Option<f32>,
-    /// Draws the squares that share their cones over the display.
+    /// Draws the squares that share their cones over the display, coloured by the rule that ended each.
     pub squares: bool,
     /// The level that [`Layer::Voxels`] shows, 0 being the leaves. `None` follows distance.
     pub voxel_level: Option<u32>,
@@ -238,7 +269,11 @@ impl Default for RenderSettings {
             layer: Layer::Final,
             exposure: Exposure::Auto,
             compensation: 0.0,
-            tone_map: ToneMap::Soft,
+            tone_map: ToneMap::Photo,
+            white_balance: WhiteBalance::Off,
+            f_number: None,
+            focus: None,
+            bloom: 0.0,
             split: None,
             squares: false,
             voxel_level: None,
@@ -268,6 +303,47 @@ impl RenderSettings {
         if self.layer == Layer::Illuminance { self.illuminance_range } else { self.luminance_range }
     }
 
+    pub(crate) fn shows_light(&self) -> bool {
+        Coding::of(self.layer) == Coding::Light
+    }
+
+    /// The radius of a point's blur in a picture of this `height`, for each unit by which 1 over its distance is off
+    /// that of the focus. The alpha is blurred with the light that it belongs to.
+    pub(crate) fn blur(&self, camera: &Camera, height: u32) -> f32 {
+        const HALF_SENSOR: f32 = 0.012;
+        match (self.f_number, camera.projection) {
+            (Some(f_number), Projection::Perspective { fov })
+                if f_number > 0.0 && (self.shows_light() || self.layer == Layer::Alpha) =>
+            {
+                let slope = (0.5 * fov).tan();
+                let opening = HALF_SENSOR / slope / f_number;
+                (0.25 * opening * height as f32 / slope).min(1e18)
+            }
+            _ => 0.0,
+        }
+    }
+
+    pub(crate) fn bloom_share(&self) -> f32 {
+        if self.shows_light() && self.bloom > 0.0 { self.bloom.min(1.0) } else { 0.0 }
+    }
+
+    /// Whether the backdrop and the ground are displayed as paper.
+    pub(crate) fn shows_paper(&self, staging: Staging) -> bool {
+        staging.has_lit_paper() && self.layer == Layer::Final && !self.transparent
+    }
+
+    /// The curve that is used. Before a backdrop nothing is far brighter than the paper, so the photo curve's long
+    /// shoulder would only turn a white product grey.
+    pub(crate) fn curve(&self, staging: Staging) -> ToneMap {
+        let is_product_shot = self.tone_map == ToneMap::Photo && self.meters_paper(staging);
+        if is_product_shot { ToneMap::Neutral } else { self.tone_map }
+    }
+
+    /// Whether automatic exposure goes by the light on that paper.
+    pub(crate) fn meters_paper(&self, staging: Staging) -> bool {
+        staging.has_lit_paper() && self.metering == Metering::Subject
+    }
+
     /// Whether a frame in motion builds on those before it.
     pub(super) fn reprojects(&self) -> bool {
         self.antialiasing && !matches!(self.layer, Layer::Depth | Layer::Steps)
@@ -277,7 +353,9 @@ impl RenderSettings {
     pub(super) fn samples_alike(&self, other: &Self) -> bool {
         let sampled =
             |s: &Self| (s.layer, s.split.map(f32::to_bits), s.voxel_level, s.antialiasing, s.texture_filter);
-        sampled(self) == sampled(other) && self.transparent == other.transparent
+        // The light's colour is metered from a frame's surfaces, which a finished picture no longer has.
+        let kept = |s: &Self| (s.transparent, s.white_balance == WhiteBalance::Auto);
+        sampled(self) == sampled(other) && kept(self) == kept(other)
     }
 }
 

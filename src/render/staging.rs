@@ -16,6 +16,8 @@ pub struct Stage {
     ground_luminance: f32,
     cut: u32,
     background_weight: f32,
+    white: Vec3,
+    meters_paper: u32,
 }
 
 /// What a cut-out picture holds.
@@ -42,6 +44,8 @@ impl Stage {
             ground_luminance: ground.map_or(-1.0, |ground| luminance(ground.radiance)),
             cut,
             background_weight: settings.metering.background_weight(),
+            white: staging.white,
+            meters_paper: settings.meters_paper(staging).into(),
         }
     }
 }

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3};
 
 use super::{Exposure, Layer, RenderSettings, history::History, lens::Lens};
+use crate::scene::Staging;
 
 /// `shaders/render/frame.wgsl` explains the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -39,6 +40,7 @@ impl Frame {
         lens: &Lens,
         history: &History,
         settings: &RenderSettings,
+        staging: Staging,
         seed: u32,
         has_motion: bool,
     ) -> Self {
@@ -77,7 +79,7 @@ impl Frame {
                 Exposure::Fixed(factor) => factor.max(f32::MIN_POSITIVE),
             },
             compensation: settings.compensation.exp2(),
-            tone_map: settings.tone_map as u32,
+            tone_map: settings.curve(staging) as u32,
             texture_filter: settings.texture_filter as u32,
             has_motion: has_motion.into(),
         }

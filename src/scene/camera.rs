@@ -70,6 +70,22 @@ impl Camera {
         }
     }
 
+    /// Its rotation about +Y alone.
+    #[cfg(feature = "app")]
+    pub(crate) fn heading(&self) -> Quat {
+        // For a camera that looks straight down or up, its top or its bottom points ahead.
+        let ahead = self.forward() - self.rotation * Vec3::Y * (1e-3 * self.forward().y);
+        Quat::from_rotation_y((-ahead.x).atan2(-ahead.z))
+    }
+
+    /// The direction of a place in a level, equirectangular panorama whose middle lies ahead. `place` runs from 0 to 1,
+    /// from the top left.
+    #[cfg(feature = "app")]
+    pub(crate) fn all_around(&self, place: Vec2) -> Vec3 {
+        let angles = (0.5 - place) * Vec2::new(2.0, 1.0) * std::f32::consts::PI;
+        self.heading() * Vec3::NEG_Z.rotate_x(angles.y).rotate_y(angles.x)
+    }
+
     /// The near plane's distance in a scene whose heart has these bounds. What strays far from that must not count.
     pub(crate) fn near_plane(&self, scene: Bounds) -> f32 {
         // Depth is stored reversed in floating point, so a very near plane costs no precision.

@@ -23,7 +23,6 @@ mod optics;
 pub(crate) mod pane;
 #[cfg(feature = "app")]
 mod panorama;
-#[cfg(feature = "app")]
 mod photometry;
 mod pool;
 mod revision;
@@ -64,7 +63,8 @@ pub use mesh::Mesh;
 #[cfg(feature = "app")]
 pub(crate) use optics::Optics;
 #[cfg(feature = "app")]
-pub(crate) use photometry::{KELVINS, color_of_chromaticity, color_of_kelvin};
+pub(crate) use photometry::KELVINS;
+pub(crate) use photometry::{color_of_chromaticity, color_of_kelvin};
 pub use pool::{Id, Pool};
 pub(crate) use revision::Revision;
 pub(crate) use sky::texel_direction;

@@ -1,10 +1,9 @@
 //! Lamps as their packets describe them: in lumens and kelvin.
 
-use std::{f32::consts::TAU, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
 use glam::{Mat3, Vec2, Vec3};
 
-use super::light::{Light, LightKind};
 use crate::math::color::luminance;
 
 /// The temperatures for which [`color_of_kelvin`] holds.
@@ -29,9 +28,14 @@ pub(crate) fn color_of_kelvin(kelvin: f32) -> Vec3 {
     color_of_chromaticity((glam::DVec2::new(3.0 * u, 2.0 * v) / (2.0 * u - 8.0 * v + 4.0)).as_vec2())
 }
 
-impl Light {
+#[cfg(feature = "app")]
+impl super::light::Light {
     /// A lamp's flux for each unit of its `intensity`, in its own colour. A sun has none.
     pub(crate) fn lumens_per_candela(&self) -> Option<f32> {
+        use std::f32::consts::TAU;
+
+        use super::light::LightKind;
+
         let solid_angle = match self.kind {
             LightKind::Directional => return None,
             LightKind::Point => 2.0 * TAU,
@@ -42,11 +46,14 @@ impl Light {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "app"))]
 mod tests {
+    use std::f32::consts::TAU;
+
     use glam::DVec3;
 
     use super::*;
+    use crate::scene::Light;
 
     #[test]
     fn a_black_body_of_2856_kelvin_has_the_colour_of_illuminant_a() {

@@ -12,8 +12,8 @@ use crate::math::color::luminance;
 
 /// The vertical angle of its lens, in radians.
 pub const FOV: f32 = 30.0_f32.to_radians();
-/// The albedo of its paper: near a grey card's, so that the meter leaves the subject's own tones.
-pub const PAPER: Vec3 = Vec3::splat(0.13);
+/// The albedo of its paper: a grey card's.
+pub const PAPER: Vec3 = Vec3::splat(0.18);
 /// On the ground, for a subject that gives no light of its own.
 const USUAL_LUX: f32 = 1000.0;
 /// The share of the picture's width or height that the subject fills.

@@ -19,9 +19,9 @@ mod tests;
 mod world;
 
 pub use crate::math::bvh::Ray;
-pub use develop::tone_mapped;
+pub use develop::{Negative, Pixel, tone_mapped};
 pub use enclosure::shut_in_lamps;
 pub use path::PathTracer;
-pub use shot::{Shot, TraceError};
+pub use shot::{Outlook, Shot, TraceError};
 pub use surface::Surface;
 pub use world::{Hit, Spot, World, corners};

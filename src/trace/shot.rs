@@ -4,15 +4,16 @@ use glam::{DVec3, UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::{
-    develop::{self, Pixel},
+    develop::{Negative, Pixel},
     path::PathTracer,
     surface::Surface,
+    world::Spot,
 };
 use crate::math::bvh::Ray;
 use crate::{
     math::{Random, color},
     render::{Layer, Picture, RenderSettings, Renderer},
-    scene::{Camera, TooManyLights},
+    scene::{Camera, Staging, TooManyLights},
     voxelize::{self, Coverage},
 };
 
@@ -27,10 +28,20 @@ pub enum TraceError {
     Lights(#[from] TooManyLights),
 }
 
+/// What a camera takes in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outlook {
+    /// What lies before it, by its projection.
+    Ahead,
+    /// Every direction, as a 360° panorama.
+    AllAround,
+}
+
 /// What to take a picture of, and how.
 #[derive(Clone, Copy)]
 pub struct Shot<'a> {
     pub camera: &'a Camera,
+    pub outlook: Outlook,
     pub size: UVec2,
     /// Paths for each pixel.
     pub samples: u32,
@@ -41,7 +52,7 @@ pub struct Shot<'a> {
 impl Shot<'_> {
     /// `on_row` is called as each row is done. The picture does not depend on the number of threads.
     pub fn expose(&self, tracer: &PathTracer, on_row: impl Fn() + Sync) -> Result<Picture, TraceError> {
-        let Self { size, settings, .. } = *self;
+        let Self { size, settings, outlook, .. } = *self;
         let shows_light = match settings.layer {
             Layer::Final | Layer::Direct | Layer::Indirect | Layer::Luminance => true,
             Layer::Albedo | Layer::Normal | Layer::Depth => false,
@@ -52,23 +63,60 @@ impl Shot<'_> {
         }
         tracer.world.scene.lights.check_limits()?;
         let near = self.camera.near_plane(voxelize::focus(tracer.world.scene, Coverage::Auto));
+        let wraps = outlook == Outlook::AllAround;
+        let eye = &Camera { far: self.camera.far.filter(|_| !wraps), ..self.camera.clone() };
+        let (shot, staging) = (Shot { camera: eye, ..*self }, tracer.world.scene.staging);
         let mut pixels = vec![Pixel::default(); size.element_product() as usize];
         pixels.par_chunks_mut(size.x as usize).enumerate().for_each(|(y, row)| {
             for (pixel, x) in row.iter_mut().zip(0..) {
                 *pixel = self.mean(UVec2::new(x, y as u32), |place, random| {
                     let ray = self.ray(place, near);
                     if shows_light {
-                        self.light(tracer, ray, place, random)
+                        shot.light(tracer, ray, place, random)
                     } else {
-                        self.surface(tracer, ray)
+                        shot.surface(tracer, ray)
                     }
                 });
                 let center = self.ray(UVec2::new(x, y as u32).as_vec2() + 0.5, near);
-                pixel.is_background = tracer.first_hit(center, Some(self.camera)).is_none();
+                (pixel.nearness, pixel.albedo) =
+                    shot.solid(tracer, center).map_or((0.0, Vec3::ZERO), |surface| {
+                        let is_matte = !surface.material.unlit && surface.material.emission == Vec3::ZERO;
+                        let share = f32::from(is_matte) * (1.0 - surface.material.metallic);
+                        (
+                            shot.depth(surface.facet().point).max(1e-30).recip(),
+                            surface.color().truncate() * share,
+                        )
+                    });
             }
             on_row();
         });
-        Ok(develop::picture(size, &pixels, settings))
+        let (staging, blur) =
+            if wraps { (Staging::default(), 0.0) } else { (staging, settings.blur(eye, size.y)) };
+        Ok(Negative { size, pixels: &pixels, settings, staging, blur, wraps }.develop())
+    }
+
+    /// The nearest surface that is not see-through.
+    fn solid<'a>(&self, tracer: &'a PathTracer, ray: Ray) -> Option<Surface<'a>> {
+        let is_solid = |spot: Spot| {
+            let surface = Surface::at(&tracer.world, spot);
+            !surface.material.is_see_through() && surface.is_drawn(-ray.direction.as_vec3())
+        };
+        let surface = Surface::at(&tracer.world, tracer.world.nearest(ray, f64::INFINITY, is_solid)?.spot);
+        self.camera.far.is_none_or(|far| self.depth(surface.facet().point) <= far).then_some(surface)
+    }
+
+    fn depth(&self, point: DVec3) -> f32 {
+        let offset = (point - self.camera.position).as_vec3();
+        if self.outlook == Outlook::Ahead { offset.dot(self.camera.forward()) } else { offset.length() }
+    }
+
+    fn shows_paper(&self, tracer: &PathTracer, ray: Ray) -> bool {
+        let Staging { backdrop, ground, .. } = tracer.world.scene.staging;
+        let is_ground = |surface: Surface| {
+            let point = surface.facet().point;
+            ground.is_some_and(|ground| (point.y - ground.height).abs() < 1e-6 * point.distance(ray.origin))
+        };
+        backdrop.is_some() && self.solid(tracer, ray).is_none_or(is_ground)
     }
 
     /// `sample` is given places in the picture, in pixels. The first is the pixel's centre.
@@ -77,11 +125,12 @@ impl Shot<'_> {
         const STEP: UVec2 = UVec2::new(0xc13f_a9a9, 0x91e1_0da6);
         let index = pixel.y * self.size.x + pixel.x;
         let mut random = Random::new(Random::new(u64::from(self.seed) << 32 | u64::from(index)).bits());
-        let (mut shown, mut unlit, mut metered) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+        let (mut shown, mut unlit, mut metered, mut paper) = (DVec3::ZERO, DVec3::ZERO, 0.0, 0.0);
         for number in 0..self.samples {
             let step = if self.settings.antialiasing { number } else { 0 };
             let within = STEP.map(|stride| stride.wrapping_mul(step) ^ 1 << 31).as_vec2() / 2.0_f32.powi(32);
             let found = sample(pixel.as_vec2() + within, &mut random);
+            paper += f64::from(found.paper);
             // Light can overflow, and a material can hold anything.
             if (found.shown + found.unlit + found.metered).is_finite() {
                 shown += found.shown.as_dvec3();
@@ -91,13 +140,23 @@ impl Shot<'_> {
         }
         let count = f64::from(self.samples.max(1));
         let [shown, unlit] = [shown, unlit].map(|sum| (sum / count).as_vec3().max(Vec3::ZERO));
-        Pixel { shown, unlit, metered: (metered / count) as f32, ..Pixel::default() }
+        Pixel {
+            shown,
+            unlit,
+            metered: (metered / count) as f32,
+            paper: (paper / count) as f32,
+            ..Pixel::default()
+        }
     }
 
     fn ray(&self, place: Vec2, near: f32) -> Ray {
         let size = self.size.as_vec2();
-        let (eye, direction) =
-            self.camera.ray((2.0 * place / size - 1.0) * Vec2::new(1.0, -1.0), size.x / size.y);
+        let (eye, direction) = match self.outlook {
+            Outlook::Ahead => {
+                self.camera.ray((2.0 * place / size - 1.0) * Vec2::new(1.0, -1.0), size.x / size.y)
+            }
+            Outlook::AllAround => (self.camera.position, self.camera.all_around(place / size)),
+        };
         let direction = direction.as_dvec3();
         Ray { origin: eye + direction * f64::from(near), direction: direction.normalize() }
     }
@@ -111,7 +170,9 @@ impl Shot<'_> {
             Layer::Final if is_left_of_split => (light.direct, light.unlit),
             _ => (light.direct + light.indirect, light.unlit),
         };
-        Pixel { shown, unlit, metered: color::luminance(light.direct + light.indirect), ..Pixel::default() }
+        let (metered, paper) =
+            (color::luminance(light.direct + light.indirect), self.shows_paper(tracer, ray).into());
+        Pixel { shown, unlit, metered, paper, ..Pixel::default() }
     }
 
     fn surface(&self, tracer: &PathTracer, ray: Ray) -> Pixel {
@@ -121,7 +182,7 @@ impl Shot<'_> {
         let shown = match self.settings.layer {
             Layer::Albedo => surface.color().truncate(),
             Layer::Normal => 0.5 * surface.shading_normal(&facet, -ray.direction.as_vec3()) + 0.5,
-            _ => Vec3::splat((facet.point - self.camera.position).as_vec3().dot(self.camera.forward())),
+            _ => Vec3::splat(self.depth(facet.point)),
         };
         Pixel { shown, ..Pixel::default() }
     }

@@ -1,6 +1,7 @@
 //! Tests of the `voxcone` program and the public library, in one binary so that it is linked once.
 
 mod bench;
+mod camera;
 mod cli;
 mod daylight;
 mod embed;

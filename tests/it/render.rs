@@ -80,7 +80,7 @@ fn two_halves_of_a_sequence_equal_the_whole() {
 #[test]
 fn failures_are_one_line_and_leave_no_file() {
     let program = with_retreat();
-    program.refuse("render -o a.jpg", 2, ".png or .exr");
+    program.refuse("render -o a.gif", 2, ".webp or .exr");
     program.refuse("render -o a.png --sequence 0..3", 2, "#");
     program.refuse("render -o a#.png --sequence 0..3 --time 1", 2, "--time");
     program.refuse("render -o a.png --aperture 91", 2, "--aperture");

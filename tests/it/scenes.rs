@@ -52,11 +52,11 @@ fn the_showroom_s_ground_meets_its_backdrop_unseen_and_keeps_its_shadow_when_cut
     let program = with_models();
     let line =
         format!("render cube.obj --showroom {QUICK} --size 48x48 --eye 0,2,9 --target 0,0.5,0 --fov 40");
-    program.run(&format!("{line} --frames 12 -o a.exr"));
-    let picture = program.picture("a.exr");
+    program.run(&format!("{line} --frames 12 -o a.png"));
+    let picture = program.picture("a.png");
     let row = |y| (0..48).map(|x| picture[(x, y)][1]).sum::<f32>() / 48.0;
     assert!(
-        (row(44) / row(0) - 1.0).abs() < 0.05 && picture[(24, 24)][1] > 1.5 * row(0),
+        (row(44) / row(0) - 1.0).abs() < 0.025 && picture[(24, 24)][1] > 1.2 * row(0),
         "{} and {}",
         row(44),
         row(0)
@@ -76,6 +76,60 @@ fn the_showroom_s_ground_meets_its_backdrop_unseen_and_keeps_its_shadow_when_cut
     let open = (0..48).map(|x| at(0, x, 44)).sum::<f32>() / 48.0;
     assert!(shadow > 0.1 && open < 0.01, "the shadow has {shadow}, and the open ground {open}");
     assert!((at(4, 24, 24) - 8.62).abs() < 0.1 && at(5, 24, 24) > 0.99);
+}
+
+/// Writes the cube again as `grey.obj`, matte and with this albedo.
+fn write_grey_cube(program: &Program, albedo: f32) {
+    let cube = fs::read_to_string(program.path("cube.obj")).unwrap();
+    fs::write(program.path("grey.mtl"), format!("newmtl grey\nKd {albedo} {albedo} {albedo}\nKs 0 0 0\n"))
+        .unwrap();
+    fs::write(program.path("grey.obj"), format!("mtllib grey.mtl\nusemtl grey\n{cube}")).unwrap();
+}
+
+const ON_WHITE: &str = "--backdrop 1,1,1 --size 48x48 --eye 0,5,4 --target 0,0.5,0 --fov 60 --frames 24";
+
+#[test]
+fn a_white_backdrop_is_white_around_a_subject_in_its_own_tone() {
+    let program = with_models();
+    for (renderer, albedo, tone) in [("", 0.8, 0.89), ("--path-trace", 0.8, 0.89), ("", 0.18, 0.41)] {
+        write_grey_cube(&program, albedo);
+        program.run(&format!("render grey.obj --showroom {QUICK} {ON_WHITE} {renderer} -o a.png"));
+        let picture = program.picture("a.png");
+        let mean = |columns: std::ops::Range<u32>, y| {
+            columns.clone().map(|x| picture[(x, y)][1]).sum::<f32>() / columns.len() as f32
+        };
+        let [backdrop, ground, top] =
+            [mean(0..48, 0), mean(0..48, 44), 0.5 * (mean(22..27, 21) + mean(22..27, 22))];
+        assert!(
+            backdrop == 1.0 && ground > 0.94 && (top - tone).abs() < 0.04,
+            "{backdrop}, {ground} and {top}"
+        );
+    }
+}
+
+#[test]
+fn a_faint_shadow_is_left_out_of_the_display_alone_and_a_contact_shadow_is_kept() {
+    let program = with_models();
+    write_grey_cube(&program, 0.1);
+    let [shown, light] = ["a.png", "a.exr"].map(|name| {
+        program.run(&format!("render grey.obj --ground --sky 300,300,300 {QUICK} {ON_WHITE} -o {name}"));
+        program.picture(name)
+    });
+    let faint = light.enumerate_pixels().filter(|(.., pixel)| (0.965..0.99).contains(&(pixel[1] / 300.0)));
+    let faint: Vec<_> = faint.map(|(x, y, _)| shown[(x, y)].0).collect();
+    let white = faint.iter().filter(|&&pixel| pixel == [1.0; 3]).count();
+    assert!(faint.len() > 20 && white * 10 > faint.len() * 9, "{white} of {}", faint.len());
+    assert!(shown[(24, 30)][1] < 0.97, "{:?}", shown[(24, 30)]);
+}
+
+#[test]
+fn a_lone_object_with_no_word_about_its_light_stands_in_the_showroom() {
+    let program = with_models();
+    let [plain, showroom, sunlit] = ["", "--showroom", "--sun 1,1,1,9"].map(|options| {
+        program.run(&format!("render cube.obj {QUICK} --size 16x16 --frames 1 {options} -o a.png"));
+        program.picture("a.png")
+    });
+    assert!(plain == showroom && plain != sunlit);
 }
 
 #[test]

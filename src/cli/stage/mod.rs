@@ -108,16 +108,23 @@ impl StageArgs {
         self.arrange(self.open()?, aspect, Opened::light_if_dark, Opened::framing)
     }
 
-    /// The same, but a lone object that no option lights stands in the showroom, and a building is seen
-    /// from within.
+    /// The same, but a lone object that no option lights or looks at stands in the showroom.
+    pub fn load_for_picture(&self, aspect: f32) -> Result<Stage, CliError> {
+        let light = if self.eye.is_none() { self.first_light() } else { Opened::light_if_dark };
+        self.arrange(self.open()?, aspect, light, Opened::framing)
+    }
+
+    /// A lone object that no option lights stands in the showroom, and a building is seen from within.
     pub fn load_for_window(&self, aspect: f32) -> Result<Stage, CliError> {
-        let is_lit = self.light.is_given(&self.settings);
-        self.arrange(
-            self.open()?,
-            aspect,
-            if is_lit { Opened::light_if_dark } else { Opened::light_for_a_first_look },
-            Opened::first_view,
-        )
+        self.arrange(self.open()?, aspect, self.first_light(), Opened::first_view)
+    }
+
+    fn first_light(&self) -> fn(&mut Opened) {
+        if self.light.is_given(&self.settings) {
+            Opened::light_if_dark
+        } else {
+            Opened::light_for_a_first_look
+        }
     }
 
     fn open(&self) -> Result<Opened, CliError> {

@@ -5,7 +5,11 @@ use std::ops::RangeInclusive;
 use clap::builder::PossibleValue;
 
 use super::value::{Field, Value};
-use crate::{document::Document, gi::Coverage, render::Exposure};
+use crate::{
+    document::Document,
+    gi::Coverage,
+    render::{Exposure, WhiteBalance},
+};
 
 #[derive(Debug)]
 pub struct Setting {
@@ -62,6 +66,7 @@ pub enum Section {
     Layer,
     Overlays,
     Exposure,
+    Lens,
     Refinement,
     Output,
     Sky,
@@ -84,6 +89,7 @@ impl Section {
             Self::Layer => "Layer",
             Self::Overlays => "Overlays",
             Self::Exposure => "Exposure",
+            Self::Lens => "Lens and colour",
             Self::Refinement => "Refinement",
             Self::Output => "Saved pictures",
             Self::Sky => "Sky",
@@ -101,7 +107,9 @@ impl Section {
         match self {
             Self::Tracing | Self::DiffuseCones | Self::OtherCones => "Cones",
             Self::Octree => "Octree",
-            Self::Layer | Self::Overlays | Self::Exposure | Self::Refinement | Self::Output => "Picture",
+            Self::Layer | Self::Overlays | Self::Exposure | Self::Lens | Self::Refinement | Self::Output => {
+                "Picture"
+            }
             Self::Sky | Self::Staging | Self::Daylight => "Light",
             Self::WorkPlane | Self::Measuring => "Work plane",
             Self::Motion | Self::Film => "Film",
@@ -127,6 +135,7 @@ pub enum Notation {
     Stops,
     /// In the scene's units.
     Length,
+    Kelvin,
     Luminance,
     Lux,
     Seconds,
@@ -146,6 +155,7 @@ impl Notation {
             Self::Degrees => "°",
             Self::Factor => "×",
             Self::Stops => " stops",
+            Self::Kelvin => " K",
             Self::Luminance => " cd/m²",
             Self::Lux => " lx",
             Self::Seconds => " s",
@@ -191,7 +201,9 @@ impl Setting {
                 Err(format!("must be {}", self.limits()))
             }
             Value::Whole(Some(whole)) => within(whole as f64),
-            Value::Real(Some(real)) | Value::Exposure(Exposure::Fixed(real)) => within(real.into()),
+            Value::Real(Some(real))
+            | Value::Exposure(Exposure::Fixed(real))
+            | Value::WhiteBalance(WhiteBalance::Kelvin(real)) => within(real.into()),
             Value::Interval(Some([low, high])) => within(low.into())
                 .and(within(high.into()))
                 .and(require(low < high || self.notation == Notation::Hours, "rise")),

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     document::Document,
     gi::{ConeMode, Cones, VoxelSettings},
-    render::{Layer, RenderSettings},
+    render::{Layer, RenderSettings, white::KELVINS},
 };
 
 const FINEST: u32 = *VoxelSettings::RESOLUTIONS.end();
@@ -55,7 +55,7 @@ pub static SETTINGS: &[Setting] = &[
         option: "cone-mode",
         label: "Mode",
         section: Section::Tracing,
-        help: "How diffuse cones are aimed and ended. Classic is the textbook's six fixed 60° cones, \
+        help: "How diffuse cones are aimed and ended. Classic is the textbook's six fixed cones, \
                which leak, for comparison.",
         ..at!(cones.mode)
     },
@@ -63,8 +63,8 @@ pub static SETTINGS: &[Setting] = &[
         option: "subdivision",
         label: "Subdivide the picture",
         section: Section::Tracing,
-        help: "Squares of the picture that one smooth surface fills share their cones. Off traces and \
-               denoises every pixel by itself.",
+        help: "Warnock's subdivision: squares of the picture that one smooth surface fills share their cones. Off \
+               traces and denoises every pixel by itself.",
         is_preset: true,
         ..at!(cones.subdivision)
     },
@@ -87,6 +87,16 @@ pub static SETTINGS: &[Setting] = &[
         is_preset: true,
         applies: |document| document.cones.mode != ConeMode::Classic,
         ..at!(cones.aperture)
+    },
+    Setting {
+        option: "classic-aperture",
+        label: "Aperture",
+        section: Section::DiffuseCones,
+        help: "The same in the classic mode. Narrow ones leak less, and leave gaps between the six.",
+        notation: Notation::Degrees,
+        range: Cones::LEAST_CLASSIC_APERTURE as f64..=90.0,
+        applies: |document| document.cones.mode == ConeMode::Classic,
+        ..at!(cones.classic_aperture)
     },
     Setting {
         option: "cones",
@@ -254,9 +264,9 @@ pub static SETTINGS: &[Setting] = &[
     },
     Setting {
         option: "squares",
-        label: "Subdivision squares",
+        label: "Warnock's squares",
         section: Section::Overlays,
-        help: "Draws the squares that share their cones over the picture. Smaller ones are hotter.",
+        help: "Draws the squares of Warnock's subdivision over the picture, coloured by the rule that ended each.",
         notation: Notation::Flag,
         ..at!(picture.squares)
     },
@@ -265,7 +275,8 @@ pub static SETTINGS: &[Setting] = &[
         label: "Exposure",
         section: Section::Exposure,
         help: "What light is multiplied by: 1 over the cd/m² that become white, or a camera's value at ISO 100, \
-               as in EV12. Automatic exposure shows the typical luminance as middle grey, whatever the lights do.",
+               as in EV12. Automatic exposure shows the typical luminance as middle grey, or up to a stop darker \
+               beside a window or a patch of sun. Before a backdrop, it shows white paper as white.",
         notation: Notation::Factor,
         range: 1e-45..=MAX_MAGNITUDE,
         ..at!(picture.exposure)
@@ -291,9 +302,65 @@ pub static SETTINGS: &[Setting] = &[
         option: "tone-map",
         label: "Tone mapper",
         section: Section::Exposure,
-        help: "How exposed light is fitted to the screen. Soft leaves shadows and mid-tones as they are, \
-               and neutral is Khronos PBR Neutral.",
+        help: "How exposed light is fitted to the screen. Photo and soft leave shadows and mid-tones as they \
+               are, photo keeps the most detail in highlights, and neutral is Khronos PBR Neutral. Before a \
+               backdrop, photo is neutral.",
         ..at!(picture.tone_map)
+    },
+    Setting {
+        option: "white-balance",
+        label: "White balance",
+        section: Section::Lens,
+        help: "The temperature of the light that is shown as white, in kelvin. Automatic balance takes that of \
+               the light which falls on the surfaces in view.",
+        notation: Notation::Kelvin,
+        range: *KELVINS.start() as f64..=*KELVINS.end() as f64,
+        is_logarithmic: true,
+        ..at!(picture.white_balance)
+    },
+    Setting {
+        option: "f-number",
+        label: "F-number",
+        section: Section::Lens,
+        help: "Blurs what is out of focus, as a lens of this f-number does on a full-frame camera, if the scene is \
+               in metres. Half the number gives twice the blur.",
+        range: 0.001..=1000.0,
+        slider: Some(|_, _| 0.1..=22.0),
+        is_logarithmic: true,
+        optional: Some(Optional {
+            switch: "Depth of field",
+            otherwise: "everything is sharp",
+            initial: |_| 1.4,
+        }),
+        ..at!(picture.f_number)
+    },
+    Setting {
+        option: "focus",
+        label: "Focus",
+        section: Section::Lens,
+        help: "With an f-number, the distance along the view axis that is sharp.",
+        notation: Notation::Length,
+        range: POSITIVE,
+        slider: Some(|_, size| size * 1e-2..=size * 4.0),
+        is_logarithmic: true,
+        optional: Some(Optional {
+            switch: "Focus by hand",
+            otherwise: "that of the surface in the picture's middle",
+            initial: |size| size / 4.0,
+        }),
+        applies: |document| document.picture.f_number.is_some(),
+        ..at!(picture.focus)
+    },
+    Setting {
+        option: "bloom",
+        label: "Bloom",
+        section: Section::Lens,
+        help: "The share of light that the lens scatters, which makes lamps and windows glow. A real one's is \
+               about 0.02.",
+        notation: Notation::Share,
+        range: 0.0..=1.0,
+        slider: Some(|_, _| 0.0..=0.2),
+        ..at!(picture.bloom)
     },
     Setting {
         option: "still-frames",
@@ -349,7 +416,7 @@ pub static SETTINGS: &[Setting] = &[
         option: "transparent",
         label: "Transparent background",
         section: Section::Output,
-        help: "A .png or .exr gets an alpha channel in place of the sky. Of a ground, only the shadows are \
+        help: "A .png, .webp or .exr gets an alpha channel in place of the sky. Of a ground, only the shadows are \
                kept. The window shows it over black.",
         notation: Notation::Flag,
         ..at!(picture.transparent)
@@ -360,6 +427,23 @@ pub static SETTINGS: &[Setting] = &[
         section: Section::Output,
         help: "Further layers for an .exr to hold, each in channels under its name.",
         ..at!(output.layers)
+    },
+    Setting {
+        option: "panorama",
+        label: "360° panorama",
+        section: Section::Output,
+        help: "Pictures and videos show everything around the camera. They are level, equirectangular, and twice as \
+               wide as they are high.",
+        notation: Notation::Flag,
+        ..at!(output.panorama)
+    },
+    Setting {
+        option: "jpeg-quality",
+        label: "JPEG quality",
+        section: Section::Output,
+        help: "A higher one keeps more detail, in a larger file.",
+        range: 1.0..=100.0,
+        ..at!(output.jpeg_quality)
     },
     Setting {
         option: "sky-strength",
@@ -425,7 +509,7 @@ pub static SETTINGS: &[Setting] = &[
         label: "Paper",
         section: Section::Staging,
         help: "The eye sees paper of this linear colour in place of the sky, as bright as it would be on open \
-               ground. The sky still gives the light.",
+               ground. Automatic exposure shows just that colour. The sky still gives the light.",
         range: 0.0..=1.0,
         optional: Some(Optional {
             switch: "Choose a backdrop",

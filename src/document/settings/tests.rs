@@ -69,6 +69,7 @@ fn what_an_option_takes_is_saved_and_read_back_and_what_it_refuses_a_file_refuse
                 let written = match setting.default_value() {
                     Value::Interval(_) | Value::Color(_) | Value::Rectangle(_) => format!("[{text}]"),
                     Value::Exposure(_) => format!("{{ fixed = {text} }}"),
+                    Value::WhiteBalance(_) => format!("{{ kelvin = {text} }}"),
                     _ => text,
                 };
                 let file = Document::parse(&format!("version = 1\nscene = 'a.obj'\n{key} = {written}"));

@@ -6,7 +6,12 @@ use super::{
     description::{Notation, Setting},
     value::{COVERAGES, MAX_MAGNITUDE, Value},
 };
-use crate::{daylight::Site, gi::Coverage, render::Exposure, scene::Bounds};
+use crate::{
+    daylight::Site,
+    gi::Coverage,
+    render::{Exposure, WhiteBalance},
+    scene::Bounds,
+};
 
 const SWITCH_WORDS: [&str; 2] = ["on", "off"];
 const NO_CHOICE: &str = "none";
@@ -28,6 +33,7 @@ impl Setting {
             (Value::Choice(_), _) => "NAME",
             (Value::Coverage(_), _) => "auto|scene|X0,Y0,Z0,X1,Y1,Z1",
             (Value::Exposure(_), _) => "auto|FACTOR|EVn",
+            (Value::WhiteBalance(_), _) => "off|auto|KELVIN",
             (Value::Several(_), _) => "NAME,...",
             (Value::Color(_), _) => "R,G,B",
             (Value::Rectangle(_), _) => "X0,Z0,X1,Z1",
@@ -89,6 +95,9 @@ impl Setting {
             Value::Coverage(coverage) => COVERAGES.iter().find(|(known, ..)| *known == coverage)?.1.into(),
             Value::Exposure(Exposure::Auto) => "auto".into(),
             Value::Exposure(Exposure::Fixed(factor)) => factor.to_string(),
+            Value::WhiteBalance(WhiteBalance::Off) => "off".into(),
+            Value::WhiteBalance(WhiteBalance::Auto) => "auto".into(),
+            Value::WhiteBalance(WhiteBalance::Kelvin(kelvin)) => kelvin.to_string(),
         })
     }
 
@@ -106,6 +115,7 @@ impl Setting {
             Value::Site(_) => Value::Site(Some(site(text)?)),
             Value::Several(_) => Value::Several(self.several(text)?),
             Value::Coverage(_) => Value::Coverage(coverage(text)?),
+            Value::WhiteBalance(_) => Value::WhiteBalance(white_balance(text)?),
             Value::Exposure(_) if text == "auto" => Value::Exposure(Exposure::Auto),
             Value::Exposure(_) if text.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("ev")) => {
                 Value::Exposure(Exposure::of_ev(number(&text[2..])? as f32))
@@ -146,6 +156,16 @@ impl Setting {
 
 fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
+}
+
+fn white_balance(text: &str) -> Result<WhiteBalance, String> {
+    match text {
+        "off" => Ok(WhiteBalance::Off),
+        "auto" => Ok(WhiteBalance::Auto),
+        _ => number(text.strip_suffix(['K', 'k']).unwrap_or(text))
+            .map(|kelvin| WhiteBalance::Kelvin(kelvin as f32))
+            .map_err(|cause| format!("expected off, auto, or kelvin such as 3200: {cause}")),
+    }
 }
 
 fn site(text: &str) -> Result<Site, String> {

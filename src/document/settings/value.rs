@@ -8,7 +8,7 @@ use crate::{
     daylight::{Site, Weather},
     document::{film::Carry, surroundings::SkySun},
     gi::{ConeMode, Coverage, Quality},
-    render::{Exposure, Layer, Metering, TextureFilter, ToneMap},
+    render::{Exposure, Layer, Metering, TextureFilter, ToneMap, WhiteBalance},
 };
 
 /// The greatest magnitude of any number, so that its square still fits single precision.
@@ -35,6 +35,7 @@ pub enum Value {
     Site(Option<Site>),
     Coverage(Coverage),
     Exposure(Exposure),
+    WhiteBalance(WhiteBalance),
 }
 
 impl Value {
@@ -87,6 +88,7 @@ fields! {
     Option<Site>: |own| Value::Site(own), Value::Site(new) => new;
     Coverage: |own| Value::Coverage(own), Value::Coverage(new) => new;
     Exposure: |own| Value::Exposure(own), Value::Exposure(new) => new;
+    WhiteBalance: |own| Value::WhiteBalance(own), Value::WhiteBalance(new) => new;
 }
 
 macro_rules! choices {

@@ -138,8 +138,8 @@ impl ConeFrame {
         Squares { frame, screen_light, guide, common, lists, dispatches }
     }
 
-    /// `R32Uint`, in this frame or any time until the next. Bits 0 to 7 hold the side of the pixel's square, or 0 if it
-    /// is empty, and bit 8 marks its top and left edge. With the `samples` of its diffuse cones, the upper half is
+    /// `R32Uint`, in this frame or any time until the next. Bits 0 to 7 hold the rule that ended the pixel's
+    /// square, and bit 8 marks its top and left edge. With the `samples` of its diffuse cones, the upper half is
     /// their steps a pixel × 16.
     pub fn inspect(&self, graph: &mut Graph, samples: Option<Image>) -> Image {
         let [guide, tile_squares] =

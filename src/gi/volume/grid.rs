@@ -46,7 +46,7 @@ pub struct Grid {
     pub finest_leaf: f32,
     pub occlusion_reach: f32,
     pub brick_directions: u32,
-    pub unused: u32,
+    pub classic_spread: f32,
 }
 
 impl Grid {
@@ -85,7 +85,7 @@ impl Grid {
             finest_leaf: leaf_size(octree.finest_lod()) as f32,
             occlusion_reach: OCCLUSION_REACH * octree.levels.resolution() as f32,
             brick_directions: storage.filling.directions(),
-            unused: 0,
+            classic_spread: cones.classic_spread(),
         }
     }
 }

@@ -35,7 +35,7 @@ fn uniforms_have_one_layout_in_rust_and_wgsl() {
             finest_leaf,
             occlusion_reach,
             brick_directions,
-            unused
+            classic_spread
         }
     );
     assert_same_layout!(

@@ -23,9 +23,9 @@ pub fn plan_frame(setup: &Setup) -> Graph {
     } else {
         plan.inspect(&surfaces)
     };
-    plan.meter(samples, surfaces.depth);
+    plan.meter(samples, surfaces.depth, setup.variant.meters_white.then_some(surfaces.packed));
     let mean = plan.accumulate(samples, &surfaces);
-    plan.display(Some(mean));
+    plan.display(Some(mean), [samples, surfaces.depth]);
     graph
 }
 
@@ -34,8 +34,8 @@ pub fn plan_display(setup: &Setup) -> Graph {
     let mut graph = Graph::default();
     let mut plan = Planner::new(&mut graph, setup);
     let [samples, depth] = plan.last_samples();
-    plan.meter(samples, depth);
-    plan.display(None);
+    plan.meter(samples, depth, None);
+    plan.display(None, [samples, depth]);
     graph
 }
 

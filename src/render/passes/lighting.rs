@@ -103,7 +103,7 @@ impl Planner<'_> {
         if self.setup.is_first && variant.traits.has_unlit {
             // Unlit surfaces undo the exposure, so it has to be known before they are shaded.
             shade(self);
-            self.meter(samples, surfaces.depth);
+            self.meter(samples, surfaces.depth, None);
         }
         shade(self);
         (samples, self.graph.keep(SCREEN_LIGHT, screen_light))

@@ -3,6 +3,7 @@
 mod develop;
 mod frame;
 mod lighting;
+mod optics;
 mod see_through;
 mod setup;
 mod surfaces;

@@ -8,7 +8,7 @@ use crate::{
     gi::{ConeFrame, ConeVariant, EyeFrame, Stratum},
     gpu::graph::{Bindings, Graph, Groups, Image, ImageShape, Kernel},
     raster::{Candidates, Traits, Viewport},
-    render::{Layer, history::Reuse, staging::Stage, uniform::Frame},
+    render::{Layer, history::Reuse, look::Look, staging::Stage, uniform::Frame},
 };
 
 /// What decides which pipelines a frame can need. None of it changes when a camera or an object moves.
@@ -24,6 +24,10 @@ pub struct Variant {
     /// Whether sharp reflections are rays.
     pub casts_rays: bool,
     pub shows_squares: bool,
+    pub has_paper: bool,
+    pub meters_white: bool,
+    pub is_defocused: bool,
+    pub has_bloom: bool,
 }
 
 impl Variant {
@@ -57,6 +61,7 @@ pub struct Setup {
     pub variant: Variant,
     pub frame: Frame,
     pub stage: Stage,
+    pub look: Look,
     pub viewport: Viewport,
     pub candidates: Candidates,
     /// The geometry's.
@@ -83,6 +88,7 @@ impl Setup {
             variant,
             frame: Frame { size, output_size, ..Frame::zeroed() },
             stage: Stage::zeroed(),
+            look: Look::zeroed(),
             viewport: Viewport {
                 origin: Vec3::ZERO,
                 clip_from_offset: Mat4::IDENTITY,
@@ -108,7 +114,7 @@ impl Setup {
 pub(super) struct Planner<'a> {
     pub graph: &'a mut Graph,
     pub setup: &'a Setup,
-    /// `frame` and `stage`.
+    /// `frame`, `stage` and `look`.
     pub uniforms: Bindings,
 }
 
@@ -116,6 +122,7 @@ impl<'a> Planner<'a> {
     pub fn new(graph: &'a mut Graph, setup: &'a Setup) -> Self {
         let mut uniforms = Bindings::default();
         uniforms.read("frame", graph.uniform(&setup.frame)).read("stage", graph.uniform(&setup.stage));
+        uniforms.read("look", graph.uniform(&setup.look));
         Self { graph, setup, uniforms }
     }
 

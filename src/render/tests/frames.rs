@@ -110,7 +110,7 @@ fn each_tone_map_follows_its_formula() {
     let (scene, _) = bright_pane();
     let mut headless = start(&scene, Layer::Direct);
     headless.settings.exposure = Exposure::Fixed(0.9);
-    for (&tone_map, expected) in ToneMap::ALL.iter().zip([0.673, 0.641, 0.831, 0.474, 0.9]) {
+    for (&tone_map, expected) in ToneMap::ALL.iter().zip([0.584, 0.673, 0.641, 0.831, 0.474, 0.9]) {
         headless.settings.tone_map = tone_map;
         let shown = first_frame(&mut headless, &scene, &facing_panes(), Layer::Direct).display[MIDDLE][0];
         assert!(shown.abs_diff(encode_srgb(expected)) <= 1, "{tone_map:?} shows {shown}");

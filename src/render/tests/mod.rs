@@ -15,7 +15,7 @@ mod textures;
 
 use glam::{DAffine3, DVec3, UVec2, Vec3};
 
-use super::{Exposure, Headless, Layer, Picture, shaders, uniform::Frame};
+use super::{Exposure, Headless, Layer, Picture, look::Look, shaders, uniform::Frame};
 use crate::{
     gi::VoxelSettings,
     gpu::testing::{assert_same_layout, gpu},
@@ -64,6 +64,14 @@ fn distance(found: &[Vec3], expected: &[Vec3]) -> f32 {
 #[track_caller]
 fn assert_near(found: Vec3, expected: Vec3, share: f32) {
     assert!(found.abs_diff_eq(expected, expected.max_element() * share), "{found} is not {expected}");
+}
+
+#[test]
+fn the_look_has_one_layout_in_rust_and_wgsl() {
+    assert_same_layout!(
+        shaders::library().source("render/look"),
+        Look { cones_from_rgb, rgb_from_cones, whites, mired_range, nearness, mired, focus, blur, bloom }
+    );
 }
 
 #[test]

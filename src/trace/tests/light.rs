@@ -13,7 +13,7 @@ use crate::{
         EnvironmentMap, Light, Material, Scene, Sky,
         builtin::{cornell_box, shapes},
     },
-    trace::{PathTracer, Shot},
+    trace::{Outlook, PathTracer, Shot},
 };
 
 #[test]
@@ -138,8 +138,14 @@ fn no_light_enters_a_sealed_room() {
 fn the_seed_alone_chooses_the_noise() {
     let (scene, settings) = (cornell_box(), showing(Layer::Final));
     let render = |seed, threads| {
-        let shot =
-            Shot { camera: &scene.cameras[0], size: UVec2::splat(12), samples: 2, seed, settings: &settings };
+        let shot = Shot {
+            camera: &scene.cameras[0],
+            outlook: Outlook::Ahead,
+            size: UVec2::splat(12),
+            samples: 2,
+            seed,
+            settings: &settings,
+        };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| shot.expose(&PathTracer::new(&scene), || ()).unwrap())
     };
@@ -154,8 +160,14 @@ fn paths_and_cones_take_suns_and_lamps_up_to_their_limits_and_no_more() {
         (0..=limit).for_each(|_| last = Some(scene.lights.add_shared(light.clone())));
         let message = format!("{} lights are switched on, and the limit is {limit}", limit + 1);
         let settings = showing(Layer::Final);
-        let shot =
-            Shot { camera: &scene.cameras[0], size: UVec2::ONE, samples: 1, seed: 0, settings: &settings };
+        let shot = Shot {
+            camera: &scene.cameras[0],
+            outlook: Outlook::Ahead,
+            size: UVec2::ONE,
+            samples: 1,
+            seed: 0,
+            settings: &settings,
+        };
         assert_eq!(shot.expose(&PathTracer::new(&scene), || ()).err().unwrap().to_string(), message);
         let coarse = VoxelSettings { resolution: 16, quality: Quality::Low, ..VoxelSettings::default() };
         assert_eq!(Voxels::build(&scene, &coarse).err().unwrap().to_string(), message);

@@ -8,14 +8,16 @@ mod renderer;
 
 use glam::{DAffine3, DVec3, UVec2, Vec3};
 
-use super::{PathTracer, Shot};
+use super::{Outlook, PathTracer, Shot};
 use crate::{
     render::{Layer, Picture, RenderSettings},
     scene::{Camera, Material, Projection, Scene, builtin::shapes},
 };
 
 fn traced(scene: &Scene, camera: &Camera, size: UVec2, samples: u32, settings: &RenderSettings) -> Picture {
-    Shot { camera, size, samples, seed: 0, settings }.expose(&PathTracer::new(scene), || ()).unwrap()
+    Shot { camera, outlook: Outlook::Ahead, size, samples, seed: 0, settings }
+        .expose(&PathTracer::new(scene), || ())
+        .unwrap()
 }
 
 fn showing(layer: Layer) -> RenderSettings {

@@ -54,13 +54,13 @@ impl App {
         let has_layers = Format::of(output.path()) == Some(Format::Exr) && !document.output.layers.is_empty();
         if purpose == Purpose::Screenshot {
             self.live.volume().ok_or("there is no picture yet")?;
-            if has_layers || document.picture.transparent {
+            if has_layers || document.picture.transparent || document.output.panorama {
                 return self.tasks.render_still(context, &self.editor, self.live.renderer.size(), output);
             }
-            let (picture, settings) =
-                (self.live.renderer.read_picture(&self.live.gpu), document.picture.clone());
+            let picture = self.live.renderer.read_picture(&self.live.gpu);
+            let (settings, jpeg_quality) = (document.picture.clone(), document.output.jpeg_quality as u8);
             self.tasks.screenshot = Some(Job::brief(context, "Saving", async move {
-                Layered::plain(picture.await?, settings).save(&output)?;
+                Layered::plain(picture.await?, settings, jpeg_quality).save(&output)?;
                 Ok(Done::Saved(output.path().to_owned()))
             }));
             return Ok(());

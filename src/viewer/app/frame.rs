@@ -164,7 +164,10 @@ impl App {
     fn panel(&mut self, ui: &mut Ui) -> Result<(), SculptError> {
         let Self { editor, viewport, live, commands, tasks, .. } = self;
         match self.tab {
-            Tab::View => panels::view::show(ui, editor, viewport, commands),
+            Tab::View => {
+                panels::view::show(ui, editor, viewport, commands);
+                panels::settings::show(ui, Section::Lens, editor, live);
+            }
             Tab::Cones => {
                 for section in [Section::Tracing, Section::DiffuseCones, Section::OtherCones, Section::Octree]
                 {

@@ -125,10 +125,11 @@ impl Tasks {
             {
                 return Err(format!("{} is already there; choose another name", taken.display()).into());
             }
+            let order = Order::new(&document, format, size, FRAMES);
             let mut video = (format == Format::Video)
-                .then(|| Video::create(&path, size, document.film.fps))
+                .then(|| Video::create(&path, order.size, document.film.fps))
                 .transpose()?;
-            let mut sequence = Sequence::new(Order::new(&document, format, size, FRAMES), &document, format);
+            let mut sequence = Sequence::new(order, &document, format);
             for frame in 0..count {
                 let layered = sequence.picture(frame, &mut |seconds| pose(&mut opened, seconds))?;
                 progress

@@ -46,7 +46,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, tasks: &mut Tasks, co
                 "To render the film, save the settings and open them in the voxcone program.",
             );
         }
-        let tip = "A video needs ffmpeg. A name that ends in .png or .exr gives numbered pictures.";
+        let tip =
+            "A video needs ffmpeg. A name that ends in .png, .jpg, .webp or .exr gives numbered pictures.";
         if form::button(ui, "Render the film…", tip, count > 0 && tasks.job.is_none()) {
             commands.push(Command::Choose(Purpose::Film));
         }

@@ -1,11 +1,11 @@
 //! Ways to see why the picture looks as it does.
 
-use egui::{RichText, Ui};
+use egui::Ui;
 
 use super::settings;
 use crate::{
     document::settings::Section,
-    gi::{ConeMode, Statistics, Volume},
+    gi::{Statistics, Volume},
     render::Layer,
     viewer::{
         editing::Editor,
@@ -14,7 +14,7 @@ use crate::{
             nodes::{MAX_BOXES, NodeBoxes},
             pixel_cones::PixelCones,
         },
-        widgets::{form, style},
+        widgets::form,
     },
 };
 
@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, live: &Live, nodes: &mut NodeBoxes
         let limit = if nodes.count() > MAX_BOXES { "; only the nearest are drawn" } else { "" };
         form::hint(ui, format!("{} nodes{limit}.", form::count(nodes.count() as u64)));
     }
-    cones(ui, pixel, document.cones.mode);
+    super::pixel_cones::show(ui, editor, live, pixel);
     if let Some(volume) = live.volume() {
         levels_of_detail(ui, volume);
     }
@@ -65,33 +65,5 @@ fn levels_of_detail(ui: &mut Ui, volume: &Volume) {
     });
     if volume.voxels().statistics().is_reduced {
         form::hint(ui, format!("Reduced: {}.", Statistics::REDUCED));
-    }
-}
-
-fn cones(ui: &mut Ui, pixel: &mut PixelCones, mode: ConeMode) {
-    form::heading(ui, "A pixel's cones");
-    if pixel.point.is_none() {
-        form::hint(
-            ui,
-            "Click a surface in the picture to draw its cones, and the nodes whose light they read.",
-        );
-        return;
-    }
-    if mode != ConeMode::Classic {
-        let tip = "A pixel takes new directions in every frame. These are spread in the same way.";
-        form::number(ui, "Cones shown", tip, form::slider(&mut pixel.count, 1..=32));
-    }
-    let mut levels: Vec<_> = pixel.cones.iter().map(|cone| cone.end.map(|(_, cube)| cube.level)).collect();
-    levels.sort_unstable();
-    for same in levels.chunk_by(PartialEq::eq) {
-        let (name, color) = match same[0] {
-            Some(0) => ("read leaves (level 0)".into(), style::level_color(0)),
-            Some(level) => (format!("read level {level}"), style::level_color(level)),
-            None => ("reached the sky".into(), egui::Color32::WHITE),
-        };
-        ui.label(RichText::new(format!("{} {name}", same.len())).color(color));
-    }
-    if ui.button("Hide the cones").on_hover_text("Escape").clicked() {
-        pixel.point = None;
     }
 }

@@ -6,6 +6,7 @@ pub mod film;
 pub mod inspect;
 pub mod lights;
 mod outliner;
+mod pixel_cones;
 mod place;
 pub mod scene;
 pub mod sculpt;

@@ -10,7 +10,7 @@ use crate::{
         settings::{COVERAGES, Notation, SETTINGS, Section, Setting, Value, text},
     },
     gi::Coverage,
-    render::Exposure,
+    render::{Exposure, WhiteBalance},
     viewer::{
         editing::Editor,
         picture::Live,
@@ -20,6 +20,8 @@ use crate::{
 
 /// More choices than this are laid out as buttons, so that all can be seen.
 const LONGEST_MENU: usize = 6;
+/// A camera's setting for daylight.
+const NOON_KELVIN: f32 = 5500.0;
 
 /// A section's heading, and each of its settings that has an effect.
 pub fn show(ui: &mut Ui, section: Section, editor: &mut Editor, live: &Live) {
@@ -138,6 +140,22 @@ impl Control<'_> {
                 form::choice(ui, label, tip, coverage, &named);
             }
             Value::Exposure(exposure) => self.exposure(ui, tip, exposure, live),
+            Value::WhiteBalance(balance) => {
+                let by_hand = if let WhiteBalance::Kelvin(_) = balance {
+                    *balance
+                } else {
+                    WhiteBalance::Kelvin(NOON_KELVIN)
+                };
+                let named = [
+                    (WhiteBalance::Off, "Off"),
+                    (WhiteBalance::Auto, "Automatic"),
+                    (by_hand, "By temperature"),
+                ];
+                form::choice(ui, label, tip, balance, &named);
+                if let WhiteBalance::Kelvin(kelvin) = balance {
+                    self.slider(ui, "Temperature", tip, kelvin);
+                }
+            }
         }
         value
     }
@@ -176,6 +194,7 @@ impl Control<'_> {
                 slider.shown_by(|bytes| indicatif::HumanBytes(bytes as u64).to_string()).read_by(bytes)
             }
             Notation::Hours => slider.shown_by(when::clock).read_by(when::time_of_day),
+            Notation::Kelvin => slider.max_decimals(0),
             _ if T::INTEGRAL => slider,
             _ if *is_logarithmic => slider.shown_by(form::brief),
             _ => slider.max_decimals(2),

@@ -38,11 +38,18 @@ fn each_control_of_the_cones_and_the_picture_changes_its_setting_and_the_pixels(
         ),
         ("Cones", |w| w.choose("Resolution", "16³"), |d| d.voxels.resolution == 16),
         ("Cones", |w| w.choose("Mode", "Classic"), |d| d.cones.mode == ConeMode::Classic),
+        ("Inspect", |w| w.slide("Aperture", 25.0), |d| d.cones.classic_aperture == 25.0),
+        (
+            "View",
+            |w| w.choose("White balance", "Automatic"),
+            |d| d.picture.white_balance != Default::default(),
+        ),
+        ("View", |w| w.slide("Bloom", 0.1), |d| d.picture.bloom == 0.1),
         ("Lights", |w| w.slide("Sky luminance", 500.0), |d| d.sky.is_some()),
         ("Lights", |w| w.slide("Compensation", -1.0), |d| d.picture.compensation == -1.0),
         ("Lights", |w| w.choose("Tone mapper", "Aces"), |d| d.picture.tone_map == ToneMap::Aces),
         ("Inspect", |w| w.click("Split view"), |d| d.picture.split == Some(0.5)),
-        ("Inspect", |w| w.click("Subdivision squares"), |d| d.picture.squares),
+        ("Inspect", |w| w.click("Warnock's squares"), |d| d.picture.squares),
         ("Inspect", |w| w.click("Luminance"), |d| d.picture.layer == Layer::Luminance),
         ("Inspect", |w| w.click("Voxels"), |d| d.picture.layer == Layer::Voxels),
         ("Cones", |w| w.slide("Eye aperture", 15.0), |d| d.cones.eye_aperture == 15.0),
@@ -75,6 +82,7 @@ fn every_setting_has_a_control_and_a_number_stops_at_the_ends_of_its_range() {
         let document = window.0.state_mut().editor.document_mut();
         (document.picture.layer, document.grid.height) = (layer, Some(0.8));
         document.daylight.site = (layer == Layer::Illuminance).then(Default::default);
+        document.picture.f_number = Some(2.0);
         document.sky = Some(toml::Value::from("a.hdr").try_into().unwrap());
         for (_, tab) in crate::viewer::commands::Tab::ALL {
             window.click(tab);

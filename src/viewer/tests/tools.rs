@@ -71,13 +71,17 @@ fn nodes_are_drawn_as_boxes_and_wider_cones_read_higher_levels() {
     assert!(coarse > 500 && fine > 2 * coarse, "{coarse} and {fine} pixels");
 
     window.click_at(DVec3::new(0.3, 1.4, -1.0));
-    window.click("Cones");
     let [narrow, wide] = [1.0, 60.0].map(|aperture| {
         window.slide("Aperture", aperture);
-        let ends = window.app().viewport.pixel_cones.cones.iter().filter_map(|cone| cone.end);
-        ends.map(|(_, cube)| cube.level).max().unwrap()
+        let ends = window.app().viewport.pixel_cones.cones.iter().filter_map(|cone| cone.course.end());
+        ends.map(|end| end.cube.level).max().unwrap()
     });
     assert!(narrow < wide, "levels {narrow} and {wide}");
+    window.slide("Aperture", 1.0);
+    assert!(
+        window.0.query_by_label_contains("went down to a leaf").is_some()
+            ^ window.0.query_by_label_contains("reached the sky").is_some()
+    );
 }
 
 #[test]

@@ -1,8 +1,9 @@
-//! What explains the picture: the scale of a false-colour layer, and the split view's handle.
+//! What explains the picture: the scale of a false-colour layer, the squares' colours, and the split view's handle.
 
 use egui::{Align2, Color32, CursorIcon, Mesh, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use crate::{
+    gi::SquareRule,
     render::{Layer, RenderSettings, heat_color, legend},
     study::Scale,
     viewer::widgets::style,
@@ -13,6 +14,9 @@ const TEXT_SIZE: f32 = 12.0;
 /// `readings` has the title and the scale of the sensors that are drawn, if any are.
 pub fn show(ui: &Ui, picture: Rect, settings: &mut RenderSettings, readings: Option<(String, Scale)>) {
     let painter = ui.painter_at(picture);
+    if settings.squares && settings.layer.traces_cones() {
+        square_rules(&painter, picture);
+    }
     let logarithmic = |title, range| scale(&painter, picture, title, Scale::Logarithmic(range).marks());
     match (settings.layer, &mut settings.split) {
         (Layer::Luminance, _) => logarithmic("Luminance, cd/m²", settings.luminance_range),
@@ -23,6 +27,32 @@ pub fn show(ui: &Ui, picture: Rect, settings: &mut RenderSettings, readings: Opt
         }
         (Layer::Final, Some(split)) => split_handle(ui, &painter, picture, split),
         _ => readings.into_iter().for_each(|(title, own)| scale(&painter, picture, &title, own.marks())),
+    }
+}
+
+fn square_rules(painter: &Painter, picture: Rect) {
+    const LINE: f32 = 18.0;
+    let size = vec2(272.0, LINE * (1 + SquareRule::ALL.len()) as f32);
+    let area = Align2::LEFT_BOTTOM.anchor_size(picture.left_bottom() + vec2(20.0, -20.0), size);
+    painter.rect_filled(area.expand(10.0), 4.0, style::SHADE);
+    let write = |at: Pos2, text: &str| {
+        painter.text(at, Align2::LEFT_TOP, text, egui::FontId::proportional(TEXT_SIZE), Color32::WHITE);
+    };
+    write(area.min, "Warnock's subdivision ends a square that is");
+    for (rule, line) in SquareRule::ALL.into_iter().zip(1_u8..) {
+        let (corner, [red, green, blue]) = (area.min + vec2(0.0, LINE * f32::from(line)), rule.color());
+        painter.rect_filled(
+            Rect::from_min_size(corner, vec2(12.0, 12.0)),
+            2.0,
+            Color32::from_rgb(red, green, blue),
+        );
+        let text = match rule {
+            SquareRule::Empty => "empty: it traces no cones",
+            SquareRule::Surrounded => "filled by one smooth surface: it shares them",
+            SquareRule::Young => "newly seen or lit: it stays small for now",
+            SquareRule::Pixel => "one pixel: it traces its own",
+        };
+        write(corner + vec2(18.0, -1.0), text);
     }
 }
 

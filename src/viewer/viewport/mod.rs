@@ -4,6 +4,7 @@ mod dial;
 mod gizmo;
 mod grips;
 mod handles;
+mod labels;
 pub mod legend;
 pub mod navigation;
 pub mod nodes;

@@ -31,7 +31,7 @@ impl Purpose {
         match self {
             Self::Open => "Open a scene or a settings file",
             Self::SaveSettings => "Save the settings",
-            Self::Screenshot => "Save the picture as .png or .exr",
+            Self::Screenshot => "Save the picture",
             Self::Sky => "Choose a panorama",
             Self::OpenSculpture => "Open a sculpture",
             Self::SaveSculpture => "Save the sculpture",
@@ -42,7 +42,7 @@ impl Purpose {
             Self::SavePlan => "Save the plan",
             Self::Weather => "Choose a weather file",
             Self::SaveReport => "Save the report",
-            Self::Film => "Render a video, or numbered .png or .exr pictures",
+            Self::Film => "Render a video, or numbered pictures",
             Self::AllowFolder => "Allow models to name the files in a folder",
         }
     }
@@ -52,7 +52,7 @@ impl Purpose {
         match self {
             Self::Open => [&[document::EXTENSION], io::EXTENSIONS].concat(),
             Self::SaveSettings => vec![document::EXTENSION],
-            Self::Screenshot => vec!["png", "exr"],
+            Self::Screenshot => Format::PICTURES.into(),
             Self::Sky => vec!["hdr", "exr"],
             Self::OpenSculpture | Self::SaveSculpture => vec!["glb"],
             Self::Element | Self::AddModel => io::EXTENSIONS.to_vec(),
@@ -61,7 +61,7 @@ impl Purpose {
             Self::Weather => vec!["epw", "wea"],
             Self::SaveReport => vec!["html"],
             Self::SavePlan => vec!["png"],
-            Self::Film => [&Format::VIDEOS[..], &["png", "exr"]].concat(),
+            Self::Film => [&Format::VIDEOS[..], Format::PICTURES].concat(),
             Self::AllowFolder => Vec::new(),
         }
     }
