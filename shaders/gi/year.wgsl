@@ -1,63 +1,10 @@
-// A year's daylight. Paths from each sensor find its daylight coefficients: the lux that it gets from a luminance
-// of 1 in each patch of the sky. These, times each hour's sky, give the hour's light. The sun has a ray of its own
-// in each hour, and only what surfaces scatter of it comes by the patches.
+// From a year's tallies to its hours. A sensor's daylight coefficients, times each hour's sky, give the hour's light. The
+// sun has a ray of its own in each hour, and only what surfaces scatter of it comes by the patches.
 
-#include lib/math
-#include lib/pane
-#include lib/random
+#include gi/year_tallies
 #include raster/meetings
 
 const PATCH_GROUPS = SKY_PATCHES / 4u;
-// A path ends after so many rays. Russian roulette has ended nearly all long before.
-const MOST_RAYS = 256u;
-// A path that has less than this share of its first light is either ended or raised to it.
-const ROULETTE = 0.2;
-// A branch splits into so many at its first surface.
-const FORKS = 4u;
-// Tallies count in these steps, and have 64 bits.
-const TALLY_ONE = 1048576.0;
-// A ray starts this share of its coordinates, and of so many metres, from its surface.
-const LIFT = vec2f(4e-6, 25.0);
-// Metal and glass reflect as mirrors up to the first roughness, and as matte surfaces from the second.
-const MIRROR_ROUGHNESSES = vec2f(0.15, 0.45);
-
-struct Sky {
-    // As in `daylight::patches`.
-    ring_starts: array<vec4u, 4>,
-    // The year's mean luminance of each patch, and then the same with the sun spread over them.
-    means: array<vec4f, 2u * PATCH_GROUPS>,
-}
-
-// A rectangle around the glazing of one wall.
-struct Window {
-    corner: vec3f,
-    // The chance that it is aimed at, and that over its area.
-    chance: f32,
-    first_edge: vec3f,
-    density: f32,
-    second_edge: vec3f,
-}
-
-struct Batch {
-    windows: array<Window, YEAR_WINDOWS>,
-    window_count: u32,
-    sensor_count: u32,
-    hour_count: u32,
-    // Those that each sensor gets in this dispatch.
-    first_path: u32,
-    path_count: u32,
-    bounces: u32,
-    seed: u32,
-}
-
-struct Sensor {
-    point: vec3f,
-    // Its place in the batch.
-    slot: u32,
-    normal: vec3f,
-    // Its place in the study, which chooses its paths.
-    number: u32,
-}
 
 struct Hour {
     towards_sun: vec3f,
@@ -68,14 +15,35 @@ struct Hour {
     sun_luminances: array<f32, SUN_PATCHES>,
 }
 
-@bound var<uniform> sky: Sky;
-@bound var<uniform> batch: Batch;
-@bound var<uniform> sensors: array<Sensor, YEAR_BATCH>;
-// For each sensor and patch, the light that came straight, and then that which was scattered.
-@bound var<storage, read_write> tallies: array<atomic<u32>>;
-// For each sensor, the year's mean light by each of its lots of paths. They tell its noise.
-@bound var<storage, read_write> lots: array<atomic<u32>>;
+// Of a sensor's mean light through the year, in any unit.
+struct Judgement {
+    light: f32,
+    // Its standard error.
+    noise: f32,
+    // The square of the light, over the number of paths that it is as good as the mean of.
+    squares: f32,
+}
+
+// A sensor's sights are worked on in strips, by a thread each.
+struct Strip {
+    // The cells that it sees and that paths have gone on from, and its sights of all cells and of those.
+    count: u32,
+    whole: f32,
+    known: f32,
+}
+
+// What a sensor gets from the cells of one strip, for each of its paths.
+struct Takings {
+    lots: mat4x4f,
+    halves: vec2f,
+    squares: f32,
+}
+
+var<workgroup> takings: array<Takings, YEAR_STRIPS>;
+
 @bound var<storage> path_counts: array<u32>;
+@bound var<storage, read_write> judgements: array<Judgement>;
+@bound var<storage, read_write> strips: array<Strip>;
 // For each sensor, those of all light, and then those of the scattered light.
 @bound var<storage, read_write> coefficients: array<vec4f>;
 @bound var<storage> hours: array<Hour>;
@@ -84,236 +52,117 @@ struct Hour {
 // For each sensor and hour: the lux, and those straight from the sun, which are negative if it is hidden.
 @bound var<storage, read_write> results: array<vec2f>;
 
-fn ring_start(ring: u32) -> u32 {
-    return sky.ring_starts[ring / 4u][ring % 4u];
+// The two halves of a sensor's sight of a cell, summed over its paths.
+fn sight_at(slot: u32, cell: u32) -> vec2f {
+    let place = sight_place(slot, cell);
+    return vec2f(vec2u(atomicLoad(&sights[place]), atomicLoad(&sights[place + 1u]))) / SIGHT_ONE;
 }
 
-fn patch_towards(direction: vec3f) -> u32 {
-    if direction.y <= 0.0 {
-        return ring_start(SKY_RINGS);
-    }
-    let ring = min(u32(asin(min(direction.y, 1.0)) * (2.0 / PI) * f32(SKY_RINGS)), SKY_RINGS - 1u);
-    let count = ring_start(ring + 1u) - ring_start(ring);
-    let turn = atan2(direction.z, select(direction.x, 1.0, all(direction.xz == vec2f(0.0)))) / (2.0 * PI) + 1.0;
-    return ring_start(ring) + u32(turn * f32(count)) % count;
+fn lots_of(row: u32) -> mat4x4f {
+    return mat4x4f(four_tallies(row, LOT_COLUMNS), four_tallies(row, LOT_COLUMNS + 4u), four_tallies(row, LOT_COLUMNS + 8u), four_tallies(row, LOT_COLUMNS + 12u));
 }
 
-fn steps_of(amount: f32) -> u32 {
-    return u32(clamp(amount * TALLY_ONE + 0.5, 0.0, 4e9));
+fn sum_of(lots: mat4x4f) -> f32 {
+    return dot(lots * vec4f(1.0), vec4f(1.0));
 }
 
-fn tally(sensor: Sensor, path: u32, sky_patch: u32, is_scattered: bool, light: vec3f) {
-    let share = luminance(finite(light));
-    let kind = select(0u, SKY_PATCHES, is_scattered) + sky_patch;
-    let place = 2u * (2u * SKY_PATCHES * sensor.slot + kind);
-    let steps = steps_of(share);
-    if atomicAdd(&tallies[place], steps) + steps < steps {
-        atomicAdd(&tallies[place + 1u], 1u);
-    }
-    let lot = 2u * (YEAR_LOTS * sensor.slot + path / YEAR_RUN % YEAR_LOTS);
-    let mean = steps_of(share * sky.means[kind / 4u][kind % 4u]);
-    if atomicAdd(&lots[lot], mean) + mean < mean {
-        atomicAdd(&lots[lot + 1u], 1u);
-    }
+fn strip_start(strip: u32) -> u32 {
+    return strip * (batch.cell_count / YEAR_STRIPS);
 }
 
-fn window_point(u: vec2f) -> vec3f {
-    var left = u.x;
-    var number = 0u;
-    while number + 1u < batch.window_count && left >= batch.windows[number].chance {
-        left -= batch.windows[number].chance;
-        number++;
-    }
-    let window = batch.windows[number];
-    return window.corner + window.first_edge * saturate(left / window.chance) + window.second_edge * u.y;
-}
-
-// The density with which aiming at the windows draws a direction.
-fn aimed_density(origin: vec3f, direction: vec3f) -> f32 {
-    var density = 0.0;
-    for (var number = 0u; number < batch.window_count; number++) {
-        let window = batch.windows[number];
-        let normal = normalize(cross(window.first_edge, window.second_edge));
-        let facing = dot(normal, direction);
-        let reach = dot(normal, window.corner - origin) / select(facing, 1.0, facing == 0.0);
-        let offset = origin + reach * direction - window.corner;
-        let place = vec2f(dot(offset, window.first_edge), dot(offset, window.second_edge));
-        let size = vec2f(dot(window.first_edge, window.first_edge), dot(window.second_edge, window.second_edge));
-        if facing != 0.0 && reach > 0.0 && all(place >= vec2f(0.0)) && all(place <= size) {
-            density += window.density * reach * reach / abs(facing);
+fn takings_of(slot: u32, strip: u32) -> Takings {
+    var sum = Takings();
+    for (var cell = strip_start(strip); cell < strip_start(strip + 1u); cell++) {
+        let sight = sight_at(slot, cell) / f32(path_counts[slot]);
+        if sight.x + sight.y > 0.0 && tally_at(cell, WEIGHT_COLUMN) > 0.0 {
+            let found = lots_of(cell) * (1.0 / tally_at(cell, WEIGHT_COLUMN));
+            let light = sight * sum_of(found);
+            sum.lots += found * (sight.x + sight.y);
+            sum.halves += light;
+            sum.squares += (light.x + light.y) * (light.x + light.y) / tally_at(cell, COUNT_COLUMN);
         }
     }
-    return density;
+    return sum;
 }
 
-fn lifted(point: vec3f, normal: vec3f) -> vec3f {
-    return point + normal * (LIFT.x * (max3(abs(point)) + LIFT.y));
-}
-
-// The shares of a ray's light that a surface sends each way.
-struct Split {
-    passes: vec3f,
-    mirrors: vec3f,
-    translucent: vec3f,
-    scatters: vec3f,
-}
-
-fn split_at(meeting: Meeting) -> Split {
-    let given = &materials[meeting.material];
-    if material_is(meeting.material, MATERIAL_PANE) {
-        let pane = slab((*given).base_color.rgb, abs(meeting.cosine));
-        return Split(pane.passes, pane.reflects, vec3f(0.0), vec3f(0.0));
-    }
-    var passes = vec3f(0.0);
-    if !meeting.is_opaque {
-        passes = transmittance_of(meeting.material, sharp_color(meeting.material, meeting.uvs, meeting.color), meeting.cosine);
-    }
-    let look = look_of(meeting);
-    let stopped = 1.0 - dot(passes, vec3f(1.0 / 3.0));
-    let shine = max((*given).metallic, (*given).transmission) * (1.0 - smoothstep(MIRROR_ROUGHNESSES.x, MIRROR_ROUGHNESSES.y, (*given).roughness));
-    return Split(passes, look.albedo * (stopped * shine), look.translucency * stopped, look.albedo * (stopped * (1.0 - shine)));
-}
-
-// A sensor, or a place where a path has scattered.
-struct Station {
-    point: vec3f,
-    normal: vec3f,
-    light: vec3f,
-    bounces: u32,
-}
-
-// A straight line, through any glass.
-struct Leg {
-    origin: vec3f,
-    direction: vec3f,
-    // The last surface that it has passed.
-    crossing: Crossing,
-    light: vec3f,
-    bounces: u32,
-}
-
-fn draw(path: u32, seed: u32, dimension: u32) -> vec2f {
-    let own = hash(seed + dimension);
-    return sobol(shuffle(path, own), hash(own));
-}
-
-fn cosine_leg(station: Station, u: vec2f) -> Leg {
-    let around = vec2f(cos(2.0 * PI * u.y), sin(2.0 * PI * u.y)) * sqrt(u.x);
-    let direction = basis_around(station.normal) * vec3f(around, sqrt(1.0 - u.x));
-    return Leg(station.point, direction, Crossing(), station.light, station.bounces);
-}
-
-// One of the two legs of a station on the trunk. They share its light by the balance heuristic.
-fn trunk_leg(station: Station, u: vec2f, is_aimed: bool) -> Leg {
-    var leg = cosine_leg(station, u);
-    if is_aimed {
-        leg.direction = normalize_or(window_point(u) - station.point, -station.normal);
-    }
-    let cosine = max(dot(station.normal, leg.direction), 0.0) / PI;
-    let aimed = aimed_density(station.point, leg.direction);
-    leg.light *= cosine / max(cosine + aimed, TINY) * f32(aimed > 0.0 || !is_aimed);
-    return leg;
-}
-
-// A path's trunk scatters by the cosine, and each of its stations also sends a branch at the windows. A branch finds the
-// sky, or the sunlit blinds, sills and ground that the trunk seldom meets. One loop casts all, so threads stay together.
-@compute @workgroup_size(64)
-fn trace_paths(@builtin(global_invocation_id) id: vec3u) {
-    let thread = thread_index(id);
-    if thread >= batch.sensor_count * batch.path_count {
+// A workgroup takes one sensor.
+@compute @workgroup_size(YEAR_STRIPS)
+fn judge(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let slot = min(group_index(group), batch.sensor_count - 1u);
+    takings[thread] = takings_of(slot, thread);
+    workgroupBarrier();
+    if thread != 0u {
         return;
     }
-    let sensor = sensors[thread / batch.path_count];
-    let path = batch.first_path + thread % batch.path_count;
-    let seed = hash(sensor.number + hash(batch.seed));
-    var bits = hash(path + seed);
-    var trunk = Station(lifted(sensor.point, sensor.normal), sensor.normal, vec3f(1.0), 0u);
-    // The trunk's legs that are still to be cast, of which the aimed one is the first.
-    var trunk_legs = 1u + u32(batch.window_count > 0u);
-    var fork = Station();
-    var fork_legs = 0u;
-    var has_forked = false;
-    var least = ROULETTE;
-    // It has no light once it has ended.
-    var leg = Leg();
-    for (var rays = 0u; rays < MOST_RAYS; rays++) {
-        if max3(leg.light) <= 0.0 && fork_legs > 0u {
-            fork_legs--;
-            leg = cosine_leg(fork, draw(FORKS * path + fork_legs, seed, 3u * trunk.bounces + 2u));
-        } else if max3(leg.light) <= 0.0 {
-            if trunk_legs == 0u {
-                return;
-            }
-            trunk_legs--;
-            leg = trunk_leg(trunk, draw(path, seed, 3u * trunk.bounces + trunk_legs), trunk_legs > 0u);
-            least = ROULETTE * select(1.0, max3(leg.light), trunk_legs > 0u);
-            has_forked = false;
-            if max3(leg.light) <= 0.0 {
-                continue;
-            }
-        }
-        leg.crossing = next_crossing(Ray(leg.origin, leg.direction, FAR, 0.0), leg.crossing, false);
-        if leg.crossing.instance == 0u {
-            tally(sensor, path, patch_towards(leg.direction), leg.bounces > 0u, leg.light);
-            leg.light = vec3f(0.0);
-            continue;
-        }
+    let paths = f32(path_counts[slot]);
+    var lots = lots_of(scattered_row(slot)) * (1.0 / paths);
+    let own = sum_of(lots);
+    var halves = vec2f(0.0);
+    var squares = 0.0;
+    for (var strip = 0u; strip < YEAR_STRIPS; strip++) {
+        lots += takings[strip].lots;
+        halves += takings[strip].halves;
+        squares += takings[strip].squares;
+    }
+    squares += own * sum_of(lots) * f32(YEAR_THINNING) / paths;
+    lots += lots_of(direct_row(slot)) * (1.0 / paths);
+    let light = sum_of(lots);
+    // The lots differ by the noise of the cells' light, and the halves by that of the sensor's sights.
+    var variance = (halves.x - halves.y) * (halves.x - halves.y);
+    for (var column = 0u; column < 4u; column++) {
+        let apart = lots[column] - light / f32(YEAR_LOTS);
+        variance += dot(apart, apart) * f32(YEAR_LOTS) / f32(YEAR_LOTS - 1u);
+    }
+    judgements[slot] = Judgement(light, sqrt(variance), squares);
+}
 
-        let meeting = meeting_at(leg.crossing, leg.direction);
-        let split = split_at(meeting);
-        let may_scatter = f32(leg.bounces < batch.bounces);
-        let chances = vec4f(max3(split.passes), vec3f(max3(split.mirrors), max3(split.translucent), max3(split.scatters)) * may_scatter);
-        let whole = dot(chances, vec4f(1.0));
-        let survival = max(min(whole * max3(leg.light) / least, 1.0), TINY);
-        bits = hash(bits + 1u);
-        let choice = unit_float(bits) / survival * whole;
-        leg.light *= select(0.0, whole / survival, choice < whole);
-        let point = leg.origin + leg.crossing.distance * leg.direction;
-        if choice < chances.x {
-            leg.light *= split.passes / chances.x;
-        } else if choice < chances.x + chances.y {
-            let light = leg.light * split.mirrors / chances.y;
-            leg = Leg(lifted(point, meeting.normal), reflect(leg.direction, meeting.normal), Crossing(), light, leg.bounces + 1u);
-        } else if choice < whole {
-            let goes_through = choice < chances.x + chances.y + chances.z;
-            let normal = select(meeting.normal, -meeting.normal, goes_through);
-            let color = select(split.scatters, split.translucent, goes_through);
-            let station = Station(lifted(point, normal), normal, leg.light * color / max(max3(color), TINY), leg.bounces + 1u);
-            leg.light = vec3f(0.0);
-            if trunk_legs == 0u {
-                trunk = station;
-                trunk_legs = 1u + u32(batch.window_count > 0u);
-            } else if !has_forked {
-                fork = Station(station.point, normal, station.light / f32(FORKS), station.bounces);
-                fork_legs = FORKS;
-                has_forked = true;
-            } else {
-                leg = cosine_leg(station, unit_pair(hash(bits + seed)));
-            }
+// Moves the cells that a sensor sees to the front of each strip of its sights: each one's number, and the bits of what its
+// tallies count for.
+@compute @workgroup_size(64)
+fn list_sights(@builtin(global_invocation_id) id: vec3u) {
+    let slot = thread_index(id) / YEAR_STRIPS;
+    if slot >= batch.sensor_count {
+        return;
+    }
+    let first = strip_start(thread_index(id) % YEAR_STRIPS);
+    var strip = Strip();
+    for (var cell = first; cell < first + strip_start(1u); cell++) {
+        let sight = dot(sight_at(slot, cell), vec2f(1.0));
+        strip.whole += sight;
+        if sight > 0.0 && tally_at(cell, WEIGHT_COLUMN) > 0.0 {
+            let place = sight_place(slot, first + strip.count);
+            atomicStore(&sights[place], cell);
+            atomicStore(&sights[place + 1u], bitcast<u32>(sight / tally_at(cell, WEIGHT_COLUMN)));
+            strip.known += sight;
+            strip.count++;
         }
     }
-}
-
-// Reads a tally, and empties it for the next batch.
-fn take_tally(place: u32) -> f32 {
-    let low = atomicExchange(&tallies[2u * place], 0u);
-    return (f32(low) + 4294967296.0 * f32(atomicExchange(&tallies[2u * place + 1u], 0u))) / TALLY_ONE;
-}
-
-fn take_tallies(group: u32) -> vec4f {
-    return vec4f(take_tally(4u * group), take_tally(4u * group + 1u), take_tally(4u * group + 2u), take_tally(4u * group + 3u));
+    strips[thread_index(id)] = strip;
 }
 
 @compute @workgroup_size(64)
 fn find_coefficients(@builtin(global_invocation_id) id: vec3u) {
     let slot = thread_index(id) / PATCH_GROUPS;
-    if slot < batch.sensor_count {
-        let group = thread_index(id) + slot * PATCH_GROUPS;
-        let scale = PI / f32(path_counts[slot]);
-        let scattered = take_tallies(group + PATCH_GROUPS) * scale;
-        coefficients[group] = take_tallies(group) * scale + scattered;
-        coefficients[group + PATCH_GROUPS] = scattered;
+    if slot >= batch.sensor_count {
+        return;
     }
+    let first = 4u * (thread_index(id) % PATCH_GROUPS);
+    var from_cells = vec4f(0.0);
+    var sums = vec2f(0.0);
+    for (var number = 0u; number < YEAR_STRIPS; number++) {
+        let strip = strips[slot * YEAR_STRIPS + number];
+        sums += vec2f(strip.whole, strip.known);
+        for (var listed = 0u; listed < strip.count; listed++) {
+            let place = sight_place(slot, strip_start(number) + listed);
+            from_cells += four_tallies(atomicLoad(&sights[place]), first) * bitcast<f32>(atomicLoad(&sights[place + 1u]));
+        }
+    }
+    // The few cells that no path has gone on from are taken to be like the rest.
+    let scattered = four_tallies(scattered_row(slot), first) + from_cells * (sums.x / max(sums.y, TINY));
+    let group = thread_index(id) + slot * PATCH_GROUPS;
+    let scale = PI / f32(path_counts[slot]);
+    coefficients[group] = (four_tallies(direct_row(slot), first) + scattered) * scale;
+    coefficients[group + PATCH_GROUPS] = scattered * scale;
 }
 
 @compute @workgroup_size(64)

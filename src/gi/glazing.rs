@@ -13,7 +13,7 @@ const SAME_WALL: [f64; 2] = [0.98, 0.3];
 /// Glass that is all curves, such as a chandelier's, is no longer sorted into walls once it has given this many.
 const MOST_WALLS: usize = 64;
 
-/// `shaders/gi/year.wgsl` explains the fields.
+/// `shaders/gi/year_tallies.wgsl` explains the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Window {

@@ -55,7 +55,7 @@ pub use volume::Volume;
 pub(crate) use volume::plan as plan_volume;
 pub use voxels::{Statistics, Voxels};
 #[cfg(feature = "app")]
-pub(crate) use year::{HourSky, RayScene, YearPass};
+pub(crate) use year::{HourSky, Judgement, RayScene, YearPass};
 #[cfg(feature = "app")]
 pub(crate) use {
     crate::octree::walk::{Refusal, Verdict},

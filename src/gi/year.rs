@@ -1,4 +1,4 @@
-//! Records the passes of a year's daylight. `shaders/gi/year.wgsl` explains them, and the fields of its records.
+//! Records the passes of a year's daylight. `shaders/gi/year*.wgsl` explain them, and the fields of their records.
 
 use std::ops::Range;
 
@@ -24,8 +24,20 @@ use crate::{
 };
 
 const YEAR: Shader = Shader::new("gi/year", year_library);
+const PATHS: Shader = Shader::new("gi/year_paths", year_library);
 /// The sky's patches and the ground, in whole groups of four.
 const PATCHES: usize = patches::COUNT.next_multiple_of(4);
+/// A sensor's paths are dealt to this many lots, in runs of this length.
+const LOTS: u32 = 16;
+const RUN: u32 = 64;
+/// One path in so many goes on from the first surface that scatters it. The others only tell what the sensor sees.
+const THINNING: u32 = 4;
+/// Of a row of tallies.
+const COLUMNS: usize = PATCHES + LOTS as usize + 2;
+/// There is room for this many cells for each sensor of a batch, and for the second number in all.
+const CELLS: [usize; 2] = [2048, 16_384];
+/// A sensor's sights of those cells are shared among this many threads.
+const STRIPS: u32 = 64;
 
 fn year_library() -> Library {
     library().with_integers(&[
@@ -33,9 +45,12 @@ fn year_library() -> Library {
         ("SUN_PATCHES", patches::SUN_PATCHES as u32),
         ("SKY_RINGS", patches::RINGS as u32),
         ("YEAR_BATCH", YearPass::BATCH as u32),
-        ("YEAR_LOTS", YearPass::LOTS as u32),
+        ("YEAR_LOTS", LOTS),
+        ("YEAR_COLUMNS", COLUMNS as u32),
+        ("YEAR_THINNING", THINNING),
         ("YEAR_WINDOWS", MOST_WINDOWS as u32),
-        ("YEAR_RUN", YearPass::RUN),
+        ("YEAR_STRIPS", STRIPS),
+        ("YEAR_RUN", RUN),
     ])
 }
 
@@ -60,12 +75,12 @@ struct Batch {
     windows: [Window; MOST_WINDOWS],
     window_count: u32,
     sensor_count: u32,
+    cell_count: u32,
     hour_count: u32,
     first_path: u32,
     path_count: u32,
     bounces: u32,
     seed: u32,
-    padding: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -95,6 +110,17 @@ impl Hour {
     }
 }
 
+/// Of a sensor's mean light through the year, in any unit.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Judgement {
+    pub light: f32,
+    /// Its standard error.
+    pub noise: f32,
+    /// The square of the light, over the number of paths that it is as good as the mean of.
+    pub squares: f32,
+}
+
 /// A scene's triangles and materials on the device, with no octree.
 pub struct RayScene {
     geometry: GeometryMirror,
@@ -120,8 +146,8 @@ impl RayScene {
     }
 }
 
-/// It works on one batch of sensors at a time: [`begin`](Self::begin), any number of [`trace`](Self::trace), and
-/// [`finish`](Self::finish).
+/// It works on one batch of sensors at a time: [`begin`](Self::begin), any number of [`trace`](Self::trace) and
+/// [`judge`](Self::judge), and [`finish`](Self::finish).
 pub struct YearPass {
     tracer: Tracer,
     executor: Executor,
@@ -130,10 +156,10 @@ pub struct YearPass {
     sky: Box<Sky>,
     hours: wgpu::Buffer,
     luminances: wgpu::Buffer,
-    tallies: wgpu::Buffer,
     batch: Batch,
     sensors: Vec<SensorRecord>,
-    lots: wgpu::Buffer,
+    /// What the batch's passes write, by name.
+    findings: Vec<(&'static str, wgpu::Buffer)>,
 }
 
 fn filled<T: Pod>(tracer: &Tracer, label: &str, items: &[T]) -> wgpu::Buffer {
@@ -160,9 +186,10 @@ fn mean_luminances(skies: &[HourSky], hours: &[Hour]) -> [[f32; PATCHES]; 2] {
 impl YearPass {
     /// The most sensors in a batch.
     pub const BATCH: usize = 512;
-    /// A sensor's paths are dealt to this many lots, in runs of this length.
-    pub const LOTS: usize = 16;
-    pub const RUN: u32 = 256;
+    /// A sensor's paths are a multiple of this.
+    pub const LEAST_PATHS: u32 = LOTS * RUN * THINNING;
+    /// With more, a sensor's sight of one cell could overflow.
+    pub const MOST_PATHS: u32 = 1 << 24;
 
     /// With no limit of `bounces`, light is followed until it has faded.
     pub fn new(
@@ -179,7 +206,6 @@ impl YearPass {
                 [0, 1, 2, 3].map(|offset| sky.luminances.get(first + offset).copied().unwrap_or(0.0))
             })
         });
-        let tally_bytes = Self::BATCH * 2 * PATCHES * size_of::<u64>();
         Self {
             tracer: tracer.clone(),
             executor: tracer.executor(),
@@ -188,7 +214,6 @@ impl YearPass {
             sky: Box::new(Sky { ring_starts: patches::RING_STARTS, means: mean_luminances(skies, &hours) }),
             hours: filled(tracer, "hours", &hours),
             luminances: filled(tracer, "luminances", &groups.collect::<Vec<_>>()),
-            tallies: resources::storage(tracer.device(), "tallies", tally_bytes as u64),
             batch: Batch {
                 hour_count: hours.len() as u32,
                 bounces: bounces.unwrap_or(u32::MAX),
@@ -196,12 +221,12 @@ impl YearPass {
                 ..Batch::zeroed()
             },
             sensors: Vec::new(),
-            lots: filled::<u32>(tracer, "lots", &[]),
+            findings: Vec::new(),
         }
     }
 
     /// `first` is the number of the first of these sensors.
-    pub fn begin(&mut self, sensors: &[Sensor], first: usize) {
+    pub fn begin(&mut self, encoder: &mut wgpu::CommandEncoder, sensors: &[Sensor], first: usize) {
         let local = |point: DVec3| (point - self.rays.origin).as_vec3();
         let record = |(sensor, slot): (&Sensor, u32)| SensorRecord {
             point: local(sensor.position),
@@ -215,12 +240,39 @@ impl YearPass {
             .windows_near(Bounds::around(sensors.iter().map(|sensor| sensor.position)), self.rays.origin);
         self.batch.windows[..windows.len()].copy_from_slice(&windows);
         self.batch.window_count = windows.len() as u32;
-        self.lots = filled(&self.tracer, "lots", &vec![0_u64; sensors.len() * Self::LOTS]);
+        let (count, cells) = (sensors.len(), (sensors.len() * CELLS[0]).min(CELLS[1]));
+        (self.batch.sensor_count, self.batch.cell_count) = (count as u32, cells as u32);
+        let words = [
+            ("leaders", 4 * count),
+            ("cell_keys", cells),
+            ("tallies", 2 * COLUMNS * (cells + 2 * count)),
+            ("sights", 2 * count * cells),
+            ("strips", 3 * STRIPS as usize * count),
+        ];
+        let zeroed = |(name, words)| (name, resources::storage(self.tracer.device(), name, 4 * words as u64));
+        self.findings = words.map(zeroed).into();
+
+        let mut graph = Graph::default();
+        let (batch, sensors) = (graph.uniform(&self.batch), self.listed(&mut graph, 0..count));
+        graph
+            .dispatch("year", PATHS.kernel("find_leaders"), Groups::threads(64 * count as u32))
+            .read("batch", batch)
+            .read("sensors", sensors);
+        self.record(encoder, &graph, None);
     }
 
-    /// A `u64` for each sensor and lot: the year's mean light that its paths have found, in any unit.
-    pub fn lots(&self) -> &wgpu::Buffer {
-        &self.lots
+    /// Takes the number of paths that each sensor has had. The buffer gets a [`Judgement`] for each.
+    pub fn judge(&mut self, encoder: &mut wgpu::CommandEncoder, path_counts: &[u32]) -> wgpu::Buffer {
+        let mut graph = Graph::default();
+        let (batch, counts) = (graph.uniform(&self.batch), graph.upload("path counts", path_counts));
+        graph
+            .dispatch("year", YEAR.kernel("judge"), Groups::threads(STRIPS * self.batch.sensor_count))
+            .read("batch", batch)
+            .read("path_counts", counts);
+        let bytes = path_counts.len() * size_of::<Judgement>();
+        let judgements = resources::storage(self.tracer.device(), "judgements", bytes as u64);
+        self.record(encoder, &graph, Some(("judgements", &judgements)));
+        judgements
     }
 
     /// Records these `paths` for each of the sensors that have these places in the batch.
@@ -236,7 +288,7 @@ impl YearPass {
         graph
             .dispatch(
                 "year",
-                self.rays.traits.for_maps(YEAR.kernel("trace_paths")),
+                self.rays.traits.for_maps(PATHS.kernel("trace_paths")),
                 Groups::threads(slots.len() as u32 * path_count),
             )
             .read("batch", batch)
@@ -249,12 +301,15 @@ impl YearPass {
     /// those straight from the sun, which are negative if it is hidden.
     pub fn finish(&mut self, encoder: &mut wgpu::CommandEncoder, path_counts: &[u32]) -> wgpu::Buffer {
         let (mut graph, count) = (Graph::default(), self.sensors.len() as u32);
-        let batch = graph.uniform(&Batch { sensor_count: count, ..self.batch });
+        let batch = graph.uniform(&self.batch);
         let (sensors, path_counts) =
             (self.listed(&mut graph, 0..self.sensors.len()), graph.upload("path counts", path_counts));
         let coefficients =
             graph.buffer("coefficients", (Self::BATCH * 2 * PATCHES * size_of::<f32>()) as u64);
         let threads = count * self.batch.hour_count;
+        graph
+            .dispatch("year", YEAR.kernel("list_sights"), Groups::threads(STRIPS * count))
+            .read("batch", batch);
         graph
             .dispatch("year", YEAR.kernel("find_coefficients"), Groups::threads(count * PATCHES as u32 / 4))
             .read("batch", batch)
@@ -273,7 +328,7 @@ impl YearPass {
             "year's results",
             u64::from(threads) * size_of::<Vec2>() as u64,
         );
-        self.record(encoder, &graph, Some(&results));
+        self.record(encoder, &graph, Some(("results", &results)));
         results
     }
 
@@ -284,14 +339,17 @@ impl YearPass {
         graph.uniform(&list)
     }
 
-    fn record(&mut self, encoder: &mut wgpu::CommandEncoder, graph: &Graph, results: Option<&wgpu::Buffer>) {
-        let Self { hours, luminances, tallies, lots, .. } = &*self;
-        let own = [("hours", hours), ("luminances", luminances), ("tallies", tallies), ("lots", lots)]
-            .map(|(name, buffer)| (name, buffer.clone()));
-        let own = own
-            .iter()
-            .map(|(name, buffer)| (*name, buffer))
-            .chain(results.map(|results| ("results", results)));
+    fn record(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        graph: &Graph,
+        output: Option<(&'static str, &wgpu::Buffer)>,
+    ) {
+        let findings = self.findings.iter().map(|(name, buffer)| (*name, buffer));
+        let own = [("hours", &self.hours), ("luminances", &self.luminances)]
+            .into_iter()
+            .chain(findings)
+            .chain(output);
         let named: Vec<_> = own
             .map(|(name, buffer)| (name, buffer as _))
             .chain(self.rays.geometry.named())

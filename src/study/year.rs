@@ -13,17 +13,18 @@ use super::{
 };
 use crate::{
     daylight::{Climate, Day, Weather, patches},
-    gi::{Cones, HourSky, RayScene, Sensor, Tracer, YearPass},
+    gi::{Cones, HourSky, Judgement, RayScene, Sensor, Tracer, YearPass},
     gpu::{Gpu, readback},
     scene::{Bounds, Scene},
 };
 
-/// A sensor gets at least this many paths over the square of the noise goal, and at most this many times more. The
-/// goal is for the year's mean. One hour's scattered sun comes by few patches, and needs the least number.
-const LEAST_PATHS: f64 = 3.0;
-const MOST_GROWTH: u32 = 128;
+/// The noise goal is for the year's mean. One hour's scattered sun comes by few patches, and only about one path in this
+/// many brings it. So a sensor's light must also be as good as the mean of this many paths over the square of the goal.
+const PATHS_FOR_AN_HOUR: f64 = 12.0;
+/// A sensor has at most this many times those.
+const MOST_GROWTH: f64 = 64.0;
 /// A submission has no more paths than this, which keeps it far from a driver's time limit.
-const SUBMITTED_PATHS: u32 = 1 << 19;
+const SUBMITTED_PATHS: u32 = 1 << 21;
 
 /// What is measured, and how.
 #[derive(Clone, Copy)]
@@ -69,7 +70,7 @@ impl Year<'_> {
         let (mut lux, mut years) = (Vec::with_capacity(self.sensors.len() * hours.len()), Vec::new());
         for batch in self.sensors.chunks(YearPass::BATCH) {
             let first = years.len();
-            gpu.guard(|| pass.begin(batch, first))?;
+            submit(gpu, |encoder| pass.begin(encoder, batch, first)).await?;
             let part = |share: f32| {
                 progress((first as f32 + share * batch.len() as f32) / self.sensors.len() as f32)
             };
@@ -104,10 +105,10 @@ impl Year<'_> {
         count: usize,
         progress: impl Progress,
     ) -> Result<(Vec<u32>, Vec<Estimate>), StudyError> {
-        let least = ((LEAST_PATHS / self.noise.powi(2)) as u32)
-            .max(YearPass::RUN * YearPass::LOTS as u32)
-            .next_power_of_two();
-        let (mut open, mut paths, mut path_counts) = (Vec::from_iter(0..count), 0..least, vec![0; count]);
+        let most = ((MOST_GROWTH * PATHS_FOR_AN_HOUR / self.noise.powi(2)) as u32)
+            .clamp(1 << 19, YearPass::MOST_PATHS);
+        let (mut open, mut paths, mut path_counts) =
+            (Vec::from_iter(0..count), 0..YearPass::LEAST_PATHS, vec![0; count]);
         loop {
             let step = (SUBMITTED_PATHS / open.len().next_power_of_two() as u32).min(paths.len() as u32);
             for start in paths.clone().step_by(step as usize) {
@@ -117,17 +118,20 @@ impl Year<'_> {
                 )?;
             }
             open.iter().for_each(|&slot| path_counts[slot] = paths.end);
-            let lots = readback::buffer::<u64>(gpu, pass.lots()).await?;
-            let estimate = |(lots, &paths): (&[u64], &u32)| {
-                let means = lots.iter().map(|&sum| sum as f64 / f64::from(paths));
-                Estimate::of(means.clone().sum(), means.map(|mean| mean * mean).sum(), YearPass::LOTS as f64)
+            let judgements = submit(gpu, |encoder| pass.judge(encoder, &path_counts)).await?;
+            let judgements = readback::buffer::<Judgement>(gpu, &judgements).await?;
+            let estimates = |noise: fn(&Judgement) -> f64| {
+                Vec::from_iter(
+                    judgements.iter().map(|own| Estimate { lux: own.light.into(), noise: noise(own) }),
+                )
             };
-            let estimates: Vec<_> = lots.chunks(YearPass::LOTS).zip(&path_counts).map(estimate).collect();
+            let by_hour =
+                estimates(|own| (PATHS_FOR_AN_HOUR * f64::from(own.squares)).sqrt().max(own.noise.into()));
             // The darkest are judged by the others' mean, so one that was done can need more after all.
-            let noisy: Vec<_> = noise::too_noisy(&estimates, self.noise).map(|(slot, _)| slot).collect();
+            let noisy: Vec<_> = noise::too_noisy(&by_hour, self.noise).map(|(slot, _)| slot).collect();
             let fewest = noisy.iter().map(|&slot| path_counts[slot]).min();
-            let Some(fewest) = fewest.filter(|&fewest| fewest / MOST_GROWTH < least) else {
-                return Ok((path_counts, estimates));
+            let Some(fewest) = fewest.filter(|&fewest| fewest < most) else {
+                return Ok((path_counts, estimates(|own| own.noise.into())));
             };
             (open, paths) =
                 (noisy.into_iter().filter(|&slot| path_counts[slot] == fewest).collect(), fewest..2 * fewest);
