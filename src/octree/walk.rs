@@ -180,7 +180,7 @@ fn judge(cell: Cell, slab: &Slab, [width, clutter_width]: [f32; 2]) -> Verdict {
     let size = (1 << cell.level) as f32;
     let end = match cell.level {
         0 => Verdict::Leaf,
-        ..FIRST_BRICK_LEVEL => return Verdict::Opened(Refusal::NoBrick),
+        1..FIRST_BRICK_LEVEL => return Verdict::Opened(Refusal::NoBrick),
         _ if size > width => return Verdict::Opened(Refusal::TooWide),
         _ if cell.planar && slab.thickness() <= STAND_IN_THICKNESS * width => Verdict::Flat,
         _ if size <= clutter_width && !cell.glows => Verdict::Clutter,

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{Mat3, Vec2, Vec3};
+#[cfg(any(test, feature = "app"))]
+use glam::Mat3;
+use glam::{Vec2, Vec3};
 
 use crate::{
     math::primaries::cones_from_srgb,
