@@ -26,6 +26,7 @@
 //! | Render pictures with no window | [`render::Headless`] | `headless`, `moving_objects` |
 //! | Add bounced light to a renderer of yours | [`gi`] | `embed` |
 //! | Draw whole frames on a device of yours | [`render::Renderer`] | |
+//! | Bake lightmaps and probes for an engine | `bake` | |
 //! | Build or change what is lit | [`scene`] | `moving_objects` |
 //! | Find visible surfaces with no GPU | [`warnock`] | `warnock` |
 //! | Sculpt heaps of small things | [`sculpt`] | `sculpt` |
@@ -37,7 +38,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `io` | The `io` module: glTF, OBJ, PLY, STL and MagicaVoxel files in, with their animations, and pictures out. |
+//! | `io` | The `io` module: glTF, OBJ, PLY, STL and MagicaVoxel files in, with their animations, and pictures and GLB files out. The `bake` module. |
 //! | `fbx` (default) | FBX files too, through a library in C, and `io`. |
 //! | `app` (default) | The `voxcone` program with its window, and `io`. |
 //!
@@ -59,6 +60,8 @@ pub mod cli;
 #[doc(hidden)]
 pub use viewer::run_in_page;
 
+#[cfg(feature = "io")]
+pub mod bake;
 #[cfg(all(test, feature = "app"))]
 mod conformance;
 #[cfg(feature = "app")]
@@ -81,6 +84,8 @@ mod raster;
 pub mod render;
 pub mod scene;
 pub mod sculpt;
+#[cfg(feature = "io")]
+mod sensing;
 #[cfg(feature = "app")]
 mod study;
 #[cfg(feature = "app")]

@@ -1,4 +1,4 @@
-// The illuminance at points anywhere in space. A workgroup has one sensor and a thread one path, and each thread adds
+// The illuminance at points anywhere in space. A sensor has several threads, and each has one path and adds
 // to a sum of its own. Paths are rays, and so are their shadows. What they meet has its own material and its own direct
 // light, and takes the rest from the octree's probes, unless those are too coarse for it.
 
@@ -8,11 +8,18 @@
 
 struct Round {
     count: u32,
-    // Of the light that is aimed at, or of the run of 64 paths.
+    // Of the run of paths.
     number: u32,
     // How many surfaces the paths have met.
     turn: u32,
     seed: u32,
+    // Of each sensor.
+    threads: u32,
+    // The one that is aimed at.
+    light: u32,
+    is_in_color: u32,
+    // Above 0, a sensor only looks its own way, within a square of this side at unit distance.
+    width: f32,
 }
 
 struct Sensor {
@@ -34,7 +41,7 @@ struct Path {
 @bound var<uniform> round: Round;
 @bound var<storage> sensors: array<Sensor>;
 @bound var<storage, read_write> paths: array<Path>;
-// Lux: straight from suns and lamps, straight from the sky, and from surfaces.
+// Lux, in colour or by their source: straight from suns and lamps, straight from the sky, and from surfaces.
 @bound var<storage, read_write> sums: array<vec4f>;
 
 // A ray starts this share of its coordinates and of a page from its surface, which may be one that a sensor lies on.
@@ -56,8 +63,8 @@ struct Start {
 
 // Its tint is zero if the thread has no path.
 fn start_of(thread: u32) -> Start {
-    let sensor = sensors[thread / 64u];
-    let index = 64u * round.number + thread % 64u;
+    let sensor = sensors[min(thread / round.threads, round.count - 1u)];
+    let index = round.threads * round.number + thread % round.threads;
     let seed = hash(sensor.seed + hash(round.seed + round.turn));
     var path = Path(sensor.point, 1u, sensor.normal, vec3f(1.0));
     var u = sobol(index, seed);
@@ -66,11 +73,16 @@ fn start_of(thread: u32) -> Start {
         u = sobol(shuffle(index, seed), seed);
     }
     let receiver = Receiver(lifted(path.point, path.normal), path.normal, path.normal, Lobe(path.normal, path.normal, DIFFUSE));
-    return Start(receiver, path.tint * f32(thread < 64u * round.count), path.goes_on != 0u, u, hash(index + seed));
+    return Start(receiver, path.tint * f32(thread < round.threads * round.count), path.goes_on != 0u, u, hash(index + seed));
 }
 
 fn add_lux(thread: u32, part: u32, lux: vec3f) {
-    sums[thread] += select(vec4f(0.0), vec4f(luminance(finite(lux))), vec4u(select(part, 2u, round.turn > 0u)) == vec4u(0u, 1u, 2u, 3u));
+    let by_source = luminance(finite(lux)) * vec3f(vec3u(select(part, 2u, round.turn > 0u)) == vec3u(0u, 1u, 2u));
+    sums[thread] += vec4f(select(by_source, finite(lux), round.is_in_color != 0u), 0.0);
+}
+
+fn looks_ahead() -> bool {
+    return round.width > 0.0 && round.turn == 0u;
 }
 
 // A lamp that is set into a surface is before it.
@@ -103,7 +115,7 @@ fn sense_light(@builtin(global_invocation_id) id: vec3u) {
     let thread = thread_index(id);
     let start = start_of(thread);
     if max3(start.tint) > 0.0 {
-        add_lux(thread, u32(round.number >= grid.first_sky_light), illuminance_from(round.number, start.receiver, start.u));
+        add_lux(thread, u32(round.light >= grid.first_sky_light), illuminance_from(round.light, start.receiver, start.u));
     }
 }
 
@@ -168,15 +180,16 @@ fn sense_surroundings(@builtin(global_invocation_id) id: vec3u) {
     var next = Path();
     if max3(start.tint) > 0.0 && start.goes_on {
         let cone = lobe_cone(start.receiver, start.u, start.bits, 0.0);
-        let ray = Ray(cone.origin, cone.direction, cone.limit, 0.0);
+        let ahead = normalize(basis_around(start.receiver.lobe.normal) * vec3f((start.u - 0.5) * round.width, 1.0));
+        let ray = Ray(cone.origin, select(cone.direction, ahead, looks_ahead()), cone.limit, 0.0);
         let stop = follow(ray, cone.threshold, vec4f(0.0));
         if stop.crossing.instance == 0u {
-            add_lux(thread, 1u, PI * start.tint * stop.tint * sky_for_cones(cone.direction));
+            add_lux(thread, 1u, PI * start.tint * stop.tint * sky_for_cones(ray.direction));
         } else {
             next = reach_surface(thread, start, ray, stop);
         }
     }
-    if thread < 64u * round.count {
+    if thread < round.threads * round.count {
         paths[thread] = next;
     }
 }
@@ -187,7 +200,7 @@ fn reach_surface(thread: u32, start: Start, ray: Ray, stop: Stop) -> Path {
     let look = look_of(meeting_at(stop.crossing, ray.direction));
     // The aimed rays have the octree's emitters, so those decide what is left to this one.
     let stored = own_light(hit.index, shows_back(hit, ray.direction), textureLoad(faces, array_texel(hit.index), 0), true, UNREFLECTED).emitted;
-    let other = emitter_density(stored, normalize(contour_normal(hit.contour)), ray.direction, hit.distance / hit.leaf_size) * f32(!hit.is_buried);
+    let other = emitter_density(stored, normalize(contour_normal(hit.contour)), ray.direction, hit.distance / hit.leaf_size) * f32(!hit.is_buried && !looks_ahead());
     let density = lobe_density(start.receiver.lobe, ray.direction);
     let tint = start.tint * stop.tint;
     add_lux(thread, 2u, PI * tint * look.emission * (density / (density + other + TINY)));

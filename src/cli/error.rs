@@ -25,6 +25,8 @@ pub enum CliError {
     Film(FilmError),
     #[error(transparent)]
     Study(#[from] crate::study::StudyError),
+    #[error(transparent)]
+    Bake(#[from] crate::bake::BakeError),
     #[error("cannot write to standard output: {0}")]
     Stdout(std::io::Error),
 }

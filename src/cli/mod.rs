@@ -1,6 +1,7 @@
 //! The command line. Each command is one file, with its arguments and a `run`.
 
 mod allowed;
+mod bake;
 mod bench;
 mod completions;
 mod console;
@@ -31,6 +32,7 @@ Examples:
   voxcone render house.glb -o noon.exr --sun 0.2,1,0.3,90000 --eye -4,1.6,2 --target 0,1,0
   voxcone render shoe.glb -o shoe.mp4 --showroom --turntable
   voxcone measure house.glb --grid 0.8 --daylight 52,0,2026-03-21T12:00Z --plan lux.png
+  voxcone bake house.glb -o baked/house.glb        Bake its light for an engine
   voxcone info house.glb --json                    Count its triangles and voxels
   voxcone warnock builtin:cornell -o box.svg       Draw the visible surfaces as vectors
   voxcone sculpt strokes.json -o heap.glb          Sculpt a heap of stones from a stroke file
@@ -56,6 +58,10 @@ enum Command {
     Render(Box<render::RenderArgs>),
     /// Print the lux at sensors, or on a work plane
     Measure(Box<measure::MeasureArgs>),
+    /// Bake lightmaps and probes, and write the scene with them for an engine
+    Bake(Box<bake::BakeArgs>),
+    /// Write the scene, with its edits and lights, as one GLB file; needs no GPU
+    Export(Box<bake::ExportArgs>),
     /// Load and voxelize a scene, and print its counts; needs no GPU
     Info(Box<info::InfoArgs>),
     /// Time frames, and each pass of them
@@ -104,6 +110,8 @@ fn run(cli: Cli) -> Result<(), CliError> {
     match cli.command {
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Measure(args)) => measure::run(&args),
+        Some(Command::Bake(args)) => bake::run(&args),
+        Some(Command::Export(args)) => bake::export(&args),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Warnock(args)) => warnock::run(&args),

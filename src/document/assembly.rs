@@ -11,7 +11,7 @@ use glam::{DAffine3, Quat};
 use super::{parts::Part, placement::Placement};
 use crate::{
     io::Model,
-    scene::{Id, Light, Material, Mesh, Object, Pool, Projection, Scene, Texture},
+    scene::{Id, Light, Material, Mesh, Object, Performance, Pool, Projection, Scene, Texture, animation},
 };
 
 /// A part's handle in its own model, and in the whole.
@@ -242,6 +242,17 @@ impl Assembly {
     /// The number of the model that an object came with.
     pub fn owner(&self, object: Id<Object>) -> Option<usize> {
         self.owners.get(&object).copied()
+    }
+
+    /// The guests' animations, before they are placed.
+    pub fn performances(&self) -> impl Iterator<Item = Performance> {
+        self.guests.iter().map(|guest| Performance {
+            objects: animation::Handles(guest.objects.clone()),
+            meshes: animation::Handles(guest.meshes.clone()),
+            lights: animation::Handles(guest.lights.clone()),
+            first_camera: guest.first_camera,
+            ..Performance::of(guest.model.animation.clone())
+        })
     }
 
     /// Of the guests' default clips.

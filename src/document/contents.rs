@@ -15,6 +15,7 @@ use super::{
     view::View,
 };
 use crate::{
+    bake::MapSettings,
     gi::{Cones, VoxelSettings},
     render::RenderSettings,
     scene::{Camera, Scene, Sky},
@@ -53,6 +54,9 @@ pub struct Document {
     pub clip: Option<usize>,
     /// Seconds into the animation. Absent for the rest pose.
     pub time: Option<f32>,
+    /// The points at which a bake makes reflection cubemaps.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reflections: Vec<DVec3>,
     pub view: Option<View>,
     /// Of the first model.
     #[serde(skip_serializing_if = "is_default")]
@@ -74,6 +78,7 @@ pub struct Document {
     pub daylight: Daylight,
     pub grid: WorkPlane,
     pub measuring: Precision,
+    pub bake: MapSettings,
     pub film: FilmSettings,
     pub output: OutputSettings,
     pub voxels: VoxelSettings,
@@ -231,6 +236,8 @@ impl Document {
             views: Vec::new(),
             grid: Default::default(),
             measuring: Default::default(),
+            bake: Default::default(),
+            reflections: Vec::new(),
             film: FilmSettings {
                 hours: document.film.hours,
                 duration: document.film.duration,

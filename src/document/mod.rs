@@ -10,6 +10,7 @@ mod check;
 mod contents;
 mod daylight;
 mod edits;
+mod exporting;
 mod file;
 mod film;
 mod interior;

@@ -19,7 +19,7 @@ mod lights;
 mod memory;
 mod request;
 mod schedule;
-#[cfg(feature = "app")]
+#[cfg(feature = "io")]
 mod sensors;
 mod settings;
 mod square_rule;
@@ -38,8 +38,8 @@ pub use error::{Shortage, VolumeError};
 #[cfg(feature = "app")]
 pub(crate) use explain::Cube;
 pub use request::{Pace, ViewRequest};
-#[cfg(feature = "app")]
-pub(crate) use sensors::{Sensor, SensorPass};
+#[cfg(feature = "io")]
+pub(crate) use sensors::{Channels, Paths, Route, Sensor, SensorPass};
 pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
 pub(crate) use square_rule::SquareRule;
 pub(crate) use stages::Stages;

@@ -1,5 +1,7 @@
 //! Casts rays from points anywhere in space, for the illuminance there.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3, Vec4};
 
@@ -29,6 +31,49 @@ struct Round {
     number: u32,
     turn: u32,
     seed: u32,
+    threads: u32,
+    light: u32,
+    is_in_color: u32,
+    width: f32,
+}
+
+/// Where a sensor's paths go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Route {
+    /// To each sun and lamp that has a shadow map.
+    Lights,
+    /// Over the half of space that it faces, and to all other lamps.
+    Around,
+    /// Only its own way, within a square of this side at unit distance. It reads π times the luminance there.
+    Ahead(f32),
+}
+
+/// What the three numbers of a sensor's lux are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Channels {
+    /// What comes straight from suns and lamps, from the sky, and from surfaces.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only studies tell them apart"))]
+    Sources,
+    Colors,
+}
+
+#[derive(Clone, Debug)]
+pub struct Paths {
+    pub route: Route,
+    pub channels: Channels,
+    /// Whether the first light of the scene's suns and lamps counts. That of a sun in its sky always does.
+    pub has_direct: bool,
+    /// For each sensor. A run is one path from each thread.
+    pub threads: u32,
+    pub runs: Range<u32>,
+}
+
+impl Paths {
+    /// The numbers of those that [`Route::Lights`] goes to.
+    pub fn lights(&self, volume: &Volume) -> Range<u32> {
+        let lights = &volume.stages().lights;
+        (if self.has_direct { 0 } else { lights.first_of_sky() })..lights.records.len() as u32
+    }
 }
 
 /// The size of the shader's `Path`.
@@ -43,9 +88,6 @@ pub struct SensorPass {
 }
 
 impl SensorPass {
-    /// The threads of each sensor. A run is one path from each.
-    pub const THREADS: usize = 64;
-
     /// For a volume whose voxels serve sensors, and whose materials stay as they are.
     pub fn new(volume: &Volume) -> Self {
         let (tracer, device) = (volume.tracer(), volume.tracer().device());
@@ -59,15 +101,14 @@ impl SensorPass {
         Self { tracer: tracer.clone(), executor: tracer.executor(), materials, exactness }
     }
 
-    /// Records these `runs` of paths, or with none, one run at each sun and lamp that has a shadow map.
     /// Each sensor comes with a number that chooses its paths. The buffer gets a `Vec4` of lux for each
-    /// thread, summed over its runs: straight from suns and lamps, from the sky, and from surfaces.
+    /// thread, summed over its runs.
     pub fn encode(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         volume: &Volume,
         sensors: &[(u32, Sensor)],
-        runs: Option<std::ops::Range<u32>>,
+        wanted: &Paths,
     ) -> wgpu::Buffer {
         let (stages, grid_from_world) = (volume.stages(), volume.grid_from_world());
         let record = |&(number, Sensor { position, direction }): &(u32, Sensor)| {
@@ -75,12 +116,19 @@ impl SensorPass {
             [[x, y, z, number], direction.extend(0.0).to_array().map(f32::to_bits)]
         };
         let (records, threads): (Vec<_>, _) =
-            (sensors.iter().map(record).collect(), (sensors.len() * Self::THREADS) as u64);
+            (sensors.iter().map(record).collect(), sensors.len() as u64 * u64::from(wanted.threads));
         let mut graph = Graph::default();
         let (list, paths) = (graph.upload("sensors", &records), graph.buffer("paths", threads * PATH_BYTES));
-        let mut run = |entry, number: u32, turn: u32| {
-            let round =
-                graph.uniform(&Round { count: sensors.len() as u32, number, turn, seed: stages.cones.seed });
+        let first = Round {
+            count: sensors.len() as u32,
+            seed: stages.cones.seed,
+            threads: wanted.threads,
+            is_in_color: u32::from(wanted.channels == Channels::Colors),
+            width: if let Route::Ahead(width) = wanted.route { width } else { 0.0 },
+            ..Round::zeroed()
+        };
+        let mut run = |entry, round: Round| {
+            let round = graph.uniform(&round);
             graph
                 .dispatch(
                     "sensors",
@@ -91,20 +139,23 @@ impl SensorPass {
                 .read("sensors", list)
                 .write("paths", paths);
         };
-        if runs.is_none() {
-            (0..stages.lights.records.len() as u32).for_each(|light| run("sense_light", light, 0));
-        }
-        for number in runs.into_iter().flatten() {
+        for number in wanted.runs.clone() {
+            if wanted.route == Route::Lights {
+                wanted.lights(volume).for_each(|light| run("sense_light", Round { number, light, ..first }));
+                continue;
+            }
             for turn in 0..SENSOR_TURNS {
-                if stages.has_unmapped_lamps() {
-                    run("sense_lamps", number, turn);
+                let (round, gathers) =
+                    (Round { number, turn, ..first }, turn > 0 || wanted.route == Route::Around);
+                if stages.has_unmapped_lamps() && gathers && (turn > 0 || wanted.has_direct) {
+                    run("sense_lamps", round);
                 }
-                if stages.has_emitters() {
-                    run("sense_emitters", number, turn);
+                if stages.has_emitters() && gathers {
+                    run("sense_emitters", round);
                 }
-                run("sense_surroundings", number, turn);
+                run("sense_surroundings", round);
                 if !stages.lights.records.is_empty() {
-                    run("sense_some_light", number, turn + 1);
+                    run("sense_some_light", Round { turn: turn + 1, ..round });
                 }
             }
         }

@@ -112,7 +112,7 @@ impl Gpu {
         Some(self.adapter.get_info().name).filter(|name| !name.is_empty()).unwrap_or("WebGPU".into())
     }
 
-    #[cfg(feature = "app")]
+    #[cfg(feature = "io")]
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }

@@ -1,6 +1,7 @@
-//! Reading scenes and writing pictures. `docs/formats.md` lists what each format supports.
+//! Reading scenes and writing pictures and GLB files. `docs/formats.md` lists what each format supports.
 
 mod error;
+pub(crate) mod export;
 #[cfg(feature = "fbx")]
 mod fbx;
 mod fence;
@@ -34,15 +35,16 @@ use std::{path::Path, sync::Arc};
 
 pub(crate) use error::invalid;
 pub use error::{Cause, LoadError, SaveError};
+pub use export::save_glb;
 pub use fence::AllowedFolders;
 pub(crate) use gltf::split_glb;
 #[cfg(feature = "app")]
 pub(crate) use inputs::Inputs;
 pub use model::Model;
-pub(crate) use output::Output;
+pub(crate) use output::{Output, save_together};
+pub(crate) use picture::{encode_exr, save_exr, save_png};
 #[cfg(feature = "app")]
 pub(crate) use picture::{encode_png, save_channels, save_jpeg, save_webp};
-pub(crate) use picture::{save_exr, save_png};
 pub use resolver::Resolver;
 pub use sky::load_sky;
 

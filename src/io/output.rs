@@ -41,3 +41,16 @@ impl Output {
         SaveError { path: self.path.clone(), cause }
     }
 }
+
+/// Writes files that belong together. None is replaced until all have been written.
+pub fn save_together(files: &[(PathBuf, Vec<u8>)]) -> Result<(), SaveError> {
+    let error = |path: &Path, cause| SaveError { path: path.to_owned(), cause };
+    let drafts = files
+        .iter()
+        .map(|(path, bytes)| platform::Draft::new(path, &bytes[..]).map_err(|cause| error(path, cause)));
+    let drafts = drafts.collect::<Result<Vec<_>, _>>()?;
+    drafts
+        .into_iter()
+        .zip(files)
+        .try_for_each(|(draft, (path, _))| draft.keep().map_err(|cause| error(path, cause)))
+}

@@ -70,8 +70,8 @@ pub fn save_webp(output: &Output, size: UVec2, pixels: &[[u8; 4]]) -> Result<(),
     output.write(&encoded)
 }
 
-/// Writes linear RGB in 32-bit floats.
-pub fn save_exr(output: &Output, size: UVec2, pixels: &[Vec3]) -> Result<(), SaveError> {
+/// Linear RGB in 32-bit floats.
+pub fn encode_exr(size: UVec2, pixels: &[Vec3]) -> io::Result<Vec<u8>> {
     let (mut encoded, bytes) = (Cursor::new(Vec::new()), bytemuck::cast_slice(pixels));
     image::write_buffer_with_format(
         &mut encoded,
@@ -81,8 +81,12 @@ pub fn save_exr(output: &Output, size: UVec2, pixels: &[Vec3]) -> Result<(), Sav
         ExtendedColorType::Rgb32F,
         ImageFormat::OpenExr,
     )
-    .map_err(|error| output.error(io::Error::other(error)))?;
-    output.write(encoded.get_ref())
+    .map_err(io::Error::other)?;
+    Ok(encoded.into_inner())
+}
+
+pub fn save_exr(output: &Output, size: UVec2, pixels: &[Vec3]) -> Result<(), SaveError> {
+    output.write(&encode_exr(size, pixels).map_err(|cause| output.error(cause))?)
 }
 
 /// Writes an OpenEXR file of one part, with these named channels of 32-bit floats.

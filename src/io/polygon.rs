@@ -62,12 +62,3 @@ fn flatten(face: &[u32], positions: &[Vec3]) -> Vec<DVec2> {
     let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
     face.iter().map(|&index| DVec2::new(offset(index)[u], offset(index)[v] * normal[axis].signum())).collect()
 }
-
-/// Numbers the vertices in use from 0, and returns their old numbers.
-pub fn renumber(corners: &mut [u32]) -> Vec<u32> {
-    let mut used = corners.to_vec();
-    used.sort_unstable();
-    used.dedup();
-    corners.iter_mut().for_each(|corner| *corner = used.partition_point(|vertex| vertex < corner) as u32);
-    used
-}

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Model;
 use crate::{
     math::Random,
-    scene::{Drawable, Id, Material, Mesh, Object, Scene, SceneError, UvSet},
+    scene::{Drawable, Id, Material, Mesh, Object, Scene, SceneError},
 };
 
 /// Which of a mesh's triangles have another against their back.
@@ -150,28 +150,8 @@ fn twins(prints: &[Vec<u64>]) -> FxHashSet<u64> {
 
 /// The triangles whose numbers are `wanted`, with only their own vertices.
 fn part(mesh: &Mesh, wanted: impl Fn(usize) -> bool) -> Result<Mesh, SceneError> {
-    fn pick<T: Copy>(kept: &[u32], values: &[T]) -> Option<Vec<T>> {
-        kept.iter().map(|&vertex| values.get(vertex as usize).copied()).collect()
-    }
     let chosen = mesh.triangles().iter().enumerate().filter(|&(number, _)| wanted(number));
-    let mut triangles: Vec<[u32; 3]> = chosen.map(|(_, &triangle)| triangle).collect();
-    let kept = super::polygon::renumber(triangles.as_flattened_mut());
-    let mut part = Mesh::new(pick(&kept, mesh.positions()).unwrap_or_default(), triangles)?;
-    if let Some(normals) = pick(&kept, mesh.normals()) {
-        part = part.with_normals(normals)?;
-    }
-    if let Some(tangents) = pick(&kept, mesh.tangents()) {
-        part = part.with_tangents(tangents)?;
-    }
-    for set in [UvSet::First, UvSet::Second] {
-        if let Some(uvs) = pick(&kept, mesh.uvs(set)) {
-            part = part.with_uvs(set, uvs)?;
-        }
-    }
-    match pick(&kept, mesh.colors()) {
-        Some(colors) => part.with_colors(colors),
-        None => Ok(part),
-    }
+    Ok(mesh.part(chosen.map(|(_, &triangle)| triangle).collect())?.0)
 }
 
 /// A material that other objects use too is copied.

@@ -13,7 +13,7 @@ use super::{
     limits::{self, Budget},
     texels::Recipe,
 };
-use crate::scene::{AlphaMode, Encoding, Id, Material, Scene, Texture, TextureSlot};
+use crate::scene::{AlphaMode, Encoding, Id, ImageFile, Material, Scene, Texture, TextureSlot};
 
 /// An encoded image whose header has been read.
 struct Image {
@@ -182,6 +182,17 @@ impl Textures {
         match (recipe, sources[0].map(|id| &self.images[id.0])) {
             (Recipe::Plain(_), Some(Image { codec: Codec::Ktx2, bytes, .. })) => {
                 (texture.map(|texture| texture.with_blocks(ktx2::blocks(bytes))), faults)
+            }
+            (
+                Recipe::Plain(_),
+                Some(Image {
+                    codec: Codec::Other(format @ (ImageFormat::Png | ImageFormat::Jpeg)),
+                    bytes,
+                    ..
+                }),
+            ) => {
+                let file = ImageFile { bytes: bytes.clone(), media_type: format.to_mime_type() };
+                (texture.map(|texture| texture.with_file(file)), faults)
             }
             _ => (texture, faults),
         }

@@ -91,11 +91,24 @@ pub fn check_writable(_path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// The file is downloaded. It replaces none of the page's, but settings can name it until the page closes.
-pub fn replace_file(path: &Path, mut source: impl Read) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    source.read_to_end(&mut bytes)?;
-    host::write(&path.to_string_lossy(), &bytes).map_err(failure)
+/// A file's next content.
+pub struct Draft(String, Vec<u8>);
+
+impl Draft {
+    pub fn new(path: &Path, mut source: impl Read) -> io::Result<Self> {
+        let mut bytes = Vec::new();
+        source.read_to_end(&mut bytes)?;
+        Ok(Self(path.to_string_lossy().into(), bytes))
+    }
+
+    /// The file is downloaded. It replaces none of the page's, but settings can name it until the page closes.
+    pub fn keep(self) -> io::Result<()> {
+        host::write(&self.0, &self.1).map_err(failure)
+    }
+}
+
+pub fn replace_file(path: &Path, source: impl Read) -> io::Result<()> {
+    Draft::new(path, source)?.keep()
 }
 
 /// Starts `work` once the present frame is shown. The viewer stands still except where `work` waits.

@@ -89,17 +89,38 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
     draft(&link_target(path)).map(drop)
 }
 
-/// Replaces the file in one step. A symbolic link stays, and what it points to is replaced.
-pub fn replace_file(path: &Path, mut source: impl Read) -> io::Result<()> {
-    let target = link_target(path);
-    let Some(mut draft) = draft(&target)? else {
-        return io::copy(&mut source, &mut fs::File::create(path)?).map(drop);
-    };
-    io::copy(&mut source, draft.as_file_mut())?;
-    draft.as_file().sync_all()?;
-    draft.persist(&target)?;
-    remove_abandoned_drafts(target.parent().unwrap_or(Path::new("")));
-    Ok(())
+/// A file's next content, which is on the disk but does not have its name yet.
+pub struct Draft {
+    /// A pipe or a device has none.
+    file: Option<NamedTempFile>,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn new(path: &Path, mut source: impl Read) -> io::Result<Self> {
+        let target = link_target(path);
+        let mut file = draft(&target)?;
+        match &mut file {
+            Some(file) => {
+                io::copy(&mut source, file.as_file_mut()).and_then(|_| file.as_file().sync_all())?
+            }
+            None => _ = io::copy(&mut source, &mut fs::File::create(path)?)?,
+        }
+        Ok(Self { file, target })
+    }
+
+    /// Replaces the file in one step. A symbolic link stays, and what it points to is replaced.
+    pub fn keep(self) -> io::Result<()> {
+        if let Some(file) = self.file {
+            file.persist(&self.target)?;
+            remove_abandoned_drafts(self.target.parent().unwrap_or(Path::new("")));
+        }
+        Ok(())
+    }
+}
+
+pub fn replace_file(path: &Path, source: impl Read) -> io::Result<()> {
+    Draft::new(path, source)?.keep()
 }
 
 /// Only a file that has a name can replace another, so a process that is killed while it writes leaves its draft.

@@ -2,6 +2,8 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec3A, Vec4};
 
+#[cfg(feature = "io")]
+use super::vertices::{Attribute, Vertices, renumber};
 use super::{Bounds, SceneError, UvSet};
 use crate::math::{
     Aabb,
@@ -104,6 +106,37 @@ impl Mesh {
         });
         let tree = LazyTree { own: Arc::default(), rest: rest.into() };
         Ok(Self { uvs: self.uvs.clone(), colors: self.colors.clone(), tree, ..moved })
+    }
+
+    /// Other `triangles`, on vertices whose every attribute `each` makes from this mesh's.
+    #[cfg(feature = "io")]
+    pub(crate) fn remade(&self, triangles: Vec<[u32; 3]>, each: &impl Vertices) -> Result<Self, SceneError> {
+        fn made<T: Attribute>(each: &impl Vertices, values: &[T]) -> Vec<T> {
+            if values.is_empty() { Vec::new() } else { each.make(values) }
+        }
+        Ok(Self {
+            normals: made(each, &self.normals).into_iter().map(Vec3::normalize_or_zero).collect(),
+            tangents: made(each, &self.tangents),
+            uvs: self.uvs.each_ref().map(|uvs| made(each, uvs)),
+            colors: made(each, &self.colors),
+            ..Self::new(made(each, &self.positions), triangles)?
+        })
+    }
+
+    /// These of its triangles, with only their own vertices. It also gives the number here of each of those.
+    #[cfg(feature = "io")]
+    pub(crate) fn part(&self, mut triangles: Vec<[u32; 3]>) -> Result<(Self, Vec<u32>), SceneError> {
+        let kept = renumber(triangles.as_flattened_mut());
+        Ok((self.remade(triangles, &kept)?, kept))
+    }
+
+    /// The same surface, with its back for a front.
+    #[cfg(feature = "io")]
+    pub(crate) fn turned_over(mut self) -> Self {
+        self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        self.normals.iter_mut().for_each(|normal| *normal = -*normal);
+        self.tangents.iter_mut().for_each(|tangent| *tangent = -*tangent);
+        Self { tree: LazyTree::default(), ..self }
     }
 
     fn per_vertex<T>(&self, what: &'static str, values: Vec<T>) -> Result<Vec<T>, SceneError> {

@@ -37,10 +37,16 @@ mod texture;
 #[cfg(feature = "io")]
 pub(crate) mod variants;
 mod variety;
+#[cfg(feature = "io")]
+pub(crate) mod vertices;
+#[cfg(feature = "io")]
+pub(crate) mod world;
 
 use glam::{DAffine3, Vec2, Vec3, Vec4};
 
 pub use crate::math::Bounds;
+#[cfg(feature = "io")]
+pub(crate) use animation::Performance;
 #[cfg(feature = "io")]
 pub use animation::{Animation, Clip};
 pub use camera::{Camera, Projection};
@@ -73,6 +79,8 @@ pub use slot::{TextureSlot, UvSet};
 #[cfg(feature = "app")]
 pub(crate) use staging::Ground;
 pub(crate) use staging::Staging;
+#[cfg(feature = "io")]
+pub(crate) use texture::ImageFile;
 pub(crate) use texture::{Decoder, MipLevel};
 pub use texture::{Encoding, Filter, Texture, Wrap};
 #[cfg(feature = "io")]

@@ -46,12 +46,29 @@ pub(crate) struct MipLevel {
 }
 
 /// An RGBA image with its mip chain.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Texture {
     encoding: Encoding,
     levels: Vec<MipLevel>,
     /// Empty, or each level again as BC7.
     blocks: Vec<Vec<[u8; 16]>>,
+    #[cfg_attr(not(feature = "io"), allow(dead_code, reason = "only exports read it"))]
+    file: Option<ImageFile>,
+}
+
+/// The PNG or JPEG file that a texture was decoded from. An export copies it, which loses nothing and stays small.
+#[derive(Clone)]
+#[cfg_attr(not(feature = "io"), allow(dead_code, reason = "only loaders make one"))]
+pub(crate) struct ImageFile {
+    pub bytes: Vec<u8>,
+    pub media_type: &'static str,
+}
+
+/// The same image is the same texture, from whatever file.
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        (self.encoding, &self.levels, &self.blocks) == (other.encoding, &other.levels, &other.blocks)
+    }
 }
 
 impl std::fmt::Debug for Texture {
@@ -73,7 +90,7 @@ impl Texture {
         let levels = std::iter::successors(Some(MipLevel { size, texels }), |level| {
             (level.size != UVec2::ONE).then(|| halve(level, encoding))
         });
-        Ok(Self { encoding, levels: levels.collect(), blocks: Vec::new() })
+        Ok(Self { encoding, levels: levels.collect(), blocks: Vec::new(), file: None })
     }
 
     /// Adds each level as BC7 blocks, which GPUs that have the format get in place of the texels. They are left
@@ -85,6 +102,16 @@ impl Texture {
             .iter()
             .map(|level| level.size.map(|side| side.div_ceil(4)).element_product() as usize);
         if counts.eq(blocks.iter().map(Vec::len)) { Self { blocks, ..self } } else { self }
+    }
+
+    #[cfg(feature = "io")]
+    pub(crate) fn with_file(self, file: ImageFile) -> Self {
+        Self { file: Some(file), ..self }
+    }
+
+    #[cfg(feature = "io")]
+    pub(crate) fn file(&self) -> Option<&ImageFile> {
+        self.file.as_ref()
     }
 
     pub(crate) fn blocks(&self) -> &[Vec<[u8; 16]>] {

@@ -1,7 +1,7 @@
 //! Why a study has no result.
 
 use super::layout::{Misfit, PlaneError};
-use crate::{gi::VolumeError, gpu::GpuError};
+use crate::{gi::VolumeError, gpu::GpuError, sensing::SensingError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StudyError {
@@ -13,10 +13,8 @@ pub enum StudyError {
     Volume(#[from] VolumeError),
     #[error(transparent)]
     Gpu(#[from] GpuError),
-    #[error(
-        "the bounced light had not settled after {0} updates; lower the highest reflectances, or limit --bounces"
-    )]
-    Unsettled(u32),
+    #[error(transparent)]
+    Sensing(#[from] SensingError),
     #[error(
         "the noise at sensor {} stayed at {:.1}% of its lux, above the goal of {}%; --noise sets another goal",
         sensor + 1, 100.0 * noise, 100.0 * *goal as f32

@@ -1,21 +1,18 @@
 //! Lets a scene's light settle, and then traces cones from each sensor until its lux are known.
 
-use std::ops::Range;
-
-use glam::{DVec3, UVec2, Vec4};
+use glam::DVec3;
 
 use super::{
     error::{Progress, StudyError},
     noise::{self, Estimate},
 };
 use crate::{
-    gi::{Cones, Sensor, SensorPass, Tracer, ViewRequest, Volume, VoxelSettings, Voxels},
-    gpu::{Gpu, GpuError, readback},
+    gi::{Channels, Cones, Paths, Route, Sensor, VoxelSettings},
+    gpu::Gpu,
     scene::{Bounds, Scene},
+    sensing::Station,
 };
 
-/// The light settles in far fewer updates.
-const MOST_UPDATES: u32 = 1024;
 /// The octree is made finer around at most this many groups of sensors…
 const MOST_GROUPS: usize = 8;
 /// …and a group that spans fewer of the scene's leaves than this is not divided.
@@ -80,40 +77,28 @@ pub struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    async fn settle(&self, gpu: &Gpu, progress: &impl Progress) -> Result<Volume, StudyError> {
-        let mut voxels = Voxels::build_for(self.scene, self.voxels, Some(&gpu.device.limits()), |share| {
-            progress(0.1 * share)
-        })?;
-        voxels.serves_sensors = true;
-        let views = viewpoints(self.sensors, voxels.statistics().voxel_size);
-        let mut volume = Volume::new(&Tracer::new(&gpu.device, &gpu.queue), voxels)?;
-        volume.set_views(
-            &views.into_iter().map(|position| ViewRequest::new(position, UVec2::ONE)).collect::<Vec<_>>(),
-        );
-        for update in 0..MOST_UPDATES {
-            submit(gpu, |encoder| volume.update(encoder, self.scene, self.cones)).await??;
-            progress.tell(0.5 - 0.4 * 0.97_f32.powi(update as i32))?;
-            if volume.is_settled() {
-                return Ok(volume);
-            }
-        }
-        Err(StudyError::Unsettled(MOST_UPDATES))
-    }
-
     pub async fn run(&self, gpu: &Gpu, progress: impl Progress) -> Result<Vec<Reading>, StudyError> {
-        let volume = self.settle(gpu, &progress).await?;
-        let (mut pass, mut readings) = (SensorPass::new(&volume), Vec::new());
+        let mut station =
+            Station::new(gpu, self.scene, (self.voxels, self.cones), |share| progress(0.1 * share))?;
+        station
+            .settle(&viewpoints(self.sensors, station.leaf_size()), |share| progress(0.1 + 0.4 * share))
+            .await?;
+        let paths =
+            |route, runs| Paths { route, channels: Channels::Sources, has_direct: true, threads: 64, runs };
+        let mut readings = Vec::new();
         let most_rounds = (MOST_ROUNDS[0] / self.noise.powi(2)).max(MOST_ROUNDS[1]) as u32;
         for batch in self.sensors.chunks(BATCH) {
             let first = readings.len();
             let mut open: Vec<_> = (first as u32..).zip(batch.iter().copied()).collect();
-            let lit = trace(gpu, &mut pass, &volume, &open, None).await?;
-            let mut tallies: Vec<_> =
-                lit.into_iter().map(|from_lights| Tally { from_lights, ..Tally::default() }).collect();
+            let lit = station.trace(&open, &paths(Route::Lights, 0..1)).await?;
+            let mut tallies: Vec<_> = lit
+                .into_iter()
+                .map(|lux| Tally { from_lights: lux.as_dvec3(), ..Tally::default() })
+                .collect();
             for round in 0.. {
                 let found =
-                    trace(gpu, &mut pass, &volume, &open, Some(round * RUNS..(round + 1) * RUNS)).await?;
-                for (&(number, _), lux) in open.iter().zip(found) {
+                    station.trace(&open, &paths(Route::Around, round * RUNS..(round + 1) * RUNS)).await?;
+                for (&(number, _), lux) in open.iter().zip(found.iter().map(|lux| lux.as_dvec3())) {
                     let tally = &mut tallies[number as usize - first];
                     (tally.sum, tally.squares, tally.rounds) =
                         (tally.sum + lux, tally.squares + lux.element_sum().powi(2), tally.rounds + 1);
@@ -135,34 +120,6 @@ impl Survey<'_> {
         }
         Ok(readings)
     }
-}
-
-pub(super) async fn submit<T>(
-    gpu: &Gpu,
-    record: impl FnOnce(&mut wgpu::CommandEncoder) -> T,
-) -> Result<T, GpuError> {
-    let outcome = gpu.guard(|| {
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let outcome = record(&mut encoder);
-        gpu.queue.submit([encoder.finish()]);
-        outcome
-    })?;
-    gpu.finished().await.map(|()| outcome)
-}
-
-/// The three parts of each sensor's lux, as the mean of these runs.
-async fn trace(
-    gpu: &Gpu,
-    pass: &mut SensorPass,
-    volume: &Volume,
-    sensors: &[(u32, Sensor)],
-    runs: Option<Range<u32>>,
-) -> Result<Vec<DVec3>, GpuError> {
-    let cones = (SensorPass::THREADS * runs.as_ref().map_or(1, Range::len)) as f64;
-    let sums = submit(gpu, |encoder| pass.encode(encoder, volume, sensors, runs)).await?;
-    let sums = readback::buffer::<Vec4>(gpu, &sums).await?;
-    let mean = |threads: &[Vec4]| threads.iter().map(|sum| sum.truncate().as_dvec3()).sum::<DVec3>() / cones;
-    Ok(sums.chunks(SensorPass::THREADS).map(mean).collect())
 }
 
 /// Where the octree is to be finest: before the middle of each group of sensors. The widest group is

@@ -9,13 +9,13 @@ use super::{
     annual::{Annual, LitHour, SensorYear},
     error::{MOST_YEAR_SENSORS, Progress, StudyError},
     noise::{self, Estimate},
-    survey::submit,
 };
 use crate::{
     daylight::{Climate, Day, Weather, patches},
     gi::{Cones, HourSky, Judgement, RayScene, Sensor, Tracer, YearPass},
     gpu::{Gpu, readback},
     scene::{Bounds, Scene},
+    sensing::submit,
 };
 
 /// The noise goal is for the year's mean. One hour's scattered sun comes by few patches, and only about one path in this

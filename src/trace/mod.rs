@@ -16,12 +16,15 @@ mod sky;
 mod surface;
 #[cfg(test)]
 mod tests;
-mod world;
 
-pub use crate::math::bvh::Ray;
+use crate::scene::world;
+pub use crate::{
+    math::bvh::Ray,
+    scene::world::{Hit, Spot, World, corners},
+};
 pub use develop::{Negative, Pixel, tone_mapped};
 pub use enclosure::shut_in_lamps;
+pub use lamps::Lamps;
 pub use path::PathTracer;
 pub use shot::{Outlook, Shot, TraceError};
 pub use surface::Surface;
-pub use world::{Hit, Spot, World, corners};

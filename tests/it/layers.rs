@@ -19,6 +19,8 @@ const LAYERS: &[(&str, u8)] = &[
     ("raster", 7),
     ("gi", 8),
     ("render", 9),
+    ("sensing", 9),
+    ("bake", 10),
     ("trace", 10),
     ("study", 10),
     ("document", 11),

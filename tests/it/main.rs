@@ -1,5 +1,6 @@
 //! Tests of the `voxcone` program and the public library, in one binary so that it is linked once.
 
+mod bake;
 mod bench;
 mod camera;
 mod cli;

@@ -76,6 +76,7 @@ pub enum Section {
     Measuring,
     Motion,
     Film,
+    Bake,
 }
 
 impl Section {
@@ -99,6 +100,7 @@ impl Section {
             Self::Measuring => "Measuring",
             Self::Motion => "Motion",
             Self::Film => "Video",
+            Self::Bake => "Lightmaps and probes",
         }
     }
 
@@ -113,6 +115,7 @@ impl Section {
             Self::Sky | Self::Staging | Self::Daylight => "Light",
             Self::WorkPlane | Self::Measuring => "Work plane",
             Self::Motion | Self::Film => "Film",
+            Self::Bake => "Bake",
         }
     }
 

@@ -7,6 +7,7 @@ use super::{
     value::{MAX_MAGNITUDE, Value},
 };
 use crate::{
+    bake::MapSettings,
     document::Document,
     gi::{ConeMode, Cones, VoxelSettings},
     render::{Layer, RenderSettings, white::KELVINS},
@@ -696,6 +697,68 @@ pub static SETTINGS: &[Setting] = &[
         range: 1.0..=1024.0,
         slider: Some(|_, _| 1.0..=32.0),
         ..at!(film.carry_frames)
+    },
+    Setting {
+        option: "direct",
+        label: "With direct light",
+        section: Section::Bake,
+        help: "The lightmaps also hold the first light of lamps and suns, so that an engine needs no shadow maps.",
+        notation: Notation::Flag,
+        ..at!(bake.direct)
+    },
+    Setting {
+        option: "texel-density",
+        label: "Density",
+        section: Section::Bake,
+        help: "A lightmap's texels along a metre.",
+        range: POSITIVE,
+        slider: Some(|_, size| 20.0 / size..=2000.0 / size),
+        is_logarithmic: true,
+        optional: Some(Optional {
+            switch: "Set the density",
+            otherwise: "by the scene's area",
+            initial: |size| 200.0 / size,
+        }),
+        ..at!(bake.density)
+    },
+    Setting {
+        option: "map-size",
+        label: "Largest map",
+        section: Section::Bake,
+        help: "The most texels along a lightmap's side. What does not fit goes on further maps.",
+        range: *MapSettings::SIZES.start() as f64..=*MapSettings::SIZES.end() as f64,
+        is_logarithmic: true,
+        ..at!(bake.size)
+    },
+    Setting {
+        option: "texel-paths",
+        label: "Paths",
+        section: Section::Bake,
+        help: "The mean number of paths from a texel. The noisiest texels get the most.",
+        range: *MapSettings::PATHS.start() as f64..=*MapSettings::PATHS.end() as f64,
+        is_logarithmic: true,
+        optional: Some(Optional {
+            switch: "Set the paths",
+            otherwise: "48, 96, 256 or 1024, by the preset",
+            initial: |_| 256.0,
+        }),
+        ..at!(bake.paths)
+    },
+    Setting {
+        option: "probe-spacing",
+        label: "Spacing",
+        section: Section::Bake,
+        help: "From one baked probe to the next.",
+        notation: Notation::Length,
+        range: POSITIVE,
+        slider: Some(|_, size| size * 0.01..=size * 0.5),
+        is_logarithmic: true,
+        optional: Some(Optional {
+            switch: "Space the probes",
+            otherwise: "8 texels, or wider to keep to about 2048 probes",
+            initial: |size| size * 0.05,
+        }),
+        ..at!(bake.probe_spacing)
     },
 ];
 

@@ -56,6 +56,11 @@ pub struct Lights {
 }
 
 impl Lights {
+    /// The place among the records of the sky's first sun.
+    pub fn first_of_sky(&self) -> u32 {
+        self.keys.iter().filter(|key| !matches!(key, LightKey::Sky(_))).count() as u32
+    }
+
     /// `has_changed` tells whether any light of the scene has.
     pub fn update(&mut self, around: LightInputs, has_changed: bool) {
         let LightInputs { scene, atlas, cascades, lattice, origin, seconds, .. } = around;

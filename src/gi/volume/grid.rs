@@ -6,7 +6,6 @@ use glam::Vec3;
 use super::storage::Storage;
 use crate::{
     gi::{
-        lights::LightKey,
         memory,
         settings::{Cones, UNREFLECTED},
         stages::Stages,
@@ -68,7 +67,7 @@ impl Grid {
             first_page: storage.first_page(),
             page_stride: octree.pages.stride(),
             light_count: lights.records.len() as u32,
-            first_sky_light: lights.keys.iter().filter(|key| !matches!(key, LightKey::Sky(_))).count() as u32,
+            first_sky_light: lights.first_of_sky(),
             lamp_slots: lights.tree.leaves() as u32,
             emitter_count: storage.emitter_count,
             emitter_weight: storage.emitter_weight,

@@ -51,6 +51,9 @@ pub fn read(scene: &ufbx::Scene, budget: &Budget, import: &mut Import) -> Result
         if never_seen[number(&node.element)] {
             continue;
         }
+        if !node.is_root && node.mesh.is_none() && node.light.is_none() && node.camera.is_none() {
+            tree.rig.outline.empties.push(tree.nodes[number(&node.element)]);
+        }
         if let Some(light) = node.light.as_ref().filter(|light| light.cast_light) {
             tree.add_light(node, light, import);
         }
@@ -87,6 +90,7 @@ impl Tree {
         for node in &scene.nodes {
             let parent = node.parent.as_ref().map(|parent| number(&parent.element));
             let id = tree.add_node(node, parent.and_then(|parent| tree.nodes.get(parent).copied()));
+            tree.rig.outline.names.extend((!node.is_root).then(|| (id, node.element.name.to_string())));
             if !tree.rig.world(id).as_affine3a().is_finite() {
                 return Err(invalid!(
                     "\"{}\" has a transform that is too large or not finite",

@@ -108,6 +108,7 @@ pub struct Node {
     pub camera: Option<usize>,
     pub weights: Option<Vec<f32>>,
     pub extensions: NodeExtensions,
+    pub extras: Option<Box<Value>>,
 }
 
 #[derive(Default, Deserialize)]

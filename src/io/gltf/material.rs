@@ -340,7 +340,7 @@ fn glossy_factors(source: &ext::PbrSpecularGlossiness) -> SpecularGlossiness {
 ///
 /// Each surface absorbs scattered light for half of the thickness. A translucent sheet, such as a leaf, has no
 /// second surface, so its thickness is doubled.
-pub fn scale_thicknesses(scene: &mut Scene) {
+pub fn thickness_scales(scene: &Scene) -> HashMap<Id<Material>, f32> {
     let mut scales = HashMap::new();
     for drawable in scene.drawables().filter(|drawable| drawable.material.extensions.thickness > 0.0) {
         scales.entry(drawable.object.material).or_insert_with(|| {
@@ -353,7 +353,11 @@ pub fn scale_thicknesses(scene: &mut Scene) {
             scale.filter(|scale| scale.is_normal()).unwrap_or(1.0) * if is_lone { 2.0 } else { 1.0 }
         });
     }
-    for (id, scale) in scales {
+    scales
+}
+
+pub fn scale_thicknesses(scene: &mut Scene) {
+    for (id, scale) in thickness_scales(scene) {
         if let Some(material) = scene.materials.get_mut(id) {
             material.extensions.thickness *= scale;
         }

@@ -25,6 +25,8 @@ use crate::scene::Animation;
 use buffers::Buffers;
 pub use container::split as split_glb;
 use document::Document;
+pub use extensions::MAPS;
+pub use material::thickness_scales;
 
 pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
     let (document, binary_chunk) = Document::parse(bytes, import)?;

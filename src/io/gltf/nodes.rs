@@ -37,6 +37,9 @@ pub fn read(document: &Document, buffers: &Buffers, import: &mut Import) -> Resu
             import.warn(import::HIDDEN);
             continue;
         }
+        if node.mesh.is_none() && node.camera.is_none() && node.extensions.light.is_none() {
+            tree.rig.outline.empties.push(tree.nodes[index]);
+        }
         let added = objects.add(node, index, &mut tree, import).and_then(|()| match &node.extensions.light {
             Some(light) => tree.add_light(document, light.light, index, import),
             None => Ok(()),
@@ -89,6 +92,9 @@ impl Tree {
             if nodes[index].is_hidden() {
                 rig.hide(id);
             }
+            rig.outline.names.extend(nodes[index].name.clone().map(|name| (id, name)));
+            let extras = nodes[index].extras.iter().filter(|extras| extras.is_object());
+            rig.outline.extras.extend(extras.map(|extras| (id, extras.to_string())));
             ids[index] = Some(id);
         }
         Ok(Self { rig, nodes: ids.into_iter().flatten().collect(), ..Self::default() })

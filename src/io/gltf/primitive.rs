@@ -14,8 +14,8 @@ use crate::{
         Cause,
         error::invalid,
         import::{self, Geometry, Import},
-        polygon::renumber,
     },
+    scene::vertices::renumber,
     scene::{
         SceneError,
         animation::{Influence, MorphTarget},

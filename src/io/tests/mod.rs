@@ -1,6 +1,7 @@
 //! Each test writes a small file of its own and loads it as a user would.
 
 mod damage;
+mod export;
 #[cfg(feature = "fbx")]
 mod fbx;
 #[cfg(feature = "fbx")]

@@ -207,3 +207,40 @@ fn values_that_are_not_finite_leave_nothing_behind() {
     let after = headless.render(&sound, &camera, 120).unwrap().linear;
     assert!(distance(&after, &clean) < 0.1, "{}", distance(&after, &clean));
 }
+
+/// A closed room, its lamp, and the sum of a picture's light.
+fn lamplit_room() -> (Scene, Id<Light>, impl Fn(&Picture) -> f32) {
+    let mut scene = Scene::default();
+    scene.add(
+        builtin::shapes::cuboid(Vec3::splat(2.5)),
+        Material { double_sided: true, ..Material::matte(Vec3::splat(0.7)) },
+        DAffine3::IDENTITY,
+    );
+    let lamp = scene.lights.add(Light::point(DVec3::Y, 10.0));
+    (scene, lamp, |picture: &Picture| picture.linear.iter().map(|pixel| pixel.x).sum())
+}
+
+#[test]
+fn every_bounce_follows_a_lamp_within_a_fifth_of_a_second() {
+    for factor in [0.05, 20.0] {
+        let (mut scene, lamp, total) = lamplit_room();
+        let mut headless = start(&scene, Layer::Indirect);
+        let before = total(&headless.render(&scene, &facing_panes(), 32).unwrap());
+        scene.lights.get_mut(lamp).unwrap().intensity *= factor;
+        let share = total(&headless.render(&scene, &facing_panes(), 6).unwrap()) / (before * factor);
+        assert!((share - 1.0).abs() < 0.15, "{factor}: {share}");
+    }
+}
+
+#[test]
+fn bounced_light_is_steady_on_a_slow_dolly() {
+    let ((scene, ..), mut camera) = (lamplit_room(), facing_panes());
+    let mut headless = start(&scene, Layer::Indirect);
+    let frames = (0..40).map(|_| {
+        camera.position.z -= 0.002;
+        headless.render(&scene, &camera, 1).unwrap().linear
+    });
+    let last: Vec<_> = frames.skip(32).collect();
+    let flicker = last.windows(2).map(|pair| distance(&pair[0], &pair[1])).fold(0.0, f32::max);
+    assert!(flicker < 0.01, "{flicker}");
+}

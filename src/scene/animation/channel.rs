@@ -75,13 +75,13 @@ pub enum Target {
 /// The keys of one target.
 #[derive(Clone, Debug)]
 pub struct Channel {
-    pub(super) target: Target,
-    interpolation: Interpolation,
+    pub target: Target,
+    pub interpolation: Interpolation,
     /// Shared, since many channels may have the same keys.
-    times: Arc<[f32]>,
-    values: Arc<[f32]>,
+    pub times: Arc<[f32]>,
+    pub values: Arc<[f32]>,
     /// Numbers in one value.
-    width: usize,
+    pub width: usize,
 }
 
 impl Channel {

@@ -67,9 +67,9 @@ pub(super) struct Shape {
 /// Makes a mesh's shape for any pose: morph targets first, then the skin.
 #[derive(Debug)]
 pub struct Deformer {
-    rest: Mesh,
-    targets: Vec<MorphTarget>,
-    skin: Option<Skin>,
+    pub rest: Mesh,
+    pub targets: Vec<MorphTarget>,
+    pub skin: Option<Skin>,
     /// The last shape and its mesh, so that a figure at rest is not deformed again.
     latest: Mutex<Option<(Shape, Weak<Mesh>)>>,
 }

@@ -5,6 +5,8 @@ mod aim;
 mod channel;
 mod deform;
 mod node;
+mod outline;
+mod performance;
 mod rig;
 #[cfg(test)]
 mod tests;
@@ -15,7 +17,11 @@ pub(crate) use aim::Aim;
 pub(crate) use channel::{Channel, Interpolation, NodeProperty, Setting, Target};
 pub(crate) use deform::{Deformer, Influence, MorphTarget, Skin};
 pub(crate) use node::{NodeId, Placement};
-pub(crate) use rig::Rig;
+pub(crate) use outline::{Outline, Resident};
+#[cfg(feature = "app")]
+pub(crate) use performance::Handles;
+pub(crate) use performance::Performance;
+pub(crate) use rig::{Attachment, Rig};
 
 use super::{Id, Mesh, Object, Scene};
 
@@ -24,7 +30,7 @@ use super::{Id, Mesh, Object, Scene};
 pub struct Clip {
     name: String,
     duration: f32,
-    channels: Vec<Channel>,
+    pub(crate) channels: Vec<Channel>,
 }
 
 impl Clip {
@@ -47,7 +53,7 @@ impl Clip {
 /// The clips of one scene, and what they move. The default moves nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Animation {
-    rig: Rig,
+    pub(crate) rig: Rig,
     clips: Vec<Clip>,
     /// How many of the first clips play when none is chosen.
     default_clips: usize,
@@ -94,6 +100,12 @@ impl Animation {
     /// The meshes that some clip reshapes.
     pub(crate) fn deformed_meshes(&self) -> impl Iterator<Item = Id<Mesh>> {
         self.rig.deformed_meshes()
+    }
+
+    /// Whether some clip has keys for this very node.
+    pub(crate) fn drives(&self, node: NodeId) -> bool {
+        let mut channels = self.clips.iter().flat_map(|clip| &clip.channels);
+        channels.any(|channel| matches!(channel.target, Target::Node(driven, _) if driven == node))
     }
 
     fn chosen(&self, clip: Option<usize>) -> &[Clip] {

@@ -22,7 +22,7 @@ impl Placement {
         }
     }
 
-    pub(super) fn parts(self) -> (DVec3, DQuat, DVec3) {
+    pub fn parts(self) -> (DVec3, DQuat, DVec3) {
         match self {
             Self::Matrix(matrix) => matrix.to_scale_rotation_translation(),
             Self::Parts { scale, rotation, translation } => (scale, rotation, translation),

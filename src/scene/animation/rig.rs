@@ -7,18 +7,18 @@ use std::{
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3, Vec4};
 
-use super::{Aim, Channel, Deformer, NodeId, NodeProperty, Placement, Setting, Target};
+use super::{Aim, Channel, Deformer, NodeId, NodeProperty, Outline, Placement, Resident, Setting, Target};
 use crate::scene::{Id, Light, Mesh, Object, Scene, SceneError};
 
 #[derive(Clone, Debug)]
-struct Node {
-    parent: Option<NodeId>,
-    placement: Placement,
-    morph_weights: Vec<f32>,
-    is_visible: bool,
-    world: DAffine3,
+pub struct Node {
+    pub parent: Option<NodeId>,
+    pub placement: Placement,
+    pub morph_weights: Vec<f32>,
+    pub is_visible: bool,
+    pub world: DAffine3,
     /// Whether it and all above it are visible.
-    is_shown: bool,
+    pub is_shown: bool,
 }
 
 impl Node {
@@ -48,7 +48,7 @@ impl Node {
 }
 
 #[derive(Clone, Debug)]
-enum Attachment {
+pub enum Attachment {
     /// With each copy's place within the node.
     Object(Id<Object>, Arc<[DAffine3]>),
     /// An object that is hidden with the node but does not move with it, and its places in the world.
@@ -99,10 +99,11 @@ impl Attachment {
 #[derive(Clone, Debug, Default)]
 pub struct Rig {
     nodes: Vec<Node>,
-    attachments: Vec<(NodeId, Attachment)>,
+    pub outline: Outline,
+    pub attachments: Vec<(NodeId, Attachment)>,
     /// Of nodes that have no children.
-    aims: Vec<(NodeId, Aim)>,
-    deformers: Vec<(NodeId, Id<Mesh>, Arc<Deformer>)>,
+    pub aims: Vec<(NodeId, Aim)>,
+    pub deformers: Vec<(NodeId, Id<Mesh>, Arc<Deformer>)>,
     /// Each with its value at rest.
     settings: Vec<(Setting, Vec3)>,
     /// The nodes that some clip moves or hides, parents first.
@@ -143,6 +144,35 @@ impl Rig {
         self.nodes[node.0].morph_weights = weights;
     }
 
+    /// At rest.
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0]
+    }
+
+    /// As these `channels` leave it.
+    pub fn node_at<'a>(&self, id: NodeId, channels: impl Iterator<Item = &'a Channel>, seconds: f32) -> Node {
+        self.at(channels, seconds).0.node(id).clone()
+    }
+
+    /// Where these `channels` put each node in the world.
+    pub(super) fn worlds_at<'a, C: Iterator<Item = &'a Channel>>(
+        &self,
+        channels: C,
+        seconds: f32,
+    ) -> impl Fn(NodeId) -> DAffine3 {
+        let pose = self.at(channels, seconds).0;
+        move |id| pose.node(id).world
+    }
+
+    /// Whether some clip moves or hides it.
+    pub fn moves(&self, id: NodeId) -> bool {
+        self.moving.binary_search_by_key(&id.0, |node| node.0).is_ok()
+    }
+
+    pub fn is_aimed(&self, id: NodeId) -> bool {
+        self.aims.iter().any(|&(aimed, _)| aimed == id)
+    }
+
     /// Node space to world space, at rest.
     pub fn world(&self, node: NodeId) -> DAffine3 {
         self.nodes[node.0].world
@@ -176,6 +206,11 @@ impl Rig {
             _ => None,
         });
         self.attachments.extend(shared.collect::<Vec<_>>());
+        let still = self.outline.still.iter().filter_map(|&(node, resident)| match resident {
+            Resident::Object(id) => Some((node, Resident::Object(*followers.get(&id)?))),
+            _ => None,
+        });
+        self.outline.still.extend(still.collect::<Vec<_>>());
     }
 
     pub(super) fn deformed_meshes(&self) -> impl Iterator<Item = Id<Mesh>> {
@@ -239,6 +274,15 @@ impl Rig {
         for (node, aim) in &self.aims {
             moves[node.0] |= aim.nodes().any(|other| moves[other.0]);
         }
+        // An aim that is forgotten leaves its node's placement without its turn.
+        let aimed: HashSet<NodeId> = self.aims.iter().map(|&(node, _)| node).collect();
+        let still = self.attachments.iter().filter(|(node, _)| !moves[node.0] && !aimed.contains(node));
+        self.outline.still.extend(still.filter_map(|(node, attachment)| match *attachment {
+            Attachment::Object(id, _) => Some((*node, Resident::Object(id))),
+            Attachment::Light(id) => Some((*node, Resident::Light(id))),
+            Attachment::Camera(index) => Some((*node, Resident::Camera(index))),
+            Attachment::Skinned(..) | Attachment::Switch(_) => None,
+        }));
         self.aims.retain(|(node, _)| moves[node.0] || blinks[node.0]);
         self.attachments.retain(|(node, attachment)| match attachment {
             Attachment::Object(..) => moves[node.0] || blinks[node.0],
@@ -251,12 +295,11 @@ impl Rig {
         self.moving = (0..moves.len()).filter(|&index| moves[index] || blinks[index]).map(NodeId).collect();
     }
 
-    pub(super) fn pose<'a>(
+    fn at<'a>(
         &self,
-        scene: &mut Scene,
         channels: impl Iterator<Item = &'a Channel>,
         seconds: f32,
-    ) {
+    ) -> (Pose<'_>, HashMap<Setting, Vec3>) {
         let mut pose = Pose { rest: &self.nodes, changed: HashMap::new() };
         let mut settings: HashMap<Setting, Vec3> = self.settings.iter().copied().collect();
         for channel in channels {
@@ -283,6 +326,16 @@ impl Rig {
         for &(node, aim) in &self.aims {
             pose.node_mut(node).world = aim.turn(pose.node(node).world, |other| pose.node(other).world);
         }
+        (pose, settings)
+    }
+
+    pub(super) fn pose<'a>(
+        &self,
+        scene: &mut Scene,
+        channels: impl Iterator<Item = &'a Channel>,
+        seconds: f32,
+    ) {
+        let (pose, settings) = self.at(channels, seconds);
         for (node, attachment) in &self.attachments {
             attachment.place(scene, pose.node(*node));
         }

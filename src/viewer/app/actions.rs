@@ -71,7 +71,7 @@ impl App {
             Command::Redo => self.editor.redo(),
             // These tabs show no selection, so nothing there would tell what a key had done to it.
             Command::Remove | Command::Duplicate | Command::HideOrShow
-                if matches!(self.tab, Tab::Sculpt | Tab::Daylight | Tab::Film) => {}
+                if matches!(self.tab, Tab::Sculpt | Tab::Daylight | Tab::Film | Tab::Bake) => {}
             Command::Remove => self.editor.remove_selection(),
             Command::Duplicate => self.editor.duplicate_selection(&self.viewport.lens(&self.editor)),
             Command::HideOrShow => self.editor.hide_or_show(self.editor.selection),
@@ -79,6 +79,11 @@ impl App {
             Command::MeasurePlane => {
                 if let Err(error) = self.tasks.measure(context, &self.editor, None) {
                     self.notices.fail("Measuring failed", error);
+                }
+            }
+            Command::Bake => {
+                if let Err(error) = self.tasks.bake(context, &self.editor) {
+                    self.notices.fail("Baking failed", error);
                 }
             }
             Command::Deselect => {
@@ -147,6 +152,8 @@ impl App {
             Purpose::SavePlan => self.editor.suggest_unused("plan", "png"),
             Purpose::SaveTable => self.editor.suggest_unused("lux", "csv"),
             Purpose::SaveReport => self.editor.suggest_unused("report", "html"),
+            Purpose::SaveBake => self.editor.suggest_unused("baked", "glb"),
+            Purpose::Export => self.editor.suggest_unused("export", "glb"),
             Purpose::AllowFolder => self.editor.suggest(""),
             _ => self.editor.suggest(purpose.extensions()[0]),
         }
@@ -179,6 +186,8 @@ impl App {
             | Purpose::SaveTable
             | Purpose::SavePlan
             | Purpose::SaveReport
+            | Purpose::SaveBake
+            | Purpose::Export
             | Purpose::Film => {
                 return self.export(context, purpose, &path);
             }

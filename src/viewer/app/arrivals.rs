@@ -85,7 +85,7 @@ impl App {
                 }
                 self.recovery.start_over(offer);
                 self.viewport.forget_scene();
-                (self.timeline, self.tasks.measured) = Default::default();
+                (self.timeline, self.tasks.measured, self.tasks.bake) = Default::default();
                 self.tasks.job.take_if(|job| job.title == tasks::MEASURING);
                 let opened = &self.editor.opened;
                 self.notices.warn(&[opened.model.warnings.clone(), opened.shut_in_lamps()].concat());

@@ -38,7 +38,7 @@ impl App {
             self.layer_menu(ui);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 /// What all the tabs take, side by side.
-                const TABS_WIDTH: f32 = 560.0;
+                const TABS_WIDTH: f32 = 600.0;
                 let (open, mut chosen) = (self.shows_panel.then_some(self.tab), None);
                 let mut tab = |ui: &mut Ui, (tab, name)| {
                     chosen = chosen.or(ui.selectable_label(open == Some(tab), name).clicked().then_some(tab))
@@ -92,14 +92,17 @@ impl App {
         self.item(ui, Command::Choose(Purpose::SaveSettings), true);
         self.item(ui, Command::Choose(Purpose::Screenshot), self.live.volume().is_some());
         ui.separator();
-        if !platform::IS_BROWSER {
-            self.item(ui, Command::Quit, true);
-        } else if ui
-            .button("Copy link")
-            .on_hover_text("To this scene, with the view and the light.")
-            .clicked()
-        {
+        let tip = "To this scene, with the view and the light.";
+        if platform::IS_BROWSER && ui.button("Copy link").on_hover_text(tip).clicked() {
             self.commands.push(Command::CopyLink);
+        }
+        let tip = "The scene with its edits and lamps, as one GLB file.";
+        if form::button(ui, "Export the scene…", tip, self.tasks.job.is_none()) {
+            self.commands.push(Command::Choose(Purpose::Export));
+        }
+        if !platform::IS_BROWSER {
+            ui.separator();
+            self.item(ui, Command::Quit, true);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Pictures, films and readings: what the window makes of the scene for other programs.
+//! Pictures, films, readings and bakes: what the window makes of the scene for other programs.
 
 use std::path::Path;
 
@@ -6,12 +6,14 @@ use egui::Context;
 
 use super::state::App;
 use crate::{
+    bake::Baked,
     film::{Format, Layered},
     io::{self, Output, SaveError},
     platform, study,
     viewer::{
         files::{chooser::Purpose, tasks::Done},
         job::{Failure, Job},
+        viewport::baked::Preview,
         widgets::notices::Kind,
     },
 };
@@ -30,7 +32,9 @@ impl App {
         inputs.add(sculpture.filter(|_| purpose != Purpose::SaveSculpture));
         inputs.add(self.tasks.measured.iter().flat_map(|measured| &measured.points));
         inputs.merge(&self.viewport.sculptor.element_files);
-        inputs.spare(path)
+        let replaced =
+            if purpose == Purpose::SaveBake { Baked::replaces(path) } else { vec![path.to_owned()] };
+        replaced.iter().try_for_each(|file| inputs.spare(file))
     }
 
     /// Starts what is to be written to `path` or measured at it, or does it at once.
@@ -39,6 +43,8 @@ impl App {
         let outcome = match purpose {
             Purpose::Points => self.tasks.measure(context, &self.editor, Some(path.to_owned())),
             Purpose::Film => self.tasks.render_film(context, &self.editor, size, path.to_owned()),
+            Purpose::SaveBake => self.tasks.save_bake(context, &self.editor, path.to_owned()),
+            Purpose::Export => self.tasks.export(context, &self.editor, path.to_owned()),
             _ => Output::create(path)
                 .map_err(Failure::from)
                 .and_then(|output| self.write(context, purpose, output)),
@@ -101,6 +107,12 @@ impl App {
         {
             match outcome {
                 Ok(Done::Measured(measured)) => self.tasks.measured = Some(*measured),
+                Ok(Done::Baked(baked, basis)) => {
+                    if !baked.warnings().is_empty() {
+                        self.notices.warn(baked.warnings());
+                    }
+                    self.tasks.bake = Some((Preview::new(*baked), *basis));
+                }
                 Ok(Done::Saved(path)) => self.note_saved(&path),
                 Err(error) => self.notices.fail(&format!("{title} failed"), error),
             }

@@ -95,6 +95,7 @@ impl App {
         self.editor.refresh();
         let stroke = egui::CentralPanel::no_frame().show(ui, |ui| {
             let stroke = self.viewport.show(ui, &mut self.editor, &mut self.tab, frame);
+            self.show_bake(ui);
             self.show_readings(ui);
             self.banner(ui);
             stroke
@@ -137,6 +138,13 @@ impl App {
                 .show(ui, |ui| self.timeline.show(ui, &mut self.editor, edits_film));
         }
         outcome
+    }
+
+    fn show_bake(&mut self, ui: &Ui) {
+        if let (Tab::Bake, Some((preview, _))) = (self.tab, &mut self.tasks.bake) {
+            let tone_map = self.editor.document().picture.tone_map;
+            preview.draw(ui, &self.viewport.lens(&self.editor), self.live.exposure(), tone_map);
+        }
     }
 
     /// The sensors, the legend, and the light under the pointer.
@@ -186,6 +194,7 @@ impl App {
                 panels::study::show(ui, editor, live, &viewport.plane, tasks, commands);
             }
             Tab::Film => panels::film::show(ui, editor, live, tasks, commands),
+            Tab::Bake => panels::bake::show(ui, editor, live, tasks, commands),
             Tab::Cost => panels::cost::show(ui, editor, live),
         }
         Ok(())

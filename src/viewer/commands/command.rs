@@ -35,6 +35,7 @@ pub enum Command {
     CancelLoading,
     Voxelize,
     MeasurePlane,
+    Bake,
 }
 
 /// What the handles on the selection do.

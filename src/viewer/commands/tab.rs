@@ -12,10 +12,11 @@ pub enum Tab {
     Scene,
     Daylight,
     Film,
+    Bake,
 }
 
 impl Tab {
-    pub const ALL: [(Self, &str); 10] = [
+    pub const ALL: [(Self, &str); 11] = [
         (Self::View, "View"),
         (Self::Cones, "Cones"),
         (Self::Lights, "Lights"),
@@ -26,6 +27,7 @@ impl Tab {
         (Self::Scene, "Scene"),
         (Self::Daylight, "Daylight"),
         (Self::Film, "Film"),
+        (Self::Bake, "Bake"),
     ];
 
     /// What the pointer does in the picture while this tab is open.
@@ -44,6 +46,7 @@ impl Tab {
                 "Point at a surface for its lux and cd/m²  ·  Click to choose a room  ·  Right-drag and WASD to fly"
             }
             Self::Film => "Find a view and add it to the path  ·  Space plays the film",
+            Self::Bake => "The baked picture is drawn when the camera rests  ·  Right-drag and WASD to fly",
             _ => "Right-drag and WASD to fly  ·  Drag to orbit  ·  Click to select  ·  F1 lists the keys",
         }
     }

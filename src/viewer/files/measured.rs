@@ -8,7 +8,7 @@ use crate::{
     viewer::editing::Editor,
 };
 
-/// The state of the editor when a study began.
+/// The state of the editor when a study or a bake began.
 pub struct Basis {
     document: Document,
     /// The editor's, of its scene and of the files that that was read from.
@@ -27,8 +27,16 @@ impl Basis {
         }
     }
 
-    /// A year does not depend on the moment that the picture shows.
+    pub fn bakes_alike(&self, editor: &Editor) -> bool {
+        self.document.bake_settings() == editor.document().bake_settings() && self.shows_alike(editor)
+    }
+
     fn holds(&self, editor: &Editor) -> bool {
+        self.document.measures_alike(editor.document()) && self.shows_alike(editor)
+    }
+
+    /// A year does not depend on the moment that the picture shows.
+    fn shows_alike(&self, editor: &Editor) -> bool {
         let shows_alike = || {
             let mut now = editor.document().clone();
             if self.period == Period::Year {
@@ -37,8 +45,7 @@ impl Basis {
             }
             self.model_revision == editor.model_revision() && now.shows_alike(&self.document)
         };
-        self.document.measures_alike(editor.document())
-            && (self.revision == editor.revision() || shows_alike())
+        self.revision == editor.revision() || shows_alike()
     }
 }
 

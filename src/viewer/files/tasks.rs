@@ -1,4 +1,4 @@
-//! Measuring and rendering to files, in the background. Each task has a device of its own, and works
+//! Measuring, baking and rendering to files, in the background. Each task has a device of its own, and works
 //! on the scene as it was when it began.
 
 use std::{
@@ -10,6 +10,7 @@ use glam::UVec2;
 
 use super::measured::{Basis, Measured};
 use crate::{
+    bake::{self, Baked},
     document::{Opened, Period},
     film::{self, Format, Order, Sequence, Stills, Video},
     gpu::Gpu,
@@ -18,6 +19,7 @@ use crate::{
     viewer::{
         editing::Editor,
         job::{Failure, Job, Progress},
+        viewport::baked::Preview,
     },
 };
 
@@ -29,6 +31,7 @@ pub const MEASURING: &str = "Measuring";
 
 pub enum Done {
     Measured(Box<Measured>),
+    Baked(Box<Baked>, Box<Basis>),
     Saved(PathBuf),
 }
 
@@ -38,6 +41,7 @@ pub struct Tasks {
     /// Saves the picture as the window has it.
     pub screenshot: Option<Job<Done>>,
     pub measured: Option<Measured>,
+    pub bake: Option<(Preview, Basis)>,
     pub period: Period,
     /// An earlier study, which a report sets beside the last. It outlasts its scene.
     pub compared: Option<Report>,
@@ -77,6 +81,36 @@ impl Tasks {
             }
             let report = study.run(&Gpu::headless_async().await?, |share| progress.report(share)).await?;
             Ok(Done::Measured(Box::new(Measured::new(report, points, basis))))
+        })
+    }
+
+    pub fn bake(&mut self, context: &egui::Context, editor: &Editor) -> Result<(), Failure> {
+        let (opened, basis) = (editor.opened.duplicate(), Basis::of(editor, Period::Moment));
+        self.start(context, "Baking", async move |progress| {
+            let (gpu, settings) = (Gpu::headless_async().await?, opened.document.bake_settings());
+            let baked = bake::run(&gpu, opened.export(), &settings, |share| progress.report(share)).await?;
+            Ok(Done::Baked(baked.into(), basis.into()))
+        })
+    }
+
+    pub fn save_bake(
+        &mut self,
+        context: &egui::Context,
+        editor: &Editor,
+        path: PathBuf,
+    ) -> Result<(), Failure> {
+        let (preview, basis) = self.bake.as_ref().ok_or("nothing has been baked")?;
+        if !basis.bakes_alike(editor) {
+            return Err("something has changed since the bake; bake again".into());
+        }
+        let baked = preview.baked.clone();
+        self.start(context, "Saving", async move |_| Ok(baked.save(&path).map(|()| Done::Saved(path))?))
+    }
+
+    pub fn export(&mut self, context: &egui::Context, editor: &Editor, path: PathBuf) -> Result<(), Failure> {
+        let (opened, output) = (editor.opened.duplicate(), Output::create(&path)?);
+        self.start(context, "Exporting", async move |_| {
+            Ok(opened.export().save(&output).map(|()| Done::Saved(path))?)
         })
     }
 

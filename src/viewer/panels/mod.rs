@@ -1,5 +1,6 @@
 //! The side panel, with a file for each tab, and the timeline.
 
+pub mod bake;
 pub mod cost;
 pub mod daylight;
 pub mod film;

@@ -1,5 +1,6 @@
 //! Drives the whole window through its controls, on a real device but with no display.
 
+mod baking;
 mod controls;
 mod daylight;
 mod files;

@@ -89,7 +89,7 @@ impl Viewport {
                     let own = |point| document.placement.transform().inverse().transform_point3(point);
                     document.grid.room = hit.map(|hit| own(hit.position + ROOM_SIDE * hit.normal.as_dvec3()));
                 }
-                Tab::Sculpt | Tab::Daylight | Tab::Film => {}
+                Tab::Sculpt | Tab::Daylight | Tab::Film | Tab::Bake => {}
                 _ => {
                     editor.select(hit, *tab == Tab::Scene);
                     match editor.selection {
@@ -118,7 +118,7 @@ impl Viewport {
         }
         if *tab == Tab::Film {
             overlays::camera_path(&grips.painter, grips.lens, editor);
-        } else if *tab != Tab::Daylight {
+        } else if !matches!(tab, Tab::Daylight | Tab::Bake) {
             gizmo::show(grips, editor, &mut self.tool);
             if handles::show(grips, editor) && *tab != Tab::Scene {
                 *tab = Tab::Lights;

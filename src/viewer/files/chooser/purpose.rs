@@ -22,6 +22,8 @@ pub enum Purpose {
     Film,
     Weather,
     SaveReport,
+    SaveBake,
+    Export,
     /// It is a folder that is asked for.
     AllowFolder,
 }
@@ -43,6 +45,8 @@ impl Purpose {
             Self::Weather => "Choose a weather file",
             Self::SaveReport => "Save the report",
             Self::Film => "Render a video, or numbered pictures",
+            Self::SaveBake => "Save the baked scene",
+            Self::Export => "Export the scene",
             Self::AllowFolder => "Allow models to name the files in a folder",
         }
     }
@@ -54,7 +58,7 @@ impl Purpose {
             Self::SaveSettings => vec![document::EXTENSION],
             Self::Screenshot => Format::PICTURES.into(),
             Self::Sky => vec!["hdr", "exr"],
-            Self::OpenSculpture | Self::SaveSculpture => vec!["glb"],
+            Self::OpenSculpture | Self::SaveSculpture | Self::SaveBake | Self::Export => vec!["glb"],
             Self::Element | Self::AddModel => io::EXTENSIONS.to_vec(),
             Self::Points => vec!["pts", "csv", "txt", "tsv"],
             Self::SaveTable => vec!["csv", "npy"],
@@ -92,6 +96,8 @@ impl Purpose {
                 | Self::SavePlan
                 | Self::SaveReport
                 | Self::Film
+                | Self::SaveBake
+                | Self::Export
         )
     }
 

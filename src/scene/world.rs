@@ -5,8 +5,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    math::bvh::{Bvh, Ray, invertible},
-    scene::{Drawable, Mesh, Scene},
+    math::{
+        Aabb,
+        bvh::{Bvh, Ray, invertible},
+    },
+    scene::{Bounds, Drawable, Mesh, Scene},
 };
 
 /// Triangles are widened by this share, so that no ray slips between two.
@@ -48,6 +51,7 @@ impl<'a> World<'a> {
     }
 
     /// Only what one ray of unit length may meet, which takes far less time to index.
+    #[cfg(feature = "app")]
     pub fn along(scene: &'a Scene, ray: Ray) -> Self {
         Self::of_copies(scene, |mesh, transform| {
             let bounds = mesh.bounds().transformed(transform);
@@ -104,6 +108,22 @@ impl<'a> World<'a> {
             }
         });
         passed
+    }
+
+    /// Gives `found` the instance and the number of each triangle that may touch a box.
+    pub fn each_near(&self, bounds: Bounds, mut found: impl FnMut(usize, usize)) {
+        let wanted = Aabb::from(bounds);
+        self.over_instances.visit(
+            |aabb| aabb.touches(wanted),
+            |instance, _| {
+                let Instance { drawable, mesh_from_world, .. } = &self.instances[instance as usize];
+                let local = Aabb::from(bounds.transformed(mesh_from_world));
+                drawable.mesh.triangle_tree().visit(
+                    |aabb| aabb.touches(local),
+                    |triangle, _| found(instance as usize, triangle as usize),
+                );
+            },
+        );
     }
 
     fn each_hit(&self, ray: Ray, mut reach: f64, mut visit: impl FnMut(Hit, &mut f64)) {

@@ -1,0 +1,180 @@
+//! The still part of a scene, as it stands in the way of rays on the CPU.
+
+use std::f32::consts::TAU;
+
+use glam::{DAffine3, DVec3, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    math::bvh::Ray,
+    scene::{
+        AlphaMode, Drawable, Material, Scene,
+        world::{self, Hit, World},
+    },
+};
+
+/// A point is hidden if this share of its rays end inside a solid, or within so many texels.
+const HIDDEN_SHARE: f32 = 0.85;
+const CRAMPED: f64 = 4.0;
+
+/// Those of a surface that light or an eye can reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sides {
+    Front,
+    Back,
+    Both,
+}
+
+/// All copies of one mesh in one material.
+pub struct Group<'a> {
+    /// The first copy's.
+    pub drawable: Drawable<'a>,
+    /// Among the world's.
+    pub instances: Vec<usize>,
+    /// For each triangle, or empty if all are as the material says.
+    pub sides: Vec<Sides>,
+}
+
+impl Group<'_> {
+    pub fn sides_of(&self, triangle: usize) -> Sides {
+        let usual = if self.drawable.material.double_sided { Sides::Both } else { Sides::Front };
+        self.sides.get(triangle).copied().unwrap_or(usual)
+    }
+
+    /// Whether a lightmap would show on it.
+    pub fn is_mapped(&self) -> bool {
+        let material = self.drawable.material;
+        !material.unlit
+            && !material.is_solid_glass()
+            && (material.transmission < 1.0 || material.is_extended())
+    }
+}
+
+pub struct Obstacles<'a> {
+    pub world: World<'a>,
+    pub groups: Vec<Group<'a>>,
+    /// For each instance.
+    group_of: Vec<usize>,
+}
+
+pub fn is_opaque(material: &Material) -> bool {
+    material.alpha_mode == AlphaMode::Opaque && !material.is_see_through()
+}
+
+/// Towards the front, and as long as the triangle's area. A mirror reverses the winding, but not which side that is.
+pub fn area_vector([a, b, c]: [DVec3; 3], transform: &DAffine3) -> DVec3 {
+    (b - a).cross(c - a) * (0.5 * transform.matrix3.determinant().signum())
+}
+
+/// Points spread evenly over the unit square.
+pub fn lattice(count: usize) -> impl Iterator<Item = Vec2> {
+    const GOLDEN: f32 = 0.618_034;
+    (0..count).map(move |step| Vec2::new((step as f32 * GOLDEN).fract(), (step as f32 + 0.5) / count as f32))
+}
+
+/// The direction at this cosine from a unit `axis`, and this share of a turn around it.
+pub fn around(axis: Vec3, cosine: f32, turns: f32) -> Vec3 {
+    let ((x, y), across) = (
+        axis.any_orthonormal_pair(),
+        Vec2::from_angle(TAU * turns) * (1.0 - cosine * cosine).max(0.0).sqrt(),
+    );
+    x * across.x + y * across.y + axis * cosine
+}
+
+impl<'a> Obstacles<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        let (world, mut groups, mut places) = (World::new(scene), Vec::new(), FxHashMap::default());
+        let each = world.instances.iter().enumerate().map(|(number, instance)| {
+            let drawable = instance.drawable;
+            let place =
+                *places.entry((drawable.object.mesh, drawable.object.material)).or_insert_with(|| {
+                    groups.push(Group { drawable, instances: Vec::new(), sides: Vec::new() });
+                    groups.len() - 1
+                });
+            groups[place].instances.push(number);
+            place
+        });
+        Self { group_of: each.collect(), world, groups }
+    }
+
+    pub fn transform(&self, instance: usize) -> &DAffine3 {
+        &self.world.instances[instance].world_from_mesh
+    }
+
+    pub fn material(&self, instance: usize) -> &'a Material {
+        self.world.instances[instance].drawable.material
+    }
+
+    /// In the world.
+    pub fn corners(&self, instance: usize, triangle: usize) -> [DVec3; 3] {
+        let local = world::corners(self.world.instances[instance].drawable.mesh, triangle);
+        local.map(|corner| self.transform(instance).transform_point3(corner))
+    }
+
+    pub fn area_vector(&self, instance: usize, triangle: usize) -> DVec3 {
+        area_vector(self.corners(instance, triangle), self.transform(instance))
+    }
+
+    /// The nearest opaque surface.
+    pub fn first(&self, origin: DVec3, direction: DVec3, reach: f64) -> Option<Hit> {
+        self.world.nearest(Ray { origin, direction }, reach, |spot| is_opaque(self.material(spot.instance)))
+    }
+
+    pub fn is_clear(&self, from: DVec3, to: DVec3) -> bool {
+        let passes = |spot: world::Spot| Vec3::splat(f32::from(!is_opaque(self.material(spot.instance))));
+        from == to
+            || self.world.transmittance(Ray { origin: from, direction: to - from }, 1.0, passes) != Vec3::ZERO
+    }
+
+    /// Whether a ray has met a side that nothing reaches, and so comes from inside a solid.
+    fn is_inner(&self, Hit { spot, .. }: Hit, direction: DVec3) -> bool {
+        let is_front = self.area_vector(spot.instance, spot.triangle).dot(direction) < 0.0;
+        self.groups[self.group_of[spot.instance]].sides_of(spot.triangle)
+            == if is_front { Sides::Back } else { Sides::Front }
+    }
+
+    /// Whether a point of a surface lies in a solid, or in a pocket too small to look into.
+    pub fn hides(&self, point: DVec3, normal: Vec3, texel: f64) -> bool {
+        const RAYS: usize = 16;
+        let open = lattice(RAYS).map(|u| around(normal, u.y.sqrt(), u.x).as_dvec3()).filter(|&way| {
+            self.first(point, way, f64::INFINITY)
+                .is_none_or(|hit| hit.distance > CRAMPED * texel && !self.is_inner(hit, way))
+        });
+        let most = ((1.0 - HIDDEN_SHARE) * RAYS as f32) as usize;
+        open.take(most + 1).count() <= most
+    }
+
+    /// Whether a point of space lies in a solid. A floor under one that has no bottom fills up to half of the view.
+    pub fn encloses(&self, point: DVec3) -> bool {
+        const RAYS: usize = 32;
+        let ways = lattice(RAYS).map(|u| around(Vec3::Y, 1.0 - 2.0 * u.y, u.x).as_dvec3());
+        let inner = ways
+            .filter(|&way| self.first(point, way, f64::INFINITY).is_some_and(|hit| self.is_inner(hit, way)));
+        2 * inner.count() >= RAYS
+    }
+}
+
+/// For each triangle, a number that it shares with all that hang together with it. Corners meet if their keys are equal.
+pub fn islands<Key: std::hash::Hash + Eq>(triangles: impl Iterator<Item = [Key; 3]>) -> Vec<u32> {
+    fn root(parents: &mut [u32], mut at: u32) -> u32 {
+        while parents[at as usize] != at {
+            parents[at as usize] = parents[parents[at as usize] as usize];
+            at = parents[at as usize];
+        }
+        at
+    }
+    let (mut parents, mut first_at) = (Vec::new(), FxHashMap::default());
+    for (number, corners) in (0..).zip(triangles) {
+        parents.push(number);
+        for corner in corners {
+            let [a, b] = [*first_at.entry(corner).or_insert(number), number].map(|at| root(&mut parents, at));
+            parents[a.max(b) as usize] = a.min(b);
+        }
+    }
+    (0..parents.len() as u32).map(|number| root(&mut parents, number)).collect()
+}
+
+/// The same for all equal points.
+pub fn key_of(point: DVec3) -> [u64; 3] {
+    (point + 0.0).to_array().map(f64::to_bits)
+}

@@ -1,0 +1,26 @@
+//! What a file says of its nodes beyond their motion. Games find things by it, so an export writes it back.
+
+use std::collections::HashMap;
+
+use super::NodeId;
+use crate::scene::{Id, Light, Object};
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "io"), allow(dead_code, reason = "only exports read it"))]
+pub enum Resident {
+    Object(Id<Object>),
+    Light(Id<Light>),
+    Camera(usize),
+}
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "io"), allow(dead_code, reason = "only exports read it"))]
+pub struct Outline {
+    pub names: HashMap<NodeId, String>,
+    /// Custom properties, each as the text of a JSON object.
+    pub extras: HashMap<NodeId, String>,
+    /// Nodes that carry nothing of their own, such as groups and spawn points.
+    pub empties: Vec<NodeId>,
+    /// The parts that no clip moves, each with its node.
+    pub still: Vec<(NodeId, Resident)>,
+}

@@ -1,0 +1,87 @@
+//! A model's animation, as it acts in a scene of several models.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::DAffine3;
+
+use super::{Animation, Attachment, NodeId};
+use crate::scene::{Bounds, Id, Light, Mesh, Object, Scene};
+
+/// The handles in the scene of a model's parts. One that is not listed is the same in both.
+#[derive(Clone, Debug)]
+pub struct Handles<T>(pub HashMap<Id<T>, Id<T>>);
+
+impl<T> Handles<T> {
+    pub fn of(&self, own: Id<T>) -> Id<T> {
+        self.0.get(&own).copied().unwrap_or(own)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Performance {
+    pub animation: Animation,
+    /// From the model's space to the scene's.
+    pub place: DAffine3,
+    pub objects: Handles<Object>,
+    pub meshes: Handles<Mesh>,
+    pub lights: Handles<Light>,
+    pub first_camera: usize,
+}
+
+impl Performance {
+    /// For a model that is the scene.
+    pub fn of(animation: Animation) -> Self {
+        let (objects, meshes, lights) =
+            (Handles(HashMap::new()), Handles(HashMap::new()), Handles(HashMap::new()));
+        Self { animation, place: DAffine3::IDENTITY, objects, meshes, lights, first_camera: 0 }
+    }
+
+    /// A box around all the places that the clips take its objects to.
+    pub fn sweep(&self, scene: &Scene) -> Bounds {
+        const STEPS: u16 = 16;
+        let (rig, mut bounds) = (&self.animation.rig, Bounds::EMPTY);
+        let mut followers = HashMap::<_, Vec<_>>::new();
+        for (node, attachment) in &rig.attachments {
+            if let Attachment::Object(id, _) = attachment {
+                followers
+                    .entry(*node)
+                    .or_default()
+                    .extend(scene.drawable(self.objects.of(*id)).map(|own| own.bounds()));
+            }
+        }
+        for (_, mesh, deformer) in &rig.deformers {
+            let own = scene.drawables().filter(|own| own.object.mesh == self.meshes.of(*mesh));
+            // A figure goes about where its first joint goes.
+            followers
+                .entry(deformer.joints().next().unwrap_or(NodeId(0)))
+                .or_default()
+                .extend(own.map(|own| own.bounds()));
+        }
+        for clip in self.animation.clips() {
+            for step in 0..=STEPS {
+                let world =
+                    rig.worlds_at(clip.channels.iter(), clip.duration() * f32::from(step) / f32::from(STEPS));
+                for (&node, boxes) in &followers {
+                    let moved = self.place * world(node) * (self.place * rig.world(node)).inverse();
+                    let places = boxes
+                        .iter()
+                        .filter(|own| !own.is_empty())
+                        .flat_map(|own| [*own, own.transformed(&moved)]);
+                    bounds = places.filter(|own| own.size().is_finite()).fold(bounds, Bounds::union);
+                }
+            }
+        }
+        bounds
+    }
+
+    /// Those that some clip moves, hides or reshapes.
+    pub fn objects_in(&self, scene: &Scene) -> Vec<Id<Object>> {
+        let attached = self.animation.rig.attachments.iter().filter_map(|(_, attachment)| match attachment {
+            Attachment::Object(id, _) | Attachment::Skinned(id, _) => Some(self.objects.of(*id)),
+            _ => None,
+        });
+        let meshes: HashSet<_> = self.animation.deformed_meshes().map(|id| self.meshes.of(id)).collect();
+        let deformed = scene.objects.iter().filter(|(_, object)| meshes.contains(&object.mesh));
+        attached.chain(deformed.map(|(id, _)| id)).collect()
+    }
+}
