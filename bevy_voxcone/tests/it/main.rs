@@ -1,5 +1,6 @@
 //! Renders through Bevy with no window. With no adapter, every test fails.
 
+mod baked;
 mod cameras;
 mod changes;
 mod cornell;

@@ -23,12 +23,14 @@ use bevy::{
     window::ExitCondition,
     winit::WinitPlugin,
 };
-use bevy_voxcone::{Voxcone, VoxconePlugin, VoxconeSettings, VoxconeStatus};
+use bevy_voxcone::{BakedLightPlugin, Voxcone, VoxconePlugin, VoxconeSettings, VoxconeStatus};
 
 use crate::log;
 
 /// Not Bevy's default, so that a light that ignores it shows.
 pub const EXPOSURE: Exposure = Exposure { ev100: 11.0 };
+/// The folder that assets are loaded from.
+pub const ASSETS: &str = env!("CARGO_TARGET_TMPDIR");
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 /// Frames that a view gathers light for once the octree's has settled.
 const GATHERING: u32 = 24;
@@ -89,12 +91,13 @@ impl Stage {
         log::collect();
         let plugins = DefaultPlugins
             .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
+            .set(AssetPlugin { file_path: ASSETS.into(), ..default() })
             .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
             .disable::<LogPlugin>()
             .disable::<WinitPlugin>()
             .disable::<PipelinedRenderingPlugin>();
         let mut app = App::new();
-        app.add_plugins((plugins, VoxconePlugin))
+        app.add_plugins((plugins, VoxconePlugin, BakedLightPlugin))
             .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 30))
             .insert_resource(ClearColor(Color::BLACK));
         while app.plugins_state() == PluginsState::Adding {
