@@ -38,12 +38,13 @@ impl App {
             self.layer_menu(ui);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 /// What all the tabs take, side by side.
-                const TABS_WIDTH: f32 = 600.0;
+                const TABS_WIDTH: f32 = 560.0;
                 let (open, mut chosen) = (self.shows_panel.then_some(self.tab), None);
                 let mut tab = |ui: &mut Ui, (tab, name)| {
                     chosen = chosen.or(ui.selectable_label(open == Some(tab), name).clicked().then_some(tab))
                 };
                 if ui.available_width() >= TABS_WIDTH {
+                    ui.spacing_mut().button_padding.x = 4.0;
                     Tab::ALL.into_iter().rev().for_each(|named| tab(ui, named));
                 } else {
                     ui.menu_button("Tabs", |ui| {
