@@ -140,7 +140,8 @@ fn a_bulb_counts_once_whether_its_first_light_is_baked_or_drawn_and_the_probes_l
 
         voxcone("bake bulb.toml -o bulb.glb");
         let (_, target) = show(stage, "bulb.glb");
-        assert!(apart("the box", &drawn(stage, &target), &reference, |_| true) < 0.05);
+        // Bevy draws the first light itself here, and its matte surfaces are Burley's where voxcone's are Lambert's.
+        assert!(apart("with the bulb drawn", &drawn(stage, &target), &reference, |_| true) < 0.1);
         let ball = stage.object(Sphere::new(RADIUS).into(), matte(Vec3::splat(0.7)), Transform::IDENTITY);
         let [first, second] = [Vec3::new(-0.3, 1.1, 0.35), Vec3::new(0.45, 1.15, 0.1)].map(|place| {
             stage.entity(ball).insert(Transform::from_translation(place));
