@@ -6,6 +6,9 @@
 #include lib/lamps
 #include lib/lights
 
+// A path meets this many surfaces before a probe's light may end it.
+override LEAST_SURFACES: u32;
+
 struct Round {
     count: u32,
     // Of the run of paths.
@@ -211,7 +214,8 @@ fn reach_surface(thread: u32, start: Start, ray: Ray, stop: Stop) -> Path {
     let bounce = reading_for(true, false, round.turn, 0u).bounce;
     let albedo = select(look.albedo / (1.0 - chance), look.translucency / chance, is_through) * f32(bounce != UNREFLECTED);
     let point = ray.origin + ray.direction * hit.distance;
-    let next = Path(point, u32(round.turn + 1u < SENSOR_TURNS && !suits_probe(hit)), select(stop.normal, -stop.normal, is_through), finite(tint * albedo));
+    let goes_on = round.turn + 1u < SENSOR_TURNS && (round.turn + 1u < LEAST_SURFACES || !suits_probe(hit));
+    let next = Path(point, u32(goes_on), select(stop.normal, -stop.normal, is_through), finite(tint * albedo));
     if next.goes_on == 0u {
         add_lux(thread, 2u, next.tint * stored_illuminance(point, next.normal, bounce, vec2f(0.0)));
     }

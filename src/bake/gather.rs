@@ -40,6 +40,7 @@ impl Gatherer<'_> {
     pub fn paths(route: Route, has_direct: bool, numbers: Range<u32>) -> Paths {
         let threads = (numbers.len() as u32 / 2).clamp(1, 64);
         Paths {
+            least_surfaces: 1,
             route,
             channels: Channels::Colors,
             has_direct,

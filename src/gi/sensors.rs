@@ -63,6 +63,8 @@ pub struct Paths {
     pub channels: Channels,
     /// Whether the first light of the scene's suns and lamps counts. That of a sun in its sky always does.
     pub has_direct: bool,
+    /// A path meets this many surfaces before a probe's light may end it.
+    pub least_surfaces: u32,
     /// For each sensor. A run is one path from each thread.
     pub threads: u32,
     pub runs: Range<u32>,
@@ -132,7 +134,8 @@ impl SensorPass {
             graph
                 .dispatch(
                     "sensors",
-                    self.exactness.specialize(SENSORS.kernel(entry)),
+                    self.exactness
+                        .specialize(SENSORS.kernel(entry).with("LEAST_SURFACES", wanted.least_surfaces)),
                     Groups::threads(threads as u32),
                 )
                 .read("round", round)

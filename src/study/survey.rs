@@ -21,6 +21,8 @@ const GROUP_LEAVES: f64 = 32.0;
 const BATCH: usize = 1024;
 /// Runs of 64 cones in a round. A sensor's rounds are compared to find its error.
 const RUNS: u32 = 16;
+/// Where the light changes quickly, a probe can be a tenth off. A second surface spreads that error over many probes.
+const LEAST_SURFACES: u32 = 2;
 const LEAST_ROUNDS: u32 = 8;
 /// A sensor has at most this many rounds over the square of the noise goal, or the second number if that is more.
 const MOST_ROUNDS: [f64; 2] = [0.1, 256.0];
@@ -83,8 +85,14 @@ impl Survey<'_> {
         station
             .settle(&viewpoints(self.sensors, station.leaf_size()), |share| progress(0.1 + 0.4 * share))
             .await?;
-        let paths =
-            |route, runs| Paths { route, channels: Channels::Sources, has_direct: true, threads: 64, runs };
+        let paths = |route, runs| Paths {
+            route,
+            channels: Channels::Sources,
+            has_direct: true,
+            least_surfaces: LEAST_SURFACES,
+            threads: 64,
+            runs,
+        };
         let mut readings = Vec::new();
         let most_rounds = (MOST_ROUNDS[0] / self.noise.powi(2)).max(MOST_ROUNDS[1]) as u32;
         for batch in self.sensors.chunks(BATCH) {
