@@ -44,6 +44,12 @@ impl Course {
         self.steps.last().filter(|_| self.is_stopped)
     }
 
+    /// The share that sees the sky, if nothing has ended it. A classic cone loses some at each step.
+    pub fn open_share(&self) -> f32 {
+        let lost = |step: &ConeStep| if let Verdict::Blended(share) = step.verdict { share } else { 0.0 };
+        1.0 - self.steps.iter().map(lost).sum::<f32>()
+    }
+
     /// The smallest node with a brick that could have ended it at a higher level, and why that did not.
     pub fn refusal(&self) -> Option<(&ConeStep, Refusal)> {
         let middle = Bounds::around([self.end()?.cube.bounds.center()]);

@@ -50,12 +50,15 @@ impl Lens {
         (in_view.z < 0.0 && offset.is_finite()).then(|| self.rect.center() + egui::vec2(offset.x, offset.y))
     }
 
-    /// The part of a line that lies before the eye.
+    /// The part of a line that lies before the eye, with its ends in the same order.
     pub fn project_line(&self, [from, to]: [DVec3; 2]) -> Option<[Pos2; 2]> {
-        let [near, far] = if self.depth(from) < self.depth(to) { [from, to] } else { [to, from] };
+        let recedes = self.depth(from) < self.depth(to);
+        let [near, far] = if recedes { [from, to] } else { [to, from] };
         let (near_depth, far_depth) = (self.depth(near), self.depth(far));
         let cut = (far_depth * NEAR_SHARE - near_depth) / (far_depth - near_depth);
-        Some([self.project(if cut > 0.0 { near.lerp(far, cut) } else { near })?, self.project(far)?])
+        let [near, far] =
+            [self.project(if cut > 0.0 { near.lerp(far, cut) } else { near })?, self.project(far)?];
+        Some(if recedes { [near, far] } else { [far, near] })
     }
 
     /// The move, square to the view, that carries `point` by `drag` in the window.

@@ -76,7 +76,9 @@ fn objection(refusal: Refusal) -> &'static str {
 /// Why a cone ended where it did.
 fn reason(course: &Course) -> String {
     let Some(end) = course.end() else {
-        return format!("It reached the sky after {} steps.", course.steps.len());
+        let (open, steps) = (course.open_share(), course.steps.len());
+        let part = if open < 1.0 { format!("About {:.0}% of it", 100.0 * open) } else { "It".into() };
+        return format!("{part} reached the sky after {steps} steps.");
     };
     let (level, [width, side]) = (end.cube.level, [end.width, end.cube.bounds.size().x].map(form::brief));
     let own = match end.verdict {

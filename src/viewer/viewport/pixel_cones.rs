@@ -33,6 +33,7 @@ impl Cone {
 
     fn outcome(&self) -> String {
         match self.course.end().map(|end| (end.cube.level, end.verdict)) {
+            None if self.course.open_share() < 1.0 => format!("{:.0}% sky", 100.0 * self.course.open_share()),
             None => "sky".into(),
             Some((_, Verdict::Leaf)) => "leaf".into(),
             Some((level, Verdict::Flat)) => format!("level {level}, flat"),
