@@ -79,13 +79,17 @@ impl Web {
     }
 
     pub fn denoised(&self, halves: &[Halves]) -> Vec<Vec3> {
-        let around = self.variances(halves);
-        // A texel with one bright path is far noisier than those around it, until it has given that away.
-        let errors: Vec<_> = around
-            .iter()
-            .zip(halves)
-            .map(|(around, own)| [around.sqrt() as f32, variance(own).sqrt() as f32])
-            .collect();
+        let levels = Vec::from_iter(halves.iter().map(|own| luminance(mean(own))));
+        // A texel with a bright path is far noisier than those around it, until it has given that away. Both its halves
+        // may have had one, and then it is known only by outshining all its neighbours.
+        let own = self.step(|own, links| {
+            let brightest = links.iter().map(|&(other, _)| levels[other as usize]).fold(0.0, f32::max);
+            variance(&halves[own]).max(f64::from((levels[own] - brightest).max(0.0)).powi(2))
+        });
+        let around = self.blurred(own.clone());
+        let errors = Vec::from_iter(
+            around.into_iter().zip(own).map(|both| <[f64; 2]>::from(both).map(|square| square.sqrt() as f32)),
+        );
         (1..=STEPS).fold(halves.iter().map(mean).collect(), |lux: Vec<Vec3>, step| {
             let left = (step as f32).sqrt().recip();
             let error = |texel: usize| left * (errors[texel][0] + errors[texel][1] * left);
@@ -95,7 +99,7 @@ impl Web {
                     let excess = luminance(difference.abs())
                         / (error(own) + error(other as usize)).max(f32::MIN_POSITIVE);
                     // The flow never falls as the difference grows (Charbonnier 1994). One that did would turn
-                    // slopes into terraces, and keep a speck that both halves happen to share.
+                    // slopes into terraces.
                     difference * (rate / (1.0 + excess * excess).sqrt())
                 });
                 lux[own] + flows.sum::<Vec3>()
@@ -119,6 +123,8 @@ fn a_speck_that_both_halves_share_is_spread_and_a_quiet_edge_is_kept() {
     });
     let lux = web.denoised(&Vec::from_iter(specked));
     assert!(lux.iter().all(|lux| (lux.y - 1.1).abs() < 0.04), "{}", lux[12 * 25]);
+    let alone = Vec::from_iter(cells.iter().map(|&cell| [Vec3::splat(1.0 + f32::from(cell == (12, 12))); 2]));
+    assert!(web.denoised(&alone).iter().all(|lux| lux.y < 1.15));
     let edge = Vec::from_iter(cells.iter().map(|&(x, _)| [Vec3::splat(f32::from(x < 12)); 2]));
     assert!(web.denoised(&edge).iter().zip(&edge).all(|(lux, own)| lux.abs_diff_eq(own[0], 1e-6)));
 }

@@ -30,6 +30,7 @@ fn a_bake_shows_beside_the_live_picture_and_is_saved_only_while_it_is_current() 
     window.click("Add one here");
     assert!(window.shows("from before the last change"));
     window.0.state_mut().commands.push(Command::Use(Purpose::SaveBake, folder.path().join("stale.glb")));
+    window.0.step();
     assert!(window.shows("bake again") && !folder.path().join("stale.glb").exists());
 
     let lamp =
