@@ -33,7 +33,7 @@ impl Plugin for BakedLightPlugin {
             return;
         };
         block_on(handlers.0.write()).push(Box::new(Handler::default()));
-        app.insert_resource(GlobalAmbientLight::NONE);
+        app.insert_resource(GlobalAmbientLight::NONE).add_plugins(crate::baked_reflections::plugin);
     }
 }
 

@@ -10,6 +10,8 @@
 
 #[cfg(feature = "baked")]
 mod baked;
+#[cfg(feature = "baked")]
+mod baked_reflections;
 #[cfg(feature = "live")]
 mod camera;
 #[cfg(feature = "live")]
