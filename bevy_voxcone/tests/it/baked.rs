@@ -150,7 +150,8 @@ fn a_bulb_counts_once_whether_its_first_light_is_baked_or_drawn_and_the_probes_l
             let (picture, reference) = (drawn(stage, &target), rendered(with_ball(place)));
             apart(&format!("the ball at {place}"), &picture, &reference, is_on_ball)
         });
-        assert!(first.midpoint(second) < 0.15);
+        // Near the box's open front the light turns too sharply for an ambient cube, a limit that docs/bake.md states.
+        assert!(first < 0.3 && second < 0.15);
     });
 }
 
