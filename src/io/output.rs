@@ -23,6 +23,7 @@ impl Output {
         Ok(output)
     }
 
+    #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the program asks"))]
     pub fn path(&self) -> &Path {
         &self.path
     }

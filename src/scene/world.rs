@@ -21,6 +21,7 @@ pub struct Instance<'a> {
     pub world_from_mesh: DAffine3,
     pub mesh_from_world: DAffine3,
     /// Among the object's transforms.
+    #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the program asks"))]
     pub copy: usize,
 }
 

@@ -108,7 +108,7 @@ impl Volume {
         self.resident.named()
     }
 
-    #[cfg(feature = "app")]
+    #[cfg(feature = "io")]
     pub(crate) fn tracer(&self) -> &Tracer {
         &self.tracer
     }

@@ -8,7 +8,7 @@ mod tests;
 mod tree;
 
 pub use moving::{MovingBvh, Rewritten};
-#[cfg(any(feature = "app", test))]
+#[cfg(any(feature = "io", test))]
 pub use ray::Ray;
 pub use ray::invertible;
 pub use tree::{Bvh, Content};

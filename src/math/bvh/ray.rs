@@ -2,25 +2,26 @@
 
 use glam::{DAffine3, DVec3};
 
-#[cfg(any(feature = "app", test))]
+#[cfg(any(feature = "io", test))]
 use super::tree::{Bvh, Content, MOST_DEPTH};
 
 /// The points `origin + t × direction` for `t` from 0.
-#[cfg(any(feature = "app", test))]
+#[cfg(any(feature = "io", test))]
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
     pub origin: DVec3,
     pub direction: DVec3,
 }
 
-#[cfg(any(feature = "app", test))]
+#[cfg(any(feature = "io", test))]
 impl Ray {
+    #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the program asks"))]
     pub fn at(self, distance: f64) -> DVec3 {
         self.origin + self.direction * distance
     }
 }
 
-#[cfg(any(feature = "app", test))]
+#[cfg(any(feature = "io", test))]
 impl Bvh {
     /// Calls `visit` with every item whose box the ray may enter before `reach`, the nearer ones
     /// first. `visit` can shorten the reach, and ends the walk by making it 0.
