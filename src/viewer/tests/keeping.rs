@@ -96,7 +96,7 @@ fn a_heap_that_is_removed_or_replaced_comes_back_with_its_strokes() {
 fn a_layer_is_no_edit_and_another_model_starts_without_this_one_s_compensation() {
     let mut window = Window::open(cornell());
     window.click("Inspect");
-    for control in ["Split view", "Subdivision squares", "Voxels", "Show one level", "Depth"] {
+    for control in ["Split view", "Warnock's squares", "Voxels", "Show one level", "Depth"] {
         window.click(control);
     }
     assert!(!window.app().editor.has_unsaved_changes() && !window.app().editor.can_undo());
