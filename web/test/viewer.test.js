@@ -124,7 +124,11 @@ test('daylight is measured, and a picture and a sculpture are downloaded', async
     const picker = page.waitForEvent('filechooser');
     await page.click('#pick-files');
     await (await picker).setFiles(join(scratch, 'open.pts'));
-    const [red, green] = (await tab.picture()).data.subarray(4 * (74 * 800 + 200));
+    // The page can be at rest for a moment while it measures.
+    let [red, green] = [0, 0];
+    for (const end = Date.now() + 120e3; red <= green + 60 && Date.now() < end; await page.waitForTimeout(500)) {
+        [red, green] = (await tab.picture()).data.subarray(4 * (74 * 800 + 200));
+    }
     assert.ok(red > green + 60, `${red}, ${green}`);
 
     const names = [];
