@@ -53,7 +53,8 @@ function visitor(page) {
 }
 
 test('however a scene arrives, its settings reopen with their view, and its files can be completed and reloaded', { timeout: 2 * PATIENCE }, async (t) => {
-    const { page, context, said } = await visit(browser, { viewport: { width: 360, height: 270 } });
+    // The File menu must fit below its button, or its entries move.
+    const { page, context, said } = await visit(browser, { viewport: { width: 360, height: 310 } });
     const { rest, press, click, notices, drag, choose, download, save } = visitor(page);
     const reload = () => click(22, 14).then(() => page.mouse.click(60, 116));
     /** Saves, looks elsewhere, and opens what was saved. */
