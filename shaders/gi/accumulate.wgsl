@@ -1,5 +1,6 @@
 // Adds each square's cones to the history of its pixels, and joins those into the denoiser's blocks.
 
+#include lib/drift
 #include lib/history
 
 @bound var samples: texture_2d<u32>;
@@ -19,8 +20,22 @@ struct Origin {
 
 // What a lobe sees lies at many distances, so its mean image follows all but this share of the eye's turn.
 const UNFOLLOWED_TURN = 0.25;
+// As a share of a lobe's width.
+const TOLERATED_SLIDE = 0.4;
 // A disturbance along the mirror direction cuts the history of surfaces up to this roughness.
 const MIRRORING_ROUGHNESS = 0.3;
+
+// A history that is surely wrong by more than this share loses frames in proportion.
+const TOLERATED_LAG = 0.1;
+// A drift that is only likely is corrected by at most this share in a frame, or its noise would flicker.
+const MOST_DRIFT_GAIN = 0.5;
+
+// The share of the drift by which a history is rescaled. While the light is known to `change` by so much in a frame,
+// a measurement is believed as far as the lag that this must cause exceeds its noise, as in a Kalman filter.
+fn drift_gain(drift: Drift, frames: f32, change: f32) -> f32 {
+    let lag = change * frames / 3.0;
+    return max(drift.certainty, MOST_DRIFT_GAIN * lag * lag / (lag * lag + drift.variance + TINY));
+}
 
 fn surface_at(pixel: vec2i) -> Guide {
     if IS_BODY {
@@ -29,9 +44,9 @@ fn surface_at(pixel: vec2i) -> Guide {
     return guide_at(pixel);
 }
 
-// A reflection is kept for the frames that it takes to slide by a part of the lobe's width.
+// A reflection is kept for the frames that it takes to slide by a part of the lobe's width. `turn` is in radians a frame.
 fn frames_at_turn(turn: f32, roughness: f32) -> f32 {
-    return floor((roughness * roughness + 0.002) / (turn + 1e-6));
+    return floor(TOLERATED_SLIDE * (roughness * roughness + 0.002) / (turn + 1e-6));
 }
 
 // A reflection slides over its surface as the eye moves. On a flat surface it moves as its virtual image
@@ -69,7 +84,8 @@ fn glossy_origin(pixel: vec2i, surface: Guide, point: vec3f, nearness: f32) -> O
 }
 
 fn accumulated(pixel: vec2i, surface: Guide) -> History {
-    let found = textureLoad(samples, on_screen(square_at(vec2u(pixel)).corner), 0).xy;
+    let square = square_at(vec2u(pixel));
+    let found = textureLoad(samples, on_screen(square.corner), 0).xy;
     let fresh = unpack_sample(found);
 
     let point = point_on(screen.rays, pixel, surface.depth);
@@ -78,8 +94,17 @@ fn accumulated(pixel: vec2i, surface: Guide) -> History {
         origin = glossy_origin(pixel, surface, point, sample_nearness(found));
     }
     // Where the last frame had no such light, the texture holds something else.
-    let old = unpack_history(select(vec4u(0u), textureLoad(history, origin.pixel, 0), origin.frames > 0.0), IS_GLOSSY);
-    let frames = min(min(old.frames, origin.frames), steady_frames(point));
+    var old = unpack_history(select(vec4u(0u), textureLoad(history, origin.pixel, 0), origin.frames > 0.0), IS_GLOSSY);
+    let drift = drift_at(pixel);
+    let steady = steady_frames(point);
+    // As the eye nears a surface, one pixel's history is spread over several.
+    let magnification = max((screen.reproject * vec4f(point, 1.0)).w / (screen.project * vec4f(point, 1.0)).w, 1.0);
+    let share = min(TOLERATED_LAG / (certain_error(drift) + TINY), 1.0) / (magnification * magnification);
+    let trusted = floor(old.frames * share + select(dither_at(vec2u(pixel)), 0.5, screen.is_still != 0u));
+    let frames = min(min(trusted, origin.frames), steady);
+    if !IS_GLOSSY {
+        old.estimate.radiance *= 1.0 + drift.excess * drift_gain(drift, frames, change_along(point, vec3f(0.0), 0.0));
+    }
 
     // Frame k counts k times, so the light of a cold start or of an old scene soon fades.
     let blend = 2.0 / (frames + 2.0);
@@ -87,8 +112,8 @@ fn accumulated(pixel: vec2i, surface: Guide) -> History {
     let shares = vec2f(luminance(old.estimate.radiance), luminance(fresh.radiance)) / max(luminance(radiance), TINY);
     let gradient = mix(old.estimate.gradient, fresh.gradient, saturate(shares.y * blend));
     let estimate = Estimate(radiance, gradient, mix(old.estimate.visibility, fresh.visibility, blend));
-    let errors = vec2f((1.0 - blend) * old.noise * shares.x, blend * (shares.y - shares.x));
-    let noise = select(length(min(abs(errors), vec2f(MOST_NOISE))), 1.0, frames == 0.0);
+    let errors = vec2f((1.0 - blend) * old.noise * magnification * shares.x, blend * (shares.y - shares.x) * blocks_across(square.level));
+    let noise = select(length(min(abs(errors), vec2f(MOST_NOISE))), blocks_across(square.level), frames == 0.0);
     return History(estimate, noise, min(frames + 1.0, 1023.0));
 }
 

@@ -48,10 +48,11 @@ fn tangent(pixel: vec2i, stored: f32, along: vec2i, normal: vec3f) -> vec3f {
     return level + away * select(rises.y, rises.x, is_first || (heights.x < heights.y && !is_last));
 }
 
-// A surface, with the previous frame's pixel that showed it. Light is smooth, so one pixel picked
-// at random does for a bilinear mix, and its neighbours are tried only if it is another surface.
+// A surface, with the previous frame's pixel that showed it. Light is smooth, so one pixel does for a bilinear mix,
+// and its neighbours are tried only if it is another surface. All pixels round alike, so that no history is copied or
+// dropped, and by turns up and down, so that it does not wander.
 fn with_previous(pixel: vec2i, surface: Guide, given_motion: vec2f) -> Guide {
-    let dither = unit_pair(hash(u32(pixel.x + (pixel.y << 16u)) + hash(screen.frame + screen.seed)));
+    let dither = r2_point(screen.frame + screen.seed);
     let point = point_on(screen.rays, pixel, surface.depth);
     let projected = screen.reproject * vec4f(point, 1.0);
     var place = projected.xy / projected.w;

@@ -1,5 +1,5 @@
 // Brings the denoised blocks back to pixels, and writes the view's results. A pixel's own history
-// takes over as its noise fades, and wherever no block shows its surface.
+// takes over wherever no block shows its surface.
 
 #include lib/history
 
@@ -14,8 +14,6 @@
 // The first two as RGBE.
 @bound var packed: texture_storage_2d<rg32uint, write>;
 
-// When the blocks' noise is down to this share, a pixel's own light counts as much as theirs.
-const CLEAN_NOISE = 0.01;
 // The pixel's own weight among blocks whose weights add up to 1 on an even surface.
 const LAST_RESORT = 0.002;
 // A sliver that has no history yet is better lit by its surroundings than by one cone: they get this
@@ -41,12 +39,9 @@ fn resolved(pixel: vec2i, surface: Guide, history: texture_2d<u32>, blocks: text
         let nearness = select(0.0, saturate(1.0 - abs(other.depth - center.depth) * per_depth), other.depth > 0.0);
         pool = pooled(pool, other, bilinear.x * bilinear.y * (resemblance(likeness, block_pixel(block), other) + need * nearness));
     }
-    let around = pool_mean(pool, center);
-    let clean = CLEAN_NOISE * CLEAN_NOISE / (CLEAN_NOISE * CLEAN_NOISE + around.noise * around.noise);
-    let sharp = 1.0 - smoothstep(SHARP_ROUGHNESS.x, SHARP_ROUGHNESS.y, center.roughness);
-    let own = select(clean, max(clean, sharp), is_glossy);
-    let light = around.estimate;
-    return Estimate(mix(light.radiance, center.estimate.radiance, own), light.gradient, mix(light.visibility, center.estimate.visibility, own));
+    let own = select(0.0, 1.0 - smoothstep(SHARP_ROUGHNESS.x, SHARP_ROUGHNESS.y, center.roughness), is_glossy);
+    let light = pool_mean(pool, center).estimate;
+    return Estimate(mix(light.radiance, center.estimate.radiance, own), light.gradient, light.visibility);
 }
 
 // The light on a surface with this normal, to first order.

@@ -3,7 +3,7 @@
 #include lib/radiance
 
 // Stored light is blended over a square of this many probe widths, where it is seen sharply.
-const PROBE_BLUR = 2.0;
+const PROBE_BLUR = 5.0;
 
 // The surfel that best stands for a point of a triangle, seen from the side of its `normal`. With none in the point's
 // leaf, the hit is buried.
@@ -44,12 +44,14 @@ fn stored_illuminance(point: vec3f, normal: vec3f, bounce: u32, offset: vec2f) -
     let both = textureLoad(faces, array_texel(hit.index), 0);
     let substitute = find_substitute(hit, is_back, select(both.xy, both.zw, is_back));
     let own = probe_of(substitute.probe, bounce).rgb;
-    var light = own;
-    // A step across the folds of a curtain leaves its surface, but one along them does not.
-    for (var attempt = 0u; attempt < 3u && any(offset != vec2f(0.0)) && all(light == own); attempt++) {
-        let step = offset * vec2f(vec2u(attempt) != vec2u(1u, 2u));
-        light = nearby_bounce(hit, is_back, own, Reading(bounce, AS_MATTE, 0.0, FAR, step));
+    var sum = vec4f(0.0);
+    // Opposite steps cancel an even slope. A step across the folds of a curtain leaves its surface, but one along them does not.
+    let steps = mat4x2f(offset, -offset, vec2f(offset.y, 0.0), vec2f(0.0, offset.x));
+    for (var step = 0u; step < 4u && any(offset != vec2f(0.0)); step++) {
+        let other = nearby_bounce(hit, is_back, own, Reading(bounce, AS_MATTE, 0.0, FAR, steps[step]));
+        sum += vec4f(other, 1.0) * f32(any(other != own));
     }
+    let light = select(own, sum.rgb / sum.a, sum.a > 0.0);
     return light * f32(!hit.is_buried && substitute.is_found);
 }
 

@@ -11,9 +11,10 @@ const PROBE_DISTANCE = 0.75;
 // It is also passed on, this many times at most, by a face that may be lit from beyond a wall: one whose probe is this
 // many times as bright as the probe where the cone starts. That costs a cone, and loses no light that is really there.
 const SUSPECT_TURNS = 2u;
-const SUSPECT_CONTRAST = 32.0;
-// It goes on from this many leaves short of the surface, so that rounding cannot put it behind.
-const ONWARD_PULL = 0.01;
+const SUSPECT_CONTRAST = 8.0;
+// It goes on from this many leaves off the surface, and off its own if it is as near. Within the slab of a wall that
+// meets the surface, it could not tell which side it is on.
+const ONWARD_LIFT = 0.05;
 
 // The surface point that gathers.
 struct Receiver {
@@ -72,7 +73,9 @@ fn lobe_light(cone: Cone, hit: Hit, density: f32, reading: Reading) -> Found {
     let other = emitter_density(leaving.emitted, normalize(contour_normal(hit.contour)), cone.direction, hit.distance / hit.leaf_size);
     let along = normalize(contour_normal(hit.contour));
     let normal = select(select(along, -along, shows_back(hit, cone.direction)), hit.normal, is_exact(hit));
-    let point = cone.origin + cone.direction * max(hit.distance - ONWARD_PULL * hit.leaf_size, 0.0);
+    let lift = ONWARD_LIFT * hit.leaf_size;
+    let shortfall = max(lift - dot(cone.direction, cone.normal) * hit.distance, 0.0);
+    let point = cone.origin + cone.direction * max(hit.distance - lift, 0.0) + normal * lift + cone.normal * shortfall;
     let counted = leaving.reflected + leaving.emitted * (density / (density + other + TINY));
     return Found(
         counted * unpack_rgbe(hit.tint),

@@ -4,7 +4,8 @@
 
 struct History {
     estimate: Estimate,
-    // The standard error of the luminance, as a share of it.
+    // The standard error of the luminance, as a share of it. Where blocks share their cones, it is what independent
+    // blocks would need to have for a wide mean of them to be as noisy.
     noise: f32,
     frames: f32,
 }

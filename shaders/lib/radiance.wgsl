@@ -114,9 +114,25 @@ fn may_span_rooms(hit: Hit, both: vec4u, face: vec2u) -> bool {
     return !is_whole || ((face.x >> PARTITIONS_SHIFT) & 7u) != 0u;
 }
 
-fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
+// A thick slab may hold two layers, such as a ceiling and the top of a beam, and its faces have the light of the outer
+// sides. A cone that starts between its planes may be in the gap, where it must not see a face that is far too bright.
+fn is_in_gap(cone: Cone, hit: Hit, both: vec4u, reading: Reading) -> bool {
     let is_back = shows_back(hit, cone.direction);
+    let slab = unpack_contour(hit.contour, vec3f(hit.leaf), 1.0);
+    let start = slab_height(slab, hit.point - cone.direction * (hit.distance / hit.leaf_size));
+    if slab.half <= THIN_SLAB || select(start, -start, is_back) > slab.half {
+        return false;
+    }
+    let lit = direct_at(hit.index);
+    let met = face_illuminance(side_illuminance(lit, is_back), select(both.y, both.w, is_back), reading.bounce);
+    let other = face_illuminance(side_illuminance(lit, !is_back), select(both.w, both.y, is_back), reading.bounce);
+    return luminance(met) > max(reading.ceiling, luminance(other));
+}
+
+fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     let both = textureLoad(faces, array_texel(hit.index), 0);
+    let takes_other_face = is_in_gap(cone, hit, both, reading);
+    let is_back = shows_back(hit, cone.direction) != takes_other_face;
     let face = select(both.xy, both.zw, is_back);
     let substitute = find_substitute(hit, is_back, face);
     let probe = probe_of(substitute.probe, reading.bounce);
@@ -128,7 +144,7 @@ fn surfel_radiance(cone: Cone, hit: Hit, reading: Reading) -> Leaving {
     let reflects = reading.bounce != UNREFLECTED;
     let finish = unpack_finish(both.w);
     let is_suspect = luminance(bounced) > reading.ceiling && may_span_rooms(hit, both, face);
-    var onward = f32(reflects && (hit.distance < reading.probe_distance * hit.leaf_size || is_suspect));
+    var onward = f32(reflects && !takes_other_face && (hit.distance < reading.probe_distance * hit.leaf_size || is_suspect));
     var alpha = DIFFUSE;
     var shine = f32(reflects);
     if reading.metals != AS_MATTE && finish.y > 0.0 && reflects {

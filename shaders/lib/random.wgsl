@@ -16,6 +16,11 @@ fn unit_pair(bits: u32) -> vec2f {
     return vec2f(vec2i(vec2u(bits & 0xffffu, bits >> 16u))) / 65536.0;
 }
 
+// The R2 sequence (Roberts 2018): any run of it covers the unit square evenly.
+fn r2_point(index: u32) -> vec2f {
+    return vec2f(unit_float(index * 0xc13fa9a9u), unit_float(index * 0x91e10da6u));
+}
+
 // Each bit is changed only by those below it (Laine and Karras 2011), so on reversed bits this is
 // an Owen scramble.
 fn scramble_upwards(value: u32, seed: u32) -> u32 {

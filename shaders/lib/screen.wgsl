@@ -141,15 +141,20 @@ fn lag_above(point: vec3f, normal: vec3f) -> f32 {
 
 // A history may span frames in which the light changes by this much in all. Its mean lags by a third
 // of that, and the change is an upper bound.
-const TOLERATED_CHANGE = 0.3;
+const TOLERATED_CHANGE = 0.4;
 
 // The frames for which the light at a point has been about the same.
 fn steady_frames(point: vec3f) -> f32 {
     return steady_frames_along(point, vec3f(0.0), 0.0);
 }
 
-// The same for all of a ray, up to `reach`. The twin of `Disturbance::at`.
+// The same for all of a ray, up to `reach`.
 fn steady_frames_along(point: vec3f, direction: vec3f, reach: f32) -> f32 {
+    return min(floor(TOLERATED_CHANGE / (change_along(point, direction, reach) + TINY)), screen.history_limit);
+}
+
+// The twin of `Disturbance::at`.
+fn change_along(point: vec3f, direction: vec3f, reach: f32) -> f32 {
     var amount = screen.disturbance;
     for (var i = 0u; i < screen.disturbance_count; i++) {
         let sphere = screen.disturbances[2u * i];
@@ -157,5 +162,5 @@ fn steady_frames_along(point: vec3f, direction: vec3f, reach: f32) -> f32 {
         let offset = (nearest - sphere.xyz) / sphere.w;
         amount += screen.disturbances[2u * i + 1u].x / (1.0 + dot(offset, offset));
     }
-    return min(floor(TOLERATED_CHANGE / (amount + TINY)), screen.history_limit);
+    return amount;
 }

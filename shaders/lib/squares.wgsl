@@ -53,6 +53,11 @@ fn square_level(whole: u32, index: u32) -> u32 {
     return ((whole >> (index >> 2u)) & 1u) + ((whole >> (16u + (index >> 4u))) & 1u) + ((whole >> 20u) & 1u);
 }
 
+// The denoiser's blocks along a square's side.
+fn blocks_across(level: u32) -> f32 {
+    return f32(1u << level) / f32(block_side());
+}
+
 struct Square {
     // It can lie off the screen.
     corner: vec2i,

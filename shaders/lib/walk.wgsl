@@ -77,7 +77,8 @@ fn judge_start(sides: vec3u, origin: vec3f, direction: vec3f, slab: Slab, enter:
     let height = slab_height(slab, origin);
     let rate = dot(slab.normal, direction);
     let alike = products.x;
-    if enter < OWN_DISTANCE && alike * alike > OWN_COSINE * OWN_COSINE * dot(slab.normal, slab.normal) {
+    // A cone that grazes its own wall enters that one's thin slabs from their sides, however far it has gone.
+    if (enter < OWN_DISTANCE || slab.half < THIN_SLAB) && alike * alike > OWN_COSINE * OWN_COSINE * dot(slab.normal, slab.normal) {
         let is_before = select(-height, height, alike > 0.0) > -2.0 * slab.half - OWN_DEPTH;
         return select(START_STOPS, START_PASSES, is_before && rate * alike > 0.0);
     }

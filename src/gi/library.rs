@@ -5,7 +5,10 @@ use super::{
     memory::{ARRAY_WIDTH, BRICK_ROWS, BRICKS_IN_ROW},
     schedule::{AVERAGING_GAIN, MAX_DISTURBANCES},
     settings::{CLUTTER_APERTURE, Cones, SENSOR_TURNS, UNREFLECTED},
-    view::{Age, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, MAX_LAGS, SMALLEST_BEAM},
+    view::{
+        Age, DRIFT_CELL, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, MAX_LAGS, SHARED_DRIFT_CELL,
+        SMALLEST_BEAM,
+    },
 };
 use crate::{
     gpu::Library,
@@ -61,6 +64,8 @@ pub fn library() -> Library {
             ("LIGHT_CUBE", MapKind::Cube as u32),
             ("IMPORTANCE_CELLS", IMPORTANCE_CELLS),
             ("IMPORTANCE_SIDE", IMPORTANCE_SIDE),
+            ("DRIFT_CELL", DRIFT_CELL),
+            ("SHARED_DRIFT_CELL", SHARED_DRIFT_CELL),
             ("SMALLEST_BEAM", SMALLEST_BEAM),
         ])
         .with_floats(&[

@@ -33,6 +33,11 @@ impl Quality {
     pub(super) fn pick<T: Copy>(self, values: [T; 4]) -> T {
         values[self as usize]
     }
+
+    /// Noise follows the cones in a picture, whatever its size, and fewer than these would leave a GPU idle.
+    pub(super) fn least_view_cones(self) -> u32 {
+        self.pick([0, 24 << 10, 96 << 10, 0])
+    }
 }
 
 /// How a scene is voxelized. Changing any of it takes a new [`Voxels`](super::Voxels).

@@ -68,6 +68,8 @@ pub struct Stages {
     pub octree_revision: u64,
     /// The copies whose voxels are behind.
     pub lags: Vec<Lag>,
+    /// What the views have measured, for the next update.
+    pub measured: Vec<Disturbance>,
     pub is_settled: bool,
     limits: wgpu::Limits,
     /// As the last update saw it.
@@ -116,6 +118,7 @@ impl Stages {
             revisions: Default::default(),
             octree_revision: 0,
             lags: Vec::new(),
+            measured: Vec::new(),
             is_settled: false,
             limits,
             lamp_turns: LampTurns::default(),
@@ -208,7 +211,7 @@ impl Stages {
             Changes::between(&self.scene, self.brightest_emitter, &self.voxels.census, lattice, scale);
         let is_same =
             changes.is_nothing() && *cones == self.cones && !std::mem::take(&mut self.has_new_views);
-        if is_same && self.is_settled {
+        if is_same && self.is_settled && self.measured.is_empty() {
             return Ok(None);
         }
         self.is_settled = false;
@@ -283,7 +286,8 @@ impl Stages {
     /// Hands the changes to the stages that follow.
     fn note(&mut self, scene: &Scene, cones: &Cones, changes: &Changes) {
         self.schedule.begin_frame();
-        changes.disturbances.iter().for_each(|&disturbance| self.schedule.disturb(disturbance));
+        let disturbances = changes.disturbances.iter().copied().chain(self.measured.drain(..));
+        disturbances.for_each(|disturbance| self.schedule.disturb(disturbance));
         if (cones.bounces, cones.distance) != (self.cones.bounces, self.cones.distance) {
             self.schedule.disturb(Disturbance::everywhere(1.0));
             self.schedule.forget_bricks();

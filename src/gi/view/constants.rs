@@ -3,6 +3,10 @@
 /// The maps of `shaders/lib/importance.wgsl`, and the bins on each one's side.
 pub const IMPORTANCE_CELLS: u32 = 2048;
 pub const IMPORTANCE_SIDE: u32 = 8;
+/// The side of the cells of `shaders/lib/drift.wgsl`, in pixels: where each pixel has its own cones, and where squares
+/// share them.
+pub const DRIFT_CELL: u32 = 16;
+pub const SHARED_DRIFT_CELL: u32 = 48;
 /// The side of the smallest square that has a beam, in pixels.
 pub const SMALLEST_BEAM: u32 = 8;
 

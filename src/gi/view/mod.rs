@@ -12,7 +12,9 @@ mod surfaces;
 mod tests;
 mod tracing;
 
-pub use constants::{Age, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SMALLEST_BEAM};
+pub use constants::{
+    Age, DRIFT_CELL, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SHARED_DRIFT_CELL, SMALLEST_BEAM,
+};
 pub use eye::EyeFrame;
 pub use handle::View;
 pub use screen::{Eye, MAX_LAGS};

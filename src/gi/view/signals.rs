@@ -5,7 +5,7 @@ use glam::UVec2;
 use wgpu::TextureFormat;
 
 use super::{
-    constants::{Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE},
+    constants::{DRIFT_CELL, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SHARED_DRIFT_CELL},
     screen::Screen,
     squares::{ScreenLight, Squares},
     tracing::{ConeFrame, Stratum},
@@ -21,6 +21,7 @@ const LAMPS: Shader = Shader::new("gi/lamps", library);
 const CLASSIC: Shader = Shader::new("gi/classic", library);
 const IMPORTANCE: Shader = Shader::new("gi/importance", library);
 const ACCUMULATE: Shader = Shader::new("gi/accumulate", library);
+const DRIFT: Shader = Shader::new("gi/drift", library);
 const DENOISE: Shader = Shader::new("gi/denoise", library);
 const RESOLVE: Shader = Shader::new("gi/resolve", library);
 
@@ -28,8 +29,10 @@ const RESOLVE: Shader = Shader::new("gi/resolve", library);
 const CLASSIC_CONES: u32 = 6;
 /// A thread traces no more repeats than this in one dispatch, since drivers have watchdogs.
 const REPEATS_AT_ONCE: u32 = 8;
-/// The denoiser's steps, as shares of the widest.
-const DENOISE_STEPS: [f32; 3] = [1.0, 0.4, 0.16];
+/// The denoiser's steps, as shares of the widest. Reflections go without the first and the last.
+const DENOISE_STEPS: [f32; 5] = [0.03, 0.072, 0.174, 0.417, 1.0];
+/// The name that the diffuse light's drift is kept under.
+const DRIFTS: &str = "drifts";
 /// The side of the blocks that are denoised as one, when the screen is subdivided. See `block_side` in WGSL.
 const BLOCK: u32 = 2;
 /// Rays find nearly the same in each repeat, so they have no more than this.
@@ -258,15 +261,41 @@ impl Squares {
         samples
     }
 
+    /// How far the `history` has fallen behind. Reflections and glass have too few cones of their own to tell, and go
+    /// by the diffuse light's latest.
+    fn measure_drift(&self, graph: &mut Graph, signal: Signal, samples: Image, history: Image) -> Image {
+        let side = if self.frame.is_subdivided() { SHARED_DRIFT_CELL } else { DRIFT_CELL };
+        let cells = self.frame.size().map(|pixels| pixels.div_ceil(side));
+        let shape = ImageShape::new(cells, TextureFormat::Rgba32Float);
+        if signal.is_narrow() || self.frame.stratum == Stratum::Clear {
+            return graph.previous(DRIFTS, shape);
+        }
+        let ([comparisons, drifts], label) =
+            ([(); 2].map(|()| graph.image(shape)), signal.labels(Stratum::Solid)[1]);
+        graph
+            .dispatch(label, DRIFT.kernel("compare"), Groups::Direct(cells))
+            .with(&self.common)
+            .read("samples", samples)
+            .read("history", history)
+            .write("next_comparisons", comparisons);
+        graph
+            .dispatch(label, DRIFT.kernel("pool"), Groups::pixels(cells))
+            .with(&self.common)
+            .read("comparisons", comparisons)
+            .write("next_drifts", drifts);
+        if signal == Signal::Diffuse { graph.keep(DRIFTS, drifts) } else { drifts }
+    }
+
     fn filter(&self, graph: &mut Graph, signal: Signal, samples: Image) -> Filtered {
         let (frame, size) = (&self.frame, self.frame.size());
         let [_, history_label, denoise_label] = signal.labels(frame.stratum);
-        let side = if frame.variant.subdivides { BLOCK } else { 1 };
+        let side = if frame.is_subdivided() { BLOCK } else { 1 };
         let block_shape =
             ImageShape::new(size.map(|pixels| pixels.div_ceil(side)), TextureFormat::Rgba32Uint);
         let ([previous, history], mut blocks) =
             (graph.history(history_label, signal.history_shape(size)), graph.image(block_shape));
         let mut own = Bindings::default();
+        own.read("drifts", self.measure_drift(graph, signal, samples, previous));
         if signal == Signal::Lamps {
             own.read(
                 "screen",
@@ -283,7 +312,8 @@ impl Squares {
             .read("history", previous)
             .write(if signal.is_narrow() { "next_glossy" } else { "next_diffuse" }, history)
             .write("next_blocks", blocks);
-        for step in DENOISE_STEPS {
+        let left_out = usize::from(signal.is_narrow());
+        for &step in &DENOISE_STEPS[left_out..DENOISE_STEPS.len() - left_out] {
             let (smoothed, step) = (graph.image(block_shape), graph.uniform(&step));
             graph
                 .dispatch(

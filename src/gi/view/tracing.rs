@@ -8,7 +8,7 @@ use crate::{
     gi::{
         exactness::Exactness,
         schedule::MAX_DISTURBANCES,
-        settings::{ConeMode, Cones},
+        settings::{ConeMode, Cones, Quality},
         stages::Stages,
     },
     math::Random,
@@ -28,11 +28,12 @@ const FADING_HISTORY: f32 = 0.2;
 const SHORTEST_HISTORY: f32 = 24.0;
 /// The most frames that a history can count.
 const LONGEST_HISTORY: f32 = 1023.0;
-/// The denoiser's widest step with one cone for 2 × 2 pixels, as a share of the image's height. With more cones, it
-/// narrows as far as leaves the same noise.
-const FILTER_STEP: f32 = 1.0 / 32.0;
+/// The denoiser's widest step, as a share of the image's height.
+const FILTER_STEP: f32 = 1.0 / 11.0;
 /// The side of the largest square, as a share of the image's height.
 const LARGEST_SQUARE: f32 = 1.0 / 48.0;
+/// The pixels that share a cone in squares of each level. See `SQUARE_CONES` in WGSL.
+const PIXELS_A_CONE: [u64; 4] = [1, 4, 8, 8];
 
 /// Which of a pixel's surfaces cones start from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +54,8 @@ pub struct ConeVariant {
     /// How often each square's cones are traced.
     pub repeats: u32,
     pub subdivides: bool,
+    /// Squares stay small enough for a flat picture to have this many cones.
+    pub least_cones: u32,
 }
 
 impl Default for ConeVariant {
@@ -64,6 +67,7 @@ impl Default for ConeVariant {
             exactness: Exactness::Voxels,
             repeats: 1,
             subdivides: true,
+            least_cones: Quality::default().least_view_cones(),
         }
     }
 }
@@ -77,7 +81,20 @@ impl ConeVariant {
             exactness: stages.exactness(),
             repeats: stages.cones.count.clamp(1, Cones::MAX_COUNT),
             subdivides: stages.cones.subdivision,
+            least_cones: stages.voxels.settings().quality.least_view_cones(),
         }
+    }
+
+    /// Of the squares in a picture of `size`.
+    fn largest_level(self, size: UVec2) -> u32 {
+        let wanted = (size.y as f32 * LARGEST_SQUARE).log2().round().clamp(1.0, 3.0) as u32;
+        let cones = |level: u32| {
+            u64::from(size.x) * u64::from(size.y) * u64::from(self.repeats) / PIXELS_A_CONE[level as usize]
+        };
+        (1..=wanted)
+            .rev()
+            .find(|&level| self.subdivides && cones(level) >= self.least_cones.into())
+            .unwrap_or(0)
     }
 }
 
@@ -94,7 +111,12 @@ pub struct ConeFrame {
 impl ConeFrame {
     /// One with no camera, which is enough to tell what a frame needs.
     pub fn blank(stratum: Stratum, variant: ConeVariant, size: UVec2) -> Self {
-        Self { stratum, variant, screen: Screen { size, ..Screen::default() }, lamp_history_limit: 0.0 }
+        let screen = Screen { size, largest_level: variant.largest_level(size), ..Screen::default() };
+        Self { stratum, variant, screen, lamp_history_limit: 0.0 }
+    }
+
+    pub(super) fn is_subdivided(&self) -> bool {
+        self.screen.largest_level > 0
     }
 }
 
@@ -148,8 +170,6 @@ impl Tracing {
                 (MOVING_HISTORY / stages.pace.seconds()).round().clamp(SHORTEST_HISTORY, LONGEST_HISTORY)
             }
         };
-        let height = size.y as f32;
-        let cones_a_block = cones.count as f32 * if cones.subdivision { 1.0 } else { 4.0 };
         // The squares' grid moves each frame, so that their edges leave no trace in the history.
         let phase = (self.frame ^ Random::new(cones.seed.into()).bits() as u32) % 64;
         let shift = (0..3)
@@ -168,13 +188,9 @@ impl Tracing {
             grid_shift: (shift + UVec2::new(2, 6) * (phase % 4)) % TILE,
             frame: self.frame.wrapping_sub(1),
             seed: cones.seed.wrapping_mul(0x9e37_79b9),
-            largest_level: if cones.subdivision {
-                (height * LARGEST_SQUARE).log2().round().clamp(1.0, 3.0) as u32
-            } else {
-                0
-            },
+            largest_level: ConeVariant::of(stages).largest_level(size),
             history_limit,
-            filter_step: height * FILTER_STEP / cones_a_block.max(1.0).sqrt(),
+            filter_step: size.y as f32 * FILTER_STEP,
             is_still: is_still.into(),
             disturbance_count: changing.placed.len() as u32,
             disturbance: changing.everywhere,

@@ -85,8 +85,9 @@ impl Volume {
         Ok(())
     }
 
-    /// The first half of [`Self::update`], which uses no device. `None` when there is nothing to do.
+    /// The first half of [`Self::update`], which records nothing. `None` when there is nothing to do.
     pub(crate) fn plan(&mut self, scene: &Scene, cones: &Cones) -> Result<Option<Update>, VolumeError> {
+        self.stages.measured.extend(self.resident.afterglow.take(self.stages.pace.waits));
         Ok(self
             .stages
             .advance(scene, cones)?

@@ -1,6 +1,7 @@
 //! The octree and its light on the GPU: the last stage of an update, which encodes what the others
 //! have planned.
 
+mod afterglow;
 mod bounce;
 mod filter;
 mod grid;

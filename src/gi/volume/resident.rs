@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{grid::Grid, maps::ShadowMaps, sky::SkyMaps, storage::Storage};
+use super::{afterglow::AfterglowReports, grid::Grid, maps::ShadowMaps, sky::SkyMaps, storage::Storage};
 use crate::{
     gi::{
         lights::{Light, MAX_LIGHTS},
@@ -25,6 +25,7 @@ pub struct Resident {
     grid_uniform: wgpu::Buffer,
     light_uniform: wgpu::Buffer,
     lamp_tree: wgpu::Buffer,
+    pub afterglow: AfterglowReports,
     trilinear: wgpu::Sampler,
     nearest: wgpu::Sampler,
     /// Whether the storage holds any light yet.
@@ -47,6 +48,7 @@ impl Resident {
             grid_uniform: resources::uniform::<Grid>(device, "grid"),
             light_uniform: resources::uniform::<[Light; MAX_LIGHTS]>(device, "lights"),
             lamp_tree: resources::storage(device, "lamp tree", stages.atlas.tree_bytes()),
+            afterglow: AfterglowReports::new(device),
             trilinear: resources::linear_sampler(device),
             nearest: device.create_sampler(&Default::default()),
             is_lit: false,
@@ -55,6 +57,7 @@ impl Resident {
 
     /// Uploads all that has changed.
     pub fn sync(&mut self, encoder: &mut wgpu::CommandEncoder, stages: &mut Stages, work: &Work) {
+        self.afterglow.request(encoder, stages.octree().pages.origin());
         let is_new_storage = !self.storage.suits(stages.capacity, &stages.demand);
         if is_new_storage {
             let old = std::mem::replace(
@@ -101,7 +104,8 @@ impl Resident {
     }
 
     pub fn named(&self) -> Vec<Named<'_>> {
-        let own: [Named; 5] = [
+        let own: [Named; 6] = [
+            ("afterglow", &self.afterglow.buffer),
             ("grid", &self.grid_uniform),
             ("lights", &self.light_uniform),
             ("lamp_tree", &self.lamp_tree),

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3, UVec2, Vec3};
 
-use super::{assert_near, distance, start};
+use super::{SIZE, SUBDIVIDED_SIZE, assert_near, distance, start};
 use crate::{
     gi::ConeMode,
     math::Random,
@@ -47,11 +47,12 @@ fn a_furnace_is_even_up_to_its_corners() {
 }
 
 /// The brightest pixel inside a cube that stands under a sun, and a sky of 10,000 cd/m².
-fn brightest_in_sealed_room(place: DAffine3, mode: ConeMode) -> f32 {
+fn brightest_in_sealed_room(place: DAffine3, size: UVec2, mode: ConeMode) -> f32 {
     let mut scene = Scene { sky: Sky::Uniform(Vec3::splat(1e4)), ..Scene::default() };
     scene.add(shapes::cuboid(Vec3::ONE), Material::matte(Vec3::splat(0.8)), place);
     scene.lights.add(Light::sun(Vec3::new(-0.6, -1.0, -0.3), 1e5));
     let mut headless = start(&scene, Layer::Final);
+    headless.renderer().resize(size).unwrap();
     headless.cones.mode = mode;
     let picture = headless.render(&scene, &into_corner(place), 12).unwrap();
     picture.linear.into_iter().map(Vec3::max_element).fold(0.0, f32::max)
@@ -61,14 +62,14 @@ fn brightest_in_sealed_room(place: DAffine3, mode: ConeMode) -> f32 {
 fn no_light_enters_a_sealed_room_however_it_is_turned() {
     let mut random = Random::new(1);
     let mut turn = || DAffine3::from_quat(DQuat::from_scaled_axis(random.direction().as_dvec3() * 2.0));
-    let places = [turned(), turn(), turn(), turn(), turn(), turn()];
-    let brightest = places.map(|place| brightest_in_sealed_room(place, ConeMode::Walked));
+    let sizes = [SUBDIVIDED_SIZE, SIZE, SIZE, SIZE, SIZE, SIZE];
+    let brightest = sizes.map(|size| brightest_in_sealed_room(turn(), size, ConeMode::Walked));
     assert!(brightest.iter().all(|&pixel| pixel < 10.0), "{brightest:?} of 10,000");
 }
 
 #[test]
 fn the_classic_cones_leak() {
-    assert!(brightest_in_sealed_room(turned(), ConeMode::Classic) > 100.0);
+    assert!(brightest_in_sealed_room(turned(), SIZE, ConeMode::Classic) > 100.0);
 }
 
 #[test]
@@ -97,8 +98,7 @@ fn subdivision_keeps_the_light_and_beams_keep_the_voxels_exactly() {
     let scene = cornell_box();
     let render = |layer, subdivision, frames| {
         let mut headless = start(&scene, layer);
-        // In a smaller picture, a corner's whole shadow fits in one square.
-        headless.renderer().resize(UVec2::new(256, 192)).unwrap();
+        headless.renderer().resize(SUBDIVIDED_SIZE).unwrap();
         headless.cones.subdivision = subdivision;
         headless.render(&scene, &scene.cameras[0], frames).unwrap()
     };

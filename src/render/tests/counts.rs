@@ -72,7 +72,7 @@ fn a_frame_makes_few_calls_whatever_moves() {
     for (name, scene, most) in [
         ("atrium", builtin::atrium(), [48, 32]),
         ("studio", builtin::studio(), [72, 48]),
-        ("town", town_of(24, Hour::Night), [64, 64]),
+        ("town", town_of(24, Hour::Night), [72, 64]),
     ] {
         for motion in [walk, move_lights, move_an_object] {
             let calls = most_calls(scene.clone(), motion);

@@ -1,6 +1,7 @@
 //! The renderer, on a device with WebGPU's default limits.
 
 mod accuracy;
+mod change;
 mod counts;
 mod culling;
 mod frames;
@@ -24,6 +25,8 @@ use crate::{
 
 /// Odd, so that a pixel's centre lies on the view axis.
 const SIZE: UVec2 = UVec2::new(65, 49);
+/// The default preset shares no cones in a much smaller picture.
+const SUBDIVIDED_SIZE: UVec2 = UVec2::new(384, 256);
 const MIDDLE: usize = (SIZE.x * SIZE.y / 2) as usize;
 
 fn start(scene: &Scene, layer: Layer) -> Headless {

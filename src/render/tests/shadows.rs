@@ -110,6 +110,22 @@ fn balls_that_rest_on_a_thin_floor_let_under_a_thousandth_of_the_sky_through_it(
 }
 
 #[test]
+fn a_beam_just_under_a_thin_roof_lets_under_a_thousandth_of_the_sky_into_the_room() {
+    let mut scene = Scene { sky: Sky::Uniform(Vec3::ONE), ..Scene::default() };
+    scene.add(
+        shapes::cuboid(Vec3::new(2.0, 1.0, 1.5)),
+        Material::matte(Vec3::splat(0.7)),
+        DAffine3::IDENTITY,
+    );
+    let beams = [-1.0, -0.5, 0.0].map(|z| (Vec3::new(-1.9, 0.7, z), Vec3::new(1.9, 0.96, z + 0.25)));
+    scene.add(shapes::blocks(beams), Material::matte(Vec3::splat(0.7)), DAffine3::IDENTITY);
+    let camera = Camera::look_at(DVec3::new(0.0, 0.0, 1.2), DVec3::new(0.0, 1.0, -0.5), 0.9);
+    let picture = start(&scene, Layer::Final).render(&scene, &camera, 16).unwrap().linear;
+    let mean = picture.iter().sum::<Vec3>().x / picture.len() as f32;
+    assert!(mean < 1e-3, "{mean}");
+}
+
+#[test]
 fn the_two_sides_of_a_wall_keep_their_own_emission() {
     for gap in [0.0, 0.004] {
         let mut scene = Scene::default();

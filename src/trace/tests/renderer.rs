@@ -21,8 +21,10 @@ use crate::{
 const SIZE: UVec2 = UVec2::new(64, 48);
 /// The width of the squares that are compared, in pixels. Their means leave out the grain.
 const BLOCK: u32 = 4;
-/// The renderer draws this many times as wide, because it shares cones between nearby pixels.
+/// The renderer draws this many times as wide, because it filters between nearby pixels. At the second size, they also
+/// share cones.
 const FINER: u32 = 2;
+const SUBDIVIDED: u32 = 6;
 
 /// The means of squares of `side` pixels.
 fn blocks(Picture { size, linear, .. }: &Picture, side: u32) -> Vec<Vec3> {
@@ -47,13 +49,13 @@ fn start(scene: &Scene, size: UVec2, resolution: u32) -> Headless {
 
 /// `bounds` has each layer with its paths for a pixel and its greatest error.
 #[track_caller]
-fn assert_scores(scene: &Scene, camera: &Camera, resolution: u32, bounds: &[(Layer, u32, f32)]) {
-    let mut headless = start(scene, SIZE * FINER, resolution);
+fn assert_scores(scene: &Scene, camera: &Camera, finer: u32, resolution: u32, bounds: &[(Layer, u32, f32)]) {
+    let mut headless = start(scene, SIZE * finer, resolution);
     let mut is_within = true;
     for &(layer, samples, bound) in bounds {
         headless.settings.layer = layer;
         let frames = if layer == Layer::Indirect { 32 } else { 8 };
-        let found = blocks(&headless.render(scene, camera, frames).unwrap(), BLOCK * FINER);
+        let found = blocks(&headless.render(scene, camera, frames).unwrap(), BLOCK * finer);
         let truth = blocks(&traced(scene, camera, SIZE, samples, &showing(layer)), BLOCK);
         let error = error(&found, &truth);
         let energy = found.iter().sum::<Vec3>().element_sum() / truth.iter().sum::<Vec3>().element_sum();
@@ -66,39 +68,51 @@ fn assert_scores(scene: &Scene, camera: &Camera, resolution: u32, bounds: &[(Lay
 #[test]
 fn the_cornell_box_is_lit_as_by_paths() {
     let scene = builtin::cornell_box();
-    assert_scores(&scene, &scene.cameras[0], 64, &[(Layer::Indirect, 64, 0.065)]);
+    assert_scores(&scene, &scene.cameras[0], SUBDIVIDED, 64, &[(Layer::Indirect, 64, 0.052)]);
 }
 
 #[test]
 fn the_atrium_is_drawn_and_lit_as_by_paths() {
     let scene = builtin::atrium();
     let bounds = [
-        (Layer::Indirect, 64, 0.16),
+        (Layer::Indirect, 64, 0.11),
         (Layer::Direct, 16, 0.085),
         (Layer::Albedo, 16, 0.022),
         (Layer::Normal, 16, 0.014),
         (Layer::Depth, 16, 0.012),
     ];
-    assert_scores(&scene, &scene.cameras[0], 128, &bounds);
+    assert_scores(&scene, &scene.cameras[0], FINER, 128, &bounds);
 }
 
 #[test]
 #[cfg(feature = "app")]
 fn glass_mirrors_and_layers_look_as_by_paths() {
     let scene = builtin::studio();
-    assert_scores(&scene, &scene.cameras[0], 64, &[(Layer::Indirect, 64, 0.175), (Layer::Final, 64, 0.08)]);
+    assert_scores(
+        &scene,
+        &scene.cameras[0],
+        FINER,
+        64,
+        &[(Layer::Indirect, 64, 0.14), (Layer::Final, 64, 0.06)],
+    );
 }
 
 #[test]
 fn a_street_is_lit_as_by_paths_by_day() {
     let scene = town_of(32, Hour::Day);
-    assert_scores(&scene, &scene.cameras[0], 64, &[(Layer::Indirect, 32, 0.085)]);
+    assert_scores(&scene, &scene.cameras[0], FINER, 64, &[(Layer::Indirect, 32, 0.08)]);
 }
 
 #[test]
 fn a_room_is_lit_as_by_paths_by_night() {
     let scene = town_of(8, Hour::Night);
-    assert_scores(&scene, &scene.cameras[2], 64, &[(Layer::Indirect, 32, 0.34), (Layer::Direct, 4, 0.085)]);
+    assert_scores(
+        &scene,
+        &scene.cameras[2],
+        FINER,
+        64,
+        &[(Layer::Indirect, 32, 0.27), (Layer::Direct, 4, 0.085)],
+    );
 }
 
 #[test]
