@@ -65,7 +65,7 @@ pub static SETTINGS: &[Setting] = &[
         label: "Subdivide the picture",
         section: Section::Tracing,
         help: "Warnock's subdivision: squares of the picture that one smooth surface fills share their cones. Off \
-               traces and denoises every pixel by itself.",
+               traces and denoises every pixel by itself, as in a small picture.",
         is_preset: true,
         ..at!(cones.subdivision)
     },
