@@ -45,53 +45,34 @@
 //! A library that only embeds the light wants `default-features = false`. The versions of [`wgpu`]
 //! and [`glam`] that appear in signatures are re-exported.
 
-#![deny(missing_docs)]
+#![deny(missing_docs, unnameable_types)]
 #![forbid(unsafe_code)]
-// What only the command line uses is left over in the page's viewer.
-#![cfg_attr(all(target_family = "wasm", feature = "app"), allow(dead_code, unused_imports))]
 
 pub use glam;
+pub use math::color;
 pub use wgpu;
-
-#[cfg(all(feature = "app", not(target_family = "wasm")))]
-#[doc(hidden)]
-pub mod cli;
-#[cfg(all(feature = "app", target_family = "wasm"))]
-#[doc(hidden)]
-pub use viewer::run_in_page;
 
 #[cfg(feature = "io")]
 pub mod bake;
-#[cfg(all(test, feature = "app"))]
+#[cfg(all(test, feature = "io"))]
 mod conformance;
-#[cfg(feature = "app")]
-mod daylight;
-#[cfg(feature = "app")]
-mod document;
 #[cfg(feature = "io")]
-mod exchange;
-#[cfg(feature = "app")]
-mod film;
+pub mod daylight;
 pub mod gi;
-mod gpu;
+pub mod gpu;
 #[cfg(feature = "io")]
 pub mod io;
 mod math;
 mod octree;
-#[cfg(feature = "io")]
-mod platform;
 mod raster;
 pub mod render;
 pub mod scene;
 pub mod sculpt;
 #[cfg(feature = "io")]
 mod sensing;
-#[cfg(feature = "app")]
-mod study;
-#[cfg(feature = "app")]
-mod trace;
-#[cfg(feature = "app")]
-mod viewer;
+#[cfg(feature = "io")]
+pub mod study;
+pub mod trace;
 mod voxelize;
 pub mod warnock;
 

@@ -1,12 +1,13 @@
-//! A tiny deferred renderer of matte triangles, with its own device, vertices, standard depth and
-//! G-buffer. `render` is all that it takes to add voxcone; the rest is ordinary wgpu.
+//! A tiny deferred renderer of matte surfaces, mirrors and glass, with its own device, vertices, standard
+//! depth and G-buffers. `render` is all that it takes to add voxcone; the rest is ordinary wgpu.
 
 use std::error::Error;
 
 use voxcone::{
-    gi::{Cones, Eye, Surfaces, Tracer, View, Volume, VoxelSettings, Voxels},
+    gi::{Cones, Eye, Surfaces, Tracer, View, ViewRequest, Volume, VoxelSettings, Voxels},
     glam::{DAffine3, Mat4, UVec2, Vec3, Vec4, camera::rh::proj::directx::perspective},
-    scene::{Camera, Projection, Scene},
+    render::Mirrors,
+    scene::{Camera, Drawable, Material, Projection, Scene},
     wgpu::{self, BufferUsages, TextureFormat, util::DeviceExt},
 };
 
@@ -19,8 +20,8 @@ const FORMATS: [TextureFormat; 4] = [
 ];
 const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
-/// Position, normal, albedo and emission.
-type Vertex = [Vec3; 4];
+/// Position, normal, albedo, emission, and then roughness, metalness and transmission.
+type Vertex = [Vec3; 5];
 
 /// Runs `frames` frames, and gives the last one's radiance.
 pub fn render(
@@ -41,29 +42,51 @@ pub fn render(
 
     let tracer = Tracer::new(&device, &queue);
     let mut volume = Volume::new(&tracer, Voxels::build(scene, voxels)?)?;
-    let mut view = View::new(&tracer, size);
+    let (mut view, mut mirrors) = (View::new(&tracer, size), Mirrors::new(&tracer));
     let engine = Engine::new(&tracer, scene, &eye, size);
-    let [normal, roughness, ..] = &engine.targets;
     for _ in 0..frames {
         let mut encoder = device.create_command_encoder(&Default::default());
+        volume.set_views(&[ViewRequest::new(camera.position, size)]);
         volume.update(&mut encoder, scene, &Cones::default())?;
-        engine.draw(&mut encoder, volume.bind_group());
-        view.trace(&mut encoder, &volume, &eye, Surfaces::new(&engine.depth, normal, roughness));
-        engine.compose(&mut encoder, view.diffuse());
+        engine.draw(&mut encoder, &engine.solid, volume.bind_group());
+        engine.draw(&mut encoder, &engine.glass, volume.bind_group());
+        // An engine with neither mirrors nor glass calls `view.trace` here.
+        mirrors.trace(
+            &mut encoder,
+            &mut view,
+            &volume,
+            &eye,
+            engine.solid.surfaces(),
+            Some(engine.glass.surfaces()),
+        );
+        engine.compose(&mut encoder, &view);
         queue.submit([encoder.finish()]);
     }
     engine.read_picture(&queue)
 }
 
+/// Some of the scene's triangles, and what they are drawn into.
+struct GBuffer {
+    vertices: wgpu::Buffer,
+    vertex_count: u32,
+    targets: [wgpu::TextureView; 4],
+    depth: wgpu::TextureView,
+}
+
+impl GBuffer {
+    fn surfaces(&self) -> Surfaces<'_> {
+        Surfaces::new(&self.depth, &self.targets[0], &self.targets[1])
+    }
+}
+
 struct Engine {
     device: wgpu::Device,
     size: UVec2,
-    vertices: wgpu::Buffer,
     camera: wgpu::BindGroup,
     surface: wgpu::RenderPipeline,
     compose: wgpu::ComputePipeline,
-    targets: [wgpu::TextureView; 4],
-    depth: wgpu::TextureView,
+    solid: GBuffer,
+    glass: GBuffer,
     picture: wgpu::Buffer,
 }
 
@@ -84,10 +107,15 @@ impl Engine {
         });
         let surface = surface_pipeline(tracer, &module);
         let picture = vec![0; size.element_product() as usize * size_of::<Vec4>()];
+        let gbuffer = |vertices: Vec<Vertex>| GBuffer {
+            vertices: buffer(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX),
+            vertex_count: vertices.len() as u32,
+            targets: FORMATS.map(|format| target(device, size, format)),
+            depth: target(device, size, DEPTH_FORMAT),
+        };
         Self {
             device: device.clone(),
             size,
-            vertices: buffer(bytemuck::cast_slice(&vertices(scene)), BufferUsages::VERTEX),
             camera: bind(device, &surface.get_bind_group_layout(0), [(0, camera.as_entire_binding())]),
             surface,
             compose: device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -98,13 +126,13 @@ impl Engine {
                 compilation_options: Default::default(),
                 cache: None,
             }),
-            targets: FORMATS.map(|format| target(device, size, format)),
-            depth: target(device, size, DEPTH_FORMAT),
+            solid: gbuffer(vertices(scene, |material| material.transmission == 0.0)),
+            glass: gbuffer(vertices(scene, |material| material.transmission > 0.0)),
             picture: buffer(&picture, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
         }
     }
 
-    fn draw(&self, encoder: &mut wgpu::CommandEncoder, volume: &wgpu::BindGroup) {
+    fn draw(&self, encoder: &mut wgpu::CommandEncoder, gbuffer: &GBuffer, volume: &wgpu::BindGroup) {
         let color = |view| {
             Some(wgpu::RenderPassColorAttachment {
                 view,
@@ -114,9 +142,9 @@ impl Engine {
             })
         };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &self.targets.each_ref().map(color),
+            color_attachments: &gbuffer.targets.each_ref().map(color),
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &self.depth,
+                view: &gbuffer.depth,
                 depth_ops: Some(wgpu::Operations {
                     load: wgpu::LoadOp::Clear(1.0),
                     store: wgpu::StoreOp::Store,
@@ -128,14 +156,24 @@ impl Engine {
         pass.set_pipeline(&self.surface);
         pass.set_bind_group(0, &self.camera, &[]);
         pass.set_bind_group(1, volume, &[]);
-        pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.draw(0..(self.vertices.size() / size_of::<Vertex>() as u64) as u32, 0..1);
+        if gbuffer.vertex_count > 0 {
+            pass.set_vertex_buffer(0, gbuffer.vertices.slice(..));
+            pass.draw(0..gbuffer.vertex_count, 0..1);
+        }
     }
 
-    fn compose(&self, encoder: &mut wgpu::CommandEncoder, diffuse: &wgpu::TextureView) {
-        let [albedo, direct, diffuse] =
-            [&self.targets[2], &self.targets[3], diffuse].map(wgpu::BindingResource::TextureView);
-        let resources = [(1, albedo), (2, direct), (3, diffuse), (4, self.picture.as_entire_binding())];
+    fn compose(&self, encoder: &mut wgpu::CommandEncoder, view: &View) {
+        let ([normal, _, albedo, direct], [glass_normal, _, glass_color, _]) =
+            (&self.solid.targets, &self.glass.targets);
+        // A scene with no glass has no such results, and then none is read.
+        let [through, reflection] =
+            [view.through_glass(), view.glass_reflection()].map(|light| light.unwrap_or(view.diffuse()));
+        let textures = [
+            [&self.solid.depth, normal, albedo, view.diffuse(), view.glossy()],
+            [&self.glass.depth, glass_normal, glass_color, through, reflection],
+        ];
+        let textures = textures.into_iter().flatten().chain([direct]).map(wgpu::BindingResource::TextureView);
+        let resources = (1..).zip(textures.chain([self.picture.as_entire_binding()]));
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.compose);
         pass.set_bind_group(0, &bind(&self.device, &self.compose.get_bind_group_layout(0), resources), &[]);
@@ -159,22 +197,22 @@ impl Engine {
     }
 }
 
-/// Every triangle, flat-shaded and in world space.
-fn vertices(scene: &Scene) -> Vec<Vertex> {
+/// The triangles of the materials that are `wanted`, in world space.
+fn vertices(scene: &Scene, wanted: fn(&Material) -> bool) -> Vec<Vertex> {
     let mut vertices = Vec::new();
-    for (_, object) in scene.objects.iter() {
-        let Some((mesh, material)) = scene.meshes.get(object.mesh).zip(scene.materials.get(object.material))
-        else {
-            continue;
-        };
-        for place in &object.transforms {
-            for triangle in mesh.triangles() {
-                let corners @ [a, b, c] =
-                    triangle.map(|i| place.as_affine3a().transform_point3(mesh.positions()[i as usize]));
-                let normal = (b - a).cross(c - a).normalize_or_zero();
-                vertices.extend(
-                    corners.map(|corner| [corner, normal, material.base_color.truncate(), material.emission]),
-                );
+    for Drawable { object, mesh, material, .. } in scene.drawables().filter(|drawn| wanted(drawn.material)) {
+        let (albedo, finish) = (
+            material.base_color.truncate(),
+            Vec3::new(material.roughness, material.metallic, material.transmission),
+        );
+        for place in object.transforms.iter().map(DAffine3::as_affine3a) {
+            for triangle in mesh.triangles().iter().map(|corners| corners.map(|i| i as usize)) {
+                let [a, b, c] = triangle.map(|i| mesh.positions()[i]);
+                vertices.extend(triangle.map(|i| {
+                    let normal = mesh.normals().get(i).copied().unwrap_or_else(|| (b - a).cross(c - a));
+                    let normal = place.transform_vector3(normal).normalize_or_zero();
+                    [place.transform_point3(mesh.positions()[i]), normal, albedo, material.emission, finish]
+                }));
             }
         }
     }
@@ -202,7 +240,7 @@ fn surface_pipeline(tracer: &Tracer, module: &wgpu::ShaderModule) -> wgpu::Rende
     let vertices = wgpu::VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Float32x3],
     };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
@@ -247,11 +285,13 @@ fn target(device: &wgpu::Device, size: UVec2, format: TextureFormat) -> wgpu::Te
     texture.create_view(&Default::default())
 }
 
-fn bind<const N: usize>(
+fn bind<'a>(
     device: &wgpu::Device,
     layout: &wgpu::BindGroupLayout,
-    resources: [(u32, wgpu::BindingResource); N],
+    resources: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
 ) -> wgpu::BindGroup {
-    let entries = &resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+    let entries = &Vec::from_iter(
+        resources.into_iter().map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }),
+    );
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
 }

@@ -1,20 +1,16 @@
-//! Adds bounced light to a renderer that is not voxcone's, and writes `embed.png`.
+//! Adds bounced light, mirrors and glass to a renderer that is not voxcone's, and writes `embed.png`.
 
 mod engine;
+mod room;
 
 use image::{ColorType, DynamicImage, Rgb32FImage, metadata::Cicp};
-use voxcone::{
-    gi::VoxelSettings,
-    glam::{DVec3, UVec2},
-    scene::{Light, builtin},
-};
+use voxcone::{gi::VoxelSettings, glam::UVec2};
 
 /// 1 over the cd/m² that become mid-grey.
 const EXPOSURE: f32 = 1.0 / 200.0;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut scene = builtin::cornell_box();
-    scene.lights.add(Light::point(DVec3::new(0.5, 1.4, 0.8), 300.0));
+    let scene = room::room();
     let mut voxels = VoxelSettings::default();
     voxels.resolution = 64;
     let size = UVec2::new(480, 480);

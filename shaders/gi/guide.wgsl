@@ -4,6 +4,9 @@
 #include lib/random
 #include lib/screen
 
+// Whether a host's surfaces are glass.
+override IS_GLASS: bool = false;
+
 @bound var depth_buffer: texture_depth_2d;
 @bound var normal_buffer: texture_2d<f32>;
 @bound var roughness_buffer: texture_2d<f32>;
@@ -103,7 +106,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let stored = textureLoad(normal_buffer, id.xy, 0).xyz;
         let given = select(vec3f(0.0), stored, finite(abs(stored)) > vec3f(0.0));
         let normal = select(towards_eye(screen.rays, vec2i(id.xy)), normalize(given), dot(given, given) > 1e-6);
-        store_guide(vec2i(id.xy), normal, min(finite(textureLoad(roughness_buffer, id.xy, 0).xxx).x, 1.0), false, textureLoad(motion, id.xy * screen.has_motion, 0).xy);
+        store_guide(vec2i(id.xy), normal, min(finite(textureLoad(roughness_buffer, id.xy, 0).xxx).x, 1.0), IS_GLASS, textureLoad(motion, id.xy * screen.has_motion, 0).xy);
     }
 }
 

@@ -14,8 +14,8 @@ struct Placement {
     slack: vec4f,
 }
 
-@bound var<uniform> placement: Placement;
-@bound var depth_image: texture_depth_2d;
+@group(0) @binding(0) var<uniform> placement: Placement;
+@group(0) @binding(1) var depth_image: texture_depth_2d;
 
 struct End {
     @builtin(position) position: vec4f,

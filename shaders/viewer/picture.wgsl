@@ -3,8 +3,8 @@
 // For a target that encodes sRGB itself. The picture is encoded already.
 override DECODES: bool;
 
-@bound var picture: texture_2d<f32>;
-@bound var picture_sampler: sampler;
+@group(0) @binding(0) var picture: texture_2d<f32>;
+@group(0) @binding(1) var picture_sampler: sampler;
 
 struct Corner {
     @builtin(position) clip: vec4f,

@@ -97,11 +97,10 @@ impl Baked {
     }
 
     /// The files that are there already, and that a bake saved to `path` may replace.
-    #[cfg(feature = "app")]
-    pub(crate) fn replaces(path: &Path) -> Vec<PathBuf> {
+    pub fn replaces(path: &Path) -> Vec<PathBuf> {
         let stem = path.file_stem().unwrap_or_default().display();
         let starts = ["lightmap-", "probe-", "reflection-"].map(|kind| format!("{stem}.{kind}"));
-        let names = crate::platform::list_folder(path.parent().unwrap_or(Path::new("")));
+        let names = crate::io::files::list(path.parent().unwrap_or(Path::new("")));
         let ours = names
             .into_iter()
             .filter(|name| starts.iter().any(|start| name.to_string_lossy().starts_with(start)));
@@ -109,8 +108,7 @@ impl Baked {
     }
 
     /// Its figures, each with a name.
-    #[cfg(feature = "app")]
-    pub(crate) fn summary(&self) -> [(&'static str, String); 4] {
+    pub fn summary(&self) -> [(&'static str, String); 4] {
         let ([x, y, z], count) = (self.grid.count.to_array(), self.maps.len());
         [
             (
@@ -126,13 +124,11 @@ impl Baked {
     }
 
     /// Whether the lightmaps hold the first light of lamps and suns.
-    #[cfg(feature = "app")]
     pub(crate) fn has_direct(&self) -> bool {
         self.has_direct
     }
 
     /// What an engine reads at a point of a triangle, given by its barycentric weights, if that has a lightmap.
-    #[cfg(any(feature = "app", test))]
     pub(crate) fn mapped_lux(
         &self,
         object: Id<Object>,
@@ -150,7 +146,6 @@ impl Baked {
     }
 
     /// What it reads from the probes.
-    #[cfg(any(feature = "app", test))]
     pub(crate) fn probed_lux(&self, point: DVec3, normal: Vec3) -> Vec3 {
         self.grid.lux(point, normal)
     }

@@ -46,7 +46,7 @@ pub fn bake(
     settings: &BakeSettings,
     progress: impl Fn(f32) -> ControlFlow<()> + Sync,
 ) -> Result<Baked, BakeError> {
-    pollster::block_on(run(&Gpu::headless()?, model.into(), settings, progress))
+    pollster::block_on(bake_on(&Gpu::headless()?, model.into(), settings, progress))
 }
 
 /// The places in their lists of what is traced with one octree.
@@ -93,7 +93,8 @@ fn districts(
     all.into_iter().map(|(cell, district)| ((count != DVec3::ONE).then(|| middle(cell)), district)).collect()
 }
 
-pub async fn run(
+/// Like [`bake`], on a device of yours and without blocking in a browser. `progress` may stop it.
+pub async fn bake_on(
     gpu: &Gpu,
     export: Export,
     settings: &BakeSettings,

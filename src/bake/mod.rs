@@ -31,6 +31,7 @@ mod layout;
 mod links;
 mod obstacles;
 mod own_uvs;
+mod preview;
 mod probes;
 mod raster;
 mod reflections;
@@ -44,7 +45,6 @@ mod texels;
 pub use baked::Baked;
 pub use error::BakeError;
 pub use finish::Lightmap;
-pub use job::bake;
-#[cfg(feature = "app")]
-pub(crate) use job::run;
+pub use job::{bake, bake_on};
+pub use preview::Preview;
 pub use settings::{BakeSettings, MapSettings};

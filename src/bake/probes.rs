@@ -151,7 +151,6 @@ impl Grid {
     }
 
     /// What the ambient cubes give a surface.
-    #[cfg(any(feature = "app", test))]
     pub fn lux(&self, point: DVec3, normal: Vec3) -> Vec3 {
         let at = ((point - self.bounds.min) / self.spacing() - 0.5)
             .as_vec3()

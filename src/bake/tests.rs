@@ -2,7 +2,7 @@ use std::{f32::consts::PI, ops::ControlFlow};
 
 use glam::{DAffine3, DVec3, UVec2, Vec2, Vec3};
 
-use super::{job::run, reflections, *};
+use super::{job::bake_on, reflections, *};
 use crate::{
     gi::Quality,
     gpu::testing::gpu,
@@ -25,7 +25,7 @@ fn quick(density: f32) -> BakeSettings {
 }
 
 fn try_model(model: &Model, settings: &BakeSettings) -> Result<Baked, BakeError> {
-    pollster::block_on(run(gpu(), model.into(), settings, |_| ControlFlow::Continue(())))
+    pollster::block_on(bake_on(gpu(), model.into(), settings, |_| ControlFlow::Continue(())))
 }
 
 fn baked(scene: &Scene, settings: &BakeSettings) -> Baked {
@@ -270,7 +270,7 @@ fn what_cannot_be_unwrapped_is_named_and_a_bake_can_be_stopped() {
     for share in [0.0, 0.1, 0.5] {
         let listener = |done| if done < share { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
         assert!(matches!(
-            pollster::block_on(run(gpu(), (&model).into(), &settings, listener)),
+            pollster::block_on(bake_on(gpu(), (&model).into(), &settings, listener)),
             Err(BakeError::Stopped)
         ));
     }

@@ -13,7 +13,9 @@ const LAYOUT_ONLY: [&str; 2] = ["every_resource", "every_resource_of_fragments"]
 /// Each entry point that no pipeline uses, with its file.
 pub fn missed_entry_points(recording: &Recording) -> Vec<String> {
     let (mut missed, mut found) = (Vec::new(), 0);
-    for path in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders")) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
+    // The viewer's are the program's, and the page's tests build them in Dawn.
+    for path in files(&folder).into_iter().filter(|path| !path.starts_with(folder.join("viewer"))) {
         let text = fs::read_to_string(&path).unwrap();
         let code: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
         for (kind, name, function) in entry_points(&code.join("\n")) {

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use clap::ValueEnum;
 use glam::{DAffine3, DVec3, UVec2, Vec3, Vec4};
 
 use crate::{
     gi::{ConeMode, Cones, Eye, Quality, Sensor, Surfaces, Tracer, View, Volume, VoxelSettings, Voxels},
     gpu::{Gpu, Offsets, Program, graph::ImageShape, testing::gpu},
-    render::{Headless, Layer, WhiteBalance},
+    render::{Headless, Layer, Mirrors, WhiteBalance},
     scene::{
         AlphaMode, Camera, Encoding, EnvironmentMap, Extensions, Light, Map, Maps, Material, Object, Scene,
         Sky, Texture, TextureSlot,
@@ -18,7 +17,6 @@ use crate::{
         },
     },
     study::{Survey, Year},
-    viewer::Compositor,
 };
 
 pub fn make_every_pipeline() {
@@ -34,7 +32,7 @@ pub fn make_every_pipeline() {
             through_the_layers(&mut headless, &plain, &mut camera);
         }
     }
-    for &quality in Quality::value_variants() {
+    for quality in [Quality::Low, Quality::Medium, Quality::High, Quality::Reference] {
         headless.cones = Cones { aperture: 60.0, bounces: Some(2), ..quality.into() };
         headless.settings = Default::default();
         headless.render(&plain, &camera, 2).unwrap();
@@ -106,9 +104,6 @@ pub fn make_every_pipeline() {
     headless.frame(&town, &town.cameras[0]).unwrap();
     headless.spot_reading(glam::Vec2::splat(0.5)).unwrap();
 
-    for format in [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
-        Compositor::new(gpu, format);
-    }
     // The presets whose cones begin as rays.
     let exact = VoxelSettings { quality: Quality::High, ..voxels.clone() };
     let mut crowded = varied.clone();
@@ -118,6 +113,7 @@ pub fn make_every_pipeline() {
         .frame(&crowded, &camera)
         .unwrap();
     as_a_host(&plain, &voxels);
+    as_a_host(&varied, &voxels);
     // With the optional features, the maps of several lights are drawn at once.
     let mut headless =
         Headless::on(Gpu::headless().unwrap(), &varied, UVec2::splat(32), &voxels, None).unwrap();
@@ -135,7 +131,8 @@ fn as_a_host(scene: &Scene, voxels: &VoxelSettings) {
     let mut encoder = device.create_command_encoder(&Default::default());
     volume.update(&mut encoder, scene, &Cones::default()).unwrap();
     let eye = Eye::new(DAffine3::IDENTITY, glam::Mat4::IDENTITY);
-    View::new(&tracer, size).trace(&mut encoder, &volume, &eye, Surfaces::new(&depth, &color, &color));
+    let (view, surfaces) = (&mut View::new(&tracer, size), Surfaces::new(&depth, &color, &color));
+    Mirrors::new(&tracer).trace(&mut encoder, view, &volume, &eye, surfaces, Some(surfaces));
     Program::new(device, "Tracer::wgsl", &Tracer::wgsl(0), &[], Offsets::Fixed);
 }
 

@@ -8,8 +8,10 @@ use super::{
     sky::{Day, Weather},
 };
 
+/// A year of weather at one place, hour by hour.
 #[derive(Clone, Default)]
 pub struct Climate {
+    /// What its file calls the place.
     pub name: String,
     /// Its time is a noon of a year that has its days, in the place's standard time.
     pub site: Site,
@@ -26,7 +28,7 @@ impl std::fmt::Debug for Climate {
 }
 
 impl Climate {
-    pub fn hour_count(&self) -> usize {
+    pub(crate) fn hour_count(&self) -> usize {
         self.hours.len()
     }
 
@@ -67,6 +69,7 @@ impl Climate {
         PerezSky::new(sun, self.hours.get(place).copied().unwrap_or_default())
     }
 
+    /// What to tell people about hours that its file lacked, if it lacked any.
     pub fn warning(&self) -> Option<String> {
         (self.filled_hours > 0).then(|| {
             format!(

@@ -9,14 +9,14 @@ use glam::{Vec2, Vec3};
 
 use super::sky::Day;
 
-pub const RINGS: usize = 15;
+pub(crate) const RINGS: usize = 15;
 const RING_ANGLE: f32 = FRAC_PI_2 / RINGS as f32;
 /// The number of each ring's first patch, and then that of the ground. A ring has 60 patches times the cosine of
 /// its elevation. They run from +X towards +Z.
 pub const RING_STARTS: [u32; RINGS + 1] =
     [0, 60, 119, 177, 233, 286, 336, 383, 425, 463, 496, 523, 545, 561, 570, 573];
-pub const GROUND: usize = RING_STARTS[RINGS] as usize;
-pub const COUNT: usize = GROUND + 1;
+pub(crate) const GROUND: usize = RING_STARTS[RINGS] as usize;
+pub(crate) const COUNT: usize = GROUND + 1;
 /// For the light that surfaces scatter, a sun is spread over the nearest patches, in a bell whose standard deviation is
 /// one patch. That light changes slowly with the sun's place, and a single patch's share of it is noisy.
 pub const SUN_PATCHES: usize = 28;

@@ -50,13 +50,14 @@ const SHAPES: [[[f32; 4]; 5]; 8] = [
 
 /// What a weather station records, in W/m².
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Irradiance {
+pub(crate) struct Irradiance {
     /// From the sun, on a surface that faces it.
     pub direct: f32,
     /// From the sky, on level ground.
     pub diffuse: f32,
 }
 
+/// Perez's all-weather sky for one hour of a weather file.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PerezSky {
     /// On a surface that faces the sun.
@@ -69,7 +70,7 @@ pub struct PerezSky {
 }
 
 impl PerezSky {
-    pub fn new(sun: SunPlace, Irradiance { direct, diffuse }: Irradiance) -> Self {
+    pub(crate) fn new(sun: SunPlace, Irradiance { direct, diffuse }: Irradiance) -> Self {
         let zenith = (90.0 - sun.elevation.clamp(0.0, 87.0) as f32).to_radians();
         let slant = 1.041 * zenith.powi(3);
         let clearness = (1.0 + direct / diffuse.max(1e-6) + slant) / (1.0 + slant);

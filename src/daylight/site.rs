@@ -2,6 +2,7 @@
 
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use solar_positioning::{Location, RefractionCorrection, SolarPositions, delta_t, time::JulianDate};
 use toml::value::{Datetime, Offset};
@@ -12,9 +13,7 @@ const DAY_SECONDS: u32 = 86_400;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "toml::Value", into = "String")]
 pub struct Moment {
-    year: u16,
-    month: u8,
-    day: u8,
+    date: Date,
     /// Since midnight.
     seconds: u32,
     /// Minutes ahead of UTC.
@@ -25,61 +24,43 @@ impl Moment {
     /// From the Gregorian calendar's first whole year to the end of the estimates of the earth's slowing.
     const YEARS: RangeInclusive<u16> = 1583..=2999;
 
+    /// The time of day, in hours since midnight.
     pub fn hour(self) -> f64 {
         f64::from(self.seconds) / 3600.0
     }
 
+    /// The same day at another [`hour`](Self::hour).
     pub fn with_hour(self, hour: f64) -> Self {
         Self { seconds: ((hour * 3600.0).round() as u32).min(DAY_SECONDS - 1), ..self }
     }
 
-    fn month_lengths(self) -> [u8; 12] {
-        let is_leap =
-            self.year.is_multiple_of(4) && (!self.year.is_multiple_of(100) || self.year.is_multiple_of(400));
-        [31, 28 + u8::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]
-    }
-
+    /// Each counts from 1.
     pub fn month_and_day(self) -> (u8, u8) {
-        (self.month, self.day)
+        (self.date.month() as u8, self.date.day() as u8)
     }
 
     /// From 1.
     pub fn day_of_year(self) -> u16 {
-        self.month_lengths()
-            .into_iter()
-            .take(usize::from(self.month) - 1)
-            .chain([self.day])
-            .map(u16::from)
-            .sum()
+        self.date.day_of_year() as u16
     }
 
     /// The same time on another day, of this year unless one is given.
     pub fn with_date(self, year: Option<u16>, month: u16, day: u16) -> Result<Self, String> {
-        let moved = Self { year: Self::known_year(year.unwrap_or(self.year))?, ..self };
-        let length =
-            usize::from(month).checked_sub(1).and_then(|place| moved.month_lengths().get(place).copied());
-        match length {
-            Some(length) if (1..=length.into()).contains(&day) => {
-                Ok(Self { month: month as u8, day: day as u8, ..moved })
-            }
-            _ => Err(format!("{} has no such day", moved.year)),
-        }
+        Ok(Self { date: Self::known_date(year.unwrap_or(self.date.year() as u16), month, day)?, ..self })
     }
 
-    fn known_year(year: u16) -> Result<u16, String> {
-        let refusal = || format!("the year must be from {} to {}", Self::YEARS.start(), Self::YEARS.end());
-        Some(year).filter(|year| Self::YEARS.contains(year)).ok_or_else(refusal)
+    fn known_date(year: u16, month: u16, day: u16) -> Result<Date, String> {
+        if !Self::YEARS.contains(&year) {
+            return Err(format!("the year must be from {} to {}", Self::YEARS.start(), Self::YEARS.end()));
+        }
+        let date = || Date::new(year as i16, month.try_into().ok()?, day.try_into().ok()?).ok();
+        date().ok_or_else(|| format!("{year} has no such day"))
     }
 
     /// A day past the year's end gives its last.
     pub fn with_day_of_year(self, day: u16) -> Self {
-        let days = self
-            .month_lengths()
-            .into_iter()
-            .zip(1..)
-            .flat_map(|(days, month)| (1..=days).map(move |day| (month, day)));
-        let (month, day) = days.take(day.into()).last().unwrap_or((1, 1));
-        Self { month, day, ..self }
+        let day = day.clamp(1, self.date.days_in_year() as u16) as i16;
+        Self { date: self.date.with().day_of_year(day).build().unwrap_or(self.date), ..self }
     }
 }
 
@@ -100,9 +81,7 @@ impl FromStr for Moment {
         let seconds =
             3600 * u32::from(time.hour) + 60 * u32::from(time.minute) + u32::from(time.second.unwrap_or(0));
         Ok(Self {
-            year: Self::known_year(date.year)?,
-            month: date.month,
-            day: date.day,
+            date: Self::known_date(date.year, date.month.into(), date.day.into())?,
             seconds: seconds.min(DAY_SECONDS - 1),
             zone,
         })
@@ -111,8 +90,8 @@ impl FromStr for Moment {
 
 impl fmt::Display for Moment {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { year, month, day, seconds, zone } = *self;
-        write!(f, "{year:04}-{month:02}-{day:02}T{:02}:{:02}", seconds / 3600, seconds / 60 % 60)?;
+        let Self { date, seconds, zone } = *self;
+        write!(f, "{date}T{:02}:{:02}", seconds / 3600, seconds / 60 % 60)?;
         if seconds % 60 != 0 {
             write!(f, ":{:02}", seconds % 60)?;
         }
@@ -135,6 +114,7 @@ impl From<Moment> for String {
     }
 }
 
+/// A place on the Earth, at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Site {
@@ -142,13 +122,14 @@ pub struct Site {
     pub latitude: f64,
     /// Degrees east.
     pub longitude: f64,
+    /// The local date and time.
     pub time: Moment,
 }
 
 /// Greenwich, at noon on a spring equinox.
 impl Default for Site {
     fn default() -> Self {
-        let time = Moment { year: 2026, month: 3, day: 21, seconds: DAY_SECONDS / 2, zone: 0 };
+        let time = Moment { date: Date::constant(2026, 3, 21), seconds: DAY_SECONDS / 2, zone: 0 };
         Self { latitude: 51.48, longitude: 0.0, time }
     }
 }
@@ -156,6 +137,7 @@ impl Default for Site {
 /// Where the sun appears, in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SunPlace {
+    /// Above the horizon.
     pub elevation: f64,
     /// Clockwise from north.
     pub azimuth: f64,
@@ -172,6 +154,7 @@ impl SunPlace {
 }
 
 impl Site {
+    /// Whether its latitude and longitude are within their ranges.
     pub fn is_on_earth(&self) -> bool {
         self.latitude.abs() <= 90.0 && self.longitude.abs() <= 180.0
     }
@@ -179,7 +162,8 @@ impl Site {
     /// At this hour of its day, by the solar position algorithm of Reda and Andreas, with a standard
     /// atmosphere's refraction at sea level.
     pub fn sun_at(&self, hour: f64) -> SunPlace {
-        let (year, month, day) = (self.time.year.into(), self.time.month.into(), self.time.day.into());
+        let (year, (month, day)) = (self.time.date.year().into(), self.time.month_and_day());
+        let (month, day) = (month.into(), day.into());
         let find = || -> solar_positioning::Result<SunPlace> {
             let lag = delta_t::estimate_from_date(year, month)?;
             let midnight = JulianDate::from_utc(year, month, day, 0, 0, 0.0, lag)?.julian_date();

@@ -24,7 +24,9 @@ const TURBIDITY: f32 = 2.5;
 /// As fine as cones see it.
 const MAP_SIZE: UVec2 = UVec2::new(256, 128);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+/// Which model gives the sky.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Weather {
     /// The sun in the CIE standard clear sky.
@@ -39,7 +41,9 @@ pub enum Weather {
 /// The light of one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Day {
+    /// Where the sun stands.
     pub sun: SunPlace,
+    /// Which sky it has.
     pub weather: Weather,
     /// Degrees by which north is turned from −Z, clockwise seen from above.
     pub north: f32,
@@ -48,6 +52,7 @@ pub struct Day {
 }
 
 impl Day {
+    /// A unit vector in the scene.
     pub fn towards_sun(&self) -> Vec3 {
         self.towards(self.sun.elevation)
     }
@@ -82,6 +87,7 @@ impl Day {
         (by_day * 10_f64.powf(self.sun.elevation.min(0.0) / TWILIGHT_DECADE)).max(NIGHT_LUX) as f32
     }
 
+    /// The sun as a light, if it shines.
     pub fn sun_light(&self) -> Option<Light> {
         // Optical depths at 610, 550 and 465 nm: Rayleigh's, and Ångström's for haze.
         let micrometres = Vec3::new(0.61, 0.55, 0.465);

@@ -20,6 +20,7 @@ const LOW_SUN: f32 = 0.05;
 /// A file's months come from many years. Its dates are put in the first of these, or with a 29 February, the second.
 const YEARS: [u16; 2] = [2026, 2028];
 
+/// Reads an `.epw` or `.wea` file.
 pub fn read_climate(path: &Path) -> Result<Climate, LoadError> {
     let read = || {
         if files::size(path)? > MAX_BYTES {

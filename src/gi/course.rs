@@ -22,16 +22,21 @@ const LEAST_OPEN: f32 = 0.02;
 
 /// One node that a cone looks at. Lengths are in scene units.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct ConeStep {
+pub struct ConeStep {
+    /// From the cone's tip, in scene units.
     pub distance: f64,
     /// The cone's, there.
     pub width: f64,
+    /// What it looks at there.
     pub cube: Cube,
+    /// What it makes of that.
     pub verdict: Verdict,
 }
 
+/// The way of one cone through the octree.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Course {
+pub struct Course {
+    /// From the nearest.
     pub steps: Vec<ConeStep>,
     /// Whether the last step stopped it. Otherwise it sees the sky.
     is_stopped: bool,
@@ -40,6 +45,7 @@ pub(crate) struct Course {
 }
 
 impl Course {
+    /// The step at which it ends, unless it escapes.
     pub fn end(&self) -> Option<&ConeStep> {
         self.steps.last().filter(|_| self.is_stopped)
     }
@@ -63,7 +69,7 @@ impl Course {
 
 impl Voxels {
     /// That of a diffuse cone from a point of a surface.
-    pub(crate) fn course(&self, point: DVec3, normal: Vec3, direction: Vec3, cones: &Cones) -> Course {
+    pub fn course(&self, point: DVec3, normal: Vec3, direction: Vec3, cones: &Cones) -> Course {
         let lattice = self.voxelizer.octree.lattice;
         let (point, normal) = (lattice.to_lattice(point), normal.as_dvec3());
         let mut course = match cones.mode {

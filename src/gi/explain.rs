@@ -10,8 +10,10 @@ use crate::{
 
 /// A cube of the octree. Leaves are level 0.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cube {
+pub struct Cube {
+    /// 0 for a leaf.
     pub level: u32,
+    /// In the world.
     pub bounds: Bounds,
 }
 
@@ -26,7 +28,7 @@ impl Voxels {
     }
 
     /// The occupied nodes of a level, in every page.
-    pub(crate) fn nodes_at(&self, level: u32) -> Vec<Cube> {
+    pub fn nodes_at(&self, level: u32) -> Vec<Cube> {
         let mut cubes = Vec::new();
         self.voxelizer.octree.visit(&mut |cell| {
             if cell.level == level {
@@ -41,9 +43,10 @@ impl Voxels {
 }
 
 /// The regions of one level of detail.
-pub(crate) struct Lod {
+pub struct Lod {
     /// In scene units.
     pub voxel_size: f64,
+    /// How many regions have it.
     pub regions: usize,
     /// Those of them that are yet to be split or joined.
     pub misfits: usize,
@@ -51,7 +54,7 @@ pub(crate) struct Lod {
 
 impl Voxels {
     /// From the finest.
-    pub(crate) fn lods(&self) -> Vec<Lod> {
+    pub fn lods(&self) -> Vec<Lod> {
         let (octree, detail, mut lods) = (&self.voxelizer.octree, &self.voxelizer.detail, BTreeMap::new());
         for (key, _) in octree.regions() {
             let voxel_size = octree.lattice.voxel * leaf_size(key.lod);

@@ -6,13 +6,11 @@
 //! nothing above WebGPU's default features and limits. `examples/embed` is a whole host.
 
 mod changes;
-#[cfg(feature = "app")]
 mod course;
 mod error;
 mod exactness;
-#[cfg(feature = "app")]
 mod explain;
-#[cfg(feature = "app")]
+#[cfg(feature = "io")]
 mod glazing;
 mod library;
 mod lights;
@@ -30,34 +28,33 @@ mod tracer;
 mod view;
 mod volume;
 mod voxels;
-#[cfg(feature = "app")]
+#[cfg(feature = "io")]
 mod year;
 
 pub use crate::{gpu::Recorder, voxelize::Coverage};
 pub use error::{Shortage, VolumeError};
-#[cfg(feature = "app")]
-pub(crate) use explain::Cube;
+pub use explain::{Cube, Lod};
 pub use request::{Pace, ViewRequest};
 #[cfg(feature = "io")]
-pub(crate) use sensors::{Channels, Paths, Route, Sensor, SensorPass};
+pub use sensors::Sensor;
+#[cfg(feature = "io")]
+pub(crate) use sensors::{Channels, Paths, Route, SensorPass};
 pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
-pub(crate) use square_rule::SquareRule;
+pub use square_rule::SquareRule;
 pub(crate) use stages::Stages;
 pub use tracer::Tracer;
 pub(crate) use view::{
-    ConeFrame, ConeVariant, EyeFrame, GuideSource, Rays, ScreenLight, Squares, Stratum, Tracing,
+    ConeFrame, ConeVariant, EyeFrame, GuideSource, RayCaster, Rays, ScreenLight, Squares, Stratum, Tracing,
 };
 pub use view::{Eye, Surfaces, View};
-#[cfg(feature = "app")]
 pub(crate) use volume::Update;
 pub use volume::Volume;
 #[cfg(test)]
 pub(crate) use volume::plan as plan_volume;
 pub use voxels::{Statistics, Voxels};
-#[cfg(feature = "app")]
+#[cfg(feature = "io")]
 pub(crate) use year::{HourSky, Judgement, RayScene, YearPass};
-#[cfg(feature = "app")]
-pub(crate) use {
+pub use {
     crate::octree::walk::{Refusal, Verdict},
     course::{ConeStep, Course},
 };

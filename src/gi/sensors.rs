@@ -19,7 +19,9 @@ const SENSORS: Shader = Shader::new("gi/sensors", library);
 /// A point, and the unit direction that it faces.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sensor {
+    /// Where it lies.
     pub position: DVec3,
+    /// It measures the light that arrives from this side.
     pub direction: Vec3,
 }
 
@@ -52,7 +54,6 @@ pub enum Route {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Channels {
     /// What comes straight from suns and lamps, from the sky, and from surfaces.
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only studies tell them apart"))]
     Sources,
     Colors,
 }

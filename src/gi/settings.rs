@@ -14,7 +14,7 @@ pub const SENSOR_TURNS: u32 = 3;
 /// A trade of speed against noise and detail. Every preset traces the octree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Quality {
     /// For integrated and software adapters.
@@ -77,8 +77,7 @@ impl Default for VoxelSettings {
 /// How diffuse cones are aimed and ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
-#[non_exhaustive]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum ConeMode {
     /// New directions each frame, walking cell by cell and keeping the sides of surfaces apart.
     #[default]
@@ -122,7 +121,7 @@ impl Cones {
     pub const MAX_BOUNCES: u32 = 16;
 
     /// A classic cone's steps are half as long as it is wide, so a narrower one would take too many.
-    pub(crate) const LEAST_CLASSIC_APERTURE: f32 = 10.0;
+    pub const LEAST_CLASSIC_APERTURE: f32 = 10.0;
 
     pub(super) fn classic_spread(&self) -> f32 {
         Self::spread(self.classic_aperture.max(Self::LEAST_CLASSIC_APERTURE))

@@ -1,7 +1,8 @@
 //! The rules that end a square in Warnock's subdivision of the screen.
 
+/// Why the subdivision of the screen ended at a square.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum SquareRule {
+pub enum SquareRule {
     /// No surface touches it, so it traces nothing.
     Empty,
     /// One smooth surface fills it, so it shares its cones.
@@ -13,6 +14,7 @@ pub(crate) enum SquareRule {
 }
 
 impl SquareRule {
+    /// Every rule.
     pub const ALL: [Self; 4] = [Self::Empty, Self::Surrounded, Self::Young, Self::Pixel];
 
     /// The sRGB that it is drawn in.

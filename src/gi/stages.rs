@@ -46,7 +46,7 @@ pub struct Work {
 
 pub struct Stages {
     pub voxels: Voxels,
-    pub views: Option<Vec<ViewRequest>>,
+    pub views: Vec<ViewRequest>,
     pub pace: Pace,
     pub cones: Cones,
     pub sky: Arc<SkyLight>,
@@ -105,7 +105,7 @@ impl Stages {
             brightest_emitter: voxels.census.brightest_emission,
             stream: Stream::new(&voxels.voxelizer.index),
             voxels,
-            views: None,
+            views: Vec::new(),
             pace: Pace::default(),
             cones: Cones::default(),
             sky,
@@ -193,7 +193,8 @@ impl Stages {
     }
 
     pub fn set_views(&mut self, views: &[ViewRequest]) {
-        self.has_new_views |= self.views.replace(views.to_vec()).as_deref() != Some(views);
+        self.has_new_views |= self.views != views;
+        views.clone_into(&mut self.views);
     }
 
     /// `None` when there is nothing to do.
@@ -201,7 +202,7 @@ impl Stages {
         self.revisions[0] = self.revisions[1];
         let (levels, lattice) = (self.octree().levels, self.octree().lattice);
         let scale = LAMP_MOVE * leaf_size(self.octree().finest_lod() + levels.page as i32);
-        let cameras: Vec<_> = self.views.iter().flatten().map(|view| view.position).collect();
+        let cameras: Vec<_> = self.views.iter().map(|view| view.position).collect();
         let offered = std::mem::replace(&mut self.offered_lights, scene.lights.clone());
         let is_still = scene.lights.is_clone_of(&offered) && scene.has_geometry_of(&self.scene);
         let ration = if self.pace.waits && is_still { Ration::All } else { Ration::Budgeted };
@@ -215,7 +216,7 @@ impl Stages {
             return Ok(None);
         }
         self.is_settled = false;
-        self.voxels.view_bytes = self.views.iter().flatten().map(|view| view.bytes).sum();
+        self.voxels.view_bytes = self.views.iter().map(|view| view.bytes).sum();
         self.follow(&cameras)?;
         self.place_lights(scene, &changes)?;
         if changes.geometry {
@@ -398,7 +399,6 @@ impl Stages {
         let pixels = self
             .views
             .iter()
-            .flatten()
             .map(|view| view.size.x.saturating_mul(view.size.y))
             .fold(0, u32::saturating_add);
         let budget = Budget::new(self.voxels.settings().quality, self.schedule.probe_count(), pixels);
@@ -428,9 +428,8 @@ impl Stages {
         }
     }
 
-    /// A host that has named no views may trace any kind of cone.
     pub fn filling(&self) -> Filling {
-        let shows_voxels = self.views.as_ref().is_none_or(|views| views.iter().any(|view| view.shows_voxels));
+        let shows_voxels = self.views.iter().any(|view| view.shows_voxels);
         let is_wide = self.cones.aperture > CLUTTER_APERTURE || self.cones.mode == ConeMode::Classic;
         if shows_voxels || is_wide { Filling::All } else { Filling::Planar }
     }

@@ -48,10 +48,9 @@ pub struct Statistics {
     pub is_reduced: bool,
 }
 
-#[cfg(feature = "app")]
 impl Statistics {
     /// What people are told of [`Self::is_reduced`].
-    pub(crate) const REDUCED: &str =
+    pub const REDUCED: &str =
         "far voxels are coarser than the resolution asks, so that they fit in the GPU's memory budget";
 }
 
@@ -231,6 +230,17 @@ impl Voxels {
 
     pub(super) fn needs_rays(&self) -> bool {
         self.is_exact() || self.census.has_sharp_surfaces
+    }
+
+    /// Builds all the detail that cameras at these places get, as the first update of a volume that waits would.
+    pub fn build_seen_from(
+        scene: &Scene,
+        settings: &VoxelSettings,
+        cameras: &[DVec3],
+    ) -> Result<Self, VolumeError> {
+        let mut voxels = Self::build_around(scene, settings, None, cameras, |_| ControlFlow::Continue(()))?;
+        voxels.look_from(cameras);
+        voxels.refine(None).map(|_| voxels)
     }
 
     /// Tells where the cameras are, if the detail follows them. Nothing is built.

@@ -38,8 +38,11 @@ pub enum GpuError {
 /// A device with the adapter's full limits, whose failures are kept instead of panicking.
 #[derive(Clone, Debug)]
 pub struct Gpu {
+    /// What the device was opened on.
     pub adapter: wgpu::Adapter,
+    /// Its errors go to [`Self::check`].
     pub device: wgpu::Device,
+    /// The device's.
     pub queue: wgpu::Queue,
     /// The first error. Later ones only follow from it.
     failure: Arc<OnceLock<GpuError>>,
@@ -61,14 +64,17 @@ impl Gpu {
         wgpu::Instance::new(descriptor.with_env())
     }
 
+    /// Opens the best adapter, with no window.
     pub fn headless() -> Result<Self, GpuError> {
         pollster::block_on(Self::headless_async())
     }
 
+    /// The same, without blocking in a browser.
     pub async fn headless_async() -> Result<Self, GpuError> {
         Self::new(&Self::instance(), None).await
     }
 
+    /// Opens the best adapter that can draw on `surface`.
     pub async fn new(
         instance: &wgpu::Instance,
         surface: Option<&wgpu::Surface<'_>>,
@@ -88,6 +94,7 @@ impl Gpu {
         Self::on(adapter, &descriptor).await
     }
 
+    /// Opens a device with features and limits of your choice.
     pub async fn on(
         adapter: wgpu::Adapter,
         descriptor: &wgpu::DeviceDescriptor<'_>,
@@ -107,11 +114,13 @@ impl Gpu {
         Ok(Self { adapter, device, queue, failure, loss })
     }
 
+    /// The adapter's.
     pub fn name(&self) -> String {
         // Browsers keep it to themselves.
         Some(self.adapter.get_info().name).filter(|name| !name.is_empty()).unwrap_or("WebGPU".into())
     }
 
+    /// Whether the adapter runs on the CPU.
     #[cfg(feature = "io")]
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
@@ -147,6 +156,7 @@ impl Gpu {
         self.poll(wgpu::PollType::wait_indefinitely())
     }
 
+    /// Polls the device, and then [checks](Self::check) it.
     pub fn poll(&self, until: wgpu::PollType) -> Result<(), GpuError> {
         let polled = self.guard(|| self.device.poll(until))?;
         self.check()?;

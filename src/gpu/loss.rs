@@ -14,7 +14,6 @@ thread_local! {
 }
 
 /// Keeps the panics that a failed device causes from being printed. It is for a program's `main`.
-#[cfg(feature = "app")]
 pub fn silence_device_panics() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

@@ -4,7 +4,7 @@
 
 use wgpu::naga::{self, AddressSpace, ImageClass, ImageDimension, ScalarKind, StorageFormat, TypeInner};
 
-#[cfg(all(test, feature = "app"))]
+#[cfg(all(test, feature = "io"))]
 use super::recording::Recording;
 
 /// A variable of a shader that a resource is bound to.
@@ -90,7 +90,7 @@ impl Program {
             label,
             source: wgpu::ShaderSource::Wgsl(source.into()),
         });
-        #[cfg(all(test, feature = "app"))]
+        #[cfg(all(test, feature = "io"))]
         Recording::note(|recording| {
             recording.module(&module, name, source);
             recording.layout(&layout, &layout_entries);
@@ -113,7 +113,7 @@ pub fn compute_pipeline(
         compilation_options,
         cache: None,
     };
-    #[cfg(all(test, feature = "app"))]
+    #[cfg(all(test, feature = "io"))]
     Recording::note(|recording| recording.compute_pipeline(&descriptor));
     device.create_compute_pipeline(&descriptor)
 }
@@ -123,7 +123,7 @@ pub fn render_pipeline(
     device: &wgpu::Device,
     descriptor: &wgpu::RenderPipelineDescriptor,
 ) -> wgpu::RenderPipeline {
-    #[cfg(all(test, feature = "app"))]
+    #[cfg(all(test, feature = "io"))]
     Recording::note(|recording| recording.render_pipeline(descriptor));
     device.create_render_pipeline(descriptor)
 }

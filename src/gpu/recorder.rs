@@ -23,7 +23,7 @@ impl<'a> From<&'a mut Recorder<'_>> for Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     /// The frame is measured unless `timer` still holds an earlier one.
-    pub(crate) fn timed(encoder: &'a mut wgpu::CommandEncoder, timer: &'a mut Timer) -> Self {
+    pub fn timed(encoder: &'a mut wgpu::CommandEncoder, timer: &'a mut Timer) -> Self {
         Self { encoder, timer: Some(timer).filter(|timer| timer.is_free()) }
     }
 

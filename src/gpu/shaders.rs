@@ -121,8 +121,6 @@ const FILES: &[(&str, &str)] = shader_files![
     "render/tone",
     "render/transparency",
     "render/visibility",
-    "viewer/lines",
-    "viewer/picture",
 ];
 
 /// Every shader file, and the constants that Rust has defined for them.

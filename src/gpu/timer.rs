@@ -11,6 +11,7 @@ const MAX_COUNTERS: u64 = 4;
 /// The counters come first in what is read back, and then the timestamps.
 const COUNTER_BYTES: u64 = MAX_COUNTERS * size_of::<u32>() as u64;
 
+/// What one frame cost on the GPU. Adding two gives their sum.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FrameCost {
     /// Milliseconds by label, in order. There are none on a device without timestamps.
@@ -19,11 +20,13 @@ pub struct FrameCost {
     pub lighting_ms: f64,
     /// An indirect call counts once.
     pub dispatches: u64,
+    /// So does an indirect draw.
     pub draws: u64,
     /// Walks through the octree, from pixels and from probes.
     pub cones: u64,
 }
 
+/// Measures the frames that are recorded through [`Recorder::timed`](super::Recorder::timed), one at a time.
 #[derive(Debug)]
 pub struct Timer {
     queries: Option<wgpu::QuerySet>,
@@ -39,6 +42,7 @@ pub struct Timer {
 }
 
 impl Timer {
+    /// Without `TIMESTAMP_QUERY`, it only counts.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         use wgpu::BufferUsages as Usage;
         let descriptor = wgpu::QuerySetDescriptor {
@@ -129,12 +133,12 @@ impl Timer {
 }
 
 impl FrameCost {
-    #[cfg(feature = "app")]
+    /// Of all passes.
     pub fn gpu_ms(&self) -> f64 {
         self.passes.iter().map(|(_, time)| time).sum()
     }
 
-    pub fn add_pass(&mut self, label: &'static str, milliseconds: f64) {
+    pub(crate) fn add_pass(&mut self, label: &'static str, milliseconds: f64) {
         match self.passes.iter_mut().find(|(known, _)| *known == label) {
             Some((_, sum)) => *sum += milliseconds,
             None => self.passes.push((label, milliseconds)),

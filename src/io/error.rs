@@ -14,7 +14,8 @@ pub struct LoadError {
 }
 
 impl LoadError {
-    pub(crate) fn new(path: &Path, cause: impl Into<Cause>) -> Self {
+    /// For a file of a host's own.
+    pub fn new(path: &Path, cause: impl Into<Cause>) -> Self {
         Self { path: path.to_owned(), cause: cause.into() }
     }
 }
@@ -39,7 +40,7 @@ pub enum Cause {
 
 impl Cause {
     /// Says which part of the file the cause is about.
-    pub(crate) fn within(self, part: impl std::fmt::Display) -> Self {
+    pub fn within(self, part: impl std::fmt::Display) -> Self {
         let message = format!("{part}: {self}");
         match self {
             Self::Io(error) => Self::Io(std::io::Error::new(error.kind(), message)),
@@ -71,6 +72,13 @@ pub struct SaveError {
     pub path: PathBuf,
     /// What went wrong.
     pub cause: std::io::Error,
+}
+
+impl SaveError {
+    /// For a file of a host's own.
+    pub fn new(path: &Path, cause: std::io::Error) -> Self {
+        Self { path: path.to_owned(), cause }
+    }
 }
 
 /// Messages quote files, which may hold line breaks, terminal escapes or megabytes in one name.

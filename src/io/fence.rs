@@ -6,7 +6,6 @@ use std::{
 };
 
 use super::Cause;
-use crate::platform;
 
 /// What exporters and asset stores call the folder of images beside a model's own.
 const IMAGE_FOLDERS: [&str; 7] = ["textures", "texture", "tex", "maps", "images", "img", "sourceimages"];
@@ -19,16 +18,16 @@ pub struct AllowedFolders(Vec<PathBuf>);
 impl AllowedFolders {
     /// Allows all that is in or under `folder`, which must exist.
     pub fn allow(&mut self, folder: impl AsRef<Path>) -> io::Result<()> {
-        let folder = platform::real_path(folder.as_ref())?;
-        if platform::file_size(&folder).is_ok() {
+        let folder = folder.as_ref().canonicalize()?;
+        if folder.is_file() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
         self.0.push(folder);
         Ok(())
     }
 
-    #[cfg(feature = "app")]
-    pub(crate) fn folders(&self) -> &[PathBuf] {
+    /// Each is absolute, with its links followed.
+    pub fn folders(&self) -> &[PathBuf] {
         &self.0
     }
 }
@@ -51,14 +50,14 @@ pub struct Fence {
 
 impl Fence {
     pub fn around(model: &Path, allowed: &AllowedFolders) -> Self {
-        let named = platform::real_path(&model.with_file_name(".")).ok();
-        let real = platform::real_path(model).ok().and_then(|file| Some(file.parent()?.to_owned()));
+        let named = model.with_file_name(".").canonicalize().ok();
+        let real = model.canonicalize().ok().and_then(|file| Some(file.parent()?.to_owned()));
         Self { homes: named.into_iter().chain(real).collect(), allowed: allowed.clone() }
     }
 
     /// The error names the file, and the way to allow it.
     pub fn check(&self, file: &Path, content: Content) -> Result<(), Cause> {
-        let real = platform::real_path(file)?;
+        let real = file.canonicalize()?;
         let is_inside = self.homes.iter().chain(&self.allowed.0).any(|folder| real.starts_with(folder));
         let is_beside = || self.homes.iter().any(|home| is_in_image_folder_beside(home, &real));
         if is_inside || content == Content::Image && is_beside() {

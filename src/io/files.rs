@@ -1,4 +1,4 @@
-//! Reading files, and finding the ones that a scene names.
+//! Reading files, and finding the ones that a scene names. A host can treat its own files as the loaders do.
 
 use std::{
     borrow::Cow,
@@ -11,12 +11,15 @@ use std::{
 
 use super::{
     Cause,
+    disk::Local,
     error::invalid,
     fence::{Content, Fence},
     limits,
-    resolver::{Local, Resolver},
+    resolver::Resolver,
     text,
 };
+
+pub use super::text::decode;
 
 /// The extension in lower case, or nothing.
 pub fn extension(path: &Path) -> String {
@@ -24,12 +27,11 @@ pub fn extension(path: &Path) -> String {
 }
 
 /// The size of a local file.
-#[cfg(feature = "app")]
 pub fn size(path: &Path) -> Result<u64, Cause> {
     size_in(&Local, path)
 }
 
-pub fn size_in(resolver: &dyn Resolver, path: &Path) -> Result<u64, Cause> {
+pub(crate) fn size_in(resolver: &dyn Resolver, path: &Path) -> Result<u64, Cause> {
     resolver.size(path).map_err(|error| match error.kind() {
         ErrorKind::IsADirectory => invalid!("this is a folder, not a file"),
         ErrorKind::InvalidData => invalid!("{error}"),
@@ -37,13 +39,18 @@ pub fn size_in(resolver: &dyn Resolver, path: &Path) -> Result<u64, Cause> {
     })
 }
 
-/// [`read_from`] for a local file.
+/// The names in a folder, or none if it cannot be read.
+pub fn list(folder: &Path) -> Vec<OsString> {
+    Local.list(folder)
+}
+
+/// A file's bytes. An empty file is an error, and so is what a failed download leaves in a file's place.
 pub fn read_content(path: &Path) -> Result<Vec<u8>, Cause> {
     read_from(&Local, path)
 }
 
 /// Reads a file, and names what failed downloads leave in a file's place.
-pub fn read_from(resolver: &dyn Resolver, path: &Path) -> Result<Vec<u8>, Cause> {
+pub(crate) fn read_from(resolver: &dyn Resolver, path: &Path) -> Result<Vec<u8>, Cause> {
     limits::FILE_BYTES.check(size_in(resolver, path)?)?;
     let bytes = resolver.read(path)?;
     let start = without_bom(&bytes).trim_ascii_start();
@@ -65,17 +72,18 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-pub fn without_bom(bytes: &[u8]) -> &[u8] {
+pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
-/// Finds the file that a scene in `folder` calls `name`. See [`Finder::locate`].
+/// Finds the file that a scene in `folder` calls `name`. Either slash separates, letter case is free, and
+/// leading folders are dropped until what is left lies in `folder` or in its `textures`.
 pub fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
     Finder::new(Arc::new(Local)).locate(folder, name)
 }
 
 /// Remembers the folders that it has listed, since a scene may name thousands of files in one.
-pub struct Finder {
+pub(crate) struct Finder {
     pub(super) resolver: Arc<dyn Resolver>,
     /// Without one, whatever the resolver has may be read.
     pub(super) fence: Option<Fence>,

@@ -1,4 +1,4 @@
-//! The files that a piece of work is made from, which none of its outputs may replace.
+//! Keeps outputs from replacing inputs.
 
 use std::{
     collections::HashMap,
@@ -7,10 +7,15 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{Model, SaveError, files::Finder, model::Mention, resolver::Local};
-use crate::platform::{self, FileId};
+use super::{
+    Model, SaveError,
+    disk::{self, FileId, Local},
+    files::Finder,
+    model::Mention,
+};
 
-#[derive(Clone, Debug, Default)]
+/// The files that a piece of work is made from, which none of its outputs may replace.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inputs {
     files: Vec<PathBuf>,
     mentions: Vec<Mention>,
@@ -19,6 +24,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// These files, whether or not they exist.
     pub fn add(&mut self, files: impl IntoIterator<Item = impl AsRef<Path>>) {
         self.files.extend(files.into_iter().map(|file| file.as_ref().to_owned()));
         self.by_id.take();
@@ -30,6 +36,7 @@ impl Inputs {
         self.add(&model.files);
     }
 
+    /// All that `other` has.
     pub fn merge(&mut self, other: &Self) {
         self.mentions.extend_from_slice(&other.mentions);
         self.add(&other.files);
@@ -37,7 +44,7 @@ impl Inputs {
 
     /// Refuses an `output` that is one of them, by whatever path or link.
     pub fn spare(&self, output: &Path) -> Result<(), SaveError> {
-        let Some(input) = platform::file_id(output).and_then(|id| self.by_id().get(&id)) else {
+        let Some(input) = disk::file_id(output).and_then(|id| self.by_id().get(&id)) else {
             return Ok(());
         };
         let message = format!("that would replace the input {}; choose another name", input.display());
@@ -53,7 +60,7 @@ impl Inputs {
             let mentioned =
                 self.mentions.iter().filter_map(|named| finder.locate(&named.folder, &named.name));
             let files = mentioned.chain(self.files.iter().cloned());
-            files.filter_map(|file| Some((platform::file_id(&file)?, file))).collect()
+            files.filter_map(|file| Some((disk::file_id(&file)?, file))).collect()
         })
     }
 }

@@ -1,14 +1,14 @@
 //! Reading scenes and writing pictures and GLB files. `docs/formats.md` lists what each format supports.
 
+mod disk;
 mod error;
 pub(crate) mod export;
 #[cfg(feature = "fbx")]
 mod fbx;
 mod fence;
-pub(crate) mod files;
+pub mod files;
 mod gltf;
 mod import;
-#[cfg(feature = "app")]
 mod inputs;
 pub(crate) mod json;
 mod ktx2;
@@ -20,9 +20,13 @@ mod picture;
 mod ply;
 mod polygon;
 mod resolver;
+mod sculpture;
+mod shape_name;
 mod sides;
 mod sky;
 mod stl;
+mod strokes;
+mod svg;
 #[cfg(test)]
 mod tests;
 mod texels;
@@ -33,27 +37,25 @@ mod vox;
 
 use std::{path::Path, sync::Arc};
 
+pub use disk::{FileSystem, mount};
 pub(crate) use error::invalid;
 pub use error::{Cause, LoadError, SaveError};
-pub use export::save_glb;
+pub use export::{Export, save_glb};
 pub use fence::AllowedFolders;
 pub(crate) use gltf::split_glb;
-#[cfg(feature = "app")]
-pub(crate) use inputs::Inputs;
+pub use inputs::Inputs;
 pub use model::Model;
-pub(crate) use output::{Output, save_together};
-pub(crate) use picture::{encode_exr, save_exr, save_png};
-#[cfg(feature = "app")]
-pub(crate) use picture::{encode_png, save_channels, save_jpeg, save_webp};
+pub use output::Output;
+pub(crate) use output::save_together;
+pub(crate) use picture::{encode_exr, encode_png};
+pub use picture::{save_channels, save_exr, save_jpeg, save_png, save_webp};
+pub use ply::ply_bytes;
 pub use resolver::Resolver;
+pub use sculpture::{load_sculpture, save_sculpture, sculpture_glb};
 pub use sky::load_sky;
+pub use strokes::{StrokeFile, load_strokes, load_strokes_allowing};
+pub use svg::Svg;
 
-// Only their public names are here. Nothing in this folder uses them.
-pub use crate::exchange::{
-    StrokeFile, Svg, load_sculpture, load_strokes, load_strokes_allowing, save_sculpture,
-};
-
-use crate::platform;
 use files::Finder;
 use import::Import;
 
@@ -80,9 +82,8 @@ pub fn load(path: impl AsRef<Path>) -> Result<Model, LoadError> {
 
 /// Like [`load`], but the scene may also name files in the `allowed` folders.
 pub fn load_allowing(path: impl AsRef<Path>, allowed: &AllowedFolders) -> Result<Model, LoadError> {
-    let (path, mut finder) = (path.as_ref(), Finder::new(Arc::new(resolver::Local)));
-    // A page has only the files that it was given.
-    finder.fence = (!platform::IS_BROWSER).then(|| fence::Fence::around(path, allowed));
+    let (path, mut finder) = (path.as_ref(), Finder::new(Arc::new(disk::Local)));
+    finder.fence = (!disk::is_mounted()).then(|| fence::Fence::around(path, allowed));
     read_model(path, finder).map_err(|cause| LoadError::new(path, cause))
 }
 

@@ -25,8 +25,7 @@ pub struct Model {
 }
 
 /// A file's name as a model has it, and the folder that it starts from.
-#[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the program guards its inputs"))]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Mention {
     pub folder: PathBuf,
     pub name: String,

@@ -5,8 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::SaveError;
-use crate::platform;
+use super::{
+    SaveError,
+    disk::{self, Draft},
+};
 
 /// A place that was found writable. Nothing is on disk until [`write`](Self::write), so a run that
 /// is interrupted before then leaves nothing behind.
@@ -19,11 +21,11 @@ impl Output {
     /// Checks now, before any long work, that `path` can be written.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, SaveError> {
         let output = Self { path: path.as_ref().to_owned() };
-        platform::check_writable(&output.path).map_err(|cause| output.error(cause))?;
+        disk::check_writable(&output.path).map_err(|cause| output.error(cause))?;
         Ok(output)
     }
 
-    #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the program asks"))]
+    /// As it was given.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -35,23 +37,22 @@ impl Output {
 
     /// The same, with all that `source` gives.
     pub fn copy(&self, source: impl Read) -> Result<(), SaveError> {
-        platform::replace_file(&self.path, source).map_err(|cause| self.error(cause))
+        Draft::new(&self.path, source).and_then(Draft::keep).map_err(|cause| self.error(cause))
     }
 
     pub(crate) fn error(&self, cause: io::Error) -> SaveError {
-        SaveError { path: self.path.clone(), cause }
+        SaveError::new(&self.path, cause)
     }
 }
 
 /// Writes files that belong together. None is replaced until all have been written.
 pub fn save_together(files: &[(PathBuf, Vec<u8>)]) -> Result<(), SaveError> {
-    let error = |path: &Path, cause| SaveError { path: path.to_owned(), cause };
     let drafts = files
         .iter()
-        .map(|(path, bytes)| platform::Draft::new(path, &bytes[..]).map_err(|cause| error(path, cause)));
+        .map(|(path, bytes)| Draft::new(path, &bytes[..]).map_err(|cause| SaveError::new(path, cause)));
     let drafts = drafts.collect::<Result<Vec<_>, _>>()?;
     drafts
         .into_iter()
         .zip(files)
-        .try_for_each(|(draft, (path, _))| draft.keep().map_err(|cause| error(path, cause)))
+        .try_for_each(|(draft, (path, _))| draft.keep().map_err(|cause| SaveError::new(path, cause)))
 }

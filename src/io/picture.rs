@@ -19,12 +19,12 @@ pub fn encode_png(size: UVec2, pixels: &[[u8; 4]]) -> Result<Vec<u8>, png::Encod
     writer.finish().map(|()| encoded)
 }
 
+/// sRGB pixels with straight alpha, row by row from the top left.
 pub fn save_png(output: &Output, size: UVec2, pixels: &[[u8; 4]]) -> Result<(), SaveError> {
     output.write(&encode_png(size, pixels).map_err(|error| output.error(io::Error::other(error)))?)
 }
 
 /// sRGB pixels, less their alpha, at a `quality` from 1 to 100. A 360° panorama is tagged, so that viewers wrap it.
-#[cfg(feature = "app")]
 pub fn save_jpeg(
     output: &Output,
     size: UVec2,
@@ -46,7 +46,6 @@ pub fn save_jpeg(
 }
 
 /// A JPEG's APP1 segment, with the XMP of Google's Photo Sphere.
-#[cfg(feature = "app")]
 fn photo_sphere_segment(UVec2 { x: width, y: height }: UVec2) -> Vec<u8> {
     let xmp = format!(
         "http://ns.adobe.com/xap/1.0/\0<x:xmpmeta xmlns:x=\"adobe:ns:meta/\">\
@@ -61,7 +60,6 @@ fn photo_sphere_segment(UVec2 { x: width, y: height }: UVec2) -> Vec<u8> {
 }
 
 /// sRGB pixels with straight alpha, without loss.
-#[cfg(feature = "app")]
 pub fn save_webp(output: &Output, size: UVec2, pixels: &[[u8; 4]]) -> Result<(), SaveError> {
     let mut encoded = Vec::new();
     image::codecs::webp::WebPEncoder::new_lossless(&mut encoded)
@@ -85,12 +83,12 @@ pub fn encode_exr(size: UVec2, pixels: &[Vec3]) -> io::Result<Vec<u8>> {
     Ok(encoded.into_inner())
 }
 
+/// Linear RGB, as OpenEXR of 32-bit floats.
 pub fn save_exr(output: &Output, size: UVec2, pixels: &[Vec3]) -> Result<(), SaveError> {
     output.write(&encode_exr(size, pixels).map_err(|cause| output.error(cause))?)
 }
 
 /// Writes an OpenEXR file of one part, with these named channels of 32-bit floats.
-#[cfg(feature = "app")]
 pub fn save_channels(
     output: &Output,
     size: UVec2,

@@ -7,8 +7,6 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use crate::platform;
-
 /// Gives [`load_from`](super::load_from) a scene's files, from an archive, the network or memory. A
 /// `HashMap` from relative paths to contents is one.
 ///
@@ -24,23 +22,6 @@ pub trait Resolver: Send + Sync {
     /// The names in a folder, by which a file is found whose name differs in letter case.
     fn list(&self, _folder: &Path) -> Vec<OsString> {
         Vec::new()
-    }
-}
-
-/// The files of this computer, or of this page.
-pub struct Local;
-
-impl Resolver for Local {
-    fn size(&self, path: &Path) -> io::Result<u64> {
-        platform::file_size(path)
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        platform::read_file(path)
-    }
-
-    fn list(&self, folder: &Path) -> Vec<OsString> {
-        platform::list_folder(folder)
     }
 }
 

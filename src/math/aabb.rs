@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3A};
 use super::bounds::Bounds;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Aabb {
+pub(crate) struct Aabb {
     pub min: Vec3A,
     pub max: Vec3A,
 }

@@ -50,22 +50,25 @@ impl Bounds {
         (self.min - other.max).max(other.min - self.max).max(DVec3::ZERO).length()
     }
 
-    pub(crate) fn at(point: DVec3) -> Self {
+    /// A box of no size.
+    pub fn at(point: DVec3) -> Self {
         Self { min: point, max: point }
     }
 
     /// With every face moved out by `margin`.
-    pub(crate) fn padded(self, margin: f64) -> Self {
+    pub fn padded(self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
-    pub(crate) fn corners(self) -> [DVec3; 8] {
+    /// All eight.
+    pub fn corners(self) -> [DVec3; 8] {
         std::array::from_fn(|i| {
             DVec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min)
         })
     }
 
-    pub(crate) fn transformed(self, transform: &DAffine3) -> Self {
+    /// The box around this one after `transform`.
+    pub fn transformed(self, transform: &DAffine3) -> Self {
         if self.is_empty() {
             return self;
         }

@@ -4,27 +4,29 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 
-pub static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
+pub(crate) static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0)));
 
-pub fn srgb_to_linear(value: f32) -> f32 {
+pub(crate) fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
-pub fn linear_to_srgb(value: f32) -> f32 {
+pub(crate) fn linear_to_srgb(value: f32) -> f32 {
     if value <= 0.0031308 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }
 
+/// The linear value of an sRGB byte.
 pub fn decode_srgb(byte: u8) -> f32 {
     SRGB_TO_LINEAR[usize::from(byte)]
 }
 
+/// The sRGB byte of a linear value from 0 to 1.
 pub fn encode_srgb(value: f32) -> u8 {
     encode_unorm(linear_to_srgb(value))
 }
 
 /// The mean of four bytes in linear light. Its table's steps are a twentieth of a byte's at most.
-pub fn mean_srgb([a, b, c, d]: [u8; 4]) -> u8 {
+pub(crate) fn mean_srgb([a, b, c, d]: [u8; 4]) -> u8 {
     static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
         (0..=u16::MAX).map(|step| encode_srgb(f32::from(step) / f32::from(u16::MAX))).collect()
     });
@@ -33,6 +35,7 @@ pub fn mean_srgb([a, b, c, d]: [u8; 4]) -> u8 {
     ENCODED[usize::from((mean * f32::from(u16::MAX) + 0.5) as u16)]
 }
 
+/// The byte of a value from 0 to 1, with no curve.
 pub fn encode_unorm(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
 }
@@ -44,7 +47,7 @@ pub fn luminance(color: Vec3) -> f32 {
 
 /// Three 8-bit mantissas under one 8-bit exponent (Ward's RGBE), which spans any light level.
 /// Black is 0. The twin of `pack_rgbe` in `shaders/lib/packing.wgsl`.
-pub fn pack_rgbe(color: Vec3) -> u32 {
+pub(crate) fn pack_rgbe(color: Vec3) -> u32 {
     let color = color.clamp(Vec3::ZERO, Vec3::splat(1e30));
     if color.max_element() < 1e-30 {
         return 0;
@@ -55,7 +58,7 @@ pub fn pack_rgbe(color: Vec3) -> u32 {
     mantissa.x | mantissa.y << 8 | mantissa.z << 16 | exponent << 24
 }
 
-pub fn unpack_rgbe(bits: u32) -> Vec3 {
+pub(crate) fn unpack_rgbe(bits: u32) -> Vec3 {
     let [r, g, b, exponent] = bits.to_le_bytes();
     Vec3::from([r, g, b].map(f32::from)) * f32::from_bits(u32::from(exponent.max(8) - 7) << 23)
 }

@@ -4,7 +4,7 @@ mod aabb;
 mod bounds;
 pub(crate) mod bvh;
 pub(crate) mod clip;
-pub(crate) mod color;
+pub mod color;
 pub(crate) mod ggx;
 pub(crate) mod lanes;
 pub(crate) mod morton;

@@ -13,7 +13,6 @@ mod shape;
 mod skipping;
 mod store;
 mod tree;
-#[cfg(any(feature = "app", test))]
 pub mod walk;
 
 pub use contour::{CONTOUR_PAD, Contour, Slab};

@@ -59,7 +59,6 @@ impl Node {
     }
 
     /// The surfels of the leaf in `slot` of a level-1 node.
-    #[cfg(any(feature = "app", test))]
     pub fn leaf_surfels(&self, slot: u32) -> std::ops::Range<u32> {
         let before = self.flags & ((1 << (2 * slot)) - 1);
         let first = self.children + (before & 0x5555).count_ones() + 2 * (before & 0xaaaa).count_ones();

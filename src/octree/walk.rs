@@ -28,9 +28,13 @@ pub struct Cell {
 /// Why a node cannot stand in for its children.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Refusal {
+    /// Nodes this fine have no brick.
     NoBrick,
+    /// The node is wider than the cone.
     TooWide,
+    /// Its surfaces do not lie in one plane.
     Uneven,
+    /// Its surfaces lie in a slab that is too thick for the cone.
     TooThick,
 }
 
@@ -39,21 +43,24 @@ pub enum Refusal {
 pub enum Verdict {
     /// It passes by the contour.
     Missed,
+    /// It meets a leaf that light passes.
     SeenThrough,
     /// It goes down to the children.
     Opened(Refusal),
-    /// These three end it: a surfel, a flat node that fits in it, and any node that fits in a very wide one.
+    /// It ends on a surfel.
     Leaf,
+    /// It ends on a flat node that fits in it.
     Flat,
+    /// It is very wide, and ends in any node that fits in it.
     Clutter,
-    /// These two are a classic cone's, which loses this share to each node that is not empty.
-    #[cfg(feature = "app")]
+    /// A classic cone loses this share to the node.
     Blended(f32),
-    #[cfg(feature = "app")]
+    /// A classic cone finds nothing there.
     Empty,
 }
 
 impl Verdict {
+    /// Whether the cone goes no further.
     pub fn ends(self) -> bool {
         matches!(self, Self::Leaf | Self::Flat | Self::Clutter)
     }
@@ -111,7 +118,6 @@ impl Octree {
     }
 
     /// The cube of a page that has this level and least corner, and whether it is occupied.
-    #[cfg(feature = "app")]
     pub fn cell_at(&self, page: PageKey, level: u32, corner: UVec3) -> (Cell, bool) {
         let empty =
             Cell { page, level, corner, index: 0, contour: Contour::default(), planar: false, glows: false };

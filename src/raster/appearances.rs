@@ -22,7 +22,7 @@ const SHADOW_TEXTURE_SIDE: u32 = 2048;
 /// How a texture is read where its texels are smaller than a pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum TextureFilter {
     /// Four texels of the nearest mip level.

@@ -4,15 +4,15 @@ use std::ops::ControlFlow;
 
 use glam::UVec2;
 
-use super::{Picture, RenderError, RenderSettings, Renderer, Shot};
+use super::{Picture, RenderError, RenderSettings, Renderer};
 use crate::{
     gi::{Cones, Recorder, Statistics, Tracer, Volume, VoxelSettings, Voxels},
     gpu::{FrameCost, Gpu, Timer},
     scene::{Camera, Scene},
 };
 
-/// A device, a volume and a renderer together: the short way from a scene to a picture. It waits
-/// for the GPU, which a browser does not allow: use a [`Renderer`] there.
+/// A device, a volume and a renderer together: the short way from a scene to a picture. A browser
+/// cannot wait for the GPU, so use the `async` methods there.
 pub struct Headless {
     /// How light is traced.
     pub cones: Cones,
@@ -37,8 +37,8 @@ impl Headless {
         Self::on(Gpu::headless()?, scene, size, voxels, None)
     }
 
-    /// Voxelizing is quicker if the first frame's `camera` is known.
-    pub(crate) fn on(
+    /// The same on a device of yours. Voxelizing is quicker if the first frame's `camera` is known.
+    pub fn on(
         gpu: Gpu,
         scene: &Scene,
         size: UVec2,
@@ -72,31 +72,26 @@ impl Headless {
         pollster::block_on(self.frame_async(scene, camera))
     }
 
-    pub(crate) async fn frame_async(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
+    /// [`Self::frame`], without blocking in a browser.
+    pub async fn frame_async(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
         self.begin_frame(scene, camera)?;
         Ok(self.gpu.finished().await?)
     }
 
     /// The CPU's part of a frame.
-    pub(crate) fn begin_frame(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
+    pub fn begin_frame(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
         self.gpu.clone().guard(|| self.submit(scene, camera))?
     }
 
     /// Waits for the GPU's part.
-    #[cfg(all(feature = "app", not(target_family = "wasm")))]
-    pub(crate) fn end_frame(&self) -> Result<(), RenderError> {
+    pub fn end_frame(&self) -> Result<(), RenderError> {
         Ok(self.gpu.wait()?)
     }
 
     fn submit(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
-        self.volume.set_views(&[self.renderer.request(camera, &self.settings)]);
-        let update = self.volume.plan(scene, &self.cones)?;
-        let graph = self.renderer.plan(Shot::new(scene, &self.volume, &self.cones, camera, &self.settings));
-        self.tracer.pipelines().compile(update.iter().map(|update| &update.graph).chain([&graph]));
+        let frame = self.renderer.plan(&mut self.volume, scene, &self.cones, camera, &self.settings)?;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let mut recorder = Recorder::timed(&mut encoder, &mut self.timer);
-        self.volume.record(&mut recorder, update);
-        self.renderer.record(&mut recorder, &self.volume, &graph);
+        self.renderer.record(Recorder::timed(&mut encoder, &mut self.timer), &mut self.volume, frame);
         self.timer.end_frame(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);
         Ok(())
@@ -107,7 +102,8 @@ impl Headless {
         pollster::block_on(self.picture_async())
     }
 
-    pub(crate) async fn picture_async(&self) -> Result<Picture, RenderError> {
+    /// [`Self::picture`], without blocking in a browser.
+    pub async fn picture_async(&self) -> Result<Picture, RenderError> {
         Ok(self.renderer.read_picture(&self.gpu).await?)
     }
 
@@ -116,19 +112,15 @@ impl Headless {
         self.start_over_at(scene, None)
     }
 
-    pub(crate) fn start_over_at(
-        &mut self,
-        scene: &Scene,
-        camera: Option<&Camera>,
-    ) -> Result<(), RenderError> {
+    /// The same, and quicker if the first frame's `camera` is known.
+    pub fn start_over_at(&mut self, scene: &Scene, camera: Option<&Camera>) -> Result<(), RenderError> {
         self.volume = build(&self.tracer, scene, &self.volume.voxels().settings().clone(), camera)?;
         self.renderer.reset();
         Ok(self.gpu.check()?)
     }
 
     /// The next frame has nothing to do with those before, though the light in the octree stays.
-    #[cfg(feature = "app")]
-    pub(crate) fn cut(&mut self) {
+    pub fn cut(&mut self) {
         self.renderer.reset();
     }
 
@@ -138,15 +130,13 @@ impl Headless {
     }
 
     /// As in [`Self::statistics`], at no cost.
-    #[cfg(feature = "app")]
-    pub(crate) fn gpu_bytes(&self) -> u64 {
+    pub fn gpu_bytes(&self) -> u64 {
         self.volume.gpu_bytes()
     }
 
     /// All that is allocated for the picture's size.
-    #[cfg(feature = "app")]
-    pub(crate) fn view_bytes(&self) -> u64 {
-        self.renderer.bytes(crate::gpu::Padding::Excluded)
+    pub fn view_bytes(&self) -> u64 {
+        self.renderer.view_bytes()
     }
 
     /// What renders.
@@ -154,9 +144,9 @@ impl Headless {
         self.gpu.name()
     }
 
-    #[cfg(all(test, feature = "app"))]
-    pub(crate) fn spot_reading(&mut self, place: glam::Vec2) -> Option<(Option<f32>, f32)> {
-        pollster::block_on(self.renderer.spot_reading(&self.gpu, &self.volume, self.settings.layer, place)?)
+    #[cfg(test)]
+    pub(crate) fn spot_reading(&mut self, place: glam::Vec2) -> Option<super::SpotReading> {
+        pollster::block_on(self.renderer.spot_reading(&self.gpu, &self.volume, place)?)
     }
 
     #[cfg(test)]
@@ -171,7 +161,7 @@ impl Headless {
     }
 
     /// The same, with that frame's counts.
-    pub(crate) fn frame_cost(&mut self) -> FrameCost {
+    pub fn frame_cost(&mut self) -> FrameCost {
         self.gpu.guard(|| self.timer.collect()).ok().flatten().unwrap_or_default()
     }
 }

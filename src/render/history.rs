@@ -103,7 +103,6 @@ impl History {
     }
 
     /// Has the picture take one more frame, if it has settled.
-    #[cfg(feature = "app")]
     pub fn prolong(&mut self) {
         self.is_light_settled = false;
     }

@@ -8,7 +8,7 @@ use glam::{Mat3, UVec2, Vec2, Vec4};
 use super::{
     lens::Lens,
     settings::{RenderSettings, WhiteBalance},
-    white::{self, KELVINS},
+    white,
 };
 use crate::{math::primaries::cones_from_srgb, scene::Camera};
 
@@ -57,7 +57,8 @@ pub struct Look {
 /// With what never changes.
 static TABLES: LazyLock<Look> = LazyLock::new(|| {
     let columns = |matrix: Mat3| [0, 1, 2].map(|column| matrix.col(column).extend(0.0));
-    let [coolest, warmest] = [*KELVINS.end(), *KELVINS.start()].map(white::reciprocal);
+    let [coolest, warmest] =
+        [*WhiteBalance::KELVINS.end(), *WhiteBalance::KELVINS.start()].map(white::reciprocal);
     let mired = |place: usize| coolest + (warmest - coolest) * place as f32 / (WHITES - 1) as f32;
     Look {
         cones_from_rgb: columns(cones_from_srgb()),

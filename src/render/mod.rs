@@ -18,10 +18,10 @@ mod director;
 mod error;
 mod headless;
 mod history;
-#[cfg(feature = "app")]
 pub(crate) mod legend;
 mod lens;
 pub(crate) mod look;
+mod mirrors;
 mod passes;
 mod picture;
 mod renderer;
@@ -31,14 +31,15 @@ mod shaders;
 mod staging;
 #[cfg(test)]
 mod tests;
+mod tone;
 mod uniform;
 pub(crate) mod white;
 
 pub use crate::{gpu::GpuError, raster::TextureFilter};
 pub use error::RenderError;
 pub use headless::Headless;
+pub use mirrors::Mirrors;
 pub use picture::Picture;
-pub use renderer::{Renderer, Shot};
-#[cfg(feature = "app")]
-pub(crate) use settings::Coding;
-pub use settings::{Exposure, Layer, Metering, RenderSettings, ToneMap, WhiteBalance, heat_color};
+pub use renderer::{PlannedFrame, Renderer, Shot, SpotReading};
+pub(crate) use settings::{Coding, heat_color};
+pub use settings::{Exposure, Layer, Metering, RenderSettings, ToneMap, WhiteBalance};

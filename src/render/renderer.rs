@@ -10,10 +10,10 @@ use super::{
     resident::Resident,
 };
 use crate::{
-    gi::{Cones, Recorder, Tracer, ViewRequest, Volume},
+    gi::{Cones, Eye, Recorder, Tracer, Update, ViewRequest, Volume, VolumeError},
     gpu::{
         Padding,
-        graph::{Executor, Graph},
+        graph::{Compilation, Executor, Graph},
     },
     raster::AtlasLimits,
     scene::{Camera, Scene},
@@ -27,8 +27,6 @@ pub struct Shot<'a> {
     pub scene: &'a Scene,
     /// Its light, which [`Volume::update`] has brought up to date in this frame.
     pub volume: &'a Volume,
-    /// What the volume was updated with. Its seed also chooses where pixels are sampled.
-    pub cones: &'a Cones,
     /// The view.
     pub camera: &'a Camera,
     /// What to show of it.
@@ -40,12 +38,41 @@ impl<'a> Shot<'a> {
     pub fn new(
         scene: &'a Scene,
         volume: &'a Volume,
-        cones: &'a Cones,
         camera: &'a Camera,
         settings: &'a RenderSettings,
     ) -> Self {
-        Self { scene, volume, cones, camera, settings }
+        Self { scene, volume, camera, settings }
     }
+}
+
+/// A frame that has been [planned](Renderer::plan), and not yet recorded.
+#[derive(Debug)]
+pub struct PlannedFrame {
+    update: Option<Update>,
+    picture: Graph,
+    compilation: Option<Compilation>,
+}
+
+impl PlannedFrame {
+    /// Whether all its pipelines have been compiled.
+    pub fn is_ready(&self) -> bool {
+        self.compilation.as_ref().is_none_or(Compilation::is_finished)
+    }
+
+    /// Whether it changes the picture.
+    pub fn draws(&self) -> bool {
+        !self.picture.is_empty()
+    }
+}
+
+/// The light at one place in a picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SpotReading {
+    /// The lux that arrive at the surface there, if there is one.
+    pub illuminance: Option<f32>,
+    /// In cd/m².
+    pub luminance: f32,
 }
 
 /// Draws a scene, lit by a [`Volume`], into textures of its own. It records commands, and never
@@ -81,7 +108,8 @@ impl Renderer {
         })
     }
 
-    pub(crate) fn check_size(size: UVec2, limits: &wgpu::Limits) -> Result<(), RenderError> {
+    /// Refuses a size that is too large for a picture, or for a device with these `limits`.
+    pub fn check_size(size: UVec2, limits: &wgpu::Limits) -> Result<(), RenderError> {
         let max_side = limits.max_texture_dimension_2d;
         let fits = (1..=Self::MAX_PIXELS).contains(&(u64::from(size.x) * u64::from(size.y)))
             && size.max_element() <= max_side;
@@ -106,7 +134,7 @@ impl Renderer {
     }
 
     /// Forgets every earlier frame, so that nothing drawn before affects what follows.
-    pub(crate) fn reset(&mut self) {
+    pub fn reset(&mut self) {
         self.executor = self.tracer.executor();
         self.director.forget_light();
         self.restart();
@@ -115,20 +143,55 @@ impl Renderer {
     /// Records one frame; call it at most once for each submit. While nothing changes, frames are
     /// averaged, and once the picture [has settled](Self::is_settled) nothing is recorded.
     pub fn render<'a>(&mut self, recorder: impl Into<Recorder<'a>>, shot: Shot) {
-        let graph = self.plan(shot);
-        self.record(&mut recorder.into(), shot.volume, &graph);
+        let graph = self.plan_picture(shot);
+        self.record_picture(&mut recorder.into(), shot.volume, &graph);
     }
 
-    /// The first half of [`Self::render`], which uses no device. The graph must be recorded before the next is
-    /// planned, or else the renderer be [reset](Self::reset).
-    pub(crate) fn plan(&mut self, Shot { scene, volume, cones, camera, settings }: Shot) -> Graph {
-        let (stages, staging, seed, size) = (volume.stages(), scene.staging, cones.seed, self.size);
-        self.director.plan(Take { stages, staging, camera, settings, seed, size })
+    /// Plans the update of a `volume` that serves this renderer alone, and then its picture. Unless the volume's
+    /// [pace](crate::gi::Pace) waits, their pipelines are compiled in the background, and a host can go on showing its last
+    /// picture. [Record](Self::record) the frame before the next is planned, or else [reset](Self::reset) the
+    /// renderer and replace the volume.
+    pub fn plan(
+        &mut self,
+        volume: &mut Volume,
+        scene: &Scene,
+        cones: &Cones,
+        camera: &Camera,
+        settings: &RenderSettings,
+    ) -> Result<PlannedFrame, VolumeError> {
+        volume.set_views(&[self.request(camera, settings)]);
+        let update = volume.plan(scene, cones)?;
+        let picture = self.plan_picture(Shot::new(scene, volume, camera, settings));
+        let (pipelines, graphs) =
+            (self.tracer.pipelines(), update.iter().map(|update| &update.graph).chain([&picture]));
+        let compilation = if volume.stages().pace.waits {
+            pipelines.compile(graphs);
+            None
+        } else {
+            Some(pipelines.compile_in_background(graphs))
+        };
+        Ok(PlannedFrame { update, picture, compilation })
     }
 
-    /// The second half.
-    pub(crate) fn record(&mut self, recorder: &mut Recorder, volume: &Volume, graph: &Graph) {
-        self.resident.appearances.sync(
+    /// Records a frame that was planned for `volume`. It waits for the compiler unless the frame is ready.
+    pub fn record<'a>(
+        &mut self,
+        recorder: impl Into<Recorder<'a>>,
+        volume: &mut Volume,
+        frame: PlannedFrame,
+    ) {
+        let recorder = &mut recorder.into();
+        volume.record(recorder, frame.update);
+        self.record_picture(recorder, volume, &frame.picture);
+    }
+
+    fn plan_picture(&mut self, Shot { scene, volume, camera, settings }: Shot) -> Graph {
+        let (stages, staging, size) = (volume.stages(), scene.staging, self.size);
+        self.director.plan(Take { stages, staging, camera, settings, seed: stages.cones.seed, size })
+    }
+
+    fn record_picture(&mut self, recorder: &mut Recorder, volume: &Volume, graph: &Graph) {
+        self.resident.shading.appearances.sync(
             self.tracer.device(),
             self.tracer.queue(),
             &mut self.director.appearances,
@@ -150,26 +213,28 @@ impl Renderer {
         }
     }
 
-    /// All that it has allocated for the picture's size.
+    /// All that it has allocated for the picture's size, without what a driver pads that with.
+    pub fn view_bytes(&self) -> u64 {
+        self.bytes(Padding::Excluded)
+    }
+
     pub(crate) fn bytes(&self, padding: Padding) -> u64 {
         self.executor.bytes(padding)
             + passes::output_shapes(self.size).iter().map(|shape| shape.bytes(padding)).sum::<u64>()
     }
 
-    /// The lux that arrive at the surface which a place in the last frame shows, and its cd/m², if that
-    /// frame was lit. `place` runs from 0 to 1, from the top left. The first call may give nothing until
-    /// another frame has been rendered.
-    #[cfg(feature = "app")]
-    pub(crate) fn spot_reading(
+    /// Reads the light at a `place` in the last frame, if that was lit. `place` runs from 0 to 1, from the top left.
+    /// It submits a pass of its own. The first call may give nothing until another frame has been rendered.
+    pub fn spot_reading(
         &mut self,
         gpu: &crate::gpu::Gpu,
         volume: &Volume,
-        layer: Layer,
         place: glam::Vec2,
-    ) -> Option<impl Future<Output = Option<(Option<f32>, f32)>> + use<>> {
+    ) -> Option<impl Future<Output = Option<SpotReading>> + use<>> {
         let Director { history, last, keeps_surfaces, .. } = &mut self.director;
         let last =
             last.as_ref().filter(|last| last.variant.layer.traces_cones() && history.lens.is_some())?;
+        let layer = last.variant.layer;
         *keeps_surfaces = true;
         if !last.keeps_surfaces {
             history.prolong();
@@ -192,7 +257,7 @@ impl Renderer {
                 crate::gpu::readback::buffer::<[f32; 4]>(&gpu, &reading).await.ok()?[0];
             // Only these layers know of the glass before the surface.
             let luminance = if matches!(layer, Layer::Final | Layer::Luminance) { shown } else { solid };
-            Some(((is_drawn > 0.0).then_some(lux), luminance))
+            Some(SpotReading { illuminance: (is_drawn > 0.0).then_some(lux), luminance })
         })
     }
 
@@ -214,6 +279,11 @@ impl Renderer {
     /// The picture for a screen: `Rgba8Unorm` that holds sRGB values. Only a resize replaces it.
     pub fn display(&self) -> &wgpu::TextureView {
         &self.resident.display
+    }
+
+    /// The last frame's reversed depth, and the camera that it was drawn with, for drawing over the picture.
+    pub fn depth(&self) -> Option<(&wgpu::TextureView, Eye)> {
+        Some((self.executor.kept(passes::DEPTH_IMAGE)?, self.director.history.lens?.eye()))
     }
 
     /// The layer's own values, with no exposure, in the colour of an `Rgba32Float` texture. Ask

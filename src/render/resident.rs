@@ -12,9 +12,8 @@ use crate::{
     raster::AppearanceMirror,
 };
 
-pub(super) struct Resident {
-    pub mean: wgpu::TextureView,
-    pub display: wgpu::TextureView,
+/// What lighting a surface takes, besides the volume.
+pub(super) struct Shading {
     /// Written by the meter.
     pub exposure: wgpu::Buffer,
     pub appearances: AppearanceMirror,
@@ -22,8 +21,14 @@ pub(super) struct Resident {
     linear_sampler: wgpu::Sampler,
 }
 
-impl Resident {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, size: UVec2) -> Self {
+pub(super) struct Resident {
+    pub mean: wgpu::TextureView,
+    pub display: wgpu::TextureView,
+    pub shading: Shading,
+}
+
+impl Shading {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let side = UVec2::splat(ggx::TABLE_SIZE as u32);
         let lobe_table = resources::image(device, "lobe albedo", side, TextureFormat::Rgba16Float);
         let albedos = ggx::ALBEDO.iter().zip(ggx::SHEEN_ALBEDO.iter());
@@ -33,26 +38,36 @@ impl Resident {
         let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_SRC;
         let exposure = resources::buffer(device, "exposure", size_of::<Vec4>() as u64, usage);
         queue.write_buffer(&exposure, 0, bytemuck::bytes_of(&Vec4::X));
-        let [mean, display] = pictures(device, size);
         let (appearances, linear_sampler) =
             (AppearanceMirror::new(device), resources::linear_sampler(device));
-        Self { mean, display, exposure, appearances, lobe_table, linear_sampler }
+        Self { exposure, appearances, lobe_table, linear_sampler }
+    }
+
+    /// They go before the volume's, so that these materials stand in place of the shadows'.
+    pub fn named(&self) -> Vec<Named<'_>> {
+        let own: [Named; _] = [
+            ("exposure", &self.exposure),
+            ("lobe_table", &self.lobe_table),
+            ("linear_sampler", &self.linear_sampler),
+        ];
+        [&own[..], &self.appearances.named()].concat()
+    }
+}
+
+impl Resident {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, size: UVec2) -> Self {
+        let [mean, display] = pictures(device, size);
+        Self { mean, display, shading: Shading::new(device, queue) }
     }
 
     pub fn resize(&mut self, device: &wgpu::Device, size: UVec2) {
         [self.mean, self.display] = pictures(device, size);
     }
 
-    /// With those of `volume`. The camera's own materials come first, and so stand in place of the shadows'.
+    /// With those of `volume`.
     pub fn named<'a>(&'a self, volume: &'a Volume) -> Vec<Named<'a>> {
-        let own: [Named; _] = [
-            (MEAN_IMAGE, &self.mean),
-            (DISPLAY_IMAGE, &self.display),
-            ("exposure", &self.exposure),
-            ("lobe_table", &self.lobe_table),
-            ("linear_sampler", &self.linear_sampler),
-        ];
-        [&own[..], &self.appearances.named(), &volume.named()].concat()
+        let own: [Named; _] = [(MEAN_IMAGE, &self.mean), (DISPLAY_IMAGE, &self.display)];
+        [&own[..], &self.shading.named(), &volume.named()].concat()
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{
 /// What a picture shows. Light is in cd/m².
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Layer {
     /// Direct and indirect light together.
@@ -68,7 +68,7 @@ impl Layer {
     }
 
     /// Whether cones are traced from its surfaces.
-    pub(crate) fn traces_cones(self) -> bool {
+    pub fn traces_cones(self) -> bool {
         !self.needs_no_light() && self != Self::Voxels
     }
 
@@ -107,7 +107,6 @@ impl Coding {
 /// How light is scaled before it is tone-mapped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", from = "WrittenExposure")]
-#[non_exhaustive]
 pub enum Exposure {
     /// The picture's typical luminance becomes middle grey, or up to a stop less beside large highlights.
     /// Before a backdrop, white paper becomes white.
@@ -119,9 +118,10 @@ pub enum Exposure {
 
 impl Exposure {
     /// The luminance that becomes white at EV 0, in cd/m², for a sensor of ISO 100 (ISO 12232).
-    pub(crate) const WHITE_AT_EV_0: f32 = 1.2;
+    pub const WHITE_AT_EV_0: f32 = 1.2;
 
-    pub(crate) fn of_ev(ev: f32) -> Self {
+    /// A fixed exposure, from an exposure value at ISO 100.
+    pub fn of_ev(ev: f32) -> Self {
         Self::Fixed((-ev).exp2() / Self::WHITE_AT_EV_0)
     }
 }
@@ -148,7 +148,7 @@ impl From<WrittenExposure> for Exposure {
 /// What automatic exposure looks at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Metering {
     /// The solid surfaces. The background counts only when next to nothing else is in view.
@@ -168,7 +168,6 @@ impl Metering {
 /// Which light is shown as white.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum WhiteBalance {
     /// White light is, and colours stay as they are.
     #[default]
@@ -182,7 +181,7 @@ pub enum WhiteBalance {
 /// How exposed light is fitted to a screen's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum ToneMap {
     /// Shadows and mid-tones stay as they are, and highlights keep their detail and hue for five stops above white.
@@ -290,10 +289,11 @@ impl Default for RenderSettings {
 }
 
 impl RenderSettings {
-    pub(crate) const SCALES: std::ops::RangeInclusive<f32> = 0.25..=1.0;
+    /// What [`Self::scale`] may be.
+    pub const SCALES: std::ops::RangeInclusive<f32> = 0.25..=1.0;
 
     /// The pixels that are rendered for a picture of `size`.
-    pub(crate) fn sampled_size(&self, size: UVec2) -> UVec2 {
+    pub fn sampled_size(&self, size: UVec2) -> UVec2 {
         let scale = self.scale.min(*Self::SCALES.end()).max(*Self::SCALES.start());
         (size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE)
     }
@@ -303,7 +303,8 @@ impl RenderSettings {
         if self.layer == Layer::Illuminance { self.illuminance_range } else { self.luminance_range }
     }
 
-    pub(crate) fn shows_light(&self) -> bool {
+    /// Whether the layer is light that is exposed and tone-mapped.
+    pub fn shows_light(&self) -> bool {
         Coding::of(self.layer) == Coding::Light
     }
 
@@ -334,7 +335,7 @@ impl RenderSettings {
 
     /// The curve that is used. Before a backdrop nothing is far brighter than the paper, so the photo curve's long
     /// shoulder would only turn a white product grey.
-    pub(crate) fn curve(&self, staging: Staging) -> ToneMap {
+    pub fn curve(&self, staging: Staging) -> ToneMap {
         let is_product_shot = self.tone_map == ToneMap::Photo && self.meters_paper(staging);
         if is_product_shot { ToneMap::Neutral } else { self.tone_map }
     }

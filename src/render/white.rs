@@ -2,16 +2,19 @@
 
 use std::ops::RangeInclusive;
 
-#[cfg(any(test, feature = "app"))]
-use glam::Mat3;
-use glam::{Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3};
 
+use super::settings::WhiteBalance;
 use crate::{
     math::primaries::cones_from_srgb,
     scene::{color_of_chromaticity, color_of_kelvin},
 };
 
-pub(crate) const KELVINS: RangeInclusive<f32> = 2000.0..=15_000.0;
+impl WhiteBalance {
+    /// The colour temperatures that can be shown as white.
+    pub const KELVINS: RangeInclusive<f32> = 2000.0..=15_000.0;
+}
+
 /// Light is a black body's below the first, and daylight above the second, as in IES TM-30. So 6,504 K is sRGB's white.
 const DAYLIGHT_KELVINS: [f32; 2] = [4000.0, 5000.0];
 
@@ -39,17 +42,16 @@ pub(super) fn responses(kelvin: f32) -> Vec3 {
 }
 
 /// Makes light of this temperature white, and keeps its luminance.
-#[cfg(any(test, feature = "app"))]
 pub(crate) fn balance(kelvin: Option<f32>) -> Mat3 {
     let adapt = |kelvin| cones_from_srgb().inverse() * Mat3::from_diagonal(responses(kelvin).recip());
     kelvin.map_or(Mat3::IDENTITY, |kelvin| adapt(kelvin) * cones_from_srgb())
 }
 
 /// The temperature whose light is as warm as `color`. A green or purple cast does not count.
-#[cfg(any(test, feature = "app"))]
 pub(crate) fn kelvin_of(color: Vec3) -> f32 {
     let warmth = |cones: Vec3| cones.x / cones.z.max(1e-9);
-    let (wanted, mut ends) = (warmth(cones_from_srgb() * color), [*KELVINS.start(), *KELVINS.end()]);
+    let (wanted, mut ends) =
+        (warmth(cones_from_srgb() * color), [*WhiteBalance::KELVINS.start(), *WhiteBalance::KELVINS.end()]);
     for _ in 0..20 {
         let middle = 0.5 * (ends[0] + ends[1]);
         ends[usize::from(warmth(responses(middle)) < wanted)] = middle;

@@ -6,7 +6,6 @@ use super::Bounds;
 /// How a camera maps the scene to the image. The aspect ratio is always the image's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
-#[non_exhaustive]
 pub enum Projection {
     /// Rays fan out from the eye.
     Perspective {
@@ -71,8 +70,7 @@ impl Camera {
     }
 
     /// Its rotation about +Y alone.
-    #[cfg(feature = "app")]
-    pub(crate) fn heading(&self) -> Quat {
+    pub fn heading(&self) -> Quat {
         // For a camera that looks straight down or up, its top or its bottom points ahead.
         let ahead = self.forward() - self.rotation * Vec3::Y * (1e-3 * self.forward().y);
         Quat::from_rotation_y((-ahead.x).atan2(-ahead.z))
@@ -80,8 +78,7 @@ impl Camera {
 
     /// The direction of a place in a level, equirectangular panorama whose middle lies ahead. `place` runs from 0 to 1,
     /// from the top left.
-    #[cfg(feature = "app")]
-    pub(crate) fn all_around(&self, place: Vec2) -> Vec3 {
+    pub fn all_around(&self, place: Vec2) -> Vec3 {
         let angles = (0.5 - place) * Vec2::new(2.0, 1.0) * std::f32::consts::PI;
         self.heading() * Vec3::NEG_Z.rotate_x(angles.y).rotate_y(angles.x)
     }

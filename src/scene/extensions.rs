@@ -6,24 +6,40 @@ use super::slot::TextureSlot;
 
 /// What a texture of an extension multiplies. Each is read from the channels that glTF names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Map {
+    /// The material's transmission, by red.
     Transmission,
+    /// The material's specular, by alpha.
     Specular,
+    /// By its colour.
     SpecularColor,
+    /// By red.
     Clearcoat,
+    /// By green.
     ClearcoatRoughness,
+    /// The coat's own normal map.
     ClearcoatNormal,
+    /// By its colour.
     SheenColor,
+    /// By alpha.
     SheenRoughness,
+    /// Its strength by blue. Red and green turn its direction.
     Anisotropy,
+    /// By red.
     Iridescence,
+    /// Green goes from its least to its most.
     FilmThickness,
+    /// By green.
     Thickness,
+    /// By alpha.
     DiffuseTransmission,
+    /// By its colour.
     DiffuseTransmissionColor,
 }
 
 impl Map {
+    /// Every map.
     pub const ALL: [Self; 14] = [
         Self::Transmission,
         Self::Specular,
@@ -44,20 +60,31 @@ impl Map {
 
 /// The factors, under the names and with the defaults of the `KHR_materials_*` extensions.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Extensions {
+    /// The index of refraction.
     pub ior: f32,
     /// 20 over the Abbe number.
     pub dispersion: f32,
+    /// Tints a dielectric's reflection where it is seen square on.
     pub specular_color: Vec3,
+    /// The strength of a clear coat, from 0 to 1.
     pub clearcoat: f32,
+    /// The coat's perceptual roughness.
     pub clearcoat_roughness: f32,
+    /// Scales the tilt of the coat's normal map.
     pub clearcoat_normal_scale: f32,
+    /// The colour of a cloth's sheen. Black has none.
     pub sheen_color: Vec3,
+    /// The sheen's perceptual roughness.
     pub sheen_roughness: f32,
+    /// How far highlights are stretched, from 0 to 1.
     pub anisotropy: f32,
     /// The direction in which highlights are stretched, in the frame of a normal map.
     pub anisotropy_direction: Vec2,
+    /// The strength of a thin film, from 0 to 1.
     pub iridescence: f32,
+    /// The film's index of refraction.
     pub film_ior: f32,
     /// In nanometres, where its map is black and where it is white.
     pub film_thickness: [f32; 2],
@@ -65,9 +92,11 @@ pub struct Extensions {
     pub thickness: f32,
     /// Beer's coefficient, for each scene unit.
     pub absorption: Vec3,
+    /// The share of diffuse light that leaves by the far side, as through a leaf.
     pub diffuse_transmission: f32,
+    /// The colour of that light.
     pub diffuse_transmission_color: Vec3,
-    /// No extension has this. The sheet stands for a whole pane of window glass, as in [`super::pane`].
+    /// No extension has this. The sheet stands for a whole pane of window glass, as in [`Material::glazing`](super::Material::glazing).
     pub is_pane: bool,
 }
 
@@ -98,20 +127,18 @@ impl Default for Extensions {
 
 impl Extensions {
     /// It stands for an infinite index of refraction, and reflects all but four millionths.
-    #[cfg(feature = "io")]
     pub const MOST_IOR: f32 = 1e6;
 
     /// The index of refraction for red, green and blue, which stand for the C, d and F lines of the
     /// Abbe number. The twin of `band_ior` in `shaders/render/glass.wgsl`.
-    #[cfg(feature = "app")]
-    pub fn band_iors(&self) -> Vec3 {
+    pub(crate) fn band_iors(&self) -> Vec3 {
         let spread = (self.ior - 1.0) * self.dispersion / 20.0;
         (self.ior + spread * Vec3::new(-0.5, 0.0, 0.5)).max(Vec3::ONE)
     }
 
     /// Multiplies a factor by a texel of its map. The maps of the core's factors, and of a normal,
     /// change nothing here. The twin of `extensions_at` in `shaders/render/surface.wgsl`.
-    pub fn apply(&mut self, map: Map, texel: Vec4) {
+    pub(crate) fn apply(&mut self, map: Map, texel: Vec4) {
         match map {
             Map::Transmission | Map::Specular | Map::ClearcoatNormal => {}
             Map::SpecularColor => self.specular_color *= texel.truncate(),
@@ -139,17 +166,16 @@ impl Extensions {
 /// The textures of a material's extensions. Maps that share a texture share its slot.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Maps {
-    pub slots: Vec<TextureSlot>,
+    pub(crate) slots: Vec<TextureSlot>,
     /// With the index of each one's slot.
-    pub uses: Vec<(Map, usize)>,
+    pub(crate) uses: Vec<(Map, usize)>,
 }
 
 impl Maps {
     /// With the core's four, a pipeline then has room for its own among WebGPU's sixteen textures.
     pub const MAX_SLOTS: usize = 8;
 
-    /// Tells whether there was room.
-    #[cfg(any(feature = "io", test))]
+    /// Gives a map its texture, and tells whether there was room.
     pub fn insert(&mut self, map: Map, slot: TextureSlot) -> bool {
         let index = self.slots.iter().position(|known| *known == slot).unwrap_or(self.slots.len());
         if index < Self::MAX_SLOTS {
@@ -159,10 +185,12 @@ impl Maps {
         index < Self::MAX_SLOTS
     }
 
+    /// Each map that has a texture.
     pub fn iter(&self) -> impl Iterator<Item = (Map, TextureSlot)> {
         self.uses.iter().map(|&(map, index)| (map, self.slots[index]))
     }
 
+    /// The texture of one map.
     pub fn get(&self, wanted: Map) -> Option<TextureSlot> {
         self.iter().find_map(|(map, slot)| (map == wanted).then_some(slot))
     }

@@ -25,7 +25,6 @@ pub struct Finish {
 
 /// The cosines at which a viewer sees the base and the clear coat, or all viewers by their cosine.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the path tracer needs all of it"))]
 pub enum Seen {
     At { base: f32, coat: f32 },
     OnAverage,
@@ -33,7 +32,6 @@ pub enum Seen {
 
 /// The share of light that each lobe takes. They add up to at most 1.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the path tracer needs all of it"))]
 pub struct Albedos {
     pub diffuse: Vec3,
     pub glossy: Vec3,

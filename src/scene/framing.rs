@@ -43,7 +43,7 @@ impl Camera {
     }
 
     /// As [`framing`](Self::framing), holding another box than the scene's own.
-    pub(crate) fn framing_bounds(scene: &Scene, bounds: Bounds, fov: f32, aspect: f32) -> Self {
+    pub fn framing_bounds(scene: &Scene, bounds: Bounds, fov: f32, aspect: f32) -> Self {
         let mut camera = Self::look_at(scene.front(), DVec3::ZERO, fov);
         if bounds.is_empty() {
             return camera;
@@ -69,7 +69,7 @@ impl Scene {
     }
 
     /// The unit direction from the scene towards a viewer who sees plenty of it.
-    pub(crate) fn front(&self) -> DVec3 {
+    pub fn front(&self) -> DVec3 {
         let directions = VIEWPOINTS.map(|(around, above)| {
             let (around, above) = (around.to_radians(), above.to_radians());
             DVec3::new(around.sin() * above.cos(), above.sin(), around.cos() * above.cos())

@@ -6,7 +6,6 @@ use super::pool::Pool;
 /// How a light's rays leave it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
-#[non_exhaustive]
 pub enum LightKind {
     /// Parallel, from infinitely far away.
     Directional,
@@ -50,8 +49,10 @@ pub struct Light {
 /// More suns, or more lamps, shine than a scene may have.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[error("{found} lights are switched on, and the limit is {limit}")]
-pub(crate) struct TooManyLights {
+pub struct TooManyLights {
+    /// How many the scene has.
     pub found: usize,
+    /// How many it may have.
     pub limit: usize,
 }
 
@@ -76,7 +77,8 @@ impl Light {
     pub(crate) const MOST_SUNS: usize = 248;
     /// Lamps that can shine at once. Their tree then fits a buffer of WebGPU's default size.
     pub(crate) const MOST_LAMPS: usize = 1_000_000;
-    pub(crate) const SUN_DIAMETER: f32 = 0.53f32.to_radians();
+    /// The sun's angular diameter, in radians.
+    pub const SUN_DIAMETER: f32 = 0.53f32.to_radians();
 
     /// A lamp's radius, or a sun's at unit distance.
     pub(crate) fn half_size(&self) -> f32 {
@@ -111,13 +113,13 @@ impl Light {
     }
 
     /// Whether it is on, and gives any light.
-    pub(crate) fn shines(&self) -> bool {
+    pub fn shines(&self) -> bool {
         let color = self.color * self.intensity;
         self.enabled && color.is_finite() && color.max_element() > 0.0 && self.position.is_finite()
     }
 
     /// Whether it is a point or spot light.
-    pub(crate) fn is_lamp(&self) -> bool {
+    pub fn is_lamp(&self) -> bool {
         self.kind != LightKind::Directional
     }
 

@@ -55,8 +55,10 @@ pub struct Material {
     pub double_sided: bool,
     /// Drawn in its base colour, whatever the light.
     pub unlit: bool,
-    pub(crate) extensions: Extensions,
-    pub(crate) maps: Maps,
+    /// Coat, sheen, the inside of glass, and whatever else glTF's extensions add.
+    pub extensions: Extensions,
+    /// The textures of those.
+    pub maps: Maps,
 }
 
 impl Default for Material {
@@ -117,7 +119,7 @@ impl Material {
     }
 
     /// Base colour, metallic-roughness, normal and emission textures, then those of the extensions.
-    pub(crate) fn texture_slots(&self) -> [Option<TextureSlot>; 4 + Maps::MAX_SLOTS] {
+    pub fn texture_slots(&self) -> [Option<TextureSlot>; 4 + Maps::MAX_SLOTS] {
         let core = [
             self.base_color_texture,
             self.metallic_roughness_texture,
@@ -130,8 +132,7 @@ impl Material {
     }
 
     /// Every texture that it has, to move it to another scene.
-    #[cfg(feature = "app")]
-    pub(crate) fn texture_slots_mut(&mut self) -> impl Iterator<Item = &mut TextureSlot> {
+    pub fn texture_slots_mut(&mut self) -> impl Iterator<Item = &mut TextureSlot> {
         let core = [
             &mut self.base_color_texture,
             &mut self.metallic_roughness_texture,

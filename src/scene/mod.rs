@@ -18,18 +18,14 @@ mod framing;
 mod light;
 mod material;
 mod mesh;
-#[cfg(feature = "app")]
 mod optics;
 pub(crate) mod pane;
-#[cfg(feature = "app")]
 mod panorama;
 mod photometry;
 mod pool;
 mod revision;
-#[cfg(feature = "app")]
 pub(crate) mod sheets;
-#[cfg(feature = "app")]
-pub(crate) mod showroom;
+pub mod showroom;
 mod sky;
 mod slot;
 mod staging;
@@ -39,46 +35,38 @@ pub(crate) mod variants;
 mod variety;
 #[cfg(feature = "io")]
 pub(crate) mod vertices;
-#[cfg(feature = "io")]
 pub(crate) mod world;
 
 use glam::{DAffine3, Vec2, Vec3, Vec4};
 
 pub use crate::math::Bounds;
 #[cfg(feature = "io")]
-pub(crate) use animation::Performance;
-#[cfg(feature = "io")]
-pub use animation::{Animation, Clip};
+pub use animation::{Animation, Clip, Handles, Performance};
 pub use camera::{Camera, Projection};
 pub(crate) use census::Census;
 pub(crate) use change::Change;
 pub use error::SceneError;
-#[cfg(feature = "io")]
-pub(crate) use extensions::Maps;
-pub(crate) use extensions::{Extensions, Map};
+pub use extensions::{Extensions, Map, Maps};
 pub(crate) use facing::FACING_MARGIN;
 #[cfg(test)]
 pub(crate) use facing::faces_away;
-#[cfg(any(feature = "app", all(test, feature = "io")))]
 pub(crate) use finish::Albedos;
 pub(crate) use finish::{Finish, Seen};
-pub(crate) use light::TooManyLights;
+pub use light::TooManyLights;
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material};
 pub use mesh::Mesh;
-#[cfg(feature = "app")]
-pub(crate) use optics::Optics;
-#[cfg(feature = "app")]
-pub(crate) use photometry::KELVINS;
-pub(crate) use photometry::{color_of_chromaticity, color_of_kelvin};
+pub use optics::Optics;
+pub(crate) use photometry::color_of_chromaticity;
+pub use photometry::{KELVINS, color_of_kelvin};
 pub use pool::{Id, Pool};
 pub(crate) use revision::Revision;
+pub use sheets::Sheets;
 pub(crate) use sky::texel_direction;
 pub use sky::{EnvironmentMap, Sky};
 pub use slot::{TextureSlot, UvSet};
-#[cfg(feature = "app")]
-pub(crate) use staging::Ground;
-pub(crate) use staging::Staging;
+pub use staging::Ground;
+pub use staging::Staging;
 #[cfg(feature = "io")]
 pub(crate) use texture::ImageFile;
 pub(crate) use texture::{Decoder, MipLevel};
@@ -133,19 +121,25 @@ pub struct Scene {
     pub cameras: Vec<Camera>,
     /// Light from outside the scene.
     pub sky: Sky,
-    pub(crate) staging: Staging,
+    /// What stands behind and under the subject.
+    pub staging: Staging,
 }
 
 /// An object with its mesh and material looked up.
 #[derive(Clone, Copy)]
-pub(crate) struct Drawable<'a> {
+pub struct Drawable<'a> {
+    /// The object's handle.
     pub id: Id<Object>,
+    /// Its name and its copies.
     pub object: &'a Object,
+    /// Its shape.
     pub mesh: &'a Mesh,
+    /// Its surface.
     pub material: &'a Material,
 }
 
 impl Drawable<'_> {
+    /// A box around all its copies.
     pub fn bounds(&self) -> Bounds {
         let local = self.mesh.bounds();
         self.object.transforms.iter().map(|t| local.transformed(t)).fold(Bounds::EMPTY, Bounds::union)
@@ -182,26 +176,29 @@ impl Scene {
     }
 
     /// A box around every object but the ground that was put under them.
-    pub(crate) fn subject_bounds(&self) -> Bounds {
+    pub fn subject_bounds(&self) -> Bounds {
         self.subject().map(|d| d.bounds()).fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// What is drawn, but for that ground.
-    pub(crate) fn subject(&self) -> impl Iterator<Item = Drawable<'_>> {
+    pub fn subject(&self) -> impl Iterator<Item = Drawable<'_>> {
         self.drawables().filter(|drawable| !self.is_ground(drawable.id))
     }
 
-    pub(crate) fn is_ground(&self, object: Id<Object>) -> bool {
+    /// Whether it is the ground of the [`staging`](Self::staging).
+    pub fn is_ground(&self, object: Id<Object>) -> bool {
         self.staging.ground.is_some_and(|ground| ground.object == object.index())
     }
 
-    pub(crate) fn drawable(&self, id: Id<Object>) -> Option<Drawable<'_>> {
+    /// An object, unless it or its mesh or material has been removed.
+    pub fn drawable(&self, id: Id<Object>) -> Option<Drawable<'_>> {
         let object = self.objects.get(id)?;
         let (mesh, material) = (self.meshes.get(object.mesh)?, self.materials.get(object.material)?);
         Some(Drawable { id, object, mesh, material })
     }
 
-    pub(crate) fn drawables(&self) -> impl Iterator<Item = Drawable<'_>> {
+    /// Every object that is drawn.
+    pub fn drawables(&self) -> impl Iterator<Item = Drawable<'_>> {
         self.objects.iter().filter_map(|(id, _)| self.drawable(id))
     }
 }

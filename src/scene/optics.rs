@@ -19,7 +19,8 @@ pub struct Optics {
 }
 
 impl Scene {
-    pub(crate) fn optics(&self, material: &Material) -> Optics {
+    /// A material of this scene as two numbers, with its textures at their means.
+    pub fn optics(&self, material: &Material) -> Optics {
         let color = material.base_color * self.mean_texel(material.base_color_texture);
         let finish = self.mean_finish(material, color.truncate());
         let square_on = finish.albedos(Seen::At { base: 1.0, coat: 1.0 });
@@ -33,7 +34,7 @@ impl Scene {
     }
 
     /// Those that something is drawn with, in their order, but for that of a ground that was put under it.
-    pub(crate) fn used_materials(&self) -> impl Iterator<Item = (Id<Material>, &Material)> {
+    pub fn used_materials(&self) -> impl Iterator<Item = (Id<Material>, &Material)> {
         let drawn = self.subject().filter(|drawable| !drawable.object.transforms.is_empty());
         let used: rustc_hash::FxHashSet<_> = drawn.map(|drawable| drawable.object.material).collect();
         self.materials.iter().filter(move |(id, _)| used.contains(id))

@@ -4,19 +4,22 @@
 
 use glam::Vec3;
 
+use super::{extensions::Extensions, material::Material};
+
 pub const IOR: f32 = 1.52;
 /// What one face reflects square on.
 const F0: f32 = ((IOR - 1.0) / (IOR + 1.0)) * ((IOR - 1.0) / (IOR + 1.0));
 
-/// Clear glass that passes this `share` of the light that meets it square on.
-#[cfg(feature = "io")]
-pub fn glazing(share: Vec3) -> super::material::Material {
-    super::material::Material {
-        base_color: (share / (1.0 - F0)).extend(1.0),
-        roughness: 0.0,
-        transmission: 1.0,
-        extensions: super::extensions::Extensions { ior: IOR, is_pane: true, ..Default::default() },
-        ..Default::default()
+impl Material {
+    /// Clear window glass, as one sheet that passes this `share` of the light that meets it square on.
+    pub fn glazing(share: Vec3) -> Self {
+        Self {
+            base_color: (share / (1.0 - F0)).extend(1.0),
+            roughness: 0.0,
+            transmission: 1.0,
+            extensions: Extensions { ior: IOR, is_pane: true, ..Extensions::default() },
+            ..Self::default()
+        }
     }
 }
 

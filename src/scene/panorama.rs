@@ -18,7 +18,8 @@ impl EnvironmentMap {
         }
     }
 
-    pub(crate) fn brightest_direction(&self) -> Vec3 {
+    /// Towards its brightest texel.
+    pub fn brightest_direction(&self) -> Vec3 {
         let levels = self.radiance.iter().map(|&texel| luminance(texel)).enumerate();
         texel_direction(self.size, levels.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index))
     }
@@ -26,7 +27,7 @@ impl EnvironmentMap {
 
 impl Sky {
     /// The lux that it puts on open level ground, by channel.
-    pub(crate) fn level_illuminance(&self) -> Vec3 {
+    pub fn level_illuminance(&self) -> Vec3 {
         let map = match self {
             Self::Uniform(radiance) => return *radiance * PI,
             Self::Map(map) => map,
@@ -42,7 +43,7 @@ impl Sky {
     }
 
     /// With `change` made to the radiance of each direction. An even sky is asked for the zenith.
-    pub(crate) fn mapped(&self, change: impl Fn(Vec3, Vec3) -> Vec3 + Sync) -> Self {
+    pub fn mapped(&self, change: impl Fn(Vec3, Vec3) -> Vec3 + Sync) -> Self {
         match self {
             Self::Uniform(radiance) => Self::Uniform(change(Vec3::Y, *radiance)),
             Self::Map(map) => {
@@ -57,12 +58,13 @@ impl Sky {
         }
     }
 
-    pub(crate) fn scaled(&self, factor: f32) -> Self {
+    /// With all its light multiplied.
+    pub fn scaled(&self, factor: f32) -> Self {
         if factor == 1.0 { self.clone() } else { self.mapped(|_, radiance| radiance * factor) }
     }
 
     /// Scaled so that it puts `lux` on open level ground. A black sky stays black.
-    pub(crate) fn at_level(&self, lux: f32) -> Self {
+    pub fn at_level(&self, lux: f32) -> Self {
         self.scaled(
             Some(lux / luminance(self.level_illuminance()))
                 .filter(|factor| factor.is_finite())

@@ -7,7 +7,7 @@ use glam::{Mat3, Vec2, Vec3};
 use crate::math::color::luminance;
 
 /// The temperatures for which [`color_of_kelvin`] holds.
-pub(crate) const KELVINS: RangeInclusive<f32> = 1000.0..=15_000.0;
+pub const KELVINS: RangeInclusive<f32> = 1000.0..=15_000.0;
 
 /// The linear sRGB colour of luminance 1 that has this CIE 1931 chromaticity, or the nearest to it.
 pub(crate) fn color_of_chromaticity(Vec2 { x, y }: Vec2) -> Vec3 {
@@ -19,7 +19,7 @@ pub(crate) fn color_of_chromaticity(Vec2 { x, y }: Vec2) -> Vec3 {
 }
 
 /// A black body's colour at luminance 1, by Krystek's fit (1985) of the Planckian locus in CIE 1960 u, v.
-pub(crate) fn color_of_kelvin(kelvin: f32) -> Vec3 {
+pub fn color_of_kelvin(kelvin: f32) -> Vec3 {
     let t = f64::from(kelvin.clamp(*KELVINS.start(), *KELVINS.end()));
     let u = (0.860_117_757 + 1.541_182_54e-4 * t + 1.286_412_12e-7 * t * t)
         / (1.0 + 8.424_202_35e-4 * t + 7.081_451_63e-7 * t * t);
@@ -28,10 +28,9 @@ pub(crate) fn color_of_kelvin(kelvin: f32) -> Vec3 {
     color_of_chromaticity((glam::DVec2::new(3.0 * u, 2.0 * v) / (2.0 * u - 8.0 * v + 4.0)).as_vec2())
 }
 
-#[cfg(feature = "app")]
 impl super::light::Light {
     /// A lamp's flux for each unit of its `intensity`, in its own colour. A sun has none.
-    pub(crate) fn lumens_per_candela(&self) -> Option<f32> {
+    pub fn lumens_per_candela(&self) -> Option<f32> {
         use std::f32::consts::TAU;
 
         use super::light::LightKind;
@@ -46,7 +45,7 @@ impl super::light::Light {
     }
 }
 
-#[cfg(all(test, feature = "app"))]
+#[cfg(test)]
 mod tests {
     use std::f32::consts::TAU;
 

@@ -12,7 +12,7 @@ pub struct Id<T> {
 
 impl<T> Id<T> {
     /// The item's slot. Slots are filled in order, and reused after a removal.
-    pub(crate) fn index(self) -> usize {
+    pub fn index(self) -> usize {
         self.index as usize
     }
 }
@@ -71,7 +71,7 @@ impl<T: Clone> Pool<T> {
     }
 
     /// Stores an item that other pools may hold too.
-    pub(crate) fn add_shared(&mut self, item: Arc<T>) -> Id<T> {
+    pub fn add_shared(&mut self, item: Arc<T>) -> Id<T> {
         let index = Arc::make_mut(&mut self.free).pop().unwrap_or_else(|| {
             let (index, chunks) = (self.slot_count(), Arc::make_mut(&mut self.chunks));
             chunks.resize_with(index / CHUNK + 1, Arc::default);
@@ -96,7 +96,8 @@ impl<T: Clone> Pool<T> {
         self.replace_shared(id, Arc::new(item));
     }
 
-    pub(crate) fn replace_shared(&mut self, id: Id<T>, item: Arc<T>) {
+    /// Like [`Self::replace`], with an item that other pools may hold too.
+    pub fn replace_shared(&mut self, id: Id<T>, item: Arc<T>) {
         if self.shared(id).is_some() {
             self.slot_mut(id.index()).item = Some(item);
         }
@@ -140,7 +141,7 @@ impl<T: Clone> Pool<T> {
     }
 
     /// What a slot holds.
-    pub(crate) fn at(&self, index: usize) -> Option<(Id<T>, &Arc<T>)> {
+    pub fn at(&self, index: usize) -> Option<(Id<T>, &Arc<T>)> {
         let slot = self.chunks.get(index / CHUNK)?.get(index % CHUNK)?;
         Some((
             Id { index: index as u32, generation: slot.generation, kind: PhantomData },
@@ -155,7 +156,7 @@ impl<T: Clone> Pool<T> {
 
     /// The slots, ascending, whose item this pool does not share with `old`. It looks only into the chunks that
     /// have been changed since one was cloned from the other.
-    pub(crate) fn changed_slots<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = usize> + 'a {
+    pub fn changed_slots<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = usize> + 'a {
         let chunks = if self.is_clone_of(old) { 0 } else { self.chunks.len().max(old.chunks.len()) };
         let [ours, theirs] =
             [self, old].map(|pool| move |chunk: usize| pool.chunks.get(chunk).map(Arc::as_ptr));

@@ -42,6 +42,7 @@ pub struct Sheets {
 }
 
 impl Sheets {
+    /// Leaves one sheet of each pane of window glass in `scene`.
     pub fn reduce(&mut self, scene: &mut Scene) {
         let mut given = std::collections::BTreeMap::<_, Vec<_>>::new();
         for drawable in scene.drawables().filter(|drawable| drawable.material.extensions.is_pane) {
@@ -228,12 +229,12 @@ fn rebuilt(shape: &Shape, faces: &[Face]) -> Option<Shape> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::{builtin::shapes, pane};
+    use crate::scene::builtin::shapes;
 
     /// The area that is left of boxes with these half sizes, at these places along Z.
     fn area_left(boxes: &[([f32; 3], f64)]) -> f64 {
         let mut scene = Scene::default();
-        let glass = scene.materials.add(pane::glazing(Vec3::splat(0.7)));
+        let glass = scene.materials.add(crate::scene::Material::glazing(Vec3::splat(0.7)));
         for &(half, depth) in boxes {
             let place = DAffine3::from_rotation_y(0.4) * DAffine3::from_translation(DVec3::Z * depth);
             scene.objects.add(Object::new(scene.meshes.add(shapes::cuboid(half.into())), glass, place));

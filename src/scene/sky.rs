@@ -10,7 +10,6 @@ use super::SceneError;
 
 /// Radiance that arrives from outside the scene, in cd/m².
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Sky {
     /// The same from every direction.
     Uniform(Vec3),
@@ -94,6 +93,11 @@ impl EnvironmentMap {
             *pixel = if pixel.is_finite() { pixel.max(Vec3::ZERO) } else { Vec3::ZERO };
         }
         Ok(Self { size, radiance })
+    }
+
+    /// Its texels in cd/m², row by row from the zenith.
+    pub fn radiance(&self) -> &[Vec3] {
+        &self.radiance
     }
 
     /// The panorama turned about +Y, anticlockwise seen from above: 90° takes what lay towards −Z to

@@ -27,6 +27,15 @@ impl Variants {
         &self.names
     }
 
+    /// Lists the names of another model's variants too. They change none of these objects.
+    pub fn add_names(&mut self, other: &Self) {
+        for name in &other.names {
+            if !self.names.contains(name) {
+                self.names.push(name.clone());
+            }
+        }
+    }
+
     /// Gives the objects of `scene` the materials of the variant called `name`, or else their own.
     /// Only the objects whose material changes are touched.
     pub fn apply(&self, scene: &mut Scene, name: Option<&str>) {

@@ -5,11 +5,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    math::{
-        Aabb,
-        bvh::{Bvh, Ray, invertible},
-    },
-    scene::{Bounds, Drawable, Mesh, Scene},
+    math::bvh::{Bvh, Ray, invertible},
+    scene::{Drawable, Mesh, Scene},
 };
 
 /// Triangles are widened by this share, so that no ray slips between two.
@@ -21,7 +18,6 @@ pub struct Instance<'a> {
     pub world_from_mesh: DAffine3,
     pub mesh_from_world: DAffine3,
     /// Among the object's transforms.
-    #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the program asks"))]
     pub copy: usize,
 }
 
@@ -52,7 +48,6 @@ impl<'a> World<'a> {
     }
 
     /// Only what one ray of unit length may meet, which takes far less time to index.
-    #[cfg(feature = "app")]
     pub fn along(scene: &'a Scene, ray: Ray) -> Self {
         Self::of_copies(scene, |mesh, transform| {
             let bounds = mesh.bounds().transformed(transform);
@@ -112,7 +107,9 @@ impl<'a> World<'a> {
     }
 
     /// Gives `found` the instance and the number of each triangle that may touch a box.
-    pub fn each_near(&self, bounds: Bounds, mut found: impl FnMut(usize, usize)) {
+    #[cfg(feature = "io")]
+    pub fn each_near(&self, bounds: super::Bounds, mut found: impl FnMut(usize, usize)) {
+        use crate::math::Aabb;
         let wanted = Aabb::from(bounds);
         self.over_instances.visit(
             |aabb| aabb.touches(wanted),

@@ -51,7 +51,6 @@ pub(crate) struct Instance {
 #[derive(Clone)]
 enum Edit {
     Stroke(Box<(CanvasEdit, HeapEdit)>),
-    #[cfg_attr(not(any(feature = "app", test)), expect(dead_code, reason = "only the viewer undoes a look"))]
     Look(Look),
 }
 
@@ -120,8 +119,7 @@ impl Sculpture {
     }
 
     /// A copy that costs less than a clone, since it cannot undo.
-    #[cfg(feature = "app")]
-    pub(crate) fn without_history(&self) -> Self {
+    pub fn without_history(&self) -> Self {
         Self::assemble(self.settings.clone(), self.canvas.clone(), self.heap.clone())
     }
 
@@ -141,8 +139,7 @@ impl Sculpture {
 
     /// As [`Self::set_look`], but as a step of the history. With `continues`, it joins the last step if
     /// that was of the look too, so that a slider's drag is one.
-    #[cfg(any(feature = "app", test))]
-    pub(crate) fn edit_look(&mut self, look: Look, continues: bool) -> Result<(), SculptError> {
+    pub fn edit_look(&mut self, look: Look, continues: bool) -> Result<(), SculptError> {
         self.finish();
         let before = self.settings.look.clone();
         self.set_look(look)?;

@@ -13,16 +13,21 @@ use crate::{
 /// The light settles in far fewer updates.
 const MOST_UPDATES: u32 = 1024;
 
+/// Why there is no settled light to read.
 #[derive(Debug, thiserror::Error)]
 pub enum SensingError {
+    /// The scene could not be voxelized or lit.
     #[error(transparent)]
     Volume(#[from] VolumeError),
+    /// The device failed.
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    /// The bounces did not fade.
     #[error(
         "the bounced light had not settled after {MOST_UPDATES} updates; lower the highest reflectances, or limit --bounces"
     )]
     Unsettled,
+    /// A progress callback asked to stop.
     #[error("it was stopped")]
     Stopped,
 }
@@ -51,7 +56,6 @@ impl<'a> Station<'a> {
     }
 
     /// The size of the scene's leaves.
-    #[cfg(feature = "app")]
     pub fn leaf_size(&self) -> f64 {
         self.volume.statistics().voxel_size
     }

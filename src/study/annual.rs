@@ -25,17 +25,20 @@ const PLANE_SHARES: [f64; 2] = [0.5, 0.95];
 pub struct LitHour {
     /// Its place in the year.
     pub number: usize,
+    /// From the sky, on open level ground.
     pub sky_lux: f32,
 }
 
 /// One sensor's year.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SensorYear {
-    /// Over the occupied hours: the mean, and the per cent of them that are autonomous and that are useful.
+    /// The mean over the occupied hours.
     pub lux: f64,
+    /// The per cent of them that have 300 lx.
     pub autonomy: f64,
+    /// The per cent of them that have from 100 to 3,000 lx.
     pub useful: f64,
-    /// The occupied hours with more than [`EXPOSURE_LUX`] straight from the sun.
+    /// The occupied hours with more than 1,000 lx straight from the sun.
     pub exposed_hours: f64,
     /// The hours in which nothing opaque hides the sun, whatever the clouds.
     pub sun_hours: f64,
@@ -45,18 +48,22 @@ pub struct SensorYear {
     pub noise: f64,
 }
 
+/// Every sensor's year.
 #[derive(Clone, Debug)]
 pub struct Annual {
+    /// The weather.
     pub climate: Arc<Climate>,
+    /// Those that have any light.
     pub hours: Vec<LitHour>,
     /// A row for each sensor, with a column for each of `hours`.
     pub lux: Vec<f32>,
+    /// In order.
     pub sensors: Vec<SensorYear>,
 }
 
 /// EN 17037's daylight provision, by its second method.
 #[derive(Clone, Copy, Debug)]
-pub struct Provision {
+pub(crate) struct Provision {
     /// For each of [`LEVELS`], the per cent of the daylight hours in which each of its two levels is met.
     pub met: [[f64; 2]; 3],
 }
@@ -128,7 +135,7 @@ impl Annual {
         self.whole_year(&sums).into_iter().map(|sum| sum / whole).collect()
     }
 
-    pub fn provision(&self, sensors: Range<usize>, areas: &[f64]) -> Provision {
+    pub(crate) fn provision(&self, sensors: Range<usize>, areas: &[f64]) -> Provision {
         let mut brightest = self.hours.clone();
         brightest.sort_by(|a, b| b.sky_lux.total_cmp(&a.sky_lux));
         brightest.truncate(DAYLIGHT_HOURS);

@@ -13,11 +13,14 @@ mod table;
 mod tests;
 mod year;
 
-pub use error::StudyError;
-pub use layout::{Declared, Layout, Misfit, WorkPlane};
+pub use crate::sensing::SensingError;
+pub use annual::{Annual, LitHour, SensorYear};
+pub use error::{Progress, StudyError};
+pub use layout::{Cut, Declared, Grid, Layout, Misfit, PlaneError, WorkPlane};
 pub use noise::Precision;
 pub use points::read_points;
-pub use report::{Figure, Map, Report, Scale, draw_plan, page};
+pub use report::{Figure, Figures, Map, Report, Results, Scale, draw_plan, page};
 pub use request::{Lighting, Places, Study};
+pub use survey::Reading;
 #[cfg(test)]
-pub use {survey::Survey, year::Year};
+pub(crate) use {survey::Survey, year::Year};

@@ -10,6 +10,7 @@ const GOALS: [f64; 4] = [0.02, 0.01, 0.005, 0.002];
 /// A sensor that is darker than this share of the sensors' mean is held to the error of one that is this bright.
 const DARKEST: f64 = 0.1;
 
+/// How long sensors are sampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Precision {
@@ -18,6 +19,7 @@ pub struct Precision {
 }
 
 impl Precision {
+    /// The standard error that holds with this preset.
     pub fn goal(self, quality: Quality) -> f64 {
         self.noise.map_or(GOALS[quality as usize], f64::from)
     }

@@ -51,6 +51,7 @@ const SEPARATORS: [Separator; 4] =
     [Separator::Mark(b','), Separator::Mark(b';'), Separator::Mark(b'\t'), Separator::Spaces];
 const FARTHEST: f64 = 1e18;
 
+/// Reads a table of sensors, as `docs/daylight.md` describes it.
 pub fn read_points(path: &Path) -> Result<Vec<Sensor>, LoadError> {
     files::read_content(path)
         .and_then(|bytes| parse(&text::decode(&bytes)))

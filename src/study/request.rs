@@ -19,13 +19,16 @@ use crate::{
     scene::{Light, Material, Optics, Scene, sheets::PANE_DEPTH},
 };
 
+/// Where light is measured.
 #[derive(Clone, Debug)]
 pub enum Places {
     /// In the first model's own coordinates.
     Points(Vec<Sensor>),
+    /// On a grid in each room.
     Plane(WorkPlane),
 }
 
+/// What a study is lit by.
 #[derive(Clone, Debug)]
 pub enum Lighting {
     /// Whatever lights the scene.
@@ -36,19 +39,30 @@ pub enum Lighting {
     Year(Arc<Climate>),
 }
 
+/// All that a measurement depends on.
 #[derive(Clone, Debug)]
 pub struct Study {
+    /// The report's title.
     pub name: String,
+    /// In metres, with Y up.
     pub scene: Scene,
+    /// For the report to list, each with its name.
     pub materials: Vec<(String, Optics)>,
+    /// From the coordinates of sensors and results to those of the scene.
     pub world_from_model: DAffine3,
+    /// What the user has said of the model, and so is not checked.
     pub declared: Declared,
+    /// The sensors.
     pub places: Places,
+    /// The moment or the year.
     pub lighting: Lighting,
+    /// Degrees clockwise from −Z.
     pub north: f32,
     /// The share of light that the ground beyond the model reflects.
     pub ground: f32,
+    /// The octree that a moment is lit in.
     pub voxels: VoxelSettings,
+    /// Its bounces and its seed.
     pub cones: Cones,
     /// The standard error that a sensor may keep, as a share of its lux.
     pub noise: f64,
@@ -90,6 +104,7 @@ impl Study {
         })
     }
 
+    /// Measures. `progress` is told the share that is done, and may stop it.
     pub async fn run(&self, gpu: &Gpu, progress: impl Progress) -> Result<Report, StudyError> {
         let (sensors, layout) = self.place()?;
         let results = match &self.lighting {

@@ -41,6 +41,7 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// From all sources.
     pub fn lux(&self) -> f64 {
         self.direct + self.sky + self.surfaces
     }

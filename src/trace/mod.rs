@@ -1,4 +1,4 @@
-//! A plain path tracer on the CPU: the judge of the cones.
+//! A plain path tracer on the CPU: the judge of the cones. Its rays also [`pick`] surfaces.
 //!
 //! It has the renderer's materials, units and layers, and shares none of its ways of moving light.
 //! Nothing is clamped or filtered, and only the caustics of lamps are blurred, so its error is noise.
@@ -9,22 +9,23 @@ mod distribution;
 mod emitters;
 mod enclosure;
 mod glass;
+mod interior;
 mod lamps;
 mod path;
+mod pick;
 mod shot;
 mod sky;
 mod surface;
 #[cfg(test)]
 mod tests;
 
+pub use crate::math::bvh::Ray;
 use crate::scene::world;
-pub use crate::{
-    math::bvh::Ray,
-    scene::world::{Hit, Spot, World, corners},
-};
-pub use develop::{Negative, Pixel, tone_mapped};
+pub use develop::develop_all_around;
 pub use enclosure::shut_in_lamps;
-pub use lamps::Lamps;
+pub use interior::view_from_within;
 pub use path::PathTracer;
+pub use pick::{Pick, pick};
 pub use shot::{Outlook, Shot, TraceError};
-pub use surface::Surface;
+#[cfg(feature = "io")]
+pub(crate) use {lamps::Lamps, surface::Surface};

@@ -64,6 +64,7 @@ pub struct PathTracer<'a> {
 }
 
 impl<'a> PathTracer<'a> {
+    /// Indexes the scene's triangles and lights.
     pub fn new(scene: &'a Scene) -> Self {
         let world = World::new(scene);
         Self {

@@ -20,10 +20,13 @@ use crate::{
 /// Why a picture cannot be path-traced.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum TraceError {
+    /// This layer exists only for cones.
     #[error("cannot path-trace the layer '{}', which only cones give", format!("{:?}", .0).to_lowercase())]
     Layer(Layer),
+    /// The picture is empty or too large.
     #[error("cannot render {}x{}: a picture must have from 1 to {} pixels", .0.x, .0.y, Renderer::MAX_PIXELS)]
     Size(UVec2),
+    /// The scene has too many lights.
     #[error(transparent)]
     Lights(#[from] TooManyLights),
 }
@@ -40,12 +43,17 @@ pub enum Outlook {
 /// What to take a picture of, and how.
 #[derive(Clone, Copy)]
 pub struct Shot<'a> {
+    /// The view.
     pub camera: &'a Camera,
+    /// How much of the sphere is seen.
     pub outlook: Outlook,
+    /// In pixels.
     pub size: UVec2,
     /// Paths for each pixel.
     pub samples: u32,
+    /// Chooses the noise.
     pub seed: u32,
+    /// What is shown, and how it is developed.
     pub settings: &'a RenderSettings,
 }
 

@@ -19,7 +19,6 @@ const SKEW: DVec3 = DVec3::new(0.137, 0.173, 0.119);
 /// still blocks and bounces light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Coverage {
     /// The scene without its far, sparse geometry, such as a huge ground plane; and finer still around
     /// the cameras that [`Volume::set_views`](crate::gi::Volume::set_views) names.

@@ -93,7 +93,8 @@ impl<'a> Subdivision<'a> {
         Ok(Self { root: subdivide::subdivide(&view), view })
     }
 
-    pub(crate) fn check_limits(size: UVec2, samples: u32) -> Result<(), WarnockError> {
+    /// Refuses a picture that would be too large, before any work.
+    pub fn check_limits(size: UVec2, samples: u32) -> Result<(), WarnockError> {
         if size.min_element() == 0 || size.max_element() > Self::MAX_SIDE {
             return Err(WarnockError::Size);
         }
@@ -132,8 +133,9 @@ impl<'a> Subdivision<'a> {
         counts
     }
 
+    /// What was subdivided.
     #[cfg(feature = "io")]
-    pub(crate) fn scene(&self) -> &'a Scene {
+    pub fn scene(&self) -> &'a Scene {
         self.view.scene
     }
 }

@@ -1,4 +1,4 @@
-//! Finds which file of the crate uses which, following re-exports to the file that defines a name.
+//! Finds which file of a crate uses which, following re-exports to the file that defines a name.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -17,7 +17,7 @@ const ITEMS: [&str; 7] = ["const", "enum", "fn", "static", "struct", "trait", "t
 /// Re-exports are followed this far, so that one that names itself ends.
 const MOST_HOPS: u32 = 8;
 
-/// One use of a name from another file. Files are named from `src`, as in `io/obj/mod.rs`.
+/// One use of a name from another file. Files are named from their crate's folder, as in `io/obj/mod.rs`.
 pub struct Import {
     pub from: String,
     pub to: String,
@@ -51,14 +51,16 @@ enum Target {
 pub struct Sources(BTreeMap<Segments, Module>);
 
 impl Sources {
-    /// The library's own.
-    pub fn read() -> Self {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-        let files = files_under(root.clone()).into_iter().filter_map(|file| {
-            let name = file.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/");
-            (name.ends_with(".rs") && name != "main.rs").then(|| (name, fs::read_to_string(file).unwrap()))
-        });
-        Self::parse(files)
+    /// Of the library, and of the program.
+    pub fn read() -> [Self; 2] {
+        ["src", "src/bin/voxcone"].map(|folder| {
+            let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+            Self::parse(files_under(root.clone()).into_iter().filter_map(|file| {
+                let name = file.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/");
+                (name.ends_with(".rs") && !name.starts_with("bin/"))
+                    .then(|| (name, fs::read_to_string(file).unwrap()))
+            }))
+        })
     }
 
     /// From each file's name and text.
@@ -67,7 +69,7 @@ impl Sources {
         for (file, text) in files {
             let parts = file.as_ref().trim_end_matches(".rs").split('/');
             let module: Segments =
-                parts.filter(|&part| !matches!(part, "mod" | "lib")).map(Into::into).collect();
+                parts.filter(|&part| !matches!(part, "mod" | "lib" | "main")).map(Into::into).collect();
             (0..module.len()).for_each(|depth| _ = sources.0.entry(module[..depth].to_vec()).or_default());
             sources.scan(file.as_ref(), &module, text.as_ref().parse().unwrap());
         }

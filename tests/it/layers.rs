@@ -6,28 +6,30 @@ use crate::imports::{Import, Sources};
 
 const LAYERS: &[(&str, u8)] = &[
     ("math", 1),
-    ("platform", 1),
     ("scene", 2),
     ("octree", 2),
-    ("io", 3),
-    ("daylight", 3),
-    ("voxelize", 4),
-    ("warnock", 4),
-    ("sculpt", 4),
-    ("exchange", 5),
+    ("voxelize", 3),
+    ("warnock", 3),
+    ("sculpt", 3),
+    ("io", 4),
+    ("daylight", 5),
     ("gpu", 6),
     ("raster", 7),
     ("gi", 8),
     ("render", 9),
     ("sensing", 9),
-    ("bake", 10),
     ("trace", 10),
-    ("study", 10),
-    ("document", 11),
-    ("film", 12),
-    ("viewer", 13),
-    ("cli", 14),
-    ("conformance", 14),
+    ("bake", 11),
+    ("study", 11),
+    ("conformance", 12),
+    // The program's.
+    ("with", 13),
+    ("fixtures", 13),
+    ("platform", 13),
+    ("document", 14),
+    ("film", 15),
+    ("viewer", 16),
+    ("cli", 17),
 ];
 const FIRST_GPU_LAYER: u8 = 6;
 
@@ -39,19 +41,18 @@ fn layer(file: &str) -> Option<u8> {
     LAYERS.iter().find(|(name, _)| *name == folder(file)).map(|&(_, layer)| layer)
 }
 
-fn breaks_layers(Import { from, to, written, is_reexport, .. }: &Import) -> bool {
-    let only_publishes = *is_reexport && from == "io/mod.rs" && folder(to) == "exchange";
+fn breaks_layers(Import { from, to, written, .. }: &Import) -> bool {
     let points_up = layer(from).is_some_and(|own| layer(to) > Some(own));
     let is_inside_gi = matches!(&written[..], [root, gi, inner, _, ..]
         if root == "crate" && gi == "gi" && inner.starts_with(char::is_lowercase));
-    (points_up && !only_publishes) || (folder(from) == "render" && is_inside_gi)
+    points_up || (folder(from) == "render" && is_inside_gi)
 }
 
 fn offences(sources: &Sources) -> BTreeSet<String> {
     let imports = sources.imports().into_iter().filter(breaks_layers);
     let libraries = sources.first_segments().into_iter().filter_map(|(file, word)| {
         let Some(own) = layer(file) else {
-            return (file != "lib.rs").then(|| format!("{file} is in no layer"));
+            return (!matches!(file, "lib.rs" | "main.rs")).then(|| format!("{file} is in no layer"));
         };
         let is_banned = match word.split('_').next() {
             Some("wgpu") => own < FIRST_GPU_LAYER || folder(file) == "trace",
@@ -88,16 +89,16 @@ fn circles(sources: &Sources) -> BTreeSet<Vec<String>> {
 
 #[test]
 fn imports_point_downward() {
-    let sources = Sources::read();
-    assert!(sources.imports().iter().any(|import| layer(&import.to) < layer(&import.from)));
-    let found = offences(&sources);
-    assert!(found.is_empty(), "{found:#?}");
+    for sources in Sources::read() {
+        assert!(sources.imports().iter().any(|import| layer(&import.to) < layer(&import.from)));
+        let found = offences(&sources);
+        assert!(found.is_empty(), "{found:#?}");
+    }
 }
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let found = circles(&Sources::read());
-    let found: Vec<_> = found.iter().map(|circle| circle.join(" -> ")).collect();
+    let found: Vec<_> = Sources::read().iter().flat_map(circles).map(|circle| circle.join(" -> ")).collect();
     assert!(found.is_empty(), "{found:#?}");
 }
 
@@ -106,15 +107,14 @@ fn every_kind_of_offence_is_noticed() {
     let others = [
         ("lib.rs", "pub use gi::Volume;"),
         ("math/mod.rs", "pub fn a() {} pub fn b() {}"),
-        ("io/mod.rs", "pub use crate::exchange::Svg; pub fn load() {}"),
-        ("exchange/mod.rs", "pub struct Svg;"),
+        ("io/mod.rs", "pub struct Svg; pub fn load() {}"),
         ("gi/mod.rs", "pub use volume::Volume; pub enum Mode { Walked }"),
         ("gi/volume.rs", "pub struct Volume;"),
     ];
     for (file, text, expected) in [
         ("scene/a.rs", "use crate::{math::{a, b as c}, gi::{Mode,},};", Some("uses gi/mod.rs")),
         ("scene/a.rs", "fn f() { super::super::io::load() }", Some("uses io/mod.rs")),
-        ("io/a.rs", "use super::Svg;", Some("uses exchange/mod.rs")),
+        ("sculpt/a.rs", "pub use crate::io::Svg;", Some("uses io/mod.rs")),
         ("sculpt/a.rs", "use wgpu::Device; // not winit", Some("uses wgpu")),
         ("cli/a.rs", "use egui_wgpu::Renderer;", Some("uses egui_wgpu")),
         ("render/a.rs", "use crate::gi::{Mode::Walked, volume::Volume};", Some("uses gi/volume.rs")),

@@ -4,8 +4,9 @@ use glam::UVec2;
 
 use super::{
     eye::EyeFrame,
-    hosted::{LAMPS, RESULTS, floats, plan},
+    hosted::{GLASS_RESULTS, HostStratum, LAMPS, RESULTS, Specular, floats, plan},
     screen::Eye,
+    signals::Rays,
     surfaces::Surfaces,
     tracing::{Stratum, Tracing},
 };
@@ -19,14 +20,27 @@ use crate::{
 
 const VOXELS: &str = "voxel result";
 
+/// What a host's frame takes from a renderer, for its mirrors and glass to be rays.
+pub(crate) struct RayCaster<'a> {
+    /// It holds the uniforms of `rays`.
+    pub graph: Graph,
+    pub rays: Rays,
+    pub resources: Vec<Named<'a>>,
+    pub glass: Option<Surfaces<'a>>,
+}
+
 /// The bounced light that one camera sees. For another size, make another view; the volume stays.
 pub struct View {
     device: wgpu::Device,
     size: UVec2,
-    tracing: Tracing,
+    solid: Tracing,
+    clear: Tracing,
+    /// Whether the last frame cast rays.
+    has_cast: bool,
     executor: Executor,
     results: [wgpu::TextureView; 3],
     lamps: Option<wgpu::TextureView>,
+    glass: Option<[wgpu::TextureView; 2]>,
     voxels: Option<wgpu::TextureView>,
 }
 
@@ -43,10 +57,13 @@ impl View {
         Self {
             device: device.clone(),
             size,
-            tracing: Tracing::default(),
+            solid: Tracing::default(),
+            clear: Tracing::default(),
+            has_cast: false,
             executor: tracer.executor(),
             results: RESULTS.map(|(name, format)| ImageShape::new(size, format).create(device, name)),
             lamps: None,
+            glass: None,
             voxels: None,
         }
     }
@@ -60,19 +77,50 @@ impl View {
         eye: &Eye,
         surfaces: Surfaces,
     ) {
-        let frame = self.tracing.advance(Stratum::Solid, volume.stages(), eye, self.size);
-        let new = || floats(self.size).create(&self.device, LAMPS);
-        self.lamps = frame.variant.has_lamps.then(|| self.lamps.take().unwrap_or_else(new));
-        let mut given: Vec<Named> = vec![
-            ("depth_buffer", surfaces.depth),
-            ("normal_buffer", surfaces.normal),
-            ("roughness_buffer", surfaces.roughness),
-        ];
-        given.extend(surfaces.motion.map(|motion| ("motion", motion as _)));
-        given.extend(RESULTS.iter().zip(&self.results).map(|(&(name, _), result)| (name, result as _)));
-        given.extend(self.lamps.as_ref().map(|lamps| (LAMPS, lamps as _)));
+        self.trace_with(&mut recorder.into(), volume, eye, surfaces, None);
+    }
+
+    pub(crate) fn trace_with(
+        &mut self,
+        recorder: &mut Recorder,
+        volume: &Volume,
+        eye: &Eye,
+        surfaces: Surfaces,
+        caster: Option<RayCaster>,
+    ) {
+        let advance = |tracing: &mut Tracing, stratum, surfaces: Surfaces| HostStratum {
+            frame: tracing.advance(stratum, volume.stages(), eye, self.size),
+            has_motion: surfaces.motion.is_some(),
+        };
+        let solid = advance(&mut self.solid, Stratum::Solid, surfaces);
+        let glass_surfaces = caster.as_ref().and_then(|caster| caster.glass);
+        let glass = glass_surfaces.map(|glass| advance(&mut self.clear, Stratum::Clear, glass));
+        if glass.is_none() {
+            self.clear.interrupt();
+        }
+        let new = |name| floats(self.size).create(&self.device, name);
+        self.lamps = solid.frame.variant.has_lamps.then(|| self.lamps.take().unwrap_or_else(|| new(LAMPS)));
+        self.glass = glass.map(|_| self.glass.take().unwrap_or_else(|| GLASS_RESULTS.map(new)));
+
+        let has_screen_light = std::mem::replace(&mut self.has_cast, caster.is_some());
+        let (mut graph, specular, mut given) = caster.map_or_else(Default::default, |caster| {
+            (caster.graph, Some(Specular { rays: caster.rays, glass, has_screen_light }), caster.resources)
+        });
+        plan(&mut graph, solid, specular.as_ref());
+        given.extend(surfaces.named(Stratum::Solid));
+        given.extend(glass_surfaces.into_iter().flat_map(|glass| glass.named(Stratum::Clear)));
+        let results = RESULTS.map(|(name, _)| name).into_iter().zip(&self.results);
+        let optional = GLASS_RESULTS
+            .into_iter()
+            .zip(self.glass.iter().flatten())
+            .chain([LAMPS].into_iter().zip(&self.lamps));
+        given.extend(results.chain(optional).map(|(name, result)| (name, result as _)));
         given.extend(volume.named());
-        self.executor.record(&mut recorder.into(), &plan(&frame, surfaces.motion.is_some()), &given);
+        self.executor.record(recorder, &graph, &given);
+    }
+
+    pub(crate) fn size(&self) -> UVec2 {
+        self.size
     }
 
     /// `Rgba32Float`: illuminance over π, from all but the lights themselves. Multiply it by the
@@ -98,10 +146,23 @@ impl View {
         self.lamps.as_ref()
     }
 
+    /// `Rgba32Float`: the radiance that reaches the glass's front surface from behind. Multiply it by
+    /// the share that this surface passes. It is there if the last frame was
+    /// [traced with glass](crate::render::Mirrors::trace).
+    pub fn through_glass(&self) -> Option<&wgpu::TextureView> {
+        self.glass.as_ref().map(|[transmitted, _]| transmitted)
+    }
+
+    /// As [`Self::glossy`], for that glass.
+    pub fn glass_reflection(&self) -> Option<&wgpu::TextureView> {
+        self.glass.as_ref().map(|[_, reflected]| reflected)
+    }
+
     /// All that it has allocated.
     #[cfg(test)]
     pub(crate) fn bytes(&self) -> u64 {
-        let results = self.results.iter().chain(&self.lamps).chain(&self.voxels);
+        let results =
+            self.results.iter().chain(&self.lamps).chain(&self.voxels).chain(self.glass.iter().flatten());
         let padding = crate::gpu::Padding::Included;
         self.executor.bytes(padding)
             + results.map(|result| ImageShape::of(result).bytes(padding)).sum::<u64>()

@@ -16,6 +16,7 @@ pub use constants::{
     Age, DRIFT_CELL, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SHARED_DRIFT_CELL, SMALLEST_BEAM,
 };
 pub use eye::EyeFrame;
+pub(crate) use handle::RayCaster;
 pub use handle::View;
 pub use screen::{Eye, MAX_LAGS};
 pub use signals::Rays;

@@ -93,7 +93,7 @@ impl Signal {
     }
 }
 
-/// A renderer's kernel on `shaders/lib/paths.wgsl`, which finds what sharp lobes and bending glass show. A host has none.
+/// A renderer's kernel on `shaders/lib/paths.wgsl`, which finds what sharp lobes and bending glass show.
 #[derive(Clone, Debug)]
 pub struct Rays {
     pub kernel: Kernel,

@@ -21,7 +21,7 @@ const INSPECT: Shader = Shader::new("gi/inspect", library);
 /// The surfaces that a stratum is traced from.
 #[derive(Clone, Copy, Debug)]
 pub enum GuideSource {
-    /// Given under the names `depth_buffer`, `normal_buffer`, `roughness_buffer` and `motion`.
+    /// Given under the stratum's [names](Stratum::host_names). Rays go through all of a clear one.
     Host { has_motion: bool },
     /// `lobes` is `Rg32Uint`: the normal as `pack_direction` gives it, and then a byte of roughness under a bit for
     /// whether the surface refracts. `motion` is `R32Uint`, with two half floats.
@@ -54,6 +54,14 @@ pub struct Squares {
 }
 
 impl Stratum {
+    /// Of a host's depth, normals, roughness and motion.
+    pub(super) fn host_names(self) -> [&'static str; 4] {
+        self.pick(
+            ["solid depth", "solid normals", "solid roughness", "solid motion"],
+            ["glass depth", "glass normals", "glass roughness", "glass motion"],
+        )
+    }
+
     pub(super) fn pick<T>(self, solid: T, clear: T) -> T {
         if self == Self::Solid { solid } else { clear }
     }
@@ -94,11 +102,20 @@ impl ConeFrame {
 
         let (name, shape) = self.guide_name();
         let [previous_guide, guide] = graph.history(name, shape);
-        let entry = if matches!(source, GuideSource::Host { .. }) { "main" } else { "main_packed" };
-        let pass = graph.dispatch(label("guide"), GUIDE.kernel(entry), Groups::pixels(self.size()));
+        let kernel = match source {
+            GuideSource::Host { .. } => GUIDE.kernel("main").with("IS_GLASS", self.stratum == Stratum::Clear),
+            GuideSource::Packed { .. } => GUIDE.kernel("main_packed"),
+        };
+        let pass = graph.dispatch(label("guide"), kernel, Groups::pixels(self.size()));
         pass.read("screen", screen).read("previous_guide", previous_guide).write("next_guide", guide);
         match source {
-            GuideSource::Host { .. } => pass.read("motion", has_motion.then_some(Handle::Given("motion"))),
+            GuideSource::Host { .. } => {
+                let [depth, normal, roughness, motion] = self.stratum.host_names().map(Handle::Given);
+                pass.read("depth_buffer", depth)
+                    .read("normal_buffer", normal)
+                    .read("roughness_buffer", roughness)
+                    .read("motion", has_motion.then_some(motion))
+            }
             GuideSource::Packed { depth, lobes, motion } => {
                 pass.read("depth_buffer", depth).read("lobe_buffer", lobes).read("packed_motion", motion)
             }

@@ -1,5 +1,8 @@
 //! What a view is given of a camera's picture.
 
+use super::tracing::Stratum;
+use crate::gpu::Named;
+
 /// A G-buffer of the view's size, with one sample a pixel.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -30,5 +33,14 @@ impl<'a> Surfaces<'a> {
     /// camera's motion and without jitter.
     pub fn with_motion(self, motion: &'a wgpu::TextureView) -> Self {
         Self { motion: Some(motion), ..self }
+    }
+
+    pub(super) fn named(self, stratum: Stratum) -> impl Iterator<Item = Named<'a>> {
+        let textures = [Some(self.depth), Some(self.normal), Some(self.roughness), self.motion];
+        stratum
+            .host_names()
+            .into_iter()
+            .zip(textures)
+            .filter_map(|(name, texture)| Some((name, texture? as _)))
     }
 }

@@ -130,8 +130,7 @@ impl Volume {
     }
 
     /// Grows whenever the octree changes.
-    #[cfg(feature = "app")]
-    pub(crate) fn octree_revision(&self) -> u64 {
+    pub fn octree_revision(&self) -> u64 {
         self.stages.octree_revision
     }
 

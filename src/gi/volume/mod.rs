@@ -16,7 +16,6 @@ mod storage;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "app")]
 pub use handle::Update;
 pub use handle::Volume;
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! Compiles each pipeline once, side by side with the others.
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-#[cfg(feature = "app")]
 use std::thread::{self, JoinHandle};
 
 use rayon::prelude::*;
@@ -22,11 +21,9 @@ pub struct Pipelines {
 }
 
 /// Pipelines that are being compiled on other threads.
-#[cfg(feature = "app")]
 #[derive(Debug)]
 pub struct Compilation(Option<JoinHandle<()>>);
 
-#[cfg(feature = "app")]
 impl Compilation {
     pub fn is_finished(&self) -> bool {
         self.0.as_ref().is_none_or(JoinHandle::is_finished)
@@ -44,7 +41,6 @@ impl Pipelines {
     }
 
     /// The same without waiting. A browser has no threads for it, but compiles in a process of its own anyway.
-    #[cfg(feature = "app")]
     pub fn compile_in_background<'a>(&self, graphs: impl IntoIterator<Item = &'a Graph>) -> Compilation {
         let (device, missing) = (self.device.clone(), self.missing(graphs));
         let start = |missing| thread::Builder::new().spawn(move || compile_all(&device, missing)).ok();

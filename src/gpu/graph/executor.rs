@@ -212,7 +212,6 @@ impl Executor {
     }
 
     /// The image that a graph has kept under this name.
-    #[cfg(any(feature = "app", test))]
     pub fn kept(&self, name: &str) -> Option<&wgpu::TextureView> {
         self.pool.kept(name)
     }

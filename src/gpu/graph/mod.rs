@@ -15,7 +15,6 @@ mod step;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "app")]
 pub use cache::Compilation;
 pub use cache::Pipelines;
 pub use executor::Executor;

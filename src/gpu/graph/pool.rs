@@ -98,7 +98,6 @@ impl Pool {
         each.collect()
     }
 
-    #[cfg(any(feature = "app", test))]
     pub fn kept(&self, name: &str) -> Option<&wgpu::TextureView> {
         self.kept.get(name)
     }

@@ -12,7 +12,8 @@ use std::path::Path;
 pub(crate) use container::Glb;
 pub(crate) use geometry::SetNumbers;
 pub(crate) use looks::Looks;
-pub(crate) use writer::{Additions, Export};
+pub(crate) use writer::Additions;
+pub use writer::Export;
 
 use super::{error::SaveError, model::Model, output::Output};
 use crate::scene::Performance;
@@ -26,6 +27,7 @@ impl From<&Model> for Export {
 }
 
 impl Export {
+    /// Writes it as a GLB file.
     pub fn save(&self, output: &Output) -> Result<(), SaveError> {
         output.write(&self.glb(&Additions::default()).map_err(|cause| output.error(cause))?)
     }

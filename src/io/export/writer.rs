@@ -28,7 +28,9 @@ const NEAR: f64 = 1e-3;
 /// A scene in its rest pose, and what moves its parts.
 #[derive(Clone, Debug, Default)]
 pub struct Export {
+    /// In its rest pose.
     pub scene: Scene,
+    /// The animations of its models.
     pub performances: Vec<Performance>,
 }
 
@@ -117,7 +119,7 @@ impl Export {
         }
     }
 
-    pub fn glb(&self, additions: &Additions) -> io::Result<Vec<u8>> {
+    pub(crate) fn glb(&self, additions: &Additions) -> io::Result<Vec<u8>> {
         self.check()?;
         let (scene, hooks) = (&self.scene, Hooks::of(&self.performances));
         let mut writer = Writer {

@@ -13,7 +13,7 @@ use crate::{
         text,
         textures::{ImageId, lose_emission_map},
     },
-    scene::{AlphaMode, Encoding, Filter, Id, Material, TextureSlot, UvSet, Wrap, pane},
+    scene::{AlphaMode, Encoding, Filter, Id, Material, TextureSlot, UvSet, Wrap},
 };
 
 const BUMP_MAPS: [&str; 4] = ["norm", "map_kn", "map_bump", "bump"];
@@ -89,7 +89,7 @@ impl Reader<'_> {
             return Material {
                 name: material.name,
                 emission: material.emission,
-                ..pane::glazing(filter.min(Vec3::ONE))
+                ..Material::glazing(filter.min(Vec3::ONE))
             };
         }
         let opacity = self.opacity();

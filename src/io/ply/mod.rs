@@ -2,6 +2,9 @@
 
 mod header;
 mod records;
+mod write;
+
+pub use write::ply_bytes;
 
 use std::collections::BTreeMap;
 

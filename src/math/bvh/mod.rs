@@ -8,7 +8,6 @@ mod tests;
 mod tree;
 
 pub use moving::{MovingBvh, Rewritten};
-#[cfg(any(feature = "io", test))]
 pub use ray::Ray;
 pub use ray::invertible;
 pub use tree::{Bvh, Content};

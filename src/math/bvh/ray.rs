@@ -2,26 +2,24 @@
 
 use glam::{DAffine3, DVec3};
 
-#[cfg(any(feature = "io", test))]
 use super::tree::{Bvh, Content, MOST_DEPTH};
 
 /// The points `origin + t × direction` for `t` from 0.
-#[cfg(any(feature = "io", test))]
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
+    /// Where it starts.
     pub origin: DVec3,
+    /// Distances are in units of its length.
     pub direction: DVec3,
 }
 
-#[cfg(any(feature = "io", test))]
 impl Ray {
-    #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the program asks"))]
+    /// The point at this distance.
     pub fn at(self, distance: f64) -> DVec3 {
         self.origin + self.direction * distance
     }
 }
 
-#[cfg(any(feature = "io", test))]
 impl Bvh {
     /// Calls `visit` with every item whose box the ray may enter before `reach`, the nearer ones
     /// first. `visit` can shorten the reach, and ends the walk by making it 0.

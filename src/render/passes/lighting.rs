@@ -9,7 +9,7 @@ use crate::{
     gpu::graph::{Bindings, Graph, Image, ImageShape},
     render::{
         Layer,
-        shaders::{ILLUMINANCE, INSPECT, MIRRORS, SHADE},
+        shaders::{ILLUMINANCE, INSPECT, SHADE},
     },
 };
 
@@ -44,12 +44,7 @@ impl Planner<'_> {
             // Unlit surfaces undo the exposure, which is still that of another picture. This leaves them dark.
             bindings.read("exposure", self.graph.uniform(&Vec4::MAX));
         }
-        variant.casts_rays.then(|| Rays {
-            kernel: variant.with_rays(MIRRORS.kernel("main")),
-            bindings,
-            refracts: variant.traits.refracts,
-            disperses: variant.traits.disperses,
-        })
+        variant.casts_rays.then(|| variant.rays(bindings))
     }
 
     pub fn lamp_shape(&self) -> Option<ImageShape> {
@@ -157,7 +152,6 @@ impl Planner<'_> {
 }
 
 /// Fills the given `reading` of `shaders/render/illuminance.wgsl` from the surfaces that the last frame kept.
-#[cfg(feature = "app")]
 pub fn plan_spot_meter(setup: &super::Setup) -> Graph {
     use super::{DEPTH_IMAGE, MEAN_IMAGE};
     use crate::gpu::graph::{Groups, Handle};

@@ -10,10 +10,8 @@ mod surfaces;
 
 pub(super) use develop::{DISPLAY_IMAGE, MEAN_IMAGE, output_shapes};
 pub(super) use frame::{plan_display, plan_frame, rehearse};
-#[cfg(feature = "app")]
 pub(super) use lighting::plan_spot_meter;
 pub(super) use setup::{Setup, Variant};
-#[cfg(feature = "app")]
 pub(super) use surfaces::DEPTH_IMAGE;
 #[cfg(test)]
 pub(super) use surfaces::MOTION_IMAGE;

@@ -5,10 +5,10 @@ use glam::{Mat4, UVec2, Vec3};
 use wgpu::TextureFormat;
 
 use crate::{
-    gi::{ConeFrame, ConeVariant, EyeFrame, Stratum},
+    gi::{ConeFrame, ConeVariant, EyeFrame, Rays, Stratum},
     gpu::graph::{Bindings, Graph, Groups, Image, ImageShape, Kernel},
     raster::{Candidates, Traits, Viewport},
-    render::{Layer, history::Reuse, look::Look, staging::Stage, uniform::Frame},
+    render::{Layer, history::Reuse, look::Look, shaders::MIRRORS, staging::Stage, uniform::Frame},
 };
 
 /// What decides which pipelines a frame can need. None of it changes when a camera or an object moves.
@@ -46,13 +46,15 @@ impl Variant {
             .with("LISTS_LIGHTS", self.lists_lights)
     }
 
-    /// For one whose rays may meet any material anywhere.
-    pub(super) fn with_rays(&self, kernel: Kernel) -> Kernel {
-        let Traits { has_solid_extensions, has_clear_extensions, .. } = self.traits;
-        self.traits
-            .for_maps(kernel)
+    /// The kernel of mirrors and glass, whose rays may meet any material anywhere.
+    pub(in crate::render) fn rays(&self, bindings: Bindings) -> Rays {
+        let Traits { has_solid_extensions, has_clear_extensions, refracts, disperses, .. } = self.traits;
+        let kernel = self
+            .traits
+            .for_maps(MIRRORS.kernel("main"))
             .with("EXTENDED", has_solid_extensions || has_clear_extensions)
-            .with("HAS_PENUMBRAS", self.has_penumbras)
+            .with("HAS_PENUMBRAS", self.has_penumbras);
+        Rays { kernel, bindings, refracts, disperses }
     }
 }
 

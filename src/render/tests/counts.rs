@@ -122,7 +122,7 @@ fn a_view_that_does_not_wait_has_every_pipeline_from_its_first_frame() {
         let mut encoder = device.create_command_encoder(&Default::default());
         volume.set_views(&[renderer.request(&camera, &settings)]);
         volume.update(&mut encoder, &scene, &cones).unwrap();
-        renderer.render(&mut encoder, Shot::new(&scene, &volume, &cones, &camera, &settings));
+        renderer.render(&mut encoder, Shot::new(&scene, &volume, &camera, &settings));
         queue.submit([encoder.finish()]);
         gpu().wait().unwrap();
         tracer.pipelines().count()

@@ -18,9 +18,7 @@ pub(crate) use channel::{Channel, Interpolation, NodeProperty, Setting, Target};
 pub(crate) use deform::{Deformer, Influence, MorphTarget, Skin};
 pub(crate) use node::{NodeId, Placement};
 pub(crate) use outline::{Outline, Resident};
-#[cfg(feature = "app")]
-pub(crate) use performance::Handles;
-pub(crate) use performance::Performance;
+pub use performance::{Handles, Performance};
 pub(crate) use rig::{Attachment, Rig};
 
 use super::{Id, Mesh, Object, Scene};
@@ -98,7 +96,7 @@ impl Animation {
     }
 
     /// The meshes that some clip reshapes.
-    pub(crate) fn deformed_meshes(&self) -> impl Iterator<Item = Id<Mesh>> {
+    pub fn deformed_meshes(&self) -> impl Iterator<Item = Id<Mesh>> {
         self.rig.deformed_meshes()
     }
 

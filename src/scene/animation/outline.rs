@@ -6,7 +6,6 @@ use super::NodeId;
 use crate::scene::{Id, Light, Object};
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "io"), allow(dead_code, reason = "only exports read it"))]
 pub enum Resident {
     Object(Id<Object>),
     Light(Id<Light>),
@@ -14,7 +13,6 @@ pub enum Resident {
 }
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "io"), allow(dead_code, reason = "only exports read it"))]
 pub struct Outline {
     pub names: HashMap<NodeId, String>,
     /// Custom properties, each as the text of a JSON object.

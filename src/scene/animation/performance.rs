@@ -12,19 +12,26 @@ use crate::scene::{Bounds, Id, Light, Mesh, Object, Scene};
 pub struct Handles<T>(pub HashMap<Id<T>, Id<T>>);
 
 impl<T> Handles<T> {
+    /// The handle in the scene of a part that has this one in its model.
     pub fn of(&self, own: Id<T>) -> Id<T> {
         self.0.get(&own).copied().unwrap_or(own)
     }
 }
 
+/// A model's animation, as it acts in a scene of several models.
 #[derive(Clone, Debug)]
 pub struct Performance {
+    /// In the model's own handles.
     pub animation: Animation,
     /// From the model's space to the scene's.
     pub place: DAffine3,
+    /// Of the model's objects.
     pub objects: Handles<Object>,
+    /// Of its meshes.
     pub meshes: Handles<Mesh>,
+    /// Of its lights.
     pub lights: Handles<Light>,
+    /// Where its cameras start among the scene's.
     pub first_camera: usize,
 }
 

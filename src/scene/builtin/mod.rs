@@ -2,13 +2,11 @@
 
 mod atrium;
 mod cornell;
-pub(crate) mod shapes;
-#[cfg(feature = "app")]
+pub mod shapes;
 mod studio;
 #[cfg(test)]
 mod tests;
 pub(crate) mod town;
-#[cfg(any(feature = "app", test))]
 mod wobble;
 
 use glam::DAffine3;
@@ -19,11 +17,9 @@ pub use atrium::atrium;
 #[cfg(feature = "io")]
 pub use atrium::motion::animated_atrium;
 pub use cornell::cornell_box;
-#[cfg(feature = "app")]
-pub(crate) use studio::studio;
+pub use studio::studio;
 pub use town::{town, town_at_night};
-#[cfg(any(feature = "app", test))]
-pub(crate) use wobble::wobble;
+pub use wobble::wobble;
 
 /// Adds a named object with a copy at each of `places`.
 fn add_named(

@@ -24,7 +24,9 @@ const SAMPLES: u32 = 32;
 /// What the user has said of the models, which is then believed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Declared {
+    /// Whether the unit has been given.
     pub scale: bool,
+    /// Whether the upward axis has been given.
     pub up: bool,
 }
 
@@ -33,10 +35,12 @@ pub struct Declared {
 pub struct Misfit {
     /// Its unit's name, and its length in metres.
     pub unit: Option<(&'static str, f64)>,
+    /// Whether it seems to have Z up.
     pub is_z_up: bool,
 }
 
 impl Misfit {
+    /// What seems to be wrong, in words.
     pub fn finding(&self) -> String {
         let findings =
             [self.unit.map(|(name, _)| format!("be in {name}")), self.is_z_up.then(|| "have Z up".into())];
@@ -117,6 +121,7 @@ impl Stance {
 }
 
 impl Declared {
+    /// Refuses a building whose unit or upward axis seems wrong, unless that has been given.
     pub fn check(self, scene: &Scene) -> Result<(), Misfit> {
         if self.scale && self.up {
             return Ok(());

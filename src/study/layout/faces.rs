@@ -21,8 +21,11 @@ pub struct Face {
 /// Where a face crosses a level. X and Z are its two axes.
 #[derive(Clone, Copy, Debug)]
 pub struct Cut {
+    /// Of the line.
     pub ends: [DVec2; 2],
+    /// The face's.
     pub normal: DVec2,
+    /// Whether it is glass.
     pub is_clear: bool,
 }
 

@@ -15,10 +15,12 @@ const CLEARANCE: f64 = 0.02;
 const PITCHED: f64 = 0.97;
 const ROOF_AREA: f64 = 1.0;
 
+/// One room's sensors.
 #[derive(Clone, Debug)]
 pub struct Grid {
+    /// The room's.
     pub name: String,
-    pub lattice: Lattice,
+    pub(crate) lattice: Lattice,
     /// Those of the lattice's cells that have a sensor in their middle, each with its Y.
     pub cells: Vec<(usize, f64)>,
     /// The least and the greatest X and Z of the room.

@@ -10,5 +10,6 @@ mod plane;
 mod tests;
 
 pub use conventions::{Declared, Misfit};
+pub use faces::Cut;
 pub use grid::Grid;
 pub use plane::{Layout, PlaneError, WorkPlane};

@@ -23,6 +23,7 @@ const REACH: f64 = 100.0;
 pub struct WorkPlane {
     /// Its Y. Without one, there is no plane.
     pub height: Option<f32>,
+    /// Between sensors, in metres. Without one, it follows each room's size.
     pub spacing: Option<f32>,
     /// Sensors keep this far from walls.
     pub margin: f32,
@@ -39,16 +40,29 @@ impl Default for WorkPlane {
     }
 }
 
+/// Why a work plane has no sensors.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum PlaneError {
+    /// It would have this many cells.
     #[error("the grid would have {0:.0} cells, and the most is {MOST_CELLS}; widen its spacing")]
     TooFine(f64),
+    /// No cell is free.
     #[error("the grid has no place for a sensor; check its height and area, or lower its margin")]
     Empty,
+    /// It misses the model.
     #[error("the plane at {height} m is far from the model, which reaches from {bottom:.2} m to {top:.2} m")]
-    Astray { height: f64, bottom: f64, top: f64 },
+    Astray {
+        /// The plane's Y.
+        height: f64,
+        /// The model's least Y.
+        bottom: f64,
+        /// Its greatest.
+        top: f64,
+    },
+    /// The chosen point is in no room.
     #[error("the point that chooses a room lies in none at this height")]
     NoRoom,
+    /// The walls span this many metres.
     #[error(
         "the walls span {0:.0} m, which is too far to find every room; choose one with --room, or give --grid-area"
     )]
@@ -62,10 +76,12 @@ pub struct Layout {
     pub grids: Vec<Grid>,
     /// Where surfaces cross the plane, and where they cross the height of doors' lintels.
     pub furniture: Vec<Cut>,
+    /// Where the plane cuts the walls.
     pub walls: Vec<Cut>,
 }
 
 impl Layout {
+    /// In world space, room by room.
     pub fn sensors(&self) -> Vec<Sensor> {
         self.grids.iter().flat_map(Grid::sensors).collect()
     }

@@ -10,7 +10,9 @@ use crate::study::annual::{Annual, EXPOSURE_HOURS, LEVELS, Provision, SensorYear
 /// One line of a summary.
 #[derive(Clone, Debug)]
 pub struct Figure {
+    /// What it is called.
     pub name: &'static str,
+    /// With its unit.
     pub value: String,
     /// Whether it meets its standard, if it has one.
     pub passes: Option<bool>,
@@ -97,6 +99,7 @@ impl YearFigures {
     }
 }
 
+/// The statistics of some sensors.
 pub struct Figures {
     count: usize,
     lux: Spread,
@@ -105,6 +108,7 @@ pub struct Figures {
 }
 
 impl Report {
+    /// The statistics and verdicts of some sensors, such as one room's.
     pub fn figures(&self, sensors: Range<usize>) -> Figures {
         let areas = self.areas();
         let spread =
@@ -136,6 +140,7 @@ impl Report {
 }
 
 impl Figures {
+    /// For people.
     pub fn lines(&self) -> Vec<Figure> {
         let lux = |lux: f64| format!("{lux:.*} lx", if lux < 10.0 { 2 } else { 0 });
         let mut lines = vec![("Sensors", self.count.to_string(), None)];
@@ -154,6 +159,7 @@ impl Figures {
         lines.into_iter().map(|(name, value, passes)| Figure { name, value, passes }).collect()
     }
 
+    /// For programs.
     pub fn json(&self) -> Value {
         let mut json = json!({
             "mean": self.lux.mean,

@@ -9,14 +9,26 @@ use crate::{
 /// The daylight factor, in per cent, of a room that is usually called daylit.
 const DAYLIT: f64 = 2.0;
 
+/// How values become false colours.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scale {
+    /// Between these two ends.
     Logarithmic([f32; 2]),
     /// From 0 to this.
     Linear(f32),
 }
 
 impl Scale {
+    /// The sRGB colour at a `place` from 0 to 1 along any scale, which is also that of the false-colour layers.
+    pub fn color_along(place: f32) -> [u8; 3] {
+        heat_color(place)
+    }
+
+    /// A value in at most five letters.
+    pub fn label(value: f32) -> String {
+        legend::brief(value)
+    }
+
     /// Between round numbers around the values.
     fn around(values: &[f64]) -> Self {
         let (least, most) = values
@@ -44,6 +56,7 @@ impl Scale {
         }
     }
 
+    /// In sRGB.
     pub fn color(self, value: f64) -> [u8; 3] {
         heat_color(self.heat(value))
     }
@@ -58,12 +71,16 @@ impl Scale {
     }
 }
 
+/// One result of every sensor.
 #[derive(Clone, Debug)]
 pub struct Map {
+    /// What it shows.
     pub title: &'static str,
+    /// Of its values.
     pub unit: &'static str,
     /// One for each sensor.
     pub values: Vec<f64>,
+    /// One that suits them.
     pub scale: Scale,
     /// The value at which a standard draws the line.
     pub threshold: Option<f64>,

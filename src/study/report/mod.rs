@@ -8,7 +8,7 @@ mod plan;
 mod results;
 mod tables;
 
-pub use figures::Figure;
+pub use figures::{Figure, Figures};
 pub use maps::{Map, Scale};
 pub use page::page;
 pub use plan::draw_plan;

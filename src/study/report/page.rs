@@ -222,6 +222,7 @@ fn assumptions(wholes: &[Part]) -> String {
     )
 }
 
+/// A self-contained HTML page about one study, or two side by side.
 pub fn page(reports: &[&Report]) -> String {
     let label = |(report, letter): (&&Report, char)| {
         if reports.len() > 1 { format!("{letter}: {}", report.name) } else { String::new() }

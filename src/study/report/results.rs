@@ -14,10 +14,12 @@ use crate::{
     },
 };
 
+/// What the sensors have read.
 #[derive(Clone, Debug)]
 pub enum Results {
     /// With each sensor's daylight factor in per cent, if the sky is the overcast one.
     Moment(Vec<Reading>, Option<Vec<f64>>),
+    /// Through a year.
     Year(Annual),
 }
 
@@ -28,12 +30,17 @@ pub struct Report {
     pub name: String,
     /// In world space.
     pub sensors: Vec<Sensor>,
+    /// Files give places in the model's own coordinates.
     pub world_from_model: DAffine3,
+    /// The rooms and their grids, if the sensors lie on a work plane.
     pub layout: Option<Layout>,
+    /// For each sensor.
     pub results: Results,
     /// Degrees clockwise from −Z.
     pub north: f32,
+    /// Each with its heading.
     pub assumptions: Vec<(&'static str, String)>,
+    /// Each with its name.
     pub materials: Vec<(String, Optics)>,
 }
 
@@ -43,6 +50,7 @@ pub fn rounded(value: f64) -> f64 {
 }
 
 impl Report {
+    /// Every sensor, for [`Self::figures`].
     pub fn all(&self) -> Range<usize> {
         0..self.sensors.len()
     }

@@ -76,6 +76,7 @@ impl Report {
         table.into_inner().expect("memory takes every write")
     }
 
+    /// What `measure --json` prints.
     pub fn json(&self) -> Value {
         let (columns, mut json) = (self.columns(), self.figures(self.all()).json());
         let sensors = self.places().enumerate().map(|(sensor, [position, direction])| {

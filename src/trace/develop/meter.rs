@@ -60,7 +60,7 @@ impl Negative<'_> {
         match self.settings.white_balance {
             WhiteBalance::Off => None,
             WhiteBalance::Kelvin(kelvin) => {
-                Some(kelvin.clamp(*white::KELVINS.start(), *white::KELVINS.end()))
+                Some(kelvin.clamp(*WhiteBalance::KELVINS.start(), *WhiteBalance::KELVINS.end()))
             }
             WhiteBalance::Auto => {
                 let lit = self.pixels.iter().filter(|pixel| luminance(pixel.shown).is_normal());

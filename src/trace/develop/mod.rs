@@ -4,7 +4,6 @@ mod meter;
 mod negative;
 mod optics;
 mod print;
-mod tone;
 
 pub use negative::{Negative, Pixel};
-pub use tone::tone_mapped;
+pub use print::develop_all_around;

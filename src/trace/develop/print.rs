@@ -1,11 +1,14 @@
 //! The twin of `shaders/render/display.wgsl`.
 
-use glam::{Vec3, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 
-use super::{negative::Negative, optics::Plate, tone::tone_mapped};
+use super::{
+    negative::{Negative, Pixel},
+    optics::Plate,
+};
 use crate::{
     math::color::{self, luminance},
-    render::{Coding, Layer, Picture, heat_color, white},
+    render::{Coding, Layer, Picture, RenderSettings, heat_color, white},
 };
 
 impl Negative<'_> {
@@ -18,8 +21,7 @@ impl Negative<'_> {
             let (value, paper) = (value.truncate(), value.w);
             let [r, g, b] = match Coding::of(settings.layer) {
                 Coding::Light => {
-                    let shown =
-                        tone_mapped((balance * (value * exposure)).max(Vec3::ZERO), settings.curve(staging));
+                    let shown = settings.curve(staging).apply((balance * (value * exposure)).max(Vec3::ZERO));
                     let on_paper = || (value * exposure / tint.max(Vec3::splat(1e-3))).min(Vec3::ONE);
                     let shown =
                         if paper > 0.0 { shown.min(Vec3::ONE).lerp(on_paper(), paper) } else { shown };
@@ -59,4 +61,15 @@ impl Negative<'_> {
         }
         shown
     }
+}
+
+/// Makes a picture of the values of a 360° panorama, row by row. They are not metered, so `settings` must fix
+/// the exposure and the white balance.
+pub fn develop_all_around(
+    size: UVec2,
+    values: impl Iterator<Item = Vec3>,
+    settings: &RenderSettings,
+) -> Picture {
+    let pixels = &Vec::from_iter(values.map(|shown| Pixel { shown, ..Pixel::default() }));
+    Negative { size, pixels, settings, staging: Default::default(), blur: 0.0, wraps: true }.develop()
 }

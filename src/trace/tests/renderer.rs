@@ -85,7 +85,6 @@ fn the_atrium_is_drawn_and_lit_as_by_paths() {
 }
 
 #[test]
-#[cfg(feature = "app")]
 fn glass_mirrors_and_layers_look_as_by_paths() {
     let scene = builtin::studio();
     assert_scores(

@@ -1,0 +1,47 @@
+//! Baking and exporting in the window.
+
+use voxcone::io;
+
+use voxcone::scene::Light;
+
+use super::*;
+use crate::viewer::{commands::Command, files::chooser::Purpose};
+
+#[test]
+fn a_bake_shows_beside_the_live_picture_and_is_saved_only_while_it_is_current() {
+    let (folder, mut opened) = (tempfile::tempdir().unwrap(), cornell());
+    (opened.document.bake.density, opened.document.bake.paths) = (Some(6.0), Some(32));
+    let mut window = Window::open(opened);
+    window.click("Bake");
+    window.click("Bake the light");
+    let pixels =
+        |app: &App| Some(app.tasks.bake.as_ref()?.0.pixels(&app.viewport.lens(&app.editor))?.to_vec());
+    window.until("the baked picture", |app| pixels(app).is_some());
+    assert!(window.shows("6.000 texels a metre") && window.shows("The atlas"));
+    window.converge();
+    let (baked, live) = (pixels(window.app()).unwrap(), mean(&window.picture()));
+    let ratio = baked.iter().sum::<Vec3>() / baked.len() as f32 / live;
+    assert!(ratio.abs_diff_eq(Vec3::ONE, 0.25), "{ratio}");
+
+    window.click("Save the bake…");
+    window.name_file(&folder.path().join("box"));
+    window.until("the files", |app| app.tasks.job.is_none());
+    assert!(folder.path().join("box.glb").exists() && folder.path().join("box.lightmap-0.exr").exists());
+
+    window.click("Add one here");
+    assert!(window.shows("from before the last change"));
+    window.0.state_mut().commands.push(Command::Use(Purpose::SaveBake, folder.path().join("stale.glb")));
+    window.0.step();
+    assert!(window.shows("bake again") && !folder.path().join("stale.glb").exists());
+
+    let lamp = with!(Light { name: "Reading lamp".into(), ..Light::point(DVec3::Y, 30.0) });
+    window.0.state_mut().editor.document_mut().lights.push((&lamp).into());
+    window.click("Export unbaked…");
+    window.name_file(&folder.path().join("plain"));
+    window.until("the file", |app| app.tasks.job.is_none());
+    let read = io::load(folder.path().join("plain.glb")).unwrap().scene;
+    assert_eq!(
+        Vec::from_iter(read.lights.iter().map(|(_, light)| (&*light.name, light.position))),
+        [("Reading lamp", DVec3::Y)]
+    );
+}
