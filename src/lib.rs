@@ -26,6 +26,9 @@
 //! | Render pictures with no window | [`render::Headless`] | `headless`, `moving_objects` |
 //! | Add bounced light to a renderer of yours | [`gi`] | `embed` |
 //! | Draw whole frames on a device of yours | [`render::Renderer`] | |
+//! | Give that renderer exact mirrors and glass | [`render::Mirrors`] | `embed` |
+//! | Path-trace a reference, or pick a surface | [`trace`] | |
+//! | Measure daylight | `daylight`, `study` | |
 //! | Bake lightmaps and probes for an engine | `bake` | |
 //! | Build or change what is lit | [`scene`] | `moving_objects` |
 //! | Find visible surfaces with no GPU | [`warnock`] | `warnock` |
@@ -38,9 +41,10 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `io` | The `io` module: glTF, OBJ, PLY, STL and MagicaVoxel files in, with their animations, and pictures and GLB files out. The `bake` module. |
+//! | `io` | The `io` module: glTF, OBJ, PLY, STL and MagicaVoxel files in, with their animations, and pictures and GLB files out. The `bake`, `daylight` and `study` modules. |
 //! | `fbx` (default) | FBX files too, through a library in C, and `io`. |
-//! | `app` (default) | The `voxcone` program with its window, and `io`. |
+//! | `clap` | `clap::ValueEnum` for the enums of the settings. |
+//! | `app` (default) | The `voxcone` program with its window, and `io` and `clap`. |
 //!
 //! A library that only embeds the light wants `default-features = false`. The versions of [`wgpu`]
 //! and [`glam`] that appear in signatures are re-exported.

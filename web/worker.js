@@ -1,4 +1,4 @@
-// Runs the viewer, and is the `host` that it calls (`src/platform/host.rs`).
+// Runs the viewer, and is the `host` that it calls (`src/bin/voxcone/platform/host.rs`).
 
 import { Downloads } from './downloads.js';
 import { Files } from './files.js';
@@ -79,7 +79,7 @@ function postWork(root) {
     if (work.size) postMessage({ type: 'keep', root, part: 'work', files: work });
 }
 
-/** The viewer's recovery copies (`src/platform/locker`). The page stores them. */
+/** The viewer's recovery copies (`src/bin/voxcone/platform/locker`). The page stores them. */
 const lockers = {
     newLocker: () => newRoot('kept'),
     abandonedLockers: () => abandoned.splice(0),

@@ -2,7 +2,6 @@
 
 use bevy::{
     core_pipeline::prepass::{DepthPrepass, MotionVectorPrepass, NormalPrepass},
-    pbr::{ScreenSpaceAmbientOcclusion, ScreenSpaceReflections},
     prelude::*,
 };
 
@@ -15,15 +14,7 @@ use bevy::{
 pub struct Voxcone;
 
 pub fn plugin(app: &mut App) {
-    app.register_type::<Voxcone>().add_systems(
-        PostUpdate,
-        (
-            turn_msaa_off,
-            warn_of_other_cameras,
-            warn_of::<ScreenSpaceAmbientOcclusion>("ScreenSpaceAmbientOcclusion darkens its corners twice"),
-            warn_of::<ScreenSpaceReflections>("ScreenSpaceReflections adds its reflections twice"),
-        ),
-    );
+    app.register_type::<Voxcone>().add_systems(PostUpdate, (turn_msaa_off, warn_of_other_cameras));
 }
 
 fn turn_msaa_off(mut cameras: Query<(NameOrEntity, &mut Msaa), With<Voxcone>>) {
@@ -37,15 +28,5 @@ fn turn_msaa_off(mut cameras: Query<(NameOrEntity, &mut Msaa), With<Voxcone>>) {
 fn warn_of_other_cameras(others: Query<NameOrEntity, (Added<Voxcone>, Without<Camera3d>)>) {
     for entity in &others {
         warn!("Voxcone does nothing on {entity}, which has no Camera3d");
-    }
-}
-
-type NewlyWith<C> = (With<Voxcone>, With<C>, Or<(Added<Voxcone>, Added<C>)>);
-
-fn warn_of<C: Component>(harm: &'static str) -> impl Fn(Query<NameOrEntity, NewlyWith<C>>) {
-    move |cameras| {
-        for camera in &cameras {
-            warn!("camera {camera} has Voxcone, so {harm}: remove one of the two");
-        }
     }
 }

@@ -1,5 +1,5 @@
-//! Has Bevy's own shaders call ours. Bevy has no hook for a plugin's indirect light, so one call is
-//! added to each of three modules as they load. Every material that uses them is then lit, forward or
+//! Has Bevy's own shaders call ours. Bevy has no hook for a plugin's indirect light, so calls are
+//! added to its modules as they load. Every material that uses them is then lit, forward or
 //! deferred, before fog and tone mapping. A camera without `Voxcone` keeps Bevy's light.
 
 use bevy::{prelude::*, shader::Shader};
@@ -10,40 +10,63 @@ struct Hook {
     /// Text that occurs once in it, and what takes its place.
     anchor: &'static str,
     replacement: &'static str,
-    /// Our module's name in the package `bevy_voxcone`, and its source.
+    /// The one of [`MODULES`] that it calls.
     module: &'static str,
-    source: &'static str,
 }
 
-const HOOKS: [Hook; 3] = [
+/// Our modules: each one's name in the package `bevy_voxcone`, and its source.
+const MODULES: [(&str, &str); 5] = [
+    ("lighting", concat!(include_str!("shaders/lighting.wesl"), include_str!("shaders/texel.wgsl"))),
+    ("prepass", concat!(include_str!("shaders/prepass.wesl"), include_str!("shaders/roughness.wgsl"))),
+    ("normals", include_str!("shaders/normals.wesl")),
+    ("occlusion", include_str!("shaders/occlusion.wesl")),
+    ("deferred", concat!(include_str!("shaders/deferred.wesl"), include_str!("shaders/flags.wgsl"))),
+];
+
+const fn occlusion_hook(path: &'static str) -> Hook {
+    Hook {
+        path,
+        anchor: "textureLoad(screen_space_ambient_occlusion_texture, ssao_tex_pos, 0i).r",
+        replacement: "voxcone_occlusion::unless_traced(
+            in.position, textureLoad(screen_space_ambient_occlusion_texture, ssao_tex_pos, 0i).r)",
+        module: "occlusion",
+    }
+}
+
+const HOOKS: [Hook; 6] = [
     Hook {
         path: "embedded://bevy_pbr/render/pbr_functions.wesl",
         anchor: "direct_light + indirect_light)",
-        replacement: "direct_light + voxcone::indirect_light(in, diffuse_color, indirect_light))",
+        replacement: "direct_light + voxcone_lighting::indirect_light(in, diffuse_color, indirect_light))",
         module: "lighting",
-        source: concat!(include_str!("shaders/lighting.wesl"), include_str!("shaders/texel.wgsl")),
     },
     Hook {
         path: "embedded://bevy_pbr/render/pbr_prepass.wesl",
         anchor: "vec4(normal * 0.5 + vec3(0.5), 1.0);",
         replacement: "vec4f(normal * 0.5 + 0.5, 1.0);
             @if(MOTION_VECTOR_PREPASS && !MESHLET_MESH_MATERIAL_PASS)
-            { out.normal = voxcone::normal_with_roughness(normal, in); }",
+            { out.normal = voxcone_prepass::normal_with_roughness(normal, in); }",
         module: "prepass",
-        source: concat!(include_str!("shaders/prepass.wesl"), include_str!("shaders/roughness.wgsl")),
     },
     Hook {
         path: "embedded://bevy_pbr/render/pbr_fragment.wesl",
         anchor: "prepass_utils::prepass_normal(",
-        replacement: "voxcone::shading_normal(pbr_input.world_normal, ",
+        replacement: "voxcone_normals::shading_normal(pbr_input.world_normal, ",
         module: "normals",
-        source: include_str!("shaders/normals.wesl"),
+    },
+    occlusion_hook("embedded://bevy_pbr/render/pbr_fragment.wesl"),
+    occlusion_hook("embedded://bevy_pbr/deferred/deferred_lighting.wesl"),
+    Hook {
+        path: "embedded://bevy_pbr/deferred/functions.wesl",
+        anchor: "(octahedral_normal, flags)",
+        replacement: "(octahedral_normal, voxcone_deferred::with_lightmap_flag(flags))",
+        module: "deferred",
     },
 ];
 
 impl Hook {
     fn import(&self) -> String {
-        format!("import bevy_voxcone::{} as voxcone;\n", self.module)
+        format!("import bevy_voxcone::{0} as voxcone_{0};\n", self.module)
     }
 
     fn apply(&self, source: &str) -> Option<String> {
@@ -54,13 +77,13 @@ impl Hook {
 
 #[derive(Resource)]
 struct Modules(
-    #[expect(dead_code, reason = "the handles keep the modules loaded")] [Handle<Shader>; HOOKS.len()],
+    #[expect(dead_code, reason = "the handles keep the modules loaded")] [Handle<Shader>; MODULES.len()],
 );
 
 pub fn plugin(app: &mut App) {
     let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
-    let modules = HOOKS.map(|hook| {
-        shaders.add(Shader::from_wesl(hook.source, format!("embedded://bevy_voxcone/{}.wesl", hook.module)))
+    let modules = MODULES.map(|(name, source)| {
+        shaders.add(Shader::from_wesl(source, format!("embedded://bevy_voxcone/{name}.wesl")))
     });
     // After the frame's asset events and before extraction, so that nothing is compiled twice.
     app.insert_resource(Modules(modules)).add_systems(Last, hook_in);
@@ -70,16 +93,17 @@ fn hook_in(mut events: MessageReader<AssetEvent<Shader>>, mut shaders: ResMut<As
     for event in events.read() {
         let (&AssetEvent::Added { id } | &AssetEvent::Modified { id }) = event else { continue };
         let Some(shader) = shaders.get_mut_untracked(id) else { continue };
-        let Some(hook) = HOOKS.iter().find(|hook| hook.path == shader.path) else { continue };
-        if shader.source.as_str().starts_with(&hook.import()) {
-            continue;
-        }
-        match hook.apply(shader.source.as_str()) {
-            Some(source) => {
-                let Shader { source, imports, .. } = Shader::from_wesl(source, hook.path);
-                (shader.source, shader.imports) = (source, imports);
+        for hook in &HOOKS {
+            if hook.path != shader.path || shader.source.as_str().contains(&hook.import()) {
+                continue;
             }
-            None => error!("bounced light cannot be shown: {} is not the shader of Bevy 0.20", hook.path),
+            match hook.apply(shader.source.as_str()) {
+                Some(source) => {
+                    let Shader { source, imports, .. } = Shader::from_wesl(source, hook.path);
+                    (shader.source, shader.imports) = (source, imports);
+                }
+                None => error!("bounced light cannot be shown: {} is not the shader of Bevy 0.20", hook.path),
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use bevy::{
 };
 use voxcone::scene::{Id, Light};
 
-use super::{observer::Observer, scene::Mirror};
+use super::{atmosphere::Atmospheres, observer::Observer, scene::Mirror};
 use crate::convert;
 
 /// Bevy spreads a lamp's lumens over the whole sphere, even a spot's, which its cone then only masks.
@@ -24,7 +24,8 @@ type Kinds<'a> =
 type Placed<'a> = (Entity, Kinds<'a>, &'a GlobalTransform, &'a InheritedVisibility, Option<&'a RenderLayers>);
 type AnyLight = Or<(With<PointLight>, With<SpotLight>, With<DirectionalLight>, With<RectLight>)>;
 
-fn light(kinds: Kinds, transform: &GlobalTransform) -> Option<Light> {
+/// `through_air` gives the share of a sun's light that arrives from a direction.
+fn light(kinds: Kinds, transform: &GlobalTransform, through_air: impl Fn(Vec3) -> Vec3) -> Option<Light> {
     let position = convert::vector(transform.translation()).as_dvec3();
     let forward = convert::vector(transform.affine().transform_vector3(Vec3::NEG_Z).try_normalize()?);
     let lamp = |mut light: Light, range: f32, radius| {
@@ -40,7 +41,10 @@ fn light(kinds: Kinds, transform: &GlobalTransform) -> Option<Light> {
                 Light::spot(position, forward, spot.intensity / SPHERE, spot.inner_angle, spot.outer_angle);
             (lamp(light, spot.range, spot.radius), spot.color)
         }
-        (.., Some(sun), _) => (Light::sun(-forward, sun.illuminance), sun.color),
+        (.., Some(sun), _) => {
+            let color = sun.color.to_linear().to_vec3() * through_air(*transform.back());
+            (Light::sun(-forward, sun.illuminance), LinearRgba::from_vec3(color).into())
+        }
         (.., Some(panel)) => {
             let light = Light::spot(position, forward, panel.intensity / WIDE_SPOT, 0.0, FRAC_PI_2);
             (lamp(light, panel.range, 0.0), panel.color)
@@ -57,10 +61,14 @@ pub fn extract(
     mut mirror: ResMut<Mirror>,
     observer: Res<Observer>,
     lights: Extract<Query<Placed, AnyLight>>,
+    atmospheres: Extract<Atmospheres<'static, 'static>>,
 ) {
+    let through_air =
+        |way| observer.leader.and_then(|camera| atmospheres.transmittance(camera, way)).unwrap_or(Vec3::ONE);
     let (mut gone, pool) = (std::mem::take(&mut *known), &mut mirror.scene.lights);
     for (entity, kinds, transform, visibility, layers) in &lights {
-        let Some(light) = light(kinds, transform).filter(|_| observer.sees(visibility, layers)) else {
+        let Some(light) = light(kinds, transform, through_air).filter(|_| observer.sees(visibility, layers))
+        else {
             continue;
         };
         let id = gone.remove(&entity).unwrap_or_else(|| pool.add(light.clone()));

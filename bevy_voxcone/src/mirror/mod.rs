@@ -1,6 +1,7 @@
 //! Keeps a voxcone scene in step with the ECS. Each part touches only what has changed, and voxcone
 //! then voxelizes and lights only that.
 
+mod atmosphere;
 mod attributes;
 mod lights;
 mod materials;

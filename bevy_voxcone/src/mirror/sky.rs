@@ -21,6 +21,10 @@ use crate::{
 /// How often a map is read again if the GPU may be drawing it, as it does an atmosphere's.
 const REFRESH: Duration = Duration::from_millis(250);
 
+/// The share of ambient `brightness` that Bevy gives a matte surface, which is the scale of its split sum at
+/// roughness 1. A sky of so many cd/m² lights open ground just as much.
+const AMBIENT_SHARE: f32 = 0.4524;
+
 #[derive(Clone, Copy, PartialEq)]
 struct Cube {
     image: AssetId<Image>,
@@ -89,7 +93,7 @@ pub fn extract(
     };
     let (color, brightness) =
         own.map_or((global.color, global.brightness), |own| (own.color, own.brightness));
-    let ambient = (convert::color(color) * brightness).max(glam::Vec3::ZERO);
+    let ambient = (convert::color(color) * brightness * AMBIENT_SHARE).max(glam::Vec3::ZERO);
     let cube = |image: &Handle<Image>, rotation| Cube {
         image: image.id(),
         rotation,

@@ -34,6 +34,7 @@ fn main(@builtin(position) position: vec4f) -> Surface {
         select(decode_roughness(forward), unpack4x8unorm(material.x).w, is_deferred),
         // Bevy's vectors point from the last frame to this one, in shares of the viewport.
         -textureLoad(motions, pixel, 0).xy * viewport.zw,
-        textureLoad(depths, pixel, 0),
+        // A surface with a lightmap is left out, and so keeps Bevy's light.
+        select(textureLoad(depths, pixel, 0), 0.0, ((material.w >> 24u) & LIGHTMAP_FLAG) != 0u),
     );
 }

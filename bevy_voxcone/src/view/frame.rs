@@ -3,6 +3,7 @@
 use bevy::{
     core_pipeline::prepass::ViewPrepassTextures,
     ecs::entity::EntityHashMap,
+    pbr::ScreenSpaceReflectionsPipelineId,
     prelude::*,
     render::{
         render_resource::TextureView,
@@ -11,7 +12,9 @@ use bevy::{
 };
 use voxcone::{
     gi::{Tracer, View},
-    glam, wgpu,
+    glam,
+    render::Mirrors,
+    wgpu,
 };
 
 use super::{
@@ -44,7 +47,7 @@ impl Traced {
 #[derive(Resource, Default)]
 pub struct Views {
     cameras: EntityHashMap<Traced>,
-    passes: Option<(GBufferPass, DeliveryPass)>,
+    passes: Option<(GBufferPass, Mirrors, DeliveryPass)>,
 }
 
 /// `None` if a texture is missing or multisampled.
@@ -86,6 +89,14 @@ pub fn prepare(
     }
 }
 
+/// Traced light has the reflections already. Bevy skips its own pass for a camera that lacks the pipeline, which it
+/// gives anew in each frame.
+pub fn skip_screen_space_reflections(mut commands: Commands, views: Res<Views>) {
+    for &camera in views.cameras.keys() {
+        commands.entity(camera).remove::<ScreenSpaceReflectionsPipelineId>();
+    }
+}
+
 /// Bevy's view bindings have no room for a plugin's texture. So while they are made, the light stands in
 /// for the motion vectors, which it holds a copy of.
 pub fn exchange(mut views: ResMut<Views>, mut cameras: Query<&mut ViewPrepassTextures>) {
@@ -115,12 +126,13 @@ pub fn trace(
         return;
     };
     let (device, encoder, viewport) = (lighting.tracer.device(), context.command_encoder(), lens.viewport());
-    let (gbuffer_pass, delivery_pass) =
-        passes.get_or_insert_with(|| (GBufferPass::new(device), DeliveryPass::new(&lighting.tracer)));
+    let (gbuffer_pass, mirrors, delivery_pass) = passes.get_or_insert_with(|| {
+        (GBufferPass::new(device), Mirrors::new(&lighting.tracer), DeliveryPass::new(&lighting.tracer))
+    });
 
     gbuffer_pass.encode(device, encoder, prepass, viewport, &traced.gbuffer);
     let surfaces = traced.gbuffer.surfaces();
-    traced.view.trace(&mut *encoder, volume, &lens.eye(), surfaces);
+    mirrors.trace(&mut *encoder, &mut traced.view, volume, &lens.eye(), surfaces, None);
     let delivery = Delivery {
         volume,
         view: &traced.view,

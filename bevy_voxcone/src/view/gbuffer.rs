@@ -46,6 +46,7 @@ impl GBufferPass {
             label: "voxcone G-buffer",
             source: concat!(
                 include_str!("../shaders/roughness.wgsl"),
+                include_str!("../shaders/flags.wgsl"),
                 include_str!("../shaders/gbuffer.wgsl")
             ),
             inputs: &[Input::Uniform, Input::Depth, Input::Floats, Input::Floats, Input::Integers],

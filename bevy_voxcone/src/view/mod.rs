@@ -18,7 +18,8 @@ pub fn add_to(app: &mut SubApp) {
             Render,
             (
                 (frame::prepare, frame::exchange).chain().before(prepare_mesh_view_bind_groups),
-                frame::exchange_back.after(prepare_mesh_view_bind_groups),
+                (frame::exchange_back, frame::skip_screen_space_reflections)
+                    .after(prepare_mesh_view_bind_groups),
             )
                 .in_set(RenderSystems::PrepareBindGroups),
         )

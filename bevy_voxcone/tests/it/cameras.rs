@@ -5,7 +5,6 @@ use bevy::{
     camera::{Hdr, ScalingMode, Viewport},
     core_pipeline::prepass::DeferredPrepass,
     material::OpaqueRendererMethod,
-    pbr::ScreenSpaceAmbientOcclusion,
     prelude::*,
     render::render_resource::Extent3d,
 };
@@ -99,9 +98,6 @@ fn an_unsupported_set_up_logs_one_line() {
 
         stage.spawn((Voxcone, Name::new("lamp post")));
         assert_one_line(stage, "lamp post, which has no Camera3d");
-        let idle = Camera { is_active: false, ..default() };
-        stage.spawn((Camera3d::default(), idle, Voxcone, Msaa::Off, ScreenSpaceAmbientOcclusion::default()));
-        assert_one_line(stage, "ScreenSpaceAmbientOcclusion");
         let broken = roof().with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vec![Vec3::NAN; 4]);
         stage.object(broken, default(), overhead());
         assert_one_line(stage, "not a finite number");

@@ -5,6 +5,7 @@ mod cameras;
 mod changes;
 mod cornell;
 mod log;
+mod once;
 mod stage;
 mod surfaces;
 mod yard;

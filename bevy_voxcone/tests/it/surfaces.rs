@@ -13,7 +13,7 @@ use bevy_voxcone::{NotVoxelized, VoxconeSettings};
 
 use crate::{
     stage::{Stage, matte, on_stage},
-    yard::{ALBEDO, SKY, Yard, overhead, roof, roof_share, shaded, square_share},
+    yard::{ALBEDO, AMBIENT, SKY, Yard, overhead, roof, roof_share, shaded, square_share},
 };
 
 fn image(side: u32, layers: u32, format: TextureFormat, bytes: Vec<u8>) -> Image {
@@ -127,7 +127,7 @@ fn an_environment_map_turns_and_its_sun_shines() {
         let yard = Yard::new(stage);
         stage.entity(yard.camera).insert(AmbientLight {
             color: LinearRgba::BLUE.into(),
-            brightness: SKY,
+            brightness: AMBIENT,
             ..default()
         });
         // The fifth face is towards −Z, which this turn takes to the zenith.

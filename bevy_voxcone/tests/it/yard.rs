@@ -9,12 +9,14 @@ use crate::stage::{Stage, matte};
 
 /// In cd/m².
 pub const SKY: f32 = 1000.0;
+/// The ambient brightness at which Bevy lights open ground as that sky does.
+pub const AMBIENT: f32 = SKY / 0.4524;
 pub const ALBEDO: f32 = 0.5;
 pub const SIZE: UVec2 = UVec2::splat(32);
 /// Of the open floor's radiance.
 const TOLERANCE: f32 = 0.04;
 
-/// Half its side. At 1 its shade would be as dark as Bevy's own ambient light, and pass for ours.
+/// Half its side.
 const ROOF: f32 = 1.5;
 
 /// The form factor from a point to a square at unit height above it.
@@ -48,7 +50,7 @@ pub struct Yard {
 
 impl Yard {
     pub fn new(stage: &mut Stage) -> Self {
-        stage.insert_resource(GlobalAmbientLight { brightness: SKY, ..default() });
+        stage.insert_resource(GlobalAmbientLight { brightness: AMBIENT, ..default() });
         let mut settings = stage.world_mut().resource_mut::<VoxconeSettings>();
         // Under a black roof no light bounces, and it settles much sooner if none is waited for.
         (settings.voxels.resolution, settings.cones.bounces) = (64, Some(0));
