@@ -2,6 +2,7 @@
 // it: from its neighbours one by one, and from further away by blocks. `trace::develop::optics` is its twin.
 
 #include lib/packing
+#include render/edges
 #include render/look
 #include render/paper
 
@@ -49,11 +50,10 @@ fn block_counts() -> vec2u {
 
 // A pixel on an edge holds some of the nearer surface's light, so it takes that one's circle.
 fn circle_at(pixel: vec2u) -> f32 {
-    let center = vec2i(pixel * frame.size / frame.output_size);
+    let center = pixel * frame.size / frame.output_size;
     var depth = textureLoad(depth_image, center, 0);
     for (var side = 0; side < 4; side++) {
-        let step = select(vec2i(1, 0), vec2i(0, 1), side > 1) * (2 * (side & 1) - 1);
-        depth = max(depth, textureLoad(depth_image, clamp(center + step, vec2i(0), vec2i(frame.size) - 1), 0));
+        depth = max(depth, textureLoad(depth_image, pixel_beside(center, side, frame.size), 0));
     }
     return clamp(look.blur * (exposure.w - look.nearness.x * depth - look.nearness.y), -widest_circle(), widest_circle());
 }

@@ -1,5 +1,6 @@
 // Keeps the mean, and turns it into sRGB.
 
+#include render/edges
 #include render/look
 #include render/paper
 #include render/resampling
@@ -62,8 +63,15 @@ fn display(pixel: vec2u, value: vec4f) {
 @compute @workgroup_size(8, 8)
 fn keep_and_display(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < frame.output_size) {
-        let value = bitcast<vec4f>(textureLoad(next_mean, id.xy, 0));
+        var value = bitcast<vec4f>(textureLoad(next_mean, id.xy, 0));
         textureStore(mean, id.xy, value);
+        if CODING == CODING_LIGHT && is_bright_edge(value) {
+            var beside = mat4x3f();
+            for (var side = 0; side < 4; side++) {
+                beside[side] = bitcast<vec3f>(textureLoad(next_mean, pixel_beside(id.xy, side, frame.output_size), 0).rgb);
+            }
+            value = with_smooth_edge(value, beside, exposure.x);
+        }
         display(id.xy, on_paper(value, id.xy, samples));
     }
 }
@@ -78,7 +86,15 @@ fn keep(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(8, 8)
 fn display_finished(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < frame.output_size) {
-        var value = on_paper(textureLoad(finished_mean, id.xy, 0), id.xy, samples);
+        var value = textureLoad(finished_mean, id.xy, 0);
+        if CODING == CODING_LIGHT && is_bright_edge(value) {
+            var beside = mat4x3f();
+            for (var side = 0; side < 4; side++) {
+                beside[side] = textureLoad(finished_mean, pixel_beside(id.xy, side, frame.output_size), 0).rgb;
+            }
+            value = with_smooth_edge(value, beside, exposure.x);
+        }
+        value = on_paper(value, id.xy, samples);
         if IS_DEFOCUSED {
             value = textureLoad(defocused, id.xy, 0);
         }

@@ -1,7 +1,7 @@
 // Adds this frame's samples to the picture, which may have more pixels than they are. At rest this
-// is a running mean, and in motion temporal anti-aliasing (Karis 2014). Alpha holds the running mean
-// of the weights of a pixel's samples.
+// is a running mean, and in motion temporal anti-aliasing (Karis 2014). Alpha holds a `Tally`.
 
+#include render/edges
 #include render/frame
 #include render/paper
 
@@ -153,11 +153,11 @@ fn mean_paper(pixel: vec2u, center: vec2i) -> f32 {
     let now = paper_at(center);
     var previous = now;
     if REUSE == REUSE_AVERAGED {
-        previous = paper_share(textureLoad(previous_mean, pixel, 0));
+        previous = unpack_tally(textureLoad(previous_mean, pixel, 0).a).paper;
     } else if REUSE == REUSE_REPROJECTED {
         let around = now + paper_at(center + vec2i(1, 0)) + paper_at(center - vec2i(1, 0)) + paper_at(center + vec2i(0, 1)) + paper_at(center - vec2i(0, 1));
         let place = vec2i(round(vec2f(pixel) + dilated_motion(center) * pixels_apart()));
-        previous = select(paper_share(previous_at(place, 0, 0)), now, around == 5.0 * now);
+        previous = select(unpack_tally(previous_at(place, 0, 0).a).paper, now, around == 5.0 * now);
     }
     return mix(previous, now, frame.weight);
 }
@@ -178,16 +178,23 @@ fn accumulate(@builtin(global_invocation_id) id: vec3u) {
         let color = sample_at(center);
         now = Estimate(color, 1.0, color, color, color);
     }
-    var mean = vec4f(now.interpolated, now.weight);
+    var mean = now.interpolated;
+    var tally = Tally(now.weight, 0.0, 1.0);
     if REUSE == REUSE_AVERAGED {
         let previous = textureLoad(previous_mean, pixel, 0);
-        let weight = previous.a + (now.weight - previous.a) * frame.weight;
-        mean = vec4f(previous.rgb + (now.color - previous.rgb) * (frame.weight * now.weight / weight), weight);
+        let kept = unpack_tally(previous.a);
+        tally.weight = mix(kept.weight, now.weight, frame.weight);
+        let blend = frame.weight * now.weight / tally.weight;
+        mean = previous.rgb + (now.color - previous.rgb) * blend;
+        let peaks = min(vec2f(max3(previous.rgb), max3(now.color)) * exposure.x, vec2f(1e30));
+        tally.shown = blended_shown(peaks.x, kept.shown, peaks.y, blend);
     } else if REUSE == REUSE_REPROJECTED {
-        mean = reprojected(pixel, center, now);
+        let found = reprojected(pixel, center, now);
+        mean = found.rgb;
+        tally.weight = found.a;
     }
     if HAS_PAPER {
-        mean = with_paper_share(mean, mean_paper(pixel, center));
+        tally.paper = mean_paper(pixel, center);
     }
-    textureStore(next_mean, pixel, bitcast<vec4u>(mean));
+    textureStore(next_mean, pixel, bitcast<vec4u>(vec4f(mean, pack_tally(tally))));
 }

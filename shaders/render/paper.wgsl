@@ -2,24 +2,14 @@
 
 #include render/frame
 #include render/staging
+#include render/tally
 
 // Whether the picture is displayed with paper.
 override HAS_PAPER: bool = false;
 
-// The mean keeps the share of each pixel that shows paper in these bits of its alpha, where they change next to nothing.
-const PAPER_BITS = 0xfffu;
-
 // Glass may stand before it.
 fn shows_paper(pixel: vec2u, depth: f32) -> bool {
     return depth == 0.0 || is_at_ground_level(pixel_offset(pixel, depth));
-}
-
-fn paper_share(mean: vec4f) -> f32 {
-    return select(0.0, f32(bitcast<u32>(mean.a) & PAPER_BITS) / f32(PAPER_BITS), HAS_PAPER);
-}
-
-fn with_paper_share(mean: vec4f, share: f32) -> vec4f {
-    return vec4f(mean.rgb, bitcast<f32>((bitcast<u32>(mean.a) & ~PAPER_BITS) | u32(share * f32(PAPER_BITS) + 0.5)));
 }
 
 // A pixel's light, in which bare ground has faded into the backdrop, and its share of paper. `samples` are the last frame's.
@@ -29,7 +19,7 @@ fn on_paper(mean: vec4f, pixel: vec2u, samples: texture_2d<u32>) -> vec4f {
         let apart = max3(abs(light - stage.backdrop)) / (max3(stage.backdrop) + TINY);
         light = mix(stage.backdrop, light, smoothstep(FADE.x, FADE.y, apart));
     }
-    return vec4f(light, paper_share(mean));
+    return vec4f(light, unpack_tally(mean.a).paper);
 }
 
 // What the screen shows for paper whose exposed light is `exposed`.

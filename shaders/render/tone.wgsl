@@ -26,15 +26,27 @@ fn tone_mapped(exposed: vec3f, tone_map: u32) -> vec3f {
     }
 }
 
+const PHOTO_KNEE = 0.4;
+// It solves PHOTO_KNEE + PHOTO_BEND ln(1 + (32 - PHOTO_KNEE) / PHOTO_BEND) = 1.
+const PHOTO_BEND = 0.10509;
+
 // Unchanged up to the knee. Above it, a logarithm continues with the same slope, so that each stop takes about ten of a
-// screen's levels, up to white at 32. The curve is applied to the strongest channel, and colours pale only near the end.
+// screen's levels, up to white at 32.
+fn photo_level(peak: f32) -> f32 {
+    return min(min(peak, PHOTO_KNEE) + PHOTO_BEND * log(1.0 + max(peak - PHOTO_KNEE, 0.0) / PHOTO_BEND), 1.0);
+}
+
+// Its inverse.
+fn photo_peak(level: f32) -> f32 {
+    return min(level, PHOTO_KNEE) + PHOTO_BEND * (exp(max(level - PHOTO_KNEE, 0.0) / PHOTO_BEND) - 1.0);
+}
+
+// The curve is applied to the strongest channel, and colours pale only near its end.
 fn long_shoulder(x: vec3f) -> vec3f {
-    const KNEE = 0.4;
-    // It solves KNEE + BEND ln(1 + (32 - KNEE) / BEND) = 1.
-    const BEND = 0.10509;
-    let peak = max(max(x.r, x.g), max(x.b, KNEE));
-    let rise = min(BEND * log(1.0 + (peak - KNEE) / BEND) / (1.0 - KNEE), 1.0);
-    return mix(x / peak, vec3f(1.0), rise * rise * rise) * mix(KNEE, 1.0, rise);
+    let peak = max(max(x.r, x.g), max(x.b, PHOTO_KNEE));
+    let level = photo_level(peak);
+    let rise = (level - PHOTO_KNEE) / (1.0 - PHOTO_KNEE);
+    return mix(x / peak, vec3f(1.0), rise * rise * rise) * level;
 }
 
 // Unchanged up to the knee; above it, Reinhard's curve continues with the same slope.

@@ -24,6 +24,22 @@ fn an_edge_is_hard_in_the_first_frame_and_then_shows_its_coverage() {
 }
 
 #[test]
+fn a_bright_edge_is_displayed_by_its_coverage_and_keeps_its_light() {
+    for brightness in [40.0, 4e5] {
+        let mut scene = Scene { sky: Sky::Uniform(Vec3::new(0.1, 0.05, 0.02)), ..Scene::default() };
+        add_pane(&mut scene, 0.0, glowing(Vec3::splat(brightness)));
+        let mut headless = start(&scene, Layer::Direct);
+        headless.settings.exposure = Exposure::Fixed(1.0);
+        let picture = headless.render(&scene, &facing_panes(), 64).unwrap();
+        // The pane covers three quarters of this pixel.
+        assert_near(picture.linear[MIDDLE + 12], Vec3::splat(0.75 * brightness), 0.08);
+        let (shown, expected) = (picture.display[MIDDLE + 12][0], encode_srgb(0.75 + 0.25 * 0.1));
+        assert!(shown.abs_diff(expected) < 8, "{shown} is not {expected} at {brightness}");
+        assert_eq!([picture.display[MIDDLE + 11][0], picture.display[MIDDLE + 13][0]], [255, 89]);
+    }
+}
+
+#[test]
 fn a_still_picture_resolves_stripes_that_its_mip_level_would_blur() {
     let mut scene = Scene::default();
     let stripes = (0..64 * 64).map(|texel| if texel & 8 == 0 { [0, 0, 0, 255] } else { [255; 4] }).collect();
