@@ -20,8 +20,8 @@ struct Origin {
 
 // What a lobe sees lies at many distances, so its mean image follows all but this share of the eye's turn.
 const UNFOLLOWED_TURN = 0.25;
-// As a share of a lobe's width.
-const TOLERATED_SLIDE = 0.4;
+// As a share of a lobe's width. More smears a reflection, and less leaves it noisy.
+const TOLERATED_SLIDE = 0.6;
 // A disturbance along the mirror direction cuts the history of surfaces up to this roughness.
 const MIRRORING_ROUGHNESS = 0.3;
 

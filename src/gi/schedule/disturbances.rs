@@ -12,14 +12,12 @@ const NEGLIGIBLE: f32 = 0.005;
 pub struct Disturbances {
     pub everywhere: f32,
     pub placed: Vec<Disturbance>,
-    /// The part of `everywhere` that earlier frames left. A frame's changes add to it.
-    left_over: f32,
 }
 
 impl Disturbances {
     pub fn add(&mut self, new: Disturbance) {
         if new.radius.is_infinite() {
-            self.everywhere = self.everywhere.max(self.left_over + new.amount);
+            self.everywhere = self.everywhere.max(new.amount);
             return;
         }
         // How much wider than the two a sphere around both would be.
@@ -56,7 +54,6 @@ impl Disturbances {
         let faded =
             |amount: f32| Some(amount * BOUNCE_SHARE.powi(rounds as i32)).filter(|&left| left > NEGLIGIBLE);
         self.everywhere = faded(self.everywhere).unwrap_or(0.0);
-        self.left_over = self.everywhere;
         self.placed.retain_mut(|placed| faded(placed.amount).map(|left| placed.amount = left).is_some());
     }
 }

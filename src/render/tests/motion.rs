@@ -179,8 +179,8 @@ fn a_reflection_keeps_its_history_and_its_place_as_it_slides() {
     }
     let moving = headless.picture().unwrap().linear;
     let error = distance(&moving, &headless.render(&scene, &camera, 128).unwrap().linear);
-    // With the history of the surface alone, it is 0.2.
-    assert!(error < 0.15, "{error}");
+    // With the history of the surface alone, it is 0.33.
+    assert!(error < 0.23, "{error}");
 }
 
 #[test]

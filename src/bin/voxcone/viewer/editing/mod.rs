@@ -8,4 +8,3 @@ mod selection;
 pub use editor::{Editor, Selection};
 pub use lens::{Lens, box_edges};
 pub use saving::{is_edited, named_by_content};
-pub use voxcone::trace::{Pick, Ray};

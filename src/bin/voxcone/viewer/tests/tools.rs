@@ -11,7 +11,11 @@ use crate::{
 
 #[test]
 fn the_timeline_plays_pauses_scrubs_and_picks_the_clip() {
-    let model = fixtures::sail(&[("Rise", Vec3::Y), ("Slide", Vec3::NEG_X)], |_| ());
+    let model = fixtures::sail(&[("Rise", Vec3::Y), ("Slide", Vec3::NEG_X)], |file| {
+        // A white one would vanish under an even sky.
+        file["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] =
+            serde_json::json!([0.1, 0.1, 0.1, 1]);
+    });
     let mut opened = Opened::new(quick("sail.gltf".as_ref()), model);
     opened.document.sky = Some(SkyChoice::Uniform(Vec3::splat(300.0)));
     let (sail, _) = opened.model.scene.objects.iter().next().unwrap();

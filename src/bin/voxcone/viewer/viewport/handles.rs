@@ -2,13 +2,16 @@
 
 use egui::{Color32, Response, Stroke};
 use glam::{DVec3, Vec3};
-use voxcone::scene::{Light, LightKind};
+use voxcone::{
+    scene::{Light, LightKind},
+    trace::{Pick, Ray},
+};
 
 use super::grips::{GRIP, Grips, drag, is_grabbed};
 use crate::{
     document::{AreaLight, Part},
     viewer::{
-        editing::{Editor, Ray, Selection},
+        editing::{Editor, Selection},
         widgets::style,
     },
 };
@@ -111,7 +114,7 @@ impl Grips<'_> {
         self.knob(&response, tip, style::SUN);
         let pointer = response.interact_pointer_pos().filter(|_| drag(&response) != egui::Vec2::ZERO)?;
         let in_the_air = || axis.at(length) + self.lens.shift(axis.at(length), pointer - tip);
-        let is_other = |hit: &crate::viewer::editing::Pick| {
+        let is_other = |hit: &Pick| {
             editor.opened.owner(hit.object).is_some()
                 || editor.scene().is_ground(hit.object)
                 || editor.opened.is_sculpted(hit.object)

@@ -4,11 +4,14 @@ use std::f32::consts::{PI, TAU};
 
 use egui::{Color32, Painter, Stroke};
 use glam::{Quat, Vec3};
-use voxcone::gi::{ConeMode, Cones, Course, Verdict, Voxels};
+use voxcone::{
+    gi::{ConeMode, Cones, Course, Verdict, Voxels},
+    trace::{Pick, Ray},
+};
 
 use super::labels::Labels;
 use crate::viewer::{
-    editing::{Editor, Lens, Pick, Ray, box_edges},
+    editing::{Editor, Lens, box_edges},
     widgets::style,
 };
 
