@@ -19,6 +19,8 @@ use bevy_voxcone::{Voxcone, VoxconePlugin, VoxconeStatus};
 
 /// A clear sky's luminance, in cd/m².
 const SKY: f32 = 8000.0;
+/// The share of its ambient brightness that Bevy gives a matte surface.
+const AMBIENT_SHARE: f32 = 0.4524;
 const SKY_COLOR: Color = Color::linear_rgb(0.7, 0.85, 1.0);
 /// For an eye in a courtyard's shade, and for one that sees the model from outside, in the sun.
 const INSIDE: Exposure = Exposure { ev100: 10.5 };
@@ -57,7 +59,11 @@ fn main() -> ExitCode {
             DefaultPlugins.set(AssetPlugin { unapproved_path_mode: UnapprovedPathMode::Allow, ..default() }),
         )
         .add_plugins((VoxconePlugin, FreeCameraPlugin))
-        .insert_resource(GlobalAmbientLight { color: SKY_COLOR, brightness: SKY, ..default() })
+        .insert_resource(GlobalAmbientLight {
+            color: SKY_COLOR,
+            brightness: SKY / AMBIENT_SHARE,
+            ..default()
+        })
         .insert_resource(arguments)
         .add_systems(Startup, load)
         .add_systems(Update, (spawn_model.run_if(resource_exists::<Model>), play, show_status))

@@ -8,8 +8,9 @@ use bevy::{
     prelude::*,
 };
 
-/// Along the way to the top of the atmosphere.
-const STEPS: u16 = 64;
+/// Bevy samples the air at this share of each step, and counts the way since the last sample. That leaves a low sun
+/// brighter than Beer's law does, and the sun that bounces must be the one that Bevy draws.
+const SAMPLE_SHARE: f64 = 0.3;
 /// The camera's height is rounded to this many metres, so that the sun is the same while a camera walks about.
 const HEIGHT_STEP: f64 = 50.0;
 /// The same for the angle about the planet's centre, in radians.
@@ -18,25 +19,38 @@ const ANGLE_STEP: f64 = 1e-3;
 #[derive(SystemParam)]
 pub struct Atmospheres<'w, 's> {
     planets: Query<'w, 's, (&'static Atmosphere, &'static GlobalTransform)>,
-    cameras: Query<'w, 's, &'static GlobalTransform, With<AtmosphereSettings>>,
+    cameras: Query<'w, 's, (&'static GlobalTransform, &'static AtmosphereSettings)>,
     media: Res<'w, Assets<ScatteringMedium>>,
 }
 
 impl Atmospheres<'_, '_> {
     /// For a camera that draws an atmosphere. As in Bevy, that is the nearest.
     pub fn transmittance(&self, camera: Entity, towards_sun: Vec3) -> Option<Vec3> {
-        let eye = self.cameras.get(camera).ok()?.translation().as_dvec3();
+        let (eye, settings) = self.cameras.get(camera).ok()?;
+        let eye = eye.translation().as_dvec3();
         let offset = |center: &GlobalTransform| eye - center.translation().as_dvec3();
         let (atmosphere, center) =
             self.planets.iter().min_by(|a, b| offset(a.1).length().total_cmp(&offset(b.1).length()))?;
         let place = offset(center) / center.scale().as_dvec3();
         let medium = self.media.get(&atmosphere.medium)?;
-        Some(transmittance(atmosphere, medium, place, towards_sun.as_dvec3()))
+        Some(transmittance(
+            atmosphere,
+            medium,
+            place,
+            towards_sun.as_dvec3(),
+            settings.transmittance_lut_samples,
+        ))
     }
 }
 
-/// Beer's law, from a `place` that is measured from the planet's centre.
-fn transmittance(atmosphere: &Atmosphere, medium: &ScatteringMedium, place: DVec3, way: DVec3) -> Vec3 {
+/// From a `place` that is measured from the planet's centre, in so many `steps` to the top of the atmosphere.
+fn transmittance(
+    atmosphere: &Atmosphere,
+    medium: &ScatteringMedium,
+    place: DVec3,
+    way: DVec3,
+    steps: u32,
+) -> Vec3 {
     let [ground, top] = [atmosphere.inner_radius, atmosphere.outer_radius].map(f64::from);
     let radius = ground + ((place.length() - ground).max(0.0) / HEIGHT_STEP).round() * HEIGHT_STEP;
     let start = (place.normalize() / ANGLE_STEP).round().normalize() * radius;
@@ -46,15 +60,34 @@ fn transmittance(atmosphere: &Atmosphere, medium: &ScatteringMedium, place: DVec
         return Vec3::ZERO;
     }
     let length = (nearest + (top * top - squared_miss).max(0.0).sqrt()).max(0.0);
-    // The steps grow with their distance, since the air is densest at their start.
-    let depths = (0..STEPS).map(|step| {
-        let share = (f64::from(step) + 0.5) / f64::from(STEPS);
-        let height = (start + way * length * share * share).length() - ground;
+    let stride = length / f64::from(steps);
+    let depths = (0..steps).map(|step| {
+        let strides = f64::from(step) + SAMPLE_SHARE;
+        let height = (start + way * stride * strides).length() - ground;
         let falloff = (1.0 - height / (top - ground)).clamp(0.0, 1.0) as f32;
         let terms = medium.terms.iter();
         let extinction: Vec3 =
             terms.map(|term| (term.absorption + term.scattering) * term.falloff.sample(falloff)).sum();
-        extinction * (2.0 * share * length / f64::from(STEPS)) as f32
+        extinction * (stride * strides.min(1.0)) as f32
     });
     (-depths.sum::<Vec3>()).exp()
+}
+
+#[test]
+fn thin_air_follows_beer_s_law_and_the_planet_hides_a_sun_that_has_set() {
+    use bevy::light::atmosphere::{Falloff, PhaseFunction, ScatteringTerm};
+
+    let (earth, extinction) = (Atmosphere::earth(default()), Vec3::new(1e-6, 5e-6, 2e-5));
+    // Its density falls evenly to nothing at the top.
+    let air = ScatteringTerm {
+        absorption: 0.25 * extinction,
+        scattering: 0.75 * extinction,
+        falloff: Falloff::Linear,
+        phase: PhaseFunction::Isotropic,
+    };
+    let (medium, ground) = (ScatteringMedium::new(8, 8, [air]), DVec3::Y * f64::from(earth.inner_radius));
+    let expected = (-0.5 * (earth.outer_radius - earth.inner_radius) * extinction).exp();
+    let found = transmittance(&earth, &medium, ground, DVec3::Y, 2000);
+    assert!(found.abs_diff_eq(expected, 1e-3), "{found} is not {expected}");
+    assert_eq!(transmittance(&earth, &medium, ground, DVec3::X.rotate_z(-0.02), 40), Vec3::ZERO);
 }

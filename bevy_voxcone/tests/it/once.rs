@@ -60,9 +60,12 @@ fn a_lightmap_takes_the_place_of_traced_light_in_the_deferred_renderer() {
         let image =
             stage.add(Image::new(Extent3d::default(), TextureDimension::D2, white, format, default()));
         stage.entity(yard.floor).despawn();
-        let floor = stage.object(floor, material, Transform::IDENTITY);
+        let floor = (Mesh3d(stage.add(floor)), MeshMaterial3d(stage.add(material)));
+        let unmapped = stage.spawn(floor.clone());
         yard.expect(stage, "without a lightmap", Vec3::splat(roof_share()));
-        stage.entity(floor).insert(Lightmap { image, ..default() });
+        // Bevy keeps a mesh's prepass pipeline when it is given a lightmap later, and then fails.
+        stage.entity(unmapped).despawn();
+        stage.spawn((floor, Lightmap { image, ..default() }));
         yard.expect(stage, "with one", Vec3::ONE);
     });
 }
@@ -105,6 +108,7 @@ fn in_a_corner(stage: &mut Stage, is_deferred: bool) {
 }
 
 #[test]
+#[ignore = "Bevy's atmosphere crashes lavapipe 22.3; run it on a GPU or a newer Mesa"]
 fn the_sun_that_bounces_is_the_one_that_the_atmosphere_has_dimmed() {
     on_stage(|stage| {
         let yard = Yard::new(stage);
@@ -140,8 +144,8 @@ fn every_shader_of_bevy_s_that_the_plugin_needs_calls_it() {
     on_stage(|stage| {
         stage.frames(10);
         let shaders = stage.assets::<Shader>();
-        let hooked =
-            shaders.iter().filter(|(_, shader)| shader.source.as_str().contains("import bevy_voxcone::"));
+        let of_bevy = shaders.iter().filter(|(_, shader)| shader.path.starts_with("embedded://bevy_pbr/"));
+        let hooked = of_bevy.filter(|(_, shader)| shader.source.as_str().contains("import bevy_voxcone::"));
         let mut names = Vec::from_iter(hooked.filter_map(|(_, shader)| shader.path.rsplit('/').next()));
         names.sort_unstable();
         let expected = [

@@ -157,6 +157,7 @@ impl Stage {
     pub fn frames(&mut self, count: u32) {
         for _ in 0..count {
             self.update();
+            assert!(self.should_exit().is_none(), "Bevy has quit");
             self.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely()).unwrap();
         }
     }
