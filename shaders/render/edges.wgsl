@@ -1,14 +1,13 @@
 // A pixel that a window covers by a tenth is as white as the window once its mean light is tone mapped, which makes
-// stairs of the edge. So a still picture shows the mean of its samples' screen levels, and keeps the light as it is.
+// stairs of the edge. So the picture shows the mean of its samples' screen levels, and keeps the light as it is.
 
 #include lib/math
 #include render/tally
 #include render/tone
 
-// The tally's `shown` after a `sample` has been mixed into the `previous` mean by `blend`. All are exposed peaks.
-fn blended_shown(previous: f32, previous_shown: f32, sample: f32, blend: f32) -> f32 {
-    let level = mix(photo_level(previous) * previous_shown, photo_level(sample), blend);
-    return saturate((level + TINY) / (photo_level(mix(previous, sample, blend)) + TINY));
+// The tally's `shown`, from the mean `level` of the samples and the exposed `peak` of their mean light.
+fn shown_share(level: f32, peak: f32) -> f32 {
+    return saturate((level + TINY) / (photo_level(peak) + TINY));
 }
 
 fn is_bright_edge(mean: vec4f) -> bool {

@@ -109,10 +109,42 @@ fn previous_filtered(place: vec2f) -> vec4f {
     return max(sum / (1.0 - (a.x + d.x) * (a.y + d.y)), vec4f(0.0));
 }
 
-fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> vec4f {
+fn exposed_peak(color: vec3f) -> f32 {
+    return min(max3(color) * exposure.x, 1e30);
+}
+
+// What the screen showed around a place, interpolated.
+fn previous_level(place: vec2f) -> f32 {
+    var level = 0.0;
+    for (var corner = 0; corner < 4; corner++) {
+        let offset = vec2i(corner & 1, corner >> 1u);
+        let previous = previous_at(vec2i(floor(place)), offset.x, offset.y);
+        let tent = 1.0 - abs(vec2f(offset) - fract(place));
+        level += tent.x * tent.y * photo_level(exposed_peak(previous.rgb)) * unpack_tally(previous.a).shown;
+    }
+    return level;
+}
+
+struct Mean {
+    color: vec3f,
+    tally: Tally,
+}
+
+fn averaged(pixel: vec2u, now: Estimate) -> Mean {
+    let previous = textureLoad(previous_mean, pixel, 0);
+    let kept = unpack_tally(previous.a);
+    let weight = mix(kept.weight, now.weight, frame.weight);
+    let blend = frame.weight * now.weight / weight;
+    let color = previous.rgb + (now.color - previous.rgb) * blend;
+    let level = mix(photo_level(exposed_peak(previous.rgb)) * kept.shown, photo_level(exposed_peak(now.color)), blend);
+    return Mean(color, Tally(weight, 0.0, shown_share(level, exposed_peak(color))));
+}
+
+fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> Mean {
     let place = vec2f(pixel) + dilated_motion(center) * pixels_apart();
     let was_seen = all(place > vec2f(-1.0)) && all(place < vec2f(frame.output_size));
-    let previous = previous_filtered(select(vec2f(0.0), place, was_seen));
+    let source = select(vec2f(0.0), place, was_seen);
+    let previous = previous_filtered(source);
     let left = sample_at(center - vec2i(1, 0));
     let right = sample_at(center + vec2i(1, 0));
     let above = sample_at(center - vec2i(0, 1));
@@ -128,19 +160,22 @@ fn reprojected(pixel: vec2u, center: vec2i, now: Estimate) -> vec4f {
     let outside = max3(abs(previous.rgb - held)) / max(max3(high - low), 1e-30);
     let doubt = select(1.0, smoothstep(0.0, 1.0, outside), was_seen);
     var color = now.color;
+    var level: f32;
     if UPSAMPLES {
         color = mix(now.color, now.interpolated, doubt);
+        level = photo_level(exposed_peak(color));
     } else {
         // Too few frames count to average the jitter away, so the samples are interpolated to the pixel's centre.
         let towards = abs(frame.jitter);
-        color += towards.x * (select(left, right, frame.jitter.x > 0.0) - now.color);
-        color += towards.y * (select(above, below, frame.jitter.y > 0.0) - now.color);
+        let shares = vec3f(1.0 - towards.x - towards.y, towards);
+        let near = mat3x3f(now.color, select(left, right, frame.jitter.x > 0.0), select(above, below, frame.jitter.y > 0.0));
+        color = near * shares;
+        level = dot(vec3f(photo_level(exposed_peak(near[0])), photo_level(exposed_peak(near[1])), photo_level(exposed_peak(near[2]))), shares);
     }
-    // Bright values count for less, as they will on a screen, or else an edge of one would flicker.
-    // The level is the metered one, so that the light's values do not depend on how they are shown.
-    let brightness = min(MIDDLE_GREY * exp2(-exposure.y) * vec2f(max3(held), max3(color)), vec2f(1e9));
-    let shown = vec2f(weights.x * (1.0 - doubt), weights.y + weights.x * doubt) / (1.0 + brightness);
-    return vec4f(color + (held - color) * (shown.x / (shown.x + shown.y)), weights.x + weights.y);
+    let kept = weights.x * (1.0 - doubt) / (weights.x + weights.y);
+    color += (held - color) * kept;
+    level = mix(level, clamp(previous_level(source), photo_level(exposed_peak(low)), photo_level(exposed_peak(high))), kept);
+    return Mean(color, Tally(weights.x + weights.y, 0.0, shown_share(level, exposed_peak(color))));
 }
 
 fn paper_at(sample: vec2i) -> f32 {
@@ -178,23 +213,14 @@ fn accumulate(@builtin(global_invocation_id) id: vec3u) {
         let color = sample_at(center);
         now = Estimate(color, 1.0, color, color, color);
     }
-    var mean = now.interpolated;
-    var tally = Tally(now.weight, 0.0, 1.0);
+    var mean = Mean(now.interpolated, Tally(now.weight, 0.0, 1.0));
     if REUSE == REUSE_AVERAGED {
-        let previous = textureLoad(previous_mean, pixel, 0);
-        let kept = unpack_tally(previous.a);
-        tally.weight = mix(kept.weight, now.weight, frame.weight);
-        let blend = frame.weight * now.weight / tally.weight;
-        mean = previous.rgb + (now.color - previous.rgb) * blend;
-        let peaks = min(vec2f(max3(previous.rgb), max3(now.color)) * exposure.x, vec2f(1e30));
-        tally.shown = blended_shown(peaks.x, kept.shown, peaks.y, blend);
+        mean = averaged(pixel, now);
     } else if REUSE == REUSE_REPROJECTED {
-        let found = reprojected(pixel, center, now);
-        mean = found.rgb;
-        tally.weight = found.a;
+        mean = reprojected(pixel, center, now);
     }
     if HAS_PAPER {
-        tally.paper = mean_paper(pixel, center);
+        mean.tally.paper = mean_paper(pixel, center);
     }
-    textureStore(next_mean, pixel, bitcast<vec4u>(vec4f(mean, pack_tally(tally))));
+    textureStore(next_mean, pixel, bitcast<vec4u>(vec4f(mean.color, pack_tally(mean.tally))));
 }
