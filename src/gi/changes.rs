@@ -1,9 +1,9 @@
 //! The first stage of an update: what differs from the last one, and how much that does to the light.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3A};
 
 use crate::{
-    octree::Lattice,
+    octree::{Lattice, Octree, leaf_size},
     scene::{Bounds, Census, Change, Id, Light, LightKind, Scene, Sky},
     voxelize::CopyId,
 };
@@ -14,6 +14,12 @@ const DARKEST_SHARE: f32 = 0.01;
 const BLACKOUT: f32 = 1e9;
 /// Shadows shift faster than the sun turns: it changes the light by this much a radian.
 const SUN_TURN: f32 = 3.0;
+/// Light falls with the square of distance, so a lamp that moves by a share of its distance from a surface changes it by twice that.
+const LAMP_MOVE: f64 = 2.0;
+/// The width at unit distance of the cones that find how far that is.
+const SURROUNDINGS_SPREAD: f32 = 0.25;
+/// That distance counts as at most this share of a page of the finest leaves, since the shadows that they resolve shift sooner.
+const LAMP_DISTANCE: f64 = 0.5;
 /// An object that appears, goes or moves by its own size changes the light beside it by this much…
 const OBJECT_AMOUNT: f32 = 1.0;
 /// …one that only deforms by this much…
@@ -65,10 +71,9 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// A lamp that moves by `scale`, in lattice space, counts as changed entirely.
     /// `old_emission` is the brightest of `old`.
-    pub fn between(old: &Scene, old_emission: f32, census: &Census, lattice: Lattice, scale: f64) -> Self {
-        let new = census.scene();
+    pub fn between(old: &Scene, old_emission: f32, census: &Census, octree: &Octree) -> Self {
+        let (new, lattice) = (census.scene(), octree.lattice);
         let (geometry, has_other_lights) = (!new.has_geometry_of(old), !new.lights.is_clone_of(&old.lights));
         let mut changes = Self { geometry, has_other_lights, sky: new.sky != old.sky, ..Self::default() };
         if geometry {
@@ -78,7 +83,7 @@ impl Changes {
                 .for_each(|change| changes.add_object(change, [old, new], lattice));
         }
         if has_other_lights {
-            changes.add_lights([old, new], lattice, scale);
+            changes.add_lights([old, new], octree);
         }
         if changes.sky {
             changes.disturbances.push(Disturbance::everywhere(match (&old.sky, &new.sky) {
@@ -89,7 +94,7 @@ impl Changes {
         }
         if changes.shows() {
             let [before, after] = [(old, old_emission), (new, census.brightest_emission)]
-                .map(|(scene, emission)| strongest_source(scene, scale * lattice.voxel).max(emission));
+                .map(|(scene, emission)| strongest_source(scene, typical_distance(octree)).max(emission));
             // What the sun leaves behind outshines the lamps of the night until it has faded that far.
             let dimming =
                 if after > 0.0 { (before / after).min(1e35) } else { BLACKOUT * f32::from(before > 0.0) };
@@ -146,14 +151,17 @@ impl Changes {
         self.disturbances.push(Disturbance { center: around.center(), radius: reach * radius, amount });
     }
 
-    fn add_lights(&mut self, [old, new]: [&Scene; 2], lattice: Lattice, scale: f64) {
+    fn add_lights(&mut self, [old, new]: [&Scene; 2], octree: &Octree) {
+        let (lattice, typical) = (octree.lattice, typical_distance(octree));
         let gone = old.lights.iter().filter(|&(id, _)| new.lights.get(id).is_none());
         let different = new.lights.iter().filter(|&(id, light)| old.lights.get(id) != Some(light));
         let all = gone.chain(different.filter(|&(id, _)| !new.lights.shares(&old.lights, id)));
         let changed: Vec<_> = all.collect();
         for &(id, light) in &changed {
-            let amount = light_change([old, new].map(|scene| scene.lights.get(id)), scale * lattice.voxel);
             let is_placed = light.kind != LightKind::Directional && changed.len() <= MOST_PLACED_LAMPS;
+            let distance =
+                || if is_placed { surroundings(octree, light.position).min(typical) } else { typical };
+            let amount = light_change([old, new].map(|scene| scene.lights.get(id)), distance);
             let radius = if is_placed { lamp_reach(new, id, light) / lattice.voxel } else { f64::INFINITY };
             let center = Some(lattice.to_lattice(light.position)).filter(|point| point.is_finite());
             self.disturbances.push(Disturbance { center: center.unwrap_or_default(), radius, amount });
@@ -181,22 +189,40 @@ fn relative(old: Vec3, new: Vec3) -> f32 {
     if old == new { 0.0 } else { share.min(DARKEST_SHARE.recip()) }
 }
 
-fn light_change(lights: [Option<&Light>; 2], scale: f64) -> f32 {
+/// `distance` finds how far a lamp is from what it lights.
+fn light_change(lights: [Option<&Light>; 2], distance: impl Fn() -> f64) -> f32 {
     let lights = lights.map(|light| light.filter(|light| light.shines()));
     let [before, after] = lights.map(|light| light.map_or(Vec3::ZERO, |light| light.color * light.intensity));
     let [Some(old), Some(new)] = lights else { return relative(before, after) };
     let turn = old.direction.normalize_or_zero().distance(new.direction.normalize_or_zero());
-    let moved = (old.position.distance(new.position) / scale) as f32;
+    let step = old.position.distance(new.position);
+    let moved = || if step > 0.0 { (LAMP_MOVE * step / distance()) as f32 } else { 0.0 };
     let pose = match (old.kind, new.kind) {
         (LightKind::Directional, LightKind::Directional) => SUN_TURN * turn,
-        (LightKind::Point, LightKind::Point) => moved,
+        (LightKind::Point, LightKind::Point) => moved(),
         (LightKind::Spot { inner: a, outer: b }, LightKind::Spot { inner, outer }) => {
-            moved + (turn + (inner - a).abs() + (outer - b).abs()) / outer
+            moved() + (turn + (inner - a).abs() + (outer - b).abs()) / outer
         }
         _ => 1.0,
     };
     let [from, to] = [old, new].map(|light| Vec3::splat(light.range.map_or(0.0, f32::recip)));
     relative(before, after) + (pose + relative(from, to)).min(1.0)
+}
+
+fn typical_distance(octree: &Octree) -> f64 {
+    LAMP_DISTANCE * leaf_size(octree.finest_lod() + octree.levels.page as i32) * octree.lattice.voxel
+}
+
+/// The mean distance from a point to the surfaces along its eight diagonals, in scene units. It is infinite if there are none.
+fn surroundings(octree: &Octree, point: DVec3) -> f64 {
+    let origin = octree.lattice.to_lattice(point);
+    let diagonal =
+        |corner: u8| Vec3A::from([1, 2, 4].map(|axis| f32::from(corner & axis != 0) - 0.5)).normalize();
+    let ends =
+        (0..8).filter_map(|corner| octree.follow(origin, diagonal(corner), [SURROUNDINGS_SPREAD; 2], |_| ()));
+    let (sum, count) =
+        ends.fold((0.0, 0.0), |(sum, count), end| (sum + f64::from(end.distance), count + 1.0));
+    if count > 0.0 { sum / count * octree.lattice.voxel } else { f64::INFINITY }
 }
 
 /// How far from a lamp others take over, in scene units.

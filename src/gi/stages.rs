@@ -26,8 +26,6 @@ use crate::{
     voxelize::{Allowance, Lag, Stream},
 };
 
-/// A lamp has changed entirely when it has moved by this share of a page of the finest leaves.
-const LAMP_MOVE: f64 = 0.25;
 /// The origin of grid space stays within this many of the finest leaves from the first camera, where
 /// single precision still resolves a contour's padding.
 const ORIGIN_REACH: f64 = 4096.0;
@@ -200,8 +198,6 @@ impl Stages {
     /// `None` when there is nothing to do.
     pub fn advance(&mut self, scene: &Scene, cones: &Cones) -> Result<Option<Work>, VolumeError> {
         self.revisions[0] = self.revisions[1];
-        let (levels, lattice) = (self.octree().levels, self.octree().lattice);
-        let scale = LAMP_MOVE * leaf_size(self.octree().finest_lod() + levels.page as i32);
         let cameras: Vec<_> = self.views.iter().map(|view| view.position).collect();
         let offered = std::mem::replace(&mut self.offered_lights, scene.lights.clone());
         let is_still = scene.lights.is_clone_of(&offered) && scene.has_geometry_of(&self.scene);
@@ -209,7 +205,7 @@ impl Stages {
         let scene = &self.pace_lamps(scene, &cameras, ration);
         self.voxels.census.update(scene);
         let changes =
-            Changes::between(&self.scene, self.brightest_emitter, &self.voxels.census, lattice, scale);
+            Changes::between(&self.scene, self.brightest_emitter, &self.voxels.census, self.octree());
         let is_same =
             changes.is_nothing() && *cones == self.cones && !std::mem::take(&mut self.has_new_views);
         if is_same && self.is_settled && self.measured.is_empty() {

@@ -32,6 +32,26 @@ fn every_bounce_follows_a_lamp_within_a_fifth_of_a_second() {
     }
 }
 
+#[test]
+fn a_room_is_already_dim_when_a_lamp_has_been_carried_round_a_corner() {
+    let (mut scene, lamp) = lamplit_room();
+    let partition = DAffine3::from_translation(DVec3::new(1.0, 0.0, 0.6));
+    scene.add(shapes::cuboid(Vec3::new(0.08, 2.5, 1.9)), wall(), partition);
+    // At 3 m/s.
+    let place = |frame: u8| DVec3::new(1.0, 0.5, -2.0) + DVec3::new(0.05, 0.0, 0.09) * f64::from(frame);
+    scene.lights.get_mut(lamp).unwrap().position = place(0);
+    let mut headless = start(&scene, Layer::Indirect);
+    let before = total(&mut headless, &scene, 32);
+    let mut stopping = before;
+    for frame in 1..=20 {
+        scene.lights.get_mut(lamp).unwrap().position = place(frame);
+        stopping = total(&mut headless, &scene, 1);
+    }
+    let settled = total(&mut start(&scene, Layer::Indirect), &scene, 48);
+    assert!(settled < before / 2.0, "{settled} of {before}");
+    assert!((stopping / settled - 1.0).abs() < 0.15, "{stopping} for {settled}");
+}
+
 /// The shutter is small and far from what is seen, so its distance would not tell how much it matters.
 #[test]
 fn a_room_darkens_within_a_third_of_a_second_when_a_shutter_hides_its_main_lamp() {
