@@ -2,7 +2,8 @@
 //
 // A pair of sibling nodes is four texels: for each, its least corner and its link, and then its greatest corner and
 // their parent. A node's number is twice its pair's address, plus 1 for the second. A link is the address of the
-// children's pair; or with BVH_LEAF, of an instance or of a mesh's triangles; or 0.
+// children's pair; or with BVH_LEAF, of a mesh's triangles or of a branch; or 0. A branch is a texel with a link into a
+// mesh's hierarchy, and the address of its instance. A large instance has several.
 
 #include raster/heap
 
@@ -112,14 +113,15 @@ fn next_crossing(ray: Ray, last: Crossing, takes_any: bool) -> Crossing {
         }
         steps++;
         if link >= BVH_LEAF && instance == 0u {
-            instance = link - BVH_LEAF;
+            let branch = heap_at(link - BVH_LEAF);
+            instance = branch.y;
             let rows = mat3x4f(bitcast<vec4f>(heap_at(instance + 4u)), bitcast<vec4f>(heap_at(instance + 5u)), bitcast<vec4f>(heap_at(instance + 6u)));
             origin = vec4f(ray.origin - vec3f(rows[0].w, rows[1].w, rows[2].w), 0.0) * rows;
             direction = vec4f(ray.direction, 0.0) * rows;
             vertices = heap_at(instance + 3u).xw >> vec2u(0u, 24u);
             outer = vec2u(trail.node, trail.bits);
             trail.bits = 0u;
-            link = heap_at(instance + 7u).x;
+            link = branch.x;
             continue;
         }
         for (var is_open = link >= BVH_LEAF; is_open; link++) {

@@ -192,7 +192,7 @@ impl Geometry {
         for (copy, (address, places)) in copies.iter().enumerate() {
             if before.is_none_or(|before| before.pose(copy) != object.pose(copy)) {
                 self.rewrite(*address, self.instance(object, copy, bin), regrid);
-                self.enter(*address, object, copy);
+                self.enter(*address, object, copy, regrid.is_none());
                 self.pieces.note_moved(bin, places.clone());
             }
         }
@@ -216,7 +216,7 @@ impl Geometry {
     }
 
     /// Lets rays find the instance at `address`.
-    fn enter(&mut self, address: u32, object: &Object, copy: usize) {
+    fn enter(&mut self, address: u32, object: &Object, copy: usize, has_moved: bool) {
         let stored = &self.meshes[&object.mesh];
         let (Some(instances), Some(tree)) = (&mut self.instances, &stored.tree) else { return };
         let (Bounds { min, max }, origin) = (stored.source.bounds(), stored.origin.as_dvec3());
@@ -224,8 +224,9 @@ impl Geometry {
             grid_from_mesh: stored.grid_from_mesh(&object.transforms[copy], &self.grid_from_world),
             bounds: Bounds { min: min - origin, max: max - origin },
             root: tree.start,
+            has_moved,
         };
-        self.heap.write(address + INSTANCE_TEXELS, &instances.place(address, &entry));
+        instances.place(&mut self.heap, address, &entry);
     }
 
     /// If the instance has moved or deformed, what it was stays in the heap until the next update.
@@ -242,7 +243,7 @@ impl Geometry {
     fn remove_copies(&mut self, placed: &mut Placed, kept: usize) {
         for (address, places) in placed.copies.drain(kept.min(placed.copies.len())..) {
             self.heap.release(address..address + self.instance_texels());
-            self.instances.iter_mut().for_each(|tree| tree.remove(address));
+            self.instances.iter_mut().for_each(|tree| tree.remove(&mut self.heap, address));
             self.pieces.remove(placed.bin, places);
         }
     }
@@ -255,7 +256,7 @@ impl Geometry {
             let Some(bin) = self.objects[slot].as_ref().map(|placed| placed.bin) else { continue };
             let address = self.heap.allocate(self.instance_texels() as usize).start;
             self.heap.write(address, self.instance(object, copy, bin).texels());
-            self.enter(address, object, copy);
+            self.enter(address, object, copy, false);
             let Some(placed) = &mut self.objects[slot] else { continue };
             let clusters = self.meshes[&object.mesh].cluster_addresses();
             placed.copies[copy] = (address, self.pieces.add(placed.bin, address, clusters));

@@ -39,6 +39,11 @@ fn mirror() -> Material {
 
 #[test]
 fn a_ray_finds_the_nearest_of_all_triangles_as_things_come_move_deform_and_go() {
+    // At the higher resolution the objects are large, and enter the hierarchy by their branches.
+    [16, 256].into_iter().for_each(compare_rays);
+}
+
+fn compare_rays(resolution: u32) {
     let (mut scene, mut random) = (Scene::default(), Random::new(6));
     let place = |random: &mut Random| {
         let [scale, axis, shift] = [0; 3].map(|_| random.direction().as_dvec3());
@@ -54,7 +59,7 @@ fn a_ray_finds_the_nearest_of_all_triangles_as_things_come_move_deform_and_go() 
     let mut objects = Vec::from_iter(
         (0..40).map(|i| scene.objects.add(Object::new(meshes[i % 2], material, place(&mut random)))),
     );
-    let (mut rig, mut hits) = (Rig::new(scene, 16, Some(0)), 0);
+    let (mut rig, mut hits) = (Rig::new(scene, resolution, Some(0)), 0);
     for round in 0..12 {
         let chosen = random.bits() as usize % objects.len();
         match round % 4 {
