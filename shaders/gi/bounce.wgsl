@@ -30,6 +30,8 @@ struct Round {
 const MOST_LIFT = 0.3;
 
 var<workgroup> found: array<vec3f, 64>;
+// What the light of a thread's next cone is multiplied by.
+var<workgroup> tints: array<vec3f, 64>;
 
 // Where one cone starts, and its random numbers.
 struct Sample {
@@ -73,8 +75,9 @@ fn add_up(thread: u32, radiance: vec3f, adds: bool, is_direct: bool) {
 }
 
 @compute @workgroup_size(64)
-fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
-    var radiance = vec3f(0.0);
+fn trace_lobes(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    // The light waits in workgroup memory, since the walk takes all the registers that suit a GPU.
+    found[lane] = vec3f(0.0);
     if is_traced(thread_index(id)) {
         let sample = sample_of(thread_index(id));
         let own = probe_light[round.refined + jobs[thread_index(id) / round.cone_count].x];
@@ -82,19 +85,19 @@ fn trace_lobes(@builtin(global_invocation_id) id: vec3u) {
         // These cones go down to the leaves, so that a round needs no filtering before the next.
         var cone = lobe_cone(sample.receiver, sample.u, sample.bits, 0.0);
         var density = lobe_density(sample.receiver.lobe, cone.direction);
-        var tint = vec3f(1.0);
-        for (var turn = 0u; turn <= SUSPECT_TURNS && max3(tint) > 0.0; turn++) {
-            let found = lobe_light(cone, trace_thin(cone, sample.own_height), density, reading);
-            radiance += found.radiance * tint;
-            tint *= found.tint;
+        tints[lane] = vec3f(1.0);
+        for (var turn = 0u; turn <= SUSPECT_TURNS && max3(tints[lane]) > 0.0; turn++) {
+            let met = lobe_light(cone, trace_thin(cone, sample.own_height), density, reading);
+            found[lane] += met.radiance * tints[lane];
+            tints[lane] *= met.tint;
             // No cone is aimed at emitters from where it goes on.
-            cone = lobe_cone(found.next, unit_pair(hash(sample.bits + 2u * turn + 1u)), hash(sample.bits + 2u * turn + 2u), 0.0);
+            cone = lobe_cone(met.next, unit_pair(hash(sample.bits + 2u * turn + 1u)), hash(sample.bits + 2u * turn + 2u), 0.0);
             density = FAR;
             reading.bounce = select(reading.bounce - grid.bounce_stride, UNREFLECTED, reading.bounce < grid.bounce_stride);
             reading.ceiling = select(FAR, reading.ceiling, turn + 1u < SUSPECT_TURNS);
         }
     }
-    add_up(thread_index(id), radiance, false, false);
+    add_up(thread_index(id), found[lane], false, false);
 }
 
 @compute @workgroup_size(64)
