@@ -1,6 +1,7 @@
 // Lights a pixel's see-through surfaces and lays them over the solid one: first those behind the nearest, which read the
 // light that the octree holds, and then the nearest, which has cones of its own.
 
+#include lib/screen
 #include render/layers
 #include render/lighting
 #include render/sample
@@ -109,7 +110,7 @@ fn foremost(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_
         let surface = surface_of(fragment);
         var gathered = gathered_at(pixel);
         var refracted = vec3f(0.0);
-        if EXTENDED && (surface.finish.extensions.refracts || bends_behind(pixel)) {
+        if EXTENDED && guide_at(vec2i(pixel)).refracts {
             // Its body's rays went through it.
             refracted = gathered.diffuse;
             gathered.diffuse = cached_gathered(pixel, frame.eye + fragment.offset, surface).diffuse;

@@ -47,19 +47,23 @@ impl Planner<'_> {
         };
         let nearest_depth = self.peel(visible, list, first);
         let mut depth = nearest_depth;
-        // The next three layers take a channel each of two images.
-        let [middle, last] = [(); 2].map(|()| self.image(TextureFormat::Rg32Uint));
-        for (image, write_mask) in
-            [(middle, ColorWrites::RED), (middle, ColorWrites::GREEN), (last, ColorWrites::RED)]
+        // The next two layers take a channel each of one image.
+        let [middle, last] =
+            [TextureFormat::Rg32Uint, TextureFormat::R32Uint].map(|format| (self.image(format), format));
+        for ((image, format), write_mask) in
+            [(middle, ColorWrites::RED), (middle, ColorWrites::GREEN), (last, ColorWrites::ALL)]
         {
-            let load = if write_mask == ColorWrites::RED { Load::Clear(0.0) } else { Load::Keep };
-            let target = ColorTargetState { write_mask, ..TextureFormat::Rg32Uint.into() };
+            let load = if write_mask == ColorWrites::GREEN { Load::Keep } else { Load::Clear(0.0) };
+            let target = ColorTargetState { write_mask, ..format.into() };
             depth =
                 self.peel(visible, list, Peel { color: (image, load), target, peeled_depth: Some(depth) });
         }
         let remainder = self.multiply_remainder(visible, list, depth);
         let mut layers = Bindings::default();
-        layers.read("identities", nearest).read("middle_identities", middle).read("last_identities", last);
+        layers
+            .read("identities", nearest)
+            .read("middle_identities", middle.0)
+            .read("last_identities", last.0);
         let lobes = self.image(TextureFormat::Rg32Uint);
         self.for_samples(LABEL, variant.with_materials(GBUFFER.kernel("clear"), Stratum::Clear))
             .with(&layers)
@@ -79,7 +83,8 @@ impl Planner<'_> {
         let lamps = gather_lamps(self.graph, &squares, self.lamp_shape());
         let samples = self.image(TextureFormat::Rgba32Uint);
         self.for_samples(LABEL, variant.with_lights(TRANSPARENCY.kernel("foremost"), Stratum::Clear))
-            .with(&layers)
+            .read("identities", nearest)
+            .read("guide", squares.guide)
             .read("gathered_image", gathered)
             .read("lamp_image", lamps)
             .read("under", behind)

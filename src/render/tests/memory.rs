@@ -45,3 +45,16 @@ fn a_view_s_bytes_are_foretold_with_room_for_what_a_driver_adds() {
     hosted.trace(&mut encoder, &volume, &eye, Surfaces::new(&depth, &color, &color));
     assert_near(ViewRequest::new(camera.position, LARGE).bytes, hosted.bytes());
 }
+
+#[test]
+fn a_picture_takes_few_bytes_a_pixel_even_with_glass_and_mirrors() {
+    let (size, voxels) =
+        (UVec2::new(1280, 720), VoxelSettings { resolution: 16, ..VoxelSettings::default() });
+    for (scene, most) in [(builtin::cornell_box(), 132), (builtin::studio(), 180)] {
+        let (mut headless, camera) = (Headless::new(&scene, size, &voxels).unwrap(), &scene.cameras[0]);
+        headless.cones.bounces = Some(0);
+        headless.render(&scene, camera, 2).unwrap();
+        let bytes = headless.renderer().bytes(Padding::Excluded) / u64::from(size.element_product());
+        assert!(bytes <= most, "{bytes}");
+    }
+}
