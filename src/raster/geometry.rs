@@ -7,10 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     heap::{self, Heap, Texel},
+    instance_tree::{ENTRY_TEXELS, Entry, InstanceTree},
     mesh::{self, StoredMesh},
     order,
     pieces::{BLOCK_PIECES, Bin, Candidates, Piece, Pieces},
-    rays::{self, ENTRY_TEXELS, Entry, InstanceTree},
+    rays,
     records::{INSTANCE_TEXELS, Instance},
     viewport::Viewport,
 };

@@ -14,6 +14,7 @@ mod atlas;
 mod culling;
 mod geometry;
 mod heap;
+mod instance_tree;
 mod library;
 mod mesh;
 mod mirror;
