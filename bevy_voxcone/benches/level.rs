@@ -5,6 +5,7 @@ use std::time::Duration;
 use bevy::{
     app::PluginsState,
     camera::RenderTarget,
+    light::PointLightShadowMap,
     prelude::*,
     render::{
         RenderPlugin,
@@ -28,6 +29,8 @@ const MESHES: usize = 1000;
 const MATERIALS: usize = 200;
 const MOVERS: usize = 100;
 const LAMPS: usize = 128;
+/// In texels. At Bevy's default, the lamps' maps would take 3 GB.
+const LAMP_MAP_SIDE: usize = 256;
 const FRAME_RATE: u32 = 60;
 const WARM_UP_FRAMES: u32 = 120;
 const TIMED_FRAMES: u32 = 240;
@@ -67,6 +70,7 @@ fn app() -> App {
     let mut app = App::new();
     app.add_plugins((plugins, VoxconePlugin))
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / FRAME_RATE))
+        .insert_resource(PointLightShadowMap { size: LAMP_MAP_SIDE })
         .add_systems(Update, circle);
     while app.plugins_state() == PluginsState::Adding {
         std::thread::yield_now();

@@ -46,10 +46,6 @@ impl Disturbance {
     pub fn everywhere(amount: f32) -> Self {
         Self { center: DVec3::ZERO, radius: f64::INFINITY, amount }
     }
-
-    pub fn at(&self, distance: f64) -> f32 {
-        self.amount / (1.0 + (distance / self.radius).powi(2) as f32)
-    }
 }
 
 /// All that differs between two scenes.

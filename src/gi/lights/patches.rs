@@ -1,8 +1,8 @@
 //! Which parts of the shadow maps have to be drawn. Maps are kept, and only the patches that a change
 //! touches are drawn again.
 
-use glam::{DMat4, DVec2, DVec3, UVec2, Vec3, Vec4, Vec4Swizzles};
-use rustc_hash::FxHashMap;
+use glam::{DMat4, DVec2, DVec3, DVec4, UVec2, Vec3, Vec4, Vec4Swizzles};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     projector::MapView,
@@ -31,24 +31,33 @@ impl Patch {
         Self { view, min: UVec2::ZERO, max: UVec2::splat(view.side) }
     }
 
-    /// What a box covers of a map, if anything.
-    fn under(view: MapView, bounds: Bounds) -> Option<Self> {
-        let corners = bounds.corners().map(|corner| view.clip_from_lattice * corner.extend(1.0));
-        let sides = [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y];
-        let is_beside =
-            sides.iter().any(|side| corners.iter().all(|corner| corner.xy().dot(*side) > corner.w));
-        if is_beside || view.range.is_some_and(|range| corners.iter().all(|corner| corner.w > range)) {
+    /// What some `boxes` cover of a map, if anything. They all lie within `around`.
+    fn under(view: &MapView, boxes: &[Bounds], around: Bounds) -> Option<Self> {
+        let [x, y, w] = [0, 1, 3].map(|row| view.clip_from_lattice.row(row));
+        let planes = [view.range.map_or(DVec4::W, |range| DVec4::W * range - w), w + x, w - x, w + y, w - y];
+        let is_seen = |bounds: &&Bounds| {
+            let (center, half_size) = (bounds.center().extend(1.0), 0.5 * bounds.size());
+            planes.iter().all(|plane| plane.dot(center) + plane.truncate().abs().dot(half_size) >= 0.0)
+        };
+        if boxes.is_empty() || !is_seen(&&around) {
             return None;
         }
-        if corners.iter().any(|corner| corner.w <= 0.0) {
-            return Some(Self::whole(view));
+        let (mut min, mut max) = (DVec2::MAX, DVec2::MIN);
+        for corner in boxes.iter().filter(is_seen).flat_map(|bounds| bounds.corners()) {
+            let corner = view.clip_from_lattice * corner.extend(1.0);
+            if corner.w <= 0.0 {
+                return Some(Self::whole(*view));
+            }
+            let texel = (corner.xy() / corner.w * DVec2::new(0.5, -0.5) + 0.5) * f64::from(view.side);
+            (min, max) = (min.min(texel), max.max(texel));
         }
-        let texels = corners
-            .map(|corner| (corner.xy() / corner.w * DVec2::new(0.5, -0.5) + 0.5) * f64::from(view.side));
-        let min = texels.into_iter().fold(DVec2::MAX, DVec2::min) - MARGIN;
-        let max = texels.into_iter().fold(DVec2::MIN, DVec2::max) + MARGIN;
-        let [min, max] = [min, max].map(|texel| texel.as_uvec2().min(UVec2::splat(view.side)));
-        min.cmplt(max).all().then_some(Self { view, min, max })
+        let [min, max] =
+            [min - MARGIN, max + MARGIN].map(|texel| texel.as_uvec2().min(UVec2::splat(view.side)));
+        min.cmplt(max).all().then_some(Self { view: *view, min, max })
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max), ..self }
     }
 
     /// The map's projection, narrowed to the patch.
@@ -117,27 +126,29 @@ impl DrawnMaps {
     ) -> Vec<Drawing> {
         let union = |boxes: &[Bounds]| boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
         let boxes = Vec::from_iter(changed.chunks(changed.len().div_ceil(MOST_BOXES).max(1)).map(union));
-        let around = Some(union(&boxes)).filter(|around| !around.is_empty());
+        let around = union(&boxes);
         let drawing = |patch, changed| Drawing { patch, casters: find_casters(&patch), changed };
-        let (old, mut drawings, mut waiting) = (std::mem::take(&mut self.maps), Vec::new(), Vec::new());
-        for (&view, &urgency) in views.iter().zip(urgencies) {
-            let tile = (view.layer, view.corner);
-            let before = old.get(&tile).copied();
-            let is_new = before.is_none_or(|(drawn, _)| drawn != view);
-            let near = around.and_then(|around| Patch::under(view, around)).map_or(&[][..], |_| &boxes);
-            let parts = near.iter().filter_map(|&bounds| Patch::under(view, bounds));
-            let owed = before
-                .and_then(|(_, stale)| stale)
-                .map(|stale| if is_new { Patch::whole(view) } else { stale });
-            let mut stale =
-                parts.chain(owed).reduce(|a, b| Patch { view, min: a.min.min(b.min), max: a.max.max(b.max) });
-            match stale {
-                _ if is_new => drawings.push(drawing(Patch::whole(view), stale.take())),
+        let (mut drawings, mut waiting) = (Vec::new(), Vec::new());
+        let tile_of = |view: &MapView| (view.layer, view.corner);
+        for (view, &urgency) in views.iter().zip(urgencies) {
+            let is_new = self.maps.get(&tile_of(view)).is_none_or(|(drawn, _)| drawn != view);
+            let (drawn, stale) = self.maps.entry(tile_of(view)).or_insert_with(|| (*view, None));
+            if is_new {
+                (*drawn, *stale) = (*view, stale.map(|_| Patch::whole(*view)));
+            }
+            if let Some(patch) = Patch::under(view, &boxes, around) {
+                *stale = Some(stale.map_or(patch, |owed| owed.union(patch)));
+            }
+            match *stale {
+                _ if is_new => drawings.push(drawing(Patch::whole(*view), stale.take())),
                 Some(patch) if urgency.is_infinite() => drawings.push(drawing(patch, stale.take())),
-                Some(_) => waiting.push((tile, urgency)),
+                Some(_) => waiting.push((tile_of(view), urgency)),
                 None => {}
             }
-            self.maps.insert(tile, (view, stale));
+        }
+        if self.maps.len() > views.len() {
+            let used = FxHashSet::from_iter(views.iter().map(tile_of));
+            self.maps.retain(|tile, _| used.contains(tile));
         }
         self.turns.take(waiting.into_iter(), ration, MOST_PATCHES, |tile| {
             let patch = self.maps.get_mut(&tile).and_then(|(_, stale)| stale.take());

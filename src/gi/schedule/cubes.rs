@@ -6,22 +6,31 @@ use crate::math::{Aabb, lanes::Quad};
 
 /// Neighbours in a list mostly are neighbours in space, so a volume is first tried on this many quads together.
 const RUN_QUADS: usize = 8;
+const ALL_LANES: u32 = 0b1111;
 /// Cubes are widened by this share of their distance from the origin, which is more than their rounding.
 const ROUNDING: f32 = 1e-6;
 
 /// The points whose product with each of these, as `(x, y, z, 1)`, is not negative.
 pub type Volume = [Vec4; 5];
 
-/// Calls `met` with the number of each of the `cubes`, given by centre and half side, that may touch any of the
-/// `volumes`.
-pub fn find_touched(cubes: &[(DVec3, f64)], volumes: &[Volume], mut met: impl FnMut(usize)) {
+/// Calls `met` with each of the `items` whose `cube`, given by centre and half side, may touch any of the `volumes`.
+pub fn find_touched<T>(
+    items: &mut [T],
+    cube: impl Fn(&T) -> (DVec3, f64),
+    volumes: &[Volume],
+    mut met: impl FnMut(&mut T),
+) {
+    // With how far along each plane's normal a cube's corner lies from its centre, in half sides.
+    let volumes = Vec::from_iter(volumes.iter().map(|volume| {
+        volume.map(|plane| (Vec3A::from_vec4(plane), plane.w, plane.truncate().abs().element_sum()))
+    }));
     let mut quads = Vec::with_capacity(RUN_QUADS);
-    for (run, first) in cubes.chunks(4 * RUN_QUADS).zip((0..).step_by(4 * RUN_QUADS)) {
+    for run in items.chunks_mut(4 * RUN_QUADS) {
         let mut around = Aabb::EMPTY;
         quads.clear();
         quads.extend(run.chunks(4).map(|four| {
             let [a, b, c, d] = std::array::from_fn(|lane| {
-                let (center, half) = four[lane.min(four.len() - 1)];
+                let (center, half) = cube(&four[lane.min(four.len() - 1)]);
                 let center = center.as_vec3a();
                 let half = half as f32 + ROUNDING * center.abs().max_element();
                 around = around.union(Aabb { min: center - half, max: center + half });
@@ -30,24 +39,27 @@ pub fn find_touched(cubes: &[(DVec3, f64)], volumes: &[Volume], mut met: impl Fn
             (Quad::new([a.0, b.0, c.0, d.0]), Vec4::new(a.1, b.1, c.1, d.1), 0)
         }));
         let (center, half_size) = (around.center(), around.half_size());
-        let reaches_run = |volume: &&Volume| {
-            volume.iter().all(|&plane| {
-                let normal = Vec3A::from_vec4(plane);
-                (normal * center + normal.abs() * half_size).element_sum() + plane.w >= 0.0
-            })
+        let reaches_run = |&(normal, offset, _): &(Vec3A, f32, f32)| {
+            (normal * center + normal.abs() * half_size).element_sum() + offset >= 0.0
         };
-        for volume in volumes.iter().filter(reaches_run) {
-            let planes =
-                volume.map(|plane| (Vec3A::from_vec4(plane), plane.w, plane.truncate().abs().element_sum()));
-            for (centers, halves, lanes) in &mut quads {
+        for planes in volumes.iter().filter(|planes| planes.iter().all(reaches_run)) {
+            let mut is_all_met = true;
+            for (centers, halves, lanes) in quads.iter_mut().filter(|(.., lanes)| *lanes != ALL_LANES) {
                 let inside = planes.iter().fold(BVec4A::TRUE, |inside, &(normal, offset, reach)| {
                     inside & (centers.dot(normal) + *halves * reach + offset).cmpge(Vec4::ZERO)
                 });
                 *lanes |= inside.bitmask();
+                is_all_met &= *lanes == ALL_LANES;
+            }
+            if is_all_met {
+                break;
             }
         }
-        let lanes = quads.iter().rev().fold(0, |all, &(.., lanes)| all << 4 | lanes);
-        (0..run.len()).filter(|cube| lanes >> cube & 1 == 1).for_each(|cube| met(first + cube));
+        let mut lanes: u32 = quads.iter().rev().fold(0, |all, &(.., lanes)| all << 4 | lanes);
+        while let Some(item) = run.get_mut(lanes.trailing_zeros() as usize) {
+            met(item);
+            lanes &= lanes - 1;
+        }
     }
 }
 
@@ -73,7 +85,8 @@ mod tests {
             volumes.iter().any(|volume| volume.iter().all(has_corner))
         };
         let mut found = Vec::new();
-        find_touched(&cubes, &volumes, |number| found.push(number));
+        let mut numbers = Vec::from_iter(0..cubes.len());
+        find_touched(&mut numbers, |&number| cubes[number], &volumes, |&mut number| found.push(number));
         assert!((10..190).contains(&found.len()), "{}", found.len());
         assert_eq!(found, Vec::from_iter((0..cubes.len()).filter(touches)));
     }

@@ -1,7 +1,9 @@
 //! The changes of light that have not yet reached every bounce.
 
+use glam::{DVec3, Vec4};
+
 use super::bounce::BOUNCE_SHARE;
-use crate::gi::changes::Disturbance;
+use crate::{gi::changes::Disturbance, math::lanes::Quad};
 
 /// Those that are told apart by place.
 pub const MAX_DISTURBANCES: usize = 8;
@@ -33,11 +35,27 @@ impl Disturbances {
         }
     }
 
-    /// The amount at the nearest point of a sphere.
-    pub fn at(&self, center: glam::DVec3, radius: f64) -> f32 {
-        let each =
-            self.placed.iter().map(|placed| placed.at((placed.center.distance(center) - radius).max(0.0)));
-        self.everywhere + each.sum::<f32>()
+    /// A function of a sphere's centre and radius, which gives the amount at its nearest point. Every region asks it in
+    /// every frame, so it weighs four disturbances at a time.
+    pub fn amount_at(&self) -> impl Fn(DVec3, f64) -> f32 + use<> {
+        let (everywhere, origin) =
+            (self.everywhere, self.placed.first().map_or(DVec3::ZERO, |first| first.center));
+        let quads = Vec::from_iter(self.placed.chunks(4).map(|four| {
+            let none = Disturbance { center: origin, radius: 1.0, amount: 0.0 };
+            let four: [_; 4] = std::array::from_fn(|lane| *four.get(lane).unwrap_or(&none));
+            let inverse_radii = Vec4::from(four.map(|one| one.radius.recip() as f32)).min(Vec4::MAX);
+            let centers = Quad::new(four.map(|one| (one.center - origin).as_vec3a()));
+            (centers, inverse_radii, Vec4::from(four.map(|one| one.amount)))
+        }));
+        move |center, radius| {
+            let center = (center - origin).as_vec3a();
+            let each = quads.iter().map(|(centers, inverse_radii, amounts)| {
+                let distances = centers.distances_squared(center).sqrt();
+                let radii = (distances - radius as f32).max(Vec4::ZERO) * inverse_radii;
+                amounts / (1.0 + radii * radii)
+            });
+            everywhere + each.sum::<Vec4>().element_sum()
+        }
     }
 
     /// Whether the old light is still, somewhere, wrong by more than all of the new.
@@ -61,4 +79,29 @@ impl Disturbances {
 fn joined(a: Disturbance, b: Disturbance) -> Disturbance {
     let radius = 0.5 * a.center.distance(b.center) + a.radius.max(b.radius);
     Disturbance { center: a.center.midpoint(b.center), radius, amount: a.amount.max(b.amount) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::Random;
+
+    #[test]
+    fn amounts_add_up_and_fall_to_half_at_their_radius_however_far_from_the_origin() {
+        let mut random = Random::new(1);
+        let mut point = || DVec3::splat(1e12) + 500.0 * random.direction().as_dvec3();
+        for count in 0..=MAX_DISTURBANCES {
+            let placed = (1..=count).map(|n| Disturbance {
+                center: point(),
+                radius: 40.0 * n as f64,
+                amount: n as f32,
+            });
+            let all = Disturbances { everywhere: 0.25, placed: placed.collect() };
+            let (center, radius) = (point(), 300.0);
+            let radii = |one: &Disturbance| (one.center.distance(center) - radius).max(0.0) / one.radius;
+            let sum: f64 =
+                all.placed.iter().map(|one| f64::from(one.amount) / (1.0 + radii(one).powi(2))).sum();
+            assert!((f64::from(all.amount_at()(center, radius)) - 0.25 - sum).abs() < 1e-4);
+        }
+    }
 }

@@ -15,7 +15,7 @@ pub struct Plan {
     pub successions: Vec<Succession>,
     pub bounce: Bounce,
     /// The tiles whose bricks are filled again.
-    pub tiles: Vec<u32>,
+    pub tiles: Vec<Range<u32>>,
 }
 
 /// A sum of direct light that each surfel has.

@@ -182,9 +182,8 @@ impl Schedule {
             self.forget_direct_light();
         } else if !patches.is_empty() {
             let volumes = Vec::from_iter(patches.iter().map(|patch| patch.planes(origin)));
-            let cubes =
-                Vec::from_iter(self.regions.iter().map(|region| (region.center - origin, region.half)));
-            cubes::find_touched(&cubes, &volumes, |number| self.regions[number].lacks_resting = true);
+            let cube = |region: &Lit| (region.center - origin, region.half);
+            cubes::find_touched(&mut self.regions, cube, &volumes, |region| region.lacks_resting = true);
         }
     }
 
@@ -225,12 +224,12 @@ impl Schedule {
         for (number, region) in self.regions.iter_mut().enumerate() {
             if take_due(&mut region.bricks, turn.contains(&number)) {
                 region.unfiltered = 0.0;
-                tiles.extend(region.ranges.tiles.clone());
+                tiles.push(region.ranges.tiles.clone());
             }
         }
         // No node above a region is planar.
         if frame.filling == Filling::All && !tiles.is_empty() {
-            tiles.extend(octree.pages.upper_tiles());
+            tiles.extend(octree.pages.upper_tiles().map(|tile| tile..tile + 1));
         }
         let probes = octree.counts().probes as u32;
         let successions =
@@ -272,17 +271,17 @@ impl Schedule {
         }
         // Counted bounces are traced one after the other in each round, so they arrive in one.
         let youngest = if bounces.is_some() { 0.0 } else { f32::MIN };
-        for region in self.regions.iter_mut().filter(|_| !self.disturbances.is_empty()) {
-            let amount = self.disturbances.at(region.center, region.half);
-            region.age = bounce::disturbed(region.age, amount).max(youngest);
+        let amount_at = (!self.disturbances.is_empty()).then(|| self.disturbances.amount_at());
+        let mut by_cadence: [Vec<usize>; 5] = Default::default();
+        for (number, region) in self.regions.iter_mut().enumerate() {
+            if let Some(amount_at) = &amount_at {
+                region.age =
+                    bounce::disturbed(region.age, amount_at(region.center, region.half)).max(youngest);
+            }
+            by_cadence[region.cadence(budget) as usize].push(number);
         }
         let regions = &self.regions;
         let probes = |numbers: &[usize]| numbers.iter().map(|&number| regions[number].probes()).sum::<u32>();
-        let mut by_cadence: [Vec<usize>; 5] = Default::default();
-        regions
-            .iter()
-            .enumerate()
-            .for_each(|(number, region)| by_cadence[region.cadence(budget) as usize].push(number));
         let mut at = |cadence| std::mem::take(&mut by_cadence[cadence as usize]);
         let mut chosen = at(Cadence::Travelling);
         let (travelling_regions, travelling) = (chosen.len(), probes(&chosen));

@@ -1,5 +1,7 @@
 //! Filters the leaves' light up the tree, into the bricks.
 
+use std::ops::Range;
+
 use super::inject::worklist;
 use crate::{
     gi::{library::library, schedule::Filling, stages::Stages},
@@ -18,16 +20,25 @@ pub fn expect(graph: &mut Graph, stages: &Stages) {
     kernels(stages.filling()).into_iter().for_each(|kernel| graph.expect(kernel));
 }
 
-pub fn plan(graph: &mut Graph, stages: &Stages, tiles: &[u32]) {
+pub fn plan(graph: &mut Graph, stages: &Stages, ranges: &[Range<u32>]) {
     let (octree, filling) = (stages.octree(), stages.filling());
     // Those that get a brick come first, and then those that only pass their mean up to one.
-    let has = |tile: u32, flag| {
-        filling == Filling::All || octree.pools.owners.items()[tile as usize].level & flag != 0
-    };
-    let averaged = tiles.iter().filter(|&&tile| has(tile, TileOwner::FEEDS_PLANAR));
-    let (mut tiles, below): (Vec<u32>, Vec<_>) = averaged.partition(|&&tile| has(tile, TileOwner::PLANAR));
-    let (levels, bricks) = (octree.levels, tiles.len() as u32);
-    tiles.extend(below);
+    let always = if filling == Filling::All { TileOwner::PLANAR } else { 0 };
+    let most = ranges.iter().map(ExactSizeIterator::len).sum::<usize>();
+    let ([mut tiles, mut below], mut bricks, mut others) = ([(); 2].map(|()| vec![0; most]), 0, 0);
+    for range in ranges {
+        let owners = &octree.pools.owners.items()[range.start as usize..range.end as usize];
+        // Both lists are written and at most one grows, since a branch on these flags could not be predicted.
+        for (tile, owner) in range.clone().zip(owners) {
+            let has = |flag| (owner.level | always) & flag != 0;
+            (tiles[bricks], below[others]) = (tile, tile);
+            bricks += usize::from(has(TileOwner::PLANAR));
+            others += usize::from(has(TileOwner::FEEDS_PLANAR) & !has(TileOwner::PLANAR));
+        }
+    }
+    tiles.truncate(bricks);
+    tiles.extend(&below[..others]);
+    let (levels, bricks) = (octree.levels, bricks as u32);
     if tiles.is_empty() {
         return;
     }
