@@ -11,25 +11,29 @@ pub const SIGNATURE: &[u8] = b"\xabKTX";
 
 /// The header and the first entry of the level index, as 32-bit words (KTX 2.0, section 3).
 const WORDS: usize = 26;
+const FORMAT: usize = 3;
 const WIDTH: usize = 5;
 const HEIGHT: usize = 6;
 const LAYERS: usize = 8;
 const FACES: usize = 9;
-const UNPACKED_BYTES: usize = 24;
+const LEVELS: usize = 10;
+/// The byte at which the level index starts. Each level has an offset, a length and an unpacked length, of 64 bits each.
+const LEVEL_INDEX: usize = 80;
 
 /// The transcoder allocates what a header asks for, so the counts are checked here first.
 pub fn size(bytes: &[u8]) -> Result<UVec2, Cause> {
     let words = bytes.as_chunks().0.first_chunk::<WORDS>().ok_or_else(damaged)?.map(u32::from_le_bytes);
     // Basis Universal's own encodings have no Vulkan format; ASTC, which it reads too, has these.
-    let is_basis = matches!(words[3], 0 | 157..=184);
+    let is_basis = matches!(words[FORMAT], 0 | 157..=184);
     if !bytes.starts_with(b"\xabKTX 20") || !is_basis || words[LAYERS] > 1 || words[FACES] != 1 {
         return Err(Cause::Unsupported("a KTX image must be one picture in KTX2, as ETC1S or UASTC".into()));
     }
     let size = UVec2::new(words[WIDTH], words[HEIGHT]);
     // No encoding spends over 16 bytes on a block of 4×4.
     let blocks = u64::from(size.x.div_ceil(4)) * u64::from(size.y.div_ceil(4));
-    let unpacked = u64::from(words[UNPACKED_BYTES]) | u64::from(words[UNPACKED_BYTES + 1]) << 32;
-    if unpacked / 16 > blocks { Err(damaged()) } else { Ok(size) }
+    let index = bytes[LEVEL_INDEX..].as_chunks::<8>().0.iter().map(|&number| u64::from_le_bytes(number));
+    let mut unpacked = index.skip(2).step_by(3).take(words[LEVELS] as usize);
+    if unpacked.any(|length| length / 16 > blocks) { Err(damaged()) } else { Ok(size) }
 }
 
 /// The full-size level. The others are made again, like those of every image.

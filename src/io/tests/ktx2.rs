@@ -46,9 +46,14 @@ fn an_image_with_all_its_levels_keeps_them_as_blocks() {
 
 #[test]
 fn a_header_that_cannot_be_used_gives_way_to_the_fallback() {
-    // The format, the number of faces, and the size of the first level once unpacked.
-    for (byte, value, words) in [(12, 131, "ETC1S or UASTC"), (36, 6, "one picture"), (101, 1, "damaged")] {
-        let [_, mut bytes] = images();
+    // The format, the number of faces, and the unpacked sizes of the first and second levels.
+    for (which, byte, value, words) in [
+        (1, 12, 131, "ETC1S or UASTC"),
+        (1, 36, 6, "one picture"),
+        (1, 101, 1, "damaged"),
+        (0, 125, 1, "damaged"),
+    ] {
+        let mut bytes = images()[which].clone();
         bytes[byte] = value;
         let model = with_image(&bytes).open();
         assert_eq!(model.texel(model.material(0).base_color_texture, 0.75), Vec4::X + Vec4::W);
