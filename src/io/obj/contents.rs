@@ -63,7 +63,7 @@ pub struct Part {
 #[derive(Default)]
 pub struct Contents {
     pub positions: Vec<DVec3>,
-    /// Those of the first positions, up to the last that has one.
+    /// Linear, for the positions up to the last that has a colour. Those that have none are white.
     pub colors: Vec<Vec4>,
     pub uvs: Vec<Vec2>,
     pub normals: Vec<Vec3>,
@@ -77,6 +77,8 @@ pub struct Contents {
 struct Parser {
     contents: Contents,
     numbers: Numbers,
+    /// The runs of `contents.colors` whose vertices have no colour.
+    uncolored: Vec<Range<usize>>,
     name: String,
     material: Option<String>,
     smoothing: u32,
@@ -96,6 +98,11 @@ impl Contents {
                 .map_err(|cause| cause.within(format_args!("line {}", statement.line)))?;
         }
         parser.numbers.warning().into_iter().chain(parser.unknown).for_each(|warning| import.warn(warning));
+        import::decode_vertex_colors(&mut parser.contents.colors);
+        // White is filled in last, since the file's own colours may run to 1 or to 255.
+        for run in parser.uncolored {
+            parser.contents.colors[run].fill(Vec4::ONE);
+        }
         Ok(parser.contents)
     }
 }
@@ -145,7 +152,10 @@ impl Parser {
         let [x, y, z, red, green, blue] = self.numbers(statement);
         let Contents { positions, colors, .. } = &mut self.contents;
         if let (Some(red), Some(green), Some(blue)) = (red, green, blue) {
-            colors.resize(positions.len(), Vec4::ONE);
+            if colors.len() < positions.len() {
+                self.uncolored.push(colors.len()..positions.len());
+                colors.resize(positions.len(), Vec4::ZERO);
+            }
             colors.push(DVec3::new(red, green, blue).as_vec3().extend(1.0));
         }
         positions.push([x, y, z].map(|number| number.unwrap_or(f64::NAN)).into());

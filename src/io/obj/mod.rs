@@ -27,7 +27,6 @@ pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
     if contents.parts.is_empty() {
         import.warn(import::POINTS);
     }
-    import::decode_vertex_colors(&mut contents.colors);
     let origin = import::local_origin(
         contents.corners.iter().map(|corner| contents.positions[corner.position as usize]),
     );

@@ -85,6 +85,14 @@ fn vertex_colours_are_srgb_in_either_range() {
 }
 
 #[test]
+fn a_vertex_with_no_colour_is_white_in_either_range() {
+    for color in ["1 0 0", "255 0 0"] {
+        let model = open("a.obj", format!("v 0 0 0\nv 1 0 0 {color}\nv 0 1 0\nf 1 2 3"));
+        assert_eq!([0, 2].map(|vertex| model.mesh(0).colors()[vertex]), [Vec4::ONE; 2], "{color}");
+    }
+}
+
+#[test]
 fn a_bad_vertex_costs_only_the_faces_that_use_it() {
     for bad in ["nan 0 0", "-nan(ind) 0 0", "1.#QNAN 1.#INF 0", "1e39 0 0", "x y z", "1 2"] {
         let text = format!("v 0 0 0\nv {bad}\nv 1 0 0\nv 0 1 0\ns 1\nf 1 3 4\n");
