@@ -190,8 +190,7 @@ impl<'a> Puppet<'a> {
                     keys.add(targets, only.interpolation, &only.times, &only.values, whole)
                 }
                 _ => {
-                    let mut times =
-                        Vec::from_iter(own.iter().flat_map(|channel| channel.times.iter().copied()));
+                    let mut times = Vec::from_iter(own.iter().flat_map(|channel| increasing(&channel.times)));
                     if own.iter().any(|channel| channel.interpolation != Interpolation::Linear) {
                         times.extend(sample_times(clip));
                     }
@@ -235,6 +234,17 @@ impl<'a> Puppet<'a> {
     }
 }
 
+/// A jump is two keys at one time, which glTF forbids. So the first of them is moved to just before it.
+fn increasing(times: &[f32]) -> Vec<f32> {
+    let mut times = times.to_vec();
+    for key in (1..times.len()).rev() {
+        if times[key] > 0.0 {
+            times[key - 1] = times[key - 1].min(times[key].next_down());
+        }
+    }
+    times
+}
+
 fn sample_times(clip: &Clip) -> impl Iterator<Item = f32> {
     let steps = (clip.duration() * SAMPLE_RATE).ceil().min(MOST_SAMPLES);
     (0..=steps as u32).map(move |step| clip.duration() * step as f32 / steps.max(1.0))
@@ -261,7 +271,7 @@ impl Keys<'_> {
         if targets.is_empty() {
             return;
         }
-        let input = self.glb.bounded(times.as_chunks::<1>().0, None);
+        let input = self.glb.bounded(increasing(times).as_chunks::<1>().0, None);
         let output = match kind {
             Target::Node(_, NodeProperty::Rotation) => self.glb.floats(values.as_chunks::<4>().0, None),
             Target::Node(_, NodeProperty::Translation | NodeProperty::Scale)

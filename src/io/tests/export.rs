@@ -5,7 +5,10 @@ use std::{collections::HashMap, path::PathBuf};
 use glam::{Affine2, DAffine3, DMat3, DVec3, UVec2, Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
-use super::png;
+use super::{
+    gltf_animation::{morphed, pointing},
+    png,
+};
 use crate::{
     io::{
         Model,
@@ -233,6 +236,21 @@ fn every_kind_of_animation_comes_back() {
             .into_iter()
             .for_each(|Model { animation, scene, .. }| animation.pose(scene, None, seconds));
         assert_alike(&back.scene, &model.scene);
+    }
+}
+
+#[test]
+fn a_jump_stays_a_jump_and_its_times_increase() {
+    let mut file = morphed();
+    let (times, weights) = (file.floats(1, &[0.0, 1.0, 1.0, 2.0]), file.floats(1, &[0.0, 0.0, 4.0, 4.0]));
+    let sampler = json!({"input": times, "output": weights});
+    let channel = json!({"sampler": 0, "target": pointing("/nodes/0/weights/1")});
+    let model = file.with("/animations", json!([{"samplers": [sampler], "channels": [channel]}])).open();
+    let mut back = read(written(&model));
+    assert!(back.animation.clips()[0].channels[0].times.is_sorted_by(|a, b| a < b));
+    for (seconds, z) in [(0.5, 0.0), (1.0, 4.0)] {
+        back.animation.pose(&mut back.scene, None, seconds);
+        back.assert_bounds([0.5, 0.0, z], [1.5, 1.0, z]);
     }
 }
 

@@ -14,7 +14,7 @@ pub fn animate(mut file: File, target: Value, interpolation: &str, output: usize
     )
 }
 
-fn pointing(pointer: &str) -> Value {
+pub fn pointing(pointer: &str) -> Value {
     json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": pointer } } })
 }
 
