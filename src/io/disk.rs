@@ -143,8 +143,16 @@ fn remove_abandoned_drafts(folder: &Path) {
     }
 }
 
+/// The file that `path` leads to through any symbolic links, even if it does not exist yet.
 fn link_target(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    /// As in Linux. It ends a circle of links.
+    const MOST_LINKS: usize = 40;
+    if path.exists() {
+        // A pipe, such as `/dev/stdout`, may have no real path.
+        return fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    }
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
 }
 
 /// A temporary file beside the target, or `None` for a pipe or device, which is written in place.

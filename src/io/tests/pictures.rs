@@ -62,3 +62,12 @@ fn permissions_are_ordinary_or_kept_and_links_are_followed() {
     assert_eq!((mode("new"), mode("private")), (mode("plain"), 0o640));
     assert!(folder.path("link").is_symlink() && fs::read(folder.path("private")).unwrap() == b"x");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_to_a_file_that_does_not_exist_yet() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink("new", folder.path("link")).unwrap();
+    Output::create(folder.path("link")).unwrap().write(b"x").unwrap();
+    assert!(folder.path("link").is_symlink() && fs::read(folder.path("new")).unwrap() == b"x");
+}
