@@ -51,11 +51,11 @@ impl Resolver for Local {
     }
 }
 
-/// A draft's name is this and so many random letters and digits.
+/// A draft's name is this prefix, then [`DRAFT_LETTERS`] random letters and digits.
 const DRAFT_PREFIX: &str = ".voxcone-";
 const DRAFT_LETTERS: usize = 6;
-/// A draft is written without a pause, so one that has lain for this long has lost its process. The rest
-/// allows for the clock of a file server.
+/// A draft is written without a pause, so one that is this old was left by a process that died. The time is
+/// generous because a file server's clock may differ from ours.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// The size of an ordinary file. Reading a pipe or a device might never end.
@@ -67,7 +67,7 @@ fn ordinary_size(path: &Path) -> io::Result<u64> {
     }
 }
 
-/// What all the paths and links to one file share. There is none if nothing is there to be replaced.
+/// The file's identity, which is the same by every path and link. `None` if it does not exist or files are mounted.
 pub fn file_id(path: &Path) -> Option<FileId> {
     cfg_select! {
         target_family = "wasm" => { _ = path; None }
@@ -95,7 +95,7 @@ pub enum Draft {
         target: PathBuf,
         bytes: Vec<u8>,
     },
-    /// To a pipe or a device.
+    /// Already written, straight to a pipe or a device.
     Sent,
 }
 
@@ -129,7 +129,7 @@ impl Draft {
     }
 }
 
-/// Only a file that has a name can replace another, so a process that is killed while it writes leaves its draft.
+/// A draft needs a name in order to be renamed, so a process that is killed while it writes leaves one behind.
 fn remove_abandoned_drafts(folder: &Path) {
     let is_draft = |name: &OsString| {
         let letters = name.to_str().and_then(|name| name.strip_prefix(DRAFT_PREFIX)).unwrap_or_default();

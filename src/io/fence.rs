@@ -41,7 +41,7 @@ pub enum Content {
     Data,
 }
 
-/// All its paths have their links followed, so that no link leads through it.
+/// The folders that one model may read. Paths are compared with their links followed, so no link leads out of them.
 pub struct Fence {
     /// Where the model was named, and if that is a link, where it really lies.
     homes: Vec<PathBuf>,

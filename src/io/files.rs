@@ -49,7 +49,7 @@ pub fn read_content(path: &Path) -> Result<Vec<u8>, Cause> {
     read_from(&Local, path)
 }
 
-/// Reads a file, and names what failed downloads leave in a file's place.
+/// [`read_content`], from any resolver.
 pub(crate) fn read_from(resolver: &dyn Resolver, path: &Path) -> Result<Vec<u8>, Cause> {
     limits::FILE_BYTES.check(size_in(resolver, path)?)?;
     let bytes = resolver.read(path)?;

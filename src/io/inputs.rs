@@ -19,7 +19,7 @@ use super::{
 pub struct Inputs {
     files: Vec<PathBuf>,
     mentions: Vec<Mention>,
-    /// Found for the first output that is already there.
+    /// The files by their identities. It is filled only when an output already exists, since that needs a search.
     by_id: OnceLock<HashMap<FileId, PathBuf>>,
 }
 
@@ -30,7 +30,7 @@ impl Inputs {
         self.by_id.take();
     }
 
-    /// Its own file, and all that it names. A map that is of no use here is still the model's.
+    /// The model's own file and all that it names, including images that were never read.
     pub fn add_model(&mut self, model: &Model) {
         self.mentions.extend_from_slice(&model.mentions);
         self.add(&model.files);

@@ -18,7 +18,7 @@ use crate::{
 enum Backed {
     None,
     All,
-    /// The meshes of those that have not, and of those that have.
+    /// The mesh was split: first the triangles that have no twin, then those that have one.
     Some([Id<Mesh>; 2]),
 }
 
@@ -88,6 +88,7 @@ fn placed_together(scene: &Scene) -> Vec<Vec<(Id<Object>, Object)>> {
     groups.into_iter().map(|group| group.iter().map(|d| (d.id, d.object.clone())).collect()).collect()
 }
 
+/// Finds the twins among `meshes`, which share a place, and splits each mesh that is only partly backed.
 fn sort_triangles(
     scene: &mut Scene,
     meshes: &[Id<Mesh>],

@@ -21,6 +21,7 @@ use crate::scene::Performance;
 impl From<&Model> for Export {
     fn from(model: &Model) -> Self {
         let mut scene = model.scene.clone();
+        // An index past the last clip gives the rest pose.
         model.animation.pose(&mut scene, Some(model.animation.clips().len()), 0.0);
         Self { scene, performances: vec![Performance::of(model.animation.clone())] }
     }

@@ -27,6 +27,7 @@ struct Stand {
     nodes: HashMap<NodeId, usize>,
 }
 
+/// Writes one model's rig. Its nodes are added as they are asked for, once for each place where it stands.
 pub struct Puppet<'a> {
     pub performance: &'a Performance,
     stands: Vec<Stand>,

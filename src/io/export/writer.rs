@@ -20,7 +20,7 @@ use crate::{
     },
 };
 
-/// Copies in one file. Engines make an entity of each, and the list takes a gigabyte to write.
+/// The most copies of meshes in one file. Engines make an entity of each, and writing this many takes a gigabyte.
 const MOST_COPIES: usize = 500_000;
 /// Where a camera has no near plane, it gets one at this share of the scene's size, which a depth buffer of 24 bits can do.
 const NEAR: f64 = 1e-3;

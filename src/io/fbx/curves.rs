@@ -6,8 +6,8 @@ use ufbx::{AnimCurve, Element, ElementType, Extrapolation, ExtrapolationMode, In
 
 use crate::io::{Cause, limits::CURVE_KEYS};
 
-/// Keys up to this many seconds apart were baked from a film of 20 frames a second or more. Nobody has seen what
-/// their curves do between frames, where Euler angles may flip, so they are joined the shortest way.
+/// Keys up to this many seconds apart were baked at 20 frames a second or more. Their curves mean nothing
+/// between frames, where Euler angles may flip, so such keys are joined the shortest way.
 pub const BAKED_SECONDS: f64 = 1.0 / 19.5;
 /// Moments this close are one, and a jump is looked at from this far before and after.
 pub const INSTANT: f64 = 1e-6;

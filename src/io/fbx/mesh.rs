@@ -205,11 +205,11 @@ fn morph_targets(
         let Some(full) = channel.keyframes.last() else { return Ok(MorphTarget::default()) };
         let shape = &full.shape;
         let places: FxHashMap<u32, usize> = shape.offset_vertices.iter().copied().zip(0..).collect();
-        // Blender gives each offset the weight of a vertex group.
         let reach = Some(full.target_weight).filter(|weight| weight.is_normal()).unwrap_or(1.0);
         let moving = |vertex: &Vertex| {
             subdivision::sources(source, vertex.point).filter_map(|(point, share)| {
                 let place = *places.get(&point)?;
+                // Blender gives each offset the weight of a vertex group.
                 Some((place, share * shape.offset_weights.get(place).unwrap_or(&1.0) / reach))
             })
         };

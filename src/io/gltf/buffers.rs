@@ -45,7 +45,8 @@ impl<'a> Buffers<'a> {
         mut binary_chunk: Option<Cow<'a, [u8]>>,
         import: &mut Import,
     ) -> Result<Self, Cause> {
-        // A page downloads in one go all that has been looked for by the time that a file is missed.
+        // In a browser, a load that misses a file downloads all that it has looked for, and starts again.
+        // Looking for every buffer first makes that one round trip.
         for uri in root.buffers.iter().filter_map(|buffer| buffer.uri.as_deref()).filter(|uri| !is_data(uri))
         {
             _ = Resource::parse(uri, import);

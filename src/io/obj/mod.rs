@@ -43,8 +43,9 @@ pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {
         let name = if part.name.is_empty() { import.name() } else { part.name.clone() };
         import.add_object(&name, geometry, material, vec![DAffine3::from_translation(origin)])?;
     }
-    let names_fault = import.model.warnings.iter().any(|warning| !warning.is_ascii());
-    if names_fault && (libraries.has_code_page || !text::is_unicode(bytes)) {
+    // A warning that quotes a name outside ASCII may be due to the encoding.
+    let quotes_odd_name = import.model.warnings.iter().any(|warning| !warning.is_ascii());
+    if quotes_odd_name && (libraries.has_code_page || !text::is_unicode(bytes)) {
         import.warn(
             "the OBJ or its MTL is not Unicode, so names were read as Windows-1252; save them as UTF-8",
         );

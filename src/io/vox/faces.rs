@@ -12,7 +12,7 @@ pub struct Rectangle {
     pub color: u8,
 }
 
-/// Space that is empty between models, so that the work follows the voxels and not their box.
+/// Scratch space that each model leaves empty for the next, so that the work grows with its voxels and not their box.
 pub struct Mesher {
     /// A colour index plus 1, or 0 for nothing.
     grid: Vec<u8>,
