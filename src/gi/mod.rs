@@ -2,8 +2,9 @@
 //!
 //! [`Voxels`] is a scene's octree on the CPU. A [`Volume`] keeps it on the GPU, lit and in step with
 //! the scene. Each [`View`] traces cones through a volume from one camera's G-buffer. All of them
-//! only record commands: they never submit, wait for the GPU or install error handlers, and they need
-//! nothing above WebGPU's default features and limits. `examples/embed` is a whole host.
+//! only record commands: they never submit or install error handlers, and they need nothing above
+//! WebGPU's default features and limits. They wait for the GPU only as [`Pace::waits`] describes.
+//! `examples/embed` is a whole host.
 
 mod changes;
 mod course;

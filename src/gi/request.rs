@@ -31,7 +31,8 @@ pub struct Pace {
     /// timing. Otherwise voxels arrive when they are built. Either way, lamps and objects take turns when
     /// more of them change than one update has time for: a waiting object is drawn where it is, but bounces
     /// light from where it was. An update that waits does all that is left, if the scene is the same as in
-    /// the one before.
+    /// the one before. It also polls the device until the GPU has finished the update before last, whose
+    /// report of lingering light it reads.
     pub waits: bool,
 }
 
