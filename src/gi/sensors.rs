@@ -173,3 +173,19 @@ impl SensorPass {
         sums
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{PATH_BYTES, Round};
+    use crate::{
+        gi::library::library,
+        gpu::testing::{assert_same_layout, wgsl_layout},
+    };
+
+    #[test]
+    fn records_have_one_layout_in_rust_and_wgsl() {
+        let source = library().source("gi/sensors");
+        assert_same_layout!(source, Round { count, number, turn, seed, threads, light, is_in_color, width });
+        assert_eq!(wgsl_layout(&source, "Path").0 as u64, PATH_BYTES);
+    }
+}

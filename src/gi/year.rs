@@ -358,3 +358,32 @@ impl YearPass {
         self.executor.record(&mut encoder.into(), graph, &named);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Batch, Hour, Judgement, SensorRecord as Sensor, Sky, year_library};
+    use crate::gpu::testing::assert_same_layout;
+
+    #[test]
+    fn records_have_one_layout_in_rust_and_wgsl() {
+        let [paths, year] = ["gi/year_paths", "gi/year"].map(|name| year_library().source(name));
+        assert_same_layout!(paths, Sky { ring_starts, means });
+        assert_same_layout!(paths, Sensor { point, slot, normal, number });
+        assert_same_layout!(
+            paths,
+            Batch {
+                windows,
+                window_count,
+                sensor_count,
+                cell_count,
+                hour_count,
+                first_path,
+                path_count,
+                bounces,
+                seed
+            }
+        );
+        assert_same_layout!(year, Hour { towards_sun, sun_lux, sun_patches, sun_luminances });
+        assert_same_layout!(year, Judgement { light, noise, squares });
+    }
+}
