@@ -61,12 +61,6 @@ fn compare(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lo
     }
 }
 
-// Unsigned integers in the order of their floats.
-fn ordered(values: vec3f) -> vec3u {
-    let bits = bitcast<vec3u>(values);
-    return select(bits | vec3u(0x80000000u), ~bits, bits >= vec3u(0x80000000u));
-}
-
 // Light that is gone stays in the probes for as long as it outshines what is left, which only a view can tell.
 fn report(cell: vec2i, drift: Drift) {
     let pixel = on_screen(cell * drift_cell_side() + drift_cell_side() / 2);

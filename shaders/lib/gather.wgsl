@@ -70,9 +70,9 @@ fn lobe_light(cone: Cone, hit: Hit, density: f32, reading: Reading) -> Found {
         return Found(sky_for_cones(cone.direction) * unpack_rgbe(hit.tint), 1.0, 1.0, vec3f(0.0), Receiver());
     }
     let leaving = hit_radiance(cone, hit, reading);
-    let other = emitter_density(leaving.emitted, normalize(contour_normal(hit.contour)), cone.direction, hit.distance / hit.leaf_size);
-    let along = normalize(contour_normal(hit.contour));
-    let normal = select(select(along, -along, shows_back(hit, cone.direction)), hit.normal, is_exact(hit));
+    let front = normalize(contour_normal(hit.contour));
+    let other = emitter_density(leaving.emitted, front, cone.direction, hit.distance / hit.leaf_size);
+    let normal = select(select(front, -front, shows_back(hit, cone.direction)), hit.normal, is_exact(hit));
     let lift = ONWARD_LIFT * hit.leaf_size;
     let shortfall = max(lift - dot(cone.direction, cone.normal) * hit.distance, 0.0);
     let point = cone.origin + cone.direction * max(hit.distance - lift, 0.0) + normal * lift + cone.normal * shortfall;

@@ -10,16 +10,6 @@ override LISTS_LIGHTS: bool = false;
 var<workgroup> lit_box: array<atomic<u32>, 6>;
 var<workgroup> listed_lights: array<atomic<u32>, MAX_LIGHTS / 32u>;
 
-// Integers that sort as the numbers do.
-fn ordered(value: vec3f) -> vec3u {
-    let bits = bitcast<vec3u>(value);
-    return select(bits | vec3u(0x80000000u), ~bits, bits >= vec3u(0x80000000u));
-}
-
-fn from_ordered(bits: vec3u) -> vec3f {
-    return bitcast<vec3f>(select(~bits, bits & vec3u(0x7fffffffu), bits >= vec3u(0x80000000u)));
-}
-
 fn begin_light_list(thread: u32) {
     if LISTS_LIGHTS {
         if thread < MAX_LIGHTS / 32u {

@@ -61,3 +61,13 @@ fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
 fn fifth_power(x: f32) -> f32 {
     return x * x * x * x * x;
 }
+
+// Integers that sort as the floats do, so that `atomicMax` can find the greatest.
+fn ordered(value: vec3f) -> vec3u {
+    let bits = bitcast<vec3u>(value);
+    return select(bits | vec3u(0x80000000u), ~bits, bits >= vec3u(0x80000000u));
+}
+
+fn from_ordered(bits: vec3u) -> vec3f {
+    return bitcast<vec3f>(select(~bits, bits & vec3u(0x7fffffffu), bits >= vec3u(0x80000000u)));
+}

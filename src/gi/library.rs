@@ -37,7 +37,6 @@ pub fn library() -> Library {
             ("NODE_TINTS", Node::TINTS),
             ("THROUGH_TINTED", Through::TINTED),
             ("THROUGH_LAST", Through::LAST),
-            ("THROUGH_SCATTERED", Through::SCATTERED),
             ("PAGE_BITS", Site::PAGE_BITS),
             ("PAGE_MASK", Site::PAGE_MASK),
             ("NODE_FINER", Node::FINER),
