@@ -9,7 +9,7 @@
 // A cell is from this share of its distance wide to twice that. Wider ones would smear what one sensor sees onto another.
 const CELL_ANGLE = 0.18;
 // A cell that finds no free place among so many goes unshared.
-const MOST_PROBES = 16u;
+const MOST_ATTEMPTS = 16u;
 const NO_CELL = 0xffffffffu;
 
 // For each sensor, its leader's point and slot.
@@ -61,13 +61,13 @@ fn cell_at(sensor: Sensor, point: vec3f, facing: vec3f, normal: vec3f) -> u32 {
     let kind = hash_of(vec3i(round(1.4 * normal)), u32(leader.w) + YEAR_BATCH * u32(level + 32.0));
     let key = hash_of(place, kind) | 1u;
     let first = hash_of(place.zxy, ~kind);
-    for (var probe = 0u; probe < MOST_PROBES;) {
-        let cell = (first + probe) % batch.cell_count;
+    for (var attempt = 0u; attempt < MOST_ATTEMPTS;) {
+        let cell = (first + attempt) % batch.cell_count;
         let found = atomicCompareExchangeWeak(&cell_keys[cell], 0u, key);
         if found.exchanged || found.old_value == key {
             return cell;
         }
-        probe += u32(found.old_value != 0u);
+        attempt += u32(found.old_value != 0u);
     }
     return NO_CELL;
 }

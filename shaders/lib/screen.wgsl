@@ -4,14 +4,14 @@
 
 // The ray through a point of the image, which is (x, y, 1) in pixels. A step of the direction's
 // length is one unit of grid space along the view axis.
-struct Rays {
+struct PixelRays {
     origin: mat3x3f,
     direction: mat3x3f,
 }
 
 struct Screen {
-    rays: Rays,
-    previous_rays: Rays,
+    rays: PixelRays,
+    previous_rays: PixelRays,
     // Grid space to the previous frame's pixels, in homogeneous coordinates.
     reproject: mat4x4f,
     // The same for this frame, with the depth in z, which is not to be divided.
@@ -103,7 +103,7 @@ fn pixel_center(pixel: vec2i) -> vec3f {
     return vec3f(vec2f(pixel) + 0.5, 1.0);
 }
 
-fn point_on(rays: Rays, pixel: vec2i, depth: f32) -> vec3f {
+fn point_on(rays: PixelRays, pixel: vec2i, depth: f32) -> vec3f {
     return rays.origin * pixel_center(pixel) + rays.direction * pixel_center(pixel) * depth;
 }
 
@@ -114,7 +114,7 @@ fn place_of(point: vec3f) -> vec3f {
     return vec3f(place, select(0.0, projected.z, projected.z > screen.near && all(abs(place / vec2f(screen.size) - 0.5) < vec2f(0.5))));
 }
 
-fn towards_eye(rays: Rays, pixel: vec2i) -> vec3f {
+fn towards_eye(rays: PixelRays, pixel: vec2i) -> vec3f {
     return -normalize(rays.direction * pixel_center(pixel));
 }
 

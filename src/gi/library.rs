@@ -6,8 +6,8 @@ use super::{
     schedule::{AVERAGING_GAIN, MAX_DISTURBANCES},
     settings::{CLUTTER_APERTURE, Cones, SENSOR_TURNS, UNREFLECTED},
     view::{
-        Age, DRIFT_CELL, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, MAX_LAGS, SHARED_DRIFT_CELL,
-        SMALLEST_BEAM,
+        DRIFT_CELL, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, LightAge, MAX_LAGS, SHARED_DRIFT_CELL,
+        SMALLEST_BEAM, SquareRule,
     },
 };
 use crate::{
@@ -22,8 +22,8 @@ use crate::{
 
 pub fn library() -> Library {
     raster::library()
-        .with_variants("LIGHT_AGE", [Age::None, Age::Previous].map(|age| (age, age as u32)))
-        .with_variants("SQUARE", super::square_rule::SquareRule::ALL.map(|rule| (rule, rule as u32)))
+        .with_variants("LIGHT_AGE", [LightAge::None, LightAge::Previous].map(|age| (age, age as u32)))
+        .with_variants("SQUARE", SquareRule::ALL.map(|rule| (rule, rule as u32)))
         .with_variants("EXTENT", Extent::ALL.map(|extent| (extent, extent as u32)))
         .with_integers(&[
             ("EXTENTS", Extent::ALL.len() as u32),

@@ -21,7 +21,6 @@ mod schedule;
 #[cfg(feature = "io")]
 mod sensors;
 mod settings;
-mod square_rule;
 mod stages;
 #[cfg(test)]
 mod tests;
@@ -41,13 +40,12 @@ pub use sensors::Sensor;
 #[cfg(feature = "io")]
 pub(crate) use sensors::{Channels, Paths, Route, SensorPass};
 pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
-pub use square_rule::SquareRule;
 pub(crate) use stages::Stages;
 pub use tracer::Tracer;
 pub(crate) use view::{
     ConeFrame, ConeVariant, EyeFrame, GuideSource, RayCaster, Rays, ScreenLight, Squares, Stratum, Tracing,
 };
-pub use view::{Eye, Surfaces, View};
+pub use view::{Eye, SquareRule, Surfaces, View};
 pub(crate) use volume::Update;
 pub use volume::Volume;
 #[cfg(test)]

@@ -1,20 +1,20 @@
-//! Tests many cubes against many convex volumes, four cubes at a time.
+//! Tests many cubes against many frusta, four cubes at a time.
 
 use glam::{BVec4A, DVec3, Vec3A, Vec4};
 
 use crate::math::{Aabb, lanes::Quad};
 
-/// Neighbours in a list mostly are neighbours in space, so a volume is first tried on this many quads together.
+/// Neighbours in a list mostly are neighbours in space, so a frustum is first tried on this many quads together.
 const RUN_QUADS: usize = 8;
 /// Cubes are widened by this share of their distance from the origin, which is more than their rounding.
 const ROUNDING: f32 = 1e-6;
 
-/// The points whose product with each of these, as `(x, y, z, 1)`, is not negative.
-pub type Volume = [Vec4; 5];
+/// Planes that face inwards: a point is inside if its product with each, as `(x, y, z, 1)`, is not negative.
+pub type Frustum = [Vec4; 5];
 
 /// Calls `met` with the number of each of the `cubes`, given by centre and half side, that may touch any of the
-/// `volumes`.
-pub fn find_touched(cubes: &[(DVec3, f64)], volumes: &[Volume], mut met: impl FnMut(usize)) {
+/// `frusta`.
+pub fn find_touched(cubes: &[(DVec3, f64)], frusta: &[Frustum], mut met: impl FnMut(usize)) {
     let mut quads = Vec::with_capacity(RUN_QUADS);
     for (run, first) in cubes.chunks(4 * RUN_QUADS).zip((0..).step_by(4 * RUN_QUADS)) {
         let mut around = Aabb::EMPTY;
@@ -30,15 +30,15 @@ pub fn find_touched(cubes: &[(DVec3, f64)], volumes: &[Volume], mut met: impl Fn
             (Quad::new([a.0, b.0, c.0, d.0]), Vec4::new(a.1, b.1, c.1, d.1), 0)
         }));
         let (center, half_size) = (around.center(), around.half_size());
-        let reaches_run = |volume: &&Volume| {
-            volume.iter().all(|&plane| {
+        let reaches_run = |frustum: &&Frustum| {
+            frustum.iter().all(|&plane| {
                 let normal = Vec3A::from_vec4(plane);
                 (normal * center + normal.abs() * half_size).element_sum() + plane.w >= 0.0
             })
         };
-        for volume in volumes.iter().filter(reaches_run) {
+        for frustum in frusta.iter().filter(reaches_run) {
             let planes =
-                volume.map(|plane| (Vec3A::from_vec4(plane), plane.w, plane.truncate().abs().element_sum()));
+                frustum.map(|plane| (Vec3A::from_vec4(plane), plane.w, plane.truncate().abs().element_sum()));
             for (centers, halves, lanes) in &mut quads {
                 let inside = planes.iter().fold(BVec4A::TRUE, |inside, &(normal, offset, reach)| {
                     inside & (centers.dot(normal) + *halves * reach + offset).cmpge(Vec4::ZERO)
@@ -65,15 +65,15 @@ mod tests {
                 f64::from(random.unit()),
             )
         }));
-        let volumes = [(); 3].map(|()| [(); 5].map(|()| random.direction().extend(random.unit())));
+        let frusta = [(); 3].map(|()| [(); 5].map(|()| random.direction().extend(random.unit())));
         let touches = |number: &usize| {
             let corners = Bounds::at(cubes[*number].0).padded(cubes[*number].1).corners();
             let has_corner =
                 |plane: &Vec4| corners.iter().any(|corner| plane.dot(corner.as_vec3().extend(1.0)) >= 0.0);
-            volumes.iter().any(|volume| volume.iter().all(has_corner))
+            frusta.iter().any(|frustum| frustum.iter().all(has_corner))
         };
         let mut found = Vec::new();
-        find_touched(&cubes, &volumes, |number| found.push(number));
+        find_touched(&cubes, &frusta, |number| found.push(number));
         assert!((10..190).contains(&found.len()), "{}", found.len());
         assert_eq!(found, Vec::from_iter((0..cubes.len()).filter(touches)));
     }

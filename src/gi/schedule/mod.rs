@@ -3,7 +3,7 @@
 mod bounce;
 mod cubes;
 mod disturbances;
-mod injection;
+mod moving_lights;
 mod plan;
 mod planner;
 

@@ -10,7 +10,7 @@ use super::{
     bounce::{self, Budget, INHERITED_AGE, STEADY_AGE},
     cubes,
     disturbances::Disturbances,
-    injection::MovingLights,
+    moving_lights::MovingLights,
     plan::{BLOCK_SURFELS, Bounce, Filling, Injection, Plan, Sum},
 };
 use crate::{
@@ -54,7 +54,7 @@ enum Cadence {
 
 /// The state of one region's light.
 #[derive(Debug)]
-struct Lit {
+struct RegionLight {
     key: RegionKey,
     ranges: Ranges,
     /// Its cube, in lattice space.
@@ -89,7 +89,7 @@ pub struct Frame<'a> {
 #[derive(Debug, Default)]
 pub struct Schedule {
     /// In the order of their surfels.
-    regions: Vec<Lit>,
+    regions: Vec<RegionLight>,
     /// New probes, and those on the GPU that they follow.
     successions: FxHashMap<u32, u32>,
     pub disturbances: Disturbances,
@@ -116,7 +116,7 @@ impl Schedule {
         self.regions.extend(keys.filter_map(|key| {
             let Some(Content::Region(placed)) = octree.content(key) else { return None };
             let bounds = octree.levels.region_bounds(key);
-            (!placed.ranges.surfels.is_empty()).then(|| Lit {
+            (!placed.ranges.surfels.is_empty()).then(|| RegionLight {
                 key,
                 ranges: placed.ranges.clone(),
                 center: bounds.center(),
@@ -181,10 +181,10 @@ impl Schedule {
         if patches.len() > MOST_PATCHES {
             self.forget_direct_light();
         } else if !patches.is_empty() {
-            let volumes = Vec::from_iter(patches.iter().map(|patch| patch.planes(origin)));
+            let frusta = Vec::from_iter(patches.iter().map(|patch| patch.planes(origin)));
             let cubes =
                 Vec::from_iter(self.regions.iter().map(|region| (region.center - origin, region.half)));
-            cubes::find_touched(&cubes, &volumes, |number| self.regions[number].lacks_resting = true);
+            cubes::find_touched(&cubes, &frusta, |number| self.regions[number].lacks_resting = true);
         }
     }
 
@@ -197,12 +197,12 @@ impl Schedule {
     }
 
     pub fn probe_count(&self) -> u32 {
-        self.regions.iter().map(Lit::probes).sum()
+        self.regions.iter().map(RegionLight::probes).sum()
     }
 
     /// Whether no plan would hold anything, until something changes.
     pub fn is_settled(&self, budget: Budget, bounces: Option<u32>) -> bool {
-        let is_settled = |region: &Lit| {
+        let is_settled = |region: &RegionLight| {
             let is_lit = !region.lacks_resting && region.direct == Due::No && region.bricks == Due::No;
             is_lit && (bounces == Some(0) || region.age >= budget.settled_age)
         };
@@ -309,7 +309,7 @@ impl Schedule {
     }
 }
 
-impl Lit {
+impl RegionLight {
     fn probes(&self) -> u32 {
         self.ranges.probes.len() as u32
     }
@@ -342,7 +342,7 @@ impl Lit {
 }
 
 /// Those of the `waiting` regions that have about this many probes, from the one at the `next` surfel on.
-fn take_turns(regions: &[Lit], waiting: &[usize], next: &mut u32, mut probes: u32) -> Vec<usize> {
+fn take_turns(regions: &[RegionLight], waiting: &[usize], next: &mut u32, mut probes: u32) -> Vec<usize> {
     let first = waiting.partition_point(|&number| regions[number].ranges.surfels.start < *next);
     let mut taken = Vec::new();
     for &number in waiting[first..].iter().chain(&waiting[..first]) {

@@ -13,7 +13,8 @@ mod tests;
 mod tracing;
 
 pub use constants::{
-    Age, DRIFT_CELL, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, SHARED_DRIFT_CELL, SMALLEST_BEAM,
+    DRIFT_CELL, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, LightAge, SHARED_DRIFT_CELL, SMALLEST_BEAM,
+    SquareRule,
 };
 pub use eye::EyeFrame;
 pub(crate) use handle::RayCaster;

@@ -24,7 +24,7 @@ pub struct Eye {
 /// See `shaders/lib/screen.wgsl`. Each matrix is three columns, padded.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct Rays {
+pub struct PixelRays {
     pub origin: [Vec4; 3],
     pub direction: [Vec4; 3],
 }
@@ -33,8 +33,8 @@ pub struct Rays {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Screen {
-    pub rays: Rays,
-    pub previous_rays: Rays,
+    pub rays: PixelRays,
+    pub previous_rays: PixelRays,
     pub reproject: Mat4,
     pub project: Mat4,
     pub depth_fit: Vec4,
@@ -79,7 +79,7 @@ impl Eye {
             .as_mat4()
     }
 
-    pub(super) fn rays(&self, size: UVec2, grid_from_world: DAffine3) -> Rays {
+    pub(super) fn rays(&self, size: UVec2, grid_from_world: DAffine3) -> PixelRays {
         let m = self.pixels_from_view(size);
         let grid_from_view = grid_from_world * self.world_from_view;
         // The point of view space that a pixel shows at a depth.
@@ -92,7 +92,7 @@ impl Eye {
             [at(DVec2::X) - at(DVec2::ZERO), at(DVec2::Y) - at(DVec2::ZERO), at(DVec2::ZERO)]
                 .map(|column| column.as_vec3().extend(0.0))
         };
-        Rays {
+        PixelRays {
             origin: columns(&|pixel| grid_from_view.transform_point3(point(pixel, 0.0))),
             direction: columns(&|pixel| {
                 self.world_from_view.transform_vector3(point(pixel, 1.0) - point(pixel, 0.0))

@@ -4,7 +4,7 @@ use glam::UVec2;
 use wgpu::TextureFormat;
 
 use super::{
-    constants::{Age, Extent},
+    constants::{Extent, LightAge},
     screen::Screen,
     tracing::{ConeFrame, Stratum, TILE},
 };
@@ -92,9 +92,9 @@ impl ConeFrame {
             GuideSource::Host { has_motion: true } | GuideSource::Packed { motion: Some(_), .. }
         );
         let age = match screen_light {
-            ScreenLight::None => Age::None,
-            ScreenLight::Previous(_) => Age::Previous,
-            ScreenLight::Behind { .. } => Age::Current,
+            ScreenLight::None => LightAge::None,
+            ScreenLight::Previous(_) => LightAge::Previous,
+            ScreenLight::Behind { .. } => LightAge::Current,
         };
         let screen = Screen { has_motion: has_motion.into(), light_age: age as u32, ..self.screen };
         let (frame, screen) = (Self { screen, ..*self }, graph.uniform(&screen));

@@ -1,5 +1,5 @@
 use super::{
-    screen::{Rays, Screen},
+    screen::{PixelRays, Screen},
     signals::Portion,
 };
 use crate::{gi::library::library, gpu::testing::assert_same_layout};
@@ -8,7 +8,7 @@ use crate::{gi::library::library, gpu::testing::assert_same_layout};
 fn records_have_one_layout_in_rust_and_wgsl() {
     let source = |name| library().source(name);
     assert_same_layout!(source("gi/lamps"), Portion { first_repeat, end_repeat, repeats, adds });
-    assert_same_layout!(source("gi/lamps"), Rays { origin, direction });
+    assert_same_layout!(source("gi/lamps"), PixelRays { origin, direction });
     assert_same_layout!(
         source("gi/lamps"),
         Screen {

@@ -196,14 +196,14 @@ impl Tracing {
             disturbance: changing.everywhere,
             jitter_step: (previous_eye.jitter - eye.jitter) * size.as_vec2() * Vec2::new(0.5, -0.5),
             disturbances,
-            lags: plainest_lags(stages, eye),
+            lags: most_visible_lags(stages, eye),
             ..eye.screen(size, grid_from_world)
         }
     }
 }
 
 /// Of the copies whose voxels are behind, those that would show it most, as `Screen` has them.
-fn plainest_lags(stages: &Stages, eye: &Eye) -> [[Vec4; 3]; MAX_LAGS] {
+fn most_visible_lags(stages: &Stages, eye: &Eye) -> [[Vec4; 3]; MAX_LAGS] {
     let (octree, forward) = (stages.octree(), -eye.world_from_view.matrix3.z_axis);
     let position = octree.lattice.to_lattice(eye.world_from_view.translation);
     // Voxels that are a whole diameter away hold no part of the surface.
