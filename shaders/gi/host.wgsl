@@ -1,5 +1,5 @@
-// The light at any point, for a host's own shaders. These are the only names that it sees: the
-// library puts all others in a namespace of their own.
+// The light at any point, for a host's own shaders. It sees only the names that start with `voxcone_`:
+// the library mangles all others.
 
 #include lib/gather
 #include lib/lights

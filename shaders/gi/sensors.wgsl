@@ -47,7 +47,7 @@ struct Path {
 // Lux, in colour or by their source: straight from suns and lamps, straight from the sky, and from surfaces.
 @bound var<storage, read_write> sums: array<vec4f>;
 
-// A ray starts this share of its coordinates and of a page from its surface, which may be one that a sensor lies on.
+// A ray starts above its surface, or one that a sensor lies on, by this share of its largest coordinate plus a page's side.
 const LIFT = 2e-6;
 // A surfel stands for a triangle if their normals agree to this cosine, and its slab is thinner than twice this.
 const FAITHFUL = vec2f(0.95, 0.1);
@@ -88,7 +88,7 @@ fn looks_ahead() -> bool {
     return round.width > 0.0 && round.turn == 0u;
 }
 
-// A lamp that is set into a surface is before it.
+// The share of a light that reaches a cone's origin. The ray ends just short of it: see `FLUSH`.
 fn reaching(cone: Cone) -> vec3f {
     return passed_along(Ray(cone.origin, cone.direction, cone.limit * (1.0 - FLUSH), 0.0));
 }

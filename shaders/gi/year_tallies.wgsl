@@ -6,9 +6,9 @@
 #include lib/math
 #include lib/random
 
-// Tallies count in these steps, and have 64 bits.
+// Tallies are 64-bit fixed point, with this many steps to 1.
 const TALLY_ONE = 1048576.0;
-// Sights count in these, rounded at random.
+// Sights have this many steps to 1, and are rounded at random.
 const SIGHT_ONE = 1024.0;
 // A row of tallies has the light from each patch, and then the year's mean light by each lot of paths, which tells the
 // noise. A cell's also has the sum of its paths' weights, and their number.
@@ -85,7 +85,7 @@ fn four_tallies(row: u32, first: u32) -> vec4f {
     return vec4f(tally_at(row, first), tally_at(row, first + 1u), tally_at(row, first + 2u), tally_at(row, first + 3u));
 }
 
-// A ray starts this share of its coordinates, and of so many metres, from its surface.
+// A ray starts x × (its largest coordinate + y) metres above its surface, which clears the rounding there.
 const LIFT = vec2f(4e-6, 25.0);
 
 fn lifted(point: vec3f, normal: vec3f) -> vec3f {

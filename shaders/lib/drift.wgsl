@@ -2,7 +2,7 @@
 
 #include lib/screen
 
-// Light that has changed by more than this factor counts as having changed by it.
+// The ratio of old light to new, or of new to old, is taken to be at least this.
 const LEAST_DRIFT_RATIO = 0.01;
 
 struct Drift {

@@ -50,7 +50,7 @@ struct Choice {
     chance: f32,
 }
 
-// Picks one of eight chances, which are given up to `u`.
+// Picks the first of eight chances at which their running sum passes `u`.
 fn choose(low: vec4f, high: vec4f, u: f32) -> Choice {
     let is_high = u >= dot(low, vec4f(1.0));
     let four = select(low, high, is_high);

@@ -8,7 +8,7 @@
 // floats of its radius and its power. Then four words for each lamp, as `lights::tree` packs them.
 @bound var<storage> lamp_tree: array<vec4u>;
 
-// A lamp that is set into a surface is before it, by this share of its distance.
+// A surface within this share of a lamp's distance from it casts no shadow, so that a lamp set flush into it still shines.
 const FLUSH = 1e-4;
 
 fn lamp_importance(node: vec4u, point: vec3f, normal: vec3f) -> f32 {

@@ -44,7 +44,7 @@ fn face_illuminance(from_lights: vec3f, probe_bits: u32, bounce: u32) -> vec3f {
 // How a cone takes metal.
 const AS_MATTE = 0u;
 const WITH_HIGHLIGHTS = 1u;
-// …and leaves the rest of its reflection to the caller.
+// As WITH_HIGHLIGHTS, and the rest of a smooth metal's reflection is left for the caller's next cone.
 const AS_MIRROR = 2u;
 
 // How a cone takes what it hits.

@@ -82,7 +82,7 @@ fn judge_start(sides: vec3u, origin: vec3f, direction: vec3f, slab: Slab, enter:
         let is_before = select(-height, height, alike > 0.0) > -2.0 * slab.half - OWN_DEPTH;
         return select(START_STOPS, START_PASSES, is_before && rate * alike > 0.0);
     }
-    // A thick slab holds relief, whose hollows lie behind its middle. The eye knows better.
+    // A thick slab holds relief, whose hollows lie behind its middle. The lookout tells the side there, unless it grazes.
     let seen = products.y;
     let side = select(height, seen, slab.half < THIN_SLAB || abs(seen) > GRAZING);
     let from_inside = select(select(START_STOPS, START_PASSES, side * rate > 0.0), START_BURIED, side == 0.0);

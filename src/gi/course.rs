@@ -25,18 +25,18 @@ const LEAST_OPEN: f32 = 0.02;
 pub struct ConeStep {
     /// From the cone's tip, in scene units.
     pub distance: f64,
-    /// The cone's, there.
+    /// The cone's width at that distance.
     pub width: f64,
-    /// What it looks at there.
+    /// The node that it tests there.
     pub cube: Cube,
-    /// What it makes of that.
+    /// What the test found: whether the cone passes the node, opens it or ends at it.
     pub verdict: Verdict,
 }
 
 /// The way of one cone through the octree.
 #[derive(Clone, Debug, Default)]
 pub struct Course {
-    /// From the nearest.
+    /// Its steps, from the nearest.
     pub steps: Vec<ConeStep>,
     /// Whether the last step stopped it. Otherwise it sees the sky.
     is_stopped: bool,
@@ -68,7 +68,7 @@ impl Course {
 }
 
 impl Voxels {
-    /// That of a diffuse cone from a point of a surface.
+    /// Follows one diffuse cone from a point of a surface, on the CPU.
     pub fn course(&self, point: DVec3, normal: Vec3, direction: Vec3, cones: &Cones) -> Course {
         let lattice = self.voxelizer.octree.lattice;
         let (point, normal) = (lattice.to_lattice(point), normal.as_dvec3());
@@ -130,7 +130,7 @@ impl Voxels {
         Course { steps, is_stopped: open <= LEAST_OPEN, is_at_top: false }
     }
 
-    /// The finest that holds a point of lattice space.
+    /// The finest page that holds a point of lattice space.
     fn page_at(&self, point: DVec3) -> Option<PageKey> {
         let octree = &self.voxelizer.octree;
         let pages = octree.pages.iter().map(|(_, page)| page);

@@ -6,7 +6,7 @@ use crate::{gpu::graph::Kernel, raster::Traits};
 pub enum Exactness {
     #[default]
     Voxels,
-    /// Rays have to know what the masks and the glass may have.
+    /// The traits tell which features the masked and see-through materials use, which rays have to evaluate.
     Triangles(Traits),
 }
 

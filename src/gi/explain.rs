@@ -17,6 +17,16 @@ pub struct Cube {
     pub bounds: Bounds,
 }
 
+/// The regions of one level of detail.
+pub struct Lod {
+    /// The side of their leaves, in scene units.
+    pub voxel_size: f64,
+    /// How many regions have it.
+    pub regions: usize,
+    /// Those of them that are yet to be split or joined.
+    pub misfits: usize,
+}
+
 impl Voxels {
     pub(super) fn cube(&self, cell: Cell) -> Cube {
         let octree = &self.voxelizer.octree;
@@ -40,20 +50,8 @@ impl Voxels {
         cubes.dedup_by_key(|cube| cube.bounds);
         cubes
     }
-}
 
-/// The regions of one level of detail.
-pub struct Lod {
-    /// In scene units.
-    pub voxel_size: f64,
-    /// How many regions have it.
-    pub regions: usize,
-    /// Those of them that are yet to be split or joined.
-    pub misfits: usize,
-}
-
-impl Voxels {
-    /// From the finest.
+    /// The levels of detail that the octree has, from the finest.
     pub fn lods(&self) -> Vec<Lod> {
         let (octree, detail, mut lods) = (&self.voxelizer.octree, &self.voxelizer.detail, BTreeMap::new());
         for (key, _) in octree.regions() {

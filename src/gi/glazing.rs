@@ -1,4 +1,4 @@
-//! Finds the windows that a year's paths are aimed at. They only lower the noise, so any will do.
+//! Finds the windows that a year's paths are aimed at. Aiming only lowers the noise, so a poor choice adds no bias.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
@@ -30,7 +30,7 @@ pub struct Glazing(Vec<[DVec3; 3]>);
 
 /// The glazing in one plane.
 struct Wall {
-    /// A level one, one that rises, and the normal.
+    /// A horizontal axis in the plane, one that rises in it, and the normal.
     axes: glam::DMat3,
     /// Along those axes.
     bounds: Bounds,
@@ -55,7 +55,8 @@ impl Glazing {
         Self(triangles)
     }
 
-    /// Those with the most glass around some `sensors`, measured from `origin`. A skylight may be at any height.
+    /// The windows with the most glass near some `sensors`, measured from `origin`. Skylights are looked for higher
+    /// up than other windows.
     pub fn windows_near(&self, sensors: Bounds, origin: DVec3) -> Vec<Window> {
         let mut walls: Vec<Wall> = Vec::new();
         for corners in &self.0 {

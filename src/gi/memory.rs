@@ -16,7 +16,7 @@ use crate::{
 
 /// Texels in a row of a texture that is used as an array. Buffers end at 128 MiB; these do not.
 pub const ARRAY_WIDTH: u32 = 4096;
-/// No driver has tiles of fewer rows.
+/// Drivers pad a texture to whole tiles of at least this many rows, so fewer would save no memory.
 const LEAST_ROWS: u64 = 16;
 /// The brick texture holds rows of bricks, and layers of rows. A brick is 2³ texels for each of its
 /// directions, side by side.

@@ -43,7 +43,7 @@ impl Default for Pace {
 }
 
 impl Pace {
-    /// Within what rates can make sense of.
+    /// The frame time, clamped so that no budget that is set by the second becomes zero or huge.
     pub(crate) fn seconds(self) -> f32 {
         self.frame_time.as_secs_f32().clamp(1e-3, 1.0)
     }

@@ -62,7 +62,7 @@ pub enum Channels {
 pub struct Paths {
     pub route: Route,
     pub channels: Channels,
-    /// Whether the first light of the scene's suns and lamps counts. That of a sun in its sky always does.
+    /// Whether the direct light of the scene's suns and lamps counts. That of a sun in its sky always does.
     pub has_direct: bool,
     /// A path meets this many surfaces before a probe's light may end it.
     pub least_surfaces: u32,
@@ -72,7 +72,7 @@ pub struct Paths {
 }
 
 impl Paths {
-    /// The numbers of those that [`Route::Lights`] goes to.
+    /// The numbers of the lights that [`Route::Lights`] goes to.
     pub fn lights(&self, volume: &Volume) -> Range<u32> {
         let lights = &volume.stages().lights;
         (if self.has_direct { 0 } else { lights.first_of_sky() })..lights.records.len() as u32

@@ -5,8 +5,8 @@
 
 use crate::gi::settings::Quality;
 
-/// The k-th round that is averaged has this weight over k. Above 1 it also lets the rest of the light
-/// arrive, by k to the power of this times the share that a bounce absorbs.
+/// A probe of age k gives its next round the weight g / (g + k), where g is this gain. A plain mean has g = 1. A greater
+/// gain also lets the later bounces arrive: what is missing falls as k to the power of −g × the share that a bounce absorbs.
 pub const AVERAGING_GAIN: f32 = 3.0;
 /// The share of an error in the light that is left after a bounce in a bright room.
 pub const BOUNCE_SHARE: f32 = 0.72;
@@ -14,7 +14,7 @@ pub const BOUNCE_SHARE: f32 = 0.72;
 const TOLERANCE: f32 = 0.05;
 /// From this age on, probes take turns within the budget.
 pub const STEADY_AGE: f32 = 6.0;
-/// Those that small changes have made younger get at least this many budgets.
+/// Probes that small changes have made younger get at least this many budgets.
 const DRIFTING_BUDGETS: u32 = 2;
 /// The age of a probe that has the light of one that it replaced.
 pub const INHERITED_AGE: f32 = 3.0;
@@ -23,7 +23,7 @@ const ROUNDS_A_SECOND: f32 = 120.0;
 /// …but in one frame no more than this many, and none beyond the first at over this many budgets.
 const MOST_ROUNDS: u32 = 4;
 const MOST_BUDGETS: u32 = 16;
-/// At most a workgroup's threads, which add them up.
+/// From one probe in a round. One workgroup adds them up, so they must not outnumber its threads.
 const MAX_CONES: u32 = 32;
 const MOST_FRAME_CONES: u32 = 2 << 20;
 /// The light has settled after this many cones from each probe, or this many frames…

@@ -25,7 +25,7 @@ use crate::{
 const TURN_SECONDS: f32 = 0.13;
 /// Direct light that is wrong by this share does not wait for its turn.
 const URGENT_AMOUNT: f32 = 0.1;
-/// While probes are only being averaged, their bricks follow once their shares add up to this.
+/// While probes are only being averaged, their bricks are filled again once the rounds' weights add up to this.
 const REFILTER_BLEND: f32 = 0.5;
 /// With more patches than this, finding the regions under them costs more than lighting all.
 const MOST_PATCHES: usize = 64;
@@ -69,7 +69,7 @@ struct RegionLight {
     /// The age that they would have without the small changes since their light was last replaced.
     undisturbed_age: f32,
     rounds: u16,
-    /// The probes' shares since the bricks were last filled.
+    /// The sum of the blend weights of its probes' rounds since the bricks were last filled.
     unfiltered: f32,
 }
 
@@ -98,7 +98,8 @@ pub struct Schedule {
     moving: MovingLights,
     filling: Option<Filling>,
     turn: usize,
-    /// The surfels at whose regions the drifting and the steady probes go on.
+    /// Where the next turn of the drifting probes begins, and that of the steady ones: at the first region from
+    /// this surfel on.
     next_drifting: u32,
     next_steady: u32,
 }

@@ -10,7 +10,7 @@ pub const SHARED_DRIFT_CELL: u32 = 48;
 /// The side of the smallest square that has a beam, in pixels.
 pub const SMALLEST_BEAM: u32 = 8;
 
-/// What the GPU sizes for each list. None has any workgroup if the list is empty.
+/// The indirect dispatches that the GPU sizes for each list of squares. An empty list gets no workgroups.
 #[derive(Clone, Copy, Debug)]
 pub enum Extent {
     /// Of the rectangle around its squares.
@@ -23,7 +23,7 @@ impl Extent {
     pub const ALL: [Self; 3] = [Self::Pixels, Self::Blocks, Self::Cones];
 }
 
-/// Which frame the picture's own light is of.
+/// Which frame the screen light comes from.
 #[derive(Clone, Copy, Debug)]
 pub enum LightAge {
     None,

@@ -5,7 +5,7 @@ use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec4};
 
 use crate::gi::schedule::MAX_DISTURBANCES;
 
-/// The copies whose late voxels a view steps around.
+/// The most moving objects for which a view starts its cones above their out-of-date voxels.
 pub const MAX_LAGS: usize = 32;
 
 /// A camera's matrices. The projection is perspective or orthographic, with depth from 0 to 1,

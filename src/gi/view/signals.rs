@@ -98,8 +98,9 @@ impl Signal {
 pub struct Rays {
     pub kernel: Kernel,
     pub bindings: Bindings,
-    /// Whether any glass bends or blurs, and whether any does so by colour.
+    /// Whether any glass bends or blurs the view.
     pub refracts: bool,
+    /// Whether any bends each colour differently.
     pub disperses: bool,
 }
 

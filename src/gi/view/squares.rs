@@ -28,7 +28,7 @@ pub enum GuideSource {
     Packed { depth: Image, lobes: Image, motion: Option<Image> },
 }
 
-/// Where rays can read the picture's own light: the solid surfaces' diffuse light, as RGBE in `R32Uint`.
+/// Where rays can read the picture's own light: the solid surfaces' diffuse light, as RGBE in an image's first channel.
 #[derive(Clone, Copy, Debug)]
 pub enum ScreenLight {
     None,

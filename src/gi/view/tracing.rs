@@ -1,4 +1,4 @@
-//! What one layer of a camera's picture carries from frame to frame, apart from its images.
+//! What one stratum of a camera's picture carries from frame to frame, apart from its images.
 
 use bytemuck::Zeroable;
 use glam::{UVec2, Vec2, Vec4};
@@ -104,7 +104,7 @@ pub struct ConeFrame {
     pub(super) stratum: Stratum,
     pub(super) variant: ConeVariant,
     pub(super) screen: Screen,
-    /// The lamps' light changes for reasons of its own.
+    /// The history of the lamps' light is shorter while some of it passes between maps and cones.
     pub(super) lamp_history_limit: f32,
 }
 
