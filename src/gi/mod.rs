@@ -2,8 +2,9 @@
 //!
 //! [`Voxels`] is a scene's octree on the CPU. A [`Volume`] keeps it on the GPU, lit and in step with
 //! the scene. Each [`View`] traces cones through a volume from one camera's G-buffer. All of them
-//! only record commands: they never submit, wait for the GPU or install error handlers, and they need
-//! nothing above WebGPU's default features and limits. `examples/embed` is a whole host.
+//! only record commands: they never submit or install error handlers, and they need nothing above
+//! WebGPU's default features and limits. They wait for the GPU only as [`Pace::waits`] describes.
+//! `examples/embed` is a whole host.
 
 mod changes;
 mod course;
@@ -20,7 +21,6 @@ mod schedule;
 #[cfg(feature = "io")]
 mod sensors;
 mod settings;
-mod square_rule;
 mod stages;
 #[cfg(test)]
 mod tests;
@@ -40,13 +40,12 @@ pub use sensors::Sensor;
 #[cfg(feature = "io")]
 pub(crate) use sensors::{Channels, Paths, Route, SensorPass};
 pub use settings::{ConeMode, Cones, Quality, VoxelSettings};
-pub use square_rule::SquareRule;
 pub(crate) use stages::Stages;
 pub use tracer::Tracer;
 pub(crate) use view::{
     ConeFrame, ConeVariant, EyeFrame, GuideSource, RayCaster, Rays, ScreenLight, Squares, Stratum, Tracing,
 };
-pub use view::{Eye, Surfaces, View};
+pub use view::{Eye, SquareRule, Surfaces, View};
 pub(crate) use volume::Update;
 pub use volume::Volume;
 #[cfg(test)]

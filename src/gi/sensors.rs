@@ -62,7 +62,7 @@ pub enum Channels {
 pub struct Paths {
     pub route: Route,
     pub channels: Channels,
-    /// Whether the first light of the scene's suns and lamps counts. That of a sun in its sky always does.
+    /// Whether the direct light of the scene's suns and lamps counts. That of a sun in its sky always does.
     pub has_direct: bool,
     /// A path meets this many surfaces before a probe's light may end it.
     pub least_surfaces: u32,
@@ -72,7 +72,7 @@ pub struct Paths {
 }
 
 impl Paths {
-    /// The numbers of those that [`Route::Lights`] goes to.
+    /// The numbers of the lights that [`Route::Lights`] goes to.
     pub fn lights(&self, volume: &Volume) -> Range<u32> {
         let lights = &volume.stages().lights;
         (if self.has_direct { 0 } else { lights.first_of_sky() })..lights.records.len() as u32
@@ -171,5 +171,21 @@ impl SensorPass {
             &[&[("sums", &sums as _)], &self.materials.named()[..], &volume.named()[..]].concat(),
         );
         sums
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{PATH_BYTES, Round};
+    use crate::{
+        gi::library::library,
+        gpu::testing::{assert_same_layout, wgsl_layout},
+    };
+
+    #[test]
+    fn records_have_one_layout_in_rust_and_wgsl() {
+        let source = library().source("gi/sensors");
+        assert_same_layout!(source, Round { count, number, turn, seed, threads, light, is_in_color, width });
+        assert_eq!(wgsl_layout(&source, "Path").0 as u64, PATH_BYTES);
     }
 }

@@ -1,28 +1,28 @@
-//! Tests many cubes against many convex volumes, four cubes at a time.
+//! Tests many cubes against many frusta, four cubes at a time.
 
 use glam::{BVec4A, DVec3, Vec3A, Vec4};
 
 use crate::math::{Aabb, lanes::Quad};
 
-/// Neighbours in a list mostly are neighbours in space, so a volume is first tried on this many quads together.
+/// Neighbours in a list mostly are neighbours in space, so a frustum is first tried on this many quads together.
 const RUN_QUADS: usize = 8;
 const ALL_LANES: u32 = 0b1111;
 /// Cubes are widened by this share of their distance from the origin, which is more than their rounding.
 const ROUNDING: f32 = 1e-6;
 
-/// The points whose product with each of these, as `(x, y, z, 1)`, is not negative.
-pub type Volume = [Vec4; 5];
+/// Planes that face inwards: a point is inside if its product with each, as `(x, y, z, 1)`, is not negative.
+pub type Frustum = [Vec4; 5];
 
-/// Calls `met` with each of the `items` whose `cube`, given by centre and half side, may touch any of the `volumes`.
+/// Calls `met` with each of the `items` whose `cube`, given by centre and half side, may touch any of the `frusta`.
 pub fn find_touched<T>(
     items: &mut [T],
     cube: impl Fn(&T) -> (DVec3, f64),
-    volumes: &[Volume],
+    frusta: &[Frustum],
     mut met: impl FnMut(&mut T),
 ) {
     // With how far along each plane's normal a cube's corner lies from its centre, in half sides.
-    let volumes = Vec::from_iter(volumes.iter().map(|volume| {
-        volume.map(|plane| (Vec3A::from_vec4(plane), plane.w, plane.truncate().abs().element_sum()))
+    let frusta = Vec::from_iter(frusta.iter().map(|frustum| {
+        frustum.map(|plane| (Vec3A::from_vec4(plane), plane.w, plane.truncate().abs().element_sum()))
     }));
     let mut quads = Vec::with_capacity(RUN_QUADS);
     for run in items.chunks_mut(4 * RUN_QUADS) {
@@ -42,7 +42,7 @@ pub fn find_touched<T>(
         let reaches_run = |&(normal, offset, _): &(Vec3A, f32, f32)| {
             (normal * center + normal.abs() * half_size).element_sum() + offset >= 0.0
         };
-        for planes in volumes.iter().filter(|planes| planes.iter().all(reaches_run)) {
+        for planes in frusta.iter().filter(|planes| planes.iter().all(reaches_run)) {
             let mut is_all_met = true;
             for (centers, halves, lanes) in quads.iter_mut().filter(|(.., lanes)| *lanes != ALL_LANES) {
                 let inside = planes.iter().fold(BVec4A::TRUE, |inside, &(normal, offset, reach)| {
@@ -77,16 +77,16 @@ mod tests {
                 f64::from(random.unit()),
             )
         }));
-        let volumes = [(); 3].map(|()| [(); 5].map(|()| random.direction().extend(random.unit())));
+        let frusta = [(); 3].map(|()| [(); 5].map(|()| random.direction().extend(random.unit())));
         let touches = |number: &usize| {
             let corners = Bounds::at(cubes[*number].0).padded(cubes[*number].1).corners();
             let has_corner =
                 |plane: &Vec4| corners.iter().any(|corner| plane.dot(corner.as_vec3().extend(1.0)) >= 0.0);
-            volumes.iter().any(|volume| volume.iter().all(has_corner))
+            frusta.iter().any(|frustum| frustum.iter().all(has_corner))
         };
         let mut found = Vec::new();
         let mut numbers = Vec::from_iter(0..cubes.len());
-        find_touched(&mut numbers, |&number| cubes[number], &volumes, |&mut number| found.push(number));
+        find_touched(&mut numbers, |&number| cubes[number], &frusta, |&mut number| found.push(number));
         assert!((10..190).contains(&found.len()), "{}", found.len());
         assert_eq!(found, Vec::from_iter((0..cubes.len()).filter(touches)));
     }

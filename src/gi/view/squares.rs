@@ -4,7 +4,7 @@ use glam::UVec2;
 use wgpu::TextureFormat;
 
 use super::{
-    constants::{Age, Extent},
+    constants::{Extent, LightAge},
     screen::Screen,
     tracing::{ConeFrame, Stratum, TILE},
 };
@@ -28,7 +28,7 @@ pub enum GuideSource {
     Packed { depth: Image, lobes: Image, motion: Option<Image> },
 }
 
-/// Where rays can read the picture's own light: the solid surfaces' diffuse light, as RGBE in `R32Uint`.
+/// Where rays can read the picture's own light: the solid surfaces' diffuse light, as RGBE in an image's first channel.
 #[derive(Clone, Copy, Debug)]
 pub enum ScreenLight {
     None,
@@ -92,9 +92,9 @@ impl ConeFrame {
             GuideSource::Host { has_motion: true } | GuideSource::Packed { motion: Some(_), .. }
         );
         let age = match screen_light {
-            ScreenLight::None => Age::None,
-            ScreenLight::Previous(_) => Age::Previous,
-            ScreenLight::Behind { .. } => Age::Current,
+            ScreenLight::None => LightAge::None,
+            ScreenLight::Previous(_) => LightAge::Previous,
+            ScreenLight::Behind { .. } => LightAge::Current,
         };
         let screen = Screen { has_motion: has_motion.into(), light_age: age as u32, ..self.screen };
         let (frame, screen) = (Self { screen, ..*self }, graph.uniform(&screen));
