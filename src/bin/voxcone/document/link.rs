@@ -42,6 +42,12 @@ impl Document {
         let (mut table, mut defaults) =
             (toml::Table::try_from(shared)?, toml::Table::try_from(Self::default())?);
         defaults.remove("version");
+        // Beside a weather file, a missing `weather` is read as `recorded`, so the default must be spelled out.
+        if self.daylight.year.is_some()
+            && let Some(daylight) = defaults.get_mut("daylight").and_then(toml::Value::as_table_mut)
+        {
+            daylight.remove("weather");
+        }
         drop_equal(&mut table, &defaults);
         Ok(Link { scene, fragment: URL_SAFE_NO_PAD.encode(table.to_string()) })
     }
@@ -85,7 +91,7 @@ mod tests {
     use glam::{DVec3, Vec3};
 
     use super::*;
-    use crate::document::{DEFAULT_SCENE, LightEdit, SkyChoice, View, placement::ModelFile};
+    use crate::document::{DEFAULT_SCENE, LightEdit, SkyChoice, View, WeatherFile, placement::ModelFile};
     use voxcone::{
         render::Exposure,
         scene::{Camera, Light},
@@ -121,6 +127,17 @@ mod tests {
             assert!(link.fragment.len() < 700, "{}", link.fragment);
             assert_eq!(open(scene, &link.fragment).unwrap(), edited(scene));
         }
+    }
+
+    #[test]
+    fn a_link_keeps_a_clear_sky_beside_a_weather_file() {
+        let mut document = edited("builtin:town");
+        document
+            .daylight
+            .take_year(WeatherFile { path: "/web/quay.epw".into(), climate: Default::default() });
+        document.daylight.weather = voxcone::daylight::Weather::Clear;
+        let link = document.link(address_of).unwrap();
+        assert_eq!(open("builtin:town", &link.fragment).unwrap().daylight.weather, document.daylight.weather);
     }
 
     #[test]
