@@ -48,6 +48,17 @@ fn models_of_any_formats_are_placed_by_name() {
 }
 
 #[test]
+fn a_shut_in_lamp_is_named_as_the_options_leave_the_scene() {
+    let program = with_models();
+    let line = "info cube.obj cube.obj --resolution 16 --resize 1:0.05 --place 1:3,0,0 --lamp 3,0.025,0,100";
+    for (options, is_shut_in) in [("", true), ("--hide 1", false)] {
+        let output = program.command(&format!("{line} {options}")).output().unwrap();
+        let is_named = String::from_utf8_lossy(&output.stderr).contains("is shut in");
+        assert!(output.status.success() && is_named == is_shut_in, "{options}: {output:?}");
+    }
+}
+
+#[test]
 fn the_showroom_s_ground_meets_its_backdrop_unseen_and_keeps_its_shadow_when_cut_out() {
     let program = with_models();
     let line =

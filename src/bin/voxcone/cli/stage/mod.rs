@@ -147,7 +147,7 @@ impl StageArgs {
                 None => error.into(),
             }
         })?;
-        opened.model.warnings.iter().chain(&opened.shut_in_lamps()).for_each(console::warn);
+        opened.model.warnings.iter().for_each(console::warn);
         Ok(opened)
     }
 
@@ -176,6 +176,7 @@ impl StageArgs {
         let has_default_light = opened.document.lights.len() > lights;
         self.choose_moment_and_views(&mut opened)?;
         opened.update();
+        opened.shut_in_lamps().iter().for_each(console::warn);
 
         let (document, model) =
             (&opened.document, with!(Model { scene: opened.scene(), ..opened.model.clone() }));
