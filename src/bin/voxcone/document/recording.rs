@@ -19,6 +19,12 @@ fn entry<T>(list: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool, new: T) -> &mut T
     &mut list[place]
 }
 
+/// An edit of this material that changes nothing yet.
+fn blank_material_edit(own: &Scene, id: Id<Material>) -> MaterialEdit {
+    let name = own.materials.get(id).map(|material| material.name.clone()).unwrap_or_default();
+    MaterialEdit { name, index: Some(id.index()), ..MaterialEdit::default() }
+}
+
 /// `own` is always the scene without the edits, and handles are those of the edited one.
 impl Document {
     /// The place in `lights` of the edit for a light, if it has one.
@@ -70,9 +76,28 @@ impl Document {
     /// The edit for a material, which is begun if there is none.
     pub fn edit_material(&mut self, own: &Scene, id: Id<Material>) -> &mut MaterialEdit {
         let materials = Finder::new(&own.materials);
-        let name = own.materials.get(id).map(|material| material.name.clone()).unwrap_or_default();
-        let new = MaterialEdit { name, index: Some(id.index()), ..MaterialEdit::default() };
-        entry(&mut self.materials, |edit| edit.target(&materials) == Some(id), new)
+        entry(&mut self.materials, |edit| edit.target(&materials) == Some(id), blank_material_edit(own, id))
+    }
+
+    /// Lets `change` alter the edit of each of `ids`. One search of the materials serves them all.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn change_materials(
+        &mut self,
+        own: &Scene,
+        ids: impl Iterator<Item = Id<Material>>,
+        change: impl Fn(&mut MaterialEdit),
+    ) {
+        let materials = Finder::new(&own.materials);
+        let edits = self.materials.iter().enumerate().rev();
+        let first_edits: std::collections::HashMap<_, _> =
+            edits.filter_map(|(index, edit)| Some((edit.target(&materials)?, index))).collect();
+        for id in ids {
+            let index = first_edits.get(&id).copied().unwrap_or_else(|| {
+                self.materials.push(blank_material_edit(own, id));
+                self.materials.len() - 1
+            });
+            change(&mut self.materials[index]);
+        }
     }
 
     pub fn reset_material(&mut self, own: &Scene, id: Id<Material>) {

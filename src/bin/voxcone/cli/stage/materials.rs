@@ -41,11 +41,11 @@ impl MaterialArgs {
         for (option, given) in [("reflectance", &self.reflectance), ("glazing", &self.glazing)] {
             for (wanted, share) in given {
                 let name = &names[choices.find(option, wanted)?];
-                for (&id, _) in ids.iter().zip(&names).filter(|(_, own)| *own == name) {
-                    let edit = document.edit_material(&model.scene, id);
+                let namesakes = ids.iter().zip(&names).filter(|(_, own)| *own == name).map(|(&id, _)| id);
+                document.change_materials(&model.scene, namesakes, |edit| {
                     (edit.glazing, edit.reflectance) =
                         if option == "glazing" { (Some(*share), None) } else { (None, Some(*share)) };
-                }
+                });
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 use clap::Parser;
 use glam::Vec3;
 use serde_json::json;
-use voxcone::scene::Sky;
+use voxcone::scene::{Material, Sky};
 
 use super::*;
 use crate::{cli::values::SkySource, document::Document, fixtures};
@@ -75,6 +75,18 @@ fn either_flag_turns_the_default_light_off() {
     assert_eq!(lights("--sky 0,0,0"), (0, false));
     assert_eq!(lights("--sky 1,1,1"), (0, true));
     assert_eq!(lights("--sun -1,1,0,5 --sun 1,1,0,5"), (2, false));
+}
+
+#[test]
+fn a_share_is_for_every_material_of_its_name_and_each_keeps_one_edit() {
+    let mut model = Model::default();
+    for name in ["Pane", "Wall", "Pane"] {
+        model.scene.materials.add(with!(Material { name: name.into(), ..Material::matte(Vec3::ONE) }));
+    }
+    let mut opened = Opened::new(Document::default(), model);
+    parse("--reflectance Pane:0.25 --glazing Pane:50%").unwrap().materials.apply(&mut opened).unwrap();
+    let edits = opened.document.materials.iter().map(|edit| (edit.index, edit.glazing, edit.reflectance));
+    assert_eq!(Vec::from_iter(edits), [(Some(0), Some(0.5), None), (Some(2), Some(0.5), None)]);
 }
 
 #[test]
