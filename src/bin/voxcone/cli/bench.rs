@@ -111,7 +111,7 @@ pub fn run(args: &BenchArgs) -> Result<(), CliError> {
         let report = json!({
             "adapter": adapter,
             "size": setup.size,
-            "resolution": setup.document.voxels.resolution,
+            "resolution": setup.stage.opened.document.voxels.resolution,
             "frames": args.frames,
             "frame_ms": median,
             "frame_p99_ms": p99,

@@ -24,7 +24,8 @@ pub struct InfoArgs {
 }
 
 pub fn run(args: &InfoArgs) -> Result<(), CliError> {
-    let Setup { stage, document, .. } = Setup::load(&args.setup.options, &args.setup.stage)?;
+    let Setup { stage, .. } = Setup::load(&args.setup.options, &args.setup.stage)?;
+    let document = &stage.opened.document;
     let (settings, day) = (document.voxels.clone(), stage.opened.day());
     let (model, scene) = (&stage.model, &stage.model.scene);
     let voxels =

@@ -79,18 +79,19 @@ impl MeasureArgs {
     fn study(&self, stage: &StageArgs) -> Result<(Study, [f32; 2]), CliError> {
         let listed = self.points.as_deref().map(study::read_points).transpose()?;
         let period = if stage.light.has_moment() { Period::Moment } else { Period::Year };
-        let Setup { mut stage, mut document, .. } = Setup::load(&self.setup.options, stage)?;
+        let Setup { mut stage, .. } = Setup::load(&self.setup.options, stage)?;
         stage.inputs.add(&self.points);
         self.output
             .iter()
             .chain(&self.plan)
             .chain(&self.report)
             .try_for_each(|output| stage.inputs.spare(output))?;
+        let document = &stage.opened.document;
+        let mut grid = document.grid;
         if self.room.is_some() {
-            (document.grid.room, document.grid.area) = (self.room, None);
+            (grid.room, grid.area) = (self.room, None);
         }
-        let places =
-            listed.map(Places::Points).or(document.grid.height.map(|_| Places::Plane(document.grid)));
+        let places = listed.map(Places::Points).or(grid.height.map(|_| Places::Plane(grid)));
         let places = places.ok_or_else(|| {
             CliError::Usage("say where to measure, with --points FILE or --grid HEIGHT".into())
         })?;

@@ -132,10 +132,10 @@ fn render_pictures(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
         return Ok(());
     };
     Output::create(pattern.path(first))?;
-    let (Setup { mut stage, document, .. }, order) = load(args, format, Some(0.0))?;
+    let (Setup { mut stage, .. }, order) = load(args, format, Some(0.0))?;
     wanted.iter().try_for_each(|&frame| stage.inputs.spare(&pattern.path(frame)))?;
-    let (mut sequence, bar) =
-        (Sequence::new(order, &document, format), console::progress_bar(wanted.len(), "pictures"));
+    let mut sequence = Sequence::new(order, &stage.opened.document, format);
+    let bar = console::progress_bar(wanted.len(), "pictures");
     // Another process may have made a frame in the meantime.
     for (done, frame) in (0..).zip(wanted).filter(|(_, frame)| is_wanted(frame)) {
         bar.set_position(done);
@@ -152,7 +152,7 @@ fn render_pictures(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
 
 fn render_video(args: &RenderArgs) -> Result<(), CliError> {
     Output::create(&args.output)?;
-    let (Setup { mut stage, document, .. }, order) = load(args, Format::Video, Some(0.0))?;
+    let (Setup { mut stage, .. }, order) = load(args, Format::Video, Some(0.0))?;
     stage.inputs.spare(&args.output)?;
     let whole = film::frame_count(&stage.opened).checked_sub(1).map(|last| 0..=last.min(sequence::MAX_FRAME));
     let Some(frames) = args.sequence.clone().or(whole) else {
@@ -161,11 +161,9 @@ fn render_video(args: &RenderArgs) -> Result<(), CliError> {
                 .into(),
         ));
     };
-    let mut video = Video::create(&args.output, order.size, document.film.fps)?;
-    let (mut sequence, bar) = (
-        Sequence::new(order, &document, Format::Video),
-        console::progress_bar(frames.clone().count(), "pictures"),
-    );
+    let mut video = Video::create(&args.output, order.size, stage.opened.document.film.fps)?;
+    let mut sequence = Sequence::new(order, &stage.opened.document, Format::Video);
+    let bar = console::progress_bar(frames.clone().count(), "pictures");
     for frame in frames {
         let layered = sequence.picture(frame, &mut |seconds| stage.posed(seconds))?;
         video.add(&layered.display())?;
@@ -180,20 +178,21 @@ fn load(args: &RenderArgs, format: Format, time: Option<f32>) -> Result<(Setup, 
     let stage = StageArgs { time: args.setup.stage.time.or(time), ..args.setup.stage.clone() };
     let options = &args.setup.options;
     let mut setup = Setup::load_for_picture(options, &stage)?;
-    match options.size.filter(|_| setup.document.output.panorama) {
+    let document = &setup.stage.opened.document;
+    match options.size.filter(|_| document.output.panorama) {
         Some(size) if size.x != 2 * size.y => {
             return Err(CliError::Usage(
                 "a panorama needs a --size twice as wide as high, such as 4096x2048".into(),
             ));
         }
-        None if setup.document.output.panorama => setup.size = PANORAMA_SIZE,
+        None if document.output.panorama => setup.size = PANORAMA_SIZE,
         _ => {}
     }
-    if options.is_given("focus") && setup.document.picture.f_number.is_none() {
+    if options.is_given("focus") && document.picture.f_number.is_none() {
         return Err(CliError::Usage("--focus needs --f-number".into()));
     }
     let order =
-        Order { path_trace: args.path_trace, ..Order::new(&setup.document, format, setup.size, args.frames) };
+        Order { path_trace: args.path_trace, ..Order::new(document, format, setup.size, args.frames) };
     if order.path_trace && order.settings.transparent {
         return Err(CliError::Usage("--path-trace cannot make a --transparent picture".into()));
     }

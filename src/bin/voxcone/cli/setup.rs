@@ -24,10 +24,9 @@ pub struct SetupArgs {
 }
 
 pub struct Setup {
+    /// Its document holds the rendering options too.
     pub stage: Stage,
     pub size: UVec2,
-    /// The stage's, with the other options too.
-    pub document: Document,
 }
 
 impl Setup {
@@ -53,14 +52,16 @@ impl Setup {
         let size = options.size.unwrap_or(DEFAULT_SIZE);
         let mut stage = load(size.x as f32 / size.y as f32)?;
         options.apply(&mut stage.opened.document);
-        Ok(Self { document: stage.opened.document.clone(), stage, size })
+        Ok(Self { stage, size })
     }
 
     /// Opens the adapter, and voxelizes the scene in its present pose.
     pub fn start(&self) -> Result<Headless, CliError> {
-        let (gpu, Stage { model, camera, .. }) = (Gpu::headless().map_err(RenderError::from)?, &self.stage);
-        let mut headless = Headless::on(gpu, &model.scene, self.size, &self.document.voxels, Some(camera))?;
-        (headless.cones, headless.settings) = (self.document.cones.clone(), self.document.picture.clone());
+        let (gpu, Stage { model, camera, opened, .. }) =
+            (Gpu::headless().map_err(RenderError::from)?, &self.stage);
+        let mut headless = Headless::on(gpu, &model.scene, self.size, &opened.document.voxels, Some(camera))?;
+        (headless.cones, headless.settings) =
+            (opened.document.cones.clone(), opened.document.picture.clone());
         Ok(headless)
     }
 }
