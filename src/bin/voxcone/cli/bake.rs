@@ -1,6 +1,6 @@
 //! `voxcone bake` and `voxcone export`: the scene as one GLB file, with its light or without.
 
-use std::{ops::ControlFlow, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use glam::DVec3;
@@ -69,11 +69,7 @@ pub fn run(args: &BakeArgs) -> Result<(), CliError> {
         opened.document.reflections.clone_from(&args.reflection);
     }
     let (gpu, settings) = (Gpu::headless().map_err(BakeError::from)?, opened.document.bake_settings());
-    let bar = console::progress_bar(100, "per cent");
-    let baked = pollster::block_on(bake::bake_on(&gpu, opened.export(), &settings, move |share| {
-        bar.set_position(bar.position().max((100.0 * share) as u64));
-        ControlFlow::Continue(())
-    }))?;
+    let baked = pollster::block_on(bake::bake_on(&gpu, opened.export(), &settings, console::percent_bar()))?;
     baked.warnings().iter().for_each(console::warn);
     baked.save(output.path())?;
     console::print(

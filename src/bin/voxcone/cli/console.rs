@@ -3,6 +3,7 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    ops::ControlFlow,
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -47,4 +48,13 @@ pub fn progress_bar(length: usize, unit: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {eta} left")
         .expect("the template is valid");
     ProgressBar::new(length as u64).with_style(style).with_message(unit).with_finish(ProgressFinish::AndClear)
+}
+
+/// A progress bar for work that reports the share of it that is done. It never stops the work.
+pub fn percent_bar() -> impl Fn(f32) -> ControlFlow<()> + Sync {
+    let bar = progress_bar(100, "per cent");
+    move |share: f32| {
+        bar.set_position(bar.position().max((100.0 * share) as u64));
+        ControlFlow::Continue(())
+    }
 }

@@ -1,9 +1,6 @@
 //! `voxcone measure`: the lux at sensors or on a work plane, at one moment or through a year.
 
-use std::{
-    ops::ControlFlow,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 use glam::DVec3;
@@ -105,11 +102,8 @@ impl MeasureArgs {
 }
 
 fn measure(study: &Study) -> Result<Report, StudyError> {
-    let (gpu, bar) = (Gpu::headless()?, console::progress_bar(100, "per cent"));
-    pollster::block_on(study.run(&gpu, |share| {
-        bar.set_position(bar.position().max((100.0 * share) as u64));
-        ControlFlow::Continue(())
-    }))
+    let gpu = Gpu::headless()?;
+    pollster::block_on(study.run(&gpu, console::percent_bar()))
 }
 
 fn summary(report: &Report) -> String {

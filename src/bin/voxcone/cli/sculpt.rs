@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use indicatif::ProgressBar;
 use voxcone::{
     io::{self, Cause, Inputs, LoadError, Output, StrokeFile},
     sculpt::{SculptError, Sculpture, Settings},
@@ -55,8 +54,7 @@ pub fn run(args: &SculptArgs) -> Result<(), CliError> {
     for (stroke, number) in file.strokes.iter().zip(1..) {
         sculpture.check(stroke).map_err(|error| refuse(number, error))?;
     }
-    let progress =
-        ProgressBar::new(file.strokes.len() as u64).with_finish(indicatif::ProgressFinish::AndClear);
+    let progress = console::progress_bar(file.strokes.len(), "strokes");
     for (stroke, number) in progress.wrap_iter(file.strokes.iter()).zip(1..) {
         if !sculpture.apply(stroke).map_err(|error| refuse(number, error))? {
             progress.suspend(|| console::warn(format_args!("stroke {number} changes nothing")));
