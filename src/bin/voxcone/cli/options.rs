@@ -121,7 +121,7 @@ mod tests {
     }
 
     #[test]
-    fn the_first_release_s_options_keep_their_names_and_meanings() {
+    fn options_set_the_fields_that_they_name() {
         let line = "--resolution 64 --bounds -1,0,-3,1,0,3 --min-level 12 --memory-budget 1.5GiB --aperture 90 \
                     --cones 64 --bounces 0 --cone-mode classic --subdivision off --seed -1 --layer steps \
                     --exposure 1e-30 --compensation -40 --tone-map clip --squares --quality low";

@@ -21,7 +21,7 @@ use super::{
     edits::LightEdit,
     paths::{builtin_name, is_settings_file},
     placement::ModelFile,
-    surroundings::Made,
+    surroundings::MadeSky,
 };
 
 #[derive(Debug)]
@@ -40,7 +40,7 @@ pub struct Opened {
     /// All the models in their rest pose.
     pub(super) rest: Scene,
     /// Kept here and not in the document, since every step of undo would hold a panorama of its own.
-    pub(super) sky: RefCell<Option<Made>>,
+    pub(super) sky: RefCell<Option<MadeSky>>,
     pub(super) sheets: RefCell<Sheets>,
 }
 

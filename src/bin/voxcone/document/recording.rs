@@ -27,8 +27,8 @@ fn blank_material_edit(own: &Scene, id: Id<Material>) -> MaterialEdit {
 
 /// `own` is always the scene without the edits, and handles are those of the edited one.
 impl Document {
-    /// The place in `lights` of the edit for a light, if it has one.
-    fn light_place(&self, own: &Scene, id: Id<Light>) -> Option<usize> {
+    /// The index in `lights` of the edit for a light, if it has one.
+    fn light_edit_index(&self, own: &Scene, id: Id<Light>) -> Option<usize> {
         if own.lights.get(id).is_some() {
             let lights = Finder::new(&own.lights);
             return self.lights.iter().position(|edit| edit.target(&lights) == Some(id));
@@ -37,9 +37,9 @@ impl Document {
         self.lights.iter().position(|edit| edit.new_light().is_some_and(|light| pool.add(light) == id))
     }
 
-    /// The same, for an edit that is begun if there is none. A sun that daylight has added can have none.
-    fn light_edit(&mut self, own: &Scene, id: Id<Light>) -> Option<usize> {
-        self.light_place(own, id).or_else(|| {
+    /// The index of a light's edit, which is added if there is none. The daylight's own sun cannot have one.
+    fn begin_light_edit(&mut self, own: &Scene, id: Id<Light>) -> Option<usize> {
+        self.light_edit_index(own, id).or_else(|| {
             let name = own.lights.get(id)?.name.clone();
             self.lights.push(LightEdit { name, index: Some(id.index()), ..LightEdit::default() });
             Some(self.lights.len() - 1)
@@ -47,21 +47,21 @@ impl Document {
     }
 
     pub fn light_edit_of(&self, own: &Scene, id: Id<Light>) -> Option<&LightEdit> {
-        self.light_place(own, id).map(|place| &self.lights[place])
+        self.light_edit_index(own, id).map(|place| &self.lights[place])
     }
 
     pub fn edit_light(&mut self, own: &Scene, id: Id<Light>) -> Option<&mut LightEdit> {
-        self.light_edit(own, id).map(|place| &mut self.lights[place])
+        self.begin_light_edit(own, id).map(|place| &mut self.lights[place])
     }
 
     /// Takes over the values that differ between `before` and `after`.
     pub fn change_light(&mut self, own: &Scene, id: Id<Light>, before: &Light, after: &Light) {
-        let Some(place) = (before != after).then(|| self.light_edit(own, id)).flatten() else { return };
+        let Some(place) = (before != after).then(|| self.begin_light_edit(own, id)).flatten() else { return };
         self.lights[place].record(before, after);
     }
 
     pub fn remove_light(&mut self, own: &Scene, id: Id<Light>) {
-        match self.light_edit(own, id) {
+        match self.begin_light_edit(own, id) {
             Some(place) if self.lights[place].kind.is_some() => _ = self.lights.remove(place),
             Some(place) => self.lights[place].removed = true,
             None => {}

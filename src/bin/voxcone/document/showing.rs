@@ -14,7 +14,7 @@ use super::{
     camera_path::CameraPath,
     film::FilmSettings,
     opened::Opened,
-    surroundings::{Recipe, SkySun, Source},
+    surroundings::{SkyKind, SkyRecipe, SkySun},
 };
 
 /// How many steps of an animation or a turn are examined to find the room that it needs.
@@ -46,25 +46,25 @@ impl Opened {
         let is_matched = document.panorama().is_some() && document.surroundings.sky_sun == SkySun::Match;
         let brightest = suns.iter().map(|(_, sun)| sun).max_by(|a, b| a.intensity.total_cmp(&b.intensity));
         let source = match (self.day(), brightest.filter(|_| is_matched)) {
-            (Some(day), _) => Source::Day(day),
+            (Some(day), _) => SkyKind::Day(day),
             _ if document.surroundings.showroom => {
-                Source::Showroom(showroom::level_for(&self.placed(&self.rest)))
+                SkyKind::Showroom(showroom::level_for(&self.placed(&self.rest)))
             }
             (_, Some(sun)) => {
-                Source::Matched(scene.sky.clone(), -sun.direction, sun.intensity * luminance(sun.color))
+                SkyKind::Matched(scene.sky.clone(), -sun.direction, sun.intensity * luminance(sun.color))
             }
-            _ => Source::Given(scene.sky.clone()),
+            _ => SkyKind::Given(scene.sky.clone()),
         };
         for (id, sun) in suns.into_iter().filter(|_| document.replaces_suns().is_some()) {
             scene.lights.replace(id, with!(Light { enabled: false, ..sun }));
         }
-        if let Source::Day(day) = &source
+        if let SkyKind::Day(day) = &source
             && let Some(sun) = day.sun_light()
         {
             let angular_diameter = document.sun_size.map_or(sun.angular_diameter, f32::to_radians);
             scene.lights.add(with!(Light { angular_diameter, ..sun }));
         }
-        let recipe = Recipe {
+        let recipe = SkyRecipe {
             source,
             rotation: document.sky_rotation.unwrap_or(0.0),
             settings: document.surroundings,

@@ -28,7 +28,7 @@ static UNIT_FLOOR: LazyLock<Arc<Mesh>> = LazyLock::new(|| {
     ))
 });
 
-/// How a panorama and the scene's sun get on.
+/// What happens when a scene has both a panorama and a sun.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum SkySun {
@@ -68,7 +68,7 @@ impl Default for Surroundings {
 
 /// What gives a sky its shape.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Source {
+pub(super) enum SkyKind {
     Given(Sky),
     /// A panorama, and the direction and lux of the sun that it is to suit.
     Matched(Sky, Vec3, f32),
@@ -79,17 +79,18 @@ pub(super) enum Source {
 
 /// All that a sky is made from, so that it is made again only when it would be another.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Recipe {
-    pub source: Source,
+pub(super) struct SkyRecipe {
+    pub source: SkyKind,
     pub rotation: f32,
     pub settings: Surroundings,
     /// The share of light that a ground reflects if it was given no colour.
     pub ground: f32,
 }
 
+/// A sky, with the recipe that it was made from.
 #[derive(Clone, Debug)]
-pub(super) struct Made {
-    pub recipe: Recipe,
+pub(super) struct MadeSky {
+    pub recipe: SkyRecipe,
     sky: Sky,
     /// On open level ground.
     illuminance: Vec3,
@@ -112,38 +113,38 @@ impl Surroundings {
     }
 }
 
-impl Recipe {
+impl SkyRecipe {
     /// Of the ground that is put under the subject, if one is.
     fn albedo(&self) -> Option<Vec3> {
         (self.settings.showroom || self.settings.ground)
             .then(|| self.settings.paper().unwrap_or(Vec3::splat(self.ground)))
     }
 
-    pub fn make(self) -> Made {
+    pub fn make(self) -> MadeSky {
         let Self { source, rotation, settings, ground } = &self;
         let sky = match source {
-            Source::Given(sky) => turned(sky, *rotation),
-            Source::Matched(sky, towards_sun, sun_lux) => {
+            SkyKind::Given(sky) => turned(sky, *rotation),
+            SkyKind::Matched(sky, towards_sun, sun_lux) => {
                 matched(sky, *towards_sun, *rotation).at_level(SKY_SHARE * sun_lux)
             }
-            Source::Day(day) => day.sky(),
-            Source::Showroom(lux) => turned(&showroom::sky(), USUAL_SIDE + rotation).at_level(*lux),
+            SkyKind::Day(day) => day.sky(),
+            SkyKind::Showroom(lux) => turned(&showroom::sky(), USUAL_SIDE + rotation).at_level(*lux),
         };
         let mut sky =
             settings.sky_lux.map_or_else(|| sky.scaled(settings.sky_strength), |lux| sky.at_level(lux));
         let illuminance = sky.level_illuminance();
         // A sky that was made here has nothing below the horizon, so the ground goes on there.
-        if let Source::Day(_) | Source::Showroom(_) = source {
+        if let SkyKind::Day(_) | SkyKind::Showroom(_) = source {
             let albedo = self.albedo().unwrap_or(Vec3::splat(*ground));
-            let sun = if let Source::Day(day) = source { day.sun_light() } else { None };
+            let sun = if let SkyKind::Day(day) = source { day.sun_light() } else { None };
             let ground = albedo * (illuminance + sun.as_ref().map_or(Vec3::ZERO, level_lux)) / PI;
             sky = sky.mapped(|direction, radiance| if direction.y < 0.0 { ground } else { radiance });
         }
-        Made { recipe: self, sky, illuminance }
+        MadeSky { recipe: self, sky, illuminance }
     }
 }
 
-/// Without its sun, and turned so that the glow around that lies under the other.
+/// The panorama without its sun, and turned so that its remaining glow has the heading of the scene's sun.
 fn matched(sky: &Sky, towards_sun: Vec3, rotation: f32) -> Sky {
     let Sky::Map(map) = sky else { return sky.clone() };
     let heading = |way: Vec3| way.x.atan2(way.z).to_degrees();
@@ -160,8 +161,8 @@ fn matched(sky: &Sky, towards_sun: Vec3, rotation: f32) -> Sky {
     turned(&dimmed, heading(towards_sun) - heading(map.brightest_direction()) + rotation)
 }
 
-impl Made {
-    /// Gives `scene` the sky, the backdrop, and a ground under `subject`. Its suns are as they will stay.
+impl MadeSky {
+    /// Gives `scene` the sky, the backdrop, and a ground under `subject`. The scene must have its final suns already.
     pub fn surround(&self, scene: &mut Scene, subject: impl FnOnce() -> Bounds) {
         let suns = scene.lights.iter().filter(|(_, light)| light.shines() && !light.is_lamp());
         let white = (self.illuminance + suns.map(|(_, sun)| level_lux(sun)).sum::<Vec3>()) / PI;

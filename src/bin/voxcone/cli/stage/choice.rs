@@ -8,8 +8,8 @@ use crate::cli::CliError;
 pub struct Choices<'a> {
     kind: &'a str,
     names: Vec<&'a str>,
-    /// The first place of each.
-    places: HashMap<&'a str, usize>,
+    /// The first index of each name.
+    indices: HashMap<&'a str, usize>,
 }
 
 pub fn choose(option: &str, kind: &str, wanted: &str, names: &[impl AsRef<str>]) -> Result<usize, CliError> {
@@ -21,17 +21,17 @@ impl<'a> Choices<'a> {
         let names = Vec::from_iter(names.iter().map(AsRef::as_ref));
         Self {
             kind,
-            places: names.iter().enumerate().rev().map(|(place, &name)| (name, place)).collect(),
+            indices: names.iter().enumerate().rev().map(|(index, &name)| (name, index)).collect(),
             names,
         }
     }
 
-    /// The place of what an option wants. A name wins over an index that is spelled the same.
+    /// The index of what an option wants. A name wins over an index that is spelled the same.
     pub fn find(&self, option: &str, wanted: &str) -> Result<usize, CliError> {
         const LISTED: usize = 12;
-        let Self { kind, names, places } = self;
+        let Self { kind, names, indices } = self;
         let by_index = wanted.parse().ok().filter(|&index: &usize| index < names.len());
-        places.get(wanted).copied().or(by_index).ok_or_else(|| {
+        indices.get(wanted).copied().or(by_index).ok_or_else(|| {
             let listed =
                 names.iter().take(LISTED).enumerate().map(|(index, name)| format!("{index} '{name}'"));
             let more = (names.len() > LISTED).then(|| format!("and {} more", names.len() - LISTED));

@@ -139,11 +139,11 @@ impl LightArgs {
     /// `opened` already has the `settings`. What is given takes the place of a settings file's other kinds of sky.
     pub fn apply(&self, opened: &mut Opened, settings: &GivenSettings<true>) -> Result<(), CliError> {
         let was_dark = !self.sun.is_empty() && self.sky.is_none() && opened.subject().light_if_dark();
-        let (document, names_own) = (&mut opened.document, self.sky.is_some() || !self.sun.is_empty());
-        if names_own || settings.is_given("showroom") && !settings.is_given("daylight") {
+        let (document, has_sky_or_sun) = (&mut opened.document, self.sky.is_some() || !self.sun.is_empty());
+        if has_sky_or_sun || settings.is_given("showroom") && !settings.is_given("daylight") {
             document.daylight.site = None;
         }
-        document.surroundings.showroom &= !names_own;
+        document.surroundings.showroom &= !has_sky_or_sun;
         self.apply_year(document, settings)?;
         match &self.sky {
             Some(SkySource::Uniform(radiance)) => document.sky = Some(SkyChoice::Uniform(*radiance)),

@@ -72,14 +72,14 @@ fn set<T: Copy>(
     document: &mut Document,
     option: &str,
     given: &[ForModel<T>],
-    set: fn(&mut Placement, T),
+    assign: fn(&mut Placement, T),
 ) -> Result<(), CliError> {
     let (numbers, names): (Vec<_>, Vec<_>) = document.model_names().unzip();
     let choices = Choices::new("model", &names);
     for (wanted, value) in given {
         let chosen = wanted.as_ref().map(|wanted| choices.find(option, wanted)).transpose()?;
-        for &number in chosen.map_or(&numbers[..], |place| &numbers[place..=place]) {
-            document.placement_mut(number).into_iter().for_each(|place| set(place, *value));
+        for &number in chosen.map_or(&numbers[..], |index| &numbers[index..=index]) {
+            document.placement_mut(number).into_iter().for_each(|place| assign(place, *value));
         }
     }
     Ok(())
