@@ -1,3 +1,5 @@
+//! `voxcone completions`: a shell's completion script.
+
 use clap::Args;
 use clap_complete::Shell;
 

@@ -1,3 +1,5 @@
+//! `voxcone info`: a scene's counts, and the size of its octree.
+
 use clap::Args;
 use serde_json::json;
 use voxcone::{color::luminance, gi::Voxels, render::RenderError};

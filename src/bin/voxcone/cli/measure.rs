@@ -60,6 +60,7 @@ pub struct MeasureArgs {
     setup: SetupArgs,
 }
 
+/// Prepares the file that `option` names, if it has one of these extensions.
 fn create(option: &str, path: &Path, extensions: &[&str]) -> Result<Output, CliError> {
     if !extensions.contains(&io::files::extension(path).as_str()) {
         return Err(CliError::Usage(format!(
@@ -72,7 +73,7 @@ fn create(option: &str, path: &Path, extensions: &[&str]) -> Result<Output, CliE
 }
 
 impl MeasureArgs {
-    /// With the ends that were chosen for a scale of lux.
+    /// What is to be measured in `stage`, and the lux at the two ends of a plan's colour scale.
     fn study(&self, stage: &StageArgs) -> Result<(Study, [f32; 2]), CliError> {
         let listed = self.points.as_deref().map(study::read_points).transpose()?;
         let period = if stage.light.has_moment() { Period::Moment } else { Period::Year };

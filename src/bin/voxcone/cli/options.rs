@@ -1,5 +1,5 @@
-//! The options that `view`, `render`, `measure`, `info` and `bench` share. Each one that is given replaces a
-//! default, or a value from a settings file.
+//! The options that come from the table of settings, and `--size`. Each one that is given replaces a default,
+//! or a value from a settings file.
 
 use clap::{
     Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches,
@@ -36,7 +36,8 @@ impl Options {
     }
 }
 
-/// Those that set the stage, or all others, in the order of [`SETTINGS`].
+/// The settings that the command line gives, in the order of [`SETTINGS`]. With `OF_STAGE` they are those that
+/// change what is shown, such as the daylight, and without it those that change how it is rendered.
 #[derive(Clone, Debug, Default)]
 pub struct GivenSettings<const OF_STAGE: bool>(Vec<(&'static Setting, Value)>);
 

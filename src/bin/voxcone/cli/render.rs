@@ -1,3 +1,5 @@
+//! `voxcone render`: one picture, numbered pictures or a video.
+
 use std::{ops::RangeInclusive, path::PathBuf};
 
 use clap::{Args, ValueHint};
@@ -131,6 +133,7 @@ fn render_pictures(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
         console::note("every frame is already there");
         return Ok(());
     };
+    // An output that cannot be written is refused before the scene is loaded.
     Output::create(pattern.path(first))?;
     let (Setup { mut stage, .. }, order) = load(args, format, Some(0.0))?;
     wanted.iter().try_for_each(|&frame| stage.inputs.spare(&pattern.path(frame)))?;

@@ -19,6 +19,7 @@ pub fn run(args: &ViewArgs) -> Result<(), CliError> {
     launch.allowed = stage.allowed.folders()?;
     if options.is_given("scale") {
         launch.is_scale_chosen = true;
+        // A chosen scale holds, so this drops the frame rate that a GPU would lower it for.
         launch.opened.document.window = launch.for_software.window;
     }
     options.apply(&mut launch.opened.document);

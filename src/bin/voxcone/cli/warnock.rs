@@ -1,3 +1,5 @@
+//! `voxcone warnock`: the visible surfaces, found on the CPU, as a picture or as vectors.
+
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum, ValueHint};

@@ -97,7 +97,8 @@ impl AreaLight {
         }
     }
 
-    /// It is black, and stops light as any sheet does. One that is off keeps its handles, with no copy.
+    /// It is black, and stops light as any sheet does. One that is off is added with no copies, so that
+    /// the handles of those after it stay the same.
     pub(super) fn add_to(&self, scene: &mut Scene) {
         let surface = with!(Material {
             name: self.name.clone(),

@@ -261,6 +261,7 @@ impl Assembly {
         for guest in &mut self.guests {
             let (Model { animation, variants, .. }, before) = (&*guest.model, guest.posed.clone());
             variants.apply(&mut guest.posed, variant);
+            // An index past the last clip gives the rest pose.
             animation.pose(
                 &mut guest.posed,
                 time.is_none().then_some(animation.clips().len()),

@@ -1,3 +1,5 @@
+//! The fields of a document, which are the keys of a settings file.
+
 use std::path::{Path, PathBuf};
 
 use glam::{DVec3, Vec3};
@@ -22,7 +24,7 @@ use super::{
     view::View,
 };
 
-/// That which is written. Version 1 lacks some keys, and meters the whole picture.
+/// The version of the files that are written. Version 1 lacks some keys, and meters the whole picture.
 pub const VERSION: i64 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,7 +142,7 @@ pub struct SculpturePlace {
 }
 
 impl Document {
-    /// Changes nothing about `scene`.
+    /// A document that shows `scene` as its file has it.
     pub fn of(scene: &Path) -> Self {
         Self { scene: Some(scene.to_owned()), ..Self::default() }
     }

@@ -31,7 +31,7 @@ impl Opened {
             .zip(self.document.placements())
             .for_each(|(performance, place)| performance.place = place.transform());
         let mut shown = self.document.placements().map(|place| !place.hidden);
-        // A hidden model keeps its cameras, but nothing of it waits to be shown.
+        // A hidden model keeps its cameras, but its animation is left out.
         performances.retain(|_| shown.next().unwrap_or(true));
         Export { scene, performances }
     }

@@ -173,6 +173,7 @@ impl Opened {
         }
         let (Model { scene, animation, variants, .. }, document) = (&mut self.model, &self.document);
         variants.apply(scene, document.variant.as_deref());
+        // An index past the last clip gives the rest pose.
         let clip = if document.time.is_some() { document.clip } else { Some(animation.clips().len()) };
         animation.pose(scene, clip, document.time.unwrap_or(0.0));
         self.assembly.pose(scene, document.variant.as_deref(), document.time);

@@ -22,7 +22,7 @@ pub fn rotation_of(degrees: DVec3) -> DQuat {
 
 pub fn degrees_of(rotation: DQuat) -> DVec3 {
     let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
-    // Rounded, so that a quarter turn is written as 90.
+    // Rounded, so that a quarter turn is written as 90. Adding zero turns -0 into 0.
     DVec3::new(x, y, z).map(|angle| (angle.to_degrees() * 1e6).round() / 1e6 + 0.0)
 }
 
@@ -97,7 +97,7 @@ pub struct Placement {
     #[serde(skip_serializing_if = "is_default")]
     pub rotation: DVec3,
     pub scale: Option<f64>,
-    /// Without one it is Y, which nobody has confirmed.
+    /// Without one it is Y. A study trusts an axis that is given here, and checks one that is assumed.
     pub up: Option<Up>,
     #[serde(skip_serializing_if = "is_default")]
     pub hidden: bool,
@@ -137,7 +137,7 @@ pub fn stem(path: &Path) -> String {
 #[derive(Default)]
 pub struct Names {
     taken: HashSet<String>,
-    /// By stem, a number below which all are.
+    /// For each stem, the next number to try. The lower ones are all taken.
     numbered: HashMap<String, u64>,
 }
 

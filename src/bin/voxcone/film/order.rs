@@ -10,6 +10,7 @@ use voxcone::{
 use super::{layered::Format, sphere};
 use crate::document::Document;
 
+/// All that a picture is rendered with, except its scene and its camera.
 #[derive(Clone, Debug)]
 pub struct Order {
     pub size: UVec2,

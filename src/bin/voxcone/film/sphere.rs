@@ -14,7 +14,7 @@ use voxcone::{
 const FACE_FOV: f32 = 100.0_f32.to_radians();
 pub const FACES: usize = 6;
 
-/// That at which the middle of a face is as sharp as a panorama of this `size`.
+/// The size at which the middle of a face is as sharp as a panorama of this `size`.
 pub fn face_size(size: UVec2) -> UVec2 {
     UVec2::splat((size.x as f32 * (0.5 * FACE_FOV).tan() / PI).ceil() as u32)
 }

@@ -99,6 +99,7 @@ impl LightArgs {
             || !self.sun.is_empty()
             || ["daylight", "showroom"].iter().any(|option| settings.is_given(option))
         {
+            // The file goes first, or `drop_year` would move the site of `--daylight` to the file's place.
             daylight.year = None;
             daylight.drop_year();
         }

@@ -151,7 +151,7 @@ impl StageArgs {
         Ok(opened)
     }
 
-    /// Applies every option but SCENE. They come before what a settings file says.
+    /// Applies every option but SCENE. They override what a settings file says.
     fn arrange(
         &self,
         mut opened: Opened,

@@ -24,7 +24,7 @@ pub struct Setting {
     pub notation: Notation,
     /// What a number may be, wherever it is given.
     pub range: RangeInclusive<f64>,
-    /// Version 1 settings files may hold any number here that fits the field.
+    /// Whether a settings file may hold any number here that fits the field, as those of version 1 do.
     pub is_unlimited_in_files: bool,
     /// The useful part of the range, in a scene of this diagonal. Other numbers can be typed.
     pub slider: Option<fn(&Document, f64) -> RangeInclusive<f64>>,
