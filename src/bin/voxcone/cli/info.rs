@@ -1,3 +1,5 @@
+//! `voxcone info`: a scene's counts, and the size of its octree.
+
 use clap::Args;
 use serde_json::json;
 use voxcone::{color::luminance, gi::Voxels, render::RenderError};
@@ -24,7 +26,8 @@ pub struct InfoArgs {
 }
 
 pub fn run(args: &InfoArgs) -> Result<(), CliError> {
-    let Setup { stage, document, .. } = Setup::load(&args.setup.options, &args.setup.stage)?;
+    let Setup { stage, .. } = Setup::load(&args.setup.options, &args.setup.stage)?;
+    let document = &stage.opened.document;
     let (settings, day) = (document.voxels.clone(), stage.opened.day());
     let (model, scene) = (&stage.model, &stage.model.scene);
     let voxels =

@@ -1,9 +1,6 @@
 //! `voxcone measure`: the lux at sensors or on a work plane, at one moment or through a year.
 
-use std::{
-    ops::ControlFlow,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 use glam::DVec3;
@@ -63,6 +60,7 @@ pub struct MeasureArgs {
     setup: SetupArgs,
 }
 
+/// Prepares the file that `option` names, if it has one of these extensions.
 fn create(option: &str, path: &Path, extensions: &[&str]) -> Result<Output, CliError> {
     if !extensions.contains(&io::files::extension(path).as_str()) {
         return Err(CliError::Usage(format!(
@@ -75,22 +73,23 @@ fn create(option: &str, path: &Path, extensions: &[&str]) -> Result<Output, CliE
 }
 
 impl MeasureArgs {
-    /// With the ends that were chosen for a scale of lux.
+    /// What is to be measured in `stage`, and the lux at the two ends of a plan's colour scale.
     fn study(&self, stage: &StageArgs) -> Result<(Study, [f32; 2]), CliError> {
         let listed = self.points.as_deref().map(study::read_points).transpose()?;
         let period = if stage.light.has_moment() { Period::Moment } else { Period::Year };
-        let Setup { mut stage, mut document, .. } = Setup::load(&self.setup.options, stage)?;
+        let Setup { mut stage, .. } = Setup::load(&self.setup.options, stage)?;
         stage.inputs.add(&self.points);
         self.output
             .iter()
             .chain(&self.plan)
             .chain(&self.report)
             .try_for_each(|output| stage.inputs.spare(output))?;
+        let document = &stage.opened.document;
+        let mut grid = document.grid;
         if self.room.is_some() {
-            (document.grid.room, document.grid.area) = (self.room, None);
+            (grid.room, grid.area) = (self.room, None);
         }
-        let places =
-            listed.map(Places::Points).or(document.grid.height.map(|_| Places::Plane(document.grid)));
+        let places = listed.map(Places::Points).or(grid.height.map(|_| Places::Plane(grid)));
         let places = places.ok_or_else(|| {
             CliError::Usage("say where to measure, with --points FILE or --grid HEIGHT".into())
         })?;
@@ -104,11 +103,8 @@ impl MeasureArgs {
 }
 
 fn measure(study: &Study) -> Result<Report, StudyError> {
-    let (gpu, bar) = (Gpu::headless()?, console::progress_bar(100, "per cent"));
-    pollster::block_on(study.run(&gpu, |share| {
-        bar.set_position(bar.position().max((100.0 * share) as u64));
-        ControlFlow::Continue(())
-    }))
+    let gpu = Gpu::headless()?;
+    pollster::block_on(study.run(&gpu, console::percent_bar()))
 }
 
 fn summary(report: &Report) -> String {

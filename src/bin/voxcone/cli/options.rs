@@ -1,5 +1,5 @@
-//! The options that `view`, `render`, `measure`, `info` and `bench` share. Each one that is given replaces a
-//! default, or a value from a settings file.
+//! The options that come from the table of settings, and `--size`. Each one that is given replaces a default,
+//! or a value from a settings file.
 
 use clap::{
     Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches,
@@ -36,7 +36,8 @@ impl Options {
     }
 }
 
-/// Those that set the stage, or all others, in the order of [`SETTINGS`].
+/// The settings that the command line gives, in the order of [`SETTINGS`]. With `OF_STAGE` they are those that
+/// change what is shown, such as the daylight, and without it those that change how it is rendered.
 #[derive(Clone, Debug, Default)]
 pub struct GivenSettings<const OF_STAGE: bool>(Vec<(&'static Setting, Value)>);
 
@@ -121,7 +122,7 @@ mod tests {
     }
 
     #[test]
-    fn the_first_release_s_options_keep_their_names_and_meanings() {
+    fn options_set_the_fields_that_they_name() {
         let line = "--resolution 64 --bounds -1,0,-3,1,0,3 --min-level 12 --memory-budget 1.5GiB --aperture 90 \
                     --cones 64 --bounces 0 --cone-mode classic --subdivision off --seed -1 --layer steps \
                     --exposure 1e-30 --compensation -40 --tone-map clip --squares --quality low";

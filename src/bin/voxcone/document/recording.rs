@@ -19,10 +19,16 @@ fn entry<T>(list: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool, new: T) -> &mut T
     &mut list[place]
 }
 
+/// An edit of this material that changes nothing yet.
+fn blank_material_edit(own: &Scene, id: Id<Material>) -> MaterialEdit {
+    let name = own.materials.get(id).map(|material| material.name.clone()).unwrap_or_default();
+    MaterialEdit { name, index: Some(id.index()), ..MaterialEdit::default() }
+}
+
 /// `own` is always the scene without the edits, and handles are those of the edited one.
 impl Document {
-    /// The place in `lights` of the edit for a light, if it has one.
-    fn light_place(&self, own: &Scene, id: Id<Light>) -> Option<usize> {
+    /// The index in `lights` of the edit for a light, if it has one.
+    fn light_edit_index(&self, own: &Scene, id: Id<Light>) -> Option<usize> {
         if own.lights.get(id).is_some() {
             let lights = Finder::new(&own.lights);
             return self.lights.iter().position(|edit| edit.target(&lights) == Some(id));
@@ -31,9 +37,9 @@ impl Document {
         self.lights.iter().position(|edit| edit.new_light().is_some_and(|light| pool.add(light) == id))
     }
 
-    /// The same, for an edit that is begun if there is none. A sun that daylight has added can have none.
-    fn light_edit(&mut self, own: &Scene, id: Id<Light>) -> Option<usize> {
-        self.light_place(own, id).or_else(|| {
+    /// The index of a light's edit, which is added if there is none. The daylight's own sun cannot have one.
+    fn begin_light_edit(&mut self, own: &Scene, id: Id<Light>) -> Option<usize> {
+        self.light_edit_index(own, id).or_else(|| {
             let name = own.lights.get(id)?.name.clone();
             self.lights.push(LightEdit { name, index: Some(id.index()), ..LightEdit::default() });
             Some(self.lights.len() - 1)
@@ -41,21 +47,21 @@ impl Document {
     }
 
     pub fn light_edit_of(&self, own: &Scene, id: Id<Light>) -> Option<&LightEdit> {
-        self.light_place(own, id).map(|place| &self.lights[place])
+        self.light_edit_index(own, id).map(|place| &self.lights[place])
     }
 
     pub fn edit_light(&mut self, own: &Scene, id: Id<Light>) -> Option<&mut LightEdit> {
-        self.light_edit(own, id).map(|place| &mut self.lights[place])
+        self.begin_light_edit(own, id).map(|place| &mut self.lights[place])
     }
 
     /// Takes over the values that differ between `before` and `after`.
     pub fn change_light(&mut self, own: &Scene, id: Id<Light>, before: &Light, after: &Light) {
-        let Some(place) = (before != after).then(|| self.light_edit(own, id)).flatten() else { return };
+        let Some(place) = (before != after).then(|| self.begin_light_edit(own, id)).flatten() else { return };
         self.lights[place].record(before, after);
     }
 
     pub fn remove_light(&mut self, own: &Scene, id: Id<Light>) {
-        match self.light_edit(own, id) {
+        match self.begin_light_edit(own, id) {
             Some(place) if self.lights[place].kind.is_some() => _ = self.lights.remove(place),
             Some(place) => self.lights[place].removed = true,
             None => {}
@@ -70,9 +76,28 @@ impl Document {
     /// The edit for a material, which is begun if there is none.
     pub fn edit_material(&mut self, own: &Scene, id: Id<Material>) -> &mut MaterialEdit {
         let materials = Finder::new(&own.materials);
-        let name = own.materials.get(id).map(|material| material.name.clone()).unwrap_or_default();
-        let new = MaterialEdit { name, index: Some(id.index()), ..MaterialEdit::default() };
-        entry(&mut self.materials, |edit| edit.target(&materials) == Some(id), new)
+        entry(&mut self.materials, |edit| edit.target(&materials) == Some(id), blank_material_edit(own, id))
+    }
+
+    /// Lets `change` alter the edit of each of `ids`. One search of the materials serves them all.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn change_materials(
+        &mut self,
+        own: &Scene,
+        ids: impl Iterator<Item = Id<Material>>,
+        change: impl Fn(&mut MaterialEdit),
+    ) {
+        let materials = Finder::new(&own.materials);
+        let edits = self.materials.iter().enumerate().rev();
+        let first_edits: std::collections::HashMap<_, _> =
+            edits.filter_map(|(index, edit)| Some((edit.target(&materials)?, index))).collect();
+        for id in ids {
+            let index = first_edits.get(&id).copied().unwrap_or_else(|| {
+                self.materials.push(blank_material_edit(own, id));
+                self.materials.len() - 1
+            });
+            change(&mut self.materials[index]);
+        }
     }
 
     pub fn reset_material(&mut self, own: &Scene, id: Id<Material>) {
