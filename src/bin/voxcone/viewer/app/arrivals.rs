@@ -12,10 +12,7 @@ use crate::{
     viewer::{
         commands::{Command, Tab},
         editing::Editor,
-        files::{
-            loader::{Change, Loaded, Occasion},
-            tasks,
-        },
+        files::loader::{Change, Loaded, Occasion},
         job::Failure,
         widgets::notices::Kind,
     },
@@ -87,8 +84,8 @@ impl App {
                 }
                 self.recovery.start_over(offer);
                 self.viewport.forget_scene();
-                (self.timeline, self.tasks.measured, self.tasks.bake) = Default::default();
-                self.tasks.job.take_if(|job| job.title == tasks::MEASURING);
+                self.tasks.forget_scene();
+                self.timeline = Default::default();
                 let opened = &self.editor.opened;
                 self.notices.warn(&[opened.model.warnings.clone(), opened.shut_in_lamps()].concat());
                 self.set_volume(volume);

@@ -28,8 +28,9 @@ use crate::{
 /// From a cold start, as `voxcone render` runs.
 const FRAMES: u32 = 32;
 
-/// The title of a study's job.
-pub const MEASURING: &str = "Measuring";
+/// The titles of the jobs whose results belong to the open scene.
+const MEASURING: &str = "Measuring";
+pub const BAKING: &str = "Baking";
 
 pub enum Done {
     Measured(Box<Measured>),
@@ -52,6 +53,12 @@ pub struct Tasks {
 }
 
 impl Tasks {
+    /// Drops the readings and the bake of the last scene, finished or not. Work on a file goes on.
+    pub fn forget_scene(&mut self) {
+        (self.measured, self.bake) = (None, None);
+        self.job.take_if(|job| matches!(job.title.as_str(), MEASURING | BAKING));
+    }
+
     fn start(
         &mut self,
         context: &egui::Context,
@@ -88,7 +95,7 @@ impl Tasks {
 
     pub fn bake(&mut self, context: &egui::Context, editor: &Editor) -> Result<(), Failure> {
         let (opened, basis) = (editor.opened.duplicate(), Basis::of(editor, Period::Moment));
-        self.start(context, "Baking", async move |progress| {
+        self.start(context, BAKING, async move |progress| {
             let (gpu, settings) = (Gpu::headless_async().await?, opened.document.bake_settings());
             let baked =
                 bake::bake_on(&gpu, opened.export(), &settings, |share| progress.report(share)).await?;

@@ -1,11 +1,13 @@
 //! Baking and exporting in the window.
 
-use voxcone::io;
-
-use voxcone::scene::Light;
+use voxcone::{io, scene::Light};
 
 use super::*;
-use crate::viewer::{commands::Command, files::chooser::Purpose};
+use crate::viewer::{
+    commands::Command,
+    files::{chooser::Purpose, tasks::BAKING},
+    job::Job,
+};
 
 #[test]
 fn a_bake_shows_beside_the_live_picture_and_is_saved_only_while_it_is_current() {
@@ -44,4 +46,19 @@ fn a_bake_shows_beside_the_live_picture_and_is_saved_only_while_it_is_current() 
         Vec::from_iter(read.lights.iter().map(|(_, light)| (&*light.name, light.position))),
         [("Reading lamp", DVec3::Y)]
     );
+}
+
+#[test]
+fn opening_another_scene_stops_the_bake_of_the_last() {
+    let mut window = Window::open(cornell());
+    let endless = Job::start(&window.0.ctx, BAKING, |progress| {
+        while progress.report(0.5).is_continue() {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        Err("it was stopped".into())
+    });
+    window.0.state_mut().tasks.job = Some(endless);
+    window.0.state_mut().commands.push(Command::Use(Purpose::Open, "builtin:cornell".into()));
+    window.settle();
+    assert!(window.app().tasks.job.is_none() && !window.shows("Baking failed"));
 }
