@@ -17,6 +17,9 @@ import { listenForFiles, pick } from './picker.js';
 /** @type {(id: string) => HTMLElement} */
 const element = (id) => document.getElementById(id);
 
+/** Chromium drops all but ten downloads in a second without a word, and a bake can have more files than that. */
+const DOWNLOAD_GAP_MILLISECONDS = 150;
+
 const { scenes, fragment, showsPanels } = readAddress(location);
 const canvas = element('picture');
 
@@ -26,6 +29,7 @@ let sent = 0;
 let hasUnsavedChanges = false;
 let shownNotices = '';
 let isUnkept = false;
+let downloadQueue = Promise.resolve();
 
 /** @param {object} event As `PageEvent` in the viewer. */
 function send(event) {
@@ -116,9 +120,12 @@ function fail({ message, canOpen = false }) {
 
 /** @param {{name: string, blob: Blob}} file */
 function download({ name, blob }) {
-    const link = Object.assign(document.createElement('a'), { href: URL.createObjectURL(blob), download: name });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    downloadQueue = downloadQueue.then(() => {
+        const link = Object.assign(document.createElement('a'), { href: URL.createObjectURL(blob), download: name });
+        link.click();
+        setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+        return new Promise((resolve) => setTimeout(resolve, DOWNLOAD_GAP_MILLISECONDS));
+    });
 }
 
 /** @param {{fragment: string, scene?: string}} link */

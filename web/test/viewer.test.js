@@ -142,6 +142,12 @@ test('daylight is measured, and a picture and a sculpture are downloaded', async
     }
     assert.deepEqual(names, ['day.picture-1.png', 'day.picture-2.png']);
 
+    // A bake writes all its files at once, and can have more than the ten that Chromium takes in a second.
+    const many = Array.from({ length: 12 }, (_, number) => `part-${number}.ktx2`);
+    await page.workers()[0].evaluate((many) => many.forEach((name) => host.write(name, new Uint8Array(1))), many);
+    for (const end = Date.now() + 30e3; names.length < 2 + many.length && Date.now() < end; ) await page.waitForTimeout(200);
+    assert.deepEqual(new Set(names.slice(2)), new Set(many));
+
     // In the Sculpt tab: Create, and then a stroke on the heap.
     await press('6');
     await click(503, 170);
