@@ -151,7 +151,7 @@ impl App {
             Purpose::SavePlan => self.editor.suggest_unused("plan", "png"),
             Purpose::SaveTable => self.editor.suggest_unused("lux", "csv"),
             Purpose::SaveReport => self.editor.suggest_unused("report", "html"),
-            Purpose::SaveBake => self.editor.suggest_unused("baked", "glb"),
+            Purpose::SaveBake => self.editor.suggest_for_bake(),
             Purpose::Export => self.editor.suggest_unused("export", "glb"),
             Purpose::AllowFolder => self.editor.suggest(""),
             _ => self.editor.suggest(purpose.extensions()[0]),

@@ -6,6 +6,7 @@ use std::{
 };
 
 use voxcone::io::{self, Output, SaveError};
+use web_time::SystemTime;
 
 use super::editor::{Editor, seen_as};
 use crate::{
@@ -68,6 +69,17 @@ impl Editor {
         let file = self.suggest(extension);
         let mut names = (1..).map(|number| file.with_extension(format!("{kind}-{number}.{extension}")));
         names.find(|name| !platform::is_taken(name)).unwrap_or_default()
+    }
+
+    /// A name for a bake's GLB. A browser renames a download whose name is taken, and the GLB would then name the
+    /// lightmaps of an earlier visit. So there the name has the time in it, as in `house.baked-6b3a1c07.glb`.
+    pub fn suggest_for_bake(&self) -> PathBuf {
+        if platform::IS_BROWSER {
+            let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+            self.suggest(&format!("baked-{:x}.glb", now.as_secs()))
+        } else {
+            self.suggest_unused("baked", "glb")
+        }
     }
 
     pub fn save_sculpture(&mut self, path: &Path) -> Result<(), SaveError> {
