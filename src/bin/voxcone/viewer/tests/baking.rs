@@ -46,6 +46,12 @@ fn a_bake_shows_beside_the_live_picture_and_is_saved_only_while_it_is_current() 
         Vec::from_iter(read.lights.iter().map(|(_, light)| (&*light.name, light.position))),
         [("Reading lamp", DVec3::Y)]
     );
+
+    for _ in 0..8 {
+        window.0.state_mut().editor.view_mut().eye.x += 0.01;
+        window.0.step();
+        assert!(!window.app().tasks.bake.as_ref().unwrap().0.is_tracing(), "the camera is moving");
+    }
 }
 
 #[test]

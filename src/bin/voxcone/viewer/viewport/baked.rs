@@ -23,6 +23,8 @@ use crate::{
 const MOST_PIXELS: f32 = if platform::IS_BROWSER { 6e4 } else { 5e5 };
 /// The most pixels along the picture of a lightmap.
 const ATLAS_SIDE: u32 = 1024;
+/// A view is traced once it has stayed the same for this many seconds.
+const REST: f64 = 0.2;
 
 fn coded(exposed: Vec3, tone_map: ToneMap) -> Color32 {
     let [r, g, b] = tone_map.apply(exposed).to_array().map(color::encode_srgb);
@@ -68,6 +70,8 @@ pub struct Preview {
     /// The number of the lightmap that the panel shows.
     pub map: usize,
     traced: Option<Traced>,
+    /// The view that is to be traced next, and since when it has been shown.
+    wanted: Option<((Camera, Rect), f64)>,
     job: Option<Job<Traced>>,
     picture: Cached<(f32, ToneMap)>,
     atlas: Cached<usize>,
@@ -80,6 +84,7 @@ impl Preview {
             split: 0.5,
             map: 0,
             traced: None,
+            wanted: None,
             job: None,
             picture: Cached(None),
             atlas: Cached(None),
@@ -92,19 +97,35 @@ impl Preview {
         Some(&traced.pixels)
     }
 
+    #[cfg(test)]
+    pub fn is_tracing(&self) -> bool {
+        self.job.is_some()
+    }
+
+    /// Starts tracing the view once it rests, and stops tracing one that has been left.
+    fn trace_at_rest(&mut self, ui: &Ui, lens: &Lens) {
+        let (view, now) = ((lens.camera.clone(), lens.rect), ui.input(|input| input.time));
+        if self.wanted.take_if(|(known, _)| *known != view).is_some() {
+            self.job = None;
+        }
+        let wait = self.wanted.get_or_insert((view, now)).1 + REST - now;
+        if wait > 0.0 {
+            ui.ctx().request_repaint_after_secs(wait as f32);
+        } else if self.job.is_none() && !ui.input(|input| input.pointer.any_down()) {
+            let (baked, lens) = (self.baked.clone(), lens.clone());
+            self.job = Some(Job::start(ui.ctx(), "Drawing the bake", move |progress| {
+                let is_wanted = || platform::IS_BROWSER || progress.report(0.0).is_continue();
+                Ok(Traced::new(&baked, &lens, is_wanted))
+            }));
+        }
+    }
+
     pub fn draw(&mut self, ui: &Ui, lens: &Lens, exposure: f32, tone_map: ToneMap) {
         if let Some(Ok(traced)) = Job::finish(&mut self.job) {
             (self.traced, self.picture) = (Some(traced), Cached(None));
         }
         let Some(traced) = self.traced.as_ref().filter(|_| self.pixels(lens).is_some()) else {
-            if self.job.is_none() && !ui.input(|input| input.pointer.any_down()) {
-                let (baked, lens) = (self.baked.clone(), lens.clone());
-                self.job = Some(Job::start(ui.ctx(), "Drawing the bake", move |progress| {
-                    let is_wanted = || platform::IS_BROWSER || progress.report(0.0).is_continue();
-                    Ok(Traced::new(&baked, &lens, is_wanted))
-                }));
-            }
-            return;
+            return self.trace_at_rest(ui, lens);
         };
         let image = || {
             ColorImage::new(
