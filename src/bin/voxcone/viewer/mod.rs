@@ -9,7 +9,7 @@
 //! | [`panels`] | The side panel's tabs and the timeline. |
 //! | [`viewport`] | What the pointer does in the picture, and what is drawn over it. |
 //! | [`commands`] | What menus, buttons and keys ask for. |
-//! | [`files`] | Chooses, loads and watches files. |
+//! | [`files`] | Chooses, loads and watches files, and measures, bakes and renders in the background. |
 //! | [`picture`] | Renders the scene that is being edited. |
 //! | [`editing`] | The document, the scene that it gives, the selection and the history. |
 //! | [`widgets`], [`job`] | Controls, colours and messages, and work in the background. |

@@ -16,7 +16,7 @@ use crate::{
     viewer::{
         files::{chooser::Purpose, tasks::Done},
         job::{Failure, Job},
-        viewport::baked::Preview,
+        picture::BakePreview,
         widgets::notices::Kind,
     },
 };
@@ -114,7 +114,7 @@ impl App {
                     if !baked.warnings().is_empty() {
                         self.notices.warn(baked.warnings());
                     }
-                    self.tasks.bake = Some((Preview::new(*baked), *basis));
+                    self.tasks.bake = Some((BakePreview::new(*baked), *basis));
                 }
                 Ok(Done::Saved(path)) => self.note_saved(&path),
                 Err(error) => self.notices.fail(&format!("{title} failed"), error),

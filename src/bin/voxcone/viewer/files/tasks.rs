@@ -21,7 +21,7 @@ use crate::{
     viewer::{
         editing::Editor,
         job::{Failure, Job, Progress},
-        viewport::baked::Preview,
+        picture::BakePreview,
     },
 };
 
@@ -44,7 +44,7 @@ pub struct Tasks {
     /// Saves the picture as the window has it.
     pub screenshot: Option<Job<Done>>,
     pub measured: Option<Measured>,
-    pub bake: Option<(Preview, Basis)>,
+    pub bake: Option<(BakePreview, Basis)>,
     pub period: Period,
     /// An earlier study, which a report sets beside the last. It outlasts its scene.
     pub compared: Option<Report>,

@@ -1,6 +1,5 @@
 //! The part of the window that shows the scene: its tools and overlays.
 
-pub mod baked;
 mod dial;
 mod gizmo;
 mod grips;

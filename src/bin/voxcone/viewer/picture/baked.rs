@@ -63,7 +63,7 @@ impl<Key: PartialEq> Cached<Key> {
     }
 }
 
-pub struct Preview {
+pub struct BakePreview {
     pub baked: Arc<Baked>,
     /// Left of this share of the width, the picture is the live one.
     pub split: f32,
@@ -77,7 +77,7 @@ pub struct Preview {
     atlas: Cached<usize>,
 }
 
-impl Preview {
+impl BakePreview {
     pub fn new(baked: Baked) -> Self {
         Self {
             baked: baked.into(),
