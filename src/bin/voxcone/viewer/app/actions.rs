@@ -74,7 +74,7 @@ impl App {
             Command::Remove => self.editor.remove_selection(),
             Command::Duplicate => self.editor.duplicate_selection(&self.viewport.lens(&self.editor)),
             Command::HideOrShow => self.editor.hide_or_show(self.editor.selection),
-            Command::Wield(tool) => self.viewport.tool = tool,
+            Command::SetTool(tool) => self.viewport.tool = tool,
             Command::MeasurePlane => {
                 if let Err(error) = self.tasks.measure(context, &self.editor, None) {
                     self.notices.fail("Measuring failed", error);
@@ -121,8 +121,8 @@ impl App {
                 );
             }
             Command::RemoveSculpture => self.editor.set_sculpture(None),
-            Command::CancelLoading if self.loader.job().is_none() => self.tasks.job = None,
-            Command::CancelLoading => {
+            Command::Stop if self.loader.job().is_none() => self.tasks.job = None,
+            Command::Stop => {
                 self.loader.cancel();
                 self.keep_present_voxels();
             }

@@ -154,7 +154,7 @@ impl App {
         let task = self.tasks.job.as_ref().map(|job| (&job.title, job.share()));
         if let Some((title, share)) = self.loader.job().map(|job| (&job.title, job.share())).or(task) {
             if ui.button("Stop").on_hover_text("Cancel this, and keep the scene as it is.").clicked() {
-                self.commands.push(Command::CancelLoading);
+                self.commands.push(Command::Stop);
             }
             let bar = egui::ProgressBar::new(share.unwrap_or(0.0)).desired_width(130.0).corner_radius(2);
             ui.add(bar.show_percentage());

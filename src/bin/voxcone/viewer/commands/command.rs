@@ -14,11 +14,11 @@ pub enum Command {
     Quit,
     Undo,
     Redo,
-    /// These four act on the selection.
+    /// These three act on the selection.
     Remove,
     Duplicate,
     HideOrShow,
-    Wield(Tool),
+    SetTool(Tool),
     Deselect,
     FrameAll,
     FrameSelection,
@@ -32,7 +32,8 @@ pub enum Command {
     /// Takes the open GLB as a sculpture instead of as a scene.
     SculptScene,
     RemoveSculpture,
-    CancelLoading,
+    /// Stops the loading, or if there is none, the task.
+    Stop,
     Voxelize,
     MeasurePlane,
     Bake,

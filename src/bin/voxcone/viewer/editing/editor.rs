@@ -78,7 +78,7 @@ struct Heap {
 }
 
 /// `document` with the view, the moment and the layer of `now`. Looking around is no edit.
-pub(super) fn seen_as(document: &Document, now: &Document) -> Document {
+fn seen_as(document: &Document, now: &Document) -> Document {
     let mut document = document.clone();
     (document.view, document.camera) = (now.view.clone(), now.camera);
     (document.clip, document.time) = (now.clip, now.time);
@@ -86,6 +86,11 @@ pub(super) fn seen_as(document: &Document, now: &Document) -> Document {
     (picture.layer, picture.voxel_level) = (shown.layer, shown.voxel_level);
     (picture.split, picture.squares) = (shown.split, shown.squares);
     document
+}
+
+/// Whether `now` differs from `then` by more than a look around.
+pub fn is_edited(then: &Document, now: &Document) -> bool {
+    seen_as(then, now) != *now
 }
 
 fn switched_on(document: &Document) -> impl Iterator<Item = (&'static str, Value)> {
@@ -310,7 +315,7 @@ impl Editor {
     }
 
     pub fn has_unsaved_changes(&self) -> bool {
-        !self.is_sculpture_saved || seen_as(&self.saved, self.document()) != *self.document()
+        !self.is_sculpture_saved || is_edited(&self.saved, self.document())
     }
 
     /// The document as it was last saved or opened.

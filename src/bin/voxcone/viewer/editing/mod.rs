@@ -5,6 +5,6 @@ mod lens;
 mod saving;
 mod selection;
 
-pub use editor::{Editor, Selection};
+pub use editor::{Editor, Selection, is_edited};
 pub use lens::{Lens, box_edges};
-pub use saving::{is_edited, named_by_content};
+pub use saving::named_by_content;

@@ -8,16 +8,11 @@ use std::{
 use voxcone::io::{self, Output, SaveError};
 use web_time::SystemTime;
 
-use super::editor::{Editor, seen_as};
+use super::editor::Editor;
 use crate::{
     document::{self, Document},
     platform,
 };
-
-/// Whether `now` differs from `then` by more than a look around.
-pub fn is_edited(then: &Document, now: &Document) -> bool {
-    seen_as(then, now) != *now
-}
 
 /// A name beside `settings`, such as `house.sculpture-3f9a1c07d2.glb`, that no other sculpture gets.
 pub fn named_by_content(settings: &Path, glb: &[u8]) -> PathBuf {

@@ -3,9 +3,9 @@
 mod dial;
 mod gizmo;
 mod grips;
-mod handles;
 mod labels;
 pub mod legend;
+mod light_marks;
 pub mod navigation;
 pub mod nodes;
 pub mod overlays;

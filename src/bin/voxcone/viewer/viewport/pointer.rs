@@ -7,7 +7,7 @@ use voxcone::sculpt::SculptError;
 use super::{
     dial, gizmo,
     grips::Grips,
-    handles,
+    light_marks,
     navigation::{self, Flight},
     overlays,
     pixel_cones::PixelCones,
@@ -118,7 +118,7 @@ impl Viewport {
             overlays::camera_path(&grips.painter, grips.lens, editor);
         } else if !matches!(tab, Tab::Daylight | Tab::Bake) {
             gizmo::show(grips, editor, &mut self.tool);
-            if handles::show(grips, editor) && *tab != Tab::Scene {
+            if light_marks::show(grips, editor) && *tab != Tab::Scene {
                 *tab = Tab::Lights;
             }
         }
