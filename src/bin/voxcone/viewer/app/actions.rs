@@ -74,7 +74,7 @@ impl App {
             Command::Remove => self.editor.remove_selection(),
             Command::Duplicate => self.editor.duplicate_selection(&self.viewport.lens(&self.editor)),
             Command::HideOrShow => self.editor.hide_or_show(self.editor.selection),
-            Command::Wield(tool) => self.viewport.tool = tool,
+            Command::SetTool(tool) => self.viewport.tool = tool,
             Command::MeasurePlane => {
                 if let Err(error) = self.tasks.measure(context, &self.editor, None) {
                     self.notices.fail("Measuring failed", error);
@@ -121,8 +121,8 @@ impl App {
                 );
             }
             Command::RemoveSculpture => self.editor.set_sculpture(None),
-            Command::CancelLoading if self.loader.job().is_none() => self.tasks.job = None,
-            Command::CancelLoading => {
+            Command::Stop if self.loader.job().is_none() => self.tasks.job = None,
+            Command::Stop => {
                 self.loader.cancel();
                 self.keep_present_voxels();
             }
@@ -151,7 +151,7 @@ impl App {
             Purpose::SavePlan => self.editor.suggest_unused("plan", "png"),
             Purpose::SaveTable => self.editor.suggest_unused("lux", "csv"),
             Purpose::SaveReport => self.editor.suggest_unused("report", "html"),
-            Purpose::SaveBake => self.editor.suggest_unused("baked", "glb"),
+            Purpose::SaveBake => self.editor.suggest_for_bake(),
             Purpose::Export => self.editor.suggest_unused("export", "glb"),
             Purpose::AllowFolder => self.editor.suggest(""),
             _ => self.editor.suggest(purpose.extensions()[0]),

@@ -6,17 +6,13 @@ use std::{
 };
 
 use voxcone::io::{self, Output, SaveError};
+use web_time::SystemTime;
 
-use super::editor::{Editor, seen_as};
+use super::editor::Editor;
 use crate::{
     document::{self, Document},
     platform,
 };
-
-/// Whether `now` differs from `then` by more than a look around.
-pub fn is_edited(then: &Document, now: &Document) -> bool {
-    seen_as(then, now) != *now
-}
 
 /// A name beside `settings`, such as `house.sculpture-3f9a1c07d2.glb`, that no other sculpture gets.
 pub fn named_by_content(settings: &Path, glb: &[u8]) -> PathBuf {
@@ -68,6 +64,17 @@ impl Editor {
         let file = self.suggest(extension);
         let mut names = (1..).map(|number| file.with_extension(format!("{kind}-{number}.{extension}")));
         names.find(|name| !platform::is_taken(name)).unwrap_or_default()
+    }
+
+    /// A name for a bake's GLB. A browser renames a download whose name is taken, and the GLB would then name the
+    /// lightmaps of an earlier visit. So there the name has the time in it, as in `house.baked-6b3a1c07.glb`.
+    pub fn suggest_for_bake(&self) -> PathBuf {
+        if platform::IS_BROWSER {
+            let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+            self.suggest(&format!("baked-{:x}.glb", now.as_secs()))
+        } else {
+            self.suggest_unused("baked", "glb")
+        }
     }
 
     pub fn save_sculpture(&mut self, path: &Path) -> Result<(), SaveError> {

@@ -1,12 +1,11 @@
 //! The part of the window that shows the scene: its tools and overlays.
 
-pub mod baked;
 mod dial;
 mod gizmo;
 mod grips;
-mod handles;
 mod labels;
 pub mod legend;
+mod light_marks;
 pub mod navigation;
 pub mod nodes;
 pub mod overlays;
