@@ -17,6 +17,10 @@ use super::{
 };
 use crate::scene::{Bounds, Census, Id, Mesh, Object, Revision, Scene};
 
+/// The most branches that [`InstanceTree`] gives one instance besides its first, and all instances together.
+const FURTHER_BRANCHES_EACH: u64 = 63;
+const FURTHER_BRANCHES_IN_ALL: u64 = 4096;
+
 /// What the tables have room for on the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Footprint {
@@ -298,6 +302,7 @@ impl Geometry {
             .filter(|(id, _)| self.meshes.contains_key(id))
             .map(|(id, mesh)| store(id, mesh))
             .sum::<u64>();
+        let mut further_branches = 0u64;
         for slot in scene.objects.changed_slots(&self.scene().objects) {
             let Some((_, object)) = scene.objects.at(slot) else { continue };
             let Some(mesh) = scene.meshes.shared(object.mesh) else { continue };
@@ -308,7 +313,12 @@ impl Geometry {
                 + added * (u64::from(INSTANCE_TEXELS) + for_rays(InstanceTree::INSTANCE_TEXELS));
             needed.pieces += added * mesh::cluster_count(mesh);
             needed.runs += added * mesh::run_count(mesh);
+            further_branches += added * rays::leaf_count(mesh).saturating_sub(1).min(FURTHER_BRANCHES_EACH);
         }
+        // How large an instance is in grid space is not known yet, so each new one counts as large. A branch takes a
+        // texel, and a pair of the instances' tree.
+        needed.texels +=
+            for_rays(further_branches.min(FURTHER_BRANCHES_IN_ALL) * u64::from(1 + rays::PAIR_TEXELS));
         self.footprint.holding(needed)
     }
 

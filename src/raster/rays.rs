@@ -44,10 +44,14 @@ pub fn pair(
     [a[0], a[1], b[0], b[1]]
 }
 
-/// About what [`add_mesh`] takes.
+/// About how many leaves a mesh's tree has. They hold three triangles on average.
+pub fn leaf_count(mesh: &Mesh) -> u64 {
+    mesh.triangles().len() as u64 / 3 + 1
+}
+
+/// About what [`add_mesh`] takes: a texel for each triangle, and a pair for each leaf.
 pub fn mesh_texels(mesh: &Mesh) -> u64 {
-    // A leaf has three triangles on average, and one pair.
-    mesh.triangles().len() as u64 * u64::from(3 + PAIR_TEXELS) / 3 + u64::from(PAIR_TEXELS)
+    mesh.triangles().len() as u64 + leaf_count(mesh) * u64::from(PAIR_TEXELS)
 }
 
 /// Stores the tree of a mesh whose vertices are measured from `origin`, and after it the triangles of its leaves.

@@ -166,6 +166,19 @@ fn the_size_is_foretold_and_what_is_removed_leaves_nothing_to_draw() {
 }
 
 #[test]
+fn the_foretold_size_includes_the_branches_of_large_instances() {
+    let (mut scene, place) = (Scene::default(), DAffine3::from_scale(DVec3::splat(1000.0)));
+    let ball = scene.add(builtin::shapes::sphere(1.0, 16), Material::default(), place);
+    // The branches of so many copies take most of the heap.
+    scene.objects.get_mut(ball).unwrap().transforms =
+        (0..100).map(|copy| DAffine3::from_translation(DVec3::X * f64::from(copy)) * place).collect();
+    let mut geometry = Geometry::new(true);
+    let foretold = geometry.footprint_after(&scene).texels;
+    geometry.update(&Census::of(&scene), DAffine3::IDENTITY);
+    assert_eq!(foretold, geometry.footprint().texels);
+}
+
+#[test]
 fn moving_the_grid_moves_the_instances_and_keeps_the_revision() {
     let scene = field(3);
     let mut geometry = stored(&scene);
