@@ -33,13 +33,20 @@ fn strokes(letter: char) -> &'static str {
     }
 }
 
+/// The nearest range whose ends have finite logarithms.
+fn positive(range: [f32; 2]) -> [f32; 2] {
+    range.map(|end| end.clamp(f32::MIN_POSITIVE, f32::MAX))
+}
+
 /// Where `value` lies on a logarithmic scale, from 0 to 1.
-pub fn heat(value: f32, [low, high]: [f32; 2]) -> f32 {
+pub fn heat(value: f32, range: [f32; 2]) -> f32 {
+    let [low, high] = positive(range);
     ((value.max(f32::MIN_POSITIVE).ln() - low.ln()) / (high.ln() - low.ln())).clamp(0.0, 1.0)
 }
 
 /// Up to seven round values on a logarithmic scale, or its ends.
-pub fn marks(range @ [low, high]: [f32; 2]) -> Vec<f32> {
+pub fn marks(range: [f32; 2]) -> Vec<f32> {
+    let [low, high] = positive(range);
     let decades = low.log10().floor() as i32..=high.log10().ceil() as i32;
     let round = |digits: &[f32]| -> Vec<f32> {
         let values =
@@ -144,5 +151,13 @@ mod tests {
         assert_eq!(labels([300.0, 400.0]), ["300", "400"]);
         let widest = labels([1e-18, 1e18]);
         assert!(widest.len() <= 7 && widest.concat().chars().all(|letter| !strokes(letter).is_empty()));
+    }
+
+    #[test]
+    fn a_scale_from_zero_or_to_infinity_has_a_few_marks() {
+        for range in [[0.0, 1000.0], [1.0, f32::INFINITY]] {
+            assert!((2..=7).contains(&marks(range).len()), "{range:?}");
+        }
+        assert_eq!([0.0, 1000.0].map(|value| heat(value, [0.0, 1000.0])), [0.0, 1.0]);
     }
 }
