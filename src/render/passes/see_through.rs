@@ -25,7 +25,8 @@ struct Peel {
 }
 
 impl Planner<'_> {
-    /// Gives the samples with them laid over the `solid` ones, whose `guide` and `light` refracted rays read.
+    /// Gives the `solid` samples with the see-through surfaces laid over them. Refracted rays read the solid surfaces'
+    /// `guide` and `light`.
     pub fn lay_see_through_over(
         &mut self,
         solid: Image,
@@ -47,13 +48,14 @@ impl Planner<'_> {
         };
         let nearest_depth = self.peel(visible, list, first);
         let mut depth = nearest_depth;
-        // The next two layers take a channel each of one image.
+        // The second and third layers take a channel each of one image, and the fourth has its own.
         let [middle, last] =
             [TextureFormat::Rg32Uint, TextureFormat::R32Uint].map(|format| (self.image(format), format));
-        for ((image, format), write_mask) in
-            [(middle, ColorWrites::RED), (middle, ColorWrites::GREEN), (last, ColorWrites::ALL)]
-        {
-            let load = if write_mask == ColorWrites::GREEN { Load::Keep } else { Load::Clear(0.0) };
+        for ((image, format), write_mask, load) in [
+            (middle, ColorWrites::RED, Load::Clear(0.0)),
+            (middle, ColorWrites::GREEN, Load::Keep),
+            (last, ColorWrites::ALL, Load::Clear(0.0)),
+        ] {
             let target = ColorTargetState { write_mask, ..format.into() };
             depth =
                 self.peel(visible, list, Peel { color: (image, load), target, peeled_depth: Some(depth) });
