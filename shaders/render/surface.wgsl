@@ -7,8 +7,8 @@
 // Rougher surfaces trace no glossy cones, so the light of rougher glass is filtered as if it had this.
 const MOST_REFRACTING_ROUGHNESS = 0.54;
 
-// What the frame of a normal map follows from.
-struct Lie {
+// What a tangent frame is built from, besides a texture's coordinates.
+struct TangentSource {
     // The vertices' normal, and their tangent or zero.
     normal: vec3f,
     tangent: vec4f,
@@ -18,14 +18,14 @@ struct Lie {
 
 // The right and up of a normal map, and the normal: the mesh's own frame, or else the one that the
 // texture's coordinates span (Schüler 2013).
-fn tangent_frame(lie: Lie, across: vec2f, down: vec2f) -> mat3x3f {
+fn tangent_frame(source: TangentSource, across: vec2f, down: vec2f) -> mat3x3f {
     let winding = sign(cross_2d(across, down));
-    let is_given = any(lie.tangent.xyz != vec3f(0.0));
-    let right = select(lie.steps * vec2f(down.y, -across.y) * winding, lie.tangent.xyz, is_given);
-    let up = select(lie.steps * vec2f(down.x, -across.x) * winding, cross(lie.normal, right) * lie.tangent.w, is_given);
-    let tangent = normalize_or(right - lie.normal * dot(lie.normal, right), vec3f(0.0));
-    let other = cross(lie.normal, tangent);
-    return mat3x3f(tangent, other * sign(dot(other, up)), lie.normal);
+    let is_given = any(source.tangent.xyz != vec3f(0.0));
+    let right = select(source.steps * vec2f(down.y, -across.y) * winding, source.tangent.xyz, is_given);
+    let up = select(source.steps * vec2f(down.x, -across.x) * winding, cross(source.normal, right) * source.tangent.w, is_given);
+    let tangent = normalize_or(right - source.normal * dot(source.normal, right), vec3f(0.0));
+    let other = cross(source.normal, tangent);
+    return mat3x3f(tangent, other * sign(dot(other, up)), source.normal);
 }
 
 fn mapped_normal(axes: mat3x3f, texel: vec3f, scale: f32) -> vec3f {
@@ -88,13 +88,13 @@ fn surface_of(fragment: Fragment) -> Surface {
     let face_normal = select(-front, front, is_front);
     let attributes = interpolated(fragment);
     let tangent = vec4f(vec4f(attributes.at.tangent.xyz, 0.0) * instance.rows, attributes.at.tangent.w * select(1.0, -1.0, instance.is_mirrored));
-    let lie = Lie(normalize_or(transformed_normal(instance, fragment.normal), front), tangent, fragment.edges * mat2x2f(fragment.across.yz, fragment.down.yz));
+    let source = TangentSource(normalize_or(transformed_normal(instance, fragment.normal), front), tangent, fragment.edges * mat2x2f(fragment.across.yz, fragment.down.yz));
 
-    var normal = lie.normal;
+    var normal = source.normal;
     var emission = (*given).emission;
     var finish = Finish(attributes.at.color.rgb * (*given).base_color.rgb, (*given).metallic, (*given).roughness, (*given).specular, (*given).transmission, no_extensions(normal));
     if EXTENDED {
-        finish.extensions = given_extensions(material, tangent_frame(lie, attributes.across.xy, attributes.down.xy), is_front);
+        finish.extensions = given_extensions(material, tangent_frame(source, attributes.across.xy, attributes.down.xy), is_front);
     }
     for (var number = (*given).first_map; HAS_MAPS && number < (*given).first_map + (*given).map_count; number++) {
         let map = open_map(number);
@@ -110,7 +110,7 @@ fn surface_of(fragment: Fragment) -> Surface {
         } else if role == MAP_EMISSION {
             emission *= texel.rgb;
         } else {
-            let axes = tangent_frame(lie, across, down);
+            let axes = tangent_frame(source, across, down);
             normal = select(normal, mapped_normal(axes, texel.xyz, (*given).normal_scale), role == MAP_NORMAL);
             if EXTENDED {
                 finish = with_extension_map(finish, material, role, texel, axes);
@@ -119,7 +119,7 @@ fn surface_of(fragment: Fragment) -> Surface {
     }
 
     // Not the winding's side, since a mesh's normals may point against that.
-    let side = select(-1.0, 1.0, dot(lie.normal, face_normal) >= 0.0);
+    let side = select(-1.0, 1.0, dot(source.normal, face_normal) >= 0.0);
     normal *= side;
     if EXTENDED {
         let along = finish.extensions.anisotropy_direction;

@@ -11,13 +11,14 @@ use super::{
     plan::Graph,
 };
 
-pub(super) type Slot = Arc<OnceLock<Compiled>>;
+/// It is empty until the pipeline has been compiled.
+pub(super) type CacheEntry = Arc<OnceLock<Compiled>>;
 
 /// The pipelines of one device. Clones share them.
 #[derive(Clone)]
 pub struct Pipelines {
     device: wgpu::Device,
-    slots: Arc<Mutex<FxHashMap<Pipeline, Slot>>>,
+    entries: Arc<Mutex<FxHashMap<Pipeline, CacheEntry>>>,
 }
 
 /// Pipelines that are being compiled on other threads.
@@ -32,7 +33,7 @@ impl Compilation {
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), slots: Arc::default() }
+        Self { device: device.clone(), entries: Arc::default() }
     }
 
     /// Compiles what these graphs lack, on all cores.
@@ -47,28 +48,28 @@ impl Pipelines {
         Compilation(Some(missing).filter(|missing| !missing.is_empty()).and_then(start))
     }
 
-    fn missing<'a>(&self, graphs: impl IntoIterator<Item = &'a Graph>) -> Vec<(Pipeline, Slot)> {
-        let slots = graphs.into_iter().flat_map(Graph::pipelines).filter_map(|pipeline| {
-            Some(self.slot(&pipeline)).filter(|slot| slot.get().is_none()).map(|slot| (pipeline, slot))
+    fn missing<'a>(&self, graphs: impl IntoIterator<Item = &'a Graph>) -> Vec<(Pipeline, CacheEntry)> {
+        let entries = graphs.into_iter().flat_map(Graph::pipelines).filter_map(|pipeline| {
+            Some(self.entry(&pipeline)).filter(|entry| entry.get().is_none()).map(|entry| (pipeline, entry))
         });
-        FxHashMap::from_iter(slots).into_iter().collect()
+        FxHashMap::from_iter(entries).into_iter().collect()
     }
 
-    pub(super) fn slot(&self, pipeline: &Pipeline) -> Slot {
-        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
-        slots.get(pipeline).cloned().unwrap_or_else(|| slots.entry(pipeline.clone()).or_default().clone())
+    pub(super) fn entry(&self, pipeline: &Pipeline) -> CacheEntry {
+        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
+        entries.get(pipeline).cloned().unwrap_or_else(|| entries.entry(pipeline.clone()).or_default().clone())
     }
 
     /// How many have been compiled.
     #[cfg(test)]
     pub fn count(&self) -> usize {
-        self.slots.lock().unwrap().values().filter(|slot| slot.get().is_some()).count()
+        self.entries.lock().unwrap().values().filter(|entry| entry.get().is_some()).count()
     }
 }
 
-fn compile_all(device: &wgpu::Device, missing: Vec<(Pipeline, Slot)>) {
+fn compile_all(device: &wgpu::Device, missing: Vec<(Pipeline, CacheEntry)>) {
     if !missing.is_empty() {
         let each = missing.into_par_iter().with_max_len(1);
-        each.for_each(|(pipeline, slot)| _ = slot.get_or_init(|| pipeline.compile(device)));
+        each.for_each(|(pipeline, entry)| _ = entry.get_or_init(|| pipeline.compile(device)));
     }
 }

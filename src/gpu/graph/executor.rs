@@ -108,8 +108,8 @@ impl Executor {
         let mut pass = recorder.compute_pass(steps[0].label, steps[0].is_lighting);
         for step in steps {
             let Work::Dispatch { kernel, bindings, groups } = &step.work else { continue };
-            let slot = self.pipelines.slot(&Pipeline::Compute(kernel.clone()));
-            let Some(Compiled::Compute(program, pipeline)) = slot.get() else { continue };
+            let cached = self.pipelines.entry(&Pipeline::Compute(kernel.clone()));
+            let Some(Compiled::Compute(program, pipeline)) = cached.get() else { continue };
             let (group, offsets) = self.bind(program, bindings, resolved);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &group, &offsets);
@@ -145,8 +145,8 @@ impl Executor {
             wgpu::RenderPassDepthStencilAttachment { view: &depth, depth_ops, stencil_ops: None };
         let mut pass = recorder.render_pass(step.label, color.as_slice(), attachment);
         for Draw { raster, bindings, count, scissor } in draws {
-            let slot = self.pipelines.slot(&Pipeline::Render(raster.clone()));
-            let Some(Compiled::Render(program, pipeline)) = slot.get() else { continue };
+            let cached = self.pipelines.entry(&Pipeline::Render(raster.clone()));
+            let Some(Compiled::Render(program, pipeline)) = cached.get() else { continue };
             let (group, offsets) = self.bind(program, bindings, resolved);
             let [corner, size] = scissor.unwrap_or([glam::UVec2::ZERO, ImageShape::of(&depth).size]);
             pass.set_pipeline(pipeline);

@@ -5,7 +5,7 @@ use wgpu::TextureFormat;
 
 use super::{
     setup::Planner,
-    surfaces::{DEPTH_IMAGE, Surfaces},
+    surfaces::{DEPTH_IMAGE, GBuffer},
 };
 use crate::{
     gpu::graph::{Bindings, Groups, Handle, Image, ImageShape},
@@ -58,7 +58,7 @@ impl Planner<'_> {
             .write("next_exposure", Handle::Given("exposure"));
     }
 
-    pub fn accumulate(&mut self, samples: Image, surfaces: &Surfaces) -> Mean {
+    pub fn accumulate(&mut self, samples: Image, surfaces: &GBuffer) -> Mean {
         let (reuse, size) = (self.setup.reuse, self.setup.frame.output_size);
         let image = self.graph.output(MEAN_IMAGE, output_shapes(size)[0]);
         let next = self.graph.image(ImageShape::new(size, TextureFormat::Rgba32Uint));

@@ -3,7 +3,7 @@
 use glam::Vec4;
 use wgpu::TextureFormat;
 
-use super::{setup::Planner, surfaces::Surfaces};
+use super::{setup::Planner, surfaces::GBuffer};
 use crate::{
     gi::{GuideSource, Rays, ScreenLight, Squares, Stratum},
     gpu::graph::{Bindings, Graph, Image, ImageShape},
@@ -51,7 +51,7 @@ impl Planner<'_> {
         self.setup.variant.cones.has_lamps.then(|| self.shape(TextureFormat::Rgba32Float))
     }
 
-    fn list_squares(&mut self, &Surfaces { depth, lobes, motion, .. }: &Surfaces) -> Squares {
+    fn list_squares(&mut self, &GBuffer { depth, lobes, motion, .. }: &GBuffer) -> Squares {
         let previous = self.graph.previous(SCREEN_LIGHT, self.shape(TextureFormat::R32Uint));
         let screen_light =
             if self.setup.has_screen_light { ScreenLight::Previous(previous) } else { ScreenLight::None };
@@ -59,7 +59,7 @@ impl Planner<'_> {
         self.graph.lighting(|graph| self.setup.solid.list_squares(graph, source, screen_light))
     }
 
-    pub fn gather_light(&mut self, surfaces: &Surfaces) -> (Squares, ConeLight) {
+    pub fn gather_light(&mut self, surfaces: &GBuffer) -> (Squares, ConeLight) {
         let (squares, lamps) = (self.list_squares(surfaces), self.lamp_shape());
         let rays = self.rays();
         let light = self.graph.lighting(|graph| ConeLight {
@@ -70,7 +70,7 @@ impl Planner<'_> {
     }
 
     /// What `shaders/render/solid.wgsl` reads.
-    fn lit_surfaces(&mut self, surfaces: &Surfaces, light: ConeLight) -> Bindings {
+    fn lit_surfaces(&mut self, surfaces: &GBuffer, light: ConeLight) -> Bindings {
         let mut bindings = Bindings::default();
         bindings.read("depth_image", surfaces.depth);
         let images = [Some(surfaces.packed), surfaces.identities, Some(light.gathered), light.lamps];
@@ -84,7 +84,7 @@ impl Planner<'_> {
     }
 
     /// Gives the samples, and their diffuse light for mirrors and glass.
-    pub fn shade(&mut self, surfaces: &Surfaces, light: ConeLight) -> (Image, Image) {
+    pub fn shade(&mut self, surfaces: &GBuffer, light: ConeLight) -> (Image, Image) {
         let (variant, lit) = (self.setup.variant, self.lit_surfaces(surfaces, light));
         let (samples, screen_light) =
             (self.image(TextureFormat::Rgba32Uint), self.image(TextureFormat::R32Uint));
@@ -104,7 +104,7 @@ impl Planner<'_> {
         (samples, self.graph.keep(SCREEN_LIGHT, screen_light))
     }
 
-    pub fn measure_illuminance(&mut self, surfaces: &Surfaces, light: ConeLight) -> Image {
+    pub fn measure_illuminance(&mut self, surfaces: &GBuffer, light: ConeLight) -> Image {
         let (lit, samples) = (self.lit_surfaces(surfaces, light), self.image(TextureFormat::Rgba32Uint));
         let kernel = self.setup.variant.with_lights(ILLUMINANCE.kernel("illuminance"), Stratum::Solid);
         self.for_samples("layer", kernel).with(&lit).write("next_samples", samples);
@@ -112,7 +112,7 @@ impl Planner<'_> {
     }
 
     /// The samples of a layer that shows data instead of shaded light.
-    pub fn inspect(&mut self, surfaces: &Surfaces) -> Image {
+    pub fn inspect(&mut self, surfaces: &GBuffer) -> Image {
         let (setup, layer) = (self.setup, self.setup.variant.layer);
         let mut traced = None;
         if let Some(eye_cones) = &setup.eye_cones {

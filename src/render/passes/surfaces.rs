@@ -28,8 +28,9 @@ pub(super) struct Visible {
     pub see_through: Option<List>,
 }
 
+/// Each pixel's solid surface, with its material evaluated.
 #[derive(Clone, Copy)]
-pub(super) struct Surfaces {
+pub(super) struct GBuffer {
     pub depth: Image,
     /// For shading to evaluate a material with extensions again, if there may be one.
     pub identities: Option<Image>,
@@ -92,7 +93,7 @@ impl Planner<'_> {
         })
     }
 
-    pub fn evaluate_materials(&mut self, &Visible { depth, identities, .. }: &Visible) -> Surfaces {
+    pub fn evaluate_materials(&mut self, &Visible { depth, identities, .. }: &Visible) -> GBuffer {
         let variant = self.setup.variant;
         let (packed, lobes) = (self.image(TextureFormat::Rgba32Uint), self.image(TextureFormat::Rg32Uint));
         let motion = (self.setup.frame.has_motion != 0).then(|| self.image(TextureFormat::R32Uint));
@@ -107,6 +108,6 @@ impl Planner<'_> {
             .write("next_lobes", lobes)
             .write("next_motion", Handle::from(motion));
         let identities = variant.traits.has_solid_extensions.then_some(identities);
-        Surfaces { depth, identities, packed, lobes, motion }
+        GBuffer { depth, identities, packed, lobes, motion }
     }
 }
