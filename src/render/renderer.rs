@@ -1,6 +1,6 @@
 //! One camera's frames.
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 use super::{
     Layer, RenderError, RenderSettings,
@@ -12,8 +12,9 @@ use super::{
 use crate::{
     gi::{Cones, Eye, Recorder, Tracer, Update, ViewRequest, Volume, VolumeError},
     gpu::{
-        Padding,
+        Gpu, Padding,
         graph::{Compilation, Executor, Graph},
+        readback, resources,
     },
     raster::AtlasLimits,
     scene::{Camera, Scene},
@@ -227,9 +228,9 @@ impl Renderer {
     /// It submits a pass of its own. The first call may give nothing until another frame has been rendered.
     pub fn spot_reading(
         &mut self,
-        gpu: &crate::gpu::Gpu,
+        gpu: &Gpu,
         volume: &Volume,
-        place: glam::Vec2,
+        place: Vec2,
     ) -> Option<impl Future<Output = Option<SpotReading>> + use<>> {
         let Director { history, last, keeps_surfaces, .. } = &mut self.director;
         let last =
@@ -241,8 +242,7 @@ impl Renderer {
             return None;
         }
         let submit = || {
-            let reading =
-                crate::gpu::resources::storage(&gpu.device, "reading", size_of::<[f32; 4]>() as u64);
+            let reading = resources::storage(&gpu.device, "reading", size_of::<[f32; 4]>() as u64);
             gpu.queue.write_buffer(&reading, 0, bytemuck::bytes_of(&place));
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             let given = [&[("reading", &reading as _)], &self.resident.named(volume)[..]].concat();
@@ -253,8 +253,7 @@ impl Renderer {
         let reading = gpu.guard(submit).ok()?;
         let gpu = gpu.clone();
         Some(async move {
-            let [lux, solid, shown, is_drawn] =
-                crate::gpu::readback::buffer::<[f32; 4]>(&gpu, &reading).await.ok()?[0];
+            let [lux, solid, shown, is_drawn] = readback::buffer::<[f32; 4]>(&gpu, &reading).await.ok()?[0];
             // Only these layers know of the glass before the surface.
             let luminance = if matches!(layer, Layer::Final | Layer::Luminance) { shown } else { solid };
             Some(SpotReading { illuminance: (is_drawn > 0.0).then_some(lux), luminance })

@@ -15,8 +15,7 @@ mod step;
 #[cfg(test)]
 mod tests;
 
-pub use cache::Compilation;
-pub use cache::Pipelines;
+pub use cache::{Compilation, Pipelines};
 pub use executor::Executor;
 pub use handles::{Buffer, Handle, Image, ImageShape};
 pub use pipelines::{Kernel, Raster, Shader};

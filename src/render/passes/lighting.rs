@@ -3,10 +3,14 @@
 use glam::Vec4;
 use wgpu::TextureFormat;
 
-use super::{setup::Planner, surfaces::GBuffer};
+use super::{
+    develop::MEAN_IMAGE,
+    setup::{Planner, Setup, Variant},
+    surfaces::{DEPTH_IMAGE, GBuffer},
+};
 use crate::{
     gi::{GuideSource, Rays, ScreenLight, Squares, Stratum},
-    gpu::graph::{Bindings, Graph, Image, ImageShape},
+    gpu::graph::{Bindings, Graph, Groups, Handle, Image, ImageShape},
     render::{
         Layer,
         shaders::{ILLUMINANCE, INSPECT, SHADE},
@@ -152,10 +156,7 @@ impl Planner<'_> {
 }
 
 /// Fills the given `reading` of `shaders/render/illuminance.wgsl` from the surfaces that the last frame kept.
-pub fn plan_spot_meter(setup: &super::Setup) -> Graph {
-    use super::{DEPTH_IMAGE, MEAN_IMAGE};
-    use crate::gpu::graph::{Groups, Handle};
-
+pub fn plan_spot_meter(setup: &Setup) -> Graph {
     let mut graph = Graph::default();
     let (plan, variant) = (Planner::new(&mut graph, setup), setup.variant);
     let mut bindings = plan.uniforms.clone();
@@ -165,7 +166,7 @@ pub fn plan_spot_meter(setup: &super::Setup) -> Graph {
         bindings
             .read(name, is_kept.then(|| plan.graph.kept(name, ImageShape::new(setup.frame.size, format))));
     }
-    let surface = super::Variant { lists_lights: false, ..variant }
+    let surface = Variant { lists_lights: false, ..variant }
         .with_lights(ILLUMINANCE.kernel("meter_surface"), Stratum::Solid);
     for kernel in [INSPECT.kernel("meter_picture"), surface] {
         graph
