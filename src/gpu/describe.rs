@@ -55,8 +55,8 @@ pub fn render_pipeline(
     index: impl Fn(&wgpu::ShaderModule) -> usize,
 ) -> Value {
     let wgpu::RenderPipelineDescriptor { vertex: state, primitive, multisample, .. } = pipeline;
-    let mut vertex = stage(index(state.module), state.entry_point, &state.compilation_options);
-    vertex["buffers"] = state.buffers.iter().map(|buffer| buffer.as_ref().map(vertex_buffer)).collect();
+    assert!(state.buffers.is_empty(), "vertex buffers are not described");
+    let vertex = stage(index(state.module), state.entry_point, &state.compilation_options);
     let fragment = pipeline.fragment.as_ref().map(|state| {
         let mut fragment = stage(index(state.module), state.entry_point, &state.compilation_options);
         fragment["targets"] = state.targets.iter().map(|target| target.as_ref().map(color_target)).collect();
@@ -85,12 +85,6 @@ fn stage(module: usize, entry_point: Option<&str>, options: &wgpu::PipelineCompi
     let constants: Map<_, _> =
         options.constants.iter().map(|&(name, value)| (name.into(), value.into())).collect();
     json!({ "module": module, "entryPoint": entry_point, "constants": constants })
-}
-
-fn vertex_buffer(buffer: &wgpu::VertexBufferLayout) -> Value {
-    let attribute = |&wgpu::VertexAttribute { format, offset, shader_location }| json!({ "format": format_name(format), "offset": offset, "shaderLocation": shader_location });
-    let attributes: Value = buffer.attributes.iter().map(attribute).collect();
-    json!({ "arrayStride": buffer.array_stride, "stepMode": word(buffer.step_mode), "attributes": attributes })
 }
 
 fn color_target(target: &wgpu::ColorTargetState) -> Value {
