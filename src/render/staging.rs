@@ -49,3 +49,26 @@ impl Stage {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Stage;
+    use crate::{gpu::testing::assert_same_layout, render::shaders};
+
+    #[test]
+    fn the_stage_has_one_layout_in_rust_and_wgsl() {
+        assert_same_layout!(
+            shaders::library().source("render/staging"),
+            Stage {
+                backdrop,
+                has_backdrop,
+                ground_height,
+                ground_luminance,
+                cut,
+                background_weight,
+                white,
+                meters_paper,
+            }
+        );
+    }
+}

@@ -8,7 +8,7 @@ use crate::{
 const LARGE: UVec2 = UVec2::new(960, 540);
 
 #[track_caller]
-fn assert_near(counted: u64, actual: u64) {
+fn assert_within_a_twentieth(counted: u64, actual: u64) {
     assert!(counted.abs_diff(actual) < actual / 20, "{counted} for {actual}");
 }
 
@@ -28,7 +28,7 @@ fn a_view_s_bytes_are_foretold_with_room_for_what_a_driver_adds() {
     headless.renderer().resize(LARGE).unwrap();
     let foretold = headless.renderer().request(camera, &settings).bytes;
     headless.render(&scene, camera, 2).unwrap();
-    assert_near(foretold, headless.renderer().bytes(Padding::Included));
+    assert_within_a_twentieth(foretold, headless.renderer().bytes(Padding::Included));
     // Only Vulkan and Direct3D have a report.
     if let Some((before, after)) = before.zip(allocated()) {
         let (least, found) = (headless.renderer().bytes(Padding::Excluded) - small, after - before);
@@ -43,7 +43,7 @@ fn a_view_s_bytes_are_foretold_with_room_for_what_a_driver_adds() {
     volume.update(&mut encoder, &scene, &Default::default()).unwrap();
     let eye = Eye::new(DAffine3::IDENTITY, glam::Mat4::IDENTITY);
     hosted.trace(&mut encoder, &volume, &eye, Surfaces::new(&depth, &color, &color));
-    assert_near(ViewRequest::new(camera.position, LARGE).bytes, hosted.bytes());
+    assert_within_a_twentieth(ViewRequest::new(camera.position, LARGE).bytes, hosted.bytes());
 }
 
 #[test]
