@@ -1,4 +1,4 @@
-// Keeps the mean, and turns it into sRGB.
+// Copies this frame's mean back into the picture, and turns the picture into sRGB.
 
 #include render/edges
 #include render/look

@@ -12,7 +12,7 @@ override HAS_LAMPS: bool = true;
 @bound var gathered_image: texture_2d<u32>;
 @bound var lamp_image: texture_2d<f32>;
 
-// Those lamps make no highlights. Between these roughnesses, their glossy light comes to be spread
+// Lamps without shadow maps make no highlights. Between these roughnesses, their glossy light comes to be spread
 // evenly instead of left out.
 const LAMP_ROUGHNESS = vec2f(0.2, 0.65);
 // The cones of one lobe serve another less and less, up to this difference of roughness.

@@ -51,7 +51,7 @@ fn add_radiance(thread: u32, pixel: vec2u, radiance: Radiance, weight: vec3f, is
     stacks[thread].metered += select(luminance((radiance.direct + radiance.indirect) * weight), 0.0, is_unlit);
 }
 
-// `share` is that of what lies under the stack for which refracted light does not stand.
+// What lies under the stack is multiplied by `share`. Refracted rays bring the rest of it.
 fn store_over(pixel: vec2u, stack: Stack, share: f32) {
     let through = stack.through * share;
     let bits = textureLoad(under, pixel, 0);

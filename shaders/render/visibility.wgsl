@@ -8,7 +8,7 @@ override IS_NEAREST: bool = false;
 @bound var peeled_depth: texture_depth_2d;
 @bound var solid_depth: texture_depth_2d;
 
-// Of the surfaces of a body that a view meets, each counted by its area on the screen.
+// The mean cosine at which a view meets a body's surfaces, each counted by its area on the screen.
 const MEAN_COSINE = 2.0 / 3.0;
 
 struct Plain {

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Program;
 
-/// Histories and transient images trade textures from frame to frame, and come round together within this many.
+/// An unused bind group is kept for this many frames. Histories and transient images trade textures from frame to frame,
+/// so the same combination may take that long to come back.
 const KEPT_FRAMES: u8 = 30;
 
 /// Something that a shader can bind.

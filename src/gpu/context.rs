@@ -135,7 +135,7 @@ impl Gpu {
         loss.or_else(|| self.failure.get().cloned()).map_or(Ok(()), Err)
     }
 
-    /// A loss may be told only once the queue is empty.
+    /// Waits for the queue to empty, since wgpu may not report a lost device before that.
     fn drain(&self) {
         _ = catch(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
     }

@@ -119,7 +119,7 @@ impl Geometry {
             given_up.extend(placed.as_ref().map(|placed| placed.mesh));
             self.objects[slot] = self.place(slot, placed, [&old, scene], regrid, &mut new_copies);
         }
-        // Only now, so that what passes from one object to another stays.
+        // Meshes are released last, so that one which passes from one object to another is not stored again.
         given_up.into_iter().for_each(|mesh| self.give_up(mesh));
         self.add_copies(scene, new_copies);
         self.pieces.refit(&self.heap);

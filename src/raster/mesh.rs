@@ -53,6 +53,7 @@ impl Cluster {
 #[derive(Debug)]
 pub struct StoredMesh {
     pub source: Arc<Mesh>,
+    /// From the mesh to grid space, for the copy that was stored first. It decides which triangles are too large.
     pub first_place: DAffine3,
     /// Whether the heap has smaller triangles than the source.
     is_subdivided: bool,

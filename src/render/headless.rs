@@ -160,7 +160,7 @@ impl Headless {
         self.frame_cost().passes
     }
 
-    /// The same, with that frame's counts.
+    /// The GPU's times and counts for the first frame since the last call.
     pub fn frame_cost(&mut self) -> FrameCost {
         self.gpu.guard(|| self.timer.collect()).ok().flatten().unwrap_or_default()
     }

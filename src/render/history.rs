@@ -25,7 +25,7 @@ const R2_STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Subject {
     pub camera: Camera,
-    /// Of the volume and of its geometry.
+    /// The volume's revision, and its geometry's.
     pub revisions: [Revision; 2],
     pub settings: RenderSettings,
     pub staging: Staging,
@@ -127,7 +127,7 @@ impl History {
         3.0 / (self.samples as f32 + 2.0)
     }
 
-    /// It applies from a change until the mean of the frames since then would be as smooth.
+    /// This frame's share in motion. After a change, it applies until a plain mean of the newer frames would be as smooth.
     fn moving_weight(&self) -> Option<f32> {
         let subject = self.subject.as_ref().filter(|subject| subject.settings.reprojects())?;
         let weight = faded(self.seconds / PERSISTENCE_SECONDS).min(GREATEST_MOVING_WEIGHT) * subject.scale;

@@ -13,8 +13,8 @@ use crate::{
 /// Makes a [`View`]'s sharp reflections exact, and finds what is seen through glass. Rays meet the scene's triangles,
 /// which show with their own materials and textures, on the screen or off it.
 ///
-/// It holds those materials on the GPU, so one serves all the views of a scene. A scene with neither mirrors nor glass
-/// costs it nothing.
+/// It holds those materials on the GPU, so one serves all the views of a scene. With the `low` and `medium` presets, a
+/// scene with neither mirrors nor glass costs it nothing.
 pub struct Mirrors {
     tracer: Tracer,
     appearances: Appearances,

@@ -24,7 +24,7 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Shot<'a> {
-    /// What is drawn.
+    /// The scene that the volume was last updated with.
     pub scene: &'a Scene,
     /// Its light, which [`Volume::update`] has brought up to date in this frame.
     pub volume: &'a Volume,

@@ -169,12 +169,12 @@ impl Metering {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum WhiteBalance {
-    /// White light is, and colours stay as they are.
+    /// Colours stay as they are.
     #[default]
     Off,
-    /// That of the temperature which falls on the surfaces in view.
+    /// The temperature of the light on the surfaces in view is metered, and shown as white.
     Auto,
-    /// That of this temperature, from 2,000 to 15,000.
+    /// Light of this temperature, from 2,000 to 15,000 K, is shown as white.
     Kelvin(f32),
 }
 

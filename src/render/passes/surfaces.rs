@@ -97,6 +97,7 @@ impl Planner<'_> {
         let variant = self.setup.variant;
         let (packed, lobes) = (self.image(TextureFormat::Rgba32Uint), self.image(TextureFormat::Rg32Uint));
         let motion = (self.setup.frame.has_motion != 0).then(|| self.image(TextureFormat::R32Uint));
+        // Naming the last frame's motion without keeping it lets its texture go.
         match motion {
             Some(motion) => self.graph.keep(MOTION_IMAGE, motion),
             None => self.graph.previous(MOTION_IMAGE, self.shape(TextureFormat::R32Uint)),
