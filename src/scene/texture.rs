@@ -209,13 +209,20 @@ impl Decoder {
     }
 }
 
-/// The next mip level: the mean of each 2×2 block, in linear light.
+/// The next mip level, by a box filter in linear light.
 fn halve(level: &MipLevel, encoding: Encoding) -> MipLevel {
     let size = (level.size / 2).max(UVec2::ONE);
     let (width, last) = (level.size.x as usize, level.size - 1);
     let mut texels = vec![[0; 4]; size.x as usize * size.y as usize];
     let rows = texels.par_chunks_mut(size.x as usize).with_min_len(4096usize.div_ceil(size.x as usize));
+    let has_odd_side = level.size.to_array().iter().any(|&side| side > 1 && side % 2 == 1);
     rows.enumerate().for_each(|(y, row)| {
+        if has_odd_side {
+            for (x, texel) in row.iter_mut().enumerate() {
+                *texel = weighted_mean(level, [x, y], encoding);
+            }
+            return;
+        }
         let [upper, lower] =
             [2 * y, (2 * y + 1).min(last.y as usize)].map(|y| &level.texels[y * width..][..width]);
         for (x, texel) in row.iter_mut().enumerate() {
@@ -233,5 +240,46 @@ fn mean([a, b, c, d]: [[u8; 4]; 4], encoding: Encoding) -> [u8; 4] {
     match encoding {
         Encoding::Linear => [of_bytes(0), of_bytes(1), of_bytes(2), of_bytes(3)],
         Encoding::Srgb => [of_light(0), of_light(1), of_light(2), of_bytes(3)],
+    }
+}
+
+/// A texel of the level after one with an odd side. Blocks of 2×2 would leave out its last row or column.
+fn weighted_mean(level: &MipLevel, [x, y]: [usize; 2], encoding: Encoding) -> [u8; 4] {
+    let (width, decoder, mut sum) = (level.size.x as usize, encoding.decoder(), Vec4::ZERO);
+    for (row, row_weight) in footprint(y, level.size.y as usize) {
+        for (column, column_weight) in footprint(x, width) {
+            sum += decoder.decode(level.texels[row * width + column]) * (row_weight * column_weight);
+        }
+    }
+    let [r, g, b] = match encoding {
+        Encoding::Linear => sum.truncate().to_array().map(color::encode_unorm),
+        Encoding::Srgb => sum.truncate().to_array().map(color::encode_srgb),
+    };
+    [r, g, b, color::encode_unorm(sum.w)]
+}
+
+/// The texels along a `side` that texel `at` of the next level covers, with weights that add up to 1.
+fn footprint(at: usize, side: usize) -> [(usize, f32); 3] {
+    let half = side / 2;
+    let overlaps = if side % 2 == 1 { [half - at, half, at + 1] } else { [half, half, 0] };
+    std::array::from_fn(|i| ((2 * at + i).min(side - 1), overlaps[i] as f32 / side as f32))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_mip_level_is_the_mean_of_an_image_of_any_size() {
+        for size in [UVec2::new(3, 3), UVec2::new(15, 6), UVec2::new(1, 120), UVec2::new(24, 8)] {
+            for encoding in [Encoding::Linear, Encoding::Srgb] {
+                // The last third of the texels are white.
+                let count = size.element_product();
+                let texels = (0..count).map(|at| if 3 * at < 2 * count { [0; 4] } else { [255; 4] });
+                let texture = Texture::new(size, texels.collect(), encoding).unwrap();
+                let found = texture.texel(Vec2::ZERO, Default::default(), usize::MAX);
+                assert!(found.abs_diff_eq(Vec4::splat(1.0 / 3.0), 0.02), "{size}, {encoding:?}: {found}");
+            }
+        }
     }
 }
