@@ -47,11 +47,12 @@ impl<'a> World<'a> {
         Self::of_copies(scene, |_, _| true)
     }
 
-    /// Only what one ray of unit length may meet, which takes far less time to index.
+    /// Only the copies whose bounding spheres lie on the line of `ray`, which take far less time to index.
     pub fn along(scene: &'a Scene, ray: Ray) -> Self {
+        let direction = ray.direction.normalize_or_zero();
         Self::of_copies(scene, |mesh, transform| {
             let bounds = mesh.bounds().transformed(transform);
-            (bounds.center() - ray.origin).cross(ray.direction).length() <= 0.51 * bounds.size().length()
+            (bounds.center() - ray.origin).cross(direction).length() <= 0.51 * bounds.size().length()
         })
     }
 

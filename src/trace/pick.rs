@@ -72,5 +72,7 @@ mod tests {
         assert_eq!(cast(1.1, 5.0), None);
         let between = Ray { origin: DVec3::new(0.5, 0.2, -0.5), direction: DVec3::NEG_Z };
         assert_eq!(pick(&scene, between).map(|hit| hit.object), Some(one_sided));
+        let long = Ray { origin: DVec3::new(0.9, 0.8, 8.0), direction: DVec3::Z * -4.0 };
+        assert_eq!(pick(&scene, long).map(|hit| (hit.object, hit.distance)), Some((back, 2.0)));
     }
 }
