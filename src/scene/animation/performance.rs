@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::DAffine3;
 
-use super::{Animation, Attachment, NodeId};
+use super::{Animation, Attachment};
 use crate::scene::{Bounds, Id, Light, Mesh, Object, Scene};
 
 /// The handles in the scene of a model's parts. One that is not listed is the same in both.
@@ -56,13 +56,16 @@ impl Performance {
                     .extend(scene.drawable(self.objects.of(*id)).map(|own| own.bounds()));
             }
         }
-        for (_, mesh, deformer) in &rig.deformers {
-            let own = scene.drawables().filter(|own| own.object.mesh == self.meshes.of(*mesh));
-            // A figure goes about where its first joint goes.
-            followers
-                .entry(deformer.joints().next().unwrap_or(NodeId(0)))
-                .or_default()
-                .extend(own.map(|own| own.bounds()));
+        // A skinned mesh stays near its first joint, and one that only morphs goes with its own node.
+        let leaders = rig
+            .deformers
+            .iter()
+            .map(|(node, mesh, deformer)| (self.meshes.of(*mesh), deformer.joints().next().unwrap_or(*node)));
+        let leaders: HashMap<_, _> = leaders.collect();
+        for drawable in scene.drawables() {
+            if let Some(&leader) = leaders.get(&drawable.object.mesh) {
+                followers.entry(leader).or_default().push(drawable.bounds());
+            }
         }
         for clip in self.animation.clips() {
             for step in 0..=STEPS {

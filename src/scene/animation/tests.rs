@@ -175,3 +175,17 @@ fn morphing_comes_before_skinning_and_one_animation_serves_two_scenes() {
         assert!(mesh.normals()[0].abs_diff_eq(Vec3::new(1.0, 1.0, 0.0).normalize(), 1e-6));
     }
 }
+
+#[test]
+fn a_mesh_that_only_morphs_is_not_swept_along_with_another_node() {
+    let Stage { mut scene, mut rig } = Stage::default();
+    let (runner, face) = (rig.add_node(None, HERE), rig.add_node(None, HERE));
+    let deformer = Deformer::new(triangle(), vec![MorphTarget::default()], None);
+    let mesh = rig.add_deformed(&mut scene, face, deformer).unwrap();
+    let material = scene.materials.add(Material::default());
+    scene.objects.add(Object::new(mesh, material, DAffine3::IDENTITY));
+    let target = Target::Node(face, NodeProperty::MorphWeights);
+    let smile = Channel::new(target, Interpolation::Step, vec![0.0_f32], vec![1.0_f32]).unwrap();
+    let clip = Clip::new("both", vec![slide(runner, Vec3::X * 100.0), smile]);
+    assert_eq!(Performance::of(Animation::new(rig, vec![clip])).sweep(&scene), triangle().bounds());
+}
