@@ -68,10 +68,14 @@ impl Census {
                 .filter(|emission| emission.is_finite())
                 .fold(0.0, f32::max);
             let has_transparency = self.materials().any(|(_, material)| material.is_see_through());
+            self.has_transparency = has_transparency;
+        }
+        // A texture can make a material smooth.
+        if has_other_materials || !scene.textures.is_clone_of(&old.textures) {
             let has_sharp_surfaces = self.materials().any(|(_, material)| {
                 material.refracts() || scene.mean_finish(material, Vec3::ONE).is_sharp()
             });
-            (self.has_transparency, self.has_sharp_surfaces) = (has_transparency, has_sharp_surfaces);
+            self.has_sharp_surfaces = has_sharp_surfaces;
         }
     }
 
@@ -107,12 +111,12 @@ impl Census {
 
 #[cfg(test)]
 mod tests {
-    use glam::DAffine3;
+    use glam::{DAffine3, UVec2};
 
     use super::*;
     use crate::{
         math::Random,
-        scene::{Object, builtin::shapes},
+        scene::{Encoding, Object, Texture, builtin::shapes},
     };
 
     #[test]
@@ -157,5 +161,19 @@ mod tests {
                 (0..scene.objects.slot_count()).filter(|&slot| parts(&scene, slot) != parts(&old, slot));
             assert_eq!(census.touched_since(&old), Vec::from_iter(differing));
         }
+    }
+
+    #[test]
+    fn another_roughness_texture_can_make_a_mirror() {
+        let grey = |byte: u8| Texture::new(UVec2::ONE, vec![[byte; 4]], Encoding::Linear).unwrap();
+        let mut scene = Scene::default();
+        let texture = scene.textures.add(grey(255));
+        let material = Material { metallic_roughness_texture: Some(texture.into()), ..Material::default() };
+        scene.add(shapes::cuboid(Vec3::ONE), material, DAffine3::IDENTITY);
+        let mut census = Census::of(&scene);
+        assert!(!census.has_sharp_surfaces);
+        scene.textures.replace(texture, grey(0));
+        census.update(&scene);
+        assert!(census.has_sharp_surfaces);
     }
 }
