@@ -175,8 +175,18 @@ impl Maps {
     /// With the core's four, a pipeline then has room for its own among WebGPU's sixteen textures.
     pub const MAX_SLOTS: usize = 8;
 
-    /// Gives a map its texture, and tells whether there was room.
+    /// Gives a map its texture, in place of any that it had, and tells whether there was room.
     pub fn insert(&mut self, map: Map, slot: TextureSlot) -> bool {
+        let mut maps = Self::default();
+        let others = self.iter().filter(|&(other, _)| other != map);
+        let has_room = others.chain([(map, slot)]).all(|(map, slot)| maps.push(map, slot));
+        if has_room {
+            *self = maps;
+        }
+        has_room
+    }
+
+    fn push(&mut self, map: Map, slot: TextureSlot) -> bool {
         let index = self.slots.iter().position(|known| *known == slot).unwrap_or(self.slots.len());
         if index < Self::MAX_SLOTS {
             self.slots.extend((index == self.slots.len()).then_some(slot));
@@ -193,5 +203,25 @@ impl Maps {
     /// The texture of one map.
     pub fn get(&self, wanted: Map) -> Option<TextureSlot> {
         self.iter().find_map(|(map, slot)| (map == wanted).then_some(slot))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::UVec2;
+
+    use super::*;
+    use crate::scene::{Encoding, Pool, Texture};
+
+    #[test]
+    fn a_map_s_second_texture_replaces_its_first() {
+        let (mut textures, mut maps) = (Pool::<Texture>::default(), Maps::default());
+        let [first, second] = [0, 255].map(|byte: u8| {
+            let texture = Texture::new(UVec2::ONE, vec![[byte; 4]], Encoding::Linear).unwrap();
+            TextureSlot::from(textures.add(texture))
+        });
+        assert!(maps.insert(Map::Clearcoat, first) && maps.insert(Map::Clearcoat, second));
+        assert_eq!(Vec::from_iter(maps.iter()), [(Map::Clearcoat, second)]);
+        assert_eq!(maps.slots, [second]);
     }
 }
