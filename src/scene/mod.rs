@@ -50,10 +50,8 @@ pub use extensions::{Extensions, Map, Maps};
 pub(crate) use facing::FACING_MARGIN;
 #[cfg(test)]
 pub(crate) use facing::faces_away;
-pub(crate) use finish::Albedos;
-pub(crate) use finish::{Finish, Seen};
-pub use light::TooManyLights;
-pub use light::{Light, LightKind};
+pub(crate) use finish::{Albedos, Finish, Seen};
+pub use light::{Light, LightKind, TooManyLights};
 pub use material::{AlphaMode, Material};
 pub use mesh::Mesh;
 pub use optics::Optics;
@@ -65,8 +63,7 @@ pub use sheets::Sheets;
 pub(crate) use sky::texel_direction;
 pub use sky::{EnvironmentMap, Sky};
 pub use slot::{TextureSlot, UvSet};
-pub use staging::Ground;
-pub use staging::Staging;
+pub use staging::{Ground, Staging};
 #[cfg(feature = "io")]
 pub(crate) use texture::ImageFile;
 pub(crate) use texture::{Decoder, MipLevel};

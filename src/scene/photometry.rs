@@ -1,9 +1,10 @@
 //! Lamps as their packets describe them: in lumens and kelvin.
 
-use std::ops::RangeInclusive;
+use std::{f32::consts::TAU, ops::RangeInclusive};
 
 use glam::{Mat3, Vec2, Vec3};
 
+use super::light::{Light, LightKind};
 use crate::math::color::luminance;
 
 /// The temperatures for which [`color_of_kelvin`] holds.
@@ -28,13 +29,9 @@ pub fn color_of_kelvin(kelvin: f32) -> Vec3 {
     color_of_chromaticity((glam::DVec2::new(3.0 * u, 2.0 * v) / (2.0 * u - 8.0 * v + 4.0)).as_vec2())
 }
 
-impl super::light::Light {
+impl Light {
     /// A lamp's flux for each unit of its `intensity`, in its own colour. A sun has none.
     pub fn lumens_per_candela(&self) -> Option<f32> {
-        use std::f32::consts::TAU;
-
-        use super::light::LightKind;
-
         let solid_angle = match self.kind {
             LightKind::Directional => return None,
             LightKind::Point => 2.0 * TAU,
@@ -47,12 +44,9 @@ impl super::light::Light {
 
 #[cfg(test)]
 mod tests {
-    use std::f32::consts::TAU;
-
     use glam::DVec3;
 
     use super::*;
-    use crate::scene::Light;
 
     #[test]
     fn a_black_body_of_2856_kelvin_has_the_colour_of_illuminant_a() {

@@ -3,14 +3,13 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::{
-    distribution::Distribution,
-    surface::Facet,
-    world::{self, Instance, Spot, World},
-};
+use super::{distribution::Distribution, surface::Facet};
 use crate::{
     math::Random,
-    scene::{Id, Mesh},
+    scene::{
+        Id, Mesh,
+        world::{self, Instance, Spot, World},
+    },
 };
 
 pub struct Emitters {

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::{surface::Surface, world::World};
+use super::surface::Surface;
 use crate::{
     math::{Random, bvh::Ray},
-    scene::{Light, Scene},
+    scene::{Light, Scene, world::World},
 };
 
 /// A lamp is shut in if this many rays all end on something opaque…

@@ -5,10 +5,12 @@ use std::f64::consts::TAU;
 use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 
-use super::world::{Hit, Spot, World, corners};
 use crate::{
     math::bvh::Ray,
-    scene::{Bounds, Camera, Scene},
+    scene::{
+        Bounds, Camera, Scene,
+        world::{Hit, Spot, World, corners},
+    },
 };
 
 /// A larger scene takes too long to index just to choose a view.

@@ -20,7 +20,6 @@ mod surface;
 mod tests;
 
 pub use crate::math::bvh::Ray;
-use crate::scene::world;
 pub use develop::develop_all_around;
 pub use enclosure::shut_in_lamps;
 pub use interior::view_from_within;

@@ -10,12 +10,13 @@ use super::{
     lamps::Lamps,
     sky::Panorama,
     surface::{Facet, Surface},
-    world::{Hit, World},
 };
-use crate::math::bvh::Ray;
 use crate::{
-    math::Random,
-    scene::{Camera, Scene},
+    math::{Random, bvh::Ray},
+    scene::{
+        Camera, Scene,
+        world::{Hit, World},
+    },
 };
 
 /// After this many reflections, a path survives each one only by chance (Russian roulette).

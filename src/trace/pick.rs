@@ -2,13 +2,13 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{
-    surface::Surface,
-    world::{Hit, World},
-};
+use super::surface::Surface;
 use crate::{
     math::bvh::Ray,
-    scene::{Id, Object, Scene},
+    scene::{
+        Id, Object, Scene,
+        world::{Hit, World},
+    },
 };
 
 /// A point of a surface that a ray has met.

@@ -7,13 +7,11 @@ use super::{
     develop::{Negative, Pixel},
     path::PathTracer,
     surface::Surface,
-    world::Spot,
 };
-use crate::math::bvh::Ray;
 use crate::{
-    math::{Random, color},
+    math::{Random, bvh::Ray, color},
     render::{Layer, Picture, RenderSettings, Renderer},
-    scene::{Camera, Staging, TooManyLights},
+    scene::{Camera, Staging, TooManyLights, world::Spot},
     voxelize::{self, Coverage},
 };
 

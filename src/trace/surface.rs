@@ -4,12 +4,14 @@ use std::ops::{Add, Mul};
 
 use glam::{DVec3, Mat3, Vec2, Vec3, Vec4};
 
-use super::{
-    brdf::{Brdf, Lobe},
-    world::{self, Instance, Spot, World},
+use super::brdf::{Brdf, Lobe};
+use crate::{
+    math::bvh::Ray,
+    scene::{
+        AlphaMode, Finish, Map, Material, Scene, TextureSlot,
+        world::{self, Instance, Spot, World},
+    },
 };
-use crate::math::bvh::Ray;
-use crate::scene::{AlphaMode, Finish, Map, Material, Scene, TextureSlot};
 
 /// Rays start this far off a surface, as a share of its coordinates in its mesh. That clears a
 /// second face in the same plane, whose corners were rounded to single precision another way.

@@ -6,8 +6,11 @@ use super::{ALBEDO, assert_near, origin};
 use crate::{
     math::{Random, bvh::Ray},
     render::Layer,
-    scene::{Material, Mesh, Scene, builtin::shapes},
-    trace::world::{self, World},
+    scene::{
+        Material, Mesh, Scene,
+        builtin::shapes,
+        world::{self, World},
+    },
 };
 
 #[test]
