@@ -57,7 +57,7 @@ impl Census {
         }
         for slot in scene.meshes.changed_slots(&old.meshes) {
             if let Some(((_, new), (_, earlier))) = scene.meshes.at(slot).zip(old.meshes.at(slot)) {
-                new.succeed(earlier);
+                new.inherit_tree(earlier);
             }
         }
         if has_other_materials {

@@ -179,8 +179,8 @@ impl Mesh {
         self.bounds
     }
 
-    /// If it has the triangles of the `earlier` mesh that it replaces, its tree is fitted from that one's.
-    pub(super) fn succeed(&self, earlier: &Self) {
+    /// If it has the triangles of the `earlier` mesh that it replaces, its tree is refitted from that one's.
+    pub(super) fn inherit_tree(&self, earlier: &Self) {
         let trees = [Some(&earlier.tree.own), earlier.tree.rest.get()];
         let built = trees.into_iter().flatten().find(|tree| tree.get().is_some());
         if let Some(tree) =
@@ -227,7 +227,7 @@ mod tests {
         };
         let shares = [[first, bent], [soup(1), soup(337)]].map(|[earlier, later]| {
             let items = earlier.triangle_tree().items().as_ptr();
-            later.succeed(&earlier);
+            later.inherit_tree(&earlier);
             later.triangle_tree().items().as_ptr() == items
         });
         assert_eq!(shares, [true, false]);

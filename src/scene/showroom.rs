@@ -125,10 +125,12 @@ pub fn close_view(points: &[DVec3], front: DVec3, fov: f32, aspect: f32) -> Came
 
 /// Whether a scene is a thing to look at, and not a place: it has no camera, and no floor of its own.
 pub fn is_lone_object(scene: &Scene) -> bool {
-    /// A floor faces up, lies in this lowest share of the height, and covers this share of the plan.
-    const FLOOR: (f64, f64) = (0.2, 1.0 / 3.0);
+    /// A floor faces up, and lies in this lowest share of the scene's height.
+    const FLOOR_HEIGHT: f64 = 0.2;
+    /// It covers more than this share of the plan.
+    const FLOOR_AREA: f64 = 1.0 / 3.0;
     let bounds = scene.bounds();
-    let top = bounds.min.y + FLOOR.0 * bounds.size().y;
+    let top = bounds.min.y + FLOOR_HEIGHT * bounds.size().y;
     let mut floor = 0.0;
     for drawable in scene.drawables() {
         let low = drawable
@@ -148,7 +150,7 @@ pub fn is_lone_object(scene: &Scene) -> bool {
             }
         }
     }
-    scene.cameras.is_empty() && !bounds.is_empty() && floor <= FLOOR.1 * bounds.size().x * bounds.size().z
+    scene.cameras.is_empty() && !bounds.is_empty() && floor <= FLOOR_AREA * bounds.size().x * bounds.size().z
 }
 
 #[cfg(test)]

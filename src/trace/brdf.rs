@@ -55,8 +55,8 @@ impl Lobe {
         (distribution * visibility * light.z, grazing, 0.5 * distribution / (view.z + view_root))
     }
 
-    /// A facet's normal, by how much of it is seen: from a spherical cap (Dupuy and Benyoub 2023).
-    pub fn facet(&self, random: &mut Random) -> Vec3 {
+    /// Draws a visible microfacet's normal, from a spherical cap (Dupuy and Benyoub 2023).
+    pub fn microfacet(&self, random: &mut Random) -> Vec3 {
         let stretch = self.alphas.extend(1.0);
         let warped = (self.view * stretch).normalize();
         let cap = on_sphere(1.0 - random.unit() * (1.0 + warped.z), random);
@@ -64,10 +64,10 @@ impl Lobe {
     }
 
     pub fn reflect(&self, random: &mut Random) -> Vec3 {
-        (self.frame * -self.view).reflect(self.facet(random)).normalize()
+        (self.frame * -self.view).reflect(self.microfacet(random)).normalize()
     }
 
-    /// The same, or nothing by the chance that other facets are in the way.
+    /// The same, or nothing by the chance that other microfacets are in the way.
     pub fn reflect_unmasked(&self, random: &mut Random) -> Option<Vec3> {
         let towards = self.reflect(random);
         let (value, _, density) = self.response(towards);

@@ -54,13 +54,13 @@ impl<'a> Media<'a> {
             None => {}
         }
         let ratio = Self::ior(before, band) / Self::ior(beyond.last().copied(), band);
-        let facet = brdf.glossy.facet(random);
-        let (bent, head_on) = (view.refract(facet, ratio), ((ratio - 1.0) / (ratio + 1.0)).powi(2));
+        let microfacet = brdf.glossy.microfacet(random);
+        let (bent, head_on) = (view.refract(microfacet, ratio), ((ratio - 1.0) / (ratio + 1.0)).powi(2));
         // Schlick's formula takes the angle in the thinner medium.
-        let grazing = (1.0 + view.dot(facet).max(bent.dot(facet))).max(0.0).powi(5);
+        let grazing = (1.0 + view.dot(microfacet).max(bent.dot(microfacet))).max(0.0).powi(5);
         let reflected = brdf.finish.specular * (head_on + ((50.0 * head_on).min(1.0) - head_on) * grazing);
         if bent == Vec3::ZERO || (is_bare && random.unit() < reflected) {
-            return (view.reflect(facet), false);
+            return (view.reflect(microfacet), false);
         }
         self.0 = beyond;
         (bent, true)

@@ -23,14 +23,18 @@ const HEADINGS: u32 = 32;
 const ENCLOSED: f64 = 0.85;
 /// The least room above a floor, as a share of the scene's height.
 const HEADROOM: f64 = 0.2;
-/// The eye's height as a share of that room: under a ceiling, and in a court, whose walls have storeys.
-const EYE_HEIGHTS: [f64; 2] = [0.55, 0.2];
+/// The eye's height under a ceiling, as a share of that room.
+const EYE_INDOORS: f64 = 0.55;
+/// The same in an open court, whose walls may have several storeys.
+const EYE_IN_A_COURT: f64 = 0.2;
 /// The least depth of the view, as a share of the scene's diagonal. A hut in a field is seen from the field.
 const DEPTH: f64 = 0.1;
 /// The inside is chosen if it shows this many times as many triangles as the outside.
 const RICHER: f64 = 1.5;
-/// Rays along each side of a picture: to judge its depth, and to count its triangles.
-const GRIDS: [u32; 2] = [5, 48];
+/// Rays along each side of a picture, to judge its depth.
+const DEPTH_GRID: u32 = 5;
+/// The same, to count its triangles.
+const VARIETY_GRID: u32 = 48;
 
 /// Of the views from a floor with walls all around that show more than `outside` does, the deepest and
 /// richest. A hollow between walls may be deep too, but has nothing in it.
@@ -91,8 +95,8 @@ impl Building<'_> {
         let levels = std::iter::successors(above(foot - DVec3::Y * GAP * height), |&(_, point)| above(point));
         levels.take(GAP.recip() as usize).find_map(|(_, floor)| {
             let (room, share) = match self.cast(floor, DVec3::Y) {
-                Some(ceiling) => (ceiling.distance, EYE_HEIGHTS[0]),
-                None => (self.bounds.max.y - floor.y, EYE_HEIGHTS[1]),
+                Some(ceiling) => (ceiling.distance, EYE_INDOORS),
+                None => (self.bounds.max.y - floor.y, EYE_IN_A_COURT),
             };
             let is_floor =
                 || self.cast(floor, DVec3::NEG_Y).is_some_and(|hit| self.is_drawn(hit.spot, DVec3::NEG_Y));
@@ -119,12 +123,13 @@ impl Building<'_> {
     /// The square of the mean root of the distances, which a pillar close by lowers more than a far door
     /// raises it. The sky adds nothing.
     fn depth(&self, camera: &Camera) -> f64 {
-        let roots = self.picture(camera, GRIDS[0]).flatten().map(|hit| hit.distance.sqrt());
-        (roots.sum::<f64>() / f64::from(GRIDS[0].pow(2))).powi(2)
+        let roots = self.picture(camera, DEPTH_GRID).flatten().map(|hit| hit.distance.sqrt());
+        (roots.sum::<f64>() / f64::from(DEPTH_GRID.pow(2))).powi(2)
     }
 
     fn variety(&self, camera: &Camera) -> usize {
-        let seen = self.picture(camera, GRIDS[1]).flatten().map(|hit| (hit.spot.instance, hit.spot.triangle));
+        let seen =
+            self.picture(camera, VARIETY_GRID).flatten().map(|hit| (hit.spot.instance, hit.spot.triangle));
         seen.collect::<rustc_hash::FxHashSet<_>>().len()
     }
 }

@@ -85,7 +85,7 @@ impl Shot<'_> {
                 });
                 let center = self.ray(UVec2::new(x, y as u32).as_vec2() + 0.5, near);
                 (pixel.nearness, pixel.albedo) =
-                    shot.solid(tracer, center).map_or((0.0, Vec3::ZERO), |surface| {
+                    shot.opaque(tracer, center).map_or((0.0, Vec3::ZERO), |surface| {
                         let is_matte = !surface.material.unlit && surface.material.emission == Vec3::ZERO;
                         let share = f32::from(is_matte) * (1.0 - surface.material.metallic);
                         (
@@ -102,12 +102,12 @@ impl Shot<'_> {
     }
 
     /// The nearest surface that is not see-through.
-    fn solid<'a>(&self, tracer: &'a PathTracer, ray: Ray) -> Option<Surface<'a>> {
-        let is_solid = |spot: Spot| {
+    fn opaque<'a>(&self, tracer: &'a PathTracer, ray: Ray) -> Option<Surface<'a>> {
+        let is_opaque = |spot: Spot| {
             let surface = Surface::at(&tracer.world, spot);
             !surface.material.is_see_through() && surface.is_drawn(-ray.direction.as_vec3())
         };
-        let surface = Surface::at(&tracer.world, tracer.world.nearest(ray, f64::INFINITY, is_solid)?.spot);
+        let surface = Surface::at(&tracer.world, tracer.world.nearest(ray, f64::INFINITY, is_opaque)?.spot);
         self.camera.far.is_none_or(|far| self.depth(surface.facet().point) <= far).then_some(surface)
     }
 
@@ -122,7 +122,7 @@ impl Shot<'_> {
             let point = surface.facet().point;
             ground.is_some_and(|ground| (point.y - ground.height).abs() < 1e-6 * point.distance(ray.origin))
         };
-        backdrop.is_some() && self.solid(tracer, ray).is_none_or(is_ground)
+        backdrop.is_some() && self.opaque(tracer, ray).is_none_or(is_ground)
     }
 
     /// `sample` is given places in the picture, in pixels. The first is the pixel's centre.

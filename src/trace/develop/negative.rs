@@ -14,7 +14,7 @@ pub struct Pixel {
     pub metered: f32,
     /// The share of it that shows the backdrop or the ground.
     pub paper: f32,
-    /// 1 over the distance along the view axis of the solid surface at its centre, or 0 if there is none.
+    /// 1 over the distance along the view axis of the opaque surface at its centre, or 0 if there is none.
     pub nearness: f32,
     /// That surface's, if it neither glows nor is metal.
     pub albedo: Vec3,

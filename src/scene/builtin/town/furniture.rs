@@ -2,17 +2,17 @@
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::kit::{Finish, Kit, Part, Spans, boxes, shift};
+use super::kit::{Kit, Part, Spans, Swatch, boxes, shift};
 use crate::scene::{Light, builtin::shapes};
 
-pub const FABRICS: [Finish; 3] = [
-    Finish::new("Red fabric", [0.55, 0.06, 0.05], 1.0),
-    Finish::new("Blue fabric", [0.06, 0.17, 0.48], 1.0),
-    Finish::new("Green fabric", [0.09, 0.33, 0.14], 1.0),
+pub const FABRICS: [Swatch; 3] = [
+    Swatch::new("Red fabric", [0.55, 0.06, 0.05], 1.0),
+    Swatch::new("Blue fabric", [0.06, 0.17, 0.48], 1.0),
+    Swatch::new("Green fabric", [0.09, 0.33, 0.14], 1.0),
 ];
-const WOOD: Finish = Finish::new("Walnut", [0.2, 0.1, 0.045], 0.5);
-const LINEN: Finish = Finish::new("Linen", [0.8, 0.78, 0.72], 1.0);
-const LIT_LINEN: Finish = LINEN.glowing("Lit linen", [40.0, 28.0, 14.0]);
+const WOOD: Swatch = Swatch::new("Walnut", [0.2, 0.1, 0.045], 0.5);
+const LINEN: Swatch = Swatch::new("Linen", [0.8, 0.78, 0.72], 1.0);
+const LIT_LINEN: Swatch = LINEN.glowing("Lit linen", [40.0, 28.0, 14.0]);
 
 /// From the ceiling down to a lamp's bulb, which shows under its shade.
 const DROP: f32 = 0.62;
@@ -67,8 +67,8 @@ pub fn add(kit: &mut Kit, storey: DAffine3, is_ground: bool, fabric: usize) {
             kit.place(CHAIR, WOOD, at(x, -0.4) * half_turn);
         }
     } else {
-        for (part, finish) in [(BED, WOOD), (SHEETS, LINEN), (QUILT, other_fabric)] {
-            kit.place(part, finish, at(-3.65, -1.9));
+        for (part, swatch) in [(BED, WOOD), (SHEETS, LINEN), (QUILT, other_fabric)] {
+            kit.place(part, swatch, at(-3.65, -1.9));
         }
     }
 }

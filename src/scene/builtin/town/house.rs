@@ -5,24 +5,24 @@ use glam::{DAffine3, Vec3};
 
 use super::{
     Hour, furniture,
-    kit::{Finish, Kit, Part, Spans, boxes, shift},
+    kit::{Kit, Part, Spans, Swatch, boxes, shift},
     plan::Lot,
     street::PAVING,
 };
 use crate::scene::Mesh;
 
-const PAINTS: [Finish; 5] = [
-    Finish::new("Cream paint", [0.78, 0.72, 0.58], 0.9),
-    Finish::new("Ochre paint", [0.75, 0.53, 0.24], 0.9),
-    Finish::new("Rose paint", [0.68, 0.36, 0.29], 0.9),
-    Finish::new("Blue paint", [0.42, 0.55, 0.68], 0.9),
-    Finish::new("Sage paint", [0.52, 0.61, 0.45], 0.9),
+const PAINTS: [Swatch; 5] = [
+    Swatch::new("Cream paint", [0.78, 0.72, 0.58], 0.9),
+    Swatch::new("Ochre paint", [0.75, 0.53, 0.24], 0.9),
+    Swatch::new("Rose paint", [0.68, 0.36, 0.29], 0.9),
+    Swatch::new("Blue paint", [0.42, 0.55, 0.68], 0.9),
+    Swatch::new("Sage paint", [0.52, 0.61, 0.45], 0.9),
 ];
-const ROOFING: [Finish; 2] =
-    [Finish::new("Roof tiles", [0.4, 0.13, 0.06], 0.8), Finish::new("Slate", [0.12, 0.13, 0.16], 0.6)];
-const WHITE: Finish = Finish::new("White paint", [0.8; 3], 0.7);
-const BOARDS: Finish = Finish::new("Floorboards", [0.42, 0.26, 0.13], 0.45);
-const DOOR_PAINT: Finish = Finish::new("Door paint", [0.3, 0.04, 0.03], 0.4);
+const ROOFING: [Swatch; 2] =
+    [Swatch::new("Roof tiles", [0.4, 0.13, 0.06], 0.8), Swatch::new("Slate", [0.12, 0.13, 0.16], 0.6)];
+const WHITE: Swatch = Swatch::new("White paint", [0.8; 3], 0.7);
+const BOARDS: Swatch = Swatch::new("Floorboards", [0.42, 0.26, 0.13], 0.45);
+const DOOR_PAINT: Swatch = Swatch::new("Door paint", [0.3, 0.04, 0.03], 0.4);
 
 /// Half the width and depth, outside and inside.
 const OUTER: [f32; 2] = [5.0, 4.0];

@@ -11,14 +11,14 @@ pub struct Part(pub &'static str, pub fn() -> Mesh);
 
 /// A named dielectric, on a shape whose back is never seen.
 #[derive(Clone, Copy)]
-pub struct Finish {
+pub struct Swatch {
     name: &'static str,
     albedo: [f32; 3],
     roughness: f32,
     emission: [f32; 3],
 }
 
-impl Finish {
+impl Swatch {
     pub const fn new(name: &'static str, albedo: [f32; 3], roughness: f32) -> Self {
         Self { name, albedo, roughness, emission: [0.0; 3] }
     }
@@ -40,7 +40,7 @@ impl Finish {
     }
 }
 
-/// Builds a scene with one mesh for each part, and one object for each finish that it has.
+/// Builds a scene with one mesh for each part, and one object for each swatch that it has.
 #[derive(Default)]
 pub struct Kit {
     scene: Scene,
@@ -50,10 +50,10 @@ pub struct Kit {
 }
 
 impl Kit {
-    pub fn place(&mut self, Part(name, make): Part, finish: Finish, place: DAffine3) {
+    pub fn place(&mut self, Part(name, make): Part, swatch: Swatch, place: DAffine3) {
         let Scene { meshes, materials, objects, .. } = &mut self.scene;
         let mesh = *self.meshes.entry(name).or_insert_with(|| meshes.add(make()));
-        let material = *self.materials.entry(finish.name).or_insert_with(|| materials.add(finish.material()));
+        let material = *self.materials.entry(swatch.name).or_insert_with(|| materials.add(swatch.material()));
         match self.objects.get(&(mesh, material)).and_then(|&id| objects.get_mut(id)) {
             Some(object) => object.transforms.push(place),
             None => {

@@ -6,24 +6,24 @@ use glam::{DAffine3, DQuat, DVec3, UVec2, Vec2, Vec3};
 
 use super::{
     Hour,
-    kit::{Finish, Kit, Part, Spans, boxes, shift},
+    kit::{Kit, Part, Spans, Swatch, boxes, shift},
     plan::{self, BLOCK, HALF_LAWN, KERB, LANE, LOT_WIDTH, Lot, PAVEMENT},
 };
 use crate::scene::{Bounds, Light, Mesh, builtin::shapes};
 
-const ASPHALT: Finish = Finish::new("Asphalt", [0.11, 0.11, 0.12], 0.85);
-const ROAD_PAINT: Finish = Finish::new("Road paint", [0.75, 0.75, 0.7], 0.8);
-pub const PAVING: Finish = Finish::new("Paving", [0.42, 0.4, 0.37], 0.9);
-const GRASS: Finish = Finish::new("Grass", [0.11, 0.22, 0.05], 1.0);
-const BARK: Finish = Finish::new("Bark", [0.13, 0.08, 0.045], 1.0);
-const LEAVES: [Finish; 3] = [
-    Finish::new("Dark leaves", [0.04, 0.14, 0.035], 0.9),
-    Finish::new("Light leaves", [0.14, 0.27, 0.04], 0.9),
-    Finish::new("Autumn leaves", [0.45, 0.2, 0.03], 0.9),
+const ASPHALT: Swatch = Swatch::new("Asphalt", [0.11, 0.11, 0.12], 0.85);
+const ROAD_PAINT: Swatch = Swatch::new("Road paint", [0.75, 0.75, 0.7], 0.8);
+pub const PAVING: Swatch = Swatch::new("Paving", [0.42, 0.4, 0.37], 0.9);
+const GRASS: Swatch = Swatch::new("Grass", [0.11, 0.22, 0.05], 1.0);
+const BARK: Swatch = Swatch::new("Bark", [0.13, 0.08, 0.045], 1.0);
+const LEAVES: [Swatch; 3] = [
+    Swatch::new("Dark leaves", [0.04, 0.14, 0.035], 0.9),
+    Swatch::new("Light leaves", [0.14, 0.27, 0.04], 0.9),
+    Swatch::new("Autumn leaves", [0.45, 0.2, 0.03], 0.9),
 ];
-const IRON: Finish = Finish::new("Iron", [0.04, 0.05, 0.05], 0.5);
-const LENS: Finish = Finish::new("Lens", [0.7; 3], 0.4);
-const LIT_LENS: Finish = LENS.glowing("Lit lens", [600.0, 450.0, 250.0]);
+const IRON: Swatch = Swatch::new("Iron", [0.04, 0.05, 0.05], 0.5);
+const LENS: Swatch = Swatch::new("Lens", [0.7; 3], 0.4);
+const LIT_LENS: Swatch = LENS.glowing("Lit lens", [600.0, 450.0, 250.0]);
 
 /// The meadow lies this far under the roads, and reaches this far beyond them.
 const ROADBED: f32 = 0.2;
@@ -62,8 +62,8 @@ pub fn add(kit: &mut Kit, lots: &[Lot], hour: Hour) {
     let mut middles = Vec::new();
     for block in lots.chunk_by(|a, b| a.block == b.block) {
         let frame = plan::block_frame(block[0].block);
-        for (part, finish) in [(ROAD, ASPHALT), (PAVEMENTS, PAVING), (LAWN, GRASS), (DASHES, ROAD_PAINT)] {
-            kit.place(part, finish, frame);
+        for (part, swatch) in [(ROAD, ASPHALT), (PAVEMENTS, PAVING), (LAWN, GRASS), (DASHES, ROAD_PAINT)] {
+            kit.place(part, swatch, frame);
         }
         middles.push(frame.translation);
     }
