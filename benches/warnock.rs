@@ -8,7 +8,7 @@ use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use voxcone::{
     glam::{DAffine3, DVec2, DVec3, UVec2},
     io,
-    scene::{Camera, Projection, Scene, builtin},
+    scene::{Camera, Drawable, Projection, Scene, builtin},
     warnock::{Layer, Subdivision},
 };
 
@@ -27,12 +27,7 @@ impl ZBuffer {
         let mut buffer = Self { size, nearness: vec![0.0; size.element_product() as usize] };
         let to_view =
             DAffine3::from_rotation_translation(camera.rotation.as_dquat(), camera.position).inverse();
-        for (_, object) in scene.objects.iter() {
-            let (Some(mesh), Some(material)) =
-                (scene.meshes.get(object.mesh), scene.materials.get(object.material))
-            else {
-                continue;
-            };
+        for Drawable { object, mesh, material, .. } in scene.drawables() {
             for transform in object.transforms.iter().map(|&transform| to_view * transform) {
                 let positions: Vec<_> =
                     mesh.positions().iter().map(|p| transform.transform_point3(p.as_dvec3())).collect();

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3, UVec2, Vec3, Vec4};
 
-use super::{add_square, showing, traced};
+use super::{add_square, error, showing, traced};
 use crate::{
     gi::{Quality, VoxelSettings},
     gpu::testing::gpu,
@@ -18,11 +18,6 @@ const SIZE: UVec2 = UVec2::new(48, 36);
 fn rendered(scene: &Scene, camera: &Camera, quality: Quality) -> Vec<Vec3> {
     let voxels = VoxelSettings { resolution: 32, quality, ..VoxelSettings::default() };
     Headless::on(gpu().clone(), scene, SIZE, &voxels, None).unwrap().render(scene, camera, 24).unwrap().linear
-}
-
-fn error(found: &[Vec3], truth: &[Vec3]) -> f32 {
-    let difference: Vec3 = found.iter().zip(truth).map(|(a, b)| (a - b).abs()).sum();
-    difference.element_sum() / truth.iter().sum::<Vec3>().element_sum()
 }
 
 #[track_caller]

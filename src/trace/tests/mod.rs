@@ -20,6 +20,13 @@ fn traced(scene: &Scene, camera: &Camera, size: UVec2, samples: u32, settings: &
         .unwrap()
 }
 
+/// Σ |found − truth| / Σ truth. A black picture scores 1.
+fn error(found: &[Vec3], truth: &[Vec3]) -> f32 {
+    assert_eq!(found.len(), truth.len());
+    let difference: Vec3 = found.iter().zip(truth).map(|(a, b)| (a - b).abs()).sum();
+    difference.element_sum() / truth.iter().sum::<Vec3>().element_sum()
+}
+
 fn showing(layer: Layer) -> RenderSettings {
     RenderSettings { layer, ..RenderSettings::default() }
 }

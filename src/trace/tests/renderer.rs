@@ -5,7 +5,7 @@
 
 use glam::{UVec2, Vec3};
 
-use super::{showing, traced};
+use super::{error, showing, traced};
 use crate::{
     gi::VoxelSettings,
     render::{Exposure, Headless, Layer, Picture, RenderSettings, ToneMap},
@@ -34,13 +34,6 @@ fn blocks(Picture { size, linear, .. }: &Picture, side: u32) -> Vec<Vec3> {
         sums[(block.y * (size.x / side) + block.x) as usize] += value / side.pow(2) as f32;
     }
     sums
-}
-
-/// Σ |found − truth| / Σ truth. A black picture scores 1.
-fn error(found: &[Vec3], truth: &[Vec3]) -> f32 {
-    assert_eq!(found.len(), truth.len());
-    let difference: Vec3 = found.iter().zip(truth).map(|(a, b)| (a - b).abs()).sum();
-    difference.element_sum() / truth.iter().sum::<Vec3>().element_sum()
 }
 
 fn start(scene: &Scene, size: UVec2, resolution: u32) -> Headless {
