@@ -2,7 +2,7 @@
 
 use glam::UVec3;
 
-/// By ten bits, the same with two zeros after each.
+/// For each number of ten bits, those bits with two zeros between each and the next.
 static SPREAD: [u32; 1 << 10] = {
     let (mut table, mut at) = ([0; _], 1);
     while at < table.len() {

@@ -83,9 +83,10 @@ impl Camera {
         self.heading() * Vec3::NEG_Z.rotate_x(angles.y).rotate_y(angles.x)
     }
 
-    /// The near plane's distance in a scene whose heart has these bounds. What strays far from that must not count.
-    pub(crate) fn near_plane(&self, scene: Bounds) -> f32 {
+    /// The near plane's distance for a scene whose main part lies in `bounds`. A stray object far away must be left
+    /// out of them, or the plane would cut off what is close.
+    pub(crate) fn near_plane(&self, bounds: Bounds) -> f32 {
         // Depth is stored reversed in floating point, so a very near plane costs no precision.
-        self.near.unwrap_or((scene.size().length() * 1e-5) as f32).max(f32::MIN_POSITIVE)
+        self.near.unwrap_or((bounds.size().length() * 1e-5) as f32).max(f32::MIN_POSITIVE)
     }
 }

@@ -1,4 +1,5 @@
-//! What would take a look at every object to find out, kept up to date from what changes.
+//! Which objects use each mesh and material, and what the materials in use need. An update looks only at what
+//! changed, so no frame has to visit every object.
 
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +14,7 @@ pub(crate) struct Census {
     scene: Scene,
     of_meshes: Users,
     of_materials: Users,
-    /// Is another when a material comes into use, goes out of it or changes.
+    /// It changes when a material comes into use, goes out of use or is edited.
     pub materials_revision: Revision,
     /// Of the materials in use.
     pub brightest_emission: f32,
@@ -79,7 +80,7 @@ impl Census {
         }
     }
 
-    /// Those that objects name, in no order.
+    /// The materials that objects use, in no order.
     pub fn materials(&self) -> impl Iterator<Item = (Id<Material>, &Material)> {
         self.of_materials
             .keys()

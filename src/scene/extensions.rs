@@ -28,7 +28,7 @@ pub enum Map {
     Anisotropy,
     /// By red.
     Iridescence,
-    /// Green goes from its least to its most.
+    /// Green goes from the film's least thickness to its greatest.
     FilmThickness,
     /// By green.
     Thickness,
@@ -96,7 +96,8 @@ pub struct Extensions {
     pub diffuse_transmission: f32,
     /// The colour of that light.
     pub diffuse_transmission_color: Vec3,
-    /// No extension has this. The sheet stands for a whole pane of window glass, as in [`Material::glazing`](super::Material::glazing).
+    /// Whether the sheet stands for a whole pane of window glass, as in
+    /// [`Material::glazing`](super::Material::glazing). glTF has no such factor.
     pub is_pane: bool,
 }
 
@@ -137,7 +138,7 @@ impl Extensions {
     }
 
     /// Multiplies a factor by a texel of its map. The maps of the core's factors, and of a normal,
-    /// change nothing here. The twin of `extensions_at` in `shaders/render/surface.wgsl`.
+    /// change nothing here. The twin of `with_extension_map` in `shaders/render/surface.wgsl`.
     pub(crate) fn apply(&mut self, map: Map, texel: Vec4) {
         match map {
             Map::Transmission | Map::Specular | Map::ClearcoatNormal => {}
@@ -172,7 +173,7 @@ pub struct Maps {
 }
 
 impl Maps {
-    /// With the core's four, a pipeline then has room for its own among WebGPU's sixteen textures.
+    /// The most different slots that the maps of one material can have.
     pub const MAX_SLOTS: usize = 8;
 
     /// Gives a map its texture, in place of any that it had, and tells whether there was room.

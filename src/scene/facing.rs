@@ -1,4 +1,4 @@
-//! Back-element culling.
+//! Culling of whole copies that lie on the far side of a solid, such as the pebbles of a sculpture.
 
 /// The sine of the angle, 30°, by which a copy must face away before it is skipped.
 ///

@@ -57,7 +57,7 @@ pub struct TooManyLights {
 }
 
 impl Pool<Light> {
-    /// Whatever lights a scene asks this first.
+    /// Fails if too many suns or lamps shine. The volume and the path tracer both check this first.
     pub(crate) fn check_limits(&self) -> Result<(), TooManyLights> {
         for (is_lamp, limit) in [(false, Light::MOST_SUNS), (true, Light::MOST_LAMPS)] {
             if self.len() > limit {

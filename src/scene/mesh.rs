@@ -27,11 +27,12 @@ pub struct Mesh {
     tree: LazyTree,
 }
 
-/// It follows from the triangles, so it makes no two meshes differ.
+/// The hierarchy over a mesh's triangles, built when it is first needed. It follows from them, so comparisons
+/// of meshes ignore it.
 #[derive(Clone, Debug, Default)]
 struct LazyTree {
     own: Arc<OnceLock<Bvh>>,
-    /// A mesh that this one is a deformation of has its tree here.
+    /// The tree of the mesh that this one was deformed from, which is refitted to save building another.
     rest: OnceLock<Arc<OnceLock<Bvh>>>,
 }
 
@@ -99,7 +100,7 @@ impl Mesh {
     /// a morph target moves them. The old shape's normals and tangents are left out.
     pub fn deformed(&self, positions: Vec<Vec3>) -> Result<Self, SceneError> {
         let moved = Self::new(self.per_vertex("positions", positions)?, self.triangles.clone())?;
-        // Built now, since no later shape can tell what this one was.
+        // The rest shape's tree is built here, because the deformed mesh does not keep the positions to build it from.
         let rest = self.tree.rest.get().cloned().unwrap_or_else(|| {
             self.triangle_tree();
             self.tree.own.clone()
@@ -123,7 +124,7 @@ impl Mesh {
         })
     }
 
-    /// These of its triangles, with only their own vertices. It also gives the number here of each of those.
+    /// A mesh of some of its `triangles` and only the vertices that they use, with each vertex's index in `self`.
     #[cfg(feature = "io")]
     pub(crate) fn part(&self, mut triangles: Vec<[u32; 3]>) -> Result<(Self, Vec<u32>), SceneError> {
         let kept = renumber(triangles.as_flattened_mut());

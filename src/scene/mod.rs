@@ -144,7 +144,7 @@ impl Drawable<'_> {
 }
 
 impl Scene {
-    /// White if there is no texture.
+    /// A texture's mean, from its last mip level, or white if there is no texture.
     pub(crate) fn mean_texel(&self, slot: Option<TextureSlot>) -> Vec4 {
         let texture = slot.and_then(|slot| self.textures.get(slot.texture));
         texture.map_or(Vec4::ONE, |texture| texture.texel(Vec2::ZERO, Default::default(), usize::MAX))

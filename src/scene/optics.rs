@@ -33,7 +33,7 @@ impl Scene {
         Optics { reflectance, transmittance: 1.0 - cover + cover * transmittance }
     }
 
-    /// Those that something is drawn with, in their order, but for that of a ground that was put under it.
+    /// The materials that the [`subject`](Self::subject) is drawn with, in the order of their slots.
     pub fn used_materials(&self) -> impl Iterator<Item = (Id<Material>, &Material)> {
         let drawn = self.subject().filter(|drawable| !drawable.object.transforms.is_empty());
         let used: rustc_hash::FxHashSet<_> = drawn.map(|drawable| drawable.object.material).collect();

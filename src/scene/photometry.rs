@@ -1,4 +1,4 @@
-//! Lamps as their packets describe them: in lumens and kelvin.
+//! Lamps as their data sheets describe them: in lumens and kelvin.
 
 use std::{f32::consts::TAU, ops::RangeInclusive};
 

@@ -1,4 +1,4 @@
-//! Tells one state of something that changes from every other.
+//! Version numbers, by which a cache can tell that its source has changed.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

@@ -33,7 +33,7 @@ impl PartialEq for Shape {
     }
 }
 
-/// Remembers what it has made, so that panes that stay as they are keep their meshes.
+/// Reduces each pane of window glass to one sheet. It keeps its results, so that unchanged panes keep their meshes.
 #[derive(Debug, Default)]
 pub struct Sheets {
     /// For each material of glazing, its objects.

@@ -7,11 +7,12 @@ pub trait Attribute: Copy + Add<Output = Self> + Mul<f32, Output = Self> {}
 
 impl<T: Copy + Add<Output = T> + Mul<f32, Output = T>> Attribute for T {}
 
+/// A rule that makes each attribute of the new vertices from that attribute's old `values`.
 pub trait Vertices {
     fn make<T: Attribute>(&self, values: &[T]) -> Vec<T>;
 }
 
-/// The numbers of those to take.
+/// Each new vertex is a copy of the old one at this index.
 impl Vertices for Vec<u32> {
     fn make<T: Attribute>(&self, values: &[T]) -> Vec<T> {
         self.iter().map(|&vertex| values[vertex as usize]).collect()

@@ -70,7 +70,7 @@ impl<'a> World<'a> {
                 Some(Instance { drawable, world_from_mesh, mesh_from_world: world_from_mesh.inverse(), copy })
             }));
         }
-        // Here they are built side by side, where rays would wait for one another's.
+        // The meshes' trees are built here in parallel. Otherwise all rays would wait for the first one that needs each.
         let meshes =
             Vec::from_iter(FxHashSet::from_iter(instances.iter().map(|copy| copy.drawable.object.mesh)));
         meshes

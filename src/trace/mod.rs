@@ -1,4 +1,4 @@
-//! A plain path tracer on the CPU: the judge of the cones. Its rays also [`pick`] surfaces.
+//! A plain path tracer on the CPU: the reference that the cones are measured against. Its rays also [`pick`] surfaces.
 //!
 //! It has the renderer's materials, units and layers, and shares none of its ways of moving light.
 //! Nothing is clamped or filtered, and only the caustics of lamps are blurred, so its error is noise.

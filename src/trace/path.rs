@@ -109,6 +109,7 @@ impl<'a> PathTracer<'a> {
 
     fn follow(&self, mut ray: Ray, camera: &Camera, band: Band, random: &mut Random) -> Radiance {
         let (mut sum, mut throughput) = (Radiance::default(), Vec3::ONE);
+        // The path `is_seen` while it has met only mirrors and glass. Only then does glass bend it.
         let (mut last, mut bounces, mut is_seen) = (None::<Bounce>, 0, true);
         let mut media = Media::default();
         for _ in 0..MOST_SURFACES {

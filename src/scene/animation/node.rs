@@ -1,6 +1,6 @@
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 
-/// A node of a rig. A parent's is less than its children's.
+/// A node of a rig. A parent's number is less than its children's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(pub(super) usize);
 

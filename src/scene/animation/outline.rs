@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::NodeId;
 use crate::scene::{Id, Light, Object};
 
+/// A part of the scene that hangs on a node.
 #[derive(Clone, Copy, Debug)]
 pub enum Resident {
     Object(Id<Object>),

@@ -84,7 +84,7 @@ impl Performance {
         bounds
     }
 
-    /// Those that some clip moves, hides or reshapes.
+    /// The objects of `scene` that some clip moves, hides or reshapes.
     pub fn objects_in(&self, scene: &Scene) -> Vec<Id<Object>> {
         let attached = self.animation.rig.attachments.iter().filter_map(|(_, attachment)| match attachment {
             Attachment::Object(id, _) | Attachment::Skinned(id, _) => Some(self.objects.of(*id)),

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::render::look::{WIDEST_CIRCLE, bloom_sizes};
 
-/// Each pixel has its light, and its share of paper.
+/// An image of light in RGB. The fourth channel is the share of the pixel that shows the backdrop or the ground.
 pub(super) struct Plate {
     pub size: UVec2,
     pub pixels: Vec<Vec4>,
@@ -93,6 +93,8 @@ impl Plate {
             level.mix(&coarser, f32::from(before) / f32::from(count), wraps);
             (level, count)
         });
-        glow.inspect(|(glow, _)| self.mix(glow, share, wraps));
+        if let Some((glow, _)) = glow {
+            self.mix(&glow, share, wraps);
+        }
     }
 }
