@@ -1,4 +1,5 @@
-//! What would take a look at every object to find out, kept up to date from what changes.
+//! Which objects use each mesh and material, and what the materials in use need. An update looks only at what
+//! changed, so no frame has to visit every object.
 
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +14,7 @@ pub(crate) struct Census {
     scene: Scene,
     of_meshes: Users,
     of_materials: Users,
-    /// Is another when a material comes into use, goes out of it or changes.
+    /// It changes when a material comes into use, goes out of use or is edited.
     pub materials_revision: Revision,
     /// Of the materials in use.
     pub brightest_emission: f32,
@@ -57,7 +58,7 @@ impl Census {
         }
         for slot in scene.meshes.changed_slots(&old.meshes) {
             if let Some(((_, new), (_, earlier))) = scene.meshes.at(slot).zip(old.meshes.at(slot)) {
-                new.succeed(earlier);
+                new.inherit_tree(earlier);
             }
         }
         if has_other_materials {
@@ -68,14 +69,18 @@ impl Census {
                 .filter(|emission| emission.is_finite())
                 .fold(0.0, f32::max);
             let has_transparency = self.materials().any(|(_, material)| material.is_see_through());
+            self.has_transparency = has_transparency;
+        }
+        // A texture can make a material smooth.
+        if has_other_materials || !scene.textures.is_clone_of(&old.textures) {
             let has_sharp_surfaces = self.materials().any(|(_, material)| {
                 material.refracts() || scene.mean_finish(material, Vec3::ONE).is_sharp()
             });
-            (self.has_transparency, self.has_sharp_surfaces) = (has_transparency, has_sharp_surfaces);
+            self.has_sharp_surfaces = has_sharp_surfaces;
         }
     }
 
-    /// Those that objects name, in no order.
+    /// The materials that objects use, in no order.
     pub fn materials(&self) -> impl Iterator<Item = (Id<Material>, &Material)> {
         self.of_materials
             .keys()
@@ -107,12 +112,12 @@ impl Census {
 
 #[cfg(test)]
 mod tests {
-    use glam::DAffine3;
+    use glam::{DAffine3, UVec2};
 
     use super::*;
     use crate::{
         math::Random,
-        scene::{Object, builtin::shapes},
+        scene::{Encoding, Object, Texture, builtin::shapes},
     };
 
     #[test]
@@ -157,5 +162,19 @@ mod tests {
                 (0..scene.objects.slot_count()).filter(|&slot| parts(&scene, slot) != parts(&old, slot));
             assert_eq!(census.touched_since(&old), Vec::from_iter(differing));
         }
+    }
+
+    #[test]
+    fn another_roughness_texture_can_make_a_mirror() {
+        let grey = |byte: u8| Texture::new(UVec2::ONE, vec![[byte; 4]], Encoding::Linear).unwrap();
+        let mut scene = Scene::default();
+        let texture = scene.textures.add(grey(255));
+        let material = Material { metallic_roughness_texture: Some(texture.into()), ..Material::default() };
+        scene.add(shapes::cuboid(Vec3::ONE), material, DAffine3::IDENTITY);
+        let mut census = Census::of(&scene);
+        assert!(!census.has_sharp_surfaces);
+        scene.textures.replace(texture, grey(0));
+        census.update(&scene);
+        assert!(census.has_sharp_surfaces);
     }
 }

@@ -28,7 +28,7 @@ pub enum Map {
     Anisotropy,
     /// By red.
     Iridescence,
-    /// Green goes from its least to its most.
+    /// Green goes from the film's least thickness to its greatest.
     FilmThickness,
     /// By green.
     Thickness,
@@ -96,7 +96,8 @@ pub struct Extensions {
     pub diffuse_transmission: f32,
     /// The colour of that light.
     pub diffuse_transmission_color: Vec3,
-    /// No extension has this. The sheet stands for a whole pane of window glass, as in [`Material::glazing`](super::Material::glazing).
+    /// Whether the sheet stands for a whole pane of window glass, as in
+    /// [`Material::glazing`](super::Material::glazing). glTF has no such factor.
     pub is_pane: bool,
 }
 
@@ -137,7 +138,7 @@ impl Extensions {
     }
 
     /// Multiplies a factor by a texel of its map. The maps of the core's factors, and of a normal,
-    /// change nothing here. The twin of `extensions_at` in `shaders/render/surface.wgsl`.
+    /// change nothing here. The twin of `with_extension_map` in `shaders/render/surface.wgsl`.
     pub(crate) fn apply(&mut self, map: Map, texel: Vec4) {
         match map {
             Map::Transmission | Map::Specular | Map::ClearcoatNormal => {}
@@ -172,11 +173,21 @@ pub struct Maps {
 }
 
 impl Maps {
-    /// With the core's four, a pipeline then has room for its own among WebGPU's sixteen textures.
+    /// The most different slots that the maps of one material can have.
     pub const MAX_SLOTS: usize = 8;
 
-    /// Gives a map its texture, and tells whether there was room.
+    /// Gives a map its texture, in place of any that it had, and tells whether there was room.
     pub fn insert(&mut self, map: Map, slot: TextureSlot) -> bool {
+        let mut maps = Self::default();
+        let others = self.iter().filter(|&(other, _)| other != map);
+        let has_room = others.chain([(map, slot)]).all(|(map, slot)| maps.push(map, slot));
+        if has_room {
+            *self = maps;
+        }
+        has_room
+    }
+
+    fn push(&mut self, map: Map, slot: TextureSlot) -> bool {
         let index = self.slots.iter().position(|known| *known == slot).unwrap_or(self.slots.len());
         if index < Self::MAX_SLOTS {
             self.slots.extend((index == self.slots.len()).then_some(slot));
@@ -193,5 +204,25 @@ impl Maps {
     /// The texture of one map.
     pub fn get(&self, wanted: Map) -> Option<TextureSlot> {
         self.iter().find_map(|(map, slot)| (map == wanted).then_some(slot))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::UVec2;
+
+    use super::*;
+    use crate::scene::{Encoding, Pool, Texture};
+
+    #[test]
+    fn a_map_s_second_texture_replaces_its_first() {
+        let (mut textures, mut maps) = (Pool::<Texture>::default(), Maps::default());
+        let [first, second] = [0, 255].map(|byte: u8| {
+            let texture = Texture::new(UVec2::ONE, vec![[byte; 4]], Encoding::Linear).unwrap();
+            TextureSlot::from(textures.add(texture))
+        });
+        assert!(maps.insert(Map::Clearcoat, first) && maps.insert(Map::Clearcoat, second));
+        assert_eq!(Vec::from_iter(maps.iter()), [(Map::Clearcoat, second)]);
+        assert_eq!(maps.slots, [second]);
     }
 }

@@ -50,10 +50,8 @@ pub use extensions::{Extensions, Map, Maps};
 pub(crate) use facing::FACING_MARGIN;
 #[cfg(test)]
 pub(crate) use facing::faces_away;
-pub(crate) use finish::Albedos;
-pub(crate) use finish::{Finish, Seen};
-pub use light::TooManyLights;
-pub use light::{Light, LightKind};
+pub(crate) use finish::{Albedos, Finish, Seen};
+pub use light::{Light, LightKind, TooManyLights};
 pub use material::{AlphaMode, Material};
 pub use mesh::Mesh;
 pub use optics::Optics;
@@ -65,8 +63,7 @@ pub use sheets::Sheets;
 pub(crate) use sky::texel_direction;
 pub use sky::{EnvironmentMap, Sky};
 pub use slot::{TextureSlot, UvSet};
-pub use staging::Ground;
-pub use staging::Staging;
+pub use staging::{Ground, Staging};
 #[cfg(feature = "io")]
 pub(crate) use texture::ImageFile;
 pub(crate) use texture::{Decoder, MipLevel};
@@ -147,7 +144,7 @@ impl Drawable<'_> {
 }
 
 impl Scene {
-    /// White if there is no texture.
+    /// A texture's mean, from its last mip level, or white if there is no texture.
     pub(crate) fn mean_texel(&self, slot: Option<TextureSlot>) -> Vec4 {
         let texture = slot.and_then(|slot| self.textures.get(slot.texture));
         texture.map_or(Vec4::ONE, |texture| texture.texel(Vec2::ZERO, Default::default(), usize::MAX))

@@ -47,11 +47,12 @@ impl<'a> World<'a> {
         Self::of_copies(scene, |_, _| true)
     }
 
-    /// Only what one ray of unit length may meet, which takes far less time to index.
+    /// Only the copies whose bounding spheres lie on the line of `ray`, which take far less time to index.
     pub fn along(scene: &'a Scene, ray: Ray) -> Self {
+        let direction = ray.direction.normalize_or_zero();
         Self::of_copies(scene, |mesh, transform| {
             let bounds = mesh.bounds().transformed(transform);
-            (bounds.center() - ray.origin).cross(ray.direction).length() <= 0.51 * bounds.size().length()
+            (bounds.center() - ray.origin).cross(direction).length() <= 0.51 * bounds.size().length()
         })
     }
 
@@ -69,7 +70,7 @@ impl<'a> World<'a> {
                 Some(Instance { drawable, world_from_mesh, mesh_from_world: world_from_mesh.inverse(), copy })
             }));
         }
-        // Here they are built side by side, where rays would wait for one another's.
+        // The meshes' trees are built here in parallel. Otherwise all rays would wait for the first one that needs each.
         let meshes =
             Vec::from_iter(FxHashSet::from_iter(instances.iter().map(|copy| copy.drawable.object.mesh)));
         meshes

@@ -10,12 +10,13 @@ use super::{
     lamps::Lamps,
     sky::Panorama,
     surface::{Facet, Surface},
-    world::{Hit, World},
 };
-use crate::math::bvh::Ray;
 use crate::{
-    math::Random,
-    scene::{Camera, Scene},
+    math::{Random, bvh::Ray},
+    scene::{
+        Camera, Scene,
+        world::{Hit, World},
+    },
 };
 
 /// After this many reflections, a path survives each one only by chance (Russian roulette).
@@ -108,6 +109,7 @@ impl<'a> PathTracer<'a> {
 
     fn follow(&self, mut ray: Ray, camera: &Camera, band: Band, random: &mut Random) -> Radiance {
         let (mut sum, mut throughput) = (Radiance::default(), Vec3::ONE);
+        // The path `is_seen` while it has met only mirrors and glass. Only then does glass bend it.
         let (mut last, mut bounces, mut is_seen) = (None::<Bounce>, 0, true);
         let mut media = Media::default();
         for _ in 0..MOST_SURFACES {
