@@ -20,7 +20,7 @@ pub enum StudyError {
     Gpu(#[from] GpuError),
     /// The light did not settle.
     #[error(transparent)]
-    Sensing(#[from] SensingError),
+    Sensing(SensingError),
     /// A sensor stayed too noisy.
     #[error(
         "the noise at sensor {} stayed at {:.1}% of its lux, above the goal of {}%; --noise sets another goal",
@@ -42,7 +42,18 @@ pub enum StudyError {
     Stopped,
 }
 
-/// Their lux for a year take 900 MB.
+impl From<SensingError> for StudyError {
+    fn from(error: SensingError) -> Self {
+        match error {
+            SensingError::Volume(VolumeError::Cancelled) | SensingError::Stopped => Self::Stopped,
+            SensingError::Volume(error) => Self::Volume(error),
+            SensingError::Gpu(error) => Self::Gpu(error),
+            SensingError::Unsettled => Self::Sensing(SensingError::Unsettled),
+        }
+    }
+}
+
+/// A year's lux at this many sensors take 900 MB.
 pub const MOST_YEAR_SENSORS: usize = 50_000;
 
 /// Is told the share of the work that is done, and may stop it.

@@ -101,6 +101,21 @@ fn a_sensor_sees_slats_panes_and_rims_that_are_far_finer_than_a_leaf() {
 }
 
 #[test]
+fn a_survey_that_is_stopped_at_any_stage_says_so() {
+    let (scene, sensors) = (floor(0.5), [Sensor { position: DVec3::Y, direction: Vec3::Y }]);
+    let voxels = VoxelSettings { resolution: 16, quality: Quality::Low, ..VoxelSettings::default() };
+    let survey =
+        Survey { scene: &scene, sensors: &sensors, voxels: &voxels, cones: &Cones::default(), noise: 0.02 };
+    // Voxelizing, settling and tracing begin at these shares.
+    for share in [0.0, 0.1, 0.5] {
+        let listener =
+            |done: f32| if done < share { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        let outcome = pollster::block_on(survey.run(gpu(), listener));
+        assert!(matches!(outcome, Err(StudyError::Stopped)), "{outcome:?} at {share}");
+    }
+}
+
+#[test]
 fn points_read_the_same_as_people_save_them() {
     let plain = parse("0 0.8 -3.5 0 1 0\n1 2 3 0 0 -2\n").unwrap();
     assert_eq!(plain[1], Sensor { position: DVec3::new(1.0, 2.0, 3.0), direction: Vec3::NEG_Z });
