@@ -119,7 +119,7 @@ impl Report {
         };
         Figures {
             count: sensors.len(),
-            lux: spread(self.lux()),
+            lux: Spread::of(sensors.clone().map(|sensor| self.lux_at(sensor)), &areas[sensors.clone()]),
             daylight_factor: self.daylight_factors().map(spread),
             year,
         }

@@ -47,6 +47,8 @@ struct Part<'a> {
     report: &'a Report,
     /// What the study is called beside others.
     label: &'a str,
+    /// The maps of the whole study.
+    maps: &'a [Map],
     grid: Option<&'a Grid>,
     sensors: Range<usize>,
 }
@@ -119,15 +121,10 @@ fn figure(class: &str, title: &str, remarks: [&str; 2], drawing: &str) -> String
 
 /// Each map of each part. Those of one title share a scale.
 fn plans(parts: &[Part]) -> String {
-    let maps: Vec<_> = parts.iter().map(|part| part.report.maps()).collect();
     let mut drawn = String::new();
-    for title in maps[0].iter().map(|map| map.title) {
-        let alike = || {
-            parts
-                .iter()
-                .zip(&maps)
-                .filter_map(|(part, maps)| Some((part, maps.iter().find(|map| map.title == title)?)))
-        };
+    for title in parts[0].maps.iter().map(|map| map.title) {
+        let alike =
+            || parts.iter().filter_map(|part| Some((part, part.maps.iter().find(|map| map.title == title)?)));
         for (part, own) in alike() {
             let (Some(layout), Some(grid)) = (&part.report.layout, part.grid) else { continue };
             let map = Map {
@@ -146,7 +143,7 @@ fn plans(parts: &[Part]) -> String {
             );
         }
     }
-    let class = if parts.len() == 2 || maps[0].len() < 3 { "plans pairs" } else { "plans" };
+    let class = if parts.len() == 2 || parts[0].maps.len() < 3 { "plans pairs" } else { "plans" };
     format!("<div class='{class}'>\n{drawn}</div>\n")
 }
 
@@ -228,10 +225,12 @@ pub fn page(reports: &[&Report]) -> String {
         if reports.len() > 1 { format!("{letter}: {}", report.name) } else { String::new() }
     };
     let labels: Vec<_> = reports.iter().zip('A'..).map(label).collect();
+    let maps: Vec<_> = reports.iter().map(|report| report.maps()).collect();
     let wholes: Vec<_> = reports
         .iter()
         .zip(&labels)
-        .map(|(report, label)| Part { report, label, grid: None, sensors: report.all() })
+        .zip(&maps)
+        .map(|((report, label), maps)| Part { report, label, maps, grid: None, sensors: report.all() })
         .collect();
     let names: Vec<_> = reports.iter().map(|report| escaped(&report.name)).collect();
     let names = names.join(" and ");

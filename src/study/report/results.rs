@@ -72,10 +72,14 @@ impl Report {
 
     /// Each sensor's lux, or in a year, their mean over the occupied hours.
     pub fn lux(&self) -> Vec<f64> {
-        match &self.results {
-            Results::Moment(readings, _) => readings.iter().map(|reading| rounded(reading.lux())).collect(),
-            Results::Year(annual) => annual.sensors.iter().map(|year| rounded(year.lux)).collect(),
-        }
+        self.all().map(|sensor| self.lux_at(sensor)).collect()
+    }
+
+    pub(super) fn lux_at(&self, sensor: usize) -> f64 {
+        rounded(match &self.results {
+            Results::Moment(readings, _) => readings[sensor].lux(),
+            Results::Year(annual) => annual.sensors[sensor].lux,
+        })
     }
 
     /// In per cent.
