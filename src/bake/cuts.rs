@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     extent::Extent,
-    obstacles::{Group, Obstacles, Sides, area_vector, is_opaque, islands, key_of},
+    geometry::{area_vector, islands, key_of},
+    obstacles::{Group, Obstacles, Sides, is_opaque},
 };
 use crate::scene::{
     Bounds, Mesh, SceneError,

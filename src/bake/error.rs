@@ -1,7 +1,5 @@
 //! Why a bake has no result.
 
-use std::ops::ControlFlow;
-
 use crate::{gi::VolumeError, gpu::GpuError, scene::SceneError, sensing::SensingError};
 
 /// Why a bake has no result. Each displays as one line.
@@ -47,34 +45,5 @@ impl From<SensingError> for BakeError {
             SensingError::Gpu(error) => Self::Gpu(error),
             SensingError::Unsettled => Self::Unsettled,
         }
-    }
-}
-
-/// A stretch of the caller's progress.
-#[derive(Clone, Copy)]
-pub struct Progress<'a> {
-    listener: &'a (dyn Fn(f32) -> ControlFlow<()> + Sync),
-    ends: [f32; 2],
-}
-
-impl<'a> Progress<'a> {
-    pub fn new(listener: &'a (dyn Fn(f32) -> ControlFlow<()> + Sync)) -> Self {
-        Self { listener, ends: [0.0, 1.0] }
-    }
-
-    fn at(self, share: f32) -> f32 {
-        self.ends[0] + (self.ends[1] - self.ends[0]) * share.clamp(0.0, 1.0)
-    }
-
-    pub fn part(self, from: f32, to: f32) -> Self {
-        Self { ends: [self.at(from), self.at(to)], ..self }
-    }
-
-    pub fn report(self, share: f32) -> ControlFlow<()> {
-        (self.listener)(self.at(share))
-    }
-
-    pub fn tell(self, share: f32) -> Result<(), BakeError> {
-        self.report(share).continue_value().ok_or(BakeError::Stopped)
     }
 }

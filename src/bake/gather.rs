@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3};
 
 use super::{
     denoise::{self, Halves, Web},
-    error::{BakeError, Progress},
+    error::BakeError,
+    progress::Progress,
     settings::BakeSettings,
     texels::{Texel, Texels},
 };

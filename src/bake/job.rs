@@ -9,7 +9,7 @@ use glam::{DVec3, Vec3};
 
 use super::{
     baked::Baked,
-    error::{BakeError, Progress},
+    error::BakeError,
     extent::Extent,
     finish,
     gather::Gatherer,
@@ -17,6 +17,7 @@ use super::{
     links::Links,
     obstacles::Obstacles,
     probes::Grid,
+    progress::Progress,
     reflections::{self, Reflection},
     seams,
     settings::BakeSettings,

@@ -8,10 +8,12 @@ use uvunwrap::{Atlas, Density, MeshInput, Options, OutputMesh, Packing};
 
 use super::{
     cuts::{self, Shard},
-    error::{BakeError, Progress},
+    error::BakeError,
     extent::Extent,
-    obstacles::{Group, Obstacles, Sides, area_vector},
+    geometry::area_vector,
+    obstacles::{Group, Obstacles, Sides},
     own_uvs,
+    progress::Progress,
 };
 use crate::scene::{Mesh, UvSet, world};
 

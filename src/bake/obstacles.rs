@@ -1,10 +1,9 @@
 //! The still part of a scene, as it stands in the way of rays on the CPU.
 
-use std::f32::consts::TAU;
-
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
+use super::geometry::{area_vector, direction_around, fibonacci_points};
 use crate::{
     math::bvh::Ray,
     scene::{
@@ -59,26 +58,6 @@ pub struct Obstacles<'a> {
 
 pub fn is_opaque(material: &Material) -> bool {
     material.alpha_mode == AlphaMode::Opaque && !material.is_see_through()
-}
-
-/// Towards the front, and as long as the triangle's area. A mirror reverses the winding, but not which side that is.
-pub fn area_vector([a, b, c]: [DVec3; 3], transform: &DAffine3) -> DVec3 {
-    (b - a).cross(c - a) * (0.5 * transform.matrix3.determinant().signum())
-}
-
-/// Points spread evenly over the unit square.
-pub fn lattice(count: usize) -> impl Iterator<Item = Vec2> {
-    const GOLDEN: f32 = 0.618_034;
-    (0..count).map(move |step| Vec2::new((step as f32 * GOLDEN).fract(), (step as f32 + 0.5) / count as f32))
-}
-
-/// The direction at this cosine from a unit `axis`, and this share of a turn around it.
-pub fn around(axis: Vec3, cosine: f32, turns: f32) -> Vec3 {
-    let ((x, y), across) = (
-        axis.any_orthonormal_pair(),
-        Vec2::from_angle(TAU * turns) * (1.0 - cosine * cosine).max(0.0).sqrt(),
-    );
-    x * across.x + y * across.y + axis * cosine
 }
 
 impl<'a> Obstacles<'a> {
@@ -136,10 +115,12 @@ impl<'a> Obstacles<'a> {
     /// Whether a point of a surface lies in a solid, or in a pocket too small to look into.
     pub fn hides(&self, point: DVec3, normal: Vec3, texel: f64) -> bool {
         const RAYS: usize = 16;
-        let open = lattice(RAYS).map(|u| around(normal, u.y.sqrt(), u.x).as_dvec3()).filter(|&way| {
-            self.first(point, way, f64::INFINITY)
-                .is_none_or(|hit| hit.distance > CRAMPED * texel && !self.is_inner(hit, way))
-        });
+        let open = fibonacci_points(RAYS)
+            .map(|u| direction_around(normal, u.y.sqrt(), u.x).as_dvec3())
+            .filter(|&way| {
+                self.first(point, way, f64::INFINITY)
+                    .is_none_or(|hit| hit.distance > CRAMPED * texel && !self.is_inner(hit, way))
+            });
         let most = ((1.0 - HIDDEN_SHARE) * RAYS as f32) as usize;
         open.take(most + 1).count() <= most
     }
@@ -147,34 +128,9 @@ impl<'a> Obstacles<'a> {
     /// Whether a point of space lies in a solid. A floor under one that has no bottom fills up to half of the view.
     pub fn encloses(&self, point: DVec3) -> bool {
         const RAYS: usize = 32;
-        let ways = lattice(RAYS).map(|u| around(Vec3::Y, 1.0 - 2.0 * u.y, u.x).as_dvec3());
+        let ways = fibonacci_points(RAYS).map(|u| direction_around(Vec3::Y, 1.0 - 2.0 * u.y, u.x).as_dvec3());
         let inner = ways
             .filter(|&way| self.first(point, way, f64::INFINITY).is_some_and(|hit| self.is_inner(hit, way)));
         2 * inner.count() >= RAYS
     }
-}
-
-/// For each triangle, a number that it shares with all that hang together with it. Corners meet if their keys are equal.
-pub fn islands<Key: std::hash::Hash + Eq>(triangles: impl Iterator<Item = [Key; 3]>) -> Vec<u32> {
-    fn root(parents: &mut [u32], mut at: u32) -> u32 {
-        while parents[at as usize] != at {
-            parents[at as usize] = parents[parents[at as usize] as usize];
-            at = parents[at as usize];
-        }
-        at
-    }
-    let (mut parents, mut first_at) = (Vec::new(), FxHashMap::default());
-    for (number, corners) in (0..).zip(triangles) {
-        parents.push(number);
-        for corner in corners {
-            let [a, b] = [*first_at.entry(corner).or_insert(number), number].map(|at| root(&mut parents, at));
-            parents[a.max(b) as usize] = a.min(b);
-        }
-    }
-    (0..parents.len() as u32).map(|number| root(&mut parents, number)).collect()
-}
-
-/// The same for all equal points.
-pub fn key_of(point: DVec3) -> [u64; 3] {
-    (point + 0.0).to_array().map(f64::to_bits)
 }

@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec2};
 
 use super::{
-    obstacles::islands,
+    geometry::islands,
     raster::{BILINEAR_REACH, Flat, middle_of},
 };
 use crate::scene::{Mesh, UvSet, world};

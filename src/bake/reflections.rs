@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::obstacles::{around, lattice};
+use super::geometry::{direction_around, fibonacci_points};
 use crate::gi::Sensor;
 
 /// Texels along a face of the first level.
@@ -67,7 +67,7 @@ impl Reflection {
         }
         let blurred = (1..LEVELS).map(|level| {
             let square = (level as f32 / (LEVELS - 1) as f32).powi(4);
-            let samples = Vec::from_iter(lattice(SAMPLES).map(|u| {
+            let samples = Vec::from_iter(fibonacci_points(SAMPLES).map(|u| {
                 let facet = (1.0 - u.y) / (1.0 + (square - 1.0) * u.y);
                 let density = square / (4.0 * PI * (facet * (square - 1.0) + 1.0).powi(2));
                 let texels = (6 * SIDE * SIDE) as f32 / (4.0 * PI * SAMPLES as f32 * density);
@@ -77,9 +77,10 @@ impl Reflection {
             let (side, total) = (SIDE >> level, above.clone().map(|sample| sample.0).sum::<f32>());
             let texel = |index| {
                 let read = |&(cosine, turns, source): &(f32, f32, usize)| {
-                    means[source]
-                        [index_towards(around(direction(index, side), cosine, turns), SIDE >> source)]
-                        * cosine
+                    means[source][index_towards(
+                        direction_around(direction(index, side), cosine, turns),
+                        SIDE >> source,
+                    )] * cosine
                 };
                 above.clone().map(read).sum::<Vec3>() / total
             };

@@ -3,7 +3,10 @@
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::obstacles::{Group, Obstacles, Sides, around, islands, key_of};
+use super::{
+    geometry::{direction_around, islands, key_of},
+    obstacles::{Group, Obstacles, Sides},
+};
 use crate::{math::Random, scene::world};
 
 /// An island has the most walks if it has this share of the two-sided area.
@@ -59,7 +62,7 @@ impl Walker<'_> {
             let (mut point, mut normal) = self.leave(world::Spot { instance, triangle, weights }, |_| sign);
             for _ in 0..STEPS {
                 let beacon = self.beacons.get(random.bits() as usize % self.beacons.len().max(1));
-                let way = around(normal, random.unit().sqrt(), random.unit()).as_dvec3();
+                let way = direction_around(normal, random.unit().sqrt(), random.unit()).as_dvec3();
                 let Some(hit) = self.obstacles.first(point, way, f64::INFINITY) else { return true };
                 let met = self.obstacles.material(hit.spot.instance);
                 // The inside of a bulb glows too, and nobody sees it.

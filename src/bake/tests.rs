@@ -39,7 +39,7 @@ fn seen(baked: &Baked, origin: DVec3, direction: DVec3) -> Vec3 {
         let instance = &world.instances[spot.instance];
         let corners = crate::scene::world::corners(instance.drawable.mesh, spot.triangle)
             .map(|corner| instance.world_from_mesh.transform_point3(corner));
-        obstacles::area_vector(corners, &instance.world_from_mesh).dot(direction) < 0.0
+        geometry::area_vector(corners, &instance.world_from_mesh).dot(direction) < 0.0
     };
     let spot = world.nearest(Ray { origin, direction }, f64::INFINITY, faces).unwrap().spot;
     let instance = &world.instances[spot.instance];
@@ -77,7 +77,9 @@ fn a_furnace_is_even_on_its_maps_and_its_probes_whichever_way_its_faces_look() {
     let baked = baked(&scene, &quick(6.0));
     // The room has both its sides, and the block only its outside.
     assert_eq!(baked.export.scene.triangle_count(), 36);
-    for way in obstacles::lattice(60).map(|u| obstacles::around(Vec3::Y, 1.0 - 2.0 * u.y, u.x)) {
+    for way in
+        geometry::fibonacci_points(60).map(|u| geometry::direction_around(Vec3::Y, 1.0 - 2.0 * u.y, u.x))
+    {
         let found = [
             seen(&baked, way.as_dvec3(), way.as_dvec3()),
             seen(&baked, way.as_dvec3(), -way.as_dvec3()),

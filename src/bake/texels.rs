@@ -7,8 +7,9 @@ use rayon::prelude::*;
 
 use super::{
     error::BakeError,
+    geometry::area_vector,
     layout::{Layout, Part, Rect},
-    obstacles::{Obstacles, area_vector},
+    obstacles::Obstacles,
     raster::{BILINEAR_REACH, Flat, middle_of},
 };
 use crate::{gi::Sensor, scene::world};
