@@ -29,7 +29,7 @@ use crate::{
     scene::{Bounds, Id, Mesh, Object},
 };
 
-/// Of the files' layout. It is raised when a loader of the last one would misread them.
+/// The version of the files' layout. It is raised when a loader of the last one would misread them.
 const VERSION: u32 = 1;
 /// The brightest KTX2 texel lies just under this. Half floats reach four times as far, which a harmonic needs.
 const BRIGHTEST: f32 = 8192.0;
@@ -41,7 +41,7 @@ pub struct Baked {
     /// Its still objects are those of the layout.
     pub(crate) export: Export,
     pub(super) uvs: HashMap<Id<Mesh>, Vec<Vec2>>,
-    /// For each copy.
+    /// Each object that has a lightmap, with the rectangle of each of its copies.
     pub(super) rects: HashMap<Id<Object>, Vec<Rect>>,
     /// The object that each of those was made of.
     pub(super) origins: HashMap<Id<Object>, Id<Object>>,
@@ -60,7 +60,7 @@ struct Companions<'a> {
 }
 
 impl Companions<'_> {
-    /// Gives its address from the GLB.
+    /// Adds a file, and gives its URI relative to the GLB.
     fn add(&mut self, suffix: &str, bytes: Vec<u8>) -> String {
         let name = format!("{}.{suffix}", self.glb.file_stem().unwrap_or_default().display());
         self.files.push((self.glb.with_file_name(&name), bytes));
@@ -145,7 +145,7 @@ impl Baked {
         )
     }
 
-    /// What it reads from the probes.
+    /// What an engine reads from the probes.
     pub(crate) fn probed_lux(&self, point: DVec3, normal: Vec3) -> Vec3 {
         self.grid.lux(point, normal)
     }

@@ -17,14 +17,15 @@ use crate::scene::{
 // These lengths are in texels.
 /// A vertex that is this near to a plane lies in it.
 const TOLERANCE: f64 = 0.02;
-/// Walls are looked for at this height over a surface, and must rise to the second.
-const HEIGHTS: [f64; 2] = [0.1, 0.5];
+/// Walls are looked for at this height over a surface, and must rise `LOWEST_WALL` above that.
+const FOOT_HEIGHT: f64 = 0.1;
+const LOWEST_WALL: f64 = 0.5;
 /// Shorter walls are not worth a chart, and finer triangles not worth a search.
 const SHORTEST_WALL: f64 = 8.0;
 const SMALLEST_TRIANGLE: f64 = 2.0;
 /// A wall that is thicker has texels of its own under it, which keep its sides apart.
 const THICKEST_WALL: f64 = 2.0;
-/// The longest so many walls cut one mesh.
+/// A mesh is cut along at most this many walls, the longest ones.
 const MOST_WALLS: usize = 512;
 /// Each ring of a ground is this many times as wide as the last, and so are its texels.
 const RING: f64 = 3.0;
@@ -58,7 +59,7 @@ impl Plane {
 struct Foot {
     ends: [DVec3; 2],
     triangle: u32,
-    /// Of the side that it stands on.
+    /// The normal of the side that it stands on.
     up: DVec3,
     /// The wall's normal.
     across: DVec3,
@@ -89,6 +90,7 @@ impl Vertices for Between {
     }
 }
 
+/// A triangle of a mesh, or a part of one that has been cut.
 #[derive(Clone, Copy)]
 pub struct Shard {
     pub corners: [u32; 3],
@@ -99,6 +101,7 @@ pub struct Shard {
     pub coarseness: u32,
 }
 
+/// A group's triangles, uncut.
 pub fn whole(group: &Group) -> Vec<Shard> {
     let triangles = group.drawable.mesh.triangles().iter().enumerate();
     triangles
@@ -122,7 +125,8 @@ impl Cutter {
         self.shards[shard].corners.map(|vertex| self.points[vertex as usize])
     }
 
-    /// Moves what lies of a cell above a plane to a new one. The neighbours are divided too, so that no crack opens.
+    /// Moves the part of a cell that lies above a plane to a new cell, and gives its number. The shards across a divided
+    /// edge are divided too, so that no crack opens.
     fn split(&mut self, cell: u32, plane: Plane) -> u32 {
         let tolerance = TOLERANCE * self.texel;
         let crossed = |corners: [DVec3; 3]| {
@@ -199,11 +203,11 @@ impl Cutter {
             Sides::Both => &[front, -front],
         };
         obstacles.world.each_near(
-            Bounds::around(corners).padded(HEIGHTS[0] * texel),
+            Bounds::around(corners).padded(FOOT_HEIGHT * texel),
             |instance, triangle| {
                 let other = obstacles.corners(instance, triangle);
                 for &up in ups.iter().filter(|_| is_opaque(obstacles.material(instance))) {
-                    let heights = other.map(|corner| up.dot(corner - corners[0]) / texel - HEIGHTS[0]);
+                    let heights = other.map(|corner| up.dot(corner - corners[0]) / texel - FOOT_HEIGHT);
                     let mut crossings = (0..3)
                         .map(|edge| (edge, (edge + 1) % 3))
                         .filter(|&(a, b)| (heights[a] < 0.0) != (heights[b] < 0.0));
@@ -212,7 +216,7 @@ impl Cutter {
                         .map(|(a, b)| other[a].lerp(other[b], heights[a] / (heights[a] - heights[b])));
                     let across = area_vector(other, &DAffine3::IDENTITY).normalize_or_zero();
                     let stands =
-                        heights.iter().any(|&height| height > HEIGHTS[1]) && across.cross(up).length() > 0.3;
+                        heights.iter().any(|&height| height > LOWEST_WALL) && across.cross(up).length() > 0.3;
                     let ends = rims
                         .iter()
                         .try_fold(ends, |ends, rim| rim.clip(ends, -TOLERANCE * texel))
@@ -233,7 +237,7 @@ impl Cutter {
                 let ray = crate::math::bvh::Ray { origin: point, direction: -foot.up };
                 obstacles
                     .world
-                    .nearest(ray, 2.0 * HEIGHTS[0] * texel, |spot| spot.instance == instance)
+                    .nearest(ray, 2.0 * FOOT_HEIGHT * texel, |spot| spot.instance == instance)
                     .is_some()
             };
             foot.length() > 0.25 * texel && foot.beside(0.5 * texel).into_iter().all(lies_under)
@@ -289,7 +293,7 @@ impl Cutter {
             for (cell, normal) in [(above, plane.normal), (cell, -plane.normal)] {
                 let clipped = |foot: &Foot| {
                     Some(Foot {
-                        ends: Plane { normal, ..plane }.clip(foot.ends, HEIGHTS[0] * self.texel)?,
+                        ends: Plane { normal, ..plane }.clip(foot.ends, FOOT_HEIGHT * self.texel)?,
                         ..*foot
                     })
                 };

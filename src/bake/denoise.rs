@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::math::color::luminance;
 
-/// Where all is noise, the light spreads over about the root of this many texels.
+/// Steps of diffusion. Where all is noise, the light spreads over about the square root of this many texels.
 const STEPS: usize = 32;
 /// The noise is averaged over this many steps, since two halves say little about one texel's.
 const NOISE_STEPS: usize = 6;
@@ -25,14 +25,15 @@ fn variance([a, b]: &Halves) -> f64 {
     f64::from(0.5 * luminance(a - b)).powi(2)
 }
 
-/// The links among some texels, listed for each.
-pub struct Web {
+/// The links among some texels, as an adjacency list.
+pub struct LinkGraph {
+    /// Where each texel's links begin in `links`, and then where the last one's end.
     starts: Vec<u32>,
-    /// With the share of a difference that one step moves.
+    /// Each is a neighbour, and the share of their difference that one step moves.
     links: Vec<(u32, f32)>,
 }
 
-impl Web {
+impl LinkGraph {
     /// `pairs` are places among the texels' `normals`.
     pub fn new(normals: &[Vec3], pairs: &[[u32; 2]]) -> Self {
         let mut counts = vec![0u32; normals.len()];
@@ -115,16 +116,16 @@ fn a_speck_that_both_halves_share_is_spread_and_a_quiet_edge_is_kept() {
     let pairs = (0..).zip(&cells).flat_map(|(own, &(x, y))| {
         [(x + 1 < SIDE).then_some([own, own + 1]), (y + 1 < SIDE).then_some([own, own + SIDE])]
     });
-    let web = Web::new(&vec![Vec3::Y; cells.len()], &Vec::from_iter(pairs.flatten()));
+    let graph = LinkGraph::new(&vec![Vec3::Y; cells.len()], &Vec::from_iter(pairs.flatten()));
     // One path in ten finds a small bright patch.
     let specked = cells.iter().map(|&(x, y)| match (x, y) {
         (12, 12) => [Vec3::splat(2.0); 2],
         _ => [Vec3::splat(1.0 + f32::from((x + 2 * y) % 5 == 0)), Vec3::ONE],
     });
-    let lux = web.denoised(&Vec::from_iter(specked));
+    let lux = graph.denoised(&Vec::from_iter(specked));
     assert!(lux.iter().all(|lux| (lux.y - 1.1).abs() < 0.04), "{}", lux[12 * 25]);
     let alone = Vec::from_iter(cells.iter().map(|&cell| [Vec3::splat(1.0 + f32::from(cell == (12, 12))); 2]));
-    assert!(web.denoised(&alone).iter().all(|lux| lux.y < 1.15));
+    assert!(graph.denoised(&alone).iter().all(|lux| lux.y < 1.15));
     let edge = Vec::from_iter(cells.iter().map(|&(x, _)| [Vec3::splat(f32::from(x < 12)); 2]));
-    assert!(web.denoised(&edge).iter().zip(&edge).all(|(lux, own)| lux.abs_diff_eq(own[0], 1e-6)));
+    assert!(graph.denoised(&edge).iter().zip(&edge).all(|(lux, own)| lux.abs_diff_eq(own[0], 1e-6)));
 }

@@ -12,24 +12,26 @@ use crate::scene::Bounds;
 /// A scene of one square metre would get this many texels. Their number grows with the root of the area, since
 /// larger scenes are seen from further away.
 const TEXELS: f64 = 6000.0;
+/// The least and the most that this rule gives.
 const USUAL_TEXELS: [f64; 2] = [32e3, 4e6];
-/// By preset.
+/// Each quality preset multiplies that number.
 const MORE_TEXELS: [f64; 4] = [0.5, 1.0, 2.0, 4.0];
-/// They take about 5 GB while they are baked.
+/// This many take about 5 GB while they are baked.
 const MOST_TEXELS: f64 = 32e6;
 /// A ground is a flat object that is this many times as wide as all that stands on it.
 const VAST: f64 = 4.0;
+/// An object is flat if its height is less than this share of its width.
 const FLAT: f64 = 0.02;
 const MOST_GROUNDS: usize = 8;
 
 pub struct Extent {
     /// Around all but the grounds.
     pub core: Bounds,
-    /// Their instances. Their texels grow with the distance from the core.
+    /// The instances that are grounds. Their texels grow with the distance from the core.
     pub grounds: Vec<usize>,
     /// The side of a texel.
     pub texel: f64,
-    /// About how many there will be.
+    /// About how many texels there will be.
     pub texels: f64,
 }
 

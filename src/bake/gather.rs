@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec3};
 
 use super::{
-    denoise::{self, Halves, Web},
+    denoise::{self, Halves, LinkGraph},
     error::BakeError,
     progress::Progress,
     settings::BakeSettings,
@@ -17,15 +17,17 @@ use crate::{
     sensing::Station,
 };
 
-/// Each half of a texel starts with this many paths, and may double them in each round.
+/// Each of a texel's two estimates starts with at least this many paths, and may double them in each round.
 const FIRST_PATHS: u32 = 16;
 const ROUNDS: u32 = 5;
-/// With 100 paths to spend, a texel gets no more once its standard error is this share of its light.
+/// A texel gets no more paths once its standard error is this share of its light. That is for a budget of 100 paths a
+/// texel, and falls with the square root of the budget.
 const QUIET: f64 = 0.02;
 /// A texel that is darker than this share of the mean is held to the error of one that is this bright.
 const DARKEST: f64 = 0.003;
 /// The paths that are submitted at once: few enough for a watchdog, and for a bake to stop soon.
-const BATCH: [u32; 2] = [1 << 22, 1 << 17];
+const BATCH: u32 = 1 << 22;
+const SOFTWARE_BATCH: u32 = 1 << 17;
 const MOST_THREADS: u32 = 1 << 20;
 /// The points of a texel from which it looks at lights, on a turned grid.
 const SHIFTS: [[f32; 2]; 4] = [[-0.125, -0.375], [0.375, -0.125], [0.125, 0.375], [-0.375, 0.125]];
@@ -37,7 +39,7 @@ pub struct Gatherer<'a> {
 }
 
 impl Gatherer<'_> {
-    /// These of each sensor's paths. They start at a multiple of their count, which is a power of two.
+    /// The paths with these `numbers` from each sensor. Their count must be a power of two, and the first a multiple of it.
     pub fn paths(route: Route, has_direct: bool, numbers: Range<u32>) -> Paths {
         let threads = (numbers.len() as u32 / 2).clamp(1, 64);
         Paths {
@@ -61,8 +63,8 @@ impl Gatherer<'_> {
         if lights == 0 {
             return Ok(vec![Vec3::ZERO; sensors.len()]);
         }
-        let threads =
-            (BATCH[usize::from(self.is_software)] / (paths.runs.len() as u32 * lights)).min(MOST_THREADS);
+        let most_paths = if self.is_software { SOFTWARE_BATCH } else { BATCH };
+        let threads = (most_paths / (paths.runs.len() as u32 * lights)).min(MOST_THREADS);
         let mut lux = Vec::with_capacity(sensors.len());
         for batch in sensors.chunks((threads / paths.threads).max(1) as usize) {
             lux.extend(self.station.trace(batch, paths).await?);
@@ -94,8 +96,8 @@ impl Gatherer<'_> {
         pairs: &[[u32; 2]],
         progress: Progress<'_>,
     ) -> Result<Vec<Vec3>, BakeError> {
-        let web = Web::new(&Vec::from_iter(own.iter().map(|texel| texel.normal)), pairs);
-        let mut lux = web.denoised(&self.around(own, &web, progress.part(0.0, 0.95)).await?);
+        let graph = LinkGraph::new(&Vec::from_iter(own.iter().map(|texel| texel.normal)), pairs);
+        let mut lux = graph.denoised(&self.around(own, &graph, progress.part(0.0, 0.95)).await?);
         if self.station.light_count(&Self::paths(Route::Lights, self.settings.maps.direct, 0..1)) > 0 {
             // The edges of shadows are no noise, so both halves look from the same points.
             let mut sums = vec![[Vec3::ZERO; 2]; own.len()];
@@ -116,15 +118,17 @@ impl Gatherer<'_> {
                     *sum += found / SHIFTS.len() as f32;
                 }
             }
-            lux.iter_mut().zip(web.denoised(&sums)).for_each(|(lux, direct)| *lux += direct);
+            lux.iter_mut().zip(graph.denoised(&sums)).for_each(|(lux, direct)| *lux += direct);
         }
         Ok(lux)
     }
 
+    /// Traces the paths over each texel's hemisphere: an equal number for all, and then the rest of the budget, in rounds,
+    /// where it lowers the noise most.
     async fn around(
         &mut self,
         own: &[&Texel],
-        web: &Web,
+        graph: &LinkGraph,
         progress: Progress<'_>,
     ) -> Result<Vec<Halves>, BakeError> {
         let paths = self.settings.paths();
@@ -144,9 +148,10 @@ impl Gatherer<'_> {
         let (mut counts, mut left) =
             (vec![first; own.len()], own.len() as u64 * u64::from(paths - 2 * first));
         for round in 0..ROUNDS {
-            let levels = web.blurred(halves.iter().map(|own| luminance(denoise::mean(own)).into()).collect());
+            let levels =
+                graph.blurred(halves.iter().map(|own| luminance(denoise::mean(own)).into()).collect());
             let floor = DARKEST * levels.iter().sum::<f64>() / levels.len() as f64;
-            let errors = web
+            let errors = graph
                 .variances(&halves)
                 .into_iter()
                 .zip(levels)

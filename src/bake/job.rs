@@ -35,9 +35,9 @@ use crate::{
 /// The octree is made finer for each cube of this many texels in turn, if the scene is larger than one. A leaf is then
 /// at most about four texels wide.
 const DISTRICT: f64 = 512.0;
-/// Larger scenes get larger districts.
+/// The most districts along an axis. A scene that would need more gets larger ones.
 const MOST_DISTRICTS_ALONG: f64 = 8.0;
-/// From each texel of a reflection.
+/// The paths from each texel of a reflection.
 const REFLECTION_PATHS: u32 = 16;
 
 /// Bakes a model's light in its rest pose. Objects that its animation moves get no lightmap, and leave no shadow in
@@ -50,17 +50,18 @@ pub fn bake(
     pollster::block_on(bake_on(&Gpu::headless()?, model.into(), settings, progress))
 }
 
-/// The places in their lists of what is traced with one octree.
+/// What is traced with one octree, as indices into the lists of texels, probes and reflections.
 #[derive(Default)]
 struct District {
     texels: Vec<usize>,
-    /// By their places in `texels`.
+    /// The links between its texels, as indices into `texels`.
     pairs: Vec<[u32; 2]>,
     probes: Vec<(usize, DVec3)>,
     reflections: Vec<usize>,
 }
 
-/// Each with the point that its octree is finest at, unless there is only one.
+/// Sorts all that is traced into districts. Each comes with the point at which its octree is finest, unless the scene is
+/// only one district large.
 fn districts(
     extent: &Extent,
     texels: &Texels,
@@ -140,6 +141,7 @@ pub async fn bake_on(
         district.texels.iter().zip(found).for_each(|(&texel, found)| lux[texel] = found);
 
         let sensors = Vec::from_iter(district.probes.iter().copied().flat_map(Grid::sensors));
+        // An engine draws the first light of lamps and suns on whatever moves, but not that of a sun in the sky's map.
         let [around, suns] = [(Route::Around, settings.paths().next_power_of_two()), (Route::Lights, 4)]
             .map(|(route, count)| Gatherer::paths(route, false, 0..count));
         let mut found = gatherer.trace(&sensors, &around, progress.part(0.9, 1.0)).await?;

@@ -21,12 +21,14 @@ use crate::scene::{Mesh, UvSet, world};
 const PADDING: u32 = 2;
 /// In degrees, from a face to its chart's mean. Wider charts have fewer seams, and blur light over sharper creases.
 const CHART_ANGLE: f32 = 55.0;
-/// Copies share one layout, which is padded for the smallest. So none is taken for more than this many times smaller.
+/// Copies share one layout, which is padded for the smallest. To limit the waste, a copy that is more than this many
+/// times smaller than the largest gets the texels of one that is just this much smaller.
 const SCALE_RANGE: f64 = 4.0;
 /// Charts fill at least about this share of a map.
 const FILL: f64 = 0.3;
-/// Copies that do not fit a map are shrunk by this factor, up to so many times.
-const SHRINK: (f32, usize) = (0.6, 5);
+/// Copies that do not fit a map are shrunk by this factor, up to `MOST_SHRINKS` times.
+const SHRINK: f32 = 0.6;
+const MOST_SHRINKS: i32 = 5;
 
 /// A copy's place: a texel lies at its coordinates times `scale` plus `offset`.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +64,7 @@ struct Piece {
     group: usize,
     mesh: Mesh,
     is_backed: bool,
+    /// Each triangle's [`Shard::cell`].
     cells: Vec<u32>,
     /// In texels, or the corners of the square for the mesh's own coordinates.
     positions: Vec<[f32; 3]>,
@@ -115,6 +118,7 @@ fn area_of(mesh: &Mesh, matrix: DMat3) -> f64 {
         .sum()
 }
 
+/// A group's pieces, one for each side that is lit and each size of texel. It has none if it has no area.
 /// `most` is the widest that a chart may be, in texels.
 fn pieces_of(
     obstacles: &Obstacles,
@@ -180,8 +184,8 @@ fn pieces_of(
     Ok(pieces)
 }
 
-/// With `is_small`, all may fit on a map that is smaller than `size`.
-fn unwrap(pieces: &[Piece], size: u32, is_small: bool, progress: Progress) -> Result<Atlas, uvunwrap::Error> {
+/// Charts the pieces, and packs them on maps of `size`. With `is_small`, it first tries one map that is just large enough.
+fn pack(pieces: &[Piece], size: u32, is_small: bool, progress: Progress) -> Result<Atlas, uvunwrap::Error> {
     let attempt = |page_size, shrink| {
         let options = Options {
             max_chart_angle: CHART_ANGLE,
@@ -200,9 +204,9 @@ fn unwrap(pieces: &[Piece], size: u32, is_small: bool, progress: Progress) -> Re
         return Ok(atlas);
     }
     let mut outcome = attempt(Some(size), 1.0);
-    for times in 1..=SHRINK.1 as i32 {
+    for times in 1..=MOST_SHRINKS {
         if matches!(outcome, Err(uvunwrap::Error::ChartTooLarge { .. })) {
-            outcome = attempt(Some(size), SHRINK.0.powi(times));
+            outcome = attempt(Some(size), SHRINK.powi(times));
         }
     }
     outcome
@@ -229,10 +233,10 @@ impl Layout {
         if pieces.is_empty() {
             return Ok(Self { size: UVec2::ONE, maps: 0, parts: Vec::new(), unmapped });
         }
-        let atlas = unwrap(&pieces, size, extent.texels < FILL * f64::from(size * size), progress).map_err(
+        let atlas = pack(&pieces, size, extent.texels < FILL * f64::from(size * size), progress).map_err(
             |error| {
                 let fails =
-                    |piece: &&Piece| unwrap(std::slice::from_ref(piece), size, false, progress).is_err();
+                    |piece: &&Piece| pack(std::slice::from_ref(piece), size, false, progress).is_err();
                 match (error, pieces.iter().find(fails)) {
                     (uvunwrap::Error::Cancelled, _) => BakeError::Stopped,
                     (error, None) => BakeError::TooLarge(format!("the charts cannot be packed: {error}")),

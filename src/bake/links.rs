@@ -7,12 +7,14 @@ use super::{
     texels::{Texel, Texels},
 };
 
-/// Neighbours on a map are neighbours in the world up to this many texels apart, and this cosine between their normals.
-const NEAR: (f64, f32) = (4.0, 0.6);
+/// Neighbours on a map are neighbours in the world if they are less than this many texels apart there, and the cosine
+/// between their normals is above `LEAST_COSINE`.
+const FARTHEST: f64 = 4.0;
+const LEAST_COSINE: f32 = 0.6;
 /// What lies within this many texels over a texel hides it, as a rug does.
 const COVER: f64 = 0.25;
 
-/// Texels are found hidden this many steps further into a solid. The rest are too deep to show, or to fill one that does.
+/// The search for hidden texels goes this many steps in from a solid's edge. Deeper ones never show, nor fill one that does.
 const DEPTH: usize = 3;
 
 pub struct Links {
@@ -27,12 +29,14 @@ pub struct Links {
 /// Whether nothing stands between two texels, if they are neighbours at all.
 pub fn is_open(obstacles: &Obstacles, a: &Texel, b: &Texel) -> Option<bool> {
     let distance = a.position.distance(b.position);
-    (distance < NEAR.0 * f64::from(a.size.max(b.size)) && a.normal.dot(b.normal) > NEAR.1).then(|| {
-        // High enough to clear a ridge between them.
-        let lift = 0.5 * distance * f64::from(a.face.distance(b.face));
-        let [from, to] = [a, b].map(|texel| texel.position + texel.face.as_dvec3() * lift);
-        obstacles.is_clear(from, to)
-    })
+    (distance < FARTHEST * f64::from(a.size.max(b.size)) && a.normal.dot(b.normal) > LEAST_COSINE).then(
+        || {
+            // High enough to clear a ridge between them.
+            let lift = 0.5 * distance * f64::from(a.face.distance(b.face));
+            let [from, to] = [a, b].map(|texel| texel.position + texel.face.as_dvec3() * lift);
+            obstacles.is_clear(from, to)
+        },
+    )
 }
 
 impl Links {

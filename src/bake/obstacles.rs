@@ -12,11 +12,11 @@ use crate::{
     },
 };
 
-/// A point is hidden if this share of its rays end inside a solid, or within so many texels.
+/// A point is hidden if this share of its rays end inside a solid, or within `CRAMPED` texels.
 const HIDDEN_SHARE: f32 = 0.85;
 const CRAMPED: f64 = 4.0;
 
-/// Those of a surface that light or an eye can reach.
+/// The sides of a surface that light or an eye can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sides {
     Front,
@@ -28,7 +28,7 @@ pub enum Sides {
 pub struct Group<'a> {
     /// The first copy's.
     pub drawable: Drawable<'a>,
-    /// Among the world's.
+    /// Indices into the world's instances.
     pub instances: Vec<usize>,
     /// For each triangle, or empty if all are as the material says.
     pub sides: Vec<Sides>,

@@ -8,11 +8,13 @@ use super::{
 };
 use crate::scene::{Mesh, UvSet, world};
 
-/// Sound coordinates cover at least this share of their square…
+/// Sound coordinates cover at least this share of their square.
 const LEAST_COVER: f64 = 0.1;
-/// …and give all but this share of the surface at least that share of the texels that are its due.
+/// A triangle is starved if it gets less than this share of the texels that its area is due. Sound coordinates starve at
+/// most the same share of the surface.
 const STARVED: f64 = 0.02;
-/// To get the gaps between charts wide enough, the copies may have four times the texels that they are due, or else this many.
+/// To get the gaps between charts wide enough, the copies may have four times the texels that they are due, or this many
+/// in all if that is more.
 const SPARE_TEXELS: f64 = 512.0 * 512.0;
 
 /// Whether the triangles overlap nowhere, and no texel shows on two charts, on a square of this side.

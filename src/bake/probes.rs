@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use super::{error::BakeError, obstacles::Obstacles};
 use crate::{gi::Sensor, scene::Bounds};
 
-/// Without a spacing, probes are this many texels apart, or as far as it takes for so many to do.
-const USUAL: (f64, f64) = (8.0, 2048.0);
-/// Along an axis, and in all. Seven times the first must fit a 3D texture.
-const MOST: (u32, u32) = (256, 1 << 18);
+/// Without a spacing, probes are this many texels apart, or further if there would be more than `USUAL_COUNT`.
+const USUAL_SPACING: f64 = 8.0;
+const USUAL_COUNT: f64 = 2048.0;
+/// Probes along an axis. The harmonics stack seven such blocks, which must fit a 3D texture.
+const MOST_ALONG: u32 = 256;
+const MOST_PROBES: u32 = 1 << 18;
 /// A probe in a solid may move this share of the spacing.
 const MOVE: f64 = 0.45;
 /// Over flat ground the grid is at least this share of its width high.
@@ -48,12 +50,12 @@ impl Grid {
         // A floor needs none under it, and a wall needs them on both sides.
         let below = (lack / 2.0).with_y(0.0);
         bounds = Bounds { min: bounds.min - below, max: bounds.max + lack - below };
-        let usual = (USUAL.0 * texel).max((bounds.size().element_product() / USUAL.1).cbrt());
+        let usual = (USUAL_SPACING * texel).max((bounds.size().element_product() / USUAL_COUNT).cbrt());
         let count = (bounds.size() / spacing.map_or(usual, f64::from)).round().max(DVec3::splat(2.0));
-        if count.max_element() > MOST.0.into() || count.element_product() > MOST.1.into() {
-            let ([x, y, z], (along, all)) = (count.to_array(), MOST);
+        if count.max_element() > MOST_ALONG.into() || count.element_product() > MOST_PROBES.into() {
+            let [x, y, z] = count.to_array();
             return Err(BakeError::TooLarge(format!(
-                "that spacing takes {x} × {y} × {z} probes, and the limits are {along} along an axis and {all} in all"
+                "that spacing takes {x} × {y} × {z} probes, and the limits are {MOST_ALONG} along an axis and {MOST_PROBES} in all"
             )));
         }
         Ok(Self { bounds, count: count.as_uvec3(), probes: vec![None; count.element_product() as usize] })
@@ -67,7 +69,7 @@ impl Grid {
         UVec3::splat(index as u32) / UVec3::new(1, self.count.x, self.count.x * self.count.y) % self.count
     }
 
-    /// That of the nearest cell.
+    /// A cell outside the grid gives the index of the nearest one inside.
     fn index(&self, cell: IVec3) -> usize {
         let cell = cell.clamp(IVec3::ZERO, self.count.as_ivec3() - 1).as_uvec3();
         ((cell.z * self.count.y + cell.y) * self.count.x + cell.x) as usize

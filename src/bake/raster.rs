@@ -5,6 +5,7 @@ use glam::{UVec2, Vec2, Vec3};
 /// A texel that is further than this from a chart never shows on it under bilinear filtering.
 pub const BILINEAR_REACH: f32 = 1.42;
 
+/// A triangle's corners on a map.
 #[derive(Clone, Copy)]
 pub struct Flat(pub [Vec2; 3]);
 

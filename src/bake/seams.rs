@@ -15,7 +15,7 @@ use super::{
 const WELD: f64 = 1.0 / 32.0;
 /// Across a sharper edge than this cosine, the light may jump.
 const SMOOTH: f32 = 0.9;
-/// Along a texel of seam.
+/// The stitches along one texel's length of seam.
 const STITCHES: f32 = 2.0;
 const ROUNDS: usize = 12;
 
@@ -64,7 +64,7 @@ fn rims(patch: &Patch, texel: f64) -> Vec<Rim> {
     each.collect()
 }
 
-/// Also links the texels on the two sides, so that the denoiser sees one surface.
+/// Finds the stitches of all seams. It also links the texels on their two sides, so that the denoiser sees one surface.
 pub fn find(texels: &Texels, obstacles: &Obstacles, texel: f64, links: &mut Links) -> Vec<Stitch> {
     let mut rims: Vec<_> = texels.patches.par_iter().flat_map_iter(|patch| rims(patch, texel)).collect();
     rims.par_sort_by_key(|rim| rim.keys);

@@ -21,7 +21,7 @@ pub struct MapSettings {
     pub size: u32,
     /// The mean number of paths from a texel, within [`Self::PATHS`]. `None` follows the quality preset.
     pub paths: Option<u32>,
-    /// From one probe to the next. `None` follows the texels.
+    /// The distance from one probe to the next. `None` follows the texels.
     pub probe_spacing: Option<f32>,
 }
 
@@ -48,7 +48,7 @@ pub struct BakeSettings {
     pub reflections: Vec<DVec3>,
     /// The octree that holds the further bounces. Its preset also chooses how many texels and paths there are.
     pub voxels: VoxelSettings,
-    /// Of these, the bounces, the distance and the seed count.
+    /// Only the bounces, the distance and the seed are used.
     pub cones: Cones,
 }
 

@@ -9,16 +9,17 @@ use super::{
 };
 use crate::{math::Random, scene::world};
 
-/// An island has the most walks if it has this share of the two-sided area.
+/// An island's walks grow with its area, and reach `MOST_WALKS` at this share of all the two-sided area.
 const LARGE: f64 = 0.01;
-const WALKS: [f64; 2] = [8.0, 128.0];
+const LEAST_WALKS: f64 = 8.0;
+const MOST_WALKS: f64 = 128.0;
 const STEPS: usize = 5;
 /// A space whose chords are longer than this many metres on average is a room, however well it is closed.
 const ROOMY: f64 = 1.0;
-/// A walk starts this share of its triangle's distance from its mesh's origin above the triangle, which clears rounding.
+/// To clear rounding, a walk starts above its triangle by this share of the triangle's distance from its mesh's origin.
 const CLEARANCE: f64 = 4e-6;
 
-/// Triangles that hang together, each with the area up to its end.
+/// Connected triangles. Each has the running sum of their areas, by which walks choose where to start.
 struct Island<'a> {
     group: &'a Group<'a>,
     triangles: Vec<(u32, f64)>,
@@ -118,10 +119,10 @@ pub fn find(obstacles: &mut Obstacles) {
     let area = |island: &Island| island.triangles[island.triangles.len() - 1].1;
     let large = LARGE * islands.iter().flatten().map(area).sum::<f64>();
     let judge = |island: &Island| {
-        let walks = (WALKS[1] * area(island) / large).clamp(WALKS[0], WALKS[1]) as usize;
+        let walks = (MOST_WALKS * area(island) / large).clamp(LEAST_WALKS, MOST_WALKS) as usize;
         match walker.reaches(island, -1.0, walks) {
             false => Sides::Front,
-            true if walker.reaches(island, 1.0, WALKS[1] as usize) => Sides::Both,
+            true if walker.reaches(island, 1.0, MOST_WALKS as usize) => Sides::Both,
             true => Sides::Back,
         }
     };

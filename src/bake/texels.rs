@@ -20,7 +20,7 @@ const REACH: f32 = 0.71;
 const MARGIN: f32 = 0.2;
 /// …and this many above it, which clears a second face in the same plane.
 const LIFT: f64 = 0.004;
-/// All maps together. They take 16 bytes each.
+/// A slot is a texel of any map, traced or not. Each takes 16 bytes.
 const MOST_SLOTS: u64 = 1 << 28;
 
 #[derive(Clone, Copy)]
@@ -31,9 +31,9 @@ pub struct Texel {
     pub face: Vec3,
     /// Its side in the world.
     pub size: f32,
-    /// Its index among those of all the maps, one after another.
+    /// Its index among the texels of all the maps, one map after another.
     pub slot: u32,
-    /// Among those of all the patches.
+    /// Its index among the triangles of all the patches.
     triangle: u32,
 }
 
