@@ -13,7 +13,7 @@ use super::{
 pub struct Climate {
     /// What its file calls the place.
     pub name: String,
-    /// Its time is a noon of a year that has its days, in the place's standard time.
+    /// The place. Its time gives the place's standard zone, and a year that is a leap year if the weather's is.
     pub site: Site,
     /// From the hour that begins the year. There are 8,760, or with a 29 February, 8,784.
     pub(super) hours: Vec<Irradiance>,

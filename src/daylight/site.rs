@@ -99,7 +99,7 @@ impl fmt::Display for Moment {
     }
 }
 
-/// With or without quotes.
+/// A settings file may give it as a string, or as TOML's own date and time.
 impl TryFrom<toml::Value> for Moment {
     type Error = String;
 
@@ -160,7 +160,7 @@ impl Site {
     }
 
     /// At this hour of its day, by the solar position algorithm of Reda and Andreas, with a standard
-    /// atmosphere's refraction at sea level.
+    /// atmosphere's refraction at sea level. It panics unless the site [is on the earth](Self::is_on_earth).
     pub fn sun_at(&self, hour: f64) -> SunPlace {
         let (year, (month, day)) = (self.time.date.year().into(), self.time.month_and_day());
         let (month, day) = (month.into(), day.into());

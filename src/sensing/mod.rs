@@ -32,6 +32,7 @@ pub enum SensingError {
     Stopped,
 }
 
+/// A scene's lit volume, and the pass that traces sensors through it.
 pub struct Station<'a> {
     gpu: &'a Gpu,
     scene: &'a Scene,
@@ -99,6 +100,7 @@ impl<'a> Station<'a> {
     }
 }
 
+/// Submits what `record` encodes, and waits for the device to finish it.
 pub async fn submit<T>(
     gpu: &Gpu,
     record: impl FnOnce(&mut wgpu::CommandEncoder) -> T,

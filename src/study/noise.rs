@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::error::StudyError;
 use crate::gi::Quality;
 
-/// By preset.
+/// The standard error that a sensor may keep with each quality preset, as a share of its lux.
 const GOALS: [f64; 4] = [0.02, 0.01, 0.005, 0.002];
 /// A sensor that is darker than this share of the sensors' mean is held to the error of one that is this bright.
 const DARKEST: f64 = 0.1;

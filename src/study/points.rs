@@ -49,6 +49,7 @@ const SUMMARIES: [&str; 20] = [
 ];
 const SEPARATORS: [Separator; 4] =
     [Separator::Mark(b','), Separator::Mark(b';'), Separator::Mark(b'\t'), Separator::Spaces];
+/// No number of a sensor may be larger.
 const FARTHEST: f64 = 1e18;
 
 /// Reads a table of sensors, as `docs/daylight.md` describes it.
@@ -204,7 +205,7 @@ fn is_near(a: [f64; 6], b: [f64; 6]) -> bool {
     a.into_iter().zip(b).all(|(a, b)| (a - b).abs() < 0.006)
 }
 
-/// As the sum of two or more unit vectors that point the same way is.
+/// Whether the direction is as long as the sum of two or more unit vectors that point the same way.
 fn is_several_directions(values: [f64; 6]) -> bool {
     DVec3::from_slice(&values[3..]).length() > 1.99
 }

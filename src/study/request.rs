@@ -33,7 +33,8 @@ pub enum Places {
 pub enum Lighting {
     /// Whatever lights the scene.
     Own,
-    /// The same, if its sun and sky are this daylight.
+    /// Whatever lights the scene, whose sun and sky must already be those of this day. The report names the day, and an
+    /// overcast one also gives daylight factors.
     Day(Site, Day),
     /// Each hour's sun and sky, and nothing else.
     Year(Arc<Climate>),
@@ -62,14 +63,14 @@ pub struct Study {
     pub ground: f32,
     /// The octree that a moment is lit in.
     pub voxels: VoxelSettings,
-    /// Its bounces and its seed.
+    /// The settings of the cones, among them the bounces and the seed.
     pub cones: Cones,
     /// The standard error that a sensor may keep, as a share of its lux.
     pub noise: f64,
 }
 
-/// With its lamps off and nothing glowing, if that is another scene.
-fn unlit(scene: &Scene) -> Option<Scene> {
+/// The scene with its lamps off and nothing glowing, or `None` if it is like that already.
+fn without_lamps(scene: &Scene) -> Option<Scene> {
     let (mut dark, mut has_lamps) = (scene.clone(), false);
     for (id, lamp) in scene.lights.iter().filter(|(_, light)| light.is_lamp() && light.shines()) {
         dark.lights.replace(id, Light { enabled: false, ..lamp.clone() });
@@ -149,7 +150,7 @@ impl Study {
     ) -> Result<Results, StudyError> {
         let has_factors = matches!(self.lighting, Lighting::Day(_, day) if day.weather == Weather::Overcast)
             && self.sky_lux() > 0.0;
-        let dark = has_factors.then(|| unlit(&self.scene)).flatten();
+        let dark = has_factors.then(|| without_lamps(&self.scene)).flatten();
         let (part, survey) = (if dark.is_some() { 0.5 } else { 1.0 }, |scene| Survey {
             scene,
             sensors,

@@ -24,8 +24,9 @@ const RUNS: u32 = 16;
 /// Where the light changes quickly, a probe can be a tenth off. A second surface spreads that error over many probes.
 const LEAST_SURFACES: u32 = 2;
 const LEAST_ROUNDS: u32 = 8;
-/// A sensor has at most this many rounds over the square of the noise goal, or the second number if that is more.
-const MOST_ROUNDS: [f64; 2] = [0.1, 256.0];
+/// A sensor is given up on after this number of rounds over the square of the noise goal, but no sooner than `PATIENCE`.
+const ROUNDS_AT_UNIT_NOISE: f64 = 0.1;
+const PATIENCE: f64 = 256.0;
 
 /// What a sensor gets, in lux.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -95,7 +96,7 @@ impl Survey<'_> {
             runs,
         };
         let mut readings = Vec::new();
-        let most_rounds = (MOST_ROUNDS[0] / self.noise.powi(2)).max(MOST_ROUNDS[1]) as u32;
+        let most_rounds = (ROUNDS_AT_UNIT_NOISE / self.noise.powi(2)).max(PATIENCE) as u32;
         for batch in self.sensors.chunks(BATCH) {
             let first = readings.len();
             let mut open: Vec<_> = (first as u32..).zip(batch.iter().copied()).collect();
@@ -131,7 +132,7 @@ impl Survey<'_> {
     }
 }
 
-/// Where the octree is to be finest: before the middle of each group of sensors. The widest group is
+/// Where the octree is to be finest: in front of the middle of each group of sensors. The widest group is
 /// halved until all are small. `leaf` is the scene's leaf size.
 fn viewpoints(sensors: &[Sensor], leaf: f64) -> Vec<DVec3> {
     let bounds = |group: &[Sensor]| Bounds::around(group.iter().map(|sensor| sensor.position));

@@ -21,7 +21,7 @@ use crate::{
 /// The noise goal is for the year's mean. One hour's scattered sun comes by few patches, and only about one path in this
 /// many brings it. So a sensor's light must also be as good as the mean of this many paths over the square of the goal.
 const PATHS_FOR_AN_HOUR: f64 = 12.0;
-/// A sensor has at most this many times those.
+/// A sensor that stays noisy gets up to this many times that number of paths.
 const MOST_GROWTH: f64 = 64.0;
 /// A submission has no more paths than this, which keeps it far from a driver's time limit.
 const SUBMITTED_PATHS: u32 = 1 << 21;
@@ -78,6 +78,7 @@ impl Year<'_> {
             noise::require_quiet(&estimates, self.noise, first)?;
             let results = submit(gpu, |encoder| pass.finish(encoder, &path_counts)).await?;
             let results = readback::buffer::<Vec2>(gpu, &results).await?;
+            // Each hour has its lux, and those of the direct sun, which are negative if the sun is hidden.
             let climate = &**self.climate;
             years.par_extend(results.par_chunks(skies.len()).zip(&estimates).map(|(row, estimate)| {
                 SensorYear {

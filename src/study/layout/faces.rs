@@ -21,15 +21,15 @@ pub struct Face {
 /// Where a face crosses a level. X and Z are its two axes.
 #[derive(Clone, Copy, Debug)]
 pub struct Cut {
-    /// Of the line.
+    /// The ends of the line.
     pub ends: [DVec2; 2],
-    /// The face's.
+    /// The X and Z of the face's normal.
     pub normal: DVec2,
     /// Whether it is glass.
     pub is_clear: bool,
 }
 
-/// Those of the copies that reach into these `heights`.
+/// All faces of each copy of a mesh whose bounds reach into these `heights`.
 pub fn faces(scene: &Scene, heights: RangeInclusive<f64>) -> impl Iterator<Item = Face> {
     let (low, high) = heights.into_inner();
     scene.subject().flat_map(move |drawable| {

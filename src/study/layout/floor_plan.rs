@@ -13,7 +13,7 @@ use crate::scene::Scene;
 
 /// A surface within this of the plane lies under it. Coordinates in single precision are nearer than that.
 pub const TOLERANCE: f64 = 1e-3;
-/// A cell's side, unless there would be more than so many.
+/// A cell's side, unless there would be more than `MOST_CELLS`.
 pub const FINEST_CELL: f64 = 0.05;
 const MOST_CELLS: f64 = 4e6;
 /// Heights over the floor: above a skirting and under a sill, through a window, and above a door.
@@ -222,7 +222,7 @@ fn find_roofs(scene: &Scene, height: f64, lattice: &Lattice, cells: &mut [Cell])
     [floor, (floor + HEAD).min(ceiling - 0.05 * (ceiling - floor).min(HEAD)).max(height + TOLERANCE)]
 }
 
-/// It gives the cuts that walls may be made of.
+/// Marks the cells that are walls. It gives the cuts that walls may be made of.
 fn mark_walls(
     scene: &Scene,
     [floor, height, head]: [f64; 3],

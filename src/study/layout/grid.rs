@@ -11,7 +11,7 @@ use crate::gi::Sensor;
 
 /// A sensor keeps this far from the side of any furniture, so that it is plainly outside.
 const CLEARANCE: f64 = 0.02;
-/// A face that tilts more than this cosine, and has more than this area, is a part of a roof.
+/// A face whose normal's Y is less than this, and whose area is at least `ROOF_AREA`, is a pitched roof and not furniture.
 const PITCHED: f64 = 0.97;
 const ROOF_AREA: f64 = 1.0;
 

@@ -74,9 +74,9 @@ pub enum PlaneError {
 pub struct Layout {
     /// One for each room, from the largest. With an area, or with no rooms, there is only one.
     pub grids: Vec<Grid>,
-    /// Where surfaces cross the plane, and where they cross the height of doors' lintels.
+    /// Where any surface crosses the plane.
     pub furniture: Vec<Cut>,
-    /// Where the plane cuts the walls.
+    /// Where upright surfaces cross the height of doors' lintels, which furniture stays under.
     pub walls: Vec<Cut>,
 }
 

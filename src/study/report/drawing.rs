@@ -83,7 +83,7 @@ impl Frame {
         0.5 * DVec2::new(WIDTH, self.height) + self.turn.rotate(point - self.middle) * self.units_a_metre
     }
 
-    /// Those of some lines that may be seen.
+    /// A path of those `lines` that lie in the frame and are long enough to show.
     fn lines(&self, lines: impl Iterator<Item = [DVec2; 2]>, class: &str) -> String {
         let is_seen = |[a, b]: &[DVec2; 2]| {
             a.max(*b).min_element() >= 0.0
@@ -182,7 +182,7 @@ pub fn key_plan(report: &Report, layout: &Layout) -> String {
     frame.finish(&rooms.chain([frame.building(layout)]).chain(names).collect::<String>(), report.north, "")
 }
 
-/// For each hour and day, the share of these `sensors`' area that is autonomous.
+/// For each hour and day, the share of these `sensors`' area that has 300 lx.
 pub fn year_chart(annual: &Annual, sensors: Range<usize>, areas: &[f64]) -> String {
     const CORNER: DVec2 = DVec2::new(34.0, 6.0);
     const SIZE: DVec2 = DVec2::new(600.0, 120.0);

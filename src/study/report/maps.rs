@@ -61,7 +61,7 @@ impl Scale {
         heat_color(self.heat(value))
     }
 
-    /// Round values, each after its heat.
+    /// The round values that a legend marks, each as its heat and the value.
     pub fn marks(self) -> impl Iterator<Item = (f32, f32)> {
         let marks = match self {
             Self::Logarithmic(range) => legend::marks(range),

@@ -23,7 +23,7 @@ pub enum Results {
     Year(Annual),
 }
 
-/// It holds all that its files show, so they stay true whatever is changed afterwards.
+/// A finished study. It holds all that its files show, so they stay true whatever is changed afterwards.
 #[derive(Clone, Debug)]
 pub struct Report {
     /// Of the model or the settings file.
