@@ -174,7 +174,7 @@ fn smooth_normals(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
     sums.into_iter().map(|sum| sum.normalize_or(Vec3::Y)).collect()
 }
 
-/// An ellipsoid of 72 triangles, with most of them in the outline seen from above.
+/// An ellipsoid of 78 triangles, with most of them in the outline seen from above.
 fn ball(axes: Vec3) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let (points, quads) = cube(UVec3::new(3, 2, 3));
     let points: Vec<Vec3> = points.iter().map(|p| p.map(|x| (x * TAU / 8.0).tan()).normalize()).collect();

@@ -10,7 +10,8 @@ use super::canvas::{Canvas, Ring, THICKNESS};
 pub const MAX_MOVE: f32 = 0.125;
 
 /// Close vertices this few edges apart lie across a rim or a neck, and not on separate sheets. A tube
-/// as wide as `THICKNESS` has at most seven edges round it; one more allows for a crooked way.
+/// as wide as `THICKNESS` has at most seven edges round it, so four reach its far side. One more allows for
+/// a crooked way.
 const RIM_EDGES: usize = 5;
 
 /// Vertices with one neighbour between them count as too close only within this share of `detail`.

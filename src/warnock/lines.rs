@@ -42,7 +42,7 @@ impl Samples<'_> {
 }
 
 impl Subdivision<'_> {
-    /// Each as points in pixels from the top left. It ends where lines meet.
+    /// The visible lines, each as points in pixels from the top left. A line ends where it meets others.
     pub(crate) fn lines(&self) -> Vec<Vec<Vec2>> {
         let samples = Samples::new(self);
         // For each point of the lattice that lines pass, a bit for each heading that one leaves by.
@@ -56,7 +56,7 @@ impl Subdivision<'_> {
         }
         let (mut left, mut lines) = (ways.clone(), Vec::new());
         let is_end = |at: &[i32; 2]| ways[at].count_ones() != 2;
-        // What the ends leave over is closed.
+        // Lines are walked from their ends first. Whatever is then left is a closed loop.
         for &start in ways.keys().filter(|at| is_end(at)).chain(ways.keys()) {
             while left[&start] != 0 {
                 let mut walk = vec![IVec2::from(start)];

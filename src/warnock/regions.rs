@@ -35,7 +35,7 @@ impl Subdivision<'_> {
         self.regions_and_background().0
     }
 
-    /// With the outlines of where there is none.
+    /// The regions, and the outlines of the background between them.
     pub(crate) fn regions_and_background(&self) -> (Vec<Region>, Vec<Vec<Vec2>>) {
         let samples = Samples::new(self);
         let (mut regions, labels) = label(&samples);
