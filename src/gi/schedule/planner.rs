@@ -183,7 +183,7 @@ impl Schedule {
             self.forget_direct_light();
         } else if !patches.is_empty() {
             let frusta = Vec::from_iter(patches.iter().map(|patch| patch.planes(origin)));
-            let cube = |region: &Lit| (region.center - origin, region.half);
+            let cube = |region: &RegionLight| (region.center - origin, region.half);
             cubes::find_touched(&mut self.regions, cube, &frusta, |region| region.lacks_resting = true);
         }
     }
