@@ -88,7 +88,7 @@ impl Changes {
                 _ => 1.0,
             }));
         }
-        if changes.shows() {
+        if !changes.lights.is_empty() || changes.sky || old_emission != census.brightest_emission {
             let [before, after] = [(old, old_emission), (new, census.brightest_emission)]
                 .map(|(scene, emission)| strongest_source(scene, typical_distance(octree)).max(emission));
             // What the sun leaves behind outshines the lamps of the night until it has faded that far.
@@ -149,10 +149,13 @@ impl Changes {
 
     fn add_lights(&mut self, [old, new]: [&Scene; 2], octree: &Octree) {
         let (lattice, typical) = (octree.lattice, typical_distance(octree));
-        let gone = old.lights.iter().filter(|&(id, _)| new.lights.get(id).is_none());
-        let different = new.lights.iter().filter(|&(id, light)| old.lights.get(id) != Some(light));
-        let all = gone.chain(different.filter(|&(id, _)| !new.lights.shares(&old.lights, id)));
-        let changed: Vec<_> = all.collect();
+        let slots = Vec::from_iter(new.lights.changed_slots(&old.lights));
+        let [before, after] = [old, new].map(|scene| {
+            slots.iter().filter_map(|&slot| scene.lights.at(slot)).map(|(id, light)| (id, &**light))
+        });
+        let gone = before.filter(|&(id, _)| new.lights.get(id).is_none());
+        let different = after.filter(|&(id, light)| old.lights.get(id) != Some(light));
+        let changed: Vec<_> = gone.chain(different).collect();
         for &(id, light) in &changed {
             let is_placed = light.kind != LightKind::Directional && changed.len() <= MOST_PLACED_LAMPS;
             let distance =

@@ -1,7 +1,10 @@
 //! Reduces each pane of glazing to one sheet, so that it counts once whether it was modelled as a sheet, as a solid or
 //! as several sheets.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use glam::{DAffine3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -36,6 +39,9 @@ impl PartialEq for Shape {
 /// Reduces each pane of window glass to one sheet. It keeps its results, so that unchanged panes keep their meshes.
 #[derive(Debug, Default)]
 pub struct Sheets {
+    /// The scene that was last given, and the slots of its objects that are glazing.
+    seen: Scene,
+    panes: BTreeSet<usize>,
     /// For each material of glazing, its objects.
     given: Vec<Vec<Shape>>,
     reduced: Vec<Shape>,
@@ -44,8 +50,9 @@ pub struct Sheets {
 impl Sheets {
     /// Leaves one sheet of each pane of window glass in `scene`.
     pub fn reduce(&mut self, scene: &mut Scene) {
-        let mut given = std::collections::BTreeMap::<_, Vec<_>>::new();
-        for drawable in scene.drawables().filter(|drawable| drawable.material.extensions.is_pane) {
+        self.find_panes(scene);
+        let mut given = BTreeMap::<_, Vec<_>>::new();
+        for drawable in self.panes.iter().filter_map(|&slot| scene.drawable(scene.objects.at(slot)?.0)) {
             let Object { mesh, material, transforms, .. } = drawable.object;
             let shape = |mesh: &Arc<Mesh>| Shape {
                 object: drawable.id,
@@ -64,6 +71,30 @@ impl Sheets {
             let Some(object) = scene.objects.get_mut(*object) else { continue };
             (object.mesh, object.transforms, object.facing) =
                 (mesh.unwrap_or(object.mesh), transforms.clone(), Vec::new());
+        }
+    }
+
+    /// Looks only at the objects that have changed, unless other materials are glazing.
+    fn find_panes(&mut self, scene: &Scene) {
+        let mut old = std::mem::replace(&mut self.seen, scene.clone());
+        let glazing_at = |scene: &Scene, slot| {
+            scene.materials.at(slot).filter(|(_, material)| material.extensions.is_pane).map(|(id, _)| id)
+        };
+        if scene
+            .materials
+            .changed_slots(&old.materials)
+            .any(|slot| glazing_at(scene, slot) != glazing_at(&old, slot))
+        {
+            (old.objects, self.panes) = Default::default();
+        }
+        for slot in scene.objects.changed_slots(&old.objects) {
+            let material =
+                scene.objects.at(slot).and_then(|(_, object)| scene.materials.get(object.material));
+            if material.is_some_and(|material| material.extensions.is_pane) {
+                self.panes.insert(slot);
+            } else {
+                self.panes.remove(&slot);
+            }
         }
     }
 }
@@ -252,6 +283,29 @@ mod tests {
                 .map(move |[a, b, c]| 0.5 * copies * (b - a).cross(c - a).length())
         });
         areas.sum::<f32>().into()
+    }
+
+    #[test]
+    fn it_follows_objects_and_materials_that_become_glazing_or_cease_to_be() {
+        let (mut scene, mut sheets) = (Scene::default(), Sheets::default());
+        let glazing = || crate::scene::Material::glazing(Vec3::splat(0.7));
+        let [glass, other] = [glazing(), Default::default()].map(|material| scene.materials.add(material));
+        let solid = scene.meshes.add(shapes::cuboid(Vec3::new(1.0, 0.5, 0.012)));
+        let object = scene.objects.add(Object::new(solid, other, DAffine3::IDENTITY));
+        let mut triangles = |scene: &Scene| {
+            let mut reduced = scene.clone();
+            sheets.reduce(&mut reduced);
+            reduced.drawable(object).unwrap().mesh.triangles().len()
+        };
+        assert_eq!(triangles(&scene), 12);
+        scene.objects.get_mut(object).unwrap().material = glass;
+        assert_eq!(triangles(&scene), 2);
+        scene.materials.replace(glass, Default::default());
+        assert_eq!(triangles(&scene), 12);
+        scene.materials.replace(glass, glazing());
+        assert_eq!(triangles(&scene), 2);
+        scene.objects.get_mut(object).unwrap().material = other;
+        assert_eq!(triangles(&scene), 12);
     }
 
     #[test]

@@ -29,7 +29,7 @@ pub enum MapKind {
 }
 
 /// Names a light from frame to frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LightKey {
     Scene(Id<Light>),
     Sky(usize),
