@@ -1,6 +1,6 @@
 //! One model's rig and clips, as nodes, skins and animations.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DMat4, DQuat, DVec4, Quat, Vec3};
 use serde_json::{Map, Value, json};
@@ -31,6 +31,9 @@ struct Stand {
 pub struct Puppet<'a> {
     pub performance: &'a Performance,
     stands: Vec<Stand>,
+    /// The nodes that some clip has keys for, and those of them whose visibility has keys.
+    driven: HashSet<NodeId>,
+    blinking: HashSet<NodeId>,
     /// The file's nodes whose morph targets follow a node of the rig, each with the number of its targets.
     pub morphed: Vec<(NodeId, usize, usize)>,
 }
@@ -50,7 +53,14 @@ fn parts(placement: Placement) -> Value {
 
 impl<'a> Puppet<'a> {
     pub fn new(performance: &'a Performance) -> Self {
-        Self { performance, stands: Vec::new(), morphed: Vec::new() }
+        let (mut driven, mut blinking) = (HashSet::new(), HashSet::new());
+        for channel in performance.animation.clips().iter().flat_map(|clip| &clip.channels) {
+            if let Target::Node(id, property) = channel.target {
+                driven.insert(id);
+                blinking.extend((property == NodeProperty::Visibility).then_some(id));
+            }
+        }
+        Self { performance, stands: Vec::new(), driven, blinking, morphed: Vec::new() }
     }
 
     /// The file's node for one of the rig's, when the rig stands at `place`. Those above it are added too.
@@ -75,7 +85,7 @@ impl<'a> Puppet<'a> {
             let (own, parent) = (rig.node(id), parent_of(&id).map(|id| stand.nodes[&id]).or(stand.root));
             let placement = if rig.is_aimed(id) { Placement::Matrix(own.world) } else { own.placement };
             let (transform, mut node) = match placement {
-                Placement::Matrix(matrix) if !rig.is_aimed(id) && !self.performance.animation.drives(id) => {
+                Placement::Matrix(matrix) if !rig.is_aimed(id) && !self.driven.contains(&id) => {
                     (matrix, json!({}))
                 }
                 _ => (DAffine3::IDENTITY, parts(placement)),
@@ -86,11 +96,7 @@ impl<'a> Puppet<'a> {
                 extras.remove("lightmap");
                 node["extras"] = extras.into();
             }
-            let blinks = |channel: &Channel| channel.target == Target::Node(id, NodeProperty::Visibility);
-            if !own.is_visible
-                || rig.moves(id)
-                    && self.performance.animation.clips().iter().flat_map(|clip| &clip.channels).any(blinks)
-            {
+            if !own.is_visible || self.blinking.contains(&id) {
                 *tree.glb.extension(&mut node, "KHR_node_visibility") = json!({"visible": own.is_visible});
             }
             stand.nodes.insert(id, tree.place(parent, transform, node));
@@ -176,17 +182,21 @@ impl<'a> Puppet<'a> {
 
     /// glTF drives all the weights of a node together. Keys of single ones are joined at all of their times.
     fn sample_weights(&self, keys: &mut Keys, clip: &Clip) {
+        let mut by_node = HashMap::<NodeId, Vec<&Channel>>::new();
+        for channel in &clip.channels {
+            if let Target::Node(id, NodeProperty::MorphWeights | NodeProperty::MorphWeight(_)) =
+                channel.target
+            {
+                by_node.entry(id).or_default().push(channel);
+            }
+        }
         for &(id, node, count) in &self.morphed {
+            let Some(own) = by_node.get(&id) else { continue };
             let (whole, targets) = (
                 Target::Node(id, NodeProperty::MorphWeights),
                 vec![json!({"node": node, "path": "weights"})],
             );
-            let own = Vec::from_iter(clip.channels.iter().filter(|channel| {
-                channel.target == whole
-                    || matches!(channel.target, Target::Node(of, NodeProperty::MorphWeight(_)) if of == id)
-            }));
             match own[..] {
-                [] => {}
                 [only] if only.target == whole && only.width == count => {
                     keys.add(targets, only.interpolation, &only.times, &only.values, whole)
                 }
@@ -198,12 +208,7 @@ impl<'a> Puppet<'a> {
                     times.sort_by(f32::total_cmp);
                     times.dedup();
                     let weights = times.iter().flat_map(|&time| {
-                        let mut weights = self
-                            .performance
-                            .animation
-                            .rig
-                            .node_at(id, own.iter().copied(), time)
-                            .morph_weights;
+                        let mut weights = self.performance.animation.rig.weights_at(id, own, time);
                         weights.resize(count, 0.0);
                         weights
                     });
@@ -215,14 +220,20 @@ impl<'a> Puppet<'a> {
 
     fn sample_aims(&self, keys: &mut Keys, clip: &Clip) {
         let rig = &self.performance.animation.rig;
-        for &(id, _) in &rig.aims {
-            let times = Vec::from_iter(sample_times(clip));
-            let places = times.iter().map(|&time| {
-                let (_, rotation, translation) =
-                    rig.node_at(id, clip.channels.iter(), time).world.to_scale_rotation_translation();
-                (rotation.as_quat(), translation.as_vec3())
-            });
-            let (rotations, translations): (Vec<Quat>, Vec<Vec3>) = places.unzip();
+        if rig.aims.is_empty() {
+            return;
+        }
+        let times = Vec::from_iter(sample_times(clip));
+        let mut paths = vec![(Vec::<Quat>::new(), Vec::<Vec3>::new()); rig.aims.len()];
+        for &time in &times {
+            let world = rig.worlds_at(clip.channels.iter(), time);
+            for (&(id, _), (rotations, translations)) in rig.aims.iter().zip(&mut paths) {
+                let (_, rotation, translation) = world(id).to_scale_rotation_translation();
+                rotations.push(rotation.as_quat());
+                translations.push(translation.as_vec3());
+            }
+        }
+        for (&(id, _), (rotations, translations)) in rig.aims.iter().zip(paths) {
             for (property, values) in [
                 (NodeProperty::Rotation, bytemuck::cast_slice(&rotations)),
                 (NodeProperty::Translation, bytemuck::cast_slice(&translations)),

@@ -208,6 +208,9 @@ fn every_kind_of_animation_comes_back() {
     rig.attach_light(&mut scene, arm, lamp);
     scene.cameras.push(Camera { name: "Eye".into(), ..Camera::look_at(DVec3::Z, DVec3::ZERO, 0.5) });
     rig.attach_camera(&mut scene, aimed, 0);
+    let rider = rig.add_aimed(arm, Aim { target: tripod, up: None, roll: 0.25 });
+    scene.cameras.push(Camera { name: "Rider".into(), ..Camera::look_at(DVec3::Z, DVec3::ZERO, 0.5) });
+    rig.attach_camera(&mut scene, rider, 1);
     let keys = |target, interpolation, values: &[f32]| {
         Channel::new(target, interpolation, [0.0, 1.0], values).unwrap()
     };

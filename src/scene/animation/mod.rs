@@ -100,12 +100,6 @@ impl Animation {
         self.rig.deformed_meshes()
     }
 
-    /// Whether some clip has keys for this very node.
-    pub(crate) fn drives(&self, node: NodeId) -> bool {
-        let mut channels = self.clips.iter().flat_map(|clip| &clip.channels);
-        channels.any(|channel| matches!(channel.target, Target::Node(driven, _) if driven == node))
-    }
-
     fn chosen(&self, clip: Option<usize>) -> &[Clip] {
         match clip {
             Some(index) => self.clips.get(index).map_or(&[], std::slice::from_ref),

@@ -101,7 +101,7 @@ pub struct Rig {
     nodes: Vec<Node>,
     pub outline: Outline,
     pub attachments: Vec<(NodeId, Attachment)>,
-    /// Of nodes that have no children.
+    /// Of nodes that have no children, in their order.
     pub aims: Vec<(NodeId, Aim)>,
     pub deformers: Vec<(NodeId, Id<Mesh>, Arc<Deformer>)>,
     /// Each with its value at rest.
@@ -149,13 +149,19 @@ impl Rig {
         &self.nodes[id.0]
     }
 
-    /// As these `channels` leave it.
-    pub fn node_at<'a>(&self, id: NodeId, channels: impl Iterator<Item = &'a Channel>, seconds: f32) -> Node {
-        self.at(channels, seconds).0.node(id).clone()
+    /// The morph weights that these `channels`, which are the node's own, give it.
+    pub fn weights_at(&self, id: NodeId, channels: &[&Channel], seconds: f32) -> Vec<f32> {
+        let mut node = self.node(id).clone();
+        for channel in channels {
+            if let Target::Node(_, property) = channel.target {
+                node.set(property, channel.sample(seconds));
+            }
+        }
+        node.morph_weights
     }
 
     /// Where these `channels` put each node in the world.
-    pub(super) fn worlds_at<'a, C: Iterator<Item = &'a Channel>>(
+    pub fn worlds_at<'a, C: Iterator<Item = &'a Channel>>(
         &self,
         channels: C,
         seconds: f32,
@@ -170,7 +176,7 @@ impl Rig {
     }
 
     pub fn is_aimed(&self, id: NodeId) -> bool {
-        self.aims.iter().any(|&(aimed, _)| aimed == id)
+        self.aims.binary_search_by_key(&id.0, |(node, _)| node.0).is_ok()
     }
 
     /// Node space to world space, at rest.
