@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 
 use super::{container::Glb, geometry::SetNumbers};
 use crate::{
-    io::{gltf::MAPS, picture::encode_png},
+    io::{
+        gltf::{MAPS, pane_extras},
+        picture::encode_png,
+    },
     scene::{AlphaMode, Extensions, Filter, Id, Map, Material, Pool, Texture, TextureSlot, Wrap},
 };
 
@@ -84,6 +87,11 @@ impl<'a> Looks<'a> {
         if material.unlit {
             *glb.extension(&mut entry, "KHR_materials_unlit") = json!({});
             return Ok(glb.push("materials", entry));
+        }
+        if material.extensions.is_pane {
+            let gain = material.base_color.truncate().max_element().max(1.0);
+            entry[PBR]["baseColorFactor"] = json!(material.base_color / Vec3::splat(gain).extend(1.0));
+            entry["extras"] = pane_extras(gain);
         }
         if let Some(info) = self.info(glb, material.metallic_roughness_texture, sets)? {
             entry[PBR]["metallicRoughnessTexture"] = info;

@@ -1,7 +1,7 @@
 //! The factors and maps of the `KHR_materials_*` extensions.
 
 use glam::{Vec2, Vec3};
-use serde_json::Value;
+use serde_json::{Value, json, value::RawValue};
 
 use crate::scene::{Encoding, Extensions, Map, Material};
 
@@ -32,6 +32,24 @@ pub const MAPS: [(Map, &str, &str, Encoding); Map::ALL.len()] = [
 const MOST_FILM: f32 = 1275.0;
 /// The most dispersion that it holds. Rutile, which has more than any glass, has 2.
 const MOST_DISPERSION: f32 = 1000.0;
+
+/// The key in a material's `extras` that marks window glass, which glTF has no factor for.
+const PANE: &str = "voxcone_pane";
+
+/// The `extras` of window glass. `gain` is what its base colour was divided by, since glTF's ends at 1.
+pub fn pane_extras(gain: f32) -> Value {
+    json!({PANE: {"gain": gain}})
+}
+
+/// Undoes [`pane_extras`], unless another program has since made the material opaque.
+pub fn read_pane(extras: Option<&RawValue>, material: &mut Material) {
+    let extras: Value = extras.and_then(|text| serde_json::from_str(text.get()).ok()).unwrap_or_default();
+    if let Some(gain) = extras[PANE]["gain"].as_f64().filter(|_| material.transmission > 0.0) {
+        let most = Material::glazing(Vec3::ONE).base_color.x;
+        material.base_color *= Vec3::splat((gain as f32).clamp(1.0, most)).extend(1.0);
+        material.extensions.is_pane = true;
+    }
+}
 
 /// A property of `KHR_materials_<extension>`, or null.
 pub fn property<'a>(all: &'a Value, extension: &str, name: &str) -> &'a Value {

@@ -15,7 +15,7 @@ use serde_json::Value;
 use super::{
     buffers::{self, Buffers, Resource},
     document::{extension, item},
-    extensions::{MAPS, property, read_factors},
+    extensions::{MAPS, property, read_factors, read_pane},
 };
 use crate::{
     io::{
@@ -91,6 +91,7 @@ impl<'a> Materials<'a> {
         let Bindings { color, finish, normal, emission } = self.bindings(source, &extensions, import)?;
         let all = serde_json::to_value(&extensions).unwrap_or_default();
         read_factors(&all, &mut material);
+        read_pane(source.extras.as_deref(), &mut material);
         let maps = self.map_bindings(&all, import)?;
         let core = [color, emission, finish, normal].into_iter().flatten();
         let used = core.chain(maps.iter().map(|&(_, _, binding)| binding));

@@ -25,7 +25,7 @@ use crate::scene::Animation;
 use buffers::Buffers;
 pub use container::split as split_glb;
 use document::Document;
-pub use extensions::MAPS;
+pub use extensions::{MAPS, pane_extras};
 pub use material::thickness_scales;
 
 pub fn read(bytes: &[u8], import: &mut Import) -> Result<(), Cause> {

@@ -17,7 +17,7 @@ use crate::{
     },
     scene::{
         AlphaMode, Animation, Camera, Clip, Encoding, Extensions, Filter, Light, Map, Material, Object,
-        Projection, Scene, Texture, TextureSlot, UvSet, Wrap,
+        Projection, Scene, Sheets, Texture, TextureSlot, UvSet, Wrap,
         animation::{
             Aim, Channel, Deformer, Influence, Interpolation, MorphTarget, NodeProperty, Placement, Rig,
             Setting, Skin, Target,
@@ -152,6 +152,26 @@ fn materials_copies_lights_and_cameras_come_back() {
     assert!(found.extensions.absorption.abs_diff_eq(extensions.absorption, 1e-5));
     found.extensions.absorption = extensions.absorption;
     assert_eq!(found, material);
+}
+
+#[test]
+fn window_glass_comes_back_and_is_not_reduced_again() {
+    for share in [Vec3::new(0.5, 0.6, 0.7), Vec3::ONE] {
+        let (mut model, glass) = (Model::default(), Material::glazing(share));
+        let material = model.scene.materials.add(glass.clone());
+        for (half, depth) in [([1.0, 0.5, 0.012], 0.0), ([0.9, 0.4, 0.003], 0.04)] {
+            let place = DAffine3::from_rotation_y(0.4) * DAffine3::from_translation(DVec3::Z * depth);
+            let mesh = model.scene.meshes.add(shapes::cuboid(half.into()));
+            model.scene.objects.add(Object::new(mesh, material, place));
+        }
+        Sheets::default().reduce(&mut model.scene);
+        let mut back = read(written(&model));
+        assert_eq!(back.material(0), &glass);
+        let corners = back.corners();
+        Sheets::default().reduce(&mut back.scene);
+        assert_eq!(back.corners(), corners);
+        assert!((back.area() - 2.0).abs() < 1e-3, "{}", back.area());
+    }
 }
 
 #[test]
