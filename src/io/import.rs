@@ -10,12 +10,12 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use super::{
     Cause, Model,
     error::{invalid, one_line},
-    files::Finder,
+    files::{self, Finder},
     limits::{self, Budget},
     model::Mention,
     sides,
     texels::Recipe,
-    textures::{self, ImageId, Sources, Textures},
+    textures::{Damaged, ImageId, Sources, Textures},
 };
 use crate::{
     math::color,
@@ -72,10 +72,31 @@ impl Geometry {
 impl Import {
     const MOST_WARNINGS: usize = 200;
 
-    pub fn new(path: &Path, finder: Finder) -> Self {
+    /// The model that `read` makes of the file at `path`.
+    ///
+    /// A reader chooses factors and fallbacks by which images it has, and bad pixels show only at the end. So
+    /// the file is then read again, with those images as good as missing.
+    pub fn run(
+        path: &Path,
+        finder: Finder,
+        read: fn(&[u8], &mut Self) -> Result<(), Cause>,
+    ) -> Result<Model, Cause> {
+        let mut import = Self::new(path, finder, Damaged::new());
+        loop {
+            read(&files::read_from(&*import.finder.resolver, path)?, &mut import)?;
+            import.check_surfaces()?;
+            let textures = std::mem::replace(&mut import.textures, Textures::new(Damaged::new()));
+            match textures.decode_into(&mut import.model.scene) {
+                Ok(()) => return import.finish(),
+                Err(damaged) => import = Self::new(path, import.finder, damaged),
+            }
+        }
+    }
+
+    fn new(path: &Path, finder: Finder, damaged: Damaged) -> Self {
         Self {
             model: Model { files: vec![path.to_owned()], ..Model::default() },
-            textures: Textures::default(),
+            textures: Textures::new(damaged),
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),
             instances: Budget::new(limits::INSTANCES),
             finder,
@@ -123,7 +144,7 @@ impl Import {
             Ok(image) => Ok(Some(image)),
             Err(cause @ Cause::TooLarge(_)) => Err(cause.within(format_args!("texture \"{name}\""))),
             Err(cause) => {
-                self.warn(textures::skipped(name, &cause));
+                self.warn(format!("texture \"{name}\" was skipped: {cause}"));
                 Ok(None)
             }
         }
@@ -212,11 +233,7 @@ impl Import {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Model, Cause> {
-        self.check_surfaces()?;
-        for warning in std::mem::take(&mut self.textures).decode_into(&mut self.model.scene) {
-            self.warn(warning);
-        }
+    fn finish(mut self) -> Result<Model, Cause> {
         sides::separate(&mut self.model)?;
         if let Some(more @ 1..) = self.warned.len().checked_sub(Self::MOST_WARNINGS) {
             self.model.warnings.push(format!("and {more} more warnings"));

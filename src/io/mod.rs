@@ -121,7 +121,5 @@ fn read_model(path: &Path, finder: Finder) -> Result<Model, Cause> {
         "vox" => vox::read,
         _ => return Err(Cause::Unsupported(format!("only .{} files can be opened", EXTENSIONS.join(", .")))),
     };
-    let mut import = Import::new(path, finder);
-    read(&files::read_from(&*import.finder.resolver, path)?, &mut import)?;
-    import.finish()
+    Import::run(path, finder, read)
 }

@@ -17,7 +17,6 @@ use crate::scene::{AlphaMode, Encoding, Id, ImageFile, Material, Scene, Texture,
 
 /// An encoded image whose header has been read.
 struct Image {
-    name: String,
     bytes: Vec<u8>,
     codec: Codec,
     size: UVec2,
@@ -40,7 +39,7 @@ impl Image {
             (Codec::Other(format), reader(&bytes, format).into_dimensions().map_err(image_fault)?.into())
         };
         check_size(size)?;
-        Ok(Self { name: name.to_owned(), bytes, codec, size })
+        Ok(Self { bytes, codec, size })
     }
 
     fn decode(&self) -> Result<RgbaImage, Cause> {
@@ -83,7 +82,11 @@ pub struct ImageId(usize);
 /// The images that a recipe takes.
 pub type Sources = [Option<ImageId>; 2];
 
+/// What is wrong with each image whose header is sound and whose pixels are not, by its bytes.
+pub type Damaged = HashMap<Vec<u8>, String>;
+
 pub struct Textures {
+    damaged: Damaged,
     images: Vec<Image>,
     requests: Vec<(Recipe, Sources, Id<Texture>)>,
     /// Places in `requests`.
@@ -92,9 +95,11 @@ pub struct Textures {
     maybe_cut_out: Vec<Id<Material>>,
 }
 
-impl Default for Textures {
-    fn default() -> Self {
+impl Textures {
+    /// The `damaged` images will be refused.
+    pub fn new(damaged: Damaged) -> Self {
         Self {
+            damaged,
             images: Vec::new(),
             requests: Vec::new(),
             by_sources: HashMap::new(),
@@ -102,11 +107,12 @@ impl Default for Textures {
             maybe_cut_out: Vec::new(),
         }
     }
-}
 
-impl Textures {
     /// Reads the image's header.
     pub fn open(&mut self, name: &str, bytes: Vec<u8>) -> Result<ImageId, Cause> {
+        if let Some(fault) = self.damaged.get(&bytes) {
+            return Err(invalid!("{fault}"));
+        }
         self.images.push(Image::open(name, bytes)?);
         Ok(ImageId(self.images.len() - 1))
     }
@@ -137,29 +143,22 @@ impl Textures {
         self.maybe_cut_out.push(material);
     }
 
-    /// Fills in every texture that was asked for, and returns the warnings.
-    pub fn decode_into(self, scene: &mut Scene) -> Vec<String> {
+    /// Fills in every texture that was asked for, or else gives all the images that are now known to be damaged.
+    pub fn decode_into(mut self, scene: &mut Scene) -> Result<(), Damaged> {
         let made: Vec<_> =
             self.requests.par_iter().map(|(recipe, sources, _)| self.make(recipe, sources)).collect();
-        let mut warnings = Vec::new();
-        for ((_, _, id), (texture, faults)) in self.requests.iter().zip(made) {
-            warnings.extend(faults);
-            match texture {
-                Some(texture) => scene.textures.replace(*id, texture),
-                None => scene.textures.remove(*id),
+        let mut faults = HashMap::<ImageId, String>::new();
+        for ((_, _, id), (texture, own)) in self.requests.iter().zip(made) {
+            faults.extend(own);
+            if let Some(texture) = texture {
+                scene.textures.replace(*id, texture);
             }
         }
-        let materials: Vec<_> = scene.materials.iter().map(|(id, _)| id).collect();
-        for id in materials {
-            let Some(m) = scene.materials.get_mut(id) else { continue };
-            let is_lost = |slot: &mut TextureSlot| scene.textures.get(slot.texture).is_none();
-            for slot in [&mut m.base_color_texture, &mut m.metallic_roughness_texture, &mut m.normal_texture]
-            {
-                slot.take_if(is_lost);
+        if !faults.is_empty() {
+            for (id, fault) in faults {
+                self.damaged.insert(std::mem::take(&mut self.images[id.0].bytes), fault);
             }
-            if m.emission_texture.as_mut().is_some_and(is_lost) {
-                lose_emission_map(m);
-            }
+            return Err(self.damaged);
         }
         let mut holes = HashMap::new();
         for &id in &self.maybe_cut_out {
@@ -169,14 +168,14 @@ impl Textures {
                 material.alpha_mode = AlphaMode::Mask(0.5);
             }
         }
-        warnings
+        Ok(())
     }
 
-    fn make(&self, recipe: &Recipe, sources: &Sources) -> (Option<Texture>, Vec<String>) {
+    fn make(&self, recipe: &Recipe, sources: &Sources) -> (Option<Texture>, Vec<(ImageId, String)>) {
         let mut faults = Vec::new();
         let decoded: [Option<RgbaImage>; 2] = sources.map(|id| {
-            let image = &self.images[id?.0];
-            image.decode().map_err(|cause| faults.push(skipped(&image.name, &cause))).ok()
+            let id = id?;
+            self.images[id.0].decode().map_err(|cause| faults.push((id, cause.to_string()))).ok()
         });
         let texture = recipe.make(decoded);
         match (recipe, sources[0].map(|id| &self.images[id.0])) {
@@ -203,10 +202,6 @@ impl Textures {
 /// is usually white, and alone it would make the whole surface a lamp.
 pub fn lose_emission_map(material: &mut Material) {
     (material.emission, material.emission_texture) = (Vec3::ZERO, None);
-}
-
-pub fn skipped(name: &str, cause: &Cause) -> String {
-    format!("texture \"{name}\" was skipped: {cause}")
 }
 
 /// An image that is clear all over merely has an unused alpha channel.

@@ -252,6 +252,17 @@ fn an_image_that_cannot_be_read_is_a_warning() {
 }
 
 #[test]
+fn an_extension_has_no_map_of_an_image_with_bad_pixels() {
+    let coat = json!({ "clearcoatFactor": 0.5, "clearcoatTexture": { "index": 0 } });
+    let model = painted(json!({ "extensions": { "KHR_materials_clearcoat": coat } }))
+        .with("/images", json!([{ "uri": data_uri(&png(&[RED; 64])[..45]) }]))
+        .open();
+    assert_warns(&model, &["damaged"]);
+    let material = model.material(0);
+    assert_eq!((material.maps.get(Map::Clearcoat), material.extensions.clearcoat), (None, 0.5));
+}
+
+#[test]
 fn an_image_is_taken_up_to_the_limit_and_refused_past_it() {
     let wide =
         |width: usize| textured().with("/images", json!([{ "uri": data_uri(&png(&vec![RED; width])) }]));

@@ -218,6 +218,17 @@ fn opacity_maps_and_alpha_cut_holes() {
 }
 
 #[test]
+fn an_image_with_bad_pixels_counts_as_missing() {
+    for keyword in ["map_Kd", "map_d", "map_Ke", "map_Pr", "map_Pm", "bump"] {
+        let lines = format!("Kd 0 0 0\nKe 1 1 1\nPr 0.25\nPm 0.5\n{keyword} cut.png");
+        let model = painted(Folder::new().with("cut.png", &png(&[RED; 64])[..45]), &lines);
+        assert_warns(&model, &["\"cut.png\" was skipped: the image is damaged"]);
+        assert_eq!(model.material(0), painted(Folder::new(), &lines).material(0), "{keyword}");
+        assert_eq!((model.material(0).metallic, model.scene.textures.len()), (0.5, 0), "{keyword}");
+    }
+}
+
+#[test]
 fn a_bump_map_holds_heights_or_normals() {
     let ramp: Vec<_> = (0..100).map(|x| [2 * x, 2 * x, 2 * x, 255]).collect();
     let normal = |texels: &[[u8; 4]]| {
