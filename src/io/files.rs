@@ -121,14 +121,17 @@ impl Finder {
 
     /// If `found` may not be read, the file that its `name` would find on a machine that lacks it, and
     /// why that is taken. Models are often copied with their textures, and go on naming the originals.
-    pub fn stand_in(&mut self, folder: &Path, name: &str, found: &Path) -> Option<(PathBuf, Cause)> {
-        let refusal = self.check(found, Content::Image).err()?;
-        let copy = self.search_tails(folder, &name.replace('\\', "/"), Self::may_be_read)?;
+    pub fn stand_in(
+        &mut self,
+        folder: &Path,
+        name: &str,
+        found: &Path,
+        content: Content,
+    ) -> Option<(PathBuf, Cause)> {
+        let refusal = self.check(found, content).err()?;
+        let may_be_read = |finder: &Self, path: &Path| finder.check(path, content).is_ok();
+        let copy = self.search_tails(folder, &name.replace('\\', "/"), may_be_read)?;
         Some((copy, refusal))
-    }
-
-    fn may_be_read(&self, path: &Path) -> bool {
-        self.check(path, Content::Image).is_ok()
     }
 
     fn search(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
@@ -140,7 +143,12 @@ impl Finder {
         self.search_tails(folder, name, |_, _| true)
     }
 
-    fn search_tails(&mut self, folder: &Path, name: &str, fits: fn(&Self, &Path) -> bool) -> Option<PathBuf> {
+    fn search_tails(
+        &mut self,
+        folder: &Path,
+        name: &str,
+        fits: impl Fn(&Self, &Path) -> bool,
+    ) -> Option<PathBuf> {
         let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         let starts = parts.len().saturating_sub(Self::DEEPEST_PATH)..parts.len();
         let mut tails = starts.map(|start| parts[start..].to_vec()).chain([vec!["textures", parts.last()?]]);

@@ -10,6 +10,7 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use super::{
     Cause, Model,
     error::{invalid, one_line},
+    fence::Content,
     files::{self, Finder},
     limits::{self, Budget},
     model::Mention,
@@ -120,9 +121,9 @@ impl Import {
     }
 
     /// Finds a file that the model names, and lists it among the model's files.
-    pub fn locate(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+    pub fn locate(&mut self, folder: &Path, name: &str, content: Content) -> Option<PathBuf> {
         let mut path = self.finder.locate(folder, name)?;
-        if let Some((copy, refusal)) = self.finder.stand_in(folder, name, &path) {
+        if let Some((copy, refusal)) = self.finder.stand_in(folder, name, &path, content) {
             self.warn(format!("{} stands in for \"{name}\": {refusal}", copy.display()));
             self.mention(folder, name);
             path = copy;
@@ -152,7 +153,7 @@ impl Import {
 
     /// The image that a file in `folder` calls `name`.
     pub fn image_file(&mut self, folder: &Path, name: &str) -> Result<Option<ImageId>, Cause> {
-        let Some(path) = self.locate(folder, name) else {
+        let Some(path) = self.locate(folder, name, Content::Image) else {
             return self.image(name, Err(invalid!("the file was not found")));
         };
         if let Some(&image) = self.images.get(&path) {

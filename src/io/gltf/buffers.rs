@@ -12,6 +12,7 @@ use super::document::{extension, item};
 use crate::io::{
     Cause,
     error::invalid,
+    fence::Content,
     import::Import,
     limits::{self, Budget},
 };
@@ -193,7 +194,7 @@ fn read_buffer(uri: &str, import: &mut Import) -> Result<Vec<u8>, Cause> {
     match Resource::parse(uri, import)? {
         Resource::Embedded(bytes) => Ok(bytes),
         Resource::File(name) => {
-            let path = import.locate(&import.folder.clone(), &name);
+            let path = import.locate(&import.folder.clone(), &name, Content::Data);
             let path = path.ok_or_else(|| invalid!("the file \"{name}\" was not found"))?;
             import.finder.read(&path).map_err(|cause| cause.within(name))
         }

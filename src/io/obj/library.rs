@@ -12,6 +12,7 @@ use super::{
 use crate::{
     io::{
         Cause,
+        fence::Content,
         import::{self, Import},
         text,
     },
@@ -51,7 +52,7 @@ impl Libraries {
 
     /// Whether the file was found.
     fn add(&mut self, name: &str, import: &mut Import) -> bool {
-        let Some(path) = import.locate(&import.folder.clone(), name) else { return false };
+        let Some(path) = import.locate(&import.folder.clone(), name, Content::Data) else { return false };
         if !self.paths.contains(&path) {
             match import.finder.read(&path) {
                 Ok(bytes) => {

@@ -100,6 +100,17 @@ fn a_copy_in_the_model_s_folder_stands_in_for_the_original_that_it_names() {
     }
 }
 
+#[test]
+fn a_copy_stands_in_for_a_buffer_or_a_library_in_a_folder_of_images() {
+    let folder = project().with("chair/a.mtl", "newmtl paint\nKd 1 0 0\n");
+    fs::copy(folder.path("private/a.bin"), folder.path("chair/a.bin")).unwrap();
+    let model = folder.load("chair/a.gltf", gltf("../Textures/wood/a.bin", "parts/red.png")).unwrap();
+    assert_warns(&model, &["stands in"]);
+    let model = folder.load("chair/b.obj", format!("mtllib ../Textures/wood/a.mtl\n{TRIANGLE}")).unwrap();
+    assert_warns(&model, &["stands in"]);
+    assert_eq!(model.material(0).base_color, Vec4::X + Vec4::W);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_leads_no_further_than_a_name_does() {
