@@ -37,22 +37,25 @@ impl AllowedFolders {
 pub enum Content {
     /// Only pixels come of it, and only if it is an image.
     Image,
-    /// A buffer or a material library, which any bytes will do for.
+    /// A buffer, a material library or an element's model. Any bytes will do for some of these.
     Data,
 }
 
-/// The folders that one model may read. Paths are compared with their links followed, so no link leads out of them.
+/// The folders that one model or stroke file may read. Paths are compared with their links followed, so no link
+/// leads out of them.
 pub struct Fence {
     /// Where the model was named, and if that is a link, where it really lies.
     homes: Vec<PathBuf>,
     allowed: AllowedFolders,
+    /// What a refusal calls the model.
+    kind: &'static str,
 }
 
 impl Fence {
-    pub fn around(model: &Path, allowed: &AllowedFolders) -> Self {
+    pub fn around(model: &Path, kind: &'static str, allowed: &AllowedFolders) -> Self {
         let named = model.with_file_name(".").canonicalize().ok();
         let real = model.canonicalize().ok().and_then(|file| Some(file.parent()?.to_owned()));
-        Self { homes: named.into_iter().chain(real).collect(), allowed: allowed.clone() }
+        Self { homes: named.into_iter().chain(real).collect(), allowed: allowed.clone(), kind }
     }
 
     /// The error names the file, and the way to allow it.
@@ -64,7 +67,7 @@ impl Fence {
             return Ok(());
         }
         let advice = "allow its folder with --allow-folder, or in the window's File menu";
-        let message = format!("{} lies outside the model's folder; {advice}", real.display());
+        let message = format!("{} lies outside the {}'s folder; {advice}", real.display(), self.kind);
         Err(io::Error::new(io::ErrorKind::PermissionDenied, message).into())
     }
 }

@@ -11,9 +11,9 @@ use std::{
 
 use super::{
     Cause,
-    disk::Local,
+    disk::{self, Local},
     error::invalid,
-    fence::{Content, Fence},
+    fence::{AllowedFolders, Content, Fence},
     limits,
     resolver::Resolver,
     text,
@@ -86,7 +86,7 @@ pub fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
 pub(crate) struct Finder {
     pub(super) resolver: Arc<dyn Resolver>,
     /// Without one, whatever the resolver has may be read.
-    pub(super) fence: Option<Fence>,
+    fence: Option<Fence>,
     /// Each folder's entries, by their names in lower case.
     listings: HashMap<PathBuf, HashMap<String, OsString>>,
 }
@@ -99,6 +99,12 @@ impl Finder {
         Self { resolver, fence: None, listings: HashMap::new() }
     }
 
+    /// For the local files that `file` names. `kind` is what a refusal calls it.
+    pub fn around(file: &Path, kind: &'static str, allowed: &AllowedFolders) -> Self {
+        let fence = (!disk::is_mounted()).then(|| Fence::around(file, kind, allowed));
+        Self { fence, ..Self::new(Arc::new(Local)) }
+    }
+
     /// Reads a buffer or a material library that the scene names.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Cause> {
         self.check(path, Content::Data).and_then(|()| read_from(&*self.resolver, path))
@@ -108,7 +114,7 @@ impl Finder {
         self.check(path, Content::Image).and_then(|()| read_from(&*self.resolver, path))
     }
 
-    fn check(&self, path: &Path, content: Content) -> Result<(), Cause> {
+    pub fn check(&self, path: &Path, content: Content) -> Result<(), Cause> {
         self.fence.as_ref().map_or(Ok(()), |fence| fence.check(path, content))
     }
 

@@ -82,9 +82,8 @@ pub fn load(path: impl AsRef<Path>) -> Result<Model, LoadError> {
 
 /// Like [`load`], but the scene may also name files in the `allowed` folders.
 pub fn load_allowing(path: impl AsRef<Path>, allowed: &AllowedFolders) -> Result<Model, LoadError> {
-    let (path, mut finder) = (path.as_ref(), Finder::new(Arc::new(disk::Local)));
-    finder.fence = (!disk::is_mounted()).then(|| fence::Fence::around(path, allowed));
-    read_model(path, finder).map_err(|cause| LoadError::new(path, cause))
+    let path = path.as_ref();
+    read_model(path, Finder::around(path, "model", allowed)).map_err(|cause| LoadError::new(path, cause))
 }
 
 /// Like [`load`], but the scene and every file that it names come from `resolver`, which alone decides

@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use super::shape_name::ShapeName;
+use super::{fence::Content, files::Finder, shape_name::ShapeName};
 use crate::{
     io::{self, AllowedFolders, Cause, Inputs, LoadError, Model, files, invalid, json},
     sculpt::{Brush, ElementModel, Look, Settings, Start, Stroke},
@@ -33,18 +33,18 @@ pub struct StrokeFile {
     pub inputs: Inputs,
 }
 
-/// Reads a stroke file, and the element's model if it names one.
+/// Reads a stroke file, and the element's model if it names one. That must be in or under the file's folder.
 pub fn load_strokes(path: impl AsRef<Path>) -> Result<StrokeFile, LoadError> {
     load_strokes_allowing(path, &AllowedFolders::default())
 }
 
-/// Like [`load_strokes`], but the element's model may also name files in the `allowed` folders.
+/// Like [`load_strokes`], but the element's model and the files that it names may also be in the `allowed` folders.
 pub fn load_strokes_allowing(
     path: impl AsRef<Path>,
     allowed: &AllowedFolders,
 ) -> Result<StrokeFile, LoadError> {
     let path = path.as_ref();
-    let read = || parse(&files::read_content(path)?, path.parent().unwrap_or(Path::new("")), allowed);
+    let read = || parse(&files::read_content(path)?, path, allowed);
     read().map_err(|cause| LoadError::new(path, cause))
 }
 
@@ -134,7 +134,7 @@ fn seed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
         .ok_or_else(|| D::Error::custom(format!("`seed` must be a whole number from 0, not {value}")))
 }
 
-fn parse(bytes: &[u8], folder: &Path, allowed: &AllowedFolders) -> Result<StrokeFile, Cause> {
+fn parse(bytes: &[u8], path: &Path, allowed: &AllowedFolders) -> Result<StrokeFile, Cause> {
     let text = files::text(bytes);
     let header: Header = json::parse(&text)?;
     if let Some(version) = header.version.filter(|&version| version != VERSION) {
@@ -148,7 +148,8 @@ fn parse(bytes: &[u8], folder: &Path, allowed: &AllowedFolders) -> Result<Stroke
     };
     let strokes = document.strokes.into_iter().zip(1..).map(stroke).collect::<Result<_, _>>()?;
     let name = document.element.as_ref().and_then(|element| element.file.clone());
-    let model = name.as_deref().map(|name| element_model(folder, name, allowed)).transpose();
+    let mut inputs = Inputs::default();
+    let model = name.as_deref().map(|name| element_model(path, name, allowed, &mut inputs)).transpose();
     // With no `detail` the element goes unused, and so it may be missing.
     let model = if document.detail.is_some() { model? } else { model.unwrap_or_default() };
     let named = name.as_deref().zip(model.as_ref());
@@ -161,15 +162,31 @@ fn parse(bytes: &[u8], folder: &Path, allowed: &AllowedFolders) -> Result<Stroke
         Ok::<_, Cause>(Settings { detail, size: element.size, seed: document.seed, look })
     });
     let (start, settings) = (document.start.map(StartEntry::start).transpose()?, settings.transpose()?);
-    let mut inputs = Inputs::default();
-    model.iter().for_each(|model| inputs.add_model(model));
     Ok(StrokeFile { start, settings, strokes, warnings, inputs })
 }
 
-fn element_model(folder: &Path, name: &Path, allowed: &AllowedFolders) -> Result<Model, Cause> {
-    let found = files::locate(folder, &name.to_string_lossy());
-    let path = found.ok_or_else(|| invalid!("`element`: {} was not found", name.display()))?;
-    io::load_allowing(path, allowed).map_err(|error| error.cause.within(name.display()).within("`element`"))
+/// The model that the stroke file at `path` calls `name`. `inputs` gets that file even if it is not read.
+fn element_model(
+    path: &Path,
+    name: &Path,
+    allowed: &AllowedFolders,
+    inputs: &mut Inputs,
+) -> Result<Model, Cause> {
+    let (folder, name) = (path.parent().unwrap_or(Path::new("")), name.to_string_lossy());
+    let mut finder = Finder::around(path, "stroke file", allowed);
+    let found = finder.locate(folder, &name).ok_or_else(|| invalid!("`element`: {name} was not found"))?;
+    inputs.add([&found]);
+    let stand_in = finder.stand_in(folder, &name, &found, Content::Data);
+    let file = stand_in.as_ref().map_or(&found, |(copy, _)| copy);
+    let mut model = finder
+        .check(file, Content::Data)
+        .and_then(|()| io::load_allowing(file, allowed).map_err(|error| error.cause))
+        .map_err(|cause| cause.within(&name).within("`element`"))?;
+    model
+        .warnings
+        .extend(stand_in.map(|(copy, refusal)| format!("{} stands in for it: {refusal}", copy.display())));
+    inputs.add_model(&model);
+    Ok(model)
 }
 
 impl StartEntry {

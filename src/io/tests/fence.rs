@@ -1,7 +1,7 @@
 //! A model reads nothing outside its own folder, unless that is allowed.
 
 use super::*;
-use crate::io::{AllowedFolders, load_allowing};
+use crate::io::{AllowedFolders, load_allowing, load_strokes, load_strokes_allowing};
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl paint\nf 1/1 2/1 3/1\n";
 const PLY: &str = "element vertex 3\nproperty float x\nproperty float y\nproperty float z\nproperty float s\n\
@@ -109,6 +109,30 @@ fn a_copy_stands_in_for_a_buffer_or_a_library_in_a_folder_of_images() {
     let model = folder.load("chair/b.obj", format!("mtllib ../Textures/wood/a.mtl\n{TRIANGLE}")).unwrap();
     assert_warns(&model, &["stands in"]);
     assert_eq!(model.material(0).base_color, Vec4::X + Vec4::W);
+}
+
+#[test]
+fn an_element_s_model_comes_from_the_stroke_file_s_folder_or_one_that_is_allowed() {
+    let mut folder = project();
+    for name in ["chair/parts/tile.obj", "private/tile.obj", "Textures/tile.obj"] {
+        folder = folder.with(name, TRIANGLE.replace("usemtl paint\n", ""));
+    }
+    let naming = |name: &str| {
+        let element = serde_json::json!({"shape": "mesh", "file": name, "size": 1});
+        let file = serde_json::json!({"detail": 0.5, "element": element, "strokes": []});
+        fs::write(folder.path("chair/a.json"), file.to_string()).unwrap();
+        folder.path("chair/a.json")
+    };
+    assert_eq!(load_strokes(naming("parts/tile.obj")).unwrap().warnings, [""; 0]);
+    let absolute = folder.path("private/tile.obj").display().to_string();
+    for name in [absolute.as_str(), "../private/tile.obj", "../Textures/tile.obj"] {
+        assert_withheld(&load_strokes(naming(name)).unwrap_err().to_string(), "tile.obj");
+    }
+    let mut allowed = AllowedFolders::default();
+    allowed.allow(folder.path("private")).unwrap();
+    assert_eq!(load_strokes_allowing(naming(&absolute), &allowed).unwrap().warnings, [""; 0]);
+    fs::copy(&absolute, folder.path("chair/tile.obj")).unwrap();
+    assert!(load_strokes(naming(&absolute)).unwrap().warnings[0].contains("stands in"));
 }
 
 #[cfg(unix)]
