@@ -1,11 +1,12 @@
 //! The files of this computer, or of whatever a host has mounted in their place.
 
 use std::{
+    collections::BTreeSet,
     ffi::OsString,
     fs,
     io::{self, Read},
     path::{Path, PathBuf},
-    sync::OnceLock,
+    sync::{Mutex, OnceLock},
     time::Duration,
 };
 
@@ -130,7 +131,12 @@ impl Draft {
 }
 
 /// A draft needs a name in order to be renamed, so a process that is killed while it writes leaves one behind.
+/// Each folder is searched only once, since a film may write thousands of pictures to one.
 fn remove_abandoned_drafts(folder: &Path) {
+    static SEARCHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    if !SEARCHED.lock().is_ok_and(|mut searched| searched.insert(folder.to_owned())) {
+        return;
+    }
     let is_draft = |name: &OsString| {
         let letters = name.to_str().and_then(|name| name.strip_prefix(DRAFT_PREFIX)).unwrap_or_default();
         letters.len() == DRAFT_LETTERS && letters.chars().all(|letter| letter.is_ascii_alphanumeric())
@@ -202,4 +208,16 @@ fn a_write_removes_old_drafts_and_spares_recent_ones_and_other_files() {
     let mut left = Local.list(folder.path());
     left.sort();
     assert_eq!(left, [".voxcone-d4E5f6", ".voxcone-notes.txt", "new"]);
+}
+
+#[test]
+fn only_the_first_write_to_a_folder_searches_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str| Draft::new(&folder.path().join(name), &b"text"[..]).unwrap().keep().unwrap();
+    write("first");
+    let (old, written) =
+        (folder.path().join(".voxcone-a1B2c3"), std::time::SystemTime::now() - 2 * ABANDONED_AFTER);
+    fs::File::create(&old).unwrap().set_modified(written).unwrap();
+    write("second");
+    assert!(old.exists());
 }
