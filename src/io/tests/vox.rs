@@ -83,6 +83,13 @@ fn the_graph_places_visible_models_with_z_turned_up() {
 }
 
 #[test]
+fn a_file_that_is_all_hidden_is_refused_with_that_reason() {
+    let hidden = transform(0, 9, u32::MAX, &[("_hidden", "1")], &[]);
+    let chunks = [model([1; 3], &[[0, 0, 0, 1]]), shape(9, 0), hidden, palette()];
+    assert_refused("a.vox", file(&chunks), "no surface to show (hidden objects");
+}
+
+#[test]
 fn merged_faces_cover_exactly_the_exposed_ones() {
     let mut random = Random::new(5);
     for fill in [0.1, 0.5, 0.9, 1.0] {

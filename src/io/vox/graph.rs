@@ -9,7 +9,7 @@ use super::chunks::File;
 use crate::io::{
     Cause,
     error::invalid,
-    import::Import,
+    import::{self, Import},
     limits::{self, Budget},
 };
 
@@ -48,7 +48,7 @@ pub fn visible(file: &File, import: &mut Import) -> Result<BTreeMap<usize, Copie
                 if attributes.get("_hidden").is_some_and(|flag| flag == "1")
                     || layer.is_some_and(|layer| layer.hidden())
                 {
-                    import.warn("hidden objects and layers were skipped");
+                    import.warn(import::HIDDEN);
                     continue;
                 }
                 if frames.len() > 1 {
