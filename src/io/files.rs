@@ -11,9 +11,9 @@ use std::{
 
 use super::{
     Cause,
-    disk::Local,
+    disk::{self, Local},
     error::invalid,
-    fence::{Content, Fence},
+    fence::{AllowedFolders, Content, Fence},
     limits,
     resolver::Resolver,
     text,
@@ -86,7 +86,7 @@ pub fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
 pub(crate) struct Finder {
     pub(super) resolver: Arc<dyn Resolver>,
     /// Without one, whatever the resolver has may be read.
-    pub(super) fence: Option<Fence>,
+    fence: Option<Fence>,
     /// Each folder's entries, by their names in lower case.
     listings: HashMap<PathBuf, HashMap<String, OsString>>,
 }
@@ -99,6 +99,12 @@ impl Finder {
         Self { resolver, fence: None, listings: HashMap::new() }
     }
 
+    /// For the local files that `file` names. `kind` is what a refusal calls it.
+    pub fn around(file: &Path, kind: &'static str, allowed: &AllowedFolders) -> Self {
+        let fence = (!disk::is_mounted()).then(|| Fence::around(file, kind, allowed));
+        Self { fence, ..Self::new(Arc::new(Local)) }
+    }
+
     /// Reads a buffer or a material library that the scene names.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Cause> {
         self.check(path, Content::Data).and_then(|()| read_from(&*self.resolver, path))
@@ -108,7 +114,7 @@ impl Finder {
         self.check(path, Content::Image).and_then(|()| read_from(&*self.resolver, path))
     }
 
-    fn check(&self, path: &Path, content: Content) -> Result<(), Cause> {
+    pub fn check(&self, path: &Path, content: Content) -> Result<(), Cause> {
         self.fence.as_ref().map_or(Ok(()), |fence| fence.check(path, content))
     }
 
@@ -121,14 +127,17 @@ impl Finder {
 
     /// If `found` may not be read, the file that its `name` would find on a machine that lacks it, and
     /// why that is taken. Models are often copied with their textures, and go on naming the originals.
-    pub fn stand_in(&mut self, folder: &Path, name: &str, found: &Path) -> Option<(PathBuf, Cause)> {
-        let refusal = self.check(found, Content::Image).err()?;
-        let copy = self.search_tails(folder, &name.replace('\\', "/"), Self::may_be_read)?;
+    pub fn stand_in(
+        &mut self,
+        folder: &Path,
+        name: &str,
+        found: &Path,
+        content: Content,
+    ) -> Option<(PathBuf, Cause)> {
+        let refusal = self.check(found, content).err()?;
+        let may_be_read = |finder: &Self, path: &Path| finder.check(path, content).is_ok();
+        let copy = self.search_tails(folder, &name.replace('\\', "/"), may_be_read)?;
         Some((copy, refusal))
-    }
-
-    fn may_be_read(&self, path: &Path) -> bool {
-        self.check(path, Content::Image).is_ok()
     }
 
     fn search(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
@@ -140,7 +149,12 @@ impl Finder {
         self.search_tails(folder, name, |_, _| true)
     }
 
-    fn search_tails(&mut self, folder: &Path, name: &str, fits: fn(&Self, &Path) -> bool) -> Option<PathBuf> {
+    fn search_tails(
+        &mut self,
+        folder: &Path,
+        name: &str,
+        fits: impl Fn(&Self, &Path) -> bool,
+    ) -> Option<PathBuf> {
         let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         let starts = parts.len().saturating_sub(Self::DEEPEST_PATH)..parts.len();
         let mut tails = starts.map(|start| parts[start..].to_vec()).chain([vec!["textures", parts.last()?]]);

@@ -10,12 +10,13 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use super::{
     Cause, Model,
     error::{invalid, one_line},
-    files::Finder,
+    fence::Content,
+    files::{self, Finder},
     limits::{self, Budget},
     model::Mention,
     sides,
     texels::Recipe,
-    textures::{self, ImageId, Sources, Textures},
+    textures::{Damaged, ImageId, Sources, Textures},
 };
 use crate::{
     math::color,
@@ -72,10 +73,31 @@ impl Geometry {
 impl Import {
     const MOST_WARNINGS: usize = 200;
 
-    pub fn new(path: &Path, finder: Finder) -> Self {
+    /// The model that `read` makes of the file at `path`.
+    ///
+    /// A reader chooses factors and fallbacks by which images it has, and bad pixels show only at the end. So
+    /// the file is then read again, with those images as good as missing.
+    pub fn run(
+        path: &Path,
+        finder: Finder,
+        read: fn(&[u8], &mut Self) -> Result<(), Cause>,
+    ) -> Result<Model, Cause> {
+        let mut import = Self::new(path, finder, Damaged::new());
+        loop {
+            read(&files::read_from(&*import.finder.resolver, path)?, &mut import)?;
+            import.check_surfaces()?;
+            let textures = std::mem::replace(&mut import.textures, Textures::new(Damaged::new()));
+            match textures.decode_into(&mut import.model.scene) {
+                Ok(()) => return import.finish(),
+                Err(damaged) => import = Self::new(path, import.finder, damaged),
+            }
+        }
+    }
+
+    fn new(path: &Path, finder: Finder, damaged: Damaged) -> Self {
         Self {
             model: Model { files: vec![path.to_owned()], ..Model::default() },
-            textures: Textures::default(),
+            textures: Textures::new(damaged),
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),
             instances: Budget::new(limits::INSTANCES),
             finder,
@@ -99,9 +121,9 @@ impl Import {
     }
 
     /// Finds a file that the model names, and lists it among the model's files.
-    pub fn locate(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+    pub fn locate(&mut self, folder: &Path, name: &str, content: Content) -> Option<PathBuf> {
         let mut path = self.finder.locate(folder, name)?;
-        if let Some((copy, refusal)) = self.finder.stand_in(folder, name, &path) {
+        if let Some((copy, refusal)) = self.finder.stand_in(folder, name, &path, content) {
             self.warn(format!("{} stands in for \"{name}\": {refusal}", copy.display()));
             self.mention(folder, name);
             path = copy;
@@ -123,7 +145,7 @@ impl Import {
             Ok(image) => Ok(Some(image)),
             Err(cause @ Cause::TooLarge(_)) => Err(cause.within(format_args!("texture \"{name}\""))),
             Err(cause) => {
-                self.warn(textures::skipped(name, &cause));
+                self.warn(format!("texture \"{name}\" was skipped: {cause}"));
                 Ok(None)
             }
         }
@@ -131,7 +153,7 @@ impl Import {
 
     /// The image that a file in `folder` calls `name`.
     pub fn image_file(&mut self, folder: &Path, name: &str) -> Result<Option<ImageId>, Cause> {
-        let Some(path) = self.locate(folder, name) else {
+        let Some(path) = self.locate(folder, name, Content::Image) else {
             return self.image(name, Err(invalid!("the file was not found")));
         };
         if let Some(&image) = self.images.get(&path) {
@@ -212,11 +234,7 @@ impl Import {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Model, Cause> {
-        self.check_surfaces()?;
-        for warning in std::mem::take(&mut self.textures).decode_into(&mut self.model.scene) {
-            self.warn(warning);
-        }
+    fn finish(mut self) -> Result<Model, Cause> {
         sides::separate(&mut self.model)?;
         if let Some(more @ 1..) = self.warned.len().checked_sub(Self::MOST_WARNINGS) {
             self.model.warnings.push(format!("and {more} more warnings"));

@@ -17,7 +17,7 @@ use crate::{
     },
     scene::{
         AlphaMode, Animation, Camera, Clip, Encoding, Extensions, Filter, Light, Map, Material, Object,
-        Projection, Scene, Texture, TextureSlot, UvSet, Wrap,
+        Projection, Scene, Sheets, Texture, TextureSlot, UvSet, Wrap,
         animation::{
             Aim, Channel, Deformer, Influence, Interpolation, MorphTarget, NodeProperty, Placement, Rig,
             Setting, Skin, Target,
@@ -155,6 +155,26 @@ fn materials_copies_lights_and_cameras_come_back() {
 }
 
 #[test]
+fn window_glass_comes_back_and_is_not_reduced_again() {
+    for share in [Vec3::new(0.5, 0.6, 0.7), Vec3::ONE] {
+        let (mut model, glass) = (Model::default(), Material::glazing(share));
+        let material = model.scene.materials.add(glass.clone());
+        for (half, depth) in [([1.0, 0.5, 0.012], 0.0), ([0.9, 0.4, 0.003], 0.04)] {
+            let place = DAffine3::from_rotation_y(0.4) * DAffine3::from_translation(DVec3::Z * depth);
+            let mesh = model.scene.meshes.add(shapes::cuboid(half.into()));
+            model.scene.objects.add(Object::new(mesh, material, place));
+        }
+        Sheets::default().reduce(&mut model.scene);
+        let mut back = read(written(&model));
+        assert_eq!(back.material(0), &glass);
+        let corners = back.corners();
+        Sheets::default().reduce(&mut back.scene);
+        assert_eq!(back.corners(), corners);
+        assert!((back.area() - 2.0).abs() < 1e-3, "{}", back.area());
+    }
+}
+
+#[test]
 fn an_image_file_is_copied_as_it_is() {
     let image = png(&[[1, 2, 3, 255], [200, 100, 0, 255]]);
     let files = [
@@ -208,6 +228,9 @@ fn every_kind_of_animation_comes_back() {
     rig.attach_light(&mut scene, arm, lamp);
     scene.cameras.push(Camera { name: "Eye".into(), ..Camera::look_at(DVec3::Z, DVec3::ZERO, 0.5) });
     rig.attach_camera(&mut scene, aimed, 0);
+    let rider = rig.add_aimed(arm, Aim { target: tripod, up: None, roll: 0.25 });
+    scene.cameras.push(Camera { name: "Rider".into(), ..Camera::look_at(DVec3::Z, DVec3::ZERO, 0.5) });
+    rig.attach_camera(&mut scene, rider, 1);
     let keys = |target, interpolation, values: &[f32]| {
         Channel::new(target, interpolation, [0.0, 1.0], values).unwrap()
     };
