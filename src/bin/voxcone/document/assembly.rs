@@ -51,7 +51,7 @@ pub struct Member {
     pub objects: Vec<Id<Object>>,
     pub materials: Vec<Id<Material>>,
     pub lights: Vec<Id<Light>>,
-    cameras: std::ops::Range<usize>,
+    pub cameras: std::ops::Range<usize>,
 }
 
 /// A model after the first. It is posed by itself, and what that changes is carried over.

@@ -273,16 +273,17 @@ impl Document {
         scene
     }
 
+    /// The index of the scene's camera of this name or index, unless a saved view has the name.
+    pub(super) fn named_camera(&self, scene: &Scene, name: &str) -> Option<usize> {
+        let by_index = || name.parse::<usize>().ok().filter(|&index| index < scene.cameras.len());
+        let own = scene.cameras.iter().position(|camera| camera.name == name).or_else(by_index);
+        own.filter(|_| self.views.iter().all(|view| view.name != name))
+    }
+
     /// The saved view of this name, or else the scene's camera of that name or index.
     pub fn named_view(&self, scene: &Scene, name: &str) -> Option<Camera> {
-        let own = || {
-            scene
-                .cameras
-                .iter()
-                .find(|camera| camera.name == name)
-                .or_else(|| scene.cameras.get(name.parse::<usize>().ok()?))
-        };
-        self.views.iter().find(|view| view.name == name).map(View::camera).or_else(|| own().cloned())
+        let own = || self.named_camera(scene, name).map(|index| scene.cameras[index].clone());
+        self.views.iter().find(|view| view.name == name).map(View::camera).or_else(own)
     }
 
     /// The camera that it chooses in `scene`, if it or the scene has one.

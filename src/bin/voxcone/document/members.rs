@@ -1,4 +1,4 @@
-//! Models that are duplicated or removed, with the edits of their parts.
+//! Models that are duplicated or removed, with the edits of their parts and the uses of their cameras.
 
 use std::collections::HashMap;
 
@@ -96,6 +96,7 @@ impl Opened {
             std::mem::take(&mut document.materials),
             std::mem::take(&mut document.objects),
         );
+        let (camera, stops) = (document.camera.take(), std::mem::take(&mut document.film.path));
         change(self);
         self.update();
         let (after, members) = (&self.rest, [&members[..], &self.assembly.members]);
@@ -115,5 +116,21 @@ impl Opened {
         Renumbering { pools: [&before.objects, &after.objects], members, parts: |member| &member.objects }
             .follow(&mut objects, |edit| Some((&mut edit.name, &mut edit.index)), heirs);
         (self.document.lights, self.document.materials, self.document.objects) = (lights, materials, objects);
+
+        let renumbered = |old: usize| {
+            let model = members[0].iter().position(|member| member.cameras.contains(&old))?;
+            let heir = members[1].get(*heirs(model).first()?)?;
+            heir.cameras.clone().nth(old - members[0][model].cameras.start)
+        };
+        let document = &self.document;
+        let renamed = |stop: String| {
+            let Some(old) = document.named_camera(&before, &stop) else { return Some(stop) };
+            let new = renumbered(old)?;
+            // Leading zeros tell an index from a name that is a number.
+            let indices = (1_usize..).map(|width| format!("{new:0width$}"));
+            [stop].into_iter().chain(indices).find(|name| document.named_camera(after, name) == Some(new))
+        };
+        let stops = stops.into_iter().filter_map(renamed).collect();
+        (self.document.camera, self.document.film.path) = (camera.and_then(renumbered), stops);
     }
 }

@@ -93,6 +93,24 @@ fn edits_stay_with_their_model_when_others_come_and_go() {
 }
 
 #[test]
+fn the_film_s_stops_and_the_chosen_camera_stay_with_their_model_or_go_with_it() {
+    let model = with!(Model { scene: builtin::cornell_box(), ..Model::default() });
+    let mut document = Document::of(Path::new("box"));
+    for _ in 0..3 {
+        document
+            .add_model(ModelFile { path: "box".into(), model: model.clone().into() }, Placement::default());
+    }
+    document.views.push(View { name: "0".into(), ..View::of(&model.scene.cameras[0], 1.0) });
+    (document.camera, document.film.path) = (Some(3), ["Front", "0", "1", "2", "3"].map(String::from).into());
+    let mut opened = Opened::new(document, model);
+    for (removed, camera, stops) in [(1, Some(2), "Front 0 1 2"), (0, Some(1), "0 00 1"), (2, None, "0 00")] {
+        opened.remove_model(removed);
+        assert_eq!((opened.document.camera, opened.document.film.path.join(" ")), (camera, stops.to_owned()));
+        assert_eq!(opened.model.warnings, [""; 0]);
+    }
+}
+
+#[test]
 fn a_further_model_keeps_its_textures_and_its_motion_and_what_rests_is_not_touched() {
     let (scene, animation) = animated_atrium();
     let atrium = with!(Model { scene, animation, ..Model::default() });
