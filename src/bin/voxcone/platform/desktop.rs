@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
 pub const IS_BROWSER: bool = false;
 
 /// Absolute, and with links followed, since `..` leads out of the real folder.
@@ -45,7 +47,15 @@ pub fn is_taken(path: &Path) -> bool {
 /// Starts `work` on a thread, in a pool of its own, so that the window's parallel work never queues behind it.
 pub fn spawn(work: impl AsyncFnOnce() + Send + 'static) {
     let run = move || pollster::block_on(work());
-    std::thread::spawn(move || rayon::ThreadPoolBuilder::new().build().map(|pool| pool.install(run)));
+    std::thread::spawn(move || run_in(ThreadPoolBuilder::new().build(), run));
+}
+
+/// Work that cannot have a pool shares the window's.
+fn run_in(pool: Result<ThreadPool, ThreadPoolBuildError>, run: impl FnOnce() + Send) {
+    match pool {
+        Ok(pool) => pool.install(run),
+        Err(_) => run(),
+    }
 }
 
 /// Runs something short that waits for the GPU. It has ended when this returns.
@@ -55,3 +65,18 @@ pub fn run_soon(future: impl Future<Output = ()> + 'static) {
 
 /// The window goes on drawing beside its jobs, and shows their progress itself.
 pub fn show_progress(_title: &str, _share: f32) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_runs_even_if_its_pool_gets_no_threads() {
+        let refused =
+            ThreadPoolBuilder::new().spawn_handler(|_| Err(io::ErrorKind::WouldBlock.into())).build();
+        assert!(refused.is_err());
+        let mut has_run = false;
+        run_in(refused, || has_run = true);
+        assert!(has_run);
+    }
+}
