@@ -15,7 +15,7 @@ use super::{
     stage::StageArgs,
     values,
 };
-use crate::film::{self, Format, Layered, Order, Sequence, Stills, Video};
+use crate::film::{self, Format, Layered, PictureSpec, Sequence, Stills, Video};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -100,7 +100,7 @@ pub fn run(args: &RenderArgs) -> Result<(), CliError> {
 
 fn render_one(args: &RenderArgs, format: Format) -> Result<(), CliError> {
     let output = Output::create(&args.output)?;
-    let (Setup { mut stage, .. }, order) = load(args, format, args.play)?;
+    let (Setup { mut stage, .. }, spec) = load(args, format, args.play)?;
     stage.inputs.spare(&args.output)?;
     let end = args.setup.stage.time.unwrap_or(stage.opened.duration());
     let played = args.play.map(|from| played_times(from, end)).transpose()?.unwrap_or_default();
@@ -108,8 +108,8 @@ fn render_one(args: &RenderArgs, format: Format) -> Result<(), CliError> {
         stage.pose(first);
     }
     let bar =
-        console::progress_bar(played.len() + order.steps(), if args.path_trace { "rows" } else { "frames" });
-    let mut stills = Stills::new(order);
+        console::progress_bar(played.len() + spec.steps(), if args.path_trace { "rows" } else { "frames" });
+    let mut stills = Stills::new(spec);
     pollster::block_on(stills.start(&stage.model.scene, &stage.camera))?;
     for &seconds in &played {
         stage.pose(seconds);
@@ -135,9 +135,9 @@ fn render_pictures(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
     };
     // An output that cannot be written is refused before the scene is loaded.
     Output::create(pattern.path(first))?;
-    let (Setup { mut stage, .. }, order) = load(args, format, Some(0.0))?;
+    let (Setup { mut stage, .. }, spec) = load(args, format, Some(0.0))?;
     wanted.iter().try_for_each(|&frame| stage.inputs.spare(&pattern.path(frame)))?;
-    let mut sequence = Sequence::new(order, &stage.opened.document, format);
+    let mut sequence = Sequence::new(spec, &stage.opened.document, format);
     let bar = console::progress_bar(wanted.len(), "pictures");
     // Another process may have made a frame in the meantime.
     for (done, frame) in (0..).zip(wanted).filter(|(_, frame)| is_wanted(frame)) {
@@ -155,7 +155,7 @@ fn render_pictures(args: &RenderArgs, format: Format, frames: RangeInclusive<u32
 
 fn render_video(args: &RenderArgs) -> Result<(), CliError> {
     Output::create(&args.output)?;
-    let (Setup { mut stage, .. }, order) = load(args, Format::Video, Some(0.0))?;
+    let (Setup { mut stage, .. }, spec) = load(args, Format::Video, Some(0.0))?;
     stage.inputs.spare(&args.output)?;
     let whole = film::frame_count(&stage.opened).checked_sub(1).map(|last| 0..=last.min(sequence::MAX_FRAME));
     let Some(frames) = args.sequence.clone().or(whole) else {
@@ -164,8 +164,8 @@ fn render_video(args: &RenderArgs) -> Result<(), CliError> {
                 .into(),
         ));
     };
-    let mut video = Video::create(&args.output, order.size, stage.opened.document.film.fps)?;
-    let mut sequence = Sequence::new(order, &stage.opened.document, Format::Video);
+    let mut video = Video::create(&args.output, spec.size, stage.opened.document.film.fps)?;
+    let mut sequence = Sequence::new(spec, &stage.opened.document, Format::Video);
     let bar = console::progress_bar(frames.clone().count(), "pictures");
     for frame in frames {
         let layered = sequence.picture(frame, &mut |seconds| stage.posed(seconds))?;
@@ -177,7 +177,7 @@ fn render_video(args: &RenderArgs) -> Result<(), CliError> {
 }
 
 /// Poses the scene at `--time`, or else at `time`.
-fn load(args: &RenderArgs, format: Format, time: Option<f32>) -> Result<(Setup, Order), CliError> {
+fn load(args: &RenderArgs, format: Format, time: Option<f32>) -> Result<(Setup, PictureSpec), CliError> {
     let stage = StageArgs { time: args.setup.stage.time.or(time), ..args.setup.stage.clone() };
     let options = &args.setup.options;
     let mut setup = Setup::load_for_picture(options, &stage)?;
@@ -194,12 +194,14 @@ fn load(args: &RenderArgs, format: Format, time: Option<f32>) -> Result<(Setup, 
     if options.is_given("focus") && document.picture.f_number.is_none() {
         return Err(CliError::Usage("--focus needs --f-number".into()));
     }
-    let order =
-        Order { path_trace: args.path_trace, ..Order::new(document, format, setup.size, args.frames) };
-    if order.path_trace && order.settings.transparent {
+    let spec = PictureSpec {
+        path_trace: args.path_trace,
+        ..PictureSpec::new(document, format, setup.size, args.frames)
+    };
+    if spec.path_trace && spec.settings.transparent {
         return Err(CliError::Usage("--path-trace cannot make a --transparent picture".into()));
     }
-    Ok((setup, order))
+    Ok((setup, spec))
 }
 
 /// The times from `from` to `to`, both included, forwards or backwards.

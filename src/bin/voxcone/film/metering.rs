@@ -12,7 +12,7 @@ use voxcone::{
     trace::{PathTracer, Shot},
 };
 
-use super::{error::FilmError, order::Order};
+use super::{error::FilmError, picture_spec::PictureSpec};
 
 /// Between the moments that are metered. A sudden change is spread over about four of them.
 const KEY_SECONDS: f64 = 0.5;
@@ -36,20 +36,20 @@ impl Reading {
             && (settings.exposure == Exposure::Auto || settings.white_balance == WhiteBalance::Auto)
     }
 
-    pub fn take(order: &Order, scene: &Scene, camera: &Camera) -> Result<Self, FilmError> {
-        let size = order.size.as_vec2();
+    pub fn take(spec: &PictureSpec, scene: &Scene, camera: &Camera) -> Result<Self, FilmError> {
+        let size = spec.size.as_vec2();
         let size =
             (size * (THUMBNAIL_PIXELS / size.element_product()).sqrt()).round().as_uvec2().max(UVec2::ONE);
         // With no antialiasing, no pixel mixes a window with its wall.
         let settings = &with!(RenderSettings {
             white_balance: WhiteBalance::Auto,
-            metering: order.settings.metering,
-            split: order.settings.split,
+            metering: spec.settings.metering,
+            split: spec.settings.split,
             layer: Layer::Final,
             antialiasing: false,
             ..RenderSettings::default()
         });
-        let shot = Shot { camera, outlook: order.outlook, size, samples: SAMPLES, seed: 0, settings };
+        let shot = Shot { camera, outlook: spec.outlook, size, samples: SAMPLES, seed: 0, settings };
         let picture = shot.expose(&PathTracer::new(scene), || ())?;
         let mireds = picture.kelvin.map_or(0.0, |kelvin| MIRED_KELVINS / kelvin);
         Ok(Self { stops: f64::from(picture.exposure).log2(), mireds: mireds.into() })
@@ -76,7 +76,7 @@ impl SmoothMeter {
     pub fn at(
         &mut self,
         seconds: f64,
-        order: &Order,
+        spec: &PictureSpec,
         pose: &mut impl FnMut(f32) -> (Scene, Camera),
     ) -> Result<Reading, FilmError> {
         let place = seconds / KEY_SECONDS;
@@ -88,7 +88,7 @@ impl SmoothMeter {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
                     let (scene, camera) = pose((number as f64 * KEY_SECONDS) as f32);
-                    new.insert(Reading::take(order, &scene, &camera)?)
+                    new.insert(Reading::take(spec, &scene, &camera)?)
                 }
             };
             sum = Reading { stops: sum.stops + weight * key.stops, mireds: sum.mireds + weight * key.mireds };
@@ -112,7 +112,7 @@ mod tests {
 
     #[test]
     fn a_sudden_light_is_followed_without_a_jump_from_wherever_a_range_starts() {
-        let order = Order::new(&Document::default(), Format::Png, UVec2::new(16, 9), 1);
+        let spec = PictureSpec::new(&Document::default(), Format::Png, UVec2::new(16, 9), 1);
         let mut pose = |seconds: f32| {
             let sky = Sky::Uniform(Vec3::splat(if seconds < 2.0 { 18.0 } else { 18.0 * 16.0 }));
             (with!(Scene { sky, ..Scene::default() }), Camera::look_at(DVec3::Z, DVec3::ZERO, 1.0))
@@ -120,7 +120,7 @@ mod tests {
         let mut range = |frames: std::ops::Range<u32>| {
             let mut meter = SmoothMeter::default();
             frames
-                .map(|frame| meter.at(f64::from(frame) / 30.0, &order, &mut pose).unwrap().stops as f32)
+                .map(|frame| meter.at(f64::from(frame) / 30.0, &spec, &mut pose).unwrap().stops as f32)
                 .collect::<Vec<_>>()
         };
         let whole = range(0..100);

@@ -3,7 +3,7 @@
 mod error;
 mod layered;
 mod metering;
-mod order;
+mod picture_spec;
 mod sequence;
 mod sphere;
 mod stills;
@@ -12,7 +12,7 @@ mod video;
 #[cfg(not(target_family = "wasm"))]
 pub use error::FilmError;
 pub use layered::{Format, Layered};
-pub use order::Order;
+pub use picture_spec::PictureSpec;
 pub use sequence::{Sequence, frame_count};
 pub use stills::Stills;
 pub use video::Video;

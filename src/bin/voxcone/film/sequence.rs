@@ -10,7 +10,7 @@ use super::{
     error::FilmError,
     layered::{Format, Layered},
     metering::{Reading, SmoothMeter},
-    order::Order,
+    picture_spec::PictureSpec,
     stills::Stills,
 };
 use crate::document::{Carry, Document, Opened};
@@ -35,16 +35,16 @@ pub struct Sequence {
 }
 
 impl Sequence {
-    pub fn new(order: Order, Document { film, .. }: &Document, format: Format) -> Self {
+    pub fn new(spec: PictureSpec, Document { film, .. }: &Document, format: Format) -> Self {
         let carries = film.carry == Carry::On || film.carry == Carry::Auto && format == Format::Video;
         // The faces of a panorama have no history to go on from.
-        let can_carry = !order.path_trace && order.outlook == Outlook::Ahead;
+        let can_carry = !spec.path_trace && spec.outlook == Outlook::Ahead;
         Self {
             fps: film.fps.into(),
             carried_frames: (carries && can_carry).then_some(film.carry_frames),
-            meter: Reading::is_needed_by(&order.settings)
-                .then(|| (SmoothMeter::default(), order.settings.clone())),
-            stills: Stills::new(order),
+            meter: Reading::is_needed_by(&spec.settings)
+                .then(|| (SmoothMeter::default(), spec.settings.clone())),
+            stills: Stills::new(spec),
             last: None,
         }
     }
@@ -55,11 +55,11 @@ impl Sequence {
         frame: u32,
         pose: &mut impl FnMut(f32) -> (Scene, Camera),
     ) -> Result<Layered, FilmError> {
-        let (fps, cold_frames) = (self.fps, self.stills.order.frames);
+        let (fps, cold_frames) = (self.fps, self.stills.spec.frames);
         if let Some((meter, given)) = &mut self.meter {
-            let order = &mut self.stills.order;
-            order.settings.clone_from(given);
-            meter.at(f64::from(frame) / fps, order, pose)?.fix(&mut order.settings);
+            let spec = &mut self.stills.spec;
+            spec.settings.clone_from(given);
+            meter.at(f64::from(frame) / fps, spec, pose)?.fix(&mut spec.settings);
         }
         let mut pose = |frame: u32| pose((f64::from(frame) / fps) as f32);
         let earliest = frame.saturating_sub(if self.carried_frames.is_some() { LEAD_IN } else { 0 });

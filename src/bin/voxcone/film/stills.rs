@@ -11,32 +11,32 @@ use super::{
     error::FilmError,
     layered::Layered,
     metering::Reading,
-    order::Order,
+    picture_spec::PictureSpec,
     sphere::{self, Stitching},
 };
 
 pub struct Stills {
-    pub order: Order,
+    pub spec: PictureSpec,
     /// The path tracer needs none.
     pub headless: Option<Headless>,
 }
 
 impl Stills {
-    pub fn new(order: Order) -> Self {
-        Self { order, headless: None }
+    pub fn new(spec: PictureSpec) -> Self {
+        Self { spec, headless: None }
     }
 
     /// Forgets all light, and voxelizes `scene` for a first picture by `camera`.
     pub async fn start(&mut self, scene: &Scene, camera: &Camera) -> Result<(), RenderError> {
         match &mut self.headless {
-            _ if self.order.path_trace => {}
+            _ if self.spec.path_trace => {}
             Some(headless) => headless.start_over_at(scene, Some(camera))?,
             None => {
-                let (gpu, &Order { size, outlook, .. }) = (Gpu::headless_async().await?, &self.order);
+                let (gpu, &PictureSpec { size, outlook, .. }) = (Gpu::headless_async().await?, &self.spec);
                 Renderer::check_size(size, &gpu.device.limits())?;
                 let size = if outlook == Outlook::AllAround { sphere::face_size(size) } else { size };
-                let headless = Headless::on(gpu, scene, size, &self.order.voxels, Some(camera))?;
-                self.headless.insert(headless).cones = self.order.cones.clone();
+                let headless = Headless::on(gpu, scene, size, &self.spec.voxels, Some(camera))?;
+                self.headless.insert(headless).cones = self.spec.cones.clone();
             }
         }
         Ok(())
@@ -45,7 +45,7 @@ impl Stills {
     /// Runs frames for the light that they leave behind.
     pub fn run(&mut self, scene: &Scene, camera: &Camera, frames: u32) -> Result<(), RenderError> {
         let Some(headless) = &mut self.headless else { return Ok(()) };
-        headless.settings = without_optics(&self.order.settings);
+        headless.settings = without_optics(&self.spec.settings);
         (0..frames).try_for_each(|_| headless.frame(scene, camera))
     }
 
@@ -57,20 +57,20 @@ impl Stills {
         frames: u32,
         on_step: impl Fn() + Sync,
     ) -> Result<Layered, FilmError> {
-        let Self { order, headless } = self;
-        let (mut tracer, mut shared) = (None, order.settings.clone());
+        let Self { spec, headless } = self;
+        let (mut tracer, mut shared) = (None, spec.settings.clone());
         // A cut-out's edges are mapped again, with no scene at hand.
-        if order.outlook == Outlook::Ahead {
+        if spec.outlook == Outlook::Ahead {
             shared.tone_map = shared.curve(scene.staging);
         }
-        if order.outlook == Outlook::AllAround && headless.is_some() && Reading::is_needed_by(&shared) {
-            Reading::take(order, scene, camera)?.fix(&mut shared);
+        if spec.outlook == Outlook::AllAround && headless.is_some() && Reading::is_needed_by(&shared) {
+            Reading::take(spec, scene, camera)?.fix(&mut shared);
         }
         let mut expose = async |layer: Layer| -> Result<Picture, FilmError> {
-            let (&Order { size, outlook, .. }, settings) =
-                (&*order, &with!(RenderSettings { layer, ..shared.clone() }));
+            let (&PictureSpec { size, outlook, .. }, settings) =
+                (&*spec, &with!(RenderSettings { layer, ..shared.clone() }));
             let Some(headless) = headless else {
-                let shot = Shot { camera, outlook, size, samples: frames, seed: order.cones.seed, settings };
+                let shot = Shot { camera, outlook, size, samples: frames, seed: spec.cones.seed, settings };
                 return Ok(shot.expose(tracer.get_or_insert_with(|| PathTracer::new(scene)), &on_step)?);
             };
             // Only the last frame is seen, so no other pays for depth of field or bloom.
@@ -97,12 +97,12 @@ impl Stills {
             }
             Ok(stitching.finish())
         };
-        let mut layered = Layered::plain(expose(shared.layer).await?, shared.clone(), order.jpeg_quality);
-        layered.is_all_around = order.outlook == Outlook::AllAround;
+        let mut layered = Layered::plain(expose(shared.layer).await?, shared.clone(), spec.jpeg_quality);
+        layered.is_all_around = spec.outlook == Outlook::AllAround;
         if shared.transparent {
             layered.cut_out(&expose(Layer::Alpha).await?);
         }
-        for &layer in &order.layers {
+        for &layer in &spec.layers {
             layered.layers.push((layer, expose(layer).await?.linear));
         }
         Ok(layered)

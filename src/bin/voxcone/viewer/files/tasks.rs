@@ -17,7 +17,7 @@ use voxcone::{
 use super::measured::{Basis, Measured};
 use crate::{
     document::{Opened, Period},
-    film::{self, Format, Order, Sequence, Stills, Video},
+    film::{self, Format, PictureSpec, Sequence, Stills, Video},
     viewer::{
         editing::Editor,
         job::{Failure, Job, Progress},
@@ -132,11 +132,15 @@ impl Tasks {
         size: UVec2,
         output: Output,
     ) -> Result<(), Failure> {
-        let order =
-            Order::new(editor.document(), Format::of(output.path()).unwrap_or(Format::Png), size, FRAMES);
+        let spec = PictureSpec::new(
+            editor.document(),
+            Format::of(output.path()).unwrap_or(Format::Png),
+            size,
+            FRAMES,
+        );
         let (scene, camera) = (editor.scene().clone(), editor.camera());
         self.start(context, "Rendering the picture", async move |progress| {
-            let (steps, done, mut stills) = (order.steps() as f32, AtomicUsize::new(0), Stills::new(order));
+            let (steps, done, mut stills) = (spec.steps() as f32, AtomicUsize::new(0), Stills::new(spec));
             stills.start(&scene, &camera).await?;
             let layered = stills
                 .take(&scene, &camera, FRAMES, || {
@@ -169,11 +173,11 @@ impl Tasks {
             {
                 return Err(format!("{} is already there; choose another name", taken.display()).into());
             }
-            let order = Order::new(&document, format, size, FRAMES);
+            let spec = PictureSpec::new(&document, format, size, FRAMES);
             let mut video = (format == Format::Video)
-                .then(|| Video::create(&path, order.size, document.film.fps))
+                .then(|| Video::create(&path, spec.size, document.film.fps))
                 .transpose()?;
-            let mut sequence = Sequence::new(order, &document, format);
+            let mut sequence = Sequence::new(spec, &document, format);
             for frame in 0..count {
                 let layered = sequence.picture(frame, &mut |seconds| pose(&mut opened, seconds))?;
                 progress

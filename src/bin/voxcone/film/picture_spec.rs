@@ -12,7 +12,7 @@ use crate::document::Document;
 
 /// All that a picture is rendered with, except its scene and its camera.
 #[derive(Clone, Debug)]
-pub struct Order {
+pub struct PictureSpec {
     pub size: UVec2,
     pub outlook: Outlook,
     pub voxels: VoxelSettings,
@@ -25,7 +25,7 @@ pub struct Order {
     pub jpeg_quality: u8,
 }
 
-impl Order {
+impl PictureSpec {
     /// It leaves out what a file of this format cannot hold. A panorama takes only the width of `size`.
     pub fn new(document: &Document, format: Format, size: UVec2, frames: u32) -> Self {
         let mut settings = document.picture.clone();
