@@ -1,7 +1,6 @@
 //! Takes one picture after another, each with all the layers that its file will hold.
 
 use voxcone::{
-    gpu::Gpu,
     render::{Headless, Layer, Picture, RenderError, RenderSettings, Renderer},
     scene::{Camera, Scene},
     trace::{Outlook, PathTracer, Shot},
@@ -14,16 +13,19 @@ use super::{
     picture_spec::PictureSpec,
     sphere::{self, Stitching},
 };
+use crate::platform::OwnDevice;
 
 pub struct Stills {
     pub spec: PictureSpec,
     /// The path tracer needs none.
     pub headless: Option<Headless>,
+    /// It comes last, so that it outlives what is made on it.
+    device: Option<OwnDevice>,
 }
 
 impl Stills {
     pub fn new(spec: PictureSpec) -> Self {
-        Self { spec, headless: None }
+        Self { spec, headless: None, device: None }
     }
 
     /// Forgets all light, and voxelizes `scene` for a first picture by `camera`.
@@ -32,7 +34,8 @@ impl Stills {
             _ if self.spec.path_trace => {}
             Some(headless) => headless.start_over_at(scene, Some(camera))?,
             None => {
-                let (gpu, &PictureSpec { size, outlook, .. }) = (Gpu::headless_async().await?, &self.spec);
+                let gpu = self.device.insert(OwnDevice::open().await?).gpu.clone();
+                let PictureSpec { size, outlook, .. } = self.spec;
                 Renderer::check_size(size, &gpu.device.limits())?;
                 let size = if outlook == Outlook::AllAround { sphere::face_size(size) } else { size };
                 let headless = Headless::on(gpu, scene, size, &self.spec.voxels, Some(camera))?;
@@ -57,7 +60,7 @@ impl Stills {
         frames: u32,
         on_step: impl Fn() + Sync,
     ) -> Result<Layered, FilmError> {
-        let Self { spec, headless } = self;
+        let Self { spec, headless, .. } = self;
         let (mut tracer, mut shared) = (None, spec.settings.clone());
         // A cut-out's edges are mapped again, with no scene at hand.
         if spec.outlook == Outlook::Ahead {

@@ -5,6 +5,7 @@
 mod browser;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
+mod device;
 #[cfg(target_family = "wasm")]
 pub mod host;
 mod locker;
@@ -13,4 +14,5 @@ mod locker;
 pub use browser::*;
 #[cfg(not(target_family = "wasm"))]
 pub use desktop::*;
+pub use device::OwnDevice;
 pub use locker::Locker;

@@ -9,7 +9,6 @@ use std::{
 use glam::UVec2;
 use voxcone::{
     bake::{self, Baked},
-    gpu::Gpu,
     io::Output,
     study::{self, Places, Report},
 };
@@ -18,6 +17,7 @@ use super::measured::{Basis, Measured};
 use crate::{
     document::{Opened, Period},
     film::{self, Format, PictureSpec, Sequence, Stills, Video},
+    platform::OwnDevice,
     viewer::{
         editing::Editor,
         job::{Failure, Job, Progress},
@@ -88,7 +88,8 @@ impl Tasks {
             if let Some(path) = &points {
                 study.places = Places::Points(study::read_points(path)?);
             }
-            let report = study.run(&Gpu::headless_async().await?, |share| progress.report(share)).await?;
+            let device = OwnDevice::open().await?;
+            let report = study.run(&device.gpu, |share| progress.report(share)).await?;
             Ok(Done::Measured(Box::new(Measured::new(report, points, basis))))
         })
     }
@@ -96,9 +97,10 @@ impl Tasks {
     pub fn bake(&mut self, context: &egui::Context, editor: &Editor) -> Result<(), Failure> {
         let (opened, basis) = (editor.opened.duplicate(), Basis::of(editor, Period::Moment));
         self.start(context, BAKING, async move |progress| {
-            let (gpu, settings) = (Gpu::headless_async().await?, opened.document.bake_settings());
+            let (device, settings) = (OwnDevice::open().await?, opened.document.bake_settings());
             let baked =
-                bake::bake_on(&gpu, opened.export(), &settings, |share| progress.report(share)).await?;
+                bake::bake_on(&device.gpu, opened.export(), &settings, |share| progress.report(share))
+                    .await?;
             Ok(Done::Baked(baked.into(), basis.into()))
         })
     }
