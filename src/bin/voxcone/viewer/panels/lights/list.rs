@@ -1,5 +1,7 @@
 //! A row for each light, to select it or switch it.
 
+use std::ops::Range;
+
 use egui::{Button, Ui};
 use glam::Vec3;
 use voxcone::color::luminance;
@@ -21,9 +23,10 @@ struct Row {
     can_switch: bool,
 }
 
-fn rows(editor: &Editor) -> Vec<Row> {
+/// Only these are made, since a scene can have very many lamps.
+fn rows(editor: &Editor, shown: Range<usize>) -> Vec<Row> {
     let replaced = editor.document().replaces_suns();
-    let lights = editor.scene().lights.iter().map(|(id, light)| {
+    let lights = editor.scene().lights.iter().skip(shown.start).map(|(id, light)| {
         let replaced = replaced.filter(|_| !light.is_lamp());
         let level = match (replaced, light.lumens_per_candela()) {
             (Some(other), _) if !light.enabled => format!("replaced by {other}"),
@@ -43,7 +46,8 @@ fn rows(editor: &Editor) -> Vec<Row> {
             can_switch: replaced.is_none(),
         }
     });
-    let areas = editor.document().area_lights.iter().enumerate().map(|(place, light)| Row {
+    let first_area = shown.start.saturating_sub(editor.scene().lights.len());
+    let areas = editor.document().area_lights.iter().enumerate().skip(first_area).map(|(place, light)| Row {
         light: Selection::AreaLight(place),
         label: if light.name.is_empty() { format!("Area light {place}") } else { light.name.clone() },
         color: light.tint(),
@@ -51,17 +55,17 @@ fn rows(editor: &Editor) -> Vec<Row> {
         is_on: light.enabled,
         can_switch: true,
     });
-    lights.chain(areas).collect()
+    lights.chain(areas).take(shown.len()).collect()
 }
 
 pub fn list(ui: &mut Ui, editor: &mut Editor) {
-    let rows = rows(editor);
-    if rows.is_empty() {
+    let count = editor.scene().lights.len() + editor.document().area_lights.len();
+    if count == 0 {
         return form::hint(ui, "There are none. The sky and glowing surfaces give all the light.");
     }
     let area = egui::ScrollArea::vertical().id_salt("lights").max_height(96.0).auto_shrink([false, true]);
-    area.show_rows(ui, ui.spacing().interact_size.y, rows.len(), |ui, shown| {
-        for row in &rows[shown] {
+    area.show_rows(ui, ui.spacing().interact_size.y, count, |ui, shown| {
+        for row in &rows(editor, shown) {
             ui.horizontal(|ui| {
                 let switch =
                     ui.add_enabled(row.can_switch, egui::Checkbox::without_text(&mut row.is_on.clone()));
