@@ -123,6 +123,9 @@ impl<Device> App<Device> {
     /// The same app on another device, and the one that it had. Jobs are stopped, since they hold that too.
     pub fn exchange_device<Other>(mut self, live: Other) -> (App<Other>, Device) {
         self.loader.cancel();
+        if let Some((preview, _)) = &mut self.tasks.bake {
+            preview.forget_textures();
+        }
         let app = App {
             live,
             nodes: NodeBoxes::default(),

@@ -91,6 +91,11 @@ impl BakePreview {
         }
     }
 
+    /// egui keeps no copy of their pixels, so they have to be made again for another device.
+    pub fn forget_textures(&mut self) {
+        (self.picture, self.atlas) = (Cached(None), Cached(None));
+    }
+
     /// What the baked side shows, once it has caught up with the camera.
     pub fn pixels(&self, lens: &Lens) -> Option<&[Vec3]> {
         let traced = self.traced.as_ref().filter(|traced| traced.view == (lens.camera.clone(), lens.rect))?;

@@ -25,6 +25,20 @@ fn a_bake_shows_beside_the_live_picture_and_is_saved_only_while_it_is_current() 
     let ratio = baked.iter().sum::<Vec3>() / baked.len() as f32 / live;
     assert!(ratio.abs_diff_eq(Vec3::ONE, 0.25), "{ratio}");
 
+    let textures = |window: &Window| {
+        let manager = window.0.ctx.tex_manager();
+        let manager = manager.read();
+        Vec::from_iter(manager.allocated().filter(|(_, meta)| meta.name == "bake").map(|(&id, _)| id))
+    };
+    let (old, live) = (textures(&window), &window.app().live);
+    let stand_in = Live::with_tracer(live.gpu.clone(), live.tracer.clone()).unwrap();
+    let app = std::mem::replace(window.0.state_mut(), App::new(cornell(), stand_in, WINDOW));
+    let (app, live) = app.exchange_device(());
+    *window.0.state_mut() = app.exchange_device(live).0;
+    window.0.run_steps(2);
+    let new = textures(&window);
+    assert!(new.len() == 2 && new.iter().all(|id| !old.contains(id)), "another device is sent both pictures");
+
     window.click("Save the bake…");
     window.name_file(&folder.path().join("box"));
     window.until("the files", |app| app.tasks.job.is_none());
