@@ -204,3 +204,49 @@ test('a sculpture on a phone is safe from stray fingers, from a second save and 
     });
     await context.close();
 });
+
+test('a bake gives its device back, and is downloaded as a GLB with its light beside it', { timeout: PATIENCE }, async () => {
+    // The tabs must fit side by side, and the Bake tab's buttons above the status bar.
+    const { page, context, said } = await visit(browser, { viewport: { width: 840, height: 340 } });
+    const { rest, press, click, notices } = visitor(page);
+    write('coarse.toml', `${tiny(MODEL[0])}[bake]\ndensity = 2.0\npaths = 32\nprobe_spacing = 2.0\n`);
+    await page.goto(`${index}?scene=/scenes/coarse.toml`).then(rest);
+    const [worker] = page.workers();
+    await worker.evaluate(() => {
+        const { destroy } = GPUDevice.prototype;
+        globalThis.destroyed = 0;
+        GPUDevice.prototype.destroy = function () {
+            globalThis.destroyed++;
+            destroy.call(this);
+        };
+    });
+
+    // The Bake tab, and then Bake the light.
+    await click(814, 14);
+    await click(560, 281);
+    assert.doesNotMatch(await notices(), /failed|restarted/);
+    assert.equal(await worker.evaluate(() => globalThis.destroyed), 1);
+
+    const downloads = [];
+    page.on('download', (file) => downloads.push(file));
+    // Save the bake, under the name that is suggested. The GLB comes last.
+    await click(670, 281);
+    await press('Enter');
+    while (!downloads.at(-1)?.suggestedFilename().endsWith('.glb')) await page.waitForEvent('download', { timeout: PATIENCE / 10 });
+    const files = await Promise.all(downloads.map(async (file) => [file.suggestedFilename(), readFileSync(await file.path())]));
+    const [, glb] = files.pop();
+    assert.equal(glb.toString('latin1', 0, 4), 'glTF');
+    const { nodes, extras } = JSON.parse(glb.toString('utf8', 20, 20 + glb.readUInt32LE(12)));
+    const strings = (value) => (typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(strings));
+    const named = new Set(strings([extras, ...nodes.map((node) => node.extras)]).map(decodeURIComponent));
+    assert.deepEqual([...named].sort(), files.map(([name]) => name).sort());
+
+    // The first level's offset and length follow the header. A texel has three mantissas of 9 bits, and their exponent.
+    const [, map] = files.find(([name]) => name.endsWith('.lightmap-0.ktx2'));
+    const texels = Array.from({ length: map.readUInt32LE(88) / 4 }, (_, place) => map.readUInt32LE(map.readUInt32LE(80) + 4 * place));
+    const greens = texels.map((bits) => ((bits >>> 9) & 511) * 2 ** ((bits >>> 27) - 24) * extras.baked.intensity);
+    const lit = greens.filter((luminance) => luminance > 1).length;
+    assert.ok(lit >= 32, `${lit} of ${texels.length} texels are lit`);
+    assert.deepEqual(said, []);
+    await context.close();
+});
