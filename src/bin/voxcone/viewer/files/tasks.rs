@@ -9,7 +9,6 @@ use std::{
 use glam::UVec2;
 use voxcone::{
     bake::{self, Baked},
-    gpu::Gpu,
     io::Output,
     study::{self, Places, Report},
 };
@@ -17,7 +16,8 @@ use voxcone::{
 use super::measured::{Basis, Measured};
 use crate::{
     document::{Opened, Period},
-    film::{self, Format, Order, Sequence, Stills, Video},
+    film::{self, Format, PictureSpec, Sequence, Stills, Video},
+    platform::OwnDevice,
     viewer::{
         editing::Editor,
         job::{Failure, Job, Progress},
@@ -88,7 +88,8 @@ impl Tasks {
             if let Some(path) = &points {
                 study.places = Places::Points(study::read_points(path)?);
             }
-            let report = study.run(&Gpu::headless_async().await?, |share| progress.report(share)).await?;
+            let device = OwnDevice::open().await?;
+            let report = study.run(&device.gpu, |share| progress.report(share)).await?;
             Ok(Done::Measured(Box::new(Measured::new(report, points, basis))))
         })
     }
@@ -96,9 +97,10 @@ impl Tasks {
     pub fn bake(&mut self, context: &egui::Context, editor: &Editor) -> Result<(), Failure> {
         let (opened, basis) = (editor.opened.duplicate(), Basis::of(editor, Period::Moment));
         self.start(context, BAKING, async move |progress| {
-            let (gpu, settings) = (Gpu::headless_async().await?, opened.document.bake_settings());
+            let (device, settings) = (OwnDevice::open().await?, opened.document.bake_settings());
             let baked =
-                bake::bake_on(&gpu, opened.export(), &settings, |share| progress.report(share)).await?;
+                bake::bake_on(&device.gpu, opened.export(), &settings, |share| progress.report(share))
+                    .await?;
             Ok(Done::Baked(baked.into(), basis.into()))
         })
     }
@@ -132,11 +134,15 @@ impl Tasks {
         size: UVec2,
         output: Output,
     ) -> Result<(), Failure> {
-        let order =
-            Order::new(editor.document(), Format::of(output.path()).unwrap_or(Format::Png), size, FRAMES);
+        let spec = PictureSpec::new(
+            editor.document(),
+            Format::of(output.path()).unwrap_or(Format::Png),
+            size,
+            FRAMES,
+        );
         let (scene, camera) = (editor.scene().clone(), editor.camera());
         self.start(context, "Rendering the picture", async move |progress| {
-            let (steps, done, mut stills) = (order.steps() as f32, AtomicUsize::new(0), Stills::new(order));
+            let (steps, done, mut stills) = (spec.steps() as f32, AtomicUsize::new(0), Stills::new(spec));
             stills.start(&scene, &camera).await?;
             let layered = stills
                 .take(&scene, &camera, FRAMES, || {
@@ -169,11 +175,11 @@ impl Tasks {
             {
                 return Err(format!("{} is already there; choose another name", taken.display()).into());
             }
-            let order = Order::new(&document, format, size, FRAMES);
+            let spec = PictureSpec::new(&document, format, size, FRAMES);
             let mut video = (format == Format::Video)
-                .then(|| Video::create(&path, order.size, document.film.fps))
+                .then(|| Video::create(&path, spec.size, document.film.fps))
                 .transpose()?;
-            let mut sequence = Sequence::new(order, &document, format);
+            let mut sequence = Sequence::new(spec, &document, format);
             for frame in 0..count {
                 let layered = sequence.picture(frame, &mut |seconds| pose(&mut opened, seconds))?;
                 progress
