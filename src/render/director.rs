@@ -68,11 +68,13 @@ impl Director {
         if self.last.as_ref().is_some_and(|last| last.frame.size != sampled) {
             self.forget_light();
         }
+        self.appearances.update(&stages.voxels.census);
         let subject = Subject {
             camera: camera.clone(),
             revisions: [stages.revisions[1], geometry.revision()],
             settings: settings.clone(),
             staging,
+            has_unlit: self.appearances.traits.has_unlit,
             scale: sampled.x as f32 / size.x as f32,
         };
         if stages.is_fading() {
@@ -96,7 +98,6 @@ impl Director {
         let frame = Frame::new(&lens, &self.history, settings, staging, seed, has_motion);
         let stage = Stage::new(staging, settings, stages.grid_from_world(), lens.position());
         let look = Look::new(settings, camera, &lens);
-        self.appearances.update(&stages.voxels.census);
         let variant = Variant {
             layer,
             traits: self.appearances.traits,

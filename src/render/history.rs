@@ -29,6 +29,8 @@ pub(super) struct Subject {
     pub revisions: [Revision; 2],
     pub settings: RenderSettings,
     pub staging: Staging,
+    /// Whether any material in use is unlit.
+    pub has_unlit: bool,
     /// The samples across one frame, over the picture's pixels across.
     pub scale: f32,
 }
@@ -76,7 +78,9 @@ impl History {
     pub fn advance(&mut self, subject: Subject, is_light_settled: bool, seconds: f32) -> Work {
         self.seconds = seconds;
         let last = self.subject.replace(subject.clone());
-        let is_alike = last.as_ref().is_some_and(|last| last.settings.samples_alike(&subject.settings));
+        let is_alike = last
+            .as_ref()
+            .is_some_and(|last| last.settings.samples_alike(&subject.settings, subject.has_unlit));
         let is_staged_alike = last.as_ref().is_some_and(|last| last.staging == subject.staging);
         let is_still = last.as_ref().is_some_and(|last| {
             (&last.camera, last.revisions, last.scale) == (&subject.camera, subject.revisions, subject.scale)
@@ -179,6 +183,31 @@ mod tests {
     use glam::DVec3;
 
     use super::*;
+    use crate::render::{Exposure, Metering};
+
+    #[test]
+    fn another_exposure_restarts_a_settled_picture_only_if_it_has_unlit_surfaces() {
+        let usual = RenderSettings { still_frames: 1, ..RenderSettings::default() };
+        for settings in [
+            RenderSettings { exposure: Exposure::Fixed(2.0), ..usual.clone() },
+            RenderSettings { compensation: 1.0, ..usual.clone() },
+            RenderSettings { metering: Metering::Frame, ..usual.clone() },
+        ] {
+            for (has_unlit, work) in [(false, Work::Display), (true, Work::Everything)] {
+                let subject = |settings: &RenderSettings| Subject {
+                    camera: Camera::look_at(DVec3::Z, DVec3::ZERO, 1.0),
+                    revisions: [Revision::default(); 2],
+                    settings: settings.clone(),
+                    staging: Staging::default(),
+                    has_unlit,
+                    scale: 1.0,
+                };
+                let mut history = History::default();
+                history.advance(subject(&usual), true, 0.1);
+                assert_eq!(history.advance(subject(&settings), true, 0.1), work, "{settings:?}");
+            }
+        }
+    }
 
     #[test]
     fn a_fifth_of_a_second_leaves_as_much_of_the_past_at_any_frame_rate() {
@@ -191,6 +220,7 @@ mod tests {
                     revisions: [Revision::next(), Revision::default()],
                     settings,
                     staging: Staging::default(),
+                    has_unlit: false,
                     scale: 1.0,
                 };
                 history.advance(subject, false, 1.0 / f32::from(rate));

@@ -351,12 +351,21 @@ impl RenderSettings {
     }
 
     /// Whether frames made with the two can be averaged, because they differ only in their display.
-    pub(super) fn samples_alike(&self, other: &Self) -> bool {
+    pub(super) fn samples_alike(&self, other: &Self, has_unlit: bool) -> bool {
         let sampled =
             |s: &Self| (s.layer, s.split.map(f32::to_bits), s.voxel_level, s.antialiasing, s.texture_filter);
         // The light's colour is metered from a frame's surfaces, which a finished picture no longer has.
         let kept = |s: &Self| (s.transparent, s.white_balance == WhiteBalance::Auto);
-        sampled(self) == sampled(other) && kept(self) == kept(other)
+        // Unlit surfaces are sampled as their colour over the exposure.
+        let undone = |s: &Self| {
+            let fixed = match s.exposure {
+                Exposure::Auto => None,
+                Exposure::Fixed(factor) => Some(factor.to_bits()),
+            };
+            let metering = fixed.is_none().then_some(s.metering);
+            (has_unlit && s.layer.is_shaded()).then_some((fixed, metering, s.compensation.to_bits()))
+        };
+        sampled(self) == sampled(other) && kept(self) == kept(other) && undone(self) == undone(other)
     }
 }
 

@@ -120,7 +120,8 @@ fn automatic_exposure_shows_middle_grey_and_unlit_surfaces_their_colour() {
         );
 
         (headless.settings.exposure, headless.settings.compensation) = (Exposure::Fixed(0.0255 / level), 1.0);
-        assert_eq!(headless.render(&scene, &facing_panes(), 1).unwrap().display[0], [64, 64, 64, 255]);
+        let display = headless.render(&scene, &facing_panes(), 1).unwrap().display;
+        assert_eq!([display[0], display[MIDDLE]], [[64, 64, 64, 255], [153, 0, 0, 255]]);
     }
 }
 
