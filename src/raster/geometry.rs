@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     heap::{self, Heap, Texel},
-    instance_tree::{ENTRY_TEXELS, Entry, InstanceTree},
+    instance_tree::{ENTRY_TEXELS, Entry, InstanceTree, MOST_BRANCHES, MOST_FURTHER_BRANCHES},
     mesh::{self, StoredMesh},
     order,
     pieces::{BLOCK_PIECES, Bin, Candidates, Piece, Pieces},
@@ -16,10 +16,6 @@ use super::{
     viewport::Viewport,
 };
 use crate::scene::{Bounds, Census, Id, Mesh, Object, Revision, Scene};
-
-/// The most branches that [`InstanceTree`] gives one instance besides its first, and all instances together.
-const FURTHER_BRANCHES_EACH: u64 = 63;
-const FURTHER_BRANCHES_IN_ALL: u64 = 4096;
 
 /// What the tables have room for on the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -116,11 +112,11 @@ impl Geometry {
         let (mut new_copies, mut given_up) = (Vec::new(), Vec::new());
         for slot in touched {
             let placed = self.objects[slot].take();
-            given_up.extend(placed.as_ref().map(|placed| placed.mesh));
+            given_up.extend(placed.as_ref().map(|placed| (placed.mesh, placed.copies.len())));
             self.objects[slot] = self.place(slot, placed, [&old, scene], regrid, &mut new_copies);
         }
         // Meshes are released last, so that one which passes from one object to another is not stored again.
-        given_up.into_iter().for_each(|mesh| self.give_up(mesh));
+        given_up.into_iter().for_each(|(mesh, copies)| self.give_up(mesh, copies));
         self.add_copies(scene, new_copies);
         self.pieces.refit(&self.heap);
         self.instances.iter_mut().for_each(|tree| tree.store(&mut self.heap));
@@ -146,7 +142,7 @@ impl Geometry {
                 // The new clusters are stored first, so that their address tells them from the old.
                 let mut new =
                     StoredMesh::new(&mut self.heap, mesh, stored.first_place, self.instances.is_some());
-                new.users = stored.users;
+                new.copies = stored.copies;
                 self.earlier.extend(std::mem::replace(stored, new).into_ranges());
             }
         }
@@ -177,7 +173,7 @@ impl Geometry {
                 self.instances.is_some(),
             )
         });
-        stored.users += 1;
+        stored.copies += object.transforms.len();
         let first_cluster = stored.clusters.start;
 
         let mut copies = Vec::new();
@@ -268,9 +264,9 @@ impl Geometry {
         }
     }
 
-    fn give_up(&mut self, mesh: Id<Mesh>) {
-        self.meshes.entry(mesh).and_modify(|stored| stored.users -= 1);
-        if self.meshes.get(&mesh).is_some_and(|stored| stored.users == 0) {
+    fn give_up(&mut self, mesh: Id<Mesh>, copies: usize) {
+        self.meshes.entry(mesh).and_modify(|stored| stored.copies -= copies);
+        if self.meshes.get(&mesh).is_some_and(|stored| stored.copies == 0) {
             self.earlier.extend(self.meshes.remove(&mesh).into_iter().flat_map(StoredMesh::into_ranges));
         }
     }
@@ -296,29 +292,44 @@ impl Geometry {
             _ if !stored.insert(id) => 0,
             _ => mesh::vertex_texels(mesh) + mesh::cluster_texels(mesh) + for_rays(rays::mesh_texels(mesh)),
         };
+        let mut further_branches = 0u64;
+        // For copies that are to have `mesh`, and had `old` unless they are new.
+        let mut draw = |copies: usize, mesh: &Mesh, old: Option<&Mesh>| {
+            let growth =
+                |count: fn(&Mesh) -> u64| copies as u64 * count(mesh).saturating_sub(old.map_or(0, count));
+            // A copy's pieces lie together, so the gap that it leaves is of no use to it if it has grown.
+            if growth(mesh::cluster_count) > 0 {
+                needed.pieces += copies as u64 * mesh::cluster_count(mesh);
+            }
+            needed.runs += growth(mesh::run_count);
+            further_branches += growth(|mesh| rays::leaf_count(mesh).min(MOST_BRANCHES as u64) - 1);
+        };
         let meshes =
             scene.meshes.changed_slots(&self.scene().meshes).filter_map(|slot| scene.meshes.at(slot));
-        needed.texels += meshes
-            .filter(|(id, _)| self.meshes.contains_key(id))
-            .map(|(id, mesh)| store(id, mesh))
-            .sum::<u64>();
-        let mut further_branches = 0u64;
+        for (id, mesh) in meshes {
+            let Some(old) = self.meshes.get(&id) else { continue };
+            needed.texels += store(id, mesh);
+            draw(old.copies, mesh, Some(&*old.source));
+        }
         for slot in scene.objects.changed_slots(&self.scene().objects) {
             let Some((_, object)) = scene.objects.at(slot) else { continue };
             let Some(mesh) = scene.meshes.shared(object.mesh) else { continue };
-            let placed = self.objects.get(slot).and_then(Option::as_ref);
-            let added =
-                object.transforms.len().saturating_sub(placed.map_or(0, |placed| placed.copies.len())) as u64;
+            let mut added = object.transforms.len();
+            if let Some(placed) = self.objects.get(slot).and_then(Option::as_ref) {
+                // What its old mesh has grown by is counted already.
+                let old = scene.meshes.get(placed.mesh).unwrap_or_else(|| &*self.meshes[&placed.mesh].source);
+                let kept = added.min(placed.copies.len());
+                draw(kept, mesh, Some(old));
+                added -= kept;
+            }
+            draw(added, mesh, None);
             needed.texels += store(object.mesh, mesh)
-                + added * (u64::from(INSTANCE_TEXELS) + for_rays(InstanceTree::INSTANCE_TEXELS));
-            needed.pieces += added * mesh::cluster_count(mesh);
-            needed.runs += added * mesh::run_count(mesh);
-            further_branches += added * rays::leaf_count(mesh).saturating_sub(1).min(FURTHER_BRANCHES_EACH);
+                + added as u64 * (u64::from(INSTANCE_TEXELS) + for_rays(InstanceTree::INSTANCE_TEXELS));
         }
         // How large an instance is in grid space is not known yet, so each new one counts as large. A branch takes a
         // texel, and a pair of the instances' tree.
         needed.texels +=
-            for_rays(further_branches.min(FURTHER_BRANCHES_IN_ALL) * u64::from(1 + rays::PAIR_TEXELS));
+            for_rays(further_branches.min(MOST_FURTHER_BRANCHES as u64) * u64::from(1 + rays::PAIR_TEXELS));
         self.footprint.holding(needed)
     }
 

@@ -26,8 +26,8 @@ const MOVING_SLACK: f32 = 0.125;
 /// A branch is divided while half of its box's surface is above this many square leaves…
 const LARGE_BRANCH: f32 = 32.0 * 32.0;
 /// …until its instance has this many, or all instances together have this many besides their first.
-const MOST_BRANCHES: usize = 64;
-const MOST_FURTHER_BRANCHES: usize = 4096;
+pub const MOST_BRANCHES: usize = 64;
+pub const MOST_FURTHER_BRANCHES: usize = 4096;
 
 /// A subtree of an instance's mesh.
 #[derive(Clone, Copy)]

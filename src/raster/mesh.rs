@@ -63,8 +63,8 @@ pub struct StoredMesh {
     pub clusters: Range<u32>,
     /// Its bounding volume hierarchy, if rays are wanted.
     pub tree: Option<Range<u32>>,
-    /// The objects that are drawn with it.
-    pub users: u32,
+    /// How many are drawn, in all objects together.
+    pub copies: usize,
 }
 
 impl StoredMesh {
@@ -103,7 +103,7 @@ impl StoredMesh {
             vertices,
             clusters,
             tree,
-            users: 0,
+            copies: 0,
         }
     }
 

@@ -166,6 +166,34 @@ fn the_size_is_foretold_and_what_is_removed_leaves_nothing_to_draw() {
 }
 
 #[test]
+fn the_pieces_and_runs_are_foretold_when_copies_get_a_larger_mesh() {
+    for (replaces_mesh, changes_objects) in [(true, false), (false, true), (true, true)] {
+        let (mut scene, ball) = (field(16), builtin::shapes::sphere(0.4, 32));
+        let mut geometry = stored(&scene);
+        let mesh = if replaces_mesh {
+            let cube = scene.drawables().next().unwrap().object.mesh;
+            scene.meshes.replace(cube, ball);
+            cube
+        } else {
+            scene.meshes.add(ball)
+        };
+        if changes_objects {
+            for id in Vec::from_iter(scene.objects.iter().map(|(id, _)| id)) {
+                scene.objects.get_mut(id).unwrap().mesh = mesh;
+            }
+        }
+        let foretold = geometry.footprint_after(&scene);
+        geometry.update(&Census::of(&scene), DAffine3::IDENTITY);
+        let found = geometry.footprint();
+        assert_eq!(foretold.runs, found.runs);
+        assert!(
+            (found.pieces..found.pieces + found.pieces / 20).contains(&foretold.pieces),
+            "{foretold:?} for {found:?}"
+        );
+    }
+}
+
+#[test]
 fn the_foretold_size_includes_the_branches_of_large_instances() {
     let (mut scene, place) = (Scene::default(), DAffine3::from_scale(DVec3::splat(1000.0)));
     let ball = scene.add(builtin::shapes::sphere(1.0, 16), Material::default(), place);
