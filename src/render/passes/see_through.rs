@@ -8,7 +8,7 @@ use wgpu::{BlendComponent, BlendFactor, ColorTargetState, ColorWrites, TextureFo
 use super::{lighting::gather_lamps, setup::Planner, surfaces::Visible};
 use crate::{
     gi::{GuideSource, ScreenLight, Stratum},
-    gpu::graph::{Bindings, Image, Load, Raster, Targets},
+    gpu::graph::{Image, Load, Raster, Targets},
     raster::{List, Phase},
     render::shaders::{GBUFFER, TRANSPARENCY, VISIBILITY},
 };
@@ -41,13 +41,20 @@ impl Planner<'_> {
         };
 
         let nearest = self.image(TextureFormat::R32Uint);
-        let first = Peel {
-            color: (nearest, Load::Clear(0.0)),
-            target: TextureFormat::R32Uint.into(),
-            peeled_depth: None,
+        let list_squares = |plan: &mut Self, depth: Image, [middle, last]: [Option<Image>; 2]| {
+            let lobes = plan.image(TextureFormat::Rg32Uint);
+            plan.for_samples(LABEL, variant.with_materials(GBUFFER.kernel("clear"), Stratum::Clear))
+                .read("identities", nearest)
+                .read("middle_identities", middle)
+                .read("last_identities", last)
+                .write("next_lobes", lobes);
+            let source = GuideSource::Packed { depth, lobes, motion: None };
+            setup.clear.list_squares(plan.graph, source, ScreenLight::Behind { light, guide })
         };
-        let nearest_depth = self.peel(visible, list, first);
-        let mut depth = nearest_depth;
+        // The guide needs the nearest layer's depth, and keeping that through the other peels would take a fourth depth
+        // texture. So the guide is made at once, unless it has to know whether a deeper layer bends light.
+        let mut depth = self.peel_nearest(visible, list, nearest);
+        let squares = (!variant.traits.has_clear_extensions).then(|| list_squares(self, depth, [None; 2]));
         // The second and third layers take a channel each of one image, and the fourth has its own.
         let [middle, last] =
             [TextureFormat::Rg32Uint, TextureFormat::R32Uint].map(|format| (self.image(format), format));
@@ -61,21 +68,16 @@ impl Planner<'_> {
                 self.peel(visible, list, Peel { color: (image, load), target, peeled_depth: Some(depth) });
         }
         let remainder = self.multiply_remainder(visible, list, depth);
-        let mut layers = Bindings::default();
-        layers
-            .read("identities", nearest)
-            .read("middle_identities", middle.0)
-            .read("last_identities", last.0);
-        let lobes = self.image(TextureFormat::Rg32Uint);
-        self.for_samples(LABEL, variant.with_materials(GBUFFER.kernel("clear"), Stratum::Clear))
-            .with(&layers)
-            .write("next_lobes", lobes);
-        let source = GuideSource::Packed { depth: nearest_depth, lobes, motion: None };
-        let squares = setup.clear.list_squares(self.graph, source, ScreenLight::Behind { light, guide });
+        let squares = squares.unwrap_or_else(|| {
+            let depth = self.peel_nearest(visible, list, nearest);
+            list_squares(self, depth, [Some(middle.0), Some(last.0)])
+        });
 
         let behind = self.image(TextureFormat::Rgba32Uint);
         self.for_samples(LABEL, variant.with_lights(TRANSPARENCY.kernel("behind"), Stratum::Clear))
-            .with(&layers)
+            .read("identities", nearest)
+            .read("middle_identities", middle.0)
+            .read("last_identities", last.0)
             .read("remainder_image", remainder)
             .read("under", solid)
             .write("next_samples", behind);
@@ -92,6 +94,12 @@ impl Planner<'_> {
             .read("under", behind)
             .write("next_samples", samples);
         samples
+    }
+
+    /// Draws the first layer, and gives its depth.
+    fn peel_nearest(&mut self, visible: &Visible, list: List, identities: Image) -> Image {
+        let (color, target) = ((identities, Load::Clear(0.0)), TextureFormat::R32Uint.into());
+        self.peel(visible, list, Peel { color, target, peeled_depth: None })
     }
 
     /// Draws the nearest surfaces behind the last layer, and gives their depth.

@@ -50,7 +50,7 @@ fn a_view_s_bytes_are_foretold_with_room_for_what_a_driver_adds() {
 fn a_picture_takes_few_bytes_a_pixel_even_with_glass_and_mirrors() {
     let (size, voxels) =
         (UVec2::new(1280, 720), VoxelSettings { resolution: 16, ..VoxelSettings::default() });
-    for (scene, most) in [(builtin::cornell_box(), 132), (builtin::studio(), 180)] {
+    for (scene, most) in [(builtin::cornell_box(), 132), (builtin::studio(), 176)] {
         let (mut headless, camera) = (Headless::new(&scene, size, &voxels).unwrap(), &scene.cameras[0]);
         headless.cones.bounces = Some(0);
         headless.render(&scene, camera, 2).unwrap();
