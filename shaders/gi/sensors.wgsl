@@ -200,19 +200,19 @@ fn sense_surroundings(@builtin(global_invocation_id) id: vec3u) {
 // Adds what the surface gives off, and its probe's light if that will do.
 fn reach_surface(thread: u32, start: Start, ray: Ray, stop: Stop) -> Path {
     let hit = hit_of(ray, stop);
-    let look = look_of(meeting_at(stop.crossing, ray.direction));
+    let matte = matte_of(meeting_at(stop.crossing, ray.direction));
     // The aimed rays have the octree's emitters, so those decide what is left to this one.
     let stored = own_light(hit.index, shows_back(hit, ray.direction), textureLoad(faces, array_texel(hit.index), 0), true, UNREFLECTED).emitted;
     let other = emitter_density(stored, normalize(contour_normal(hit.contour)), ray.direction, hit.distance / hit.leaf_size) * f32(!hit.is_buried && !looks_ahead());
     let density = lobe_density(start.receiver.lobe, ray.direction);
     let tint = start.tint * stop.tint;
-    add_lux(thread, 2u, PI * tint * look.emission * (density / (density + other + TINY)));
+    add_lux(thread, 2u, PI * tint * matte.emission * (density / (density + other + TINY)));
 
     // A translucent surface sends on the light of one side or the other.
-    let chance = max3(look.translucency) / (max3(look.translucency) + max3(look.albedo) + TINY);
+    let chance = max3(matte.translucency) / (max3(matte.translucency) + max3(matte.albedo) + TINY);
     let is_through = unit_float(hash(start.bits + 7u)) < chance;
     let bounce = reading_for(true, false, round.turn, 0u).bounce;
-    let albedo = select(look.albedo / (1.0 - chance), look.translucency / chance, is_through) * f32(bounce != UNREFLECTED);
+    let albedo = select(matte.albedo / (1.0 - chance), matte.translucency / chance, is_through) * f32(bounce != UNREFLECTED);
     let point = ray.origin + ray.direction * hit.distance;
     let goes_on = round.turn + 1u < SENSOR_TURNS && (round.turn + 1u < LEAST_SURFACES || !suits_probe(hit));
     let next = Path(point, u32(goes_on), select(stop.normal, -stop.normal, is_through), finite(tint * albedo));

@@ -90,10 +90,10 @@ fn split_at(meeting: Meeting) -> Split {
     if !meeting.is_opaque {
         passes = transmittance_of(meeting.material, sharp_color(meeting.material, meeting.uvs, meeting.color), meeting.cosine);
     }
-    let look = look_of(meeting);
+    let matte = matte_of(meeting);
     let stopped = 1.0 - dot(passes, vec3f(1.0 / 3.0));
     let shine = max((*given).metallic, (*given).transmission) * (1.0 - smoothstep(MIRROR_ROUGHNESSES.x, MIRROR_ROUGHNESSES.y, (*given).roughness));
-    return Split(passes, look.albedo * (stopped * shine), look.translucency * stopped, look.albedo * (stopped * (1.0 - shine)));
+    return Split(passes, matte.albedo * (stopped * shine), matte.translucency * stopped, matte.albedo * (stopped * (1.0 - shine)));
 }
 
 // A sensor, or a place where a path has scattered.

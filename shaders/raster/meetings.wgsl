@@ -91,14 +91,14 @@ fn passed_along(ray: Ray) -> vec3f {
 }
 
 // What a surface does with the rays that it stops, taken as matte. It needs every material, not only those of shadows.
-struct Look {
+struct Matte {
     albedo: vec3f,
     // The share that is scattered through to the other side.
     translucency: vec3f,
     emission: vec3f,
 }
 
-fn look_of(meeting: Meeting) -> Look {
+fn matte_of(meeting: Meeting) -> Matte {
     let given = &materials[meeting.material];
     let color = sharp_color(meeting.material, meeting.uvs, meeting.color);
     var emission = (*given).emission * f32(meeting.is_front || !material_is(meeting.material, MATERIAL_ONE_SIDED));
@@ -115,5 +115,5 @@ fn look_of(meeting: Meeting) -> Look {
     let held_back = coverage * mean_passes + 1.0 - coverage - passes;
     let per_stopped = 1.0 / max(1.0 - passes, 1e-4);
     let albedo = mix((*given).black_albedo, (*given).white_albedo, color.rgb) * coverage + held_back;
-    return Look(saturate(albedo * per_stopped), (*given).translucency * (coverage * per_stopped), emission * (coverage * per_stopped));
+    return Matte(saturate(albedo * per_stopped), (*given).translucency * (coverage * per_stopped), emission * (coverage * per_stopped));
 }

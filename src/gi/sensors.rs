@@ -11,7 +11,7 @@ use crate::{
         graph::{Executor, Graph, Groups, Shader},
         resources,
     },
-    raster::{AppearanceMirror, Appearances, AtlasLimits, Detail},
+    raster::{Appearances, AtlasLimits, Detail, GpuAppearances},
 };
 
 const SENSORS: Shader = Shader::new("gi/sensors", library);
@@ -86,7 +86,7 @@ pub struct SensorPass {
     tracer: Tracer,
     executor: Executor,
     /// Every material, where the volume has only those that shadows need.
-    materials: AppearanceMirror,
+    materials: GpuAppearances,
     exactness: Exactness,
 }
 
@@ -98,7 +98,7 @@ impl SensorPass {
         let mut appearances =
             Appearances::new(Detail::Full, AtlasLimits::new(&device.limits(), device.features()));
         appearances.update(&volume.voxels().census);
-        let mut materials = AppearanceMirror::new(device);
+        let mut materials = GpuAppearances::new(device);
         materials.sync(device, tracer.queue(), &mut appearances);
         let exactness = Exactness::Triangles(appearances.traits);
         Self { tracer: tracer.clone(), executor: tracer.executor(), materials, exactness }

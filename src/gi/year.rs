@@ -19,7 +19,7 @@ use crate::{
         graph::{Executor, Graph, Groups, Handle, Shader},
         resources,
     },
-    raster::{AppearanceMirror, Appearances, AtlasLimits, Detail, Geometry, GeometryMirror, Traits},
+    raster::{Appearances, AtlasLimits, Detail, Geometry, GpuAppearances, GpuGeometry, Traits},
     scene::{Bounds, Census, Scene},
 };
 
@@ -123,8 +123,8 @@ pub struct Judgement {
 
 /// A scene's triangles and materials on the device, with no octree.
 pub struct RayScene {
-    geometry: GeometryMirror,
-    materials: AppearanceMirror,
+    geometry: GpuGeometry,
+    materials: GpuAppearances,
     traits: Traits,
     /// The point of the world that is the rays' origin.
     origin: DVec3,
@@ -139,7 +139,7 @@ impl RayScene {
         let mut appearances =
             Appearances::new(Detail::Full, AtlasLimits::new(&device.limits(), device.features()));
         appearances.update(&census);
-        let (mut geometry, mut materials) = (GeometryMirror::new(device), AppearanceMirror::new(device));
+        let (mut geometry, mut materials) = (GpuGeometry::new(device), GpuAppearances::new(device));
         geometry.sync(device, tracer.queue(), &mut triangles);
         materials.sync(device, tracer.queue(), &mut appearances);
         Self { geometry, materials, traits: appearances.traits, origin }

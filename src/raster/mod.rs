@@ -7,17 +7,17 @@
 //!
 //! If rays are wanted, the heap also has a bounding volume hierarchy for each mesh, and one over the instances.
 //!
-//! The tables need no device. A mirror copies what has changed in them to one.
+//! The tables need no device. [`GpuGeometry`] and [`GpuAppearances`] copy what has changed in them to one.
 
 mod appearances;
 mod atlas;
 mod culling;
 mod geometry;
+mod gpu_tables;
 mod heap;
 mod instance_tree;
 mod library;
 mod mesh;
-mod mirror;
 mod order;
 mod pieces;
 mod rays;
@@ -31,7 +31,7 @@ pub use appearances::{Appearances, Detail, TextureFilter, Traits};
 pub use atlas::AtlasLimits;
 pub use culling::{Culled, Culling, List, Phase, ViewNumber};
 pub use geometry::{Footprint, Geometry};
+pub use gpu_tables::{GpuAppearances, GpuGeometry};
 pub use library::library;
-pub use mirror::{AppearanceMirror, GeometryMirror};
 pub use pieces::{Bin, Candidates};
 pub use viewport::Viewport;

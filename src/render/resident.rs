@@ -9,14 +9,14 @@ use crate::{
     gi::Volume,
     gpu::{Named, resources},
     math::ggx,
-    raster::AppearanceMirror,
+    raster::GpuAppearances,
 };
 
 /// What lighting a surface takes, besides the volume.
 pub(super) struct Shading {
     /// Written by the meter.
     pub exposure: wgpu::Buffer,
-    pub appearances: AppearanceMirror,
+    pub appearances: GpuAppearances,
     lobe_table: wgpu::TextureView,
     linear_sampler: wgpu::Sampler,
 }
@@ -38,8 +38,7 @@ impl Shading {
         let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_SRC;
         let exposure = resources::buffer(device, "exposure", size_of::<Vec4>() as u64, usage);
         queue.write_buffer(&exposure, 0, bytemuck::bytes_of(&Vec4::X));
-        let (appearances, linear_sampler) =
-            (AppearanceMirror::new(device), resources::linear_sampler(device));
+        let (appearances, linear_sampler) = (GpuAppearances::new(device), resources::linear_sampler(device));
         Self { exposure, appearances, lobe_table, linear_sampler }
     }
 

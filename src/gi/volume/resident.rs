@@ -9,7 +9,7 @@ use crate::{
         stages::{Stages, Work},
     },
     gpu::{Named, resources},
-    raster::{AppearanceMirror, GeometryMirror},
+    raster::{GpuAppearances, GpuGeometry},
 };
 
 pub struct Resident {
@@ -17,8 +17,8 @@ pub struct Resident {
     queue: wgpu::Queue,
     storage: Storage,
     shadows: ShadowMaps,
-    geometry: GeometryMirror,
-    appearances: AppearanceMirror,
+    geometry: GpuGeometry,
+    appearances: GpuAppearances,
     grid: Grid,
     sky: SkyMaps,
     lights: Vec<Light>,
@@ -40,8 +40,8 @@ impl Resident {
             queue: queue.clone(),
             storage: Storage::new(device, stages.capacity, &stages.demand),
             shadows: ShadowMaps::new(device, &stages.atlas),
-            geometry: GeometryMirror::new(device),
-            appearances: AppearanceMirror::new(device),
+            geometry: GpuGeometry::new(device),
+            appearances: GpuAppearances::new(device),
             grid: Grid::default(),
             sky: SkyMaps::new(device, queue, &stages.sky),
             lights: Vec::new(),

@@ -56,12 +56,12 @@ fn sync_table<T: Pod + Default + PartialEq>(
     }
 }
 
-pub struct GeometryMirror {
+pub struct GpuGeometry {
     heap: wgpu::TextureView,
     pieces: wgpu::Buffer,
 }
 
-impl GeometryMirror {
+impl GpuGeometry {
     pub fn new(device: &wgpu::Device) -> Self {
         let heap = layers(device, "heap", UVec3::ONE, TextureFormat::Rgba32Uint);
         Self { heap, pieces: resources::storage(device, "pieces", Footprint::default().piece_bytes()) }
@@ -87,7 +87,7 @@ impl GeometryMirror {
     }
 }
 
-pub struct AppearanceMirror {
+pub struct GpuAppearances {
     materials: wgpu::Buffer,
     maps: wgpu::Buffer,
     /// For each format. One that holds nothing is a single plain texel.
@@ -95,7 +95,7 @@ pub struct AppearanceMirror {
     sampler: wgpu::Sampler,
 }
 
-impl AppearanceMirror {
+impl GpuAppearances {
     pub fn new(device: &wgpu::Device) -> Self {
         let [materials, maps] =
             [(); 2].map(|()| resources::storage(device, "raster table", LEAST_TABLE_BYTES));
