@@ -154,12 +154,6 @@ impl Headless {
         &mut self.renderer
     }
 
-    /// GPU milliseconds by pass, of the first frame since the last call. The names may change
-    /// between versions, and there are none on an adapter without timestamps.
-    pub fn pass_times(&mut self) -> Vec<(&'static str, f64)> {
-        self.frame_cost().passes
-    }
-
     /// The GPU's times and counts for the first frame since the last call.
     pub fn frame_cost(&mut self) -> FrameCost {
         self.gpu.guard(|| self.timer.collect()).ok().flatten().unwrap_or_default()
