@@ -64,8 +64,8 @@ impl Pages {
         };
         let first = pages.open(PageKey::FIRST);
         // Empty nodes above `collapse` have tiles from the start.
-        for key in levels.regions_over(PageKey::FIRST, levels.page_bounds(PageKey::FIRST)) {
-            if levels.collapse < levels.page {
+        if levels.collapse < levels.page {
+            for key in levels.regions_over(PageKey::FIRST, levels.page_bounds(PageKey::FIRST)) {
                 pages.mark_stale(first, levels.page_of(key).1);
             }
         }

@@ -11,12 +11,12 @@ impl Cells {
         self.0.resize((size as usize).pow(3).div_ceil(64), 0);
     }
 
-    /// Tells whether it was there already.
+    /// Tells whether it is new, as the standard sets do.
     #[inline]
     pub fn insert(&mut self, code: u32) -> bool {
-        let had = self.contains(code);
+        let is_new = !self.contains(code);
         self.0[code as usize / 64] |= 1 << (code % 64);
-        had
+        is_new
     }
 
     #[inline]
@@ -24,7 +24,7 @@ impl Cells {
         self.0[code as usize / 64] >> (code % 64) & 1 == 1
     }
 
-    /// In order.
+    /// The codes in the set, in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         self.0.iter().zip(0..).flat_map(|(&word, number)| {
             let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));

@@ -15,6 +15,8 @@ const FAR_GROUND: f64 = 3.0;
 const ASTRAY: f64 = 4096.0;
 /// The most triangles that are examined to find the dense part of a scene.
 const SAMPLE: u64 = 200_000;
+/// An object with fewer triangles than this, in all its copies, is plain.
+const PLAIN: usize = 256;
 /// The heart of a scene has at least these shares of its detail and of its area. The second keeps
 /// a finely modelled ornament from being taken for the room that it stands in.
 const HEART_DETAIL: f64 = 3.0 / 4.0;
@@ -83,18 +85,19 @@ fn for_each_sample(scene: &Scene, mut visit: impl FnMut(Sample)) {
     let stride = scene.triangle_count().div_ceil(SAMPLE).max(1) as usize;
     // The widest of the plain objects are read whole: they are the walls and floors that set the bounds.
     let triangles = |drawable: &Drawable| drawable.mesh.triangles().len() * drawable.object.transforms.len();
-    let mut plain = Vec::from_iter(scene.drawables().filter(|drawable| triangles(drawable) < 256));
+    let mut plain = Vec::from_iter(scene.drawables().filter(|drawable| triangles(drawable) < PLAIN));
     plain.sort_by_cached_key(|drawable| Reverse(side(drawable.bounds()).max(0.0).to_bits()));
     let mut read = 0;
     let is_afforded = |drawable: &&Drawable| {
         read += triangles(drawable) as u64;
         read <= SAMPLE
     };
-    let whole = FxHashSet::from_iter(plain.iter().take_while(is_afforded).map(|drawable| drawable.id));
+    let read_in_full = FxHashSet::from_iter(plain.iter().take_while(is_afforded).map(|drawable| drawable.id));
     for drawable in scene.drawables() {
         let (mesh, transforms) = (drawable.mesh, &drawable.object.transforms);
         let count = mesh.triangles().len();
-        let stride = if whole.contains(&drawable.id) { 1 } else { stride.min(triangles(&drawable)).max(1) };
+        let stride =
+            if read_in_full.contains(&drawable.id) { 1 } else { stride.min(triangles(&drawable)).max(1) };
         for number in (0..count * transforms.len()).step_by(stride) {
             let place =
                 |i: u32| transforms[number / count].transform_point3(mesh.positions()[i as usize].as_dvec3());

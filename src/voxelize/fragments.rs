@@ -141,18 +141,18 @@ impl Fragments {
                 });
                 false
             });
-            paint.inspect(|paint| self.enter(first, paint, &mut samples));
+            paint.inspect(|paint| self.shade_and_link(first, paint, &mut samples));
         }
     }
 
-    /// Gives the fragments from the `first` on their looks, and enters those that stop any light in their leaves.
-    fn enter(&mut self, first: usize, paint: &Paint, samples: &mut Vec<Sample>) {
+    /// Gives the fragments from the `first` on their looks, and adds those that stop any light to their leaves' lists.
+    fn shade_and_link(&mut self, first: usize, paint: &Paint, samples: &mut Vec<Sample>) {
         paint.shade(samples, self.list[first..].iter_mut().map(|fragment| &mut fragment.look));
         samples.clear();
         for (fragment, number) in self.list[first..].iter_mut().zip(first as u32..) {
             if fragment.look.opacity > 0.0 {
                 let latest = std::mem::replace(&mut self.latest[fragment.code as usize], number);
-                fragment.earlier = if self.occupied.insert(fragment.code) { latest } else { NONE };
+                fragment.earlier = if self.occupied.insert(fragment.code) { NONE } else { latest };
             }
         }
     }

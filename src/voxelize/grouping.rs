@@ -58,7 +58,7 @@ pub fn gather(
     for code in fragments.occupied().iter() {
         keep_below(code, leaves);
         fragments.list_in(code, &mut members);
-        let (cell, starts) = (morton::decode(code), leaves.ends());
+        let (cell, starts) = (morton::decode(code), leaves.next_starts());
         if names_copies {
             let by_copy = members.chunk_by(|a, b| fragments.copy_of(a) == fragments.copy_of(b));
             leaves.copies.extend(by_copy.map(|run| fragments.copy_of(run[0])));
@@ -69,7 +69,7 @@ pub fn gather(
         let (corner, seed) = (cell.as_vec3a(), largest(members.iter().copied()));
         let is_alike =
             members.iter().fold(true, |all, other| all & (seed.dot(other.normal).abs() >= SAME_SURFEL));
-        let quads = &leaves.corners[starts[1]..];
+        let quads = &leaves.corners[starts.corners..];
         let alone = is_alike.then(|| Slab::fit(corner, 1.0, mean_normal(&members, seed), quads));
         match alone {
             Some(slab) if slab.thickness() < LEAST_RISE => {
@@ -80,11 +80,11 @@ pub fn gather(
                 surfels.iter().for_each(|surfel| leaves.push(surfel, place));
             }
         }
-        let sheets = &leaves.sheets[starts[0]..];
-        if leaves.corners.len() - starts[1] > MOST_QUADS * sheets.len() {
+        let sheets = &leaves.sheets[starts.surfels..];
+        if leaves.corners.len() - starts.corners > MOST_QUADS * sheets.len() {
             let corners =
                 SmallVec::<[_; 96]>::from_iter(sheets.iter().flat_map(|sheet| sheet.slab.corners()));
-            leaves.corners.truncate(starts[1]);
+            leaves.corners.truncate(starts.corners);
             leaves.corners.extend(Quad::holding(&corners));
         }
         leaves.close(cell, code, members.len() as u32, starts);

@@ -6,7 +6,10 @@ use glam::{UVec3, Vec3A};
 
 use super::{index::CopyId, place::Place, surfel::Surfel};
 use crate::{
-    math::{color, lanes::Quad},
+    math::{
+        color,
+        lanes::{self, Quad},
+    },
     octree::{Contour, Face, Faces, Node, Site, Slab, Through},
 };
 
@@ -55,6 +58,14 @@ impl Sheet {
     }
 }
 
+/// Where a leaf's records start in the arrays of [`Leaves`].
+#[derive(Clone, Copy)]
+pub struct Starts {
+    pub surfels: usize,
+    pub corners: usize,
+    copies: usize,
+}
+
 /// The occupied leaves of a region, in Morton order.
 #[derive(Clone, Default)]
 pub struct Leaves {
@@ -81,24 +92,28 @@ impl Leaves {
         self.copies.clear();
     }
 
-    /// Where the next leaf's surfels, corners and copies start.
     #[inline]
-    pub fn ends(&self) -> [usize; 3] {
-        [self.sheets.len(), self.corners.len(), self.copies.len()]
+    pub fn next_starts(&self) -> Starts {
+        Starts { surfels: self.sheets.len(), corners: self.corners.len(), copies: self.copies.len() }
     }
 
     /// Lists a leaf for all that has been added since these `starts`.
     #[inline]
-    pub fn close(&mut self, cell: UVec3, code: u32, fragments: u32, starts: [usize; 3]) {
-        let ends = self.ends();
-        let [surfels, corners, copies] = [starts[0]..ends[0], starts[1]..ends[1], starts[2]..ends[2]];
-        self.list.push(Leaf { cell, code, fragments, surfels, corners, copies });
+    pub fn close(&mut self, cell: UVec3, code: u32, fragments: u32, starts: Starts) {
+        self.list.push(Leaf {
+            cell,
+            code,
+            fragments,
+            surfels: starts.surfels..self.sheets.len(),
+            corners: starts.corners..self.corners.len(),
+            copies: starts.copies..self.copies.len(),
+        });
     }
 
     /// Adds a `run` of neighbours from the list of an `earlier` build.
     pub fn copy(&mut self, earlier: &Self, run: &[Leaf]) {
         let Some((first, last)) = run.first().zip(run.last()) else { return };
-        let [surfels, corners, copies] = self.ends();
+        let Starts { surfels, corners, copies } = self.next_starts();
         let moved = |range: &Range<usize>, from: &Range<usize>, to: usize| {
             range.start - from.start + to..range.end - from.start + to
         };
@@ -135,7 +150,7 @@ impl Leaves {
         }
         let shares = Vec3A::new(footprint * opacity, surfel.roughness, surfel.metallic);
         let steps = shares.clamp(Vec3A::ZERO, Vec3A::ONE) * Vec3A::new(255.0, 31.0, 7.0) + 0.5;
-        let [stopping_area, roughness, metallic, _] = crate::math::lanes::truncated(bytemuck::cast(steps));
+        let [stopping_area, roughness, metallic, _] = lanes::truncated(bytemuck::cast(steps));
         faces[0].probe |= stopping_area.max(1) << 24;
         faces[1].probe |= (roughness | metallic << 5) << 24;
         self.faces.push(faces);

@@ -30,7 +30,7 @@ pub fn assemble(leaves: &Leaves, place: &Place) -> Region {
         fragments: leaves.list.iter().map(|leaf| leaf.fragments).sum(),
         ..Region::default()
     };
-    let mut builder = Builder { leaves, place, region, parts: Vec::with_capacity(32) };
+    let mut builder = NodeBuilder { leaves, place, region, parts: Vec::with_capacity(32) };
     let root = builder.node(&leaves.list, place.levels.region, UVec3::ZERO, &mut Sum::default());
     let emitters = if root.flags & Node::GLOWS == 0 { Vec::new() } else { emitters(leaves, place) };
     Region { root, emitters, ..builder.region }
@@ -97,7 +97,7 @@ impl Sum {
     }
 }
 
-struct Builder<'a> {
+struct NodeBuilder<'a> {
     leaves: &'a Leaves,
     place: &'a Place,
     region: Region,
@@ -105,7 +105,7 @@ struct Builder<'a> {
     parts: Vec<(Slab, Range<usize>)>,
 }
 
-impl Builder<'_> {
+impl NodeBuilder<'_> {
     /// The node at `corner` over `leaves`, with its tiles added to the region and its surfels to the `parent`.
     fn node(&mut self, leaves: &[Leaf], level: u32, corner: UVec3, parent: &mut Sum) -> Node {
         if leaves.is_empty() && level <= self.place.collapse {

@@ -19,6 +19,10 @@ use crate::octree::{PROBE_SITES, Probe, ProbeAnchor, Region};
 const ISLAND_LIFT: f32 = 0.125;
 /// Islands below this share of a cell's cross-section join any other that is not turned away.
 const SCRAP: f32 = 1.0 / 16.0;
+/// An island joins a group only if the cosine between their normals is above this…
+const SAME_WAY: f32 = 0.75;
+/// …or above this, if the island is a scrap.
+const NOT_TURNED_AWAY: f32 = -0.1;
 /// How many larger islands one tries to join.
 const ATTEMPTS: usize = 6;
 
@@ -163,7 +167,7 @@ fn join_group(
     let head = head.clamp(Vec3A::ZERO, Vec3A::splat(lookup.size as f32));
     let lookout = foot.lerp(head, 0.5 * lookup.free_share(foot, head, Some(middle / 2)));
     let (normal, least_cosine) =
-        (normal(sheets, middle), if area < SCRAP * size * size { -0.1 } else { 0.75 });
+        (normal(sheets, middle), if area < SCRAP * size * size { NOT_TURNED_AWAY } else { SAME_WAY });
     let alike = (first..groups.len()).filter(|&group| groups[group].normal.dot(normal) > least_cosine);
     let in_sight = |&group: &usize| lookup.free_share(lookout, groups[group].lookout, None) >= 1.0;
     let number = alike.take(ATTEMPTS).find(in_sight).unwrap_or(groups.len());

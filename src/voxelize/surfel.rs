@@ -12,6 +12,8 @@ const LEAST_TINT: f32 = 0.01;
 const DARKEST_GLASS: f32 = 62.0 / 63.0;
 /// A curved sheet can fall short of its contour's cross-section down to this share, with no gap in it.
 const FULL: f32 = 0.9;
+/// A surface that covers its contour's cross-section more often than this has layers that lie behind one another.
+const LAYERED: f32 = 1.05;
 
 /// What is seen on one side of a surfel.
 #[derive(Clone, Copy, Default)]
@@ -79,7 +81,7 @@ pub fn merge(group: &[&Fragment], slab: Slab, solid: f32) -> Surfel {
     let opacity = match layers {
         _ if layers < solid => coverage * layers / solid,
         // Glass over a wall does not thin the wall.
-        _ if layers > 1.05 && opaque_area > solid * section => 1.0,
+        _ if layers > LAYERED && opaque_area > solid * section => 1.0,
         _ if coverage < 1.0 && layers > 1.0 => 1.0 - (1.0 - coverage).powf(layers),
         _ => coverage,
     };
@@ -90,7 +92,7 @@ pub fn merge(group: &[&Fragment], slab: Slab, solid: f32) -> Surfel {
         opacity
     });
 
-    let is_layered = layers > 1.05 && group.len() > 1;
+    let is_layered = layers > LAYERED && group.len() > 1;
     let emits = glow.max_element() > 0.0;
     let sides = if is_layered || emits {
         unlike_sides(group, &slab, emits.then_some(contour), if is_layered { section } else { f32::INFINITY })
