@@ -9,8 +9,9 @@ use crate::math::lanes::{self, Quad};
 pub const CONTOUR_PAD: f32 = 0.002;
 /// Steps of the box along each side of its cell.
 const BOX_STEPS: f32 = 16.0;
-/// 127 of these are exactly 1.
+/// The unit of a slab's slopes. In `f32`, 127 of them are exactly 1.
 const SLOPE_STEP: f32 = 1.0 / 127.0;
+/// The greatest opacity that six bits hold.
 const OPAQUE: u32 = 63;
 
 /// A slab cut by a box, relative to a cubic cell. It encloses the surface, so nothing that meets
@@ -110,7 +111,7 @@ impl Contour {
 }
 
 impl Slab {
-    /// The nearest normal to one of any length that a contour can have, and its main axis.
+    /// Rounds a normal of any length to the nearest that a contour can store, and gives that with its main axis.
     #[inline]
     pub fn orientation(normal: Vec3A) -> (Vec3A, usize) {
         // Where normals have cancelled, any direction will do.
@@ -121,7 +122,7 @@ impl Slab {
         (lanes::rounded(normal * 127.0 / main) * step, axis)
     }
 
-    /// The least that holds these points of a cell, and lies across `normal` as nearly as a contour can.
+    /// The smallest slab that holds these points of a cell, and lies across `normal` as nearly as a contour can.
     #[inline]
     pub fn fit<'a>(
         corner: Vec3A,
@@ -177,7 +178,7 @@ impl Slab {
         width * depth * (shares.x - shares.y)
     }
 
-    /// The corners of what the box leaves of the slab. Each is an end of what the slab leaves of an edge of the box.
+    /// The corners of the slab where the box cuts it. They are found by clipping each edge of the box to the slab.
     pub fn corners(&self) -> impl Iterator<Item = Vec3A> {
         // Rounding must not lose an edge that a slab of no thickness only touches.
         let (low, high) = (self.low - 0.01 * CONTOUR_PAD, self.high + 0.01 * CONTOUR_PAD);

@@ -89,7 +89,7 @@ impl Pages {
         self.pages.iter().map(|(&id, page)| (id, page.key))
     }
 
-    /// The nodes that the pages in use span.
+    /// How many nodes of `index` there are up to the end of the last page in use.
     pub(super) fn span(&self) -> u32 {
         self.pages.last_key_value().map_or(0, |(id, _)| (id.0 + 1) * self.stride())
     }
@@ -159,7 +159,7 @@ impl Pages {
         all.filter(|&key| is_held(levels.page_of(key).1)).collect()
     }
 
-    /// The page, made if it is not there. Its parent is, unless it is the root.
+    /// Finds a page, or makes it. Unless it is the root, its parent must exist, so that the two can be linked.
     pub(super) fn open(&mut self, key: PageKey) -> PageId {
         if let Some(id) = self.id(key) {
             return id;
@@ -238,7 +238,7 @@ impl Pages {
         self.write(id, cell, Node::default());
     }
 
-    /// Makes the cells that finer pages have within a region lead up to it, or no longer.
+    /// Finer pages may overlap a region. This links their cells within it up to the region, or empties them again.
     fn cover(&mut self, key: RegionKey, is_covered: bool) {
         let children = self.levels.children(key);
         let Some(id) = self.id(self.levels.page_of(children[0]).0) else { return };
@@ -271,7 +271,7 @@ impl Pages {
         }
     }
 
-    /// Makes every skip distance as long as it can be, which edits do not.
+    /// Makes every skip distance as long as it can be. Edits leave some too short, to save time.
     pub fn lengthen_skips(&mut self) {
         let measured =
             self.pages.iter_mut().filter_map(|(&id, page)| Some((id, page.obstacles.measure(true)?)));
@@ -296,6 +296,7 @@ impl Pages {
         }
     }
 
+    /// Frees the tiles from `node` down to the regions, which keep their own.
     fn release(&mut self, node: Node, level: u32, pools: &mut Pools) {
         if level > self.levels.region && node.children != 0 {
             let children = pools.tiles.items()[node.children as usize];
@@ -305,7 +306,7 @@ impl Pages {
         }
     }
 
-    /// The node that takes the place of `old`. Only those that are stale change.
+    /// Rebuilds the stale nodes from `old` down to the regions, and gives the node that takes its place.
     fn link(
         &mut self,
         old: Node,

@@ -147,14 +147,14 @@ pub enum Through {
 }
 
 impl Through {
-    /// The top bytes of [`Self::pack`], which no RGBE colour has.
+    /// The top byte of [`Self::pack`] for scattered light. No RGBE colour has this byte, or those for tints.
     pub const SCATTERED: u32 = 1;
-    /// This and each half of a face more, up to the last.
+    /// The top byte for a tint is this plus twice its faces of glass, and at most [`Self::LAST`].
     pub const TINTED: u32 = 2;
     pub const LAST: u32 = 26;
     /// The share of diffuse light that a smooth face passes, over that of light which meets it square on.
     pub const DIFFUSE_SHARE: f32 = 20.0 / 21.0;
-    /// A tint with all of its light in one primary.
+    /// The greatest that a primary of a tint can be, which is when it has all the light.
     pub const GREATEST_TINT: f32 = 3.0;
 
     /// The colour is packed as an albedo.
@@ -214,6 +214,7 @@ impl Site {
         Self { page: self.page | bits << Self::PAGE_BITS, ..self }
     }
 
+    /// Its position, from 0 to 1 across its page.
     #[cfg(test)]
     pub fn within(self) -> DVec3 {
         let [a, b] = self.position;

@@ -30,7 +30,7 @@ pub struct Obstacles {
 }
 
 impl Obstacles {
-    /// Of an empty index.
+    /// For an empty index with this many cells on a side.
     pub fn new(side: u32) -> Self {
         let empty = Box::new([[u32::MAX; MAX_SIDE + 2]; MAX_SIDE + 2]);
         Self {
@@ -52,7 +52,8 @@ impl Obstacles {
         }
     }
 
-    /// New distances, if the present ones are too long, or much too short; or with `is_exact`, at all too short.
+    /// Gives new distances if the present ones would skip a filled cell, or are much too short. With `is_exact`, it
+    /// does so if any is too short.
     pub fn measure(&mut self, is_exact: bool) -> Option<Vec<u32>> {
         let is_due = !self.is_measured || !self.intruders.is_empty() || self.emptied >= MOST_EMPTIED;
         if !(is_due || is_exact && self.open != self.empty) {

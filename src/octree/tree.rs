@@ -244,7 +244,7 @@ impl Octree {
         }
     }
 
-    /// How far the pools would be in use if they also held `more`, but for the nodes above the regions.
+    /// How far the pools would be in use if they also held `more`. New nodes above the regions are not counted.
     pub fn counts_with<'a>(&self, more: impl Iterator<Item = &'a Replacement>) -> Counts {
         let Pools { tile_space, surfel_space, probe_space, .. } = &self.pools;
         let mut spaces = [tile_space, surfel_space, probe_space].map(Allocator::clone);

@@ -20,7 +20,7 @@ const LEAST_GAIN: f64 = 1.0 / (128.0 * 128.0);
 #[derive(Default)]
 pub struct Backlog {
     scene: Scene,
-    /// What each has gained.
+    /// The copies that wait, each with the solid angle that it has gained so far.
     waiting: FxHashMap<CopyId, f64>,
 }
 
@@ -30,7 +30,8 @@ impl Backlog {
         copies.iter().for_each(|&copy| _ = self.waiting.entry(copy).or_default());
     }
 
-    /// Of those that wait and of the `others`, the ones that are not where `index` has them.
+    /// How far each copy that waits, and each of the `others`, is from where `index` has it. Those that are in place are
+    /// left out.
     pub fn lags(&self, others: &[CopyId], index: &SceneIndex) -> Vec<Lag> {
         let others = others.iter().filter(|copy| !self.waiting.contains_key(copy));
         let all = self.waiting.keys().chain(others).filter_map(|&copy| Lag::of(copy, index, &self.scene));
@@ -97,10 +98,10 @@ fn differ_only_in_places(old: &Held, new: &Held) -> bool {
         && old.object.transforms.len() == new.object.transforms.len()
 }
 
-/// About the solid angle in which a copy is not what the octree has, unless it has come or gone.
+/// About the solid angle over which a copy's voxels are wrong. `None` if the copy has come or gone.
 fn gain(copy: CopyId, index: &SceneIndex, scene: &Scene, cameras: &[DVec3]) -> Option<f64> {
     let (lag, old, new) = (Lag::of(copy, index, scene)?, index.held(copy.0)?, scene.drawable(copy.0)?);
-    // What has not moved has another surface or another shape.
+    // A changed copy that has not moved has another material or mesh, so all of it is wrong.
     let is_other = lag.length() == 0.0 || !std::ptr::eq(&*old.material, new.material);
     // What glows can be all the light that there is, however far it is.
     let cameras = cameras.iter().filter(|_| new.material.emission.max_element() <= 0.0);

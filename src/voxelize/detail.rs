@@ -28,7 +28,7 @@ const HYSTERESIS: f64 = 1.25;
 /// A level of detail is built for a moving camera only if it would take this many seconds to leave that level's
 /// reach. So streaming costs the same at any speed, and nothing is built that is dropped again at once.
 const LEAST_STAY: f64 = 4.0;
-/// Cells are numbered by 32 bits.
+/// A camera is at most this many regions from the origin, so that their coordinates fit in 32 bits.
 const MOST_CELLS: f64 = (1 << 29) as f64;
 
 /// A camera.
@@ -39,7 +39,7 @@ pub struct Viewpoint {
     /// The finest level of detail that is built for it at rest, and the finest that is kept.
     pub finest: i32,
     kept: i32,
-    /// The finest that is built at its present speed.
+    /// The finest that is built at the camera's present speed.
     built: i32,
     /// The finest that shadows and grid space have to suit. A camera that brushes past a surface does not make it
     /// finer than it has been, since every shadow map would be drawn again for that moment.

@@ -48,7 +48,7 @@ pub struct Fragments {
     /// The copies that reach into the region, in the scene's order.
     copies: Vec<CopyId>,
     occupied: Cells,
-    /// By the codes of occupied leaves, the last fragment of each.
+    /// Each leaf's last fragment, by the leaf's code. Only the entries of `occupied` leaves are valid.
     latest: Vec<u32>,
     clipper: Box<Clipper>,
 }
@@ -68,7 +68,8 @@ impl Fragments {
         self.list.len()
     }
 
-    /// Lists those of an occupied leaf, in the order of their copies however those were cut.
+    /// Lists the fragments of an occupied leaf by the ranks of their copies, so that the order in which an edit cuts
+    /// the copies changes nothing.
     #[inline]
     pub fn list_in<'a>(&'a self, code: u32, members: &mut Vec<&'a Fragment>) {
         members.clear();

@@ -33,12 +33,12 @@ type Groups<'a> = [Vec<&'a Fragment>; MAX_SURFELS_IN_LEAF];
 /// What an edit has from the last build of its region.
 pub struct Earlier<'a> {
     pub leaves: &'a Leaves,
-    /// Those that are out of date.
+    /// The leaves that are out of date.
     pub touched: &'a Cells,
 }
 
-/// Makes the `leaves` that `fragments` lie in, and adds those of an `earlier` build that still hold. Each says what
-/// has fragments in it if it `names_copies`.
+/// Makes the `leaves` that `fragments` lie in, and adds those of an `earlier` build that still hold. With
+/// `names_copies`, each leaf also lists the copies that have fragments in it, which a later edit needs.
 pub fn gather(
     fragments: &Fragments,
     earlier: Option<Earlier>,

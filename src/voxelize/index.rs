@@ -13,17 +13,17 @@ use crate::{
     scene::{Bounds, Drawable, Id, Material, Mesh, Object, Scene},
 };
 
-/// Boxes are widened by this share of their size, since they round otherwise than their triangles.
+/// Boxes are widened by this share of their size, since they round differently from their triangles.
 const ROUNDING: f64 = 1e-6;
 
 /// An object with more copies than this has a tree of them.
 const FEW_COPIES: usize = 8;
 /// Indexing everything afresh costs about as much as carrying each object over this many times.
 const CARRIES_A_REBUILD: usize = 2;
-/// An object that no update has changed for this many has come to rest.
+/// An object has come to rest when this many updates have not changed it.
 const RESTING_UPDATES: u64 = 256;
 
-/// An object as the index has it. While its changes wait for their turn, that is not as any one scene has it.
+/// An object as the index has it. While its copies take turns, their transforms may come from different scenes.
 #[derive(Clone, Debug)]
 pub struct Held {
     id: Id<Object>,
@@ -43,7 +43,7 @@ impl Held {
         Drawable { id: self.id, object: &self.object, mesh: &self.mesh, material: &self.material }
     }
 
-    /// A copy's box in lattice space, if it is there and sound.
+    /// A copy's box in lattice space, if the copy is there and the box is finite.
     pub fn bounds(&self, copy: u32, lattice_from_world: &DAffine3) -> Option<Bounds> {
         let place = *lattice_from_world * *self.object.transforms.get(copy as usize)?;
         Some(self.mesh.bounds().transformed(&place)).filter(|bounds| bounds.size().is_finite())
@@ -58,7 +58,7 @@ pub struct Edit {
     /// Each changed object as it is to be, unless it is gone.
     pub objects: FxHashMap<Id<Object>, Option<Held>>,
     pub copies: FxHashSet<CopyId>,
-    /// Those that are still left over.
+    /// The changed copies that this job leaves for a later one.
     pub waiting: Vec<CopyId>,
 }
 
@@ -92,13 +92,14 @@ impl Tier {
 /// others.
 #[derive(Debug)]
 pub struct SceneIndex {
-    /// It has this scene, but for the copies that were still `waiting`.
+    /// The index matches this scene, except for the copies that were still `waiting`.
     pub scene: Scene,
     pub waiting: Vec<CopyId>,
     pub lattice_from_world: DAffine3,
-    /// As the objects once were. Those that have `changed` since are passed over, and are among the `recent`.
+    /// All objects, as of the last full rebuild. Those that have `changed` since are passed over, and are among the
+    /// `recent`.
     resting: Arc<Tier>,
-    /// With the last of the `updates` that did so.
+    /// Each changed object, with the number of the update that last changed it.
     changed: FxHashMap<Id<Object>, u64>,
     recent: Tier,
     updates: u64,

@@ -8,7 +8,7 @@ use crate::scene::{Bounds, Object, Scene};
 /// The most vertices that are compared.
 const SAMPLES: usize = 16;
 
-/// All is in lattice space.
+/// How far one copy's voxels trail behind it, in lattice space.
 #[derive(Clone, Copy, Debug)]
 pub struct Lag {
     /// Around the copy as it is.
@@ -20,12 +20,12 @@ pub struct Lag {
 }
 
 impl Lag {
-    /// `None` unless both have the copy, in a sound place.
+    /// `None` unless both `index` and `scene` have the copy, at finite coordinates.
     pub fn of((id, copy): CopyId, index: &SceneIndex, scene: &Scene) -> Option<Self> {
         let (old, new) = (index.held(id)?, scene.drawable(id)?);
         let place = |object: &Object| Some(index.lattice_from_world * *object.transforms.get(copy as usize)?);
         let (before, after): (DAffine3, DAffine3) = (place(&old.object)?, place(new.object)?);
-        // Of another mesh, nothing tells which vertex was which.
+        // With another number of vertices nothing tells which was which, so only the transforms are compared.
         let now = new.mesh.positions();
         let then = Some(old.mesh.positions()).filter(|then| then.len() == now.len()).unwrap_or(now);
         let (mut sum, mut squares, mut count) = (DVec3::ZERO, 0.0, 0.0);

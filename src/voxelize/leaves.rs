@@ -13,9 +13,9 @@ use crate::{
     octree::{Contour, Face, Faces, Node, Site, Slab, Through},
 };
 
-/// Two faces whose emission differs by less than this share have the same.
+/// Two faces whose emission differs by less than this share count as equally bright.
 const EVEN_GLOW: f32 = 0.01;
-/// A surfel that is more metal than not.
+/// A smooth surfel is a mirror if its metalness is above this.
 const MIRROR_METALLIC: f32 = 0.5;
 
 #[derive(Clone)]
@@ -40,13 +40,13 @@ pub struct Sheet {
     /// The `area`, projected along the slab's axis.
     pub footprint: f32,
     pub coverage: f32,
-    /// Of its contour.
+    /// The opacity of its contour.
     pub opacity: f32,
     /// [`Node::GLOWS`] and [`Node::TINTS`].
     pub flags: u32,
     /// Whether a brick could stand in for it.
     pub is_simple: bool,
-    /// For each side, the steps from its face to the one whose light it has; mostly none.
+    /// Each side's [`Side::crevice`](super::surfel::Side::crevice), which is 0 for most.
     pub crevices: [i8; 2],
 }
 
@@ -77,7 +77,7 @@ pub struct Leaves {
     pub sites: Vec<Site>,
     /// Points whose hull holds each leaf's surface.
     pub corners: Vec<Quad>,
-    /// What has fragments in each leaf, if that was asked for.
+    /// The copies that have fragments in each leaf, if they were asked for.
     pub copies: Vec<CopyId>,
 }
 
@@ -179,7 +179,7 @@ impl Leaves {
     }
 }
 
-/// Marks the `faces` that emit.
+/// Packs the site of a surfel that glows, and marks the `faces` that emit.
 #[cold]
 fn glowing_site(position: UVec3, [front, back]: [Vec3A; 2], faces: &mut Faces) -> Site {
     let is_even = front.abs_diff_eq(back, EVEN_GLOW * front.max_element());

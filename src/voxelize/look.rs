@@ -21,7 +21,7 @@ pub struct Look {
     pub roughness: f32,
     pub metallic: f32,
     pub emits_behind: bool,
-    /// Of a see-through material: as how many smooth faces its transmittance falls off at a slant.
+    /// A see-through material's transmittance falls off at a slant as that of this many smooth faces does.
     pub glass_faces: Option<f32>,
     pub is_translucent: bool,
 }

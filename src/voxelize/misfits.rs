@@ -35,7 +35,7 @@ pub struct Quota {
     pub may_split: bool,
 }
 
-/// Those that one look at the whole octree found and no job has taken, the most urgent first.
+/// The tasks that the last search of the whole octree found and no job has taken, the most urgent first.
 #[derive(Default)]
 pub struct Misfits(Vec<Task>);
 

@@ -51,7 +51,7 @@ fn emitters(leaves: &Leaves, place: &Place) -> Vec<Emitter> {
     emitting.map(emitter).collect()
 }
 
-/// Over all the surfels under a node.
+/// Totals over all the surfels under a node.
 #[derive(Clone, Copy)]
 struct Sum {
     /// By their main axis, the slabs' normals times their projected areas.

@@ -174,7 +174,7 @@ impl<'a> Paint<'a> {
         (sum / sum.w.max(1.0)).with_w(sum.w / f32::from(next.max(1)))
     }
 
-    /// Of a convex piece of the current triangle, unless all look alike.
+    /// Notes the texels that a convex piece of the current triangle needs. `None` if the look is uniform.
     #[inline(always)]
     pub fn sample(&self, corners: &[Vec3A], centroid: Vec3A, area: f32) -> Option<Sample<'a>> {
         if self.uniform.is_some() {

@@ -31,7 +31,7 @@ const ATTEMPTS: usize = 6;
 struct Island {
     /// The sum of the sites, weighted by area, and that of the areas. Later, the centroid and the area.
     moment: Vec4,
-    /// The bits of the least squared distance from the centroid, above the face that is at it.
+    /// The face nearest the centroid, in the low 32 bits. The high ones hold its squared distance, so `min` finds it.
     middle: u64,
     group: u32,
 }
@@ -75,7 +75,7 @@ pub struct Probes {
     grid: Grid,
     sets: FaceSets,
     islands: Vec<Island>,
-    /// The bits of an island's area above its number, from the largest down.
+    /// Keys that sort a cell's islands from the largest down: the inverted bits of the area, above the island's number.
     order: Vec<u64>,
     groups: Vec<Group>,
 }

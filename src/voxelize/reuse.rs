@@ -1,7 +1,7 @@
 //! Keeps the leaves of regions that are being edited, so that still triangles are not cut again and again.
 //!
-//! A leaf depends only on its own fragments. An edit therefore needs the changed copies, and of the others
-//! only what they have in the leaves that those lay in or lie in.
+//! A leaf depends only on its own fragments. An edit therefore cuts the changed copies, and cuts the others
+//! only in the leaves that a changed copy touches, before or after the edit.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -21,7 +21,7 @@ use crate::{
     octree::{Applied, RegionKey},
 };
 
-/// The surfels that are kept of regions which the last edit did not touch: about 50 MB.
+/// The most surfels that are kept of regions which the last edit did not touch: about 50 MB.
 const MOST_SURFELS: usize = 128 << 10;
 
 /// The regions that were edited last.
@@ -52,7 +52,8 @@ impl KeptLeaves {
         }
     }
 
-    /// Hands over those of the regions that `edits` build again.
+    /// Hands a job the kept leaves of the regions that `edits` build again, and drops the oldest others if there are
+    /// too many.
     pub fn lend(&mut self, edits: &[Task], changed: FxHashSet<CopyId>) -> Reuse {
         let earlier = edits.iter().map(|task| (task.key(), self.remove(&task.key()))).collect();
         if self.surfels > MOST_SURFELS {
@@ -162,7 +163,7 @@ impl Reuse {
     }
 }
 
-/// Some of the 8³ blocks of a region, which are its leaves if it has no more.
+/// A set of blocks, of which a region has 8³. In the smallest regions a block is one leaf.
 struct Blocks {
     /// By Z, a byte for each Y and a bit for each X.
     layers: [u64; 8],

@@ -23,7 +23,7 @@ impl Speeds {
         self.0 = tracks.collect();
     }
 
-    /// The lesser of each camera's last two speeds, so that a cut is no motion.
+    /// The lesser of each camera's last two speeds, so that a single jump does not count as motion.
     pub fn each(&self) -> impl Iterator<Item = f64> {
         self.0.iter().map(|Track { speeds: [last, before], .. }| last.min(*before))
     }

@@ -20,8 +20,8 @@ const LAYERED: f32 = 1.05;
 pub struct Side {
     pub face: Face,
     pub emission: Vec3A,
-    /// If it lies too close to another face of its leaf to be measured, and has that one's light: the steps from its
-    /// own number to that one's.
+    /// A face that lies too close to another of its leaf to be measured takes that one's light. This is the other
+    /// face's number less its own, or 0 if it is measured itself.
     pub crevice: i8,
 }
 
@@ -152,7 +152,7 @@ fn through(group: &[&Fragment], area: f32, layers: f32, [opacity, rounded]: [f32
     if scattered != Vec3A::ZERO {
         return Some(Through::Scattered(scattered / stopping));
     }
-    // The twin of the opacity, for each primary.
+    // What all layers together pass, found as `merge` finds the opacity, but for each primary.
     let mean = passes.element_sum() / 3.0;
     let all =
         if layers > 1.0 { passes.powf(layers) } else { 1.0 - (1.0 - passes) * (opacity / (1.0 - mean)) };
@@ -175,7 +175,7 @@ fn side<'a>(
 ) -> Side {
     let stretch = slab.normal.length();
     let (mut albedo, mut power, mut weight) = (Vec3A::ZERO, Vec3A::ZERO, f32::MIN_POSITIVE);
-    // Of the glass before the next fragment.
+    // The tint is that of the glass in front of the next fragment.
     let (mut tint, section) = (Vec3A::ONE, uncovered);
     for fragment in nearest_first {
         let hides = projected(fragment, slab, stretch) * fragment.look.opacity;

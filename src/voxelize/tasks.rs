@@ -7,7 +7,7 @@ use crate::{
     octree::{Content, Octree, RegionKey, leaf_size},
 };
 
-/// Leaves by which a changed box is widened, since it rounds otherwise than its vertices.
+/// Leaves by which a changed box is widened, since it rounds differently from its vertices.
 pub const MARGIN: f64 = 1e-3;
 /// The work of a region that holds next to nothing, in fragments.
 const LEAST_WORK: u64 = 32;
@@ -39,7 +39,7 @@ pub fn for_edits(octree: &Octree, boxes: &[Bounds]) -> Vec<Task> {
     edits.finish(octree)
 }
 
-/// The same, a box at a time.
+/// Collects the tasks of [`for_edits`] one box at a time.
 #[derive(Default)]
 pub struct Edits {
     seen: FxHashSet<RegionKey>,
@@ -73,7 +73,7 @@ impl Edits {
     }
 }
 
-/// About as much as cutting this many fragments is the work of editing a region whose leaves are or are not kept.
+/// Estimates the work of editing a region, in fragments. It is less if the region's leaves are kept.
 pub fn edit_work(octree: &Octree, key: RegionKey, is_kept: bool) -> u64 {
     let Some(Content::Region(placed)) = octree.content(key) else { return 0 };
     let cut = if is_kept { 0 } else { u64::from(placed.fragments) };
