@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::{
-    math::lanes::Quad,
     octree::{Probe, Store},
     scene::builtin::wobble,
     voxelize::{
@@ -59,7 +58,7 @@ fn any_series_of_edits_equals_a_fresh_build() {
         let mut stream = Stream::default();
         for step in 0..20 {
             (0..=random.bits() % 3).for_each(|_| random_edit(&mut scene, &mut random));
-            edit(&mut stream, &voxelizer, &scene);
+            edit(&mut stream, &voxelizer.index.scene, &scene);
             (0..2).for_each(|_| _ = stream.advance(&mut voxelizer, &WAITING));
             let octree = &mut voxelizer.octree;
             let fresh = build_on(&scene, levels, octree.lattice);
@@ -175,27 +174,6 @@ fn an_edit_cuts_no_still_triangle_in_the_leaves_beside_it() {
     let [few, dense] = [20, 300].map(cut);
     assert!(dense[0] > few[0] + 1000, "the first edit has to cut the region: {dense:?} and {few:?}");
     assert_eq!(dense[1], few[1]);
-}
-
-#[test]
-fn a_slab_s_corners_hold_what_it_was_fitted_to_and_no_more_than_its_box() {
-    let mut random = Random::new(3);
-    for case in 0..500 {
-        let (normal, rise) = (Vec3A::from(random.direction()), [0.0, 0.2][case % 2]);
-        let points = [(); 5].map(|()| {
-            let offset = Vec3A::from(random.direction()) * 0.4;
-            offset - normal * normal.dot(offset) * (1.0 - rise) + 3.5
-        });
-        let slab = Slab::fit(Vec3A::splat(3.0), 1.0, normal, &Vec::from_iter(Quad::holding(&points)));
-        assert!(
-            slab.corners().all(|corner| (slab.low - 1e-4..slab.high + 1e-4).contains(&slab.height(corner)))
-        );
-        for _ in 0..20 {
-            let along = Vec3A::from(random.direction());
-            let reach = slab.corners().map(|corner| corner.dot(along)).fold(f32::MIN, f32::max);
-            assert!(points.iter().all(|point| point.dot(along) < reach + 1e-4), "case {case}");
-        }
-    }
 }
 
 #[test]

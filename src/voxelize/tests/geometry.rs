@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::*;
-use crate::octree::CONTOUR_PAD;
+use crate::{math::lanes::Quad, octree::CONTOUR_PAD};
 
 /// The separating-axis test of a triangle against a cube (Akenine-Möller 2001).
 fn overlaps(triangle: [DVec3; 3], center: DVec3, half: f64) -> bool {
@@ -79,8 +79,7 @@ fn a_wall_between_two_regions_is_in_one_of_them() {
 fn contours_enclose_the_surface_at_every_level() {
     for seed in 0..8 {
         let mut random = Random::new(seed);
-        let voxelizer =
-            build(&random_scene(&mut random), levels([32, 64, 512][seed as usize / 7 * 2]), STAGE);
+        let voxelizer = build(&random_scene(&mut random), levels(if seed < 7 { 32 } else { 512 }), STAGE);
         let mut contours: HashMap<_, Vec<Slab>> = HashMap::new();
         for cell in cells(&voxelizer.octree) {
             let slab = cell.contour.unpack(cell.corner.as_vec3a(), (1 << cell.level) as f32);
@@ -97,6 +96,27 @@ fn contours_enclose_the_surface_at_every_level() {
                 let around = &contours[&(level, exact.as_uvec3() >> level << level)];
                 assert!(around.iter().any(holds), "seed {seed}, level {level}, {point}");
             }
+        }
+    }
+}
+
+#[test]
+fn a_slab_s_corners_hold_what_it_was_fitted_to_and_no_more_than_its_box() {
+    let mut random = Random::new(3);
+    for case in 0..500 {
+        let (normal, rise) = (Vec3A::from(random.direction()), [0.0, 0.2][case % 2]);
+        let points = [(); 5].map(|()| {
+            let offset = Vec3A::from(random.direction()) * 0.4;
+            offset - normal * normal.dot(offset) * (1.0 - rise) + 3.5
+        });
+        let slab = Slab::fit(Vec3A::splat(3.0), 1.0, normal, &Vec::from_iter(Quad::holding(&points)));
+        assert!(
+            slab.corners().all(|corner| (slab.low - 1e-4..slab.high + 1e-4).contains(&slab.height(corner)))
+        );
+        for _ in 0..20 {
+            let along = Vec3A::from(random.direction());
+            let reach = slab.corners().map(|corner| corner.dot(along)).fold(f32::MIN, f32::max);
+            assert!(points.iter().all(|point| point.dot(along) < reach + 1e-4), "case {case}");
         }
     }
 }

@@ -45,9 +45,9 @@ fn build(scene: &Scene, levels: Levels, coverage: Coverage) -> Voxelizer {
 
 const WAITING: Allowance = Allowance { seconds: 1.0 / 30.0, waits: true, has_room: &|_| true };
 
-/// Tells `stream` of what differs in `scene`.
-fn edit(stream: &mut Stream, voxelizer: &Voxelizer, scene: &Scene) {
-    let changes = scene.changes_since(&voxelizer.index.scene);
+/// Tells `stream` how `scene` differs from the `old` one.
+fn edit(stream: &mut Stream, old: &Scene, scene: &Scene) {
+    let changes = scene.changes_since(old);
     let copies = changes.iter().flat_map(|change| change.copies.iter().map(|&copy| (change.object, copy)));
     stream.edit(scene, &Vec::from_iter(copies));
 }
@@ -55,7 +55,7 @@ fn edit(stream: &mut Stream, voxelizer: &Voxelizer, scene: &Scene) {
 /// Brings the octree up to `scene` in one frame.
 fn update(voxelizer: &mut Voxelizer, scene: &Scene) -> Applied {
     let mut stream = Stream::default();
-    edit(&mut stream, voxelizer, scene);
+    edit(&mut stream, &voxelizer.index.scene, scene);
     stream.advance(voxelizer, &WAITING).pop().unwrap_or_default()
 }
 
@@ -75,7 +75,7 @@ fn random_place(random: &mut Random) -> DAffine3 {
     DAffine3::from_rotation_translation(turn, (random.direction() * random.between(0.0, 0.6)).as_dvec3())
 }
 
-/// A box, a ball, or loose triangles from specks to surfels; all within 1 of the origin.
+/// A box, a ball, or loose triangles from specks to large ones; all within 1 of the origin.
 fn random_mesh(random: &mut Random) -> Mesh {
     match random.bits() % 3 {
         0 => shapes::cuboid(random.direction().abs() * random.between(0.2, 0.9) + 0.01),
@@ -162,8 +162,7 @@ impl Found {
 
 /// In lattice space.
 fn site_position(octree: &Octree, site: Site) -> DVec3 {
-    let page =
-        octree.pages.iter().find(|(id, _)| id.0 == site.page & crate::octree::Site::PAGE_MASK).unwrap().1;
+    let page = octree.pages.iter().find(|(id, _)| id.0 == site.page & Site::PAGE_MASK).unwrap().1;
     let bounds = octree.levels.page_bounds(page);
     bounds.min + site.within() * bounds.size()
 }

@@ -139,7 +139,7 @@ fn a_stream_that_never_waits_arrives_at_the_same_octree() {
     for (voxelizer, waits) in [(&mut waiting, true), (&mut free, false)] {
         let mut stream = Stream::default();
         voxelizer.look_from(&[axis(0.0)]);
-        edit(&mut stream, voxelizer, &scene);
+        edit(&mut stream, &voxelizer.index.scene, &scene);
         let allowance = Allowance { waits, ..WAITING };
         assert_eq!(stream.advance(voxelizer, &allowance).is_empty(), !waits);
         settle(&mut stream, voxelizer, &allowance);

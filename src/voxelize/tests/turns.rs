@@ -112,10 +112,8 @@ fn any_series_of_edits_that_take_turns_ends_as_a_fresh_build() {
         let mut old = row.voxelizer.index.scene.clone();
         for _ in 0..25 {
             (0..6).for_each(|_| edits::random_edit(&mut row.scene, &mut random));
-            let changes = row.scene.changes_since(&std::mem::replace(&mut old, row.scene.clone()));
-            let copies =
-                changes.iter().flat_map(|change| change.copies.iter().map(|&copy| (change.object, copy)));
-            row.stream.edit(&row.scene, &Vec::from_iter(copies));
+            edit(&mut row.stream, &old, &row.scene);
+            old = row.scene.clone();
             row.stream.advance(&mut row.voxelizer, &Allowance { seconds: 1e-3, ..WAITING });
         }
         assert!(!row.voxelizer.index.waiting.is_empty(), "seed {seed}");
