@@ -15,7 +15,7 @@ use bevy::{
 };
 use serde::Deserialize;
 
-/// Of the files' layout.
+/// The newest layout of the baked files that this reads.
 const VERSION: u32 = 1;
 
 /// Lights every scene from `voxcone bake` that is loaded. Add it after `DefaultPlugins`.
@@ -47,7 +47,7 @@ struct Entries {
 }
 
 impl Entries {
-    /// Other programs keep anything there.
+    /// Other programs may keep anything in `extras`, so what does not parse counts as no entries.
     fn of(extras: &Extras) -> Self {
         extras.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
     }
@@ -83,15 +83,15 @@ struct Reflection {
 /// The loader makes a copy for each file.
 #[derive(Clone, Default)]
 struct Handler {
-    /// Of a file that is baked.
+    /// `None` unless the file is baked, in a layout that this reads.
     header: Option<Header>,
-    /// The diagonal of the probes' box.
+    /// The diagonal of the probes' box. Without probes it is 5 m, which gives lamps Bevy's default range.
     reach: f32,
 }
 
 fn image(context: &mut LoadContext, uri: &str) -> Option<Handle<Image>> {
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    // It is a file's name alone, which as an asset's path could be taken for a label too.
+    // The path is not parsed from text, where a `#` in the file's name would start an asset's label.
     let path = bevy::asset::AssetPath::from_path_buf(
         context.path().path().with_file_name(std::path::Path::new(&*name).file_name()?),
     );

@@ -1,4 +1,4 @@
-//! Small copies of Bevy's images, read back from the GPU. It decodes every compressed format, and it
+//! Small copies of Bevy's images, read back from the GPU. The GPU decodes every compressed format, and it
 //! has the images that are kept in the render world alone or were drawn there.
 
 use std::sync::{Arc, OnceLock};
@@ -21,7 +21,7 @@ use crate::fullscreen::{self, Description, Draw, Input, Pass};
 const TEXTURE_SIDE: u32 = 256;
 /// A panorama's least and greatest height.
 const PANORAMA_HEIGHTS: [u32; 2] = [32, 256];
-/// Along each side of a copy's texel. A larger image without mip levels is sampled sparsely.
+/// The most samples along each side of a copy's texel. A larger image without mip levels is sampled sparsely.
 const MOST_SAMPLES: u32 = 8;
 
 #[derive(Debug, thiserror::Error)]

@@ -21,7 +21,7 @@ use crate::{
     mirror::{Mirror, MirrorSystems, Observer},
 };
 
-/// What the newest octree was asked for with.
+/// The settings of the newest build, and the scene's turnover when that was last found to suit it.
 struct Basis {
     settings: VoxelSettings,
     turnover: u64,

@@ -77,6 +77,7 @@ pub fn extract(
         match *event {
             AssetEvent::Added { id } | AssetEvent::Modified { id } => {
                 let Some(source) = assets.get(id) else { continue };
+                // Bevy is about to take such a mesh's vertices away, so it is read even if nothing uses it yet.
                 let is_last_chance = source.asset_usage == RenderAssetUsages::RENDER_WORLD;
                 if is_last_chance || meshes.shapes.contains_key(&id) {
                     meshes.convert(id, source, &mut mirror);

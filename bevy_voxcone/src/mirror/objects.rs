@@ -40,6 +40,7 @@ struct Posed {
     mesh: Id<scene::Mesh>,
     is_skinned: bool,
     pose: Pose,
+    /// Whether `mesh` has been deformed to `pose`.
     is_current: bool,
 }
 
@@ -47,7 +48,7 @@ struct Posed {
 pub struct Objects {
     placed: EntityHashMap<(Id<Object>, AssetId<Mesh>)>,
     posed: EntityHashMap<Posed>,
-    /// Those whose assets are not there yet.
+    /// The entities whose assets are not there yet, or cannot be used. They are tried again in each frame.
     waiting: EntityHashSet,
 }
 
@@ -261,8 +262,9 @@ pub fn deform(
     }
     let (pool, meshes) = (&mirror.scene.meshes, &*meshes);
     let deformed = ComputeTaskPool::get().scope(|scope| {
-        let has_joints = |posed: &Posed| posed.is_skinned != posed.pose.joints.is_empty();
-        for posed in objects.posed.values_mut().filter(|posed| !posed.is_current && has_joints(posed)) {
+        // A skinned mesh waits until its joints and bind poses are there.
+        let is_ready = |posed: &Posed| !posed.is_skinned || !posed.pose.joints.is_empty();
+        for posed in objects.posed.values_mut().filter(|posed| !posed.is_current && is_ready(posed)) {
             posed.is_current = true;
             scope.spawn(async move {
                 let shape = meshes.get(posed.source)?;

@@ -19,7 +19,7 @@ pub struct Observer {
     pub leader: Option<Entity>,
     pub exposure: f32,
     pub has_new_exposure: bool,
-    /// Those that any of the cameras sees.
+    /// The layers that any of the cameras sees.
     layers: RenderLayers,
     pub has_new_layers: bool,
     pub frame_time: Duration,
@@ -42,7 +42,7 @@ impl Default for Observer {
 }
 
 impl Observer {
-    /// What is out of a camera's frustum still lights its picture, so that is not asked.
+    /// Frustum culling is ignored, since what is out of a camera's view still lights its picture.
     pub fn sees(&self, visibility: &InheritedVisibility, layers: Option<&RenderLayers>) -> bool {
         visibility.get() && self.layers.intersects(layers.unwrap_or_default())
     }

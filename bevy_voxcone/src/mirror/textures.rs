@@ -13,7 +13,7 @@ use voxcone::{
 use super::scene::Mirror;
 use crate::readback::{Download, ReadbackError, Reader};
 
-/// Spreads a level's textures over several frames.
+/// The most images that are read back at once, which spreads a level's textures over several frames.
 const MOST_DOWNLOADS: usize = 16;
 
 /// Where an image's channels go.
@@ -35,7 +35,7 @@ struct Entry {
 pub struct Textures(HashMap<(AssetId<Image>, Channels), Entry>);
 
 impl Textures {
-    /// `None` until it has been read, which this asks for.
+    /// `None` until the image has been read back. The first call asks for that.
     pub fn find(&mut self, image: AssetId<Image>, channels: Channels) -> Option<Id<Texture>> {
         self.0.entry((image, channels)).or_default().texture
     }

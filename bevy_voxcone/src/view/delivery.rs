@@ -15,7 +15,7 @@ pub struct Delivery<'a> {
     pub volume: &'a Volume,
     pub view: &'a View,
     pub surfaces: Surfaces<'a>,
-    /// Bevy's own.
+    /// Bevy's motion vectors, which are copied into the target.
     pub motion: &'a wgpu::TextureView,
     pub world_from_clip: DMat4,
     pub viewport: [UVec2; 2],

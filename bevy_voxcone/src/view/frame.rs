@@ -25,7 +25,7 @@ use super::{
 use crate::{fullscreen, mirror::Observer, volume::Lighting};
 
 struct Traced {
-    /// Of the viewport, and of the render target.
+    /// The viewport's size, and the render target's.
     sizes: [glam::UVec2; 2],
     view: View,
     gbuffer: GBuffer,
@@ -109,7 +109,7 @@ pub fn exchange(mut views: ResMut<Views>, mut cameras: Query<&mut ViewPrepassTex
     }
 }
 
-/// A system can be ordered only if it is in its schedule once.
+/// Undoes [`exchange`]. It is a system of its own, since Bevy cannot order one that is in a schedule twice.
 pub fn exchange_back(views: ResMut<Views>, cameras: Query<&mut ViewPrepassTextures>) {
     exchange(views, cameras);
 }
