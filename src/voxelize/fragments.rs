@@ -48,7 +48,7 @@ pub struct Fragments {
     /// The copies that reach into the region, in the scene's order.
     copies: Vec<CopyId>,
     occupied: Cells,
-    /// By the codes of occupied leaves, the last fragment of each.
+    /// Each leaf's last fragment, by the leaf's code. Only the entries of `occupied` leaves are valid.
     latest: Vec<u32>,
     clipper: Box<Clipper>,
 }
@@ -68,7 +68,8 @@ impl Fragments {
         self.list.len()
     }
 
-    /// Lists those of an occupied leaf, in the order of their copies however those were cut.
+    /// Lists the fragments of an occupied leaf by the ranks of their copies, so that the order in which an edit cuts
+    /// the copies changes nothing.
     #[inline]
     pub fn list_in<'a>(&'a self, code: u32, members: &mut Vec<&'a Fragment>) {
         members.clear();
@@ -141,18 +142,18 @@ impl Fragments {
                 });
                 false
             });
-            paint.inspect(|paint| self.enter(first, paint, &mut samples));
+            paint.inspect(|paint| self.shade_and_link(first, paint, &mut samples));
         }
     }
 
-    /// Gives the fragments from the `first` on their looks, and enters those that stop any light in their leaves.
-    fn enter(&mut self, first: usize, paint: &Paint, samples: &mut Vec<Sample>) {
+    /// Gives the fragments from the `first` on their looks, and adds those that stop any light to their leaves' lists.
+    fn shade_and_link(&mut self, first: usize, paint: &Paint, samples: &mut Vec<Sample>) {
         paint.shade(samples, self.list[first..].iter_mut().map(|fragment| &mut fragment.look));
         samples.clear();
         for (fragment, number) in self.list[first..].iter_mut().zip(first as u32..) {
             if fragment.look.opacity > 0.0 {
                 let latest = std::mem::replace(&mut self.latest[fragment.code as usize], number);
-                fragment.earlier = if self.occupied.insert(fragment.code) { latest } else { NONE };
+                fragment.earlier = if self.occupied.insert(fragment.code) { NONE } else { latest };
             }
         }
     }

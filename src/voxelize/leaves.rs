@@ -6,13 +6,16 @@ use glam::{UVec3, Vec3A};
 
 use super::{index::CopyId, place::Place, surfel::Surfel};
 use crate::{
-    math::{color, lanes::Quad},
+    math::{
+        color,
+        lanes::{self, Quad},
+    },
     octree::{Contour, Face, Faces, Node, Site, Slab, Through},
 };
 
-/// Two faces whose emission differs by less than this share have the same.
+/// Two faces whose emission differs by less than this share count as equally bright.
 const EVEN_GLOW: f32 = 0.01;
-/// A surfel that is more metal than not.
+/// A smooth surfel is a mirror if its metalness is above this.
 const MIRROR_METALLIC: f32 = 0.5;
 
 #[derive(Clone)]
@@ -37,13 +40,13 @@ pub struct Sheet {
     /// The `area`, projected along the slab's axis.
     pub footprint: f32,
     pub coverage: f32,
-    /// Of its contour.
+    /// The opacity of its contour.
     pub opacity: f32,
     /// [`Node::GLOWS`] and [`Node::TINTS`].
     pub flags: u32,
     /// Whether a brick could stand in for it.
     pub is_simple: bool,
-    /// For each side, the steps from its face to the one whose light it has; mostly none.
+    /// Each side's [`Side::crevice`](super::surfel::Side::crevice), which is 0 for most.
     pub crevices: [i8; 2],
 }
 
@@ -53,6 +56,14 @@ impl Sheet {
     pub fn measured_area(&self, side: usize) -> f32 {
         if self.crevices[side] == 0 { self.area } else { 0.0 }
     }
+}
+
+/// Where a leaf's records start in the arrays of [`Leaves`].
+#[derive(Clone, Copy)]
+pub struct Starts {
+    pub surfels: usize,
+    pub corners: usize,
+    copies: usize,
 }
 
 /// The occupied leaves of a region, in Morton order.
@@ -66,7 +77,7 @@ pub struct Leaves {
     pub sites: Vec<Site>,
     /// Points whose hull holds each leaf's surface.
     pub corners: Vec<Quad>,
-    /// What has fragments in each leaf, if that was asked for.
+    /// The copies that have fragments in each leaf, if they were asked for.
     pub copies: Vec<CopyId>,
 }
 
@@ -81,24 +92,28 @@ impl Leaves {
         self.copies.clear();
     }
 
-    /// Where the next leaf's surfels, corners and copies start.
     #[inline]
-    pub fn ends(&self) -> [usize; 3] {
-        [self.sheets.len(), self.corners.len(), self.copies.len()]
+    pub fn next_starts(&self) -> Starts {
+        Starts { surfels: self.sheets.len(), corners: self.corners.len(), copies: self.copies.len() }
     }
 
     /// Lists a leaf for all that has been added since these `starts`.
     #[inline]
-    pub fn close(&mut self, cell: UVec3, code: u32, fragments: u32, starts: [usize; 3]) {
-        let ends = self.ends();
-        let [surfels, corners, copies] = [starts[0]..ends[0], starts[1]..ends[1], starts[2]..ends[2]];
-        self.list.push(Leaf { cell, code, fragments, surfels, corners, copies });
+    pub fn close(&mut self, cell: UVec3, code: u32, fragments: u32, starts: Starts) {
+        self.list.push(Leaf {
+            cell,
+            code,
+            fragments,
+            surfels: starts.surfels..self.sheets.len(),
+            corners: starts.corners..self.corners.len(),
+            copies: starts.copies..self.copies.len(),
+        });
     }
 
     /// Adds a `run` of neighbours from the list of an `earlier` build.
     pub fn copy(&mut self, earlier: &Self, run: &[Leaf]) {
         let Some((first, last)) = run.first().zip(run.last()) else { return };
-        let [surfels, corners, copies] = self.ends();
+        let Starts { surfels, corners, copies } = self.next_starts();
         let moved = |range: &Range<usize>, from: &Range<usize>, to: usize| {
             range.start - from.start + to..range.end - from.start + to
         };
@@ -135,7 +150,7 @@ impl Leaves {
         }
         let shares = Vec3A::new(footprint * opacity, surfel.roughness, surfel.metallic);
         let steps = shares.clamp(Vec3A::ZERO, Vec3A::ONE) * Vec3A::new(255.0, 31.0, 7.0) + 0.5;
-        let [stopping_area, roughness, metallic, _] = crate::math::lanes::truncated(bytemuck::cast(steps));
+        let [stopping_area, roughness, metallic, _] = lanes::truncated(bytemuck::cast(steps));
         faces[0].probe |= stopping_area.max(1) << 24;
         faces[1].probe |= (roughness | metallic << 5) << 24;
         self.faces.push(faces);
@@ -164,7 +179,7 @@ impl Leaves {
     }
 }
 
-/// Marks the `faces` that emit.
+/// Packs the site of a surfel that glows, and marks the `faces` that emit.
 #[cold]
 fn glowing_site(position: UVec3, [front, back]: [Vec3A; 2], faces: &mut Faces) -> Site {
     let is_even = front.abs_diff_eq(back, EVEN_GLOW * front.max_element());

@@ -12,14 +12,16 @@ const LEAST_TINT: f32 = 0.01;
 const DARKEST_GLASS: f32 = 62.0 / 63.0;
 /// A curved sheet can fall short of its contour's cross-section down to this share, with no gap in it.
 const FULL: f32 = 0.9;
+/// A surface that covers its contour's cross-section more often than this has layers that lie behind one another.
+const LAYERED: f32 = 1.05;
 
 /// What is seen on one side of a surfel.
 #[derive(Clone, Copy, Default)]
 pub struct Side {
     pub face: Face,
     pub emission: Vec3A,
-    /// If it lies too close to another face of its leaf to be measured, and has that one's light: the steps from its
-    /// own number to that one's.
+    /// A face that lies too close to another of its leaf to be measured takes that one's light. This is the other
+    /// face's number less its own, or 0 if it is measured itself.
     pub crevice: i8,
 }
 
@@ -79,7 +81,7 @@ pub fn merge(group: &[&Fragment], slab: Slab, solid: f32) -> Surfel {
     let opacity = match layers {
         _ if layers < solid => coverage * layers / solid,
         // Glass over a wall does not thin the wall.
-        _ if layers > 1.05 && opaque_area > solid * section => 1.0,
+        _ if layers > LAYERED && opaque_area > solid * section => 1.0,
         _ if coverage < 1.0 && layers > 1.0 => 1.0 - (1.0 - coverage).powf(layers),
         _ => coverage,
     };
@@ -90,7 +92,7 @@ pub fn merge(group: &[&Fragment], slab: Slab, solid: f32) -> Surfel {
         opacity
     });
 
-    let is_layered = layers > 1.05 && group.len() > 1;
+    let is_layered = layers > LAYERED && group.len() > 1;
     let emits = glow.max_element() > 0.0;
     let sides = if is_layered || emits {
         unlike_sides(group, &slab, emits.then_some(contour), if is_layered { section } else { f32::INFINITY })
@@ -150,7 +152,7 @@ fn through(group: &[&Fragment], area: f32, layers: f32, [opacity, rounded]: [f32
     if scattered != Vec3A::ZERO {
         return Some(Through::Scattered(scattered / stopping));
     }
-    // The twin of the opacity, for each primary.
+    // What all layers together pass, found as `merge` finds the opacity, but for each primary.
     let mean = passes.element_sum() / 3.0;
     let all =
         if layers > 1.0 { passes.powf(layers) } else { 1.0 - (1.0 - passes) * (opacity / (1.0 - mean)) };
@@ -173,7 +175,7 @@ fn side<'a>(
 ) -> Side {
     let stretch = slab.normal.length();
     let (mut albedo, mut power, mut weight) = (Vec3A::ZERO, Vec3A::ZERO, f32::MIN_POSITIVE);
-    // Of the glass before the next fragment.
+    // The tint is that of the glass in front of the next fragment.
     let (mut tint, section) = (Vec3A::ONE, uncovered);
     for fragment in nearest_first {
         let hides = projected(fragment, slab, stretch) * fragment.look.opacity;
