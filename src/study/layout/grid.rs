@@ -1,11 +1,11 @@
 //! The sensors of one room or area.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::{
     faces::{Cut, Face},
     floor_plan::{Piece, TOLERANCE},
-    lattice::Lattice,
+    lattice::{Lattice, extent, touching},
 };
 use crate::gi::Sensor;
 
@@ -27,25 +27,48 @@ pub struct Grid {
     pub bounds: [DVec2; 2],
 }
 
-/// What stands at and over a plane.
-pub struct Furnishing {
-    pub height: f64,
+/// What stands at and over one lattice's part of a plane.
+pub struct Furnishing<'a> {
+    lattice: Lattice,
+    height: f64,
     /// The Y that furniture stays under.
-    pub head: f64,
-    pub faces: Vec<Face>,
-    pub cuts: Vec<Cut>,
+    head: f64,
+    faces: Vec<&'a Face>,
+    cuts: Vec<&'a Cut>,
 }
 
-impl Furnishing {
+impl<'a> Furnishing<'a> {
+    /// One for each of the `lattices`, from one walk through a storey's `faces` and `cuts`.
+    pub fn of(
+        lattices: &[Lattice],
+        [height, head]: [f64; 2],
+        faces: &'a [Face],
+        cuts: &'a [Cut],
+    ) -> Vec<Self> {
+        let area = |lattice: &Lattice| {
+            let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE];
+            let [min, max] = extent(corners.map(|corner| lattice.point(corner * lattice.counts.as_dvec2())));
+            [min - CLEARANCE, max + CLEARANCE]
+        };
+        let areas: Vec<_> = lattices.iter().map(area).collect();
+        let faces = touching(&areas, faces, |face| face.corners.map(|corner| corner.xz()));
+        let nearby = faces.into_iter().zip(touching(&areas, cuts, |cut| cut.ends));
+        lattices
+            .iter()
+            .zip(nearby)
+            .map(|(&lattice, (faces, cuts))| Self { lattice, height, head, faces, cuts })
+            .collect()
+    }
+
     /// The cells that are wanted, keep the `margin` from `walls`, and lie neither in nor under furniture. A sensor on
     /// a desk that is as high as the plane lies on top of it.
     pub fn free_cells(
         &self,
-        lattice: &Lattice,
         walls: &[Piece],
         margin: f64,
         is_wanted: impl Fn(DVec2) -> bool,
     ) -> Vec<(usize, f64)> {
+        let lattice = &self.lattice;
         let mut heights: Vec<_> = (0..lattice.cell_count())
             .map(|index| is_wanted(lattice.center(index)).then_some(self.height))
             .collect();

@@ -2,11 +2,37 @@
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
+use crate::math::{Aabb, Bounds, bvh::Bvh};
+
 /// The least and the greatest coordinates of some points.
 pub fn extent(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
     points
         .into_iter()
         .fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[min, max], point| [min.min(point), max.max(point)])
+}
+
+/// For each of the `areas`, the items that may reach into it, in order. Each item lies among its `points`.
+pub fn touching<'a, T, const N: usize>(
+    areas: &[[DVec2; 2]],
+    items: &'a [T],
+    points: impl Fn(&T) -> [DVec2; N],
+) -> Vec<Vec<&'a T>> {
+    let aabb = |[min, max]: [DVec2; 2]| Aabb::from(Bounds { min: min.extend(0.0), max: max.extend(0.0) });
+    let boxes: Vec<_> = areas.iter().copied().map(aabb).collect();
+    let tree = Bvh::new(boxes.len(), |area| boxes[area as usize]);
+    let mut found = vec![Vec::new(); areas.len()];
+    for item in items {
+        let own = aabb(extent(points(item)));
+        tree.visit(
+            |node| node.touches(own),
+            |area, _| {
+                if boxes[area as usize].touches(own) {
+                    found[area as usize].push(item);
+                }
+            },
+        );
+    }
+    found
 }
 
 /// A point's coordinates along the unit vector `axis`, and across it.

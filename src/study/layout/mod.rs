@@ -12,4 +12,5 @@ mod tests;
 pub use conventions::{Declared, Misfit};
 pub use faces::Cut;
 pub use grid::Grid;
+pub use lattice::touching;
 pub use plane::{Layout, PlaneError, WorkPlane};

@@ -9,13 +9,18 @@ use super::{
     grid::{Furnishing, Grid},
     lattice::{Lattice, along, extent},
 };
-use crate::{gi::Sensor, scene::Scene};
+use crate::{
+    gi::Sensor,
+    scene::{Bounds, Scene},
+};
 
 const MOST_CELLS: f64 = 1e6;
 /// With coarser cells than this, a floor plan misses doors and narrow rooms.
 const COARSEST_CELL: f64 = 0.25;
 /// Walls are sought this far around a chosen room or area.
 const REACH: f64 = 100.0;
+/// A floor may run on under the walls.
+const OVERLAP: f64 = 0.4;
 
 /// Lengths are in the scene's metres.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,49 +121,44 @@ impl WorkPlane {
             plan_lattice(scene, height, area.or(chosen.map(|point| [point; 2])))?,
         );
         let faces: Vec<_> = faces(scene, height - TOLERANCE..=plan.head).collect();
-        let cuts = faces.iter().filter_map(|face| face.cut(height + TOLERANCE)).collect();
+        let cuts: Vec<_> = faces.iter().filter_map(|face| face.cut(height + TOLERANCE)).collect();
         let walls =
             faces.iter().filter(|face| face.is_upright()).filter_map(|face| face.cut(plan.head)).collect();
-        let furnishing = Furnishing { height, head: plan.head, faces, cuts };
+        let furnish = |lattices: &[Lattice]| Furnishing::of(lattices, [height, plan.head], &faces, &cuts);
 
         let mut rooms: Vec<_> =
             plan.regions.iter().enumerate().filter(|(_, region)| region.kind == Kind::Room).collect();
         rooms.sort_by_key(|(_, region)| std::cmp::Reverse(region.cells.len()));
         let wanted = chosen.map(|point| nearest_room(&plan, point).ok_or(PlaneError::NoRoom)).transpose()?;
-        let mut grids = Vec::new();
+        let (mut grids, margin) = (Vec::new(), typed(self.margin));
         if area.is_some() || rooms.is_empty() {
             let bounds = area.unwrap_or([bounds.min.xz(), bounds.max.xz()]);
             let is_open =
                 |point| plan.region_at(point).is_none_or(|region| plan.regions[region].kind != Kind::Solid);
             if let Some(lattice) = self.lattice(DVec2::X, bounds)? {
-                let cells = furnishing.free_cells(&lattice, &plan.walls, typed(self.margin), is_open);
+                let cells = furnish(&[lattice])[0].free_cells(&plan.walls, margin, is_open);
                 grids.push(Grid { name: "Work plane".into(), lattice, cells, bounds });
             }
         } else {
+            let (mut laid, mut lattices) = (Vec::new(), Vec::new());
             for (&(place, region), number) in
                 rooms.iter().zip(1..).filter(|((place, _), _)| wanted.is_none_or(|own| own == *place))
             {
                 let (axis, [min, max]) = frame(&plan.lattice, region);
-                let margin = typed(self.margin);
                 let Some(lattice) = self.lattice(axis, [min + margin, max - margin])? else { continue };
-                let cells = furnishing.free_cells(&lattice, &region.border, margin, |point| {
-                    plan.region_at(point) == Some(place)
-                });
+                laid.push((place, region, number, lattice));
+                lattices.push(lattice);
+            }
+            let floors = named_floors(scene, plan.floor);
+            for ((place, region, number, lattice), furnishing) in laid.into_iter().zip(furnish(&lattices)) {
+                let cells = furnishing
+                    .free_cells(&region.border, margin, |point| plan.region_at(point) == Some(place));
                 let bounds = extent(region.border.iter().flat_map(|piece| piece.ends));
-                grids.push(Grid {
-                    name: room_name(scene, number, plan.floor, bounds),
-                    lattice,
-                    cells,
-                    bounds,
-                });
+                grids.push(Grid { name: room_name(&floors, number, bounds), lattice, cells, bounds });
             }
         }
         grids.retain(|grid| !grid.cells.is_empty());
-        if grids.is_empty() {
-            Err(PlaneError::Empty)
-        } else {
-            Ok(Layout { grids, furniture: furnishing.cuts, walls })
-        }
+        if grids.is_empty() { Err(PlaneError::Empty) } else { Ok(Layout { grids, furniture: cuts, walls }) }
     }
 
     /// Cells that fill a rectangle, if it is not empty. With a spacing they are square, and centred on it.
@@ -235,16 +235,18 @@ fn frame(lattice: &Lattice, room: &Region) -> (DVec2, [DVec2; 2]) {
     (axis, [side(inner[0], -1.0), side(inner[1], 1.0)])
 }
 
+/// The objects that have a name, and whose tops are at the Y of the `floor`.
+fn named_floors(scene: &Scene, floor: f64) -> Vec<(&str, Bounds)> {
+    let objects = scene.subject().map(|drawable| (drawable.object.name.as_str(), drawable.bounds()));
+    objects
+        .filter(|(name, bounds)| !name.is_empty() && (bounds.max.y - floor).abs() < 0.5 * OVERLAP)
+        .collect()
+}
+
 /// Its number, and the name of its floor if that is an object of its own.
-fn room_name(scene: &Scene, number: usize, floor: f64, [min, max]: [DVec2; 2]) -> String {
-    /// A floor may run on under the walls.
-    const OVERLAP: f64 = 0.4;
-    let mut floors = scene.subject().filter(|drawable| {
-        let bounds = drawable.bounds();
-        let fits = bounds.min.xz().abs_diff_eq(min, OVERLAP) && bounds.max.xz().abs_diff_eq(max, OVERLAP);
-        fits && (bounds.max.y - floor).abs() < 0.5 * OVERLAP && !drawable.object.name.is_empty()
+fn room_name(floors: &[(&str, Bounds)], number: usize, [min, max]: [DVec2; 2]) -> String {
+    let own = floors.iter().find(|(_, bounds)| {
+        bounds.min.xz().abs_diff_eq(min, OVERLAP) && bounds.max.xz().abs_diff_eq(max, OVERLAP)
     });
-    floors
-        .next()
-        .map_or_else(|| format!("Room {number}"), |own| format!("Room {number}, {}", own.object.name))
+    own.map_or_else(|| format!("Room {number}"), |(name, _)| format!("Room {number}, {name}"))
 }

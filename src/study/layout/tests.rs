@@ -129,3 +129,15 @@ fn other_units_and_z_up_are_told_from_the_headroom_unless_they_were_declared() {
         }
     }
 }
+
+#[test]
+fn each_area_gets_the_lines_that_reach_it_and_no_others() {
+    let at = |x: f64| DVec2::new(x, 0.5);
+    let areas: Vec<_> =
+        (0..40).map(f64::from).map(|x| [DVec2::new(x, 0.0), DVec2::new(x + 0.5, 1.0)]).collect();
+    let lines = [[at(39.2), at(-1.0)], [at(7.5), at(7.9)], [at(20.6), at(20.9)], [DVec2::splat(3.0); 2]];
+    let mut expected = vec![vec![&lines[0]]; areas.len()];
+    expected[7].push(&lines[1]);
+    assert_eq!(touching(&areas, &lines, |&ends| ends), expected);
+    assert!(touching(&[], &lines, |&ends| ends).is_empty());
+}

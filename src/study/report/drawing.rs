@@ -14,7 +14,7 @@ use crate::{
     render::{heat_color, legend},
     study::{
         annual::{AUTONOMY_LUX, Annual, OCCUPIED},
-        layout::{Grid, Layout},
+        layout::{Cut, Grid, Layout, touching},
     },
 };
 
@@ -83,6 +83,12 @@ impl Frame {
         0.5 * DVec2::new(WIDTH, self.height) + self.turn.rotate(point - self.middle) * self.units_a_metre
     }
 
+    /// The least and the greatest X and Z that it shows, with a unit to spare.
+    fn area(&self) -> [DVec2; 2] {
+        let half = self.turn.rotate(0.5 * DVec2::new(WIDTH, self.height) + 1.0).abs() / self.units_a_metre;
+        [self.middle - half, self.middle + half]
+    }
+
     /// A path of those `lines` that lie in the frame and are long enough to show.
     fn lines(&self, lines: impl Iterator<Item = [DVec2; 2]>, class: &str) -> String {
         let is_seen = |[a, b]: &[DVec2; 2]| {
@@ -93,11 +99,11 @@ impl Frame {
         path(lines.map(|ends| ends.map(|end| self.place(end))).filter(is_seen), &format!("class='{class}'"))
     }
 
-    fn building(&self, layout: &Layout) -> String {
+    fn building(&self, building: &Building) -> String {
         let walls = |is_clear: bool| {
-            layout.walls.iter().filter(move |cut| cut.is_clear == is_clear).map(|cut| cut.ends)
+            building.walls.iter().filter(move |cut| cut.is_clear == is_clear).map(|cut| cut.ends)
         };
-        self.lines(layout.furniture.iter().map(|cut| cut.ends), "furniture")
+        self.lines(building.furniture.iter().map(|cut| cut.ends), "furniture")
             + &self.lines(walls(false), "wall")
             + &self.lines(walls(true), "glass")
     }
@@ -130,10 +136,27 @@ impl Frame {
     }
 }
 
+/// The cuts of a layout that one plan may show.
+#[derive(Clone, Default)]
+pub struct Building<'a> {
+    furniture: Vec<&'a Cut>,
+    walls: Vec<&'a Cut>,
+}
+
+impl<'a> Building<'a> {
+    /// For the plan of each room, from one walk through the cuts.
+    pub fn by_room(layout: &'a Layout) -> Vec<Self> {
+        let areas: Vec<_> = layout.grids.iter().map(|grid| Frame::around(grid.bounds).area()).collect();
+        let furniture = touching(&areas, &layout.furniture, |cut| cut.ends);
+        let walls = touching(&areas, &layout.walls, |cut| cut.ends);
+        furniture.into_iter().zip(walls).map(|(furniture, walls)| Self { furniture, walls }).collect()
+    }
+}
+
 /// A room with its `sensors`' values, and the line at the map's threshold.
 pub fn room_plan(
     report: &Report,
-    layout: &Layout,
+    building: &Building,
     (grid, sensors): (&Grid, Range<usize>),
     map: &Map,
 ) -> String {
@@ -158,7 +181,7 @@ pub fn room_plan(
         .map_or(Vec::new(), |threshold| grid.dividing_line(|sensor| values[sensor] >= threshold));
     let line = ["halo", "threshold"].map(|class| frame.lines(line.iter().copied(), class)).concat();
     let bar = color_bar(DVec2::new(20.0, frame.height + 32.0), WIDTH - 90.0, map.scale, map.unit);
-    frame.finish(&(cells + &frame.building(layout) + &line + &numbers), report.north, &bar)
+    frame.finish(&(cells + &frame.building(building) + &line + &numbers), report.north, &bar)
 }
 
 /// Where the rooms lie.
@@ -179,7 +202,9 @@ pub fn key_plan(report: &Report, layout: &Layout) -> String {
             grid.name.split(',').next().unwrap_or_default(),
         )
     });
-    frame.finish(&rooms.chain([frame.building(layout)]).chain(names).collect::<String>(), report.north, "")
+    let whole =
+        Building { furniture: layout.furniture.iter().collect(), walls: layout.walls.iter().collect() };
+    frame.finish(&rooms.chain([frame.building(&whole)]).chain(names).collect::<String>(), report.north, "")
 }
 
 /// For each hour and day, the share of these `sensors`' area that has 300 lx.
@@ -215,4 +240,14 @@ pub fn year_chart(annual: &Annual, sensors: Range<usize>, areas: &[f64]) -> Stri
     format!(
         "<svg viewBox='0 0 640 170'><image {place} href='data:image/png;base64,{picture}'/>{occupied}{labels}{bar}</svg>"
     )
+}
+
+#[test]
+fn a_frame_knows_the_area_that_it_shows_even_on_its_side() {
+    for size in [[6.0, 4.0], [4.0, 6.0], [2.0, 30.0]].map(DVec2::from) {
+        let frame = Frame::around([DVec2::splat(5.0), 5.0 + size]);
+        let [a, b] = frame.area().map(|corner| frame.place(corner));
+        assert!(a.min(b).abs_diff_eq(DVec2::NEG_ONE, 1e-9), "{size}");
+        assert!(a.max(b).abs_diff_eq(DVec2::new(WIDTH, frame.height) + 1.0, 1e-9), "{size}");
+    }
 }

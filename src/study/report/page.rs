@@ -5,7 +5,7 @@ use std::ops::Range;
 use xml::escape::escape_str_attribute as escaped;
 
 use super::{
-    drawing,
+    drawing::{self, Building},
     maps::Map,
     results::{Report, Results},
 };
@@ -50,6 +50,8 @@ struct Part<'a> {
     /// The maps of the whole study.
     maps: &'a [Map],
     grid: Option<&'a Grid>,
+    /// What stands in and around the grid's room.
+    building: Building<'a>,
     sensors: Range<usize>,
 }
 
@@ -126,7 +128,7 @@ fn plans(parts: &[Part]) -> String {
         let alike =
             || parts.iter().filter_map(|part| Some((part, part.maps.iter().find(|map| map.title == title)?)));
         for (part, own) in alike() {
-            let (Some(layout), Some(grid)) = (&part.report.layout, part.grid) else { continue };
+            let Some(grid) = part.grid else { continue };
             let map = Map {
                 scale: alike().fold(own.scale, |scale, (_, other)| scale.join(other.scale)),
                 ..own.clone()
@@ -139,7 +141,7 @@ fn plans(parts: &[Part]) -> String {
                 "",
                 title,
                 [&line, part.label],
-                &drawing::room_plan(part.report, layout, (grid, part.sensors.clone()), &map),
+                &drawing::room_plan(part.report, &part.building, (grid, part.sensors.clone()), &map),
             );
         }
     }
@@ -182,7 +184,8 @@ fn sensor_list(part: &Part) -> String {
 fn rooms<'a>(wholes: &[Part<'a>]) -> Vec<Vec<Part<'a>>> {
     let mut rooms: Vec<Vec<Part>> = Vec::new();
     for whole in wholes {
-        for (grid, sensors) in whole.report.rooms() {
+        let buildings = whole.report.layout.iter().flat_map(Building::by_room);
+        for ((grid, sensors), building) in whole.report.rooms().zip(buildings) {
             let [min, max] = grid.bounds;
             let is_same = |other: &Grid| {
                 other.bounds[0].distance(min) + other.bounds[1].distance(max) < 0.25 * min.distance(max)
@@ -190,7 +193,7 @@ fn rooms<'a>(wholes: &[Part<'a>]) -> Vec<Vec<Part<'a>>> {
             let is_match = |parts: &&mut Vec<Part>| {
                 parts.iter().all(|part| part.label != whole.label && part.grid.is_some_and(is_same))
             };
-            let part = Part { grid: Some(grid), sensors, ..whole.clone() };
+            let part = Part { grid: Some(grid), building, sensors, ..whole.clone() };
             match rooms.iter_mut().find(is_match) {
                 Some(parts) => parts.push(part),
                 None => rooms.push(vec![part]),
@@ -230,7 +233,14 @@ pub fn page(reports: &[&Report]) -> String {
         .iter()
         .zip(&labels)
         .zip(&maps)
-        .map(|((report, label), maps)| Part { report, label, maps, grid: None, sensors: report.all() })
+        .map(|((report, label), maps)| Part {
+            report,
+            label,
+            maps,
+            grid: None,
+            building: Building::default(),
+            sensors: report.all(),
+        })
         .collect();
     let names: Vec<_> = reports.iter().map(|report| escaped(&report.name)).collect();
     let names = names.join(" and ");
