@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{
     error::{Progress, StudyError},
-    noise::{self, Estimate},
+    noise::{Estimate, Judge},
 };
 use crate::{
     gi::{Channels, Cones, Paths, Route, Sensor, VoxelSettings},
@@ -95,6 +95,16 @@ impl Survey<'_> {
             threads: 64,
             runs,
         };
+        let mut judge = Judge::new(self.noise, self.sensors.len(), BATCH);
+        // The first batch is judged by the mean of all, so the others have one round beforehand.
+        for (place, batch) in self.sensors.chunks(BATCH).enumerate().skip(1) {
+            let first = place * BATCH;
+            let numbered: Vec<_> = (first as u32..).zip(batch.iter().copied()).collect();
+            let lit = station.trace(&numbered, &paths(Route::Lights, 0..1)).await?;
+            let around = station.trace(&numbered, &paths(Route::Around, 0..RUNS)).await?;
+            judge.note(first, lit.iter().chain(&around).map(|lux| lux.as_dvec3().element_sum()));
+            progress.tell(0.5)?;
+        }
         let mut readings = Vec::new();
         let most_rounds = (ROUNDS_AT_UNIT_NOISE / self.noise.powi(2)).max(PATIENCE) as u32;
         for batch in self.sensors.chunks(BATCH) {
@@ -114,15 +124,16 @@ impl Survey<'_> {
                         (tally.sum + lux, tally.squares + lux.element_sum().powi(2), tally.rounds + 1);
                 }
                 let estimates: Vec<_> = tallies.iter().map(Tally::estimate).collect();
+                judge.note(first, estimates.iter().map(|estimate| estimate.lux));
                 if round + 1 >= LEAST_ROUNDS {
-                    let noisy = noise::too_noisy(&estimates, self.noise);
+                    let noisy = judge.too_noisy(&estimates);
                     open = noisy.map(|(place, _)| ((first + place) as u32, batch[place])).collect();
                 }
                 progress.tell(
                     0.5 + 0.5 * (first + batch.len() - open.len()) as f32 / self.sensors.len() as f32,
                 )?;
                 if open.is_empty() || round + 1 == most_rounds {
-                    noise::require_quiet(&estimates, self.noise, first)?;
+                    judge.require_quiet(&estimates, first)?;
                     break;
                 }
             }

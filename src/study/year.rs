@@ -1,6 +1,6 @@
 //! Traces paths from each sensor until its share of the sky is known, and then lights it with each hour of a year.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use glam::Vec2;
 use rayon::prelude::*;
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{
     annual::{Annual, LitHour, SensorYear},
     error::{MOST_YEAR_SENSORS, Progress, StudyError},
-    noise::{self, Estimate},
+    noise::{Estimate, Judge},
 };
 use crate::{
     daylight::{Climate, Day, Weather, patches},
@@ -25,6 +25,7 @@ const PATHS_FOR_AN_HOUR: f64 = 12.0;
 const MOST_GROWTH: f64 = 64.0;
 /// A submission has no more paths than this, which keeps it far from a driver's time limit.
 const SUBMITTED_PATHS: u32 = 1 << 21;
+const _: () = assert!(YearPass::BATCH as u32 * YearPass::LEAST_PATHS <= SUBMITTED_PATHS);
 
 /// What is measured, and how.
 #[derive(Clone, Copy)]
@@ -67,6 +68,17 @@ impl Year<'_> {
         let mut pass = gpu.guard(|| {
             YearPass::new(&tracer, rays, self.scene, &skies, self.cones.bounces, self.cones.seed)
         })?;
+        let mut judge = Judge::new(self.noise, self.sensors.len(), YearPass::BATCH);
+        // The first batch is judged by the mean of all, so the others have the fewest paths beforehand.
+        for (place, batch) in self.sensors.chunks(YearPass::BATCH).enumerate().skip(1) {
+            let (first, slots) = (place * YearPass::BATCH, Vec::from_iter(0..batch.len()));
+            submit(gpu, |encoder| pass.begin(encoder, batch, first)).await?;
+            submit(gpu, |encoder| pass.trace(encoder, &slots, 0..YearPass::LEAST_PATHS)).await?;
+            let judgements =
+                read_judgements(gpu, &mut pass, &vec![YearPass::LEAST_PATHS; batch.len()]).await?;
+            judge.note(first, judgements.iter().map(|own| f64::from(own.light)));
+            progress.tell(0.0)?;
+        }
         let (mut lux, mut years) = (Vec::with_capacity(self.sensors.len() * hours.len()), Vec::new());
         for batch in self.sensors.chunks(YearPass::BATCH) {
             let first = years.len();
@@ -74,8 +86,9 @@ impl Year<'_> {
             let part = |share: f32| {
                 progress((first as f32 + share * batch.len() as f32) / self.sensors.len() as f32)
             };
-            let (path_counts, estimates) = self.trace(gpu, &mut pass, batch.len(), part).await?;
-            noise::require_quiet(&estimates, self.noise, first)?;
+            let (path_counts, estimates) =
+                self.trace(gpu, &mut pass, &mut judge, first..first + batch.len(), part).await?;
+            judge.require_quiet(&estimates, first)?;
             let results = submit(gpu, |encoder| pass.finish(encoder, &path_counts)).await?;
             let results = readback::buffer::<Vec2>(gpu, &results).await?;
             // Each hour has its lux, and those of the direct sun, which are negative if the sun is hidden.
@@ -103,9 +116,11 @@ impl Year<'_> {
         &self,
         gpu: &Gpu,
         pass: &mut YearPass,
-        count: usize,
+        judge: &mut Judge,
+        sensors: Range<usize>,
         progress: impl Progress,
     ) -> Result<(Vec<u32>, Vec<Estimate>), StudyError> {
+        let count = sensors.len();
         let most = ((MOST_GROWTH * PATHS_FOR_AN_HOUR / self.noise.powi(2)) as u32)
             .clamp(1 << 19, YearPass::MOST_PATHS);
         let (mut open, mut paths, mut path_counts) =
@@ -119,8 +134,8 @@ impl Year<'_> {
                 )?;
             }
             open.iter().for_each(|&slot| path_counts[slot] = paths.end);
-            let judgements = submit(gpu, |encoder| pass.judge(encoder, &path_counts)).await?;
-            let judgements = readback::buffer::<Judgement>(gpu, &judgements).await?;
+            let judgements = read_judgements(gpu, pass, &path_counts).await?;
+            judge.note(sensors.start, judgements.iter().map(|own| f64::from(own.light)));
             let estimates = |noise: fn(&Judgement) -> f64| {
                 Vec::from_iter(
                     judgements.iter().map(|own| Estimate { lux: own.light.into(), noise: noise(own) }),
@@ -129,7 +144,7 @@ impl Year<'_> {
             let by_hour =
                 estimates(|own| (PATHS_FOR_AN_HOUR * f64::from(own.squares)).sqrt().max(own.noise.into()));
             // The darkest are judged by the others' mean, so one that was done can need more after all.
-            let noisy: Vec<_> = noise::too_noisy(&by_hour, self.noise).map(|(slot, _)| slot).collect();
+            let noisy: Vec<_> = judge.too_noisy(&by_hour).map(|(slot, _)| slot).collect();
             let fewest = noisy.iter().map(|&slot| path_counts[slot]).min();
             let Some(fewest) = fewest.filter(|&fewest| fewest < most) else {
                 return Ok((path_counts, estimates(|own| own.noise.into())));
@@ -138,4 +153,14 @@ impl Year<'_> {
                 (noisy.into_iter().filter(|&slot| path_counts[slot] == fewest).collect(), fewest..2 * fewest);
         }
     }
+}
+
+/// For each sensor of the batch, which has had so many paths.
+async fn read_judgements(
+    gpu: &Gpu,
+    pass: &mut YearPass,
+    path_counts: &[u32],
+) -> Result<Vec<Judgement>, StudyError> {
+    let judgements = submit(gpu, |encoder| pass.judge(encoder, path_counts)).await?;
+    Ok(readback::buffer::<Judgement>(gpu, &judgements).await?)
 }
