@@ -9,7 +9,7 @@ use super::{
 };
 
 /// A year of weather at one place, hour by hour.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Climate {
     /// What its file calls the place.
     pub name: String,
@@ -19,6 +19,14 @@ pub struct Climate {
     pub(super) hours: Vec<Irradiance>,
     /// The hours by day for which the file had no values, and which have those of a day nearby.
     pub filled_hours: usize,
+}
+
+/// A year with no light.
+impl Default for Climate {
+    fn default() -> Self {
+        let hours = vec![Irradiance::default(); 24 * 365];
+        Self { name: String::new(), site: Site::default(), hours, filled_hours: 0 }
+    }
 }
 
 impl std::fmt::Debug for Climate {
@@ -53,8 +61,9 @@ impl Climate {
         SunPlace { elevation: up.clamp(-1.0, 1.0).asin().to_degrees(), azimuth, distance }
     }
 
-    /// The light in the middle of an hour of the year.
+    /// The light in the middle of an hour of the year. After its last hour, the year begins again.
     pub fn day(&self, hour: usize, north: f32) -> Day {
+        let hour = hour % self.hours.len();
         let sun = self.sun_in(hour);
         Day { sun, weather: Weather::Recorded, north, recorded: PerezSky::new(sun, self.hours[hour]) }
     }
@@ -66,7 +75,7 @@ impl Climate {
         let day = own(day).or_else(|| own(day - 1)).map_or(0, |date| date.day_of_year() - 1);
         let hour = 24.0 * f64::from(day) + hour + f64::from(self.site.time.zone - date.zone) / 60.0;
         let place = hour.floor().rem_euclid(self.hours.len() as f64) as usize;
-        PerezSky::new(sun, self.hours.get(place).copied().unwrap_or_default())
+        PerezSky::new(sun, self.hours[place])
     }
 
     /// What to tell people about hours that its file lacked, if it lacked any.
@@ -78,4 +87,12 @@ impl Climate {
             )
         })
     }
+}
+
+#[test]
+fn the_default_climate_is_a_whole_dark_year_that_begins_again() {
+    let climate = Climate::default();
+    let [noon, a_year_on] = [12, 8760 + 12].map(|hour| climate.day(hour, 0.0));
+    assert!(noon.sun.elevation > 0.0 && noon.sun == a_year_on.sun);
+    assert_eq!((climate.hour_count(), noon.sky_lux(), noon.sun_lux()), (8760, 0.0, 0.0));
 }
