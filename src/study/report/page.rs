@@ -1,6 +1,6 @@
 //! A report for a client: one HTML page that needs no other file. Several studies are set side by side.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 use xml::escape::escape_str_attribute as escaped;
 
@@ -58,17 +58,24 @@ struct Part<'a> {
 /// A cell's class, and its text.
 type Cell = (&'static str, String);
 
-/// Each column has a heading, and cells under the names of their rows. Rows of the same name are joined.
+/// Each column has a heading, and cells under the names of their rows. A cell joins the first row of its name that has
+/// room for it, and a row that only repeats another is left out.
 fn table(corner: &str, columns: &[(&str, Vec<(String, Cell)>)]) -> String {
-    let mut names = Vec::new();
-    for (name, _) in columns.iter().flat_map(|column| &column.1) {
-        if !names.contains(&name) {
-            names.push(name);
+    let mut rows: Vec<(&String, Vec<Option<&Cell>>)> = Vec::new();
+    for (column, (_, cells)) in columns.iter().enumerate() {
+        for (name, cell) in cells {
+            let free = rows.iter().position(|(own, cells)| *own == name && cells[column].is_none());
+            let row = free.unwrap_or(rows.len());
+            if free.is_none() {
+                rows.push((name, vec![None; columns.len()]));
+            }
+            rows[row].1[column] = Some(cell);
         }
     }
-    let rows = names.into_iter().map(|name| {
-        let cells = columns.iter().map(|(_, cells)| match cells.iter().find(|(own, _)| own == name) {
-            Some((_, (class, text))) => format!("<td class='{class}'>{}</td>", escaped(text)),
+    let mut seen = HashSet::new();
+    let rows = rows.iter().filter(|&row| seen.insert(row)).map(|(name, cells)| {
+        let cells = cells.iter().map(|cell| match cell {
+            Some((class, text)) => format!("<td class='{class}'>{}</td>", escaped(text)),
             None => "<td></td>".into(),
         });
         format!("<tr><th>{}</th>{}</tr>\n", escaped(name), cells.collect::<String>())
@@ -270,4 +277,20 @@ pub fn page(reports: &[&Report]) -> String {
         include_str!("page.css"),
         assumptions(&wholes)
     )
+}
+
+#[test]
+fn a_table_lists_each_distinct_row_of_a_name() {
+    let first = plain([("Wall", 50), ("Wall", 70), ("Wall", 50), ("Wall", 80)]);
+    let second = plain([("Floor", 20), ("Wall", 50), ("Wall", 60), ("Wall", 50)]);
+    let html = table("", &[("A", first), ("B", second)]).replace(" class=''", "");
+    assert_eq!(
+        Vec::from_iter(html.lines().filter(|line| line.starts_with("<tr>"))),
+        [
+            "<tr><th>Wall</th><td>50</td><td>50</td></tr>",
+            "<tr><th>Wall</th><td>70</td><td>60</td></tr>",
+            "<tr><th>Wall</th><td>80</td><td></td></tr>",
+            "<tr><th>Floor</th><td></td><td>20</td></tr>",
+        ]
+    );
 }
