@@ -12,6 +12,8 @@ const REACH: DVec3 = DVec3::new(12.0, 2.0, 12.0);
 const SAME_WALL: [f64; 2] = [0.98, 0.3];
 /// Glass that is all curves, such as a chandelier's, is no longer sorted into walls once it has given this many.
 const MOST_WALLS: usize = 64;
+/// No more triangles than this are kept of glass, and as many of what is only blended, which may be a whole forest.
+const MOST_TRIANGLES: usize = 1 << 16;
 
 /// `shaders/gi/year_tallies.wgsl` explains the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -25,7 +27,7 @@ pub struct Window {
     padding: f32,
 }
 
-/// A scene's see-through triangles in world space, from the largest.
+/// A scene's largest see-through triangles in world space, from the largest.
 pub struct Glazing(Vec<[DVec3; 3]>);
 
 /// The glazing in one plane.
@@ -41,18 +43,45 @@ fn across([a, b, c]: &[DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
 }
 
+/// The largest so many of the `triangles` that have an area, from the largest. It never holds more than twice as many.
+fn largest(triangles: impl IntoIterator<Item = [DVec3; 3]>, most: usize) -> Vec<[DVec3; 3]> {
+    let size = |corners: &[DVec3; 3]| across(corners).length_squared();
+    let cull = |kept: &mut Vec<[DVec3; 3]>| {
+        kept.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        kept.truncate(most);
+    };
+    let (mut kept, mut least) = (Vec::new(), 0.0);
+    for corners in triangles {
+        if size(&corners) > least {
+            kept.push(corners);
+        }
+        if kept.len() == 2 * most {
+            cull(&mut kept);
+            least = size(&kept[most - 1]);
+        }
+    }
+    cull(&mut kept);
+    kept
+}
+
 impl Glazing {
     pub fn of(scene: &Scene) -> Self {
-        let mut triangles = Vec::new();
-        for drawable in scene.drawables().filter(|drawable| drawable.material.is_see_through()) {
-            for place in &drawable.object.transforms {
-                let corner =
-                    |index: u32| place.transform_point3(drawable.mesh.positions()[index as usize].as_dvec3());
-                triangles.extend(drawable.mesh.triangles().iter().map(|triangle| triangle.map(corner)));
-            }
-        }
-        triangles.sort_by(|a, b| across(b).length_squared().total_cmp(&across(a).length_squared()));
-        Self(triangles)
+        // The two kinds are chosen apart, so that large leaves do not crowd out small panes.
+        let kinds = [true, false].map(|is_glass| {
+            let drawables = scene.drawables().filter(|drawable| {
+                drawable.material.is_see_through() && (drawable.material.transmission > 0.0) == is_glass
+            });
+            let triangles = drawables.flat_map(|drawable| {
+                let mesh = drawable.mesh;
+                drawable.object.transforms.iter().flat_map(move |place| {
+                    let corner =
+                        move |index: u32| place.transform_point3(mesh.positions()[index as usize].as_dvec3());
+                    mesh.triangles().iter().map(move |triangle| triangle.map(corner))
+                })
+            });
+            largest(triangles, MOST_TRIANGLES)
+        });
+        Self(largest(kinds.into_iter().flatten(), 2 * MOST_TRIANGLES))
     }
 
     /// The windows with the most glass near some `sensors`, measured from `origin`. Skylights are looked for higher
@@ -99,4 +128,14 @@ impl Glazing {
         };
         walls.iter().map(window).collect()
     }
+}
+
+#[test]
+fn the_largest_triangles_are_kept_in_whatever_order_they_come() {
+    let triangle = |side: u32| [DVec3::ZERO, DVec3::X * f64::from(side), DVec3::Y];
+    for step in [1, 37, 100] {
+        let triangles = (0..101).map(|place| triangle(place * step % 101));
+        assert_eq!(largest(triangles, 3), [100, 99, 98].map(triangle));
+    }
+    assert_eq!(largest([1, 0, 2].map(triangle), 3), [2, 1].map(triangle));
 }
