@@ -1,11 +1,11 @@
 //! A report for a client: one HTML page that needs no other file. Several studies are set side by side.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 use xml::escape::escape_str_attribute as escaped;
 
 use super::{
-    drawing,
+    drawing::{self, Building},
     maps::Map,
     results::{Report, Results},
 };
@@ -50,23 +50,32 @@ struct Part<'a> {
     /// The maps of the whole study.
     maps: &'a [Map],
     grid: Option<&'a Grid>,
+    /// What stands in and around the grid's room.
+    building: Building<'a>,
     sensors: Range<usize>,
 }
 
 /// A cell's class, and its text.
 type Cell = (&'static str, String);
 
-/// Each column has a heading, and cells under the names of their rows. Rows of the same name are joined.
+/// Each column has a heading, and cells under the names of their rows. A cell joins the first row of its name that has
+/// room for it, and a row that only repeats another is left out.
 fn table(corner: &str, columns: &[(&str, Vec<(String, Cell)>)]) -> String {
-    let mut names = Vec::new();
-    for (name, _) in columns.iter().flat_map(|column| &column.1) {
-        if !names.contains(&name) {
-            names.push(name);
+    let mut rows: Vec<(&String, Vec<Option<&Cell>>)> = Vec::new();
+    for (column, (_, cells)) in columns.iter().enumerate() {
+        for (name, cell) in cells {
+            let free = rows.iter().position(|(own, cells)| *own == name && cells[column].is_none());
+            let row = free.unwrap_or(rows.len());
+            if free.is_none() {
+                rows.push((name, vec![None; columns.len()]));
+            }
+            rows[row].1[column] = Some(cell);
         }
     }
-    let rows = names.into_iter().map(|name| {
-        let cells = columns.iter().map(|(_, cells)| match cells.iter().find(|(own, _)| own == name) {
-            Some((_, (class, text))) => format!("<td class='{class}'>{}</td>", escaped(text)),
+    let mut seen = HashSet::new();
+    let rows = rows.iter().filter(|&row| seen.insert(row)).map(|(name, cells)| {
+        let cells = cells.iter().map(|cell| match cell {
+            Some((class, text)) => format!("<td class='{class}'>{}</td>", escaped(text)),
             None => "<td></td>".into(),
         });
         format!("<tr><th>{}</th>{}</tr>\n", escaped(name), cells.collect::<String>())
@@ -126,7 +135,7 @@ fn plans(parts: &[Part]) -> String {
         let alike =
             || parts.iter().filter_map(|part| Some((part, part.maps.iter().find(|map| map.title == title)?)));
         for (part, own) in alike() {
-            let (Some(layout), Some(grid)) = (&part.report.layout, part.grid) else { continue };
+            let Some(grid) = part.grid else { continue };
             let map = Map {
                 scale: alike().fold(own.scale, |scale, (_, other)| scale.join(other.scale)),
                 ..own.clone()
@@ -139,7 +148,7 @@ fn plans(parts: &[Part]) -> String {
                 "",
                 title,
                 [&line, part.label],
-                &drawing::room_plan(part.report, layout, (grid, part.sensors.clone()), &map),
+                &drawing::room_plan(part.report, &part.building, (grid, part.sensors.clone()), &map),
             );
         }
     }
@@ -182,7 +191,8 @@ fn sensor_list(part: &Part) -> String {
 fn rooms<'a>(wholes: &[Part<'a>]) -> Vec<Vec<Part<'a>>> {
     let mut rooms: Vec<Vec<Part>> = Vec::new();
     for whole in wholes {
-        for (grid, sensors) in whole.report.rooms() {
+        let buildings = whole.report.layout.iter().flat_map(Building::by_room);
+        for ((grid, sensors), building) in whole.report.rooms().zip(buildings) {
             let [min, max] = grid.bounds;
             let is_same = |other: &Grid| {
                 other.bounds[0].distance(min) + other.bounds[1].distance(max) < 0.25 * min.distance(max)
@@ -190,7 +200,7 @@ fn rooms<'a>(wholes: &[Part<'a>]) -> Vec<Vec<Part<'a>>> {
             let is_match = |parts: &&mut Vec<Part>| {
                 parts.iter().all(|part| part.label != whole.label && part.grid.is_some_and(is_same))
             };
-            let part = Part { grid: Some(grid), sensors, ..whole.clone() };
+            let part = Part { grid: Some(grid), building, sensors, ..whole.clone() };
             match rooms.iter_mut().find(is_match) {
                 Some(parts) => parts.push(part),
                 None => rooms.push(vec![part]),
@@ -230,7 +240,14 @@ pub fn page(reports: &[&Report]) -> String {
         .iter()
         .zip(&labels)
         .zip(&maps)
-        .map(|((report, label), maps)| Part { report, label, maps, grid: None, sensors: report.all() })
+        .map(|((report, label), maps)| Part {
+            report,
+            label,
+            maps,
+            grid: None,
+            building: Building::default(),
+            sensors: report.all(),
+        })
         .collect();
     let names: Vec<_> = reports.iter().map(|report| escaped(&report.name)).collect();
     let names = names.join(" and ");
@@ -260,4 +277,20 @@ pub fn page(reports: &[&Report]) -> String {
         include_str!("page.css"),
         assumptions(&wholes)
     )
+}
+
+#[test]
+fn a_table_lists_each_distinct_row_of_a_name() {
+    let first = plain([("Wall", 50), ("Wall", 70), ("Wall", 50), ("Wall", 80)]);
+    let second = plain([("Floor", 20), ("Wall", 50), ("Wall", 60), ("Wall", 50)]);
+    let html = table("", &[("A", first), ("B", second)]).replace(" class=''", "");
+    assert_eq!(
+        Vec::from_iter(html.lines().filter(|line| line.starts_with("<tr>"))),
+        [
+            "<tr><th>Wall</th><td>50</td><td>50</td></tr>",
+            "<tr><th>Wall</th><td>70</td><td>60</td></tr>",
+            "<tr><th>Wall</th><td>80</td><td></td></tr>",
+            "<tr><th>Floor</th><td></td><td>20</td></tr>",
+        ]
+    );
 }
