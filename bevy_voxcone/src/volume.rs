@@ -13,6 +13,7 @@ use bevy::{
 };
 use voxcone::{
     gi::{Pace, Tracer, ViewRequest, Volume, VolumeError, VoxelSettings, Voxels},
+    scene::Bounds,
     wgpu,
 };
 
@@ -21,10 +22,21 @@ use crate::{
     mirror::{Mirror, MirrorSystems, Observer},
 };
 
-/// The settings of the newest build, and the scene's turnover when that was last found to suit it.
+/// A little less than a half, so that what bounds a scene is outside its cube whatever the rounding.
+const ROUNDED_HALF: f64 = 0.499;
+
+/// What the newest build was asked for with.
 struct Basis {
     settings: VoxelSettings,
-    turnover: u64,
+    /// The cube around the scene, when that was last found to suit the build. What comes or goes within it leaves the
+    /// scene's longest side as it is, so the other objects need no look.
+    cube: Bounds,
+}
+
+impl Basis {
+    fn holds(&self, bounds: Bounds) -> bool {
+        self.cube.min.cmplt(bounds.min).all() && bounds.max.cmplt(self.cube.max).all()
+    }
 }
 
 #[derive(Resource)]
@@ -59,24 +71,32 @@ impl Lighting {
     }
 
     /// Starts a build in the background, if the newest octree does not suit the scene or the settings.
-    fn start_build(&mut self, mirror: &Mirror, settings: &VoxelSettings) {
+    fn start_build(&mut self, mirror: &mut Mirror, settings: &VoxelSettings) {
         let basis = self.basis.as_mut().filter(|basis| basis.settings == *settings);
-        // A build may have failed for too many lights, which are not objects.
-        let may_fit = matches!(self.build_error, Some(VolumeError::TooManyLights { found, .. }) if mirror.scene.lights.len() < found);
-        if !may_fit && basis.as_ref().is_some_and(|basis| basis.turnover == mirror.turnover) {
+        let turnover = mirror.turnover.take();
+        let is_answered = |basis: &&mut Basis| match self.build_error {
+            // Lights are not objects.
+            Some(VolumeError::TooManyLights { found, .. }) if mirror.scene.lights.len() < found => false,
+            Some(_) => turnover.is_none(),
+            None => turnover.is_none_or(|turnover| basis.holds(turnover)),
+        };
+        if basis.as_ref().is_some_and(is_answered) {
             return;
         }
-        if mirror.scene.bounds().is_empty() {
+        let bounds = mirror.scene.bounds();
+        if bounds.is_empty() {
+            basis.into_iter().for_each(|basis| basis.cube = bounds);
             return;
         }
+        let cube = Bounds::at(bounds.center()).padded(ROUNDED_HALF * bounds.size().max_element());
         if let Some((basis, volume)) = basis.zip(self.volume.as_ref()).filter(|_| self.build_error.is_none())
         {
-            basis.turnover = mirror.turnover;
+            basis.cube = cube;
             if volume.voxels().suits(&mirror.scene) {
                 return;
             }
         }
-        self.basis = Some(Basis { settings: settings.clone(), turnover: mirror.turnover });
+        self.basis = Some(Basis { settings: settings.clone(), cube });
         let (scene, settings, limits) =
             (mirror.scene.clone(), settings.clone(), self.tracer.device().limits());
         let build =
@@ -109,7 +129,7 @@ pub fn add_to(app: &mut SubApp) {
 
 fn update(
     mut lighting: ResMut<Lighting>,
-    mirror: Res<Mirror>,
+    mut mirror: ResMut<Mirror>,
     observer: Res<Observer>,
     views: Query<&ExtractedView>,
 ) {
@@ -124,7 +144,7 @@ fn update(
     }
     lighting.finish_build();
     if !lighting.is_building() {
-        lighting.start_build(&mirror, &observer.settings.voxels);
+        lighting.start_build(&mut mirror, &observer.settings.voxels);
     }
     let Lighting { tracer, volume: Some(volume), update_error, .. } = &mut *lighting else { return };
     let mut pace = Pace::default();

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     gpu::{resources, tiled_depth, tiled_side},
-    octree::{Contour, Counts, Face, Node, Octree, Probe, Succession, Tile, TileOwner},
+    octree::{Contour, Counts, Face, Node, Octree, Probe, Site, Succession, Tile, TileOwner},
     raster::{Culling, Footprint},
 };
 
@@ -99,6 +99,8 @@ pub struct Demand {
     pub filling: Filling,
     /// What its views take of the budget.
     pub view_bytes: u64,
+    /// The nodes in one page's index.
+    pub page_stride: u32,
 }
 
 impl Demand {
@@ -153,7 +155,9 @@ impl Demand {
                 (room.tiles * self.brick_bytes(), bricks * self.brick_bytes()),
             ]
         });
-        let is_too_many = room.surfels > MAX_SURFELS || room.probes > Face::PROBE_MASK.into();
+        let is_too_many = room.surfels > MAX_SURFELS
+            || room.probes > Face::PROBE_MASK.into()
+            || room.index > u64::from(self.page_stride) << Site::PAGE_BITS;
         budget
             .map(|(needed, limit)| Shortage::Budget { needed, limit })
             .or(pieces

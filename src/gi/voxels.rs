@@ -219,6 +219,7 @@ impl Voxels {
             bounce_layers: 1,
             filling: Filling::Planar,
             view_bytes: self.view_bytes,
+            page_stride: octree.pages.stride(),
         };
         Ok((atlas, demand))
     }

@@ -41,7 +41,7 @@ pub struct Builder<'a> {
     pub index: &'a SceneIndex,
     pub detail: &'a Detail,
     pub reuse: &'a Reuse,
-    pub spare: &'a Workspaces,
+    pub workspaces: &'a Workspaces,
 }
 
 impl Builder<'_> {
@@ -63,7 +63,7 @@ impl Builder<'_> {
         let mut all: Vec<_> = replacements.iter_mut().flat_map(|new| &mut new.regions).zip(0u32..).collect();
         all.sort_by_key(|&(_, number)| (number >> 3).wrapping_mul(0x9e37_79b9));
         let (total, mut done, mut counts) = (all.len(), 0, Counts::default());
-        let lock = || self.spare.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || self.workspaces.0.lock().unwrap_or_else(PoisonError::into_inner);
         for batch in all.chunks_mut(BATCH) {
             batch.par_iter_mut().with_max_len(1).for_each(|((key, region), _)| {
                 let mut memory = lock().pop().unwrap_or_default();

@@ -36,7 +36,7 @@ pub struct Order {
     /// The regions among the tasks that are there only because a changed copy's box touches them.
     pub suspects: Vec<RegionKey>,
     pub reuse: Reuse,
-    pub spare: Arc<Workspaces>,
+    pub workspaces: Arc<Workspaces>,
 }
 
 /// What it gives back.
@@ -74,7 +74,7 @@ impl Order {
             index: &index,
             detail: &self.detail,
             reuse: &self.reuse,
-            spare: &self.spare,
+            workspaces: &self.workspaces,
         }
         .run(&self.tasks, watch)
         .ok()?;

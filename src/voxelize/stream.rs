@@ -34,6 +34,8 @@ const FRAGMENTS_FOR_EDITS: f64 = 6.0e5;
 const SAVED_SECONDS: f64 = 0.1;
 /// …and owe that of this many, so the most urgent never waits longer.
 const OWED_SECONDS: f64 = 0.2;
+/// A copy is large if its regions are the work of more than this many frames.
+const LARGE_COPY_FRAMES: f64 = 2.0;
 /// A scene that has not changed for this many seconds is at rest, and not between two steps of a simulation.
 const RESTING_SECONDS: f64 = 0.1;
 /// While a camera moves, the whole octree is looked through for misfits once in this many seconds.
@@ -60,7 +62,7 @@ enum Room {
     #[default]
     Enough,
     /// Regions were turned away, and nothing has been joined since.
-    None,
+    Lacking,
     /// Regions are being joined to make some.
     Making,
 }
@@ -71,15 +73,17 @@ pub struct Stream {
     backlog: Backlog,
     /// The fragments that edits have cut beyond what they were given. They may go on while it is below their savings.
     debt: f64,
+    /// The work of the last edit's largest copy, unless the scene has been still since.
+    largest_copy: u64,
     /// Since the scene last changed, in the updates that have followed.
     still_seconds: f64,
     /// Boxes whose regions may have missed an earlier edit.
     owed: Vec<Bounds>,
     kept: KeptLeaves,
     misfits: Misfits,
-    /// The seconds for which those still serve.
-    misfits_last: f64,
-    spare: Arc<Workspaces>,
+    /// Until those are looked for again.
+    seconds_to_search: f64,
+    workspaces: Arc<Workspaces>,
     job: Option<Job>,
     /// The copies that the job changes.
     under_way: Vec<CopyId>,
@@ -133,7 +137,10 @@ impl Stream {
         if self.still_seconds > RESTING_SECONDS && voxelizer.speeds.are_zero() && self.is_idle(voxelizer) {
             voxelizer.octree.pages.lengthen_skips();
         }
-        if allowance.waits && self.has_edits() {
+        // A large copy that keeps changing would stall each frame of its turn, so the next frame takes its voxels.
+        let frames = self.largest_copy as f64 / (FRAGMENTS_FOR_EDITS * allowance.seconds.max(SHORTEST_JOB));
+        let edits_at_once = allowance.waits && frames <= LARGE_COPY_FRAMES;
+        if edits_at_once && self.has_edits() {
             let order = self.order(voxelizer, Some(for_edits), None);
             let built = order.and_then(|order| order.carry_out(&AtomicBool::new(false)));
             built.into_iter().for_each(|built| self.receive(voxelizer, built));
@@ -143,11 +150,11 @@ impl Stream {
             let is_moving = !voxelizer.speeds.are_zero();
             let rate = if is_moving { FRAGMENTS_IN_MOTION } else { FRAGMENTS_AT_REST };
             let fragments = (rate * allowance.seconds.clamp(SHORTEST_JOB, LONGEST_JOB)) as u64;
-            self.misfits_last = if is_moving { self.misfits_last } else { 0.0 };
+            self.seconds_to_search = if is_moving { self.seconds_to_search } else { 0.0 };
             let quota =
                 Quota { fragments, joins_in_one_page: is_moving, may_split: self.room == Room::Enough };
             self.job =
-                self.order(voxelizer, (!allowance.waits).then_some(for_edits), Some(quota)).map(Job::start);
+                self.order(voxelizer, (!edits_at_once).then_some(for_edits), Some(quota)).map(Job::start);
         }
         applied
     }
@@ -160,7 +167,9 @@ impl Stream {
         self.debt = (self.debt.min(savings + rate * OWED_SECONDS) - rate * seconds.min(LONGEST_JOB)).max(0.0);
         // Once nothing changes any more, there is no reason to hold anything back.
         let is_still = self.still_seconds > if waits { 0.0 } else { RESTING_SECONDS };
-        (self.still_seconds, self.misfits_last) = (self.still_seconds + seconds, self.misfits_last - seconds);
+        (self.still_seconds, self.seconds_to_search) =
+            (self.still_seconds + seconds, self.seconds_to_search - seconds);
+        self.largest_copy = if is_still { 0 } else { self.largest_copy };
         if is_still { f64::INFINITY } else { savings - self.debt }
     }
 
@@ -183,13 +192,20 @@ impl Stream {
     ) -> Option<Order> {
         let (root, mut edits, mut edited) = (octree.pages.root(), Edits::default(), Vec::new());
         let edit = editing.filter(|_| !self.backlog.is_empty()).map(|allowed| {
+            let mut largest = None;
             let (edit, spent) =
                 self.backlog.take(index, &Vec::from_iter(speeds.positions()), allowed, |bounds| {
                     edited.push(bounds);
                     let tasks = edits.add(octree, bounds).iter();
-                    tasks.map(|task| tasks::edit_work(octree, task.key(), self.kept.has(task.key()))).sum()
+                    let work = tasks
+                        .map(|task| tasks::edit_work(octree, task.key(), self.kept.has(task.key())))
+                        .sum();
+                    largest = largest.max(Some(work));
+                    work
                 });
             self.debt += spent as f64;
+            // What is caught up with at rest says nothing of the next motion.
+            self.largest_copy = largest.filter(|_| allowed.is_finite()).unwrap_or(self.largest_copy);
             edit
         });
         let mut edit = edit.filter(|edit| !edit.copies.is_empty());
@@ -222,16 +238,16 @@ impl Stream {
             suspects: suspects.map(|task| task.key()).collect(),
             tasks,
             reuse,
-            spare: self.spare.clone(),
+            workspaces: self.workspaces.clone(),
         })
     }
 
     /// The next steps towards the `detail` that is wanted, which gives way if there is no room for it.
     fn steps(&mut self, octree: &Octree, detail: &mut Detail, quota: Quota) -> Vec<Task> {
-        if self.misfits_last > 0.0 && self.room == Room::Enough {
+        if self.seconds_to_search > 0.0 && self.room == Room::Enough {
             return self.misfits.take(octree, detail, quota);
         }
-        (self.misfits, self.misfits_last) = (Misfits::find(octree, detail), SEARCH_SECONDS);
+        (self.misfits, self.seconds_to_search) = (Misfits::find(octree, detail), SEARCH_SECONDS);
         let steps = self.misfits.take(octree, detail, quota);
         self.room = match (self.room, steps.is_empty()) {
             (Room::Enough, is_reached) => {
@@ -241,7 +257,7 @@ impl Stream {
             (_, false) => Room::Making,
             (Room::Making, true) => Room::Enough,
             // All that is there is wanted, so less has to be.
-            (Room::None, true) => {
+            (Room::Lacking, true) => {
                 self.reached = (!detail.coarsen()).then(|| detail.clone());
                 Room::Making
             }
@@ -263,7 +279,7 @@ impl Stream {
             // Each may have stood in for an edit of its region.
             let inside = |key| octree.levels.region_bounds(key).padded(-0.5 * leaf_size(key.lod));
             self.owed.extend(batch.extract_if(.., |next| is_split(next)).map(|(task, _)| inside(task.key())));
-            self.room = Room::None;
+            self.room = Room::Lacking;
         }
         let applied =
             (!batch.is_empty()).then(|| octree.apply(batch.into_iter().map(|(_, new)| new).collect()));

@@ -94,7 +94,7 @@ impl Voxelizer {
             index: &self.index,
             detail: &self.detail,
             reuse: &Default::default(),
-            spare: &Default::default(),
+            workspaces: &Default::default(),
         };
         let replacements = builder.run(tasks, watch)?;
         let applied = self.octree.apply(replacements);

@@ -63,8 +63,9 @@ impl Objects {
                 }
             }
             None => {
-                self.placed.insert(entity, (pool.add(object), source));
-                mirror.turnover += 1;
+                let id = pool.add(object);
+                self.placed.insert(entity, (id, source));
+                mirror.note_turnover(id);
             }
         }
     }
@@ -72,8 +73,8 @@ impl Objects {
     fn remove(&mut self, entity: Entity, mirror: &mut Mirror) {
         self.unpose(entity, mirror);
         if let Some((object, _)) = self.placed.remove(&entity) {
+            mirror.note_turnover(object);
             mirror.scene.objects.remove(object);
-            mirror.turnover += 1;
         }
     }
 

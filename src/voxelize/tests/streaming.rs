@@ -156,7 +156,7 @@ fn a_cancelled_job_builds_nothing() {
         levels: octree.levels,
         index: index.clone(),
         edit: None,
-        spare: Default::default(),
+        workspaces: Default::default(),
         detail: detail.clone(),
         tasks: tasks.clone(),
         suspects: Vec::new(),

@@ -84,6 +84,21 @@ fn many_movers_take_turns_by_their_distance_and_are_exact_once_they_rest() {
 }
 
 #[test]
+fn a_large_copy_moves_at_once_then_beside_the_frames_and_is_exact_once_it_rests() {
+    let mut row = Row::new(1, false);
+    let (ball, _) = row.balls[0];
+    row.scene.objects.get_mut(ball).unwrap().mesh = row.scene.meshes.add(shapes::sphere(1.2, 64));
+    row.voxelizer = build(&row.scene, levels(128), STAGE);
+    for _ in 0..2 {
+        assert_eq!(row.roll(), [0]);
+        let lags = Vec::from_iter((0..40).map(|_| row.roll()[0]));
+        assert!(lags.contains(&1) && lags.iter().all(|lag| (1..12).contains(lag)), "{lags:?}");
+        (0..20).for_each(|_| _ = row.stream.advance(&mut row.voxelizer, &WAITING));
+        assert!(row.is_as_fresh());
+    }
+}
+
+#[test]
 fn what_comes_or_goes_does_not_wait_for_what_moves() {
     let mut row = Row::new(40, false);
     (0..10).for_each(|_| _ = row.roll());
