@@ -26,24 +26,44 @@ pub fn direction_around(axis: Vec3, cosine: f32, turns: f32) -> Vec3 {
     x * across.x + y * across.y + axis * cosine
 }
 
-/// Labels each triangle with the lowest triangle of its connected component. Corners meet if their keys are equal.
-pub fn islands<Key: std::hash::Hash + Eq>(triangles: impl Iterator<Item = [Key; 3]>) -> Vec<u32> {
-    fn root(parents: &mut [u32], mut at: u32) -> u32 {
+/// Disjoint sets of the numbers from 0. Each names a lower one of its set, or itself if it is the lowest.
+pub struct Components(Vec<u32>);
+
+impl Components {
+    pub fn new(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
+    fn root(&mut self, mut at: u32) -> u32 {
+        let parents = &mut self.0;
         while parents[at as usize] != at {
             parents[at as usize] = parents[parents[at as usize] as usize];
             at = parents[at as usize];
         }
         at
     }
-    let (mut parents, mut first_at) = (Vec::new(), FxHashMap::default());
-    for (number, corners) in (0..).zip(triangles) {
-        parents.push(number);
-        for corner in corners {
-            let [a, b] = [*first_at.entry(corner).or_insert(number), number].map(|at| root(&mut parents, at));
-            parents[a.max(b) as usize] = a.min(b);
-        }
+
+    pub fn join(&mut self, a: u32, b: u32) {
+        let [a, b] = [a, b].map(|at| self.root(at));
+        self.0[a.max(b) as usize] = a.min(b);
     }
-    (0..parents.len() as u32).map(|number| root(&mut parents, number)).collect()
+
+    /// For each number, the lowest of its set.
+    pub fn roots(mut self) -> Vec<u32> {
+        (0..self.0.len() as u32).map(|number| self.root(number)).collect()
+    }
+}
+
+/// Labels each triangle with the lowest triangle of its connected component. Corners meet if their keys are equal.
+pub fn islands<Key: std::hash::Hash + Eq>(triangles: impl Iterator<Item = [Key; 3]>) -> Vec<u32> {
+    let (mut components, mut first_at) = (Components::new(0), FxHashMap::default());
+    for (number, corners) in (0..).zip(triangles) {
+        components.0.push(number);
+        corners
+            .into_iter()
+            .for_each(|corner| components.join(*first_at.entry(corner).or_insert(number), number));
+    }
+    components.roots()
 }
 
 /// A point as a key for hashing. Adding 0 turns −0 into 0, so that equal points have equal keys.

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
+    geometry::Components,
     obstacles::Obstacles,
     texels::{Texel, Texels},
 };
@@ -16,6 +17,8 @@ const COVER: f64 = 0.25;
 
 /// The search for hidden texels goes this many steps in from a solid's edge. Deeper ones never show, nor fill one that does.
 const DEPTH: usize = 3;
+/// A strip that a wall cuts off from its surface is narrow if it reaches no more than this many steps beyond its first texel.
+const NARROW: usize = 3;
 
 pub struct Links {
     /// Texels whose light may be mixed, by their places in the list.
@@ -37,6 +40,24 @@ pub fn is_open(obstacles: &Obstacles, a: &Texel, b: &Texel) -> Option<bool> {
             obstacles.is_clear(from, to)
         },
     )
+}
+
+/// For each texel, whether it hangs together by the `pairs` with one that is further than `NARROW` from all those that
+/// are `near_walls`.
+fn broad_texels(mut near_walls: Vec<bool>, pairs: &[[u32; 2]]) -> Vec<bool> {
+    let count = near_walls.len();
+    for _ in 0..NARROW {
+        let before = near_walls.clone();
+        for [a, b] in pairs.iter().map(|pair| pair.map(|texel| texel as usize)) {
+            near_walls[a] |= before[b];
+            near_walls[b] |= before[a];
+        }
+    }
+    let (mut components, mut is_broad) = (Components::new(count), vec![false; count]);
+    pairs.iter().for_each(|&[a, b]| components.join(a, b));
+    let roots = components.roots();
+    roots.iter().zip(near_walls).for_each(|(&root, is_near)| is_broad[root as usize] |= !is_near);
+    roots.iter().map(|&root| is_broad[root as usize]).collect()
 }
 
 impl Links {
@@ -62,9 +83,13 @@ impl Links {
 
         let mut is_suspect = vec![false; list.len()];
         divided.iter().flatten().flatten().for_each(|&texel| is_suspect[texel] = true);
-        let mut is_hidden: Vec<_> = (list.par_iter())
-            .map(|&Texel { position, face, size, .. }| {
+        let pairs = Vec::from_iter(open.into_iter().map(|(pair, ..)| pair));
+        let is_broad = broad_texels(is_suspect.clone(), &pairs);
+        let mut is_hidden: Vec<_> = (list.par_iter().zip(is_broad))
+            .map(|(&Texel { position, face, size, .. }, is_broad)| {
+                // Modellers push a vault or a ledge a little way through its wall, into a cavity that may be as large as a room.
                 !obstacles.is_clear(position, position + face.as_dvec3() * (COVER * f64::from(size)))
+                    || (!is_broad && obstacles.is_behind_walls(position, face))
             })
             .collect();
         let mut is_judged = is_hidden.clone();
@@ -77,15 +102,12 @@ impl Links {
             for (own, hides) in verdicts.collect::<Vec<_>>() {
                 (is_hidden[own], is_judged[own]) = (hides, true);
             }
-            for [a, b] in open.iter().map(|(pair, ..)| pair.map(|texel| texel as usize)) {
+            for [a, b] in pairs.iter().map(|pair| pair.map(|texel| texel as usize)) {
                 is_suspect[a] |= is_hidden[b];
                 is_suspect[b] |= is_hidden[a];
             }
         }
-        let pairs = open
-            .into_iter()
-            .map(|(pair, ..)| pair)
-            .filter(|&[a, b]| is_hidden[a as usize] == is_hidden[b as usize]);
+        let pairs = pairs.into_iter().filter(|&[a, b]| is_hidden[a as usize] == is_hidden[b as usize]);
         Self { pairs: pairs.collect(), divided, is_hidden }
     }
 }

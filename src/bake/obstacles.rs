@@ -125,6 +125,19 @@ impl<'a> Obstacles<'a> {
         open.take(most + 1).count() <= most
     }
 
+    /// Whether a point of a surface is shut in, and sees at least as many backs as fronts. Unlike [`Self::hides`], it goes
+    /// by the triangles' winding even where both their sides can be reached.
+    pub fn is_behind_walls(&self, point: DVec3, normal: Vec3) -> bool {
+        const RAYS: usize = 16;
+        let mut fronts = 0;
+        fibonacci_points(RAYS).map(|u| direction_around(normal, u.y.sqrt(), u.x).as_dvec3()).all(|way| {
+            self.first(point, way, f64::INFINITY).is_some_and(|Hit { spot, .. }| {
+                fronts += usize::from(self.area_vector(spot.instance, spot.triangle).dot(way) < 0.0);
+                2 * fronts <= RAYS
+            })
+        })
+    }
+
     /// Whether a point of space lies in a solid. A floor under one that has no bottom fills up to half of the view.
     pub fn encloses(&self, point: DVec3) -> bool {
         const RAYS: usize = 32;

@@ -137,6 +137,18 @@ fn a_wide_block_that_stands_askew_leaves_no_dark_rim() {
 }
 
 #[test]
+fn a_ledge_that_is_pushed_through_a_hollow_wall_has_no_dark_rim() {
+    let mut scene = under_the_sky();
+    // So large a box counts as a room. The ledge is too short to be cut, and reaches two texels into it.
+    scene.add(shapes::cuboid(Vec3::splat(2.0)), black(), at(-2.16, 0.0, 0.0));
+    scene.add(floor(0.4), Material { double_sided: false, ..black() }, DAffine3::IDENTITY);
+    let baked = baked(&scene, &quick(8.0));
+    for along in (-7..=7).map(|step| f64::from(step) / 20.0) {
+        assert!(on_floor(&baked, -0.155, along) > 0.4 * PI, "{along}");
+    }
+}
+
+#[test]
 fn copies_share_a_mesh_and_meet_without_a_seam_on_as_many_maps_as_they_need() {
     let mut scene = Scene::default();
     let tiles = scene.add(floor(1.0), Material { double_sided: false, ..black() }, DAffine3::IDENTITY);

@@ -17,10 +17,11 @@ pub const RING_STARTS: [u32; RINGS + 1] =
     [0, 60, 119, 177, 233, 286, 336, 383, 425, 463, 496, 523, 545, 561, 570, 573];
 pub(crate) const GROUND: usize = RING_STARTS[RINGS] as usize;
 pub(crate) const COUNT: usize = GROUND + 1;
-/// For the light that surfaces scatter, a sun is spread over the nearest patches, in a bell whose standard deviation is
-/// one patch. That light changes slowly with the sun's place, and a single patch's share of it is noisy.
-pub const SUN_PATCHES: usize = 28;
-const SUN_SPREAD: f32 = RING_ANGLE;
+/// For the light that surfaces scatter, a sun is spread over the nearest patches, since a single patch's share is noisy.
+pub const SUN_PATCHES: usize = 12;
+/// The standard deviation of that bell. One much narrower would jump from patch to patch. The error of a wider one grows
+/// with its square, where the sun reaches much deeper into a room as it sinks.
+const SUN_SPREAD: f32 = 0.6 * RING_ANGLE;
 
 #[derive(Clone, Copy)]
 struct Patch {

@@ -140,7 +140,9 @@ impl Stages {
             self.geometry = Geometry::new(true);
             self.demand.geometry = self.geometry.footprint_after(self.voxels.census.scene());
         }
+        self.geometry.reserve(self.demand.geometry);
         self.geometry.update(&self.voxels.census, self.grid_from_world());
+        self.demand.geometry = self.geometry.footprint();
         self.appearances.update(&self.voxels.census);
         self.demand.appearance_bytes = self.appearances.bytes();
     }

@@ -283,6 +283,11 @@ impl Geometry {
         self.footprint
     }
 
+    /// Takes the room that [`Self::footprint_after`] has foretold, so that what was counted is what is allocated.
+    pub fn reserve(&mut self, foretold: Footprint) {
+        self.footprint = foretold;
+    }
+
     /// About what [`Self::footprint`] will be for `scene`. It reads only what has changed.
     pub fn footprint_after(&self, scene: &Scene) -> Footprint {
         let (mut needed, mut stored) = (self.used(), FxHashSet::default());
