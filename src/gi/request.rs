@@ -30,7 +30,7 @@ pub struct Pace {
     /// Whether an update waits for the voxelizer, as it does by default. Then its result never depends on
     /// timing. Otherwise voxels arrive when they are built. Either way, lamps and objects take turns when
     /// more of them change than one update has time for: a waiting object is drawn where it is, but bounces
-    /// light from where it was, and a large one that keeps moving is a frame later still. An update that waits
+    /// light from where it was, and a large one that keeps moving is 1/30 s later still. An update that waits
     /// does all that is left, if the scene is the same as in the one before. It also polls the device until the
     /// GPU has finished the update before last, whose report of lingering light it reads.
     pub waits: bool,

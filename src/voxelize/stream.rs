@@ -85,6 +85,8 @@ pub struct Stream {
     seconds_to_search: f64,
     workspaces: Arc<Workspaces>,
     job: Option<Job>,
+    /// The seconds of the frames that have passed over it, though they wait.
+    passed_over: f64,
     /// The copies that the job changes.
     under_way: Vec<CopyId>,
     /// Built, and waiting for a frame's upload budget.
@@ -128,7 +130,19 @@ impl Stream {
     /// Enters what has been built, and starts the next job. Gives the changes to the octree, in order.
     pub fn advance(&mut self, voxelizer: &mut Voxelizer, allowance: &Allowance) -> Vec<Applied> {
         let mut applied = Vec::new();
-        if let Some(built) = self.job.as_mut().and_then(|job| job.finish(allowance.waits)) {
+        // A large copy that keeps changing would stall each frame of its turn. So it goes with the cameras' job, which is
+        // then given the longest time, at any frame rate.
+        let has_large_copy = |stream: &Self| {
+            let frame = FRAGMENTS_FOR_EDITS * allowance.seconds.max(SHORTEST_JOB);
+            stream.largest_copy as f64 > LARGE_COPY_FRAMES * frame
+        };
+        let is_long = allowance.waits
+            && has_large_copy(self)
+            && !self.under_way.is_empty()
+            && self.still_seconds == 0.0;
+        if is_long && self.passed_over + 1.5 * allowance.seconds < LONGEST_JOB {
+            self.passed_over += allowance.seconds;
+        } else if let Some(built) = self.job.as_mut().and_then(|job| job.finish(allowance.waits)) {
             self.job = None;
             self.receive(voxelizer, built);
         }
@@ -137,9 +151,7 @@ impl Stream {
         if self.still_seconds > RESTING_SECONDS && voxelizer.speeds.are_zero() && self.is_idle(voxelizer) {
             voxelizer.octree.pages.lengthen_skips();
         }
-        // A large copy that keeps changing would stall each frame of its turn, so the next frame takes its voxels.
-        let frames = self.largest_copy as f64 / (FRAGMENTS_FOR_EDITS * allowance.seconds.max(SHORTEST_JOB));
-        let edits_at_once = allowance.waits && frames <= LARGE_COPY_FRAMES;
+        let edits_at_once = allowance.waits && self.job.is_none() && !has_large_copy(self);
         if edits_at_once && self.has_edits() {
             let order = self.order(voxelizer, Some(for_edits), None);
             let built = order.and_then(|order| order.carry_out(&AtomicBool::new(false)));
@@ -149,7 +161,8 @@ impl Stream {
         if self.is_free() && !self.is_idle(voxelizer) {
             let is_moving = !voxelizer.speeds.are_zero();
             let rate = if is_moving { FRAGMENTS_IN_MOTION } else { FRAGMENTS_AT_REST };
-            let fragments = (rate * allowance.seconds.clamp(SHORTEST_JOB, LONGEST_JOB)) as u64;
+            let seconds = allowance.seconds + std::mem::take(&mut self.passed_over);
+            let fragments = (rate * seconds.clamp(SHORTEST_JOB, LONGEST_JOB)) as u64;
             self.seconds_to_search = if is_moving { self.seconds_to_search } else { 0.0 };
             let quota =
                 Quota { fragments, joins_in_one_page: is_moving, may_split: self.room == Room::Enough };
