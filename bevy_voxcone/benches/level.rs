@@ -32,8 +32,9 @@ const LAMPS: usize = 128;
 /// In texels. At Bevy's default, the lamps' maps would take 3 GB.
 const LAMP_MAP_SIDE: usize = 256;
 const FRAME_RATE: u32 = 60;
-const WARM_UP_FRAMES: u32 = 120;
-const TIMED_FRAMES: u32 = 240;
+/// Long enough for the detail around the camera to have been built.
+const WARM_UP_FRAMES: u32 = 300;
+const TIMED_FRAMES: u32 = 180;
 
 /// It circles around this point.
 #[derive(Component)]
