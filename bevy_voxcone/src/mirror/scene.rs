@@ -17,7 +17,8 @@ impl Mirror {
     /// For an object that has just been added, or is about to be removed.
     pub fn note_turnover(&mut self, object: Id<Object>) {
         // A mesh that has no pose may be anywhere.
-        let known = self.scene.drawable(object).map(|drawable| drawable.bounds()).filter(|own| !own.is_empty());
+        let known =
+            self.scene.drawable(object).map(|drawable| drawable.bounds()).filter(|own| !own.is_empty());
         let own = known.unwrap_or(Bounds::at(DVec3::ZERO).padded(f64::INFINITY));
         self.turnover = Some(self.turnover.map_or(own, |others| others.union(own)));
     }
