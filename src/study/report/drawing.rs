@@ -22,6 +22,9 @@ use crate::{
 const WIDTH: f64 = 300.0;
 const TALLEST: f64 = 300.0;
 const FOOT: f64 = 62.0;
+/// A plan that is this many times as long as it is wide takes the width of the whole page.
+const CORRIDOR: f64 = 4.0;
+const PAGE_WIDTH: f64 = 3.0 * WIDTH;
 /// The metres that are shown around a room.
 const SURROUND: f64 = 0.7;
 const MONTHS: [&str; 12] =
@@ -67,6 +70,7 @@ struct Frame {
     /// Where +X points.
     turn: DVec2,
     units_a_metre: f64,
+    width: f64,
     height: f64,
 }
 
@@ -75,17 +79,19 @@ impl Frame {
         let size = max - min + 2.0 * SURROUND;
         let (turn, size) =
             if size.y > 2.0 * size.x { (DVec2::Y, DVec2::new(size.y, size.x)) } else { (DVec2::X, size) };
-        let units_a_metre = (DVec2::new(WIDTH, TALLEST) / size).min_element();
-        Self { middle: 0.5 * (min + max), turn, units_a_metre, height: size.y * units_a_metre }
+        let width = if size.x > CORRIDOR * size.y { PAGE_WIDTH } else { WIDTH };
+        let units_a_metre = (DVec2::new(width, TALLEST) / size).min_element();
+        Self { middle: 0.5 * (min + max), turn, units_a_metre, width, height: size.y * units_a_metre }
     }
 
     fn place(&self, point: DVec2) -> DVec2 {
-        0.5 * DVec2::new(WIDTH, self.height) + self.turn.rotate(point - self.middle) * self.units_a_metre
+        0.5 * DVec2::new(self.width, self.height) + self.turn.rotate(point - self.middle) * self.units_a_metre
     }
 
     /// The least and the greatest X and Z that it shows, with a unit to spare.
     fn area(&self) -> [DVec2; 2] {
-        let half = self.turn.rotate(0.5 * DVec2::new(WIDTH, self.height) + 1.0).abs() / self.units_a_metre;
+        let half =
+            self.turn.rotate(0.5 * DVec2::new(self.width, self.height) + 1.0).abs() / self.units_a_metre;
         [self.middle - half, self.middle + half]
     }
 
@@ -93,7 +99,7 @@ impl Frame {
     fn lines(&self, lines: impl Iterator<Item = [DVec2; 2]>, class: &str) -> String {
         let is_seen = |[a, b]: &[DVec2; 2]| {
             a.max(*b).min_element() >= 0.0
-                && a.min(*b).cmple(DVec2::new(WIDTH, self.height)).all()
+                && a.min(*b).cmple(DVec2::new(self.width, self.height)).all()
                 && a.distance(*b) > 0.1
         };
         path(lines.map(|ends| ends.map(|end| self.place(end))).filter(is_seen), &format!("class='{class}'"))
@@ -112,12 +118,12 @@ impl Frame {
     fn finish(&self, content: &str, north: f32, foot: &str) -> String {
         let round = (-3..9).flat_map(|decade| [1.0, 2.0, 5.0].map(|digit| digit * 10_f64.powi(decade)));
         let metres =
-            round.take_while(|metres| metres * self.units_a_metre < 0.4 * WIDTH).last().unwrap_or(1.0);
+            round.take_while(|metres| metres * self.units_a_metre < 0.4 * self.width).last().unwrap_or(1.0);
         let [start, end] =
             [0.0, metres].map(|along| DVec2::new(20.0 + along * self.units_a_metre, self.height + 18.0));
         let bar = path([[start - 4.0 * DVec2::Y, start, end, end - 4.0 * DVec2::Y]], "class='mark'");
         let way = self.turn.rotate(DVec2::from_angle(f64::from(north).to_radians()).rotate(DVec2::NEG_Y));
-        let hub = DVec2::new(WIDTH - 22.0, self.height + 24.0);
+        let hub = DVec2::new(self.width - 22.0, self.height + 24.0);
         let needle = path(
             [[
                 hub + 8.0 * way,
@@ -129,9 +135,9 @@ impl Frame {
         );
         let labels = text(end + DVec2::X * 5.0, "", &format!("{metres} m"))
             + &text(hub + 15.0 * way + 3.5 * DVec2::Y, "middle", "N");
-        let (height, whole) = (self.height, self.height + FOOT);
+        let (width, height, whole) = (self.width, self.height, self.height + FOOT);
         format!(
-            "<svg viewBox='0 0 {WIDTH} {whole:.1}'><svg width='{WIDTH}' height='{height:.1}'>{content}</svg>{bar}{needle}{labels}{foot}</svg>"
+            "<svg viewBox='0 0 {width} {whole:.1}'><svg width='{width}' height='{height:.1}'>{content}</svg>{bar}{needle}{labels}{foot}</svg>"
         )
     }
 }
@@ -151,6 +157,11 @@ impl<'a> Building<'a> {
         let walls = touching(&areas, &layout.walls, |cut| cut.ends);
         furniture.into_iter().zip(walls).map(|(furniture, walls)| Self { furniture, walls }).collect()
     }
+}
+
+/// Whether the plan of what lies within these `bounds` takes the width of the whole page.
+pub fn is_wide(bounds: [DVec2; 2]) -> bool {
+    Frame::around(bounds).width == PAGE_WIDTH
 }
 
 /// A room with its `sensors`' values, and the line at the map's threshold.

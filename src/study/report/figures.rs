@@ -83,10 +83,12 @@ impl YearFigures {
             _ => "under the 55% that is acceptable",
         };
         let ase = if self.ase > 10.0 { "over the 10% that is acceptable" } else { "acceptable" };
-        let (level, [target, least]) = (self.provision.level(), self.provision.met[0]);
+        let level = self.provision.level();
+        let shown = LEVELS.iter().position(|&(name, _)| Some(name) == level).unwrap_or(0);
+        let ([target_lux, least_lux], [target, least]) = (LEVELS[shown].1, self.provision.met[shown]);
         let verdict = level.map_or("not met".into(), |level| format!("{level} level met"));
         let verdict = format!(
-            "{verdict}: 300 lx on half the plane for {target:.0}% of the daylight hours, 100 lx on 95% of it for {least:.0}%"
+            "{verdict}: {target_lux} lx on half the plane for {target:.0}% of the daylight hours, {least_lux} lx on 95% of it for {least:.0}%"
         );
         [
             ("sDA", format!("{:.1}%, {sda}", self.sda), Some(self.sda >= 55.0)),
@@ -186,4 +188,20 @@ impl Figures {
         }
         json
     }
+}
+
+#[test]
+fn the_verdict_gives_the_figures_of_the_level_that_is_met() {
+    let verdict = |met| {
+        let provision = Provision { met };
+        YearFigures { sda: 0.0, ase: 0.0, autonomy: 0.0, useful: 0.0, sun_hours: 0.0, provision }.lines()[2]
+            .1
+            .clone()
+    };
+    let medium = verdict([[90.0, 95.0], [60.0, 70.0], [40.0, 55.0]]);
+    assert!(medium.starts_with("medium level met: 500 lx on half the plane for 60%"), "{medium}");
+    assert!(medium.ends_with("300 lx on 95% of it for 70%"), "{medium}");
+    assert!(
+        verdict([[45.0, 95.0], [0.0; 2], [0.0; 2]]).starts_with("not met: 300 lx on half the plane for 45%")
+    );
 }

@@ -145,7 +145,7 @@ fn plans(parts: &[Part]) -> String {
                 .map(|threshold| format!("line at {threshold} {}", map.unit))
                 .unwrap_or_default();
             drawn += &figure(
-                "",
+                if drawing::is_wide(grid.bounds) { "wide" } else { "" },
                 title,
                 [&line, part.label],
                 &drawing::room_plan(part.report, &part.building, (grid, part.sensors.clone()), &map),
@@ -256,7 +256,8 @@ pub fn page(reports: &[&Report]) -> String {
     for whole in &wholes {
         body += &match &whole.report.layout {
             Some(layout) => {
-                figure("key", "Plan", ["", whole.label], &drawing::key_plan(whole.report, layout))
+                let class = if drawing::is_wide(layout.bounds()) { "wide" } else { "key" };
+                figure(class, "Plan", ["", whole.label], &drawing::key_plan(whole.report, layout))
             }
             None => charts(std::slice::from_ref(whole)),
         };
