@@ -214,7 +214,7 @@ fn reach_surface(thread: u32, start: Start, ray: Ray, stop: Stop) -> Path {
     let bounce = reading_for(true, false, round.turn, 0u).bounce;
     let albedo = select(matte.albedo / (1.0 - chance), matte.translucency / chance, is_through) * f32(bounce != UNREFLECTED);
     let point = ray.origin + ray.direction * hit.distance;
-    let goes_on = round.turn + 1u < SENSOR_TURNS && (round.turn + 1u < LEAST_SURFACES || !suits_probe(hit));
+    let goes_on = round.turn + 1u < LEAST_SURFACES + SPARE_SURFACES && (round.turn + 1u < LEAST_SURFACES || !suits_probe(hit));
     let next = Path(point, u32(goes_on), select(stop.normal, -stop.normal, is_through), finite(tint * albedo));
     if next.goes_on == 0u {
         add_lux(thread, 2u, next.tint * stored_illuminance(point, next.normal, bounce, vec2f(0.0)));

@@ -4,7 +4,7 @@ use super::{
     lights::{MAX_CASCADES, MAX_LIGHTS, MapKind, SUN_COSINE},
     memory::{ARRAY_WIDTH, BRICK_ROWS, BRICKS_IN_ROW},
     schedule::{AVERAGING_GAIN, MAX_DISTURBANCES},
-    settings::{CLUTTER_APERTURE, Cones, SENSOR_TURNS, UNREFLECTED},
+    settings::{CLUTTER_APERTURE, Cones, SPARE_SURFACES, UNREFLECTED},
     view::{
         DRIFT_CELL, Extent, IMPORTANCE_CELLS, IMPORTANCE_SIDE, LightAge, MAX_LAGS, SHARED_DRIFT_CELL,
         SMALLEST_BEAM, SquareRule,
@@ -54,7 +54,7 @@ pub fn library() -> Library {
             ("PROBE_SITES", PROBE_SITES as u32),
             ("PROBE_UNUSED", Probe::UNUSED),
             ("UNREFLECTED", UNREFLECTED),
-            ("SENSOR_TURNS", SENSOR_TURNS),
+            ("SPARE_SURFACES", SPARE_SURFACES),
             ("MAX_LIGHTS", MAX_LIGHTS as u32),
             ("MAX_CASCADES", MAX_CASCADES as u32),
             ("MAX_DISTURBANCES", MAX_DISTURBANCES as u32),

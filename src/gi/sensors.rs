@@ -5,7 +5,9 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3, Vec4};
 
-use super::{exactness::Exactness, library::library, settings::SENSOR_TURNS, tracer::Tracer, volume::Volume};
+use super::{
+    exactness::Exactness, library::library, settings::SPARE_SURFACES, tracer::Tracer, volume::Volume,
+};
 use crate::{
     gpu::{
         graph::{Executor, Graph, Groups, Shader},
@@ -148,7 +150,7 @@ impl SensorPass {
                 wanted.lights(volume).for_each(|light| run("sense_light", Round { number, light, ..first }));
                 continue;
             }
-            for turn in 0..SENSOR_TURNS {
+            for turn in 0..wanted.least_surfaces + SPARE_SURFACES {
                 let (round, gathers) =
                     (Round { number, turn, ..first }, turn > 0 || wanted.route == Route::Around);
                 if stages.has_unmapped_lamps() && gathers && (turn > 0 || wanted.has_direct) {

@@ -8,8 +8,8 @@ use crate::voxelize::Coverage;
 pub const CLUTTER_APERTURE: f32 = 20.0;
 /// In place of a bounce's offset among the probes' light: faces reflect nothing.
 pub const UNREFLECTED: u32 = u32::MAX;
-/// A sensor's path meets at most this many surfaces. At the last, the probes give the rest.
-pub const SENSOR_TURNS: u32 = 3;
+/// A sensor's path looks at most this many surfaces further for one whose probe suits it. At the last, any probe will do.
+pub const SPARE_SURFACES: u32 = 2;
 
 /// A trade of speed against noise and detail. Every preset traces the octree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -21,8 +21,9 @@ const GROUP_LEAVES: f64 = 32.0;
 const BATCH: usize = 1024;
 /// Runs of 64 cones in a round. A sensor's rounds are compared to find its error.
 const RUNS: u32 = 16;
-/// Where the light changes quickly, a probe can be a tenth off. A second surface spreads that error over many probes.
-const LEAST_SURFACES: u32 = 2;
+/// In a dark corner, where most of the light has bounced many times, probes can be a tenth off. After this many
+/// surfaces, little of the light is left to them.
+const LEAST_SURFACES: u32 = 6;
 const LEAST_ROUNDS: u32 = 8;
 /// A sensor is given up on after this number of rounds over the square of the noise goal, but no sooner than `PATIENCE`.
 const ROUNDS_AT_UNIT_NOISE: f64 = 0.1;
