@@ -62,7 +62,8 @@ fn end_light_list(thread: u32) {
 // The first listed light from `first` on, or at least `grid.light_count` if there is none.
 fn next_light(first: u32) -> u32 {
     var light = first;
-    while LISTS_LIGHTS && light < grid.light_count {
+    // Reading the count in this loop crashes lavapipe 26. No light beyond it is listed.
+    while LISTS_LIGHTS && light < MAX_LIGHTS {
         let rest = atomicLoad(&listed_lights[light / 32u]) >> (light % 32u);
         if rest != 0u {
             return light + firstTrailingBit(rest);
