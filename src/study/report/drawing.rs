@@ -259,6 +259,7 @@ fn a_frame_knows_the_area_that_it_shows_even_on_its_side() {
         let frame = Frame::around([DVec2::splat(5.0), 5.0 + size]);
         let [a, b] = frame.area().map(|corner| frame.place(corner));
         assert!(a.min(b).abs_diff_eq(DVec2::NEG_ONE, 1e-9), "{size}");
-        assert!(a.max(b).abs_diff_eq(DVec2::new(WIDTH, frame.height) + 1.0, 1e-9), "{size}");
+        assert!(a.max(b).abs_diff_eq(DVec2::new(frame.width, frame.height) + 1.0, 1e-9), "{size}");
+        assert_eq!(frame.width == PAGE_WIDTH, size.y == 30.0);
     }
 }
