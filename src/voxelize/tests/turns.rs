@@ -125,13 +125,15 @@ fn any_series_of_edits_that_take_turns_ends_as_a_fresh_build() {
         let (mut row, mut random) = (Row::new(30, seed % 2 == 0), Random::new(seed));
         (0..3).for_each(|_| _ = add_random(&mut row.scene, &mut random));
         let mut old = row.voxelizer.index.scene.clone();
-        for _ in 0..25 {
+        for step in 0..25 {
             (0..6).for_each(|_| edits::random_edit(&mut row.scene, &mut random));
             edit(&mut row.stream, &old, &row.scene);
             old = row.scene.clone();
-            row.stream.advance(&mut row.voxelizer, &Allowance { seconds: 1e-3, ..WAITING });
+            // Short frames pass over the job of a large copy, and a long one takes it.
+            let seconds = if step % 4 == 1 { WAITING.seconds } else { 1e-3 };
+            row.stream.advance(&mut row.voxelizer, &Allowance { seconds, ..WAITING });
         }
-        assert!(!row.voxelizer.index.waiting.is_empty(), "seed {seed}");
+        assert!(!row.is_as_fresh(), "seed {seed}");
         row.stream.advance(&mut row.voxelizer, &WAITING);
         assert!(row.is_as_fresh(), "seed {seed}");
     }
