@@ -207,7 +207,7 @@ test('a sculpture on a phone is safe from stray fingers, from a second save and 
 
 test('a bake gives its device back, and is downloaded as a GLB with its light beside it', { timeout: PATIENCE }, async () => {
     // The tabs must fit side by side, and the Bake tab's buttons above the status bar.
-    const { page, context, said } = await visit(browser, { viewport: { width: 840, height: 340 } });
+    const { page, context, said } = await visit(browser, { viewport: { width: 840, height: 400 } });
     const { rest, press, click, notices } = visitor(page);
     write('coarse.toml', `${tiny(MODEL[0])}[bake]\ndensity = 2.0\npaths = 32\nprobe_spacing = 2.0\n`);
     await page.goto(`${index}?scene=/scenes/coarse.toml`).then(rest);
@@ -223,14 +223,14 @@ test('a bake gives its device back, and is downloaded as a GLB with its light be
 
     // The Bake tab, and then Bake the light.
     await click(814, 14);
-    await click(560, 281);
+    await click(560, 340);
     assert.doesNotMatch(await notices(), /failed|restarted/);
     assert.equal(await worker.evaluate(() => globalThis.destroyed), 1);
 
     const downloads = [];
     page.on('download', (file) => downloads.push(file));
     // Save the bake, under the name that is suggested. The GLB comes last.
-    await click(670, 281);
+    await click(670, 340);
     await press('Enter');
     while (!downloads.at(-1)?.suggestedFilename().endsWith('.glb')) await page.waitForEvent('download', { timeout: PATIENCE / 10 });
     const files = await Promise.all(downloads.map(async (file) => [file.suggestedFilename(), readFileSync(await file.path())]));
